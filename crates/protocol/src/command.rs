@@ -1,0 +1,157 @@
+//! What the daemon can be asked to do. Addresses have passed the URL policy, and paths are absolute.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Act, Target};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Command {
+    /// Shows the current page, or opens `url` first.
+    View {
+        url: Option<String>,
+        view: ViewOptions,
+        no_wait: bool,
+    },
+    Back(ViewOptions),
+    Forward(ViewOptions),
+    Reload(ViewOptions),
+    Act(Box<Act>),
+    Eval {
+        source: String,
+    },
+    Wait {
+        until: Until,
+        view: ViewOptions,
+    },
+    /// No handle: since the last view. One: from it to the page as it is now. Two: between them, with no browser.
+    Diff {
+        from: Option<String>,
+        to: Option<String>,
+        view: ViewOptions,
+    },
+    Dialog {
+        accept: bool,
+        text: Option<String>,
+        view: ViewOptions,
+    },
+    Tabs,
+    TabSelect {
+        number: u32,
+        view: ViewOptions,
+    },
+    TabNew {
+        url: Option<String>,
+        view: ViewOptions,
+    },
+    TabClose {
+        number: Option<u32>,
+    },
+    /// The main content, or `view.within`, as Markdown. `page` counts from 1.
+    Read {
+        page: u32,
+        view: ViewOptions,
+    },
+    Extract(Extract),
+    Screenshot(Screenshot),
+    /// Without a path, a new file in the session's folder for downloads.
+    Pdf {
+        path: Option<PathBuf>,
+    },
+    Console {
+        filter: Option<String>,
+        errors: bool,
+        clear: bool,
+    },
+    Network {
+        filter: Option<String>,
+        failed: bool,
+        clear: bool,
+    },
+    /// The response to the request that `Network` listed under this number.
+    NetworkBody {
+        number: u64,
+    },
+    Cookies {
+        filter: Option<String>,
+        values: bool,
+    },
+    CookiesClear,
+    StateSave {
+        path: PathBuf,
+    },
+    StateLoad {
+        path: PathBuf,
+    },
+    Status,
+    Stats,
+    Close {
+        all: bool,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Default, Serialize, Deserialize)]
+pub struct ViewOptions {
+    pub query: Option<String>,
+    pub budget: Option<usize>,
+    pub full: bool,
+    /// `--in`.
+    pub within: Option<Target>,
+    pub rows: Option<Rows>,
+    pub urls: bool,
+    pub stats: bool,
+    /// Read the whole tree again, even when the page is known to be the same.
+    pub fresh: bool,
+}
+
+/// Rows of a table or items of a list, counted from 1.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Rows {
+    /// Both ends are included.
+    Range {
+        first: usize,
+        last: usize,
+    },
+    Last,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Until {
+    Text(String),
+    Gone(String),
+    Url(String),
+    Js(String),
+    Millis(u64),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Default, Serialize, Deserialize)]
+pub struct Extract {
+    pub query: Option<String>,
+    pub within: Option<Target>,
+    pub format: RecordFormat,
+    pub urls: bool,
+    pub next: Option<Target>,
+    pub scroll: bool,
+    pub max_pages: Option<usize>,
+    pub max_rows: Option<usize>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+pub enum RecordFormat {
+    #[default]
+    Csv,
+    Jsonl,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Default, Serialize, Deserialize)]
+pub struct Screenshot {
+    /// Without a path, a new file in the session's folder for downloads.
+    pub path: Option<PathBuf>,
+    /// The whole page rather than the viewport.
+    pub full: bool,
+    /// `--in`: this element alone.
+    pub within: Option<Target>,
+    /// Draw each control's uid on it.
+    pub uids: bool,
+}

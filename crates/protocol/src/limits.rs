@@ -1,0 +1,35 @@
+//! Every limit, in one place. Each lies well above real use; docs/limits.md lists them for users.
+
+use std::time::Duration;
+
+const KIB: usize = 1024;
+const MIB: usize = 1024 * KIB;
+
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+pub const MAX_TIMEOUT: Duration = Duration::from_secs(3600);
+/// For `extract --next` and `--scroll`, which visit many pages in one command.
+pub const CRAWL_TIMEOUT: Duration = Duration::from_secs(300);
+
+pub const URL_BYTES: usize = 64 * KIB;
+pub const DATA_URL_BYTES: usize = MIB;
+pub const QUERY_BYTES: usize = 2 * KIB;
+pub const FILL_BYTES: usize = MIB;
+/// `type` sends each key on its own, which takes a millisecond or two.
+pub const TYPE_CHARS: usize = 10_000;
+/// The source of `eval`, or a script for `run`.
+pub const SCRIPT_BYTES: usize = 4 * MIB;
+pub const EVAL_RESULT_BYTES: usize = 16 * MIB;
+pub const STATE_FILE_BYTES: usize = 64 * MIB;
+pub const REQUEST_BYTES: usize = 32 * MIB;
+pub const REPLY_BYTES: usize = 256 * MIB;
+/// One message from the browser, and so one frame's tree.
+pub const TREE_BYTES: usize = 512 * MIB;
+
+/// Frames read for one view; the rest are counted in it.
+pub const FRAMES: usize = 64;
+pub const TABS: usize = 32;
+pub const SESSIONS: usize = 64;
+/// Entries that a tab keeps of its console, and of its requests.
+pub const LOG_ENTRIES: usize = 500;
+pub const CRAWL_PAGES: usize = 100;
+pub const CRAWL_ROWS: usize = 100_000;

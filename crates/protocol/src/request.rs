@@ -1,0 +1,48 @@
+//! One request to the daemon, and what comes back.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{BrowserOptions, Command, Error, SessionOptions};
+
+/// Paths, variables and defaults are resolved by the client: the daemon's own are those of whoever started it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    pub session: String,
+    /// `--timeout`. Without it a command gets [`crate::limits::DEFAULT_TIMEOUT`], and waits less for a busy page.
+    pub timeout_ms: Option<u64>,
+    pub format: Format,
+    pub browser: BrowserOptions,
+    pub options: SessionOptions,
+    pub command: Command,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+pub enum Format {
+    #[default]
+    Text,
+    /// One object on one line.
+    Json,
+    /// For a step in the middle of a script: only answers, messages and surprises. Often empty.
+    Digest,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Default, Serialize, Deserialize)]
+pub struct Reply {
+    /// For stdout, without a final newline. Nothing is printed when it is empty.
+    pub output: String,
+    /// For stderr, a line each: what the user must know, but which would spoil an output that programs read.
+    pub notes: Vec<String>,
+}
+
+impl Reply {
+    pub fn new(output: impl Into<String>) -> Self {
+        Self { output: output.into(), notes: Vec::new() }
+    }
+}
+
+/// A request is answered by any number of `Progress` messages and then one `Done`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Answer {
+    Progress(String),
+    Done(Result<Reply, Error>),
+}

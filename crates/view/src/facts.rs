@@ -1,0 +1,175 @@
+//! What a view needs of the DOM and cannot get from the accessibility tree.
+//!
+//! [`Facts`] is stored as JSON under the handle, beside the trees, so this is a stored format: add fields with
+//! defaults, and never rename one or change its meaning.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// Chrome's `backendDOMNodeId`. It is unique only within one document.
+pub type BackendId = u32;
+
+/// Tells one loaded document from every other, in any frame or tab.
+pub type DocumentId = u64;
+
+/// An element, across views.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ElementId {
+    pub document: DocumentId,
+    pub node: BackendId,
+    /// 0 for the node itself; otherwise one of the texts drawn on a canvas.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub part: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Facts {
+    /// The top frame first, and a frame after its parent. Tree `n` of a capture belongs to `frames[n]`.
+    pub frames: Vec<FrameFacts>,
+    /// Frames that were not read.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<MissingFrame>,
+    /// The top document's HTTP status.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<u16>,
+}
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct FrameFacts {
+    pub document: DocumentId,
+    /// The `iframe` element that holds this frame; none for the top.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owner: Option<ElementId>,
+    pub url: String,
+    pub title: String,
+    /// The `lang` of the root element, which is often empty or wrong.
+    pub lang: String,
+    /// Only the elements that have something to tell. Some are not in the tree.
+    pub elements: BTreeMap<BackendId, ElementFacts>,
+}
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct MissingFrame {
+    pub owner: Option<ElementId>,
+    pub url: String,
+    /// A few words of ours, such as `did not answer`.
+    pub reason: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ElementFacts {
+    /// Given where the role would mislead: an inline `generic`, or a link, `strong` or label that is a block.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub display: Option<Display>,
+    /// Why an element that is no control by its role may still be acted on. Wrappers are among these.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clickable: Option<Clickable>,
+    /// For a clickable, which the tree may lack: its first text nodes and images, in order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub holds: Vec<BackendId>,
+    /// For a clickable that holds nothing: the text node before it, if any, and then its nearest ancestors.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub near: Vec<BackendId>,
+    /// For a label that stands in for a hidden checkbox or radio button: that input's state.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub checked: Option<bool>,
+    /// The `type` of an `input` that is not plain text, or of the hidden input that a label stands in for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input_type: Option<String>,
+    /// The value of a number, range, date, time or colour input, or a file input's file names. Never a password.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub placeholder: Option<String>,
+    /// The root of a `contenteditable` editor.
+    #[serde(skip_serializing_if = "is_default")]
+    pub editor: bool,
+    /// An `option` that is really disabled. The tree's own word for options goes stale.
+    #[serde(skip_serializing_if = "is_default")]
+    pub disabled: bool,
+    /// `aria-sort`, unless it is `none`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sort: Option<String>,
+    /// `aria-current`, unless it is `false`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub current: bool,
+    /// A cell's `colspan` and `rowspan`, when either is not 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub span: Option<(u32, u32)>,
+    /// A row's `aria-rowindex` or an item's `aria-posinset`, by which a virtual list says where it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub index: Option<u32>,
+    /// Keeps its white space, as `pre` does.
+    #[serde(skip_serializing_if = "is_default")]
+    pub preformatted: bool,
+    /// Fully transparent: in the tree, but not on the screen.
+    #[serde(skip_serializing_if = "is_default")]
+    pub transparent: bool,
+    /// Struck through by its style, as an old price or a finished task is.
+    #[serde(skip_serializing_if = "is_default")]
+    pub struck: bool,
+    /// For a control with no name: a word from its icon's class, its id or its address, such as `trash`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+    /// On a control: the text that is folded away until it is clicked (a closed `details`, an inactive tab).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub opens: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub canvas: Option<Canvas>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Display {
+    /// Flows with the text around it.
+    Inline,
+    /// Stands in a line, as a box of its own, so its text must not run into its neighbours'.
+    InlineBlock,
+    Block,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Clickable {
+    Listener,
+    /// The outermost element with a pointer cursor.
+    Pointer,
+    Tabindex,
+    /// A label whose input is hidden.
+    Label,
+    Draggable,
+    DropZone,
+}
+
+/// A canvas may be missing from the tree; then its `near` says where it stands.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Canvas {
+    /// Drawn by WebGL, WebGPU or a worker, so that no text can be caught.
+    #[serde(skip_serializing_if = "is_default")]
+    pub opaque: bool,
+    /// What is there now, in the order it was drawn.
+    pub texts: Vec<CanvasText>,
+}
+
+/// The box is in CSS pixels from the corner of the canvas's content box.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CanvasText {
+    pub text: String,
+    pub x: f32,
+    pub y: f32,
+    pub width: f32,
+    pub height: f32,
+    pub font: String,
+    pub color: String,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
