@@ -4,14 +4,17 @@
 mod action;
 mod command;
 mod error;
+mod home;
 pub mod limits;
 mod options;
 mod request;
 mod target;
+pub mod wire;
 
 pub use action::{Act, Action, Direction};
 pub use command::{Command, Extract, RecordFormat, Rows, Screenshot, Until, ViewOptions};
 pub use error::{Code, Error};
+pub use home::{Home, private_dir};
 pub use options::{BrowserOptions, Secret, SessionOptions, Viewport};
 pub use request::{Answer, Format, Reply, Request};
 pub use target::Target;

@@ -1,0 +1,133 @@
+//! Where everything lives on disk: under `browse/` in the Caveman home, which we share with other programs.
+
+use std::fs::{self, DirBuilder, Permissions};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use crate::{Code, Error};
+
+/// `sun_path` holds 104 bytes on macOS and 108 on Linux, the final NUL included.
+const SOCKET_PATH_BYTES: usize = 103;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Home {
+    root: PathBuf,
+    dir: PathBuf,
+}
+
+impl Home {
+    /// `CAVEMAN_HOME`, or `~/.caveman`. Nothing is created.
+    pub fn from_env() -> Result<Self, Error> {
+        let root = match std::env::var_os("CAVEMAN_HOME").filter(|value| !value.is_empty()) {
+            Some(root) => std::path::absolute(root).ok(),
+            None => directories::BaseDirs::new().map(|dirs| dirs.home_dir().join(".caveman")),
+        };
+        root.map(Self::at).ok_or_else(|| {
+            Error::new(Code::InvalidArguments, "no home folder could be found; set CAVEMAN_HOME to an absolute path")
+        })
+    }
+
+    /// The home whose `CAVEMAN_HOME` is the absolute path `root`.
+    pub fn at(root: impl Into<PathBuf>) -> Self {
+        let root = root.into();
+        Self { dir: root.join("browse"), root }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The one folder that is ours.
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    /// The SQLite file.
+    pub fn store(&self) -> PathBuf {
+        self.dir.join("store.db")
+    }
+
+    pub fn downloads(&self) -> PathBuf {
+        self.dir.join("downloads")
+    }
+
+    /// Locked by the daemon for as long as it lives.
+    pub fn lock(&self) -> PathBuf {
+        self.dir.join("daemon.lock")
+    }
+
+    pub fn log(&self) -> PathBuf {
+        self.dir.join("daemon.log")
+    }
+
+    pub fn profile(&self) -> PathBuf {
+        self.dir.join("profile")
+    }
+
+    /// What a daemon leaves for the next one: its browser, and each session's tabs and restrictions.
+    pub fn ledger(&self) -> PathBuf {
+        self.dir.join("sessions.json")
+    }
+
+    /// Exists from before a daemon gets a browser until it has let go of the last one. With no daemon running, it
+    /// shows that there is something left to end.
+    pub fn browser_mark(&self) -> PathBuf {
+        self.dir.join("browser.held")
+    }
+
+    /// In [`Self::dir`], unless that is too long for a socket address.
+    pub fn socket(&self) -> PathBuf {
+        // Every spelling of one home must give one socket, as it gives one lock.
+        let dir = resolve(&self.dir);
+        let socket = dir.join("daemon.sock");
+        if socket.as_os_str().len() <= SOCKET_PATH_BYTES {
+            return socket;
+        }
+        // Not TMPDIR: clients of one daemon may disagree about it.
+        format!("/tmp/browse-{}/{}.sock", rustix::process::geteuid().as_raw(), self.id()).into()
+    }
+
+    /// A short name for this home, for the few things that must live outside it. The same in every release.
+    pub fn id(&self) -> String {
+        let fnv1a = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
+        format!("{:016x}", resolve(&self.dir).as_os_str().as_bytes().iter().fold(0xcbf2_9ce4_8422_2325, fnv1a))
+    }
+}
+
+/// Makes `path` a folder that only this user can enter, and refuses one that belongs to somebody else.
+pub fn private_dir(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)?;
+    let user = rustix::process::geteuid().as_raw();
+    let folder = fs::metadata(path)?;
+    // The owner of a link could point it elsewhere later.
+    if folder.uid() != user || fs::symlink_metadata(path)?.uid() != user {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it belongs to another user"));
+    }
+    if folder.mode() & 0o077 != 0 {
+        fs::set_permissions(path, Permissions::from_mode(0o700))?;
+    }
+    Ok(())
+}
+
+/// Follows links in the part of `path` that exists.
+fn resolve(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| match (path.parent(), path.file_name()) {
+        (Some(parent), Some(name)) => resolve(parent).join(name),
+        _ => path.to_owned(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_home_gets_a_short_socket_of_its_own() {
+        let long = |name: &str| Home::at(format!("/nowhere/{}", name.repeat(120))).socket();
+        assert!(long("a").as_os_str().len() <= SOCKET_PATH_BYTES);
+        assert_ne!(long("a"), long("b"));
+        assert_eq!(Home::at("/nowhere").socket(), Path::new("/nowhere/browse/daemon.sock"));
+    }
+}
