@@ -9,6 +9,7 @@ pub mod limits;
 mod options;
 mod request;
 mod target;
+pub mod url;
 pub mod wire;
 
 pub use action::{Act, Action, Direction};

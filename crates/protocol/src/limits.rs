@@ -33,3 +33,6 @@ pub const SESSIONS: usize = 64;
 pub const LOG_ENTRIES: usize = 500;
 pub const CRAWL_PAGES: usize = 100;
 pub const CRAWL_ROWS: usize = 100_000;
+
+/// Past this size on disk, the store evicts what was shown longest ago.
+pub const STORE_BYTES: usize = 1024 * MIB;
