@@ -1,0 +1,161 @@
+//! Storing what a view was made of, and getting it back.
+
+use browse_protocol::{Code, Error};
+use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
+
+use crate::fault::Fault;
+use crate::handle::{self, Digest};
+use crate::records::{self, Blob, Part};
+use crate::{Store, upkeep};
+
+pub(crate) const TREE: &str = "tree";
+const FACTS: &str = "facts";
+/// The address and title only label a capture in listings, and a `data:` address can be a whole page.
+const LABEL_CHARS: usize = 500;
+
+/// All that one view is made of.
+#[derive(Debug, Clone, Copy)]
+pub struct Capture<'a> {
+    pub url: &'a str,
+    pub title: &'a str,
+    /// Each frame's raw tree, the top frame first.
+    pub trees: &'a [&'a [u8]],
+    /// The JSON of the DOM facts.
+    pub facts: &'a [u8],
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Default)]
+pub struct Stored {
+    pub trees: Vec<Vec<u8>>,
+    pub facts: Vec<u8>,
+}
+
+struct RawPart<'a> {
+    kind: &'static str,
+    number: u32,
+    bytes: &'a [u8],
+    sha256: Digest,
+}
+
+impl Store {
+    /// Commits the capture and gives its handle. A damaged store is set aside and rebuilt on the way.
+    pub fn put(&self, capture: &Capture<'_>) -> Result<String, Error> {
+        let trees = capture.trees.iter().zip(0..).map(|(bytes, number)| (TREE, number, *bytes));
+        let parts: Vec<_> = trees
+            .chain([(FACTS, 0, capture.facts)])
+            .map(|(kind, number, bytes)| RawPart { kind, number, bytes, sha256: handle::digest(bytes) })
+            .collect();
+        let outcome = match self.try_put(capture, &parts) {
+            Err(Fault::Damaged(_)) => self.rebuild().and_then(|_| self.try_put(capture, &parts)),
+            outcome => outcome,
+        };
+        self.explain(outcome)
+    }
+
+    fn try_put(&self, capture: &Capture<'_>, raw: &[RawPart<'_>]) -> Result<String, Fault> {
+        let digest = handle::capture_digest(raw.iter().map(|part| (part.kind, part.number, &part.sha256)));
+        let known = self.file.with_created(|connection| {
+            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let handle = records::handle_for(&transaction, &digest)?;
+            let known = if refresh(&transaction, &handle)? {
+                Known::Whole(handle)
+            } else {
+                let stored = |part: &RawPart<'_>| {
+                    Blob::find(&transaction, &part.sha256)?.map(|id| Blob::read(&transaction, id)).transpose()
+                };
+                Known::Blobs(raw.iter().map(stored).collect::<Result<_, _>>()?)
+            };
+            transaction.commit()?;
+            Ok(known)
+        })?;
+        let blobs = match known {
+            Known::Whole(handle) => return Ok(handle),
+            Known::Blobs(blobs) => blobs,
+        };
+
+        // No lock is held while compressing, so that a huge page delays no other session.
+        let mut parts = Vec::new();
+        for (part, stored) in raw.iter().zip(blobs) {
+            let blob = stored.map_or_else(|| Blob::pack(part.bytes, part.sha256), Ok)?;
+            parts.push(Part { kind: part.kind.to_owned(), number: part.number, blob });
+        }
+        self.file.with_created(|connection| {
+            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let handle = records::handle_for(&transaction, &digest)?;
+            if !refresh(&transaction, &handle)? {
+                records::insert(&transaction, &handle, &label(capture.url), &label(capture.title), &parts)?;
+            }
+            let evicted = upkeep::evict(&transaction, self.max_bytes, &handle)?;
+            transaction.commit()?;
+            if evicted > 0 {
+                upkeep::empty_log(connection)?;
+            }
+            Ok(handle)
+        })
+    }
+
+    /// The exact bytes under a handle, checked against their hashes.
+    pub fn get(&self, handle: &str) -> Result<Stored, Error> {
+        let found = self.file.with(|connection| {
+            let transaction = connection.transaction()?;
+            let parts = records::read_parts(&transaction, handle)?;
+            let sql = "SELECT reason FROM retired WHERE handle = ?";
+            let retired: Option<String> = transaction.query_row(sql, [handle], |row| row.get(0)).optional()?;
+            Ok((parts, retired))
+        });
+        let (parts, retired) = self.explain(found)?.unwrap_or_default();
+        let mut stored = Stored::default();
+        for part in parts.ok_or_else(|| absent(handle, retired.as_deref()))? {
+            match part.kind.as_str() {
+                TREE => stored.trees.push(self.explain(part.blob.unpack())?),
+                FACTS => stored.facts = self.explain(part.blob.unpack())?,
+                _ => {}
+            }
+        }
+        Ok(stored)
+    }
+
+    /// Marks a handle as just shown. False when it could no longer be recovered, and must be [`put`](Self::put) again.
+    pub fn touch(&self, handle: &str) -> Result<bool, Error> {
+        let touched = self.file.with(|connection| {
+            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let present = refresh(&transaction, handle)?;
+            transaction.commit()?;
+            Ok(present)
+        });
+        match touched {
+            Err(Fault::Damaged(_)) => Ok(false),
+            touched => Ok(self.explain(touched)?.unwrap_or(false)),
+        }
+    }
+}
+
+/// How much of a capture the store has already.
+enum Known {
+    Whole(String),
+    Blobs(Vec<Option<Blob>>),
+}
+
+fn refresh(connection: &Connection, handle: &str) -> Result<bool, Fault> {
+    if records::read_parts(connection, handle)?.is_none() {
+        return Ok(false);
+    }
+    connection
+        .prepare_cached("UPDATE captures SET used_ms = ? WHERE handle = ?")?
+        .execute(params![records::now_ms(), handle])?;
+    Ok(true)
+}
+
+fn label(text: &str) -> String {
+    text.chars().take(LABEL_CHARS).collect()
+}
+
+fn absent(handle: &str, retired: Option<&str>) -> Error {
+    let handle: String = handle.escape_debug().take(48).collect();
+    let (code, what) = match retired {
+        Some("pruned") => (Code::HandlePruned, "was pruned from the store; view the page again for a new handle"),
+        Some(_) => (Code::StoreDamaged, "was lost when the store was damaged; view the page again for a new handle"),
+        None => (Code::UnknownHandle, "is not in the store; copy a view's last line, or see `browse store list`"),
+    };
+    Error::new(code, format!("{handle} {what}"))
+}

@@ -1,0 +1,165 @@
+//! Finding damage, setting a damaged file aside, and carrying over what is still intact.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use browse_protocol::Error;
+use rusqlite::{Connection, params};
+
+use crate::Store;
+use crate::fault::Fault;
+use crate::file::{self, beside};
+use crate::handle::Digest;
+use crate::records::{self, now_ms};
+
+const ASIDE: &str = ".damaged-";
+
+#[derive(Debug, Clone, PartialEq, Eq, Default)]
+pub struct Health {
+    /// Captures whose every byte matches its hash.
+    pub intact: u64,
+    /// Empty for a sound store.
+    pub problems: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Repair {
+    /// Where the damaged file now is.
+    pub set_aside: PathBuf,
+    /// Captures carried over into the new store.
+    pub kept: u64,
+}
+
+impl Store {
+    /// Checks the file's structure and every capture's hashes. Changes nothing.
+    pub fn verify(&self) -> Result<Health, Error> {
+        let health = match self.file.with(|connection| examine(connection, true)) {
+            Err(Fault::Damaged(cause)) => Ok(Some(Health { intact: 0, problems: vec![cause] })),
+            health => health,
+        };
+        Ok(self.explain(health)?.unwrap_or_default())
+    }
+
+    /// Sets a damaged file aside, and starts a new one with all that can be saved. `None` if there is no damage.
+    pub fn repair(&self) -> Result<Option<Repair>, Error> {
+        self.explain(self.rebuild())
+    }
+
+    /// Damaged files that were set aside. Nothing deletes them but their owner.
+    pub fn set_aside(&self) -> Vec<PathBuf> {
+        let prefix = beside(self.file.path(), ASIDE).to_string_lossy().into_owned();
+        let folder = self.file.path().parent().and_then(|folder| fs::read_dir(folder).ok());
+        let paths = folder.into_iter().flatten().flatten().map(|entry| entry.path());
+        let is_aside = |path: &PathBuf| {
+            path.to_string_lossy().strip_prefix(&prefix).is_some_and(|time| time.parse::<u64>().is_ok())
+        };
+        paths.filter(is_aside).collect()
+    }
+
+    pub(crate) fn rebuild(&self) -> Result<Option<Repair>, Fault> {
+        self.file.alone(|path| {
+            // Another process may have seen the same damage first.
+            if !path.exists() || !is_damaged(path)? {
+                return Ok(None);
+            }
+            let set_aside = move_aside(path)?;
+            file::create(path)?;
+            let kept = salvage(&set_aside, &mut file::connect(path)?)?;
+            Ok(Some(Repair { set_aside, kept }))
+        })
+    }
+}
+
+fn inspect(path: &Path) -> Result<Connection, Fault> {
+    let connection = file::connect(path)?;
+    file::keep_log(&connection);
+    Ok(connection)
+}
+
+fn is_damaged(path: &Path) -> Result<bool, Fault> {
+    let problems = inspect(path).and_then(|mut connection| {
+        Ok(file::has_tables(&connection)? && !examine(&mut connection, false)?.problems.is_empty())
+    });
+    match problems {
+        Err(Fault::Damaged(_)) => Ok(true),
+        problems => problems,
+    }
+}
+
+/// Without `decompress`, only the compressed bytes are checked, which is some thirty times quicker.
+fn examine(connection: &mut Connection, decompress: bool) -> Result<Health, Fault> {
+    let transaction = connection.transaction()?;
+    let mut health = Health::default();
+    let structure: String = transaction.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
+    if structure != "ok" {
+        health.problems.push(structure.lines().next_back().unwrap_or_default().to_owned());
+    }
+    for table in ["retired", "token_counts"] {
+        transaction.prepare(&format!("SELECT * FROM {table}"))?;
+    }
+    let mut select = transaction.prepare("SELECT handle FROM captures")?;
+    for handle in select.query_map([], |row| row.get::<_, String>(0))? {
+        let handle = handle?;
+        let checked = records::read_parts(&transaction, &handle).and_then(|parts| {
+            let parts = parts.ok_or_else(|| Fault::damaged("missing from the index"))?;
+            parts.iter().filter(|_| decompress).try_for_each(|part| part.blob.unpack().map(drop))
+        });
+        match checked {
+            Ok(()) => health.intact += 1,
+            Err(Fault::Damaged(cause)) => health.problems.push(format!("{}: {cause}", handle.escape_debug())),
+            Err(fault) => return Err(fault),
+        }
+    }
+    Ok(health)
+}
+
+fn move_aside(path: &Path) -> Result<PathBuf, Fault> {
+    let mut time = now_ms();
+    while beside(path, &format!("{ASIDE}{time}")).exists() {
+        time += 1;
+    }
+    let aside = beside(path, &format!("{ASIDE}{time}"));
+    for suffix in ["-wal", "-shm", ""] {
+        match fs::rename(beside(path, suffix), beside(&aside, suffix)) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error.into()),
+            _ => {}
+        }
+    }
+    Ok(aside)
+}
+
+/// Reading the old file may fail at any row. That ends the reading; only a failure to write is an error.
+fn salvage(damaged: &Path, new: &mut Connection) -> Result<u64, Fault> {
+    let Ok(old) = inspect(damaged) else { return Ok(0) };
+    let new = new.transaction()?;
+    let retire = "INSERT OR IGNORE INTO retired VALUES (?, ?, ?)";
+    let retired =
+        readable(&old, "SELECT handle, sha256, reason FROM retired", |row| <(String, Digest, String)>::try_from(row));
+    for (handle, sha256, reason) in retired {
+        new.execute(retire, params![handle, sha256, reason])?;
+    }
+    let sql = "SELECT handle, sha256, url, title, used_ms, views, tokens_shown FROM captures";
+    let captures = readable(&old, sql, |row| <(String, Digest, String, String, i64, i64, i64)>::try_from(row));
+    let mut kept = 0;
+    for (handle, sha256, url, title, used_ms, views, tokens_shown) in captures {
+        if records::read_parts(&new, &handle)?.is_some() {
+            continue;
+        }
+        let Ok(Some(parts)) = records::read_parts(&old, &handle) else {
+            new.execute(retire, params![handle, sha256, "damaged"])?;
+            continue;
+        };
+        records::insert(&new, &handle, &url, &title, &parts)?;
+        let restore = "UPDATE captures SET used_ms = ?, views = ?, tokens_shown = ? WHERE handle = ?";
+        new.execute(restore, params![used_ms, views, tokens_shown, handle])?;
+        kept += 1;
+    }
+    new.commit()?;
+    Ok(kept)
+}
+
+fn readable<T>(connection: &Connection, sql: &str, read: fn(&rusqlite::Row<'_>) -> rusqlite::Result<T>) -> Vec<T> {
+    let Ok(mut select) = connection.prepare(sql) else { return Vec::new() };
+    select.query_map([], read).map(|rows| rows.flatten().collect()).unwrap_or_default()
+}
