@@ -1,0 +1,234 @@
+// What a view needs to know of one element and cannot get from the tree. The fields are those of `ElementFacts`.
+
+/** @typedef {Record<string, unknown>} Facts */
+/** @typedef {{display: string, visibility: string, cursor: string, opacity: string}} Look */
+
+/** Tags that the tree gives a role which suggests running text. */
+const PHRASING = /^(a|abbr|code|del|em|img|ins|label|mark|q|s|strong|sub|sup|svg|time)$/;
+const VALUED_TYPES = /^(number|range|date|time|datetime-local|month|week|color)$/;
+/** Words of class names that say nothing about what an icon means. */
+const FILLER =
+  /^(fa[srlbd]?|bi|mdi|el|ui|js|ic|icons?|glyphicon|material|symbols|outlined|svg|use|btn|button|link|solid|regular|light|lucide|feather|[sx]?[smlx][dgl]?|primary|default|html?|php|png|gif|jpe?g|index)$/;
+const MOST_HELD = 20;
+const MOST_FOLDED = 20000;
+
+/**
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {Look} look
+ * @param {Look} outer the parent's
+ * @returns {Facts}
+ */
+function factsOf(element, style, look, outer) {
+  /** @type {Facts} */
+  const facts = {};
+  const plain = !element.hasAttributes();
+  const display = misleadingDisplay(element, look.display);
+  if (display) facts.display = display;
+  if (look.opacity === "0" && !isAppearing(element)) facts.transparent = true;
+  if (look.visibility !== "visible") return facts;
+  if (style.textDecorationLine.includes("line-through")) facts.struck = true;
+  if (look.display === "block" && style.whiteSpace === "pre") facts.preformatted = true;
+  if (!plain) Object.assign(facts, attributeFacts(element));
+  if (element instanceof HTMLInputElement) Object.assign(facts, inputFacts(element, style));
+  if (element instanceof HTMLCanvasElement) Object.assign(facts, canvasFacts(element));
+
+  const control = element.localName === "button" || element.matches(CONTROLS);
+  const clickable = control || facts.editor ? null : clickability(element, look, outer);
+  if (clickable) Object.assign(facts, { clickable, holds: heldBy(element) }, clickable === "label" && labelFacts(element));
+  if (control || clickable) {
+    const opens = plain && element.localName !== "summary" ? "" : foldedText(element);
+    if (opens) facts.opens = opens;
+    if (!element.textContent?.trim() && !element.ariaLabel) facts.hint = hintOf(element);
+  }
+  return facts;
+}
+
+/** @param {Element} element */
+function isAppearing(element) {
+  return element.getAnimations().some((animation) => animation.playState === "running");
+}
+
+/**
+ * @param {Element} element
+ * @param {string} display
+ */
+function misleadingDisplay(element, display) {
+  const tag = element.localName;
+  if (display === "contents" || display.startsWith("table")) return null;
+  if (!display.startsWith("inline")) return PHRASING.test(tag) ? "block" : null;
+  if (display !== "inline") return /^(button|input|select|textarea|img)$/.test(tag) ? null : "inline_block";
+  if (PHRASING.test(tag) || tag === "br" || element instanceof SVGElement) return null;
+  // Chrome leaves a span that is only styled out of the tree, and a page can have thousands.
+  const styledOnly = element.getAttributeNames().every((name) => name === "class" || name === "style");
+  return styledOnly && /^(span|b|i|u|font|small)$/.test(tag) && !listening.get(element) ? null : "inline";
+}
+
+/**
+ * @param {Element} element
+ * @returns {Facts}
+ */
+function attributeFacts(element) {
+  /** @type {Facts} */
+  const facts = {};
+  const { ariaSort, ariaCurrent, ariaRowIndex, ariaPosInSet, ariaColSpan, ariaRowSpan } = element;
+  const whole = (/** @type {unknown} */ value) => Math.min(Math.max(Math.trunc(Number(value)) || 0, 0), 2 ** 31);
+  if (ariaSort && ariaSort !== "none") facts.sort = ariaSort;
+  if (ariaCurrent && ariaCurrent !== "false") facts.current = true;
+  if (whole(ariaRowIndex ?? ariaPosInSet)) facts.index = whole(ariaRowIndex ?? ariaPosInSet);
+  const cell = element instanceof HTMLTableCellElement ? element : null;
+  // `rowspan=0` reaches to the end of its section.
+  const rest = () => element.parentElement?.parentElement?.childElementCount;
+  const span = [whole(cell?.colSpan ?? ariaColSpan) || 1, whole(cell ? cell.rowSpan || rest() : ariaRowSpan) || 1];
+  if (span[0] > 1 || span[1] > 1) facts.span = span;
+  const placeholder = element.getAttribute("placeholder") ?? element.ariaPlaceholder;
+  if (placeholder) facts.placeholder = placeholder;
+  if (element instanceof HTMLElement && element.isContentEditable && !element.parentElement?.isContentEditable) {
+    facts.editor = true;
+  }
+  return facts;
+}
+
+/**
+ * @param {HTMLInputElement} input
+ * @param {CSSStyleDeclaration} style
+ * @returns {Facts}
+ */
+function inputFacts(input, style) {
+  const type = isSecret(input, style) ? "password" : input.type;
+  if (type === "text") return {};
+  if (type === "file") return { input_type: type, value: [...(input.files ?? [])].map((file) => file.name).join(", ") };
+  return VALUED_TYPES.test(type) ? { input_type: type, value: input.value } : { input_type: type };
+}
+
+/** @type {WeakSet<Element>} A password stays one when the page's "show password" turns its field into plain text. */
+const secretFields = new WeakSet();
+
+/**
+ * @param {Element} field
+ * @param {CSSStyleDeclaration} [style]
+ */
+function isSecret(field, style = getComputedStyle(field)) {
+  if (!(field instanceof HTMLInputElement)) return false;
+  const masked = !/^(none)?$/.test(style.getPropertyValue("-webkit-text-security"));
+  if (field.type === "password" || masked || /-password$/.test(field.autocomplete)) secretFields.add(field);
+  return secretFields.has(field);
+}
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @returns {Facts}
+ */
+function canvasFacts(canvas) {
+  /** @type {Drawing | null} */
+  const drawing = ask("drawing", canvas);
+  if (!drawing || !(drawing.opaque || drawing.texts.length)) return {};
+  const box = contentBox(canvas);
+  const [across, down] = [box.width / canvas.width, box.height / canvas.height];
+  const texts = drawing.texts.map((text) => ({
+    ...text,
+    x: Math.round(text.x * across),
+    y: Math.round(text.y * down),
+    width: Math.round(text.width * across),
+    height: Math.round(text.height * down),
+  }));
+  return { canvas: { opaque: drawing.opaque, texts } };
+}
+
+/**
+ * @param {Element} element
+ * @param {Look} look
+ * @param {Look} outer
+ * @returns {string | null}
+ */
+function clickability(element, look, outer) {
+  const hears = listening.get(element) ?? 0;
+  const pointer = look.cursor !== outer.cursor && /^(pointer|grab|move)$/.test(look.cursor);
+  if (!hears && !pointer && !element.hasAttributes() && element.localName !== "label") return null;
+  if (element === document.body || element === document.documentElement) return null;
+  if (element instanceof HTMLLabelElement && element.control) {
+    // A label of a control that the tree shows adds nothing to it.
+    return isShown(element.control) && !nearest(element.control, "[aria-hidden=true]") ? null : "label";
+  }
+  const inline = (/** @type {string[]} */ ...types) => types.some((type) => element.hasAttribute(`on${type}`));
+  if (element.getAttribute("draggable") === "true") return "draggable";
+  if (hears & HEARS_DROP || inline("drop", "dragover")) return "drop_zone";
+  if (hears & HEARS_PRESS || inline("click", "dblclick", "mousedown", "mouseup", "pointerdown")) return "listener";
+  if (pointer) return look.cursor === "pointer" ? "pointer" : "draggable";
+  return Number(element.getAttribute("tabindex") ?? -1) >= 0 ? "tabindex" : null;
+}
+
+/**
+ * @param {Element} label
+ * @returns {Facts}
+ */
+function labelFacts(label) {
+  const input = /** @type {HTMLLabelElement} */ (label).control;
+  if (!(input instanceof HTMLInputElement)) return {};
+  const facts = inputFacts(input, getComputedStyle(input));
+  return /^(checkbox|radio)$/.test(input.type) ? { ...facts, checked: input.checked } : facts;
+}
+
+/**
+ * @param {Element} element
+ * @returns {Node[]}
+ */
+function heldBy(element) {
+  const held = [];
+  for (const node of descend(element, isShown)) {
+    if (node instanceof Text ? node.data.trim() : node instanceof HTMLImageElement && node.alt) held.push(node);
+    if (held.length === MOST_HELD) break;
+  }
+  return held;
+}
+
+/**
+ * The text that a control would unfold.
+ * @param {Element} control
+ */
+function foldedText(control) {
+  const details = control.localName === "summary" ? control.parentElement : null;
+  if (details instanceof HTMLDetailsElement) {
+    return details.open ? "" : textOf(details, MOST_FOLDED, (element) => element !== control);
+  }
+  const fragment = control.getAttribute("href")?.startsWith("#") ? ["href"] : [];
+  const attributes = ["aria-controls", "popovertarget", "commandfor", "data-target", "data-bs-target", ...fragment];
+  let panels = attributes.flatMap((name) => referents(control, name));
+  if (!panels.length && control.role === "tab" && control.id) {
+    const root = /** @type {Document | ShadowRoot} */ (control.getRootNode());
+    panels = [...root.querySelectorAll(`[role=tabpanel][aria-labelledby~="${CSS.escape(control.id)}"]`)];
+  }
+  if (!panels.length && control.ariaExpanded === "false") {
+    const next = control.nextElementSibling ?? control.parentElement?.nextElementSibling;
+    panels = next ? [next] : [];
+  }
+  const folded = panels.filter(
+    (panel) => !isShown(panel) || panel.ariaHidden === "true" || panel.getAttribute("hidden") === "until-found",
+  );
+  return [...new Set(folded)].map((panel) => textOf(panel, MOST_FOLDED)).join(" ");
+}
+
+/**
+ * A word or two for a control with no text, from the names that its author gave it and its icon.
+ * @param {Element} control
+ * @returns {string | undefined}
+ */
+function hintOf(control) {
+  const icon = control.querySelector("use,i,svg,img,span");
+  const classes = [icon, control].flatMap((element) => [...(element?.classList ?? [])]);
+  const names = [
+    icon?.getAttribute("data-icon"),
+    control.querySelector("use")?.href.baseVal.split("#")[1],
+    ...classes.filter((name) => /icon|^(fa|bi|mdi|lucide|feather|ti|pi)-/i.test(name)),
+    control.getAttribute("name"),
+    control.id,
+    control.getAttribute("data-testid"),
+    ...classes.filter((name) => /close|delete|remove|edit|search|menu|next|prev|play|pause|share|add/i.test(name)),
+  ];
+  for (const name of names) {
+    const words = (name ?? "").replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^a-z0-9]+/);
+    const telling = words.filter((word) => /^[a-z]{2,15}$/.test(word) && !FILLER.test(word));
+    if (telling.length) return telling.slice(0, 3).join(" ");
+  }
+  return undefined;
+}

@@ -1,0 +1,49 @@
+// Passes short texts to the daemon the moment they appear, since a toast may be gone before anyone looks.
+
+const LIVE = "[role=alert],[role=status],[role=log],[role=alertdialog],[aria-live=polite],[aria-live=assertive],output";
+/** What appears in these is data or the user's own typing, not a message. */
+const NO_MESSAGE = "table,[role=grid],[role=listbox],[role=menu],select,textarea,[contenteditable],head,svg";
+const LONGEST_MESSAGE = 300;
+const MOST_ANNOUNCED = 100;
+/** More nodes than this at once are content. */
+const MOST_AT_ONCE = 6;
+
+let announced = 0;
+
+/** @param {Element} element */
+function isLive(element) {
+  return nearest(element, LIVE) !== null;
+}
+
+/**
+ * @param {Element} holder
+ * @param {Node[]} fresh
+ */
+function announce(holder, fresh) {
+  if (!scans || announced >= MOST_ANNOUNCED || fresh.length > MOST_AT_ONCE) return;
+  // A text node is often a piece of its sentence.
+  const subjects = new Set(fresh.map((node) => (node instanceof Element ? node : holder)));
+  for (const subject of subjects.has(holder) ? [holder] : subjects) {
+    if (!subject.isConnected || !isShown(subject)) continue;
+    const live = isLive(subject) || subject.querySelector(LIVE) !== null;
+    if (!live && (nearest(subject, NO_MESSAGE) || subject.querySelector("input,select,textarea,table"))) continue;
+    const text = textOf(subject, LONGEST_MESSAGE, (element) => isShown(element) && (element === subject || element.localName !== "button"));
+    if (!text || (text.length > LONGEST_MESSAGE && !live)) continue;
+    announced++;
+    /** @type {any} */ (globalThis)[CHANNEL]?.(JSON.stringify({ text: text.slice(0, LONGEST_MESSAGE).toWellFormed(), live }));
+  }
+}
+
+/**
+ * A message may be in the page all along, and be shown by a class.
+ * @param {Element} element
+ */
+function announceIfShown(element) {
+  if (!scans || announced >= MOST_ANNOUNCED) return;
+  const candidates = element.childElementCount <= MOST_AT_ONCE ? [element, ...element.children] : [element];
+  for (const candidate of candidates) {
+    const shown = isShown(candidate) && (getComputedStyle(candidate).opacity !== "0" || isAppearing(candidate));
+    if (!shown) unseen.add(candidate);
+    else if (unseen.delete(candidate)) return announce(candidate, [candidate]);
+  }
+}

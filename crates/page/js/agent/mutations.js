@@ -1,0 +1,184 @@
+// Watches the DOM change, and tells an action's effects from what the page does by itself.
+
+/**
+ * How an element's content has changed while we were not acting.
+ * @typedef {{changes: number, rewordings: number, at: number}} Habit
+ */
+
+const MOST_RECORDS = 400;
+const MOST_NOTED = 200;
+/** Attributes that alter their own node, and not which nodes there are around it. */
+const OWN_STATE = /^(class|style|data-.*|aria-(selected|checked|pressed|expanded|current|busy|sort|value.*))$/;
+/** Attributes that tie one element to another. */
+const TIES = /^(id|for|list|form|usemap|popovertarget|commandfor|aria-(owns|modal|activedescendant))$/;
+/** Classes that come with the pointer or the focus, whether or not a click does anything. */
+const IN_PASSING = /focus|hover|ripple|touched|pristine|mouse|pointer|wave/i;
+
+const observer = new MutationObserver(digest);
+/** @type {WeakSet<Node>} */
+const observed = new WeakSet();
+/** @type {WeakMap<Element, Habit>} */
+const habits = new WeakMap();
+/** @type {Set<Element>} Changed by the page's own clocks since the action began. */
+let ticking = new Set();
+/** @type {Set<Element>} Changed by anything else since then. */
+let affected = new Set();
+/** @type {Map<Element, Map<string, string>>} The attributes that the action set, with what they were before. */
+let restyled = new Map();
+let acting = false;
+/** Counts the changes that are no clock's. */
+let effects = 0;
+
+/** @param {Document | ShadowRoot} root */
+function observe(root) {
+  if (observed.has(root)) return;
+  observed.add(root);
+  observer.observe(root, {
+    subtree: true,
+    childList: true,
+    attributeOldValue: true,
+    characterDataOldValue: true,
+  });
+  root.addEventListener("slotchange", touchAll, true);
+  // These also leave a closed root that we were never told of, as if from its host.
+  for (const type of ["input", "change", "toggle"]) {
+    root.addEventListener(type, (event) => touch(event.target instanceof Element ? event.target : null), true);
+  }
+}
+
+function flushMutations() {
+  observe(document);
+  digest(observer.takeRecords());
+}
+
+/** @param {MutationRecord[]} records */
+function digest(records) {
+  if (!records.length) return;
+  if (records.length > MOST_RECORDS) {
+    touchAll();
+    effects++;
+  }
+  /** @type {Origin | null} */
+  const origin = ask("origin");
+  /** @type {Map<Element, {old: string, fresh: Node[]}>} */
+  const edits = new Map();
+  for (const record of records.slice(-MOST_RECORDS)) {
+    const { target } = record;
+    const holder = target instanceof Element ? target : target instanceof ShadowRoot ? target.host : parentOf(target);
+    if (target === document) touchAll();
+    if (!holder) continue;
+    if (record.type === "attributes") {
+      noteAttribute(holder, record, origin);
+      continue;
+    }
+    touch(holder);
+    const removed = [...record.removedNodes];
+    if (removed.some((node) => node instanceof Element && (node.matches(FAR_REACHING) || node.querySelector(FAR_REACHING)))) {
+      touchAll();
+    }
+    const edit = edits.get(holder) ?? { old: "", fresh: [] };
+    edit.old += record.oldValue ?? removed.map((node) => node.textContent).join("");
+    edit.fresh = edit.fresh.concat(record.type === "characterData" ? [target] : [...record.addedNodes]);
+    edits.set(holder, edit);
+  }
+  for (const [holder, edit] of edits) noteEdit(holder, edit.old, edit.fresh, origin);
+}
+
+/**
+ * @param {Element} holder
+ * @param {string} old the text that went
+ * @param {Node[]} fresh the nodes that came
+ * @param {Origin | null} origin
+ */
+function noteEdit(holder, old, fresh, origin) {
+  const text = [...new Set(fresh)].map((node) => node.textContent).join("");
+  const reworded = old.replace(/[\d.,:+-]+/g, "0") !== text.replace(/[\d.,:+-]+/g, "0");
+  const habit = habits.get(holder) ?? { changes: 0, rewordings: 0, at: 0 };
+  const byItself = origin ? origin.repeats && !(acting && origin.current) : false;
+  const lately = performance.now() - habit.at < 2500;
+  // A loop also draws what an action asked for, so its work is a tick only where it fits the element's habit.
+  const usual = reworded ? habit.rewordings > 0 : habit.changes > 0 || old === text || Boolean(origin?.young);
+  const tick = usual && (byItself || (!origin && lately && habit.changes >= 3));
+  if (old !== text && (byItself || !acting)) {
+    habits.set(holder, { changes: habit.changes + 1, rewordings: habit.rewordings + Number(reworded), at: performance.now() });
+  }
+  const noted = tick ? ticking : affected;
+  if (noted.size < MOST_NOTED) noted.add(holder);
+  if (!tick) effects++;
+  if (old !== text && (!tick || (reworded && isLive(holder)))) announce(holder, fresh);
+}
+
+/**
+ * @param {Element} element
+ * @param {MutationRecord} record
+ * @param {Origin | null} origin
+ */
+function noteAttribute(element, { attributeName, oldValue }, origin) {
+  const name = attributeName ?? "";
+  if (element.getAttribute(name) === oldValue) return;
+  if (TIES.test(name)) touchAll();
+  else touch(OWN_STATE.test(name) ? element : parentOf(element));
+  // The page may be about to hide what we made it render.
+  revealed.get(element)?.cancel();
+  if (origin?.repeats && !(acting && origin.current)) return;
+  effects++;
+  announceIfShown(element);
+  if (acting && origin?.current && pressed && /^(class|style|src|data-.*)$/.test(name) && restyled.size < MOST_NOTED) {
+    const before = restyled.get(element) ?? new Map();
+    if (!before.has(name)) restyled.set(element, before.set(name, oldValue ?? ""));
+  }
+}
+
+/** @returns {{element: Element, text: string, change: string}[]} How the action left the page looking different. */
+function restylings() {
+  const found = [];
+  for (const [element, before] of restyled) {
+    const decoration = /ripple|wave/i.test(element.getAttribute("class") ?? "") && !element.textContent;
+    if (decoration || !element.isConnected || !isShown(element)) continue;
+    const changes = [...before].flatMap(([name, old]) => {
+      const value = element.getAttribute(name) ?? "";
+      if (name !== "class") return value === old || IN_PASSING.test(name) ? [] : [name];
+      const [had, has] = [old, value].map((list) => list.split(/\s+/).filter((word) => word && !IN_PASSING.test(word)));
+      const gained = has.filter((word) => !had.includes(word)).map((word) => `+${word}`);
+      return [...gained, ...had.filter((word) => !has.includes(word)).map((word) => `-${word}`)];
+    });
+    const text = element === document.body || element === document.documentElement ? "" : textOf(element, 40, isShown);
+    if (changes.length) found.push({ element, text: text.slice(0, 40), change: changes.slice(0, 4).join(" ").slice(0, 80) });
+  }
+  return found;
+}
+
+/** Starts an action: what the page begins from now on is laid to it. */
+function begin() {
+  flushMutations();
+  ask("begin");
+  [acting, pressed, restyled, affected] = [true, false, new Map(), new Set()];
+  animationsBefore = new Set(allAnimations());
+}
+
+function end() {
+  acting = false;
+}
+
+let effectsAtScan = 0;
+
+/** What a walk reports of the time since the last one. */
+function takeObservations() {
+  const observations = {
+    ticking: [...ticking].filter((element) => element.isConnected && ![...affected].some((each) => encloses(element, each))),
+    restyled: acting ? restylings() : [],
+  };
+  if (!acting) [ticking, affected] = [new Set(), new Set()];
+  [effectsAtScan, announced] = [effects, 0];
+  return observations;
+}
+
+/** @returns {boolean} Whether the page has changed since the last walk, clocks aside. */
+function changedSinceScan() {
+  flushMutations();
+  return effects !== effectsAtScan;
+}
+
+// A document that is still being parsed would only flood the observer.
+if (LATE) observe(document);
+else document.addEventListener("DOMContentLoaded", () => observe(document));

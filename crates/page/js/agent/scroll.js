@@ -1,0 +1,94 @@
+// Finds what a wheel would scroll, and where it stands.
+
+/** @type {Element | null} */
+let scrolled = null;
+
+/** @returns {Element} */
+function viewportScroller() {
+  return document.scrollingElement ?? document.documentElement;
+}
+
+/**
+ * @param {Element} element
+ * @param {boolean} vertical
+ */
+function scrolls(element, vertical) {
+  const room = vertical ? element.scrollHeight - element.clientHeight : element.scrollWidth - element.clientWidth;
+  if (room < 2) return false;
+  const overflow = (/** @type {Element} */ each) => getComputedStyle(each)[vertical ? "overflowY" : "overflowX"];
+  if (element !== viewportScroller()) return /auto|scroll/.test(overflow(element));
+  return ![document.documentElement, document.body].some((each) => each && /hidden|clip/.test(overflow(each)));
+}
+
+/**
+ * @param {Node | null} node
+ * @param {boolean} vertical
+ * @returns {Element} Without a node: the page, or else its largest scroll area, as in an app with a fixed frame.
+ */
+function scrollerOf(node, vertical) {
+  const page = viewportScroller();
+  const own = node ? elementOf(node) : page;
+  if (scrolls(own, vertical)) return own;
+  const area = (/** @type {Element} */ each) => each.clientWidth * each.clientHeight;
+  const inner = /** @type {Element[]} */ ([...descend(own)].filter((each) => each instanceof Element && scrolls(each, vertical)));
+  return inner.sort((a, b) => area(b) - area(a))[0] ?? lineage(own).find((each) => scrolls(each, vertical)) ?? page;
+}
+
+/**
+ * @param {Element} scroller
+ * @param {boolean} vertical
+ */
+function positionOf(scroller, vertical) {
+  const [at, size, length] = vertical
+    ? [scroller.scrollTop, scroller.clientHeight, scroller.scrollHeight]
+    : [Math.abs(scroller.scrollLeft), scroller.clientWidth, scroller.scrollWidth];
+  return { at: Math.round(at), size, most: Math.max(length - size, 0) };
+}
+
+/**
+ * @param {Node | null} node
+ * @param {boolean} vertical
+ * @returns The point is one at which the wheel would turn this scroller and no other.
+ */
+async function readyScroll(node, vertical) {
+  const scroller = (scrolled = scrollerOf(node, vertical));
+  const page = scroller === viewportScroller();
+  const find = () =>
+    pointsOn(page ? new DOMRect(0, 0, innerWidth, innerHeight) : scroller.getBoundingClientRect()).find(({ x, y }) => {
+      const hit = elementAt(x, y);
+      if (!hit || hit.matches("iframe,frame,object,embed,canvas,input,select")) return false;
+      return (lineage(hit).find((each) => scrolls(each, vertical)) ?? viewportScroller()) === scroller;
+    });
+  if (!page && !find()) {
+    scroller.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+    await nextFrame();
+  }
+  return { point: find() ?? null, position: positionOf(scroller, vertical) };
+}
+
+/**
+ * @param {boolean} vertical
+ * @param {number} by scrolls by script first, where no wheel could reach
+ * @returns Where the scroller comes to rest.
+ */
+async function finishScroll(vertical, by) {
+  const scroller = scrolled ?? viewportScroller();
+  if (by) scroller.scrollBy({ [vertical ? "top" : "left"]: by, behavior: "instant" });
+  let position = positionOf(scroller, vertical);
+  for (let still = 0, frames = 0; still < 3 && frames < 90; frames++) {
+    await nextFrame();
+    const next = positionOf(scroller, vertical);
+    still = next.at === position.at ? still + 1 : 0;
+    position = next;
+  }
+  return position;
+}
+
+/**
+ * @param {Node | null} node
+ * @returns {string} Changes whenever the page or an area around the node, or around the focus, has scrolled.
+ */
+function scrollState(node) {
+  const around = [viewportScroller(), ...lineage(node ?? focusedElement())];
+  return [...new Set(around)].filter((each) => each.scrollTop || each.scrollLeft).map((each) => `${each.scrollLeft},${each.scrollTop}`).join();
+}

@@ -1,0 +1,153 @@
+// Follows cause and effect through timers and messages, so that an action is waited for exactly as long as what it
+// started runs, and a clock that was already ticking is not taken for its effect.
+
+/**
+ * @typedef {object} Cause
+ * @property {number} epoch the action that it descends from; 0 is the load
+ * @property {number} since when its chain began
+ * @property {boolean} repeats
+ * @property {{delay: number, callback: Function}[]} timers those on the way here
+ */
+
+/** A chain of timers that is longer than this is a loop, whatever its callbacks are. */
+const LONGEST_CHAIN = 8;
+/** How many promise reactions in a row still count as part of the callback that began them. */
+const MICROTASK_HOPS = 12;
+const FRAME_MS = 16;
+const MOST_TRACKED = 2000;
+
+const microtask = window.queueMicrotask.bind(window);
+const sourceOf = Function.prototype.toString;
+
+let epoch = 0;
+/** @type {Cause | null} Null in a task that we did not see coming. */
+let running = null;
+let entries = 0;
+/** @type {Map<unknown, {cause: Cause, delay?: number, request?: string, until?: number}>} */
+const pending = new Map();
+
+/** @returns {Cause} What is unexplained is laid to the latest action: waiting too long misleads nobody. */
+function cause() {
+  return running ?? { epoch, since: now(), repeats: false, timers: [] };
+}
+
+/**
+ * Makes `next` the cause of the rest of this task. No event marks a task's end, so it lapses after some microtasks.
+ * @param {Cause} next
+ */
+function enter(next) {
+  running = next;
+  const entry = ++entries;
+  let hops = MICROTASK_HOPS;
+  const lapse = () => {
+    if (entry !== entries) return;
+    if (hops-- > 0) microtask(lapse);
+    else running = null;
+  };
+  microtask(lapse);
+}
+
+/**
+ * @param {unknown} key
+ * @param {{cause: Cause, delay?: number, request?: string, until?: number}} work
+ */
+function track(key, work) {
+  if (work.cause.epoch === epoch && pending.size < MOST_TRACKED) pending.set(key, work);
+}
+
+/**
+ * @param {Function} callback
+ * @param {number} delay
+ * @param {boolean} interval
+ * @returns {Cause}
+ */
+function timerCause(callback, delay, interval) {
+  const parent = cause();
+  if (parent.repeats) return parent;
+  const again = parent.timers.some(
+    (timer) => timer.delay === delay && apply(sourceOf, timer.callback, []) === apply(sourceOf, callback, []),
+  );
+  const repeats = interval || again || parent.timers.length >= LONGEST_CHAIN;
+  return { ...parent, repeats, timers: [...parent.timers, { delay, callback }] };
+}
+
+/**
+ * @param {string} start
+ * @param {string} cancel
+ * @param {string} family timeouts and intervals share their ids
+ */
+function watchTimers(start, cancel, family) {
+  const interval = start === "setInterval";
+  wrap(window, start, (original, self, args) => {
+    const [callback, asked] = args;
+    if (typeof callback !== "function") return apply(original, self, args);
+    const delay = family === "timer" ? Number(asked) || 0 : FRAME_MS;
+    const own = timerCause(callback, delay, interval);
+    /**
+     * @this {unknown}
+     * @param {unknown[]} given
+     */
+    args[0] = function (...given) {
+      if (!interval) pending.delete(family + id);
+      enter(own);
+      return apply(callback, this, given);
+    };
+    const id = apply(original, self, args);
+    track(family + id, { cause: own, delay });
+    return id;
+  });
+  after(window, cancel, (_, [id]) => pending.delete(family + id));
+}
+
+watchTimers("setTimeout", "clearTimeout", "timer");
+watchTimers("setInterval", "clearInterval", "timer");
+watchTimers("requestAnimationFrame", "cancelAnimationFrame", "frame");
+watchTimers("requestIdleCallback", "cancelIdleCallback", "idle");
+
+// Schedulers such as React's hop from task to task over a MessageChannel.
+/** @type {WeakMap<MessagePort, Cause[]>} For a port: the causes of the messages that it has sent. */
+const inFlight = new WeakMap();
+afterNew("MessageChannel", ({ port1, port2 }) => {
+  for (const [from, to] of [[port1, port2], [port2, port1]]) {
+    /** @type {Cause[]} */
+    const causes = [];
+    inFlight.set(from, causes);
+    on(to, "message", () => {
+      const sent = causes.shift();
+      if (sent) enter(sent);
+    });
+  }
+});
+after(MessagePort.prototype, "postMessage", (port) => {
+  const causes = inFlight.get(port);
+  if (causes && causes.length < MOST_TRACKED) causes.push(cause());
+});
+
+// Each listener of an event is followed by its own microtasks, so the cause of input cannot be entered once for all
+// of them. The event that is being dispatched tells instead.
+const INPUT = /^(pointer|mouse|key|drag|drop|wheel|focus|blur|(dbl)?click|contextmenu|(before)?input|change|submit)/;
+
+answer("origin", () => {
+  if (!running) return INPUT.test(window.event?.type ?? "") ? { current: true, repeats: false, young: false } : null;
+  const period = running.timers.at(-1)?.delay ?? 1000;
+  const young = period > FRAME_MS && now() - running.since < 2 * period + 1000;
+  return { current: running.epoch === epoch, repeats: running.repeats, young };
+});
+
+answer("begin", () => {
+  epoch++;
+  running = null;
+  pending.clear();
+});
+
+answer("work", () => {
+  /** @type {Work} */
+  const work = { requests: [], timers: [], loops: [] };
+  for (const { cause, delay, request, until } of pending.values()) {
+    if (until !== undefined && now() > until) continue;
+    if (request === undefined) (cause.repeats ? work.loops : work.timers).push(delay ?? 0);
+    else if (cause.repeats) work.loops.push(0);
+    else work.requests.push(request);
+  }
+  return work;
+});

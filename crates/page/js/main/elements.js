@@ -1,0 +1,43 @@
+// Tells our world what no observer would: listeners, new shadow roots, and ARIA set through ElementInternals.
+
+const PRESSES = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "contextmenu"];
+const DROPS = ["drop", "dragover"];
+/** These are controls with or without a listener, and a long table has thousands of them. */
+const NATIVE = /^(button|input|select|textarea)$/;
+
+/** @type {WeakMap<Element, Map<string, Set<unknown>>>} */
+const listeners = new WeakMap();
+
+/**
+ * @param {unknown} target
+ * @param {string} type
+ * @param {unknown} listener
+ * @param {boolean} present
+ */
+function noteListener(target, type, listener, present) {
+  if (!(PRESSES.includes(type) || DROPS.includes(type))) return;
+  if (!(target instanceof Element) || NATIVE.test(target.localName)) return;
+  const byType = listeners.get(target) ?? new Map();
+  const ofType = byType.get(type) ?? new Set();
+  listeners.set(target, byType.set(type, ofType));
+  if (present) ofType.add(listener);
+  else ofType.delete(listener);
+  const hears = (/** @type {string[]} */ types) => Number(types.some((each) => byType.get(each)?.size));
+  tell("listeners", target, hears(PRESSES) | (hears(DROPS) << 1));
+}
+
+after(EventTarget.prototype, "addEventListener", (self, [type, listener]) => noteListener(self, type, listener, true));
+after(EventTarget.prototype, "removeEventListener", (self, [type, listener]) => {
+  noteListener(self, type, listener, false);
+});
+for (const { prototype } of [HTMLElement, SVGElement]) {
+  for (const type of [...PRESSES, ...DROPS]) {
+    afterSet(prototype, `on${type}`, (self, [handler]) => noteListener(self, type, "property", Boolean(handler)));
+  }
+}
+
+after(Element.prototype, "attachShadow", (_, __, root) => tell("shadow", root));
+
+const internals = window.ElementInternals?.prototype ?? {};
+for (const name of Object.getOwnPropertyNames(internals)) afterSet(internals, name, () => tell("unseen", null));
+after(internals, "setValidity", () => tell("unseen", null));

@@ -1,0 +1,128 @@
+// Carries causes across requests and streams, and counts the requests that are under way.
+
+/** Nothing promises that a message to a socket or a worker is answered, so the wait for it is short. */
+const REPLY_MS = 500;
+
+/**
+ * @param {Promise<unknown>} promise
+ * @param {Cause} own
+ * @param {string} request
+ * @param {(value: any) => void} [arrived]
+ * @returns {Promise<unknown>} A new promise, so that a rejection which the page ignores is still reported.
+ */
+function follow(promise, own, request, arrived) {
+  track(promise, { cause: own, request });
+  const finish = () => {
+    pending.delete(promise);
+    enter(own);
+  };
+  return promise.then(
+    (value) => {
+      finish();
+      arrived?.(value);
+      return value;
+    },
+    (error) => {
+      finish();
+      throw error;
+    },
+  );
+}
+
+/** @type {WeakMap<object, {own: Cause, request: string}>} Responses, and the streams and readers of their bodies. */
+const bodies = new WeakMap();
+
+wrap(window, "fetch", (original, self, args) => {
+  const own = cause();
+  const promise = apply(original, self, args);
+  const [resource] = args;
+  const request = resource instanceof Request ? resource.url : resource instanceof URL ? resource.href : resource;
+  const name = typeof request === "string" ? request : "a request";
+  return follow(promise, own, name, (response) => bodies.set(response, { own, request: name }));
+});
+
+for (const method of ["arrayBuffer", "blob", "bytes", "formData", "json", "text"]) {
+  wrap(Response.prototype, method, (original, self, args) => {
+    const body = bodies.get(self);
+    const promise = apply(original, self, args);
+    return body ? follow(promise, body.own, body.request) : promise;
+  });
+}
+
+// A body that is read piece by piece may never end. It is waited for only while its pieces keep coming.
+after(ReadableStream.prototype, "getReader", (_, __, reader) => bodies.set(reader, { own: cause(), request: "" }));
+wrap(window.ReadableStreamDefaultReader?.prototype, "read", (original, self, args) => {
+  const body = bodies.get(self);
+  const promise = apply(original, self, args);
+  if (!body) return promise;
+  const followed = follow(promise, { ...body.own, repeats: true }, "");
+  track(promise, { cause: body.own, request: "a stream", until: now() + REPLY_MS });
+  return followed;
+});
+
+/** @type {WeakMap<XMLHttpRequest, {own: Cause, request: string}>} */
+const exchanges = new WeakMap();
+afterNew("XMLHttpRequest", (xhr) => {
+  const resume = () => {
+    const exchange = exchanges.get(xhr);
+    if (exchange && xhr.readyState > XMLHttpRequest.OPENED) enter(exchange.own);
+    if (xhr.readyState === XMLHttpRequest.DONE) pending.delete(xhr);
+  };
+  for (const type of ["readystatechange", "load", "error", "abort", "timeout", "loadend"]) on(xhr, type, resume);
+});
+after(XMLHttpRequest.prototype, "open", (xhr, [, url]) => {
+  pending.delete(xhr);
+  exchanges.set(xhr, { own: cause(), request: String(url) });
+});
+after(XMLHttpRequest.prototype, "send", (xhr) => {
+  const exchange = exchanges.get(xhr);
+  if (exchange && xhr.readyState !== XMLHttpRequest.DONE) {
+    exchange.own = cause();
+    track(xhr, { cause: exchange.own, request: exchange.request });
+  }
+});
+
+/** @type {WeakMap<EventTarget, {opened: Cause, asked: Cause | null}>} */
+const streams = new WeakMap();
+
+/** @param {EventTarget} stream */
+function watchStream(stream) {
+  const state = { opened: { ...cause(), repeats: true, timers: [] }, asked: /** @type {Cause | null} */ (null) };
+  streams.set(stream, state);
+  on(stream, "message", () => {
+    // What follows soon after a message of the page's own may be the reply to it.
+    const asked = state.asked && now() - state.asked.since < REPLY_MS ? state.asked : null;
+    pending.delete(stream);
+    enter(asked ?? state.opened);
+  });
+}
+
+/** @param {EventTarget} stream */
+function awaitReply(stream) {
+  const state = streams.get(stream);
+  if (!state || cause().repeats) return;
+  state.asked = { ...cause(), since: now() };
+  track(stream, { cause: state.asked, request: "a reply", until: now() + REPLY_MS });
+}
+
+/**
+ * Chrome's interception of requests does not see these connections.
+ * @param {any[]} args
+ */
+function confine(args) {
+  if (!ALLOWED_HOSTS) return;
+  const url = new URL(args[0], document.baseURI);
+  args[0] = url.href;
+  const allowed = ALLOWED_HOSTS.some((host) =>
+    host.startsWith("*.") ? `.${url.hostname}`.endsWith(host.slice(1)) : host === url.hostname || host === url.host,
+  );
+  if (!allowed) throw new DOMException(`${url.hostname} is not an allowed host`, "SecurityError");
+}
+
+afterNew("WebSocket", watchStream, confine);
+afterNew("WebSocketStream", () => {}, confine);
+afterNew("WebTransport", () => {}, confine);
+afterNew("EventSource", watchStream);
+afterNew("Worker", watchStream);
+after(WebSocket.prototype, "send", awaitReply);
+after(Worker.prototype, "postMessage", awaitReply);

@@ -1,0 +1,36 @@
+// Runs in the page's world on the value of an `eval`. The file is one function declaration, as Chrome wants it.
+
+/**
+ * @this {unknown}
+ * @param {number} longest
+ * @returns {Promise<{kind: string, text: string}>}
+ */
+async function serialize(longest) {
+  const value = await this;
+  /** @type {object[]} */
+  const path = [];
+  /**
+   * JSON would silently turn each of these into `{}` or `null`, or throw.
+   * @this {any}
+   * @param {string} _
+   * @param {unknown} item
+   */
+  function replace(_, item) {
+    if (typeof item === "string") return item.toWellFormed();
+    if (typeof item === "bigint" || typeof item === "function" || typeof item === "symbol") return item.toString();
+    if (typeof item !== "object" || item === null) return item;
+    while (path.length && path[path.length - 1] !== this) path.pop();
+    if (path.includes(item)) return "[circular]";
+    if (item instanceof Element) return item.outerHTML;
+    if (item instanceof Node) return item.textContent ?? item.nodeName;
+    if (item instanceof Error || item instanceof RegExp || item instanceof Window) return String(item);
+    const listed = item instanceof Set || item instanceof NodeList || item instanceof HTMLCollection || item instanceof DOMTokenList;
+    const plain = item instanceof Map ? Object.fromEntries(item) : listed ? Array.from(/** @type {Iterable<unknown>} */ (item)) : item;
+    path.push(item, plain);
+    return plain;
+  }
+  if (value === undefined) return { kind: "undefined", text: "" };
+  const text = typeof value === "string" ? value : JSON.stringify(value, replace);
+  if (text.length > longest) return { kind: "long", text: "" };
+  return { kind: typeof value === "string" ? "string" : "json", text };
+}
