@@ -66,13 +66,13 @@ impl Home {
         self.dir.join("profile")
     }
 
-    /// What a daemon leaves for the next one: its browser, and each session's tabs and restrictions.
+    /// What a daemon leaves for the next one: its browser, and each session's tabs and restrictions. It exists
+    /// only while there is something for `close` to end.
     pub fn ledger(&self) -> PathBuf {
         self.dir.join("sessions.json")
     }
 
-    /// Exists from before a daemon gets a browser until it has let go of the last one. With no daemon running, it
-    /// shows that there is something left to end.
+    /// Names the browser that we launched, which keeps it locked for as long as it runs.
     pub fn browser_mark(&self) -> PathBuf {
         self.dir.join("browser.held")
     }

@@ -9,6 +9,12 @@ pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 pub const MAX_TIMEOUT: Duration = Duration::from_secs(3600);
 /// For `extract --next` and `--scroll`, which visit many pages in one command.
 pub const CRAWL_TIMEOUT: Duration = Duration::from_secs(300);
+/// The daemon exits after this long without a command, unless `CAVEMAN_BROWSE_IDLE` says otherwise.
+pub const IDLE_EXIT: Duration = Duration::from_secs(3600);
+/// Getting a browser may take this long even under a shorter `--timeout`.
+pub const MIN_START_TIMEOUT: Duration = Duration::from_secs(5);
+/// The daemon's log, and again the one older log that it keeps.
+pub const LOG_BYTES: usize = 512 * KIB;
 
 pub const URL_BYTES: usize = 64 * KIB;
 pub const DATA_URL_BYTES: usize = MIB;
@@ -29,6 +35,8 @@ pub const TREE_BYTES: usize = 512 * MIB;
 pub const FRAMES: usize = 64;
 pub const TABS: usize = 32;
 pub const SESSIONS: usize = 64;
+/// Sessions that were never closed, open ones included. The daemon remembers their uids and restrictions.
+pub const REMEMBERED_SESSIONS: usize = 1024;
 /// Entries that a tab keeps of its console, and of its requests.
 pub const LOG_ENTRIES: usize = 500;
 pub const CRAWL_PAGES: usize = 100;

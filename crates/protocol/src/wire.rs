@@ -5,9 +5,12 @@
 //! The framing, `Hello` and `Welcome` are how different releases recognise each other: they may only gain fields.
 
 use std::io::{self, Read};
+use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+
+use crate::{Command, Error, Request, Until, limits};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -25,6 +28,20 @@ pub struct Welcome {
     pub pid: u32,
     /// False when the daemon is of another version, has been replaced on disk, or is on its way out.
     pub accepted: bool,
+}
+
+/// The one line that a new daemon writes to its stdout: a daemon now serves this home, or why none does.
+pub type Ready = Result<(), Error>;
+
+/// The longest that `request` may rightly run once it has its turn and a browser.
+pub fn longest_run(request: &Request) -> Duration {
+    let (usual, pause) = match request.command {
+        Command::Extract(_) | Command::Stats => (limits::CRAWL_TIMEOUT, 0),
+        Command::Wait { until: Until::Millis(pause), .. } => (limits::DEFAULT_TIMEOUT, pause),
+        _ => (limits::DEFAULT_TIMEOUT, 0),
+    };
+    let capped = |millis| Duration::from_millis(millis).min(limits::MAX_TIMEOUT);
+    request.timeout_ms.map_or(usual, capped) + capped(pause)
 }
 
 /// Appends one frame to `out`.
@@ -64,7 +81,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::{Answer, Request};
+    use crate::Answer;
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]

@@ -1,0 +1,117 @@
+//! The command line that the browser gets.
+
+use std::ffi::OsString;
+
+use crate::Launch;
+
+/// For any browser that we drive, a Grid's included.
+pub(crate) const AUTOMATION: &[&str] = &[
+    // Every session's tab must run as the foreground tab does.
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-ipc-flooding-protection",
+    "--disable-hang-monitor",
+    // A document that comes back from that cache has no load, and brings old nodes with it.
+    "--disable-back-forward-cache",
+    "--disable-popup-blocking",
+    "--disable-prompt-on-repost",
+    "--disable-smooth-scrolling",
+    "--allow-pre-commit-input",
+];
+
+pub(crate) const HEADLESS: &[&str] = &[
+    "--headless",
+    "--mute-audio",
+    "--hide-scrollbars",
+    // The window's size includes 87 pixels of toolbars, which headless Chrome lays out too.
+    "--window-size=1280,887",
+    "--screen-info={1920x1080}",
+    // With no mouse attached, pages would take it for a device that cannot hover.
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+];
+
+const OWN_PROFILE: &[&str] = &[
+    // Sessions open their own tabs, and the browser outlives the last of them.
+    "--no-startup-window",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--hide-crash-restore-bubble",
+    "--disable-search-engine-choice-screen",
+    "--disable-default-apps",
+    "--disable-extensions",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-field-trial-config",
+    // A keyring would ask for its password where nobody can answer.
+    "--password-store=basic",
+    "--use-mock-keychain",
+    "--force-color-profile=srgb",
+];
+
+const NO_CALLS_HOME: &[&str] = &[
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-breakpad",
+    "--disable-client-side-phishing-detection",
+    "--disable-domain-reliability",
+    "--metrics-recording-only",
+    // These services have no switch. Chrome refuses port 1 before it looks a name up.
+    "--component-updater=url-source=http://off.invalid:1",
+    "--gaia-url=http://off.invalid:1",
+    "--gcm-checkin-url=http://off.invalid:1",
+];
+
+const DISABLED_FEATURES: &[&str] = &[
+    // They call home.
+    "AimEnabled",
+    "AimServerEligibilityEnabled",
+    "AimServerRequestOnStartupEnabled",
+    "AutofillServerCommunication",
+    "CertificateTransparencyComponentUpdater",
+    "DialMediaRouteProvider",
+    "MediaRouter",
+    "NetworkTimeServiceQuerying",
+    "OptimizationHints",
+    "PasswordLeakDetection",
+    "PreconnectToSearch",
+    // They draw parts of the window in renderers of their own, which doubles the work of starting.
+    "InitialWebUI",
+    "PreloadTopChromeWebUI",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxFullPopup",
+    "WebUIOmniboxPopup",
+    "WebUIReloadButton",
+    // They come between a command and its page.
+    "BackForwardCache",
+    "DestroyProfileOnBrowserClose",
+    "GlobalMediaControls",
+    "HttpsUpgrades",
+    "LensOverlay",
+    "PaintHolding",
+    "Translate",
+];
+
+pub(crate) fn arguments(launch: &Launch) -> Vec<OsString> {
+    let mut flags = [AUTOMATION, OWN_PROFILE, NO_CALLS_HOME].concat();
+    if launch.headed {
+        flags.push("--window-size=1280,887");
+    } else {
+        flags.extend(HEADLESS);
+        if cfg!(target_os = "linux") {
+            // Compositing in software starts sooner than emulating a GPU for it. WebGL still works.
+            flags.push("--disable-gpu");
+        }
+    }
+    if rustix::process::geteuid().is_root() {
+        flags.push("--no-sandbox");
+    }
+    flags.push(if launch.pipe { "--remote-debugging-pipe" } else { "--remote-debugging-port=0" });
+
+    let mut profile = OsString::from("--user-data-dir=");
+    profile.push(&launch.profile);
+    let mut arguments: Vec<_> = flags.into_iter().map(OsString::from).collect();
+    arguments.extend([profile, format!("--disable-features={}", DISABLED_FEATURES.join(",")).into()]);
+    arguments.extend(launch.proxy.iter().map(|server| format!("--proxy-server={server}").into()));
+    arguments
+}

@@ -1,0 +1,140 @@
+//! Starts a browser and connects to it, or says why it did not start.
+
+use std::io;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use browse_protocol::{Error, limits};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
+use tokio::net::unix::pipe::Receiver;
+use tokio::sync::oneshot;
+use tokio::time::timeout;
+
+use crate::{Connection, Process, flags, profile, profile_in_use, unavailable};
+
+const STDERR_LINE_BYTES: u64 = 1024;
+const STDERR_LINES: usize = 40;
+
+/// All that is fixed when a browser starts. It holds no credential.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Launch {
+    pub executable: PathBuf,
+    pub profile: PathBuf,
+    pub headed: bool,
+    pub pipe: bool,
+    pub proxy: Option<String>,
+}
+
+pub struct Launched {
+    pub connection: Connection,
+    pub process: Process,
+    /// The websocket's address. A browser on a pipe has none.
+    pub address: Option<String>,
+}
+
+impl Launch {
+    /// `mark` is the file by which [`Process::left_behind`] finds the browser again.
+    pub async fn start(&self, mark: &Path, patience: Duration) -> Result<Launched, Error> {
+        let (profile, executable) = (self.profile.display(), self.executable.display());
+        if profile_in_use(&self.profile) {
+            return Err(unavailable(format!(
+                "another browser has the profile {profile} open; close it, attach to it with --cdp, or set \
+                 CAVEMAN_BROWSE_USER_DATA_DIR to another folder"
+            )));
+        }
+        profile::prepare(&self.profile).map_err(|cause| {
+            unavailable(format!("the profile {profile} cannot be written: {cause}; check its permissions and the disk"))
+        })?;
+        let (process, stderr, pipe) = self.spawn(mark).map_err(|cause| {
+            unavailable(format!("{executable} could not be run: {cause}; set CAVEMAN_BROWSE_CHROME to a browser"))
+        })?;
+        let (announce, announced) = oneshot::channel();
+        let last_words = tokio::spawn(read_stderr(stderr, announce));
+        let connect = async {
+            if let Some(connection) = pipe {
+                connection.root().call("Browser.getVersion", Value::Null).await.ok()?;
+                return Some((connection, None));
+            }
+            let address = announced.await.ok()?;
+            Some((Connection::over_websocket(&address, &[], limits::TREE_BYTES).await.ok()?, Some(address)))
+        };
+        let outcome = timeout(patience, connect).await;
+        if let Ok(Some((connection, address))) = outcome {
+            return Ok(Launched { connection, process, address });
+        }
+        process.end(Duration::ZERO).await;
+        let said = timeout(Duration::from_secs(1), last_words).await.ok().and_then(Result::ok).unwrap_or_default();
+        let what = match outcome {
+            Ok(_) => "stopped as it started".to_owned(),
+            Err(_) => format!("was not ready after {patience:.0?}"),
+        };
+        Err(unavailable(format!("{executable} {what}{}", self.diagnose(&said))))
+    }
+
+    fn spawn(&self, mark: &Path) -> io::Result<(Process, Receiver, Option<Connection>)> {
+        let (stderr, stderr_writer) = io::pipe()?;
+        let mut command = Command::new(&self.executable);
+        command.args(flags::arguments(self)).stdin(Stdio::null()).stdout(Stdio::null()).stderr(stderr_writer);
+        // Else crash dumps, which hold pages, would go to the folder of the user's everyday browser.
+        command.env("BREAKPAD_DUMP_LOCATION", self.profile.join("Crash Reports"));
+        let stderr = Receiver::from_owned_fd(stderr.into())?;
+        if !self.pipe {
+            return Ok((Process::spawn(command, mark, None)?, stderr, None));
+        }
+        let ((calls, their_calls), (replies, their_replies)) = (socket_pair()?, socket_pair()?);
+        let process = Process::spawn(command, mark, Some([their_calls, their_replies]))?;
+        Ok((process, stderr, Some(Connection::over_pipe(replies, calls, limits::TREE_BYTES))))
+    }
+
+    /// The rest of a sentence about a failed start: its cause and the mend.
+    fn diagnose(&self, stderr: &[String]) -> String {
+        let said = |words: &[&str]| stderr.iter().any(|line| words.iter().any(|word| line.contains(word)));
+        if said(&["No usable sandbox", "SUID sandbox", "Failed to move to new namespace"]) {
+            ": it has no usable sandbox; install your distribution's chromium-sandbox or Google's own package, or \
+             allow it user namespaces (on Ubuntu 24.04, with an AppArmor profile)"
+                .into()
+        } else if said(&["Missing X server", "cannot open display"]) {
+            ": there is no display for its window; set DISPLAY, or leave out --headed".into()
+        } else if said(&["non-default data directory"]) {
+            ": it cannot be driven on its everyday profile; unset CAVEMAN_BROWSE_USER_DATA_DIR, or attach with --cdp auto"
+                .into()
+        } else if profile::snap_name(&self.executable).is_some() && said(&["Permission denied", "data directory"]) {
+            ": a snap cannot write to hidden folders or outside your home; unset CAVEMAN_BROWSE_USER_DATA_DIR".into()
+        } else if said(&["SingletonLock", "ProcessSingleton", "profile appears to be in use"]) {
+            let lock = self.profile.join("SingletonLock");
+            format!(": its profile is locked; if no browser is using it, remove {}", lock.display())
+        } else {
+            let last = stderr.last().map(|line| format!(", saying {line:?}")).unwrap_or_default();
+            format!("{last}; check that it runs by itself, or set CAVEMAN_BROWSE_CHROME to another browser")
+        }
+    }
+}
+
+fn socket_pair() -> io::Result<(tokio::net::UnixStream, OwnedFd)> {
+    let (ours, theirs) = UnixStream::pair()?;
+    ours.set_nonblocking(true)?;
+    Ok((tokio::net::UnixStream::from_std(ours)?, theirs.into()))
+}
+
+/// Announces the websocket's address, and reads on so that the browser never blocks. Returns the last lines.
+async fn read_stderr(stderr: Receiver, announce: oneshot::Sender<String>) -> Vec<String> {
+    let (mut stderr, mut announce, mut last) = (BufReader::new(stderr), Some(announce), Vec::new());
+    loop {
+        let mut line = Vec::new();
+        if !matches!((&mut stderr).take(STDERR_LINE_BYTES).read_until(b'\n', &mut line).await, Ok(1..)) {
+            return last;
+        }
+        let line = String::from_utf8_lossy(&line).trim().to_owned();
+        if let Some((_, address)) = line.split_once("DevTools listening on ") {
+            announce.take().map(|announce| announce.send(address.to_owned()));
+        } else if !line.is_empty() {
+            last.push(line);
+            last.drain(..last.len().saturating_sub(STDERR_LINES));
+        }
+    }
+}
