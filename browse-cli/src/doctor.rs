@@ -1,0 +1,156 @@
+//! `browse doctor`: checks each thing that a command depends on, and gives the mend for what is wrong.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use browse_cdp::{Address, Endpoint, Launch, Process, default_profile, find_browser, profile_in_use};
+use browse_protocol::wire::VERSION;
+use browse_protocol::{BrowserOptions, Code, Error, Home, limits, private_dir};
+use browse_store::Store;
+use serde_json::{Value, json};
+
+use crate::client::{self, Greeting};
+
+/// What was found, or what is wrong and how to mend it.
+type Finding = Result<String, String>;
+
+/// The report, and whether all is well.
+pub fn run(home: &Home, browser: &BrowserOptions, json: bool) -> (String, bool) {
+    let mut checks = vec![("versions", versions()), ("home", writable(home)), ("socket", socket(home))];
+    match tokio::runtime::Builder::new_current_thread().enable_all().build() {
+        Ok(runtime) => checks.extend(runtime.block_on(browser_checks(home, browser))),
+        Err(cause) => checks.push(("browser", Err(format!("it cannot be tried: {cause}; check this user's limits")))),
+    }
+    checks.push(("store", store(home).unwrap_or_else(|error| Err(error.message))));
+
+    let healthy = checks.iter().all(|(_, finding)| finding.is_ok());
+    let checks = checks.into_iter().map(|(name, finding)| (name, finding.is_ok(), finding.unwrap_or_else(|text| text)));
+    let report = if json {
+        let checks: Vec<_> = checks.map(|(name, ok, text)| json!({ "name": name, "ok": ok, "detail": text })).collect();
+        json!({ "ok": healthy, "checks": checks }).to_string()
+    } else {
+        let line = |(name, ok, text)| format!("{} {name}: {text}", if ok { "ok  " } else { "FAIL" });
+        checks.map(line).collect::<Vec<_>>().join("\n")
+    };
+    (report, healthy)
+}
+
+fn versions() -> Finding {
+    let daemon = client::daemon_path().map_err(|error| error.message)?;
+    let output = Command::new(&daemon).arg("--version").output();
+    let output = output.map_err(|cause| format!("{} cannot be run: {cause}; install it again", daemon.display()))?;
+    match String::from_utf8_lossy(&output.stdout).trim().strip_prefix("browsed ") {
+        Some(VERSION) => Ok(format!("browse and {} are {VERSION}", daemon.display())),
+        other => Err(format!(
+            "browse is {VERSION} but {} is {}; install both from one release",
+            daemon.display(),
+            other.unwrap_or("something else")
+        )),
+    }
+}
+
+fn writable(home: &Home) -> Finding {
+    let trial = home.dir().join(format!("doctor-{}.tmp", std::process::id()));
+    let written = private_dir(home.dir()).and_then(|()| fs::write(&trial, [0; 4096]));
+    let _ = fs::remove_file(trial);
+    let folder = home.dir().display();
+    written.map(|()| format!("{folder} is private and writable")).map_err(|cause| {
+        format!("{folder} cannot be written: {cause}; free space, or set CAVEMAN_HOME to a folder of your own")
+    })
+}
+
+fn socket(home: &Home) -> Finding {
+    let is_locked = || File::open(home.lock()).is_ok_and(|lock| lock.try_lock_shared().is_err());
+    match client::greet(home, &[], limits::MIN_START_TIMEOUT).map_err(|error| error.message)? {
+        Greeting::Answered(daemon, _) if daemon.accepted => {
+            Ok(format!("the daemon, pid {}, answers at {}", daemon.pid, home.socket().display()))
+        }
+        Greeting::Answered(daemon, _) => {
+            Ok(format!("the daemon is of another build ({}); the next command replaces it", daemon.version))
+        }
+        Greeting::Nobody if is_locked() => {
+            let pid = fs::read_to_string(home.lock()).unwrap_or_default();
+            Err(format!("a daemon holds the lock but does not listen; if that lasts, run `kill -9 {}`", pid.trim()))
+        }
+        Greeting::Nobody => Ok("no daemon is running; the next command starts one".into()),
+    }
+}
+
+async fn browser_checks(home: &Home, options: &BrowserOptions) -> Vec<(&'static str, Finding)> {
+    if let Some(found) = remote(options).await {
+        return vec![("browser", found.map_err(|error| error.message))];
+    }
+    let executable = match find_browser(options.executable.as_deref(), &options.search_path) {
+        Ok(executable) => executable,
+        Err(error) => return vec![("browser", Err(error.message))],
+    };
+    let usual = default_profile(home, &executable);
+    let profile = profile(home, options.user_data_dir.as_ref().unwrap_or(&usual));
+    // On a profile of its own, so that a running browser is not in its way.
+    let scratch = usual.with_extension(format!("doctor-{}", std::process::id()));
+    let launch = Launch { executable, profile: scratch, headed: options.headed, pipe: options.pipe, proxy: None };
+    let started = try_launch(&launch).await.map_err(|error| error.message);
+    let _ = fs::remove_dir_all(&launch.profile);
+    let sandbox = match &started {
+        _ if rustix::process::geteuid().is_root() => "off, as it must be for root; run as another user to have it",
+        Ok(_) => "the browser starts with it",
+        Err(_) => "not known, as the browser does not start",
+    };
+    vec![("browser", started), ("sandbox", Ok(sandbox.into())), ("profile", profile)]
+}
+
+async fn remote(options: &BrowserOptions) -> Option<Result<String, Error>> {
+    if let Some(grid) = &options.grid {
+        let ask =
+            async { browse_cdp::grid_status(&Address::parse("--grid", grid.expose(), &options.cdp_headers)?).await };
+        return Some(ask.await);
+    }
+    let cdp = options.cdp.as_ref()?;
+    let attach = async {
+        let endpoint = Endpoint::parse(cdp, &options.cdp_headers)?;
+        endpoint.attach(limits::DEFAULT_TIMEOUT).await?.0.close();
+        Ok(format!("the browser at {} answers", endpoint.label()))
+    };
+    Some(attach.await)
+}
+
+async fn try_launch(launch: &Launch) -> Result<String, Error> {
+    let started = launch.start(&launch.profile.join("held"), limits::DEFAULT_TIMEOUT).await?;
+    let root = started.connection.root();
+    let version = tokio::time::timeout(limits::DEFAULT_TIMEOUT, root.call("Browser.getVersion", Value::Null)).await;
+    drop(root.call("Browser.close", Value::Null));
+    started.process.end(Duration::from_secs(5)).await;
+    let version =
+        version.ok().and_then(|reply| reply.and_then(|reply| reply.parse::<Value>()).ok()).unwrap_or_default();
+    let executable = launch.executable.display();
+    version["product"].as_str().map(|product| format!("{executable} starts, and is {product}")).ok_or_else(|| {
+        let message = format!("{executable} starts but does not answer; set CAVEMAN_BROWSE_CHROME to another browser");
+        Error::new(Code::BrowserUnavailable, message)
+    })
+}
+
+fn profile(home: &Home, profile: &Path) -> Finding {
+    let folder = profile.display();
+    if !profile_in_use(profile) {
+        return Ok(format!("{folder} is not locked"));
+    }
+    let ours = Process::left_behind(&home.browser_mark()).ok_or_else(|| {
+        format!("another browser has {folder} open; close it, or set CAVEMAN_BROWSE_USER_DATA_DIR to another folder")
+    })?;
+    let pid = ours.id();
+    ours.leave_running();
+    Ok(format!("{folder} is locked by our browser, pid {pid}"))
+}
+
+fn store(home: &Home) -> Result<Finding, Error> {
+    let store = Store::open(&home.store())?;
+    let health = store.verify()?;
+    if let Some(problem) = health.problems.first() {
+        return Ok(Err(format!("it is damaged: {problem}; run `browse store verify` for the details and the mend")));
+    }
+    let aside: String =
+        store.set_aside().iter().map(|file| format!("; damaged file kept at {}", file.display())).collect();
+    Ok(Ok(format!("{} captures, all intact{aside}", health.intact)))
+}
