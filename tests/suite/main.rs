@@ -1,0 +1,1 @@
+//! The real binaries against a real browser, a file for each topic.
