@@ -44,3 +44,12 @@ pub const CRAWL_ROWS: usize = 100_000;
 
 /// Past this size on disk, the store evicts what was shown longest ago.
 pub const STORE_BYTES: usize = 1024 * MIB;
+
+pub const SCRIPT_STEPS: usize = 10_000;
+pub const SESSION_NAME_BYTES: usize = 64;
+/// A side of the viewport, in CSS pixels.
+pub const VIEWPORT_PIXELS: usize = 10_000;
+/// One page of a recovery over MCP. Clients refuse results of some 25,000 tokens.
+pub const MCP_PAGE_BYTES: usize = 40 * KIB;
+/// Any other result over MCP; the rest is counted.
+pub const MCP_RESULT_BYTES: usize = MIB;

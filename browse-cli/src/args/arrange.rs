@@ -1,0 +1,127 @@
+//! Puts a command line in the order that clap expects, so that flags may stand anywhere, text may start with a dash,
+//! and an address needs no command before it.
+
+use browse_protocol::{Code, Error, url};
+use clap::Command;
+
+use super::advice;
+use crate::invalid;
+
+struct Flag {
+    name: String,
+    /// `--name` or `--name=value`.
+    whole: String,
+}
+
+/// Gives `browse <flags of every command> <command…> <its flags> -- <words>`.
+pub fn arrange(grammar: &Command, typed: &[String]) -> Result<Vec<String>, Error> {
+    let (mut flags, words) = separate(grammar, typed)?;
+    let mut words = words.into_iter().peekable();
+    if words.next_if(|word| word == "help").is_some() || (words.peek().is_none() && typed.is_empty()) {
+        flags.push(Flag { name: "help".into(), whole: "--help".into() });
+    }
+
+    let mut path = Vec::new();
+    let mut command = grammar;
+    while let Some(inner) = words.peek().and_then(|word| command.find_subcommand(word.to_ascii_lowercase())) {
+        path.push(inner.get_name().to_owned());
+        command = inner;
+        words.next();
+    }
+    let wants_text = flags.iter().any(|flag| matches!(flag.name.as_str(), "help" | "version"));
+    match words.peek() {
+        Some(first) if path.is_empty() => {
+            check_address(grammar, first)?;
+            path.push("open".to_owned());
+            command = grammar.find_subcommand("open").unwrap_or(grammar);
+        }
+        Some(word) if command.has_subcommands() => return Err(advice::unknown_subcommand(command, Some(word))),
+        None if path.is_empty() && !wants_text => return Err(invalid("no command was given; see `browse --help`")),
+        None if command.is_subcommand_required_set() && !wants_text => {
+            return Err(advice::unknown_subcommand(command, None));
+        }
+        _ => {}
+    }
+
+    let (mut general, mut own) = (Vec::new(), Vec::new());
+    for flag in flags {
+        if flag.name == "version" || declares(grammar, &flag.name) {
+            general.push(flag.whole);
+        } else if flag.name == "help" || declares(command, &flag.name) {
+            own.push(flag.whole);
+        } else {
+            return Err(advice::unknown_flag(grammar, command, &path.join(" "), &flag.name));
+        }
+    }
+    let dashes = words.peek().map(|_| "--".to_owned());
+    Ok(["browse".to_owned()].into_iter().chain(general).chain(path).chain(own).chain(dashes).chain(words).collect())
+}
+
+fn separate(grammar: &Command, typed: &[String]) -> Result<(Vec<Flag>, Vec<String>), Error> {
+    let (mut flags, mut words) = (Vec::new(), Vec::new());
+    let mut typed = typed.iter();
+    while let Some(word) = typed.next() {
+        let word = match word.as_str() {
+            "--" => break,
+            "-h" => "--help",
+            "-V" => "--version",
+            word => word,
+        };
+        let Some(name) = flag_name(word) else {
+            check_not_meant_as_flag(grammar, word)?;
+            words.push(word.to_owned());
+            continue;
+        };
+        let mut whole = word.to_owned();
+        if !word.contains('=') && takes_value(grammar, name) == Some(true) {
+            let is_flag = |next: &str| flag_name(next).is_some_and(|name| takes_value(grammar, name).is_some());
+            let value = typed.next().filter(|next| !is_flag(next));
+            whole =
+                format!("{word}={}", value.ok_or_else(|| invalid(format!("--{name} has no value; put one after it")))?);
+        }
+        flags.push(Flag { name: name.to_owned(), whole });
+    }
+    words.extend(typed.cloned());
+    Ok((flags, words))
+}
+
+fn flag_name(word: &str) -> Option<&str> {
+    let name = word.strip_prefix("--")?.split('=').next()?;
+    let shaped = name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_');
+    shaped.then_some(name)
+}
+
+/// `-5` and `- milk` are text. `-i`, `-json` and a dash from a word processor were meant as flags.
+fn check_not_meant_as_flag(grammar: &Command, word: &str) -> Result<(), Error> {
+    let Some(name) = word.strip_prefix(['-', '–', '—']) else { return Ok(()) };
+    if takes_value(grammar, name).is_some() {
+        return Err(invalid(format!(
+            "{word} is not a flag; write --{name} with two plain hyphens, or put text after --"
+        )));
+    }
+    if word.len() == 2 && name.chars().all(|c| c.is_ascii_alphabetic()) {
+        return Err(invalid(format!("{word} is not a flag; see `browse --help`, or put text after --")));
+    }
+    Ok(())
+}
+
+fn declares(command: &Command, name: &str) -> bool {
+    command.get_arguments().any(|argument| argument.get_long() == Some(name))
+}
+
+/// `None` when no command has this flag. A name means the same in every command that has it.
+fn takes_value(command: &Command, name: &str) -> Option<bool> {
+    let own = command.get_arguments().find(|argument| argument.get_long() == Some(name));
+    own.map(|argument| argument.get_action().takes_values())
+        .or_else(|| command.get_subcommands().find_map(|inner| takes_value(inner, name)))
+}
+
+fn check_address(grammar: &Command, word: &str) -> Result<(), Error> {
+    match url::resolve(word) {
+        Err(error) if error.code == Code::InvalidArguments && !word.contains([':', '/']) => {
+            Err(advice::unknown_command(grammar, word))
+        }
+        other => other.map(drop),
+    }
+}

@@ -1,0 +1,431 @@
+//! The commands and flags, as clap declares them. The comments here are the text of `--help`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use browse_protocol::{Rows, Target};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use super::values;
+use crate::settings::Flags;
+
+const USAGE: &str = "browse <url> [query…]\n       browse <command> [arguments] [flags]";
+const EXAMPLES: &str = "\
+Examples:
+  browse example.com                       open a page and print its view
+  browse shop.test/orders ORD-0173         only what matches the query
+  browse fill Email ada@example.com        a target is a uid, a name, 'role \"name\"' or css=<selector>
+  browse click More --in ORD-0173          act, wait, and print what changed
+  browse extract --next Next > books.csv   every row of every page
+  printf 'fill Search tea --submit\\nextract\\n' | browse run
+
+`browse <command> --help` has its flags and examples. `browse skill` prints the guide for agents.";
+
+/// Small, truthful views of web pages for AI agents
+#[derive(Debug, Parser)]
+#[command(name = "browse", version, override_usage = USAGE, after_help = EXAMPLES)]
+#[command(args_override_self = true, disable_help_subcommand = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub verb: Verb,
+    #[command(flatten)]
+    pub flags: Flags,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Verb {
+    /// Open a page and print its view; the word `open` may be left out
+    #[command(after_help = "Examples:\n  browse localhost:3000\n  browse example.com/pricing team plan")]
+    Open {
+        url: String,
+        #[arg(value_name = "QUERY")]
+        words: Vec<String>,
+        #[command(flatten)]
+        view: ViewFlags,
+        /// Do not wait for the page to settle
+        #[arg(long)]
+        no_wait: bool,
+    },
+    /// Print the view of the current page, or of an address with a scheme
+    #[command(after_help = "Examples:\n  browse snapshot search box\n  browse snapshot --in Orders --rows 90-100")]
+    Snapshot {
+        #[arg(value_name = "QUERY")]
+        words: Vec<String>,
+        #[command(flatten)]
+        view: ViewFlags,
+        /// Do not wait for the page to settle
+        #[arg(long)]
+        no_wait: bool,
+    },
+    /// Act, wait for the page to settle, and print what changed
+    #[command(override_usage = "browse act <target> <action> [text…]")]
+    #[command(after_help = "Examples:\n  browse act 3 click\n  browse act Email fill ada@example.com")]
+    Act(ActArgs),
+    /// Click a target
+    #[command(override_usage = "browse click <target>")]
+    #[command(
+        after_help = "Examples:\n  browse click 12\n  browse click 'button \"Save\"'\n  browse click More --in ORD-0173"
+    )]
+    Click(ActArgs),
+    /// Double-click a target
+    #[command(override_usage = "browse dblclick <target>")]
+    Dblclick(ActArgs),
+    /// Right-click a target
+    #[command(override_usage = "browse rightclick <target>")]
+    Rightclick(ActArgs),
+    /// Move the pointer onto a target
+    #[command(override_usage = "browse hover <target>")]
+    Hover(ActArgs),
+    /// Give a target the focus
+    #[command(override_usage = "browse focus <target>")]
+    Focus(ActArgs),
+    /// Replace a field's value
+    #[command(override_usage = "browse fill <target> <text…>")]
+    #[command(
+        after_help = "Examples:\n  browse fill Search green tea --submit\n  browse fill Arrival 2030-05-17\n  browse fill Options -- --verbose"
+    )]
+    Fill(ActArgs),
+    /// Type key by key after the present text
+    #[command(override_usage = "browse type <target> <text…>")]
+    Type(ActArgs),
+    /// Empty a field
+    #[command(override_usage = "browse clear <target>")]
+    Clear(ActArgs),
+    /// Choose in a list, a combobox or an autocomplete
+    #[command(override_usage = "browse select <target> <option…>")]
+    #[command(after_help = "Examples:\n  browse select City 'New York'\n  browse select Toppings Ham Olives")]
+    Select(ActArgs),
+    /// Tick a checkbox, a radio button or a switch
+    #[command(override_usage = "browse check <target>")]
+    Check(ActArgs),
+    /// Untick a checkbox or a switch
+    #[command(override_usage = "browse uncheck <target>")]
+    Uncheck(ActArgs),
+    /// Press keys, on a target or on what has the focus
+    #[command(override_usage = "browse press [target] <key…>")]
+    #[command(after_help = "Examples:\n  browse press Enter\n  browse press Message Control+a Delete")]
+    Press(ActArgs),
+    /// Scroll the page or a target; with no direction, bring the target into view
+    #[command(override_usage = "browse scroll [target] [up|down|left|right|top|bottom] [pixels]")]
+    #[command(after_help = "Examples:\n  browse scroll down\n  browse scroll Results down 400")]
+    Scroll(ActArgs),
+    /// Give files to a file input, or to whatever opens the chooser
+    #[command(override_usage = "browse upload <target> <path…>")]
+    Upload(ActArgs),
+    /// Drag one target onto another
+    #[command(override_usage = "browse drag <target> <destination>")]
+    Drag(ActArgs),
+    /// Go back
+    Back(ViewFlags),
+    /// Go forward
+    Forward(ViewFlags),
+    /// Load the page again
+    Reload(ViewFlags),
+    /// Wait for a text, an address, an expression or a time
+    #[command(
+        after_help = "Examples:\n  browse wait Order placed\n  browse wait Loading --gone\n  browse wait --url /account"
+    )]
+    Wait(WaitArgs),
+    /// Print what changed since the last view, since a handle, or between two
+    Diff {
+        #[arg(value_parser = values::handle)]
+        from: Option<String>,
+        #[arg(value_parser = values::handle)]
+        to: Option<String>,
+        #[command(flatten)]
+        view: ViewFlags,
+    },
+    /// Answer a confirm or a prompt
+    #[command(subcommand)]
+    Dialog(DialogVerb),
+    /// List the session's tabs
+    Tabs,
+    /// Switch to a tab, open one or close one
+    #[command(override_usage = "browse tab <n> | tab new [url] | tab close [n]")]
+    Tab {
+        /// A number from `browse tabs`, `new` or `close`
+        which: String,
+        #[arg(value_name = "URL|N")]
+        operand: Option<String>,
+        #[command(flatten)]
+        view: ViewFlags,
+    },
+    /// Print the main content, or a target, as Markdown
+    #[command(after_help = "Examples:\n  browse read\n  browse read --page 2\n  browse read css=#changelog --urls")]
+    Read {
+        target: Vec<String>,
+        /// Continue a text that was over the budget
+        #[arg(long, value_name = "N", default_value_t = 1, value_parser = values::positive::<u32>)]
+        page: u32,
+        #[command(flatten)]
+        view: ViewFlags,
+    },
+    /// Print a table, or repeated cards, as records
+    #[command(
+        after_help = "Examples:\n  browse extract invoices > invoices.csv\n  browse extract --next Next --format jsonl --urls"
+    )]
+    Extract(ExtractArgs),
+    /// Run JavaScript and print its value; `-` reads it from stdin
+    #[command(after_help = "Examples:\n  browse eval document.title\n  browse eval '(await fetch(\"/api\")).json()'")]
+    Eval {
+        #[arg(required = true)]
+        js: Vec<String>,
+    },
+    /// Run commands, one a line, from a file or stdin
+    #[command(
+        after_help = "Example:\n  browse run <<'EOF'\n  shop.test/login\n  fill Email ada@example.com\n  fill Password $SHOP_PASSWORD --submit\n  EOF"
+    )]
+    Run { file: Option<PathBuf> },
+    /// Print the raw tree behind a view, or its nodes that match a query
+    #[command(
+        after_help = "Examples:\n  browse recover ccr_482910573361 > tree.json\n  browse recover ccr_482910573361 Save order"
+    )]
+    Recover(RecoverArgs),
+    /// Save a picture of the viewport, the whole page or an element
+    Screenshot {
+        path: Option<PathBuf>,
+        /// The whole page
+        #[arg(long, conflicts_with = "within")]
+        full: bool,
+        /// This element alone
+        #[arg(long = "in", value_name = "TARGET", value_parser = values::target)]
+        within: Option<Target>,
+        /// Draw each control's uid on it
+        #[arg(long)]
+        uids: bool,
+    },
+    /// Save the page as a PDF
+    Pdf { path: Option<PathBuf> },
+    /// Print the page's console messages
+    Console {
+        filter: Vec<String>,
+        /// Only errors
+        #[arg(long)]
+        errors: bool,
+        /// Forget them afterwards
+        #[arg(long)]
+        clear: bool,
+    },
+    /// List the page's requests, or print a response
+    #[command(after_help = "Examples:\n  browse network /api --failed\n  browse network --body 14")]
+    Network {
+        filter: Vec<String>,
+        /// Only those that failed
+        #[arg(long)]
+        failed: bool,
+        /// Forget them afterwards
+        #[arg(long)]
+        clear: bool,
+        /// Print the response to the request with this number
+        #[arg(long, value_name = "N", conflicts_with_all = ["filter", "failed", "clear"])]
+        body: Option<u64>,
+    },
+    /// List cookies; `cookies clear` removes them all
+    Cookies {
+        filter: Option<String>,
+        /// Show their values, which may be logins
+        #[arg(long)]
+        values: bool,
+    },
+    /// Save or load cookies and storage, in Playwright's format
+    #[command(subcommand)]
+    State(StateVerb),
+    /// End the session; the last one stops Chrome and the daemon
+    Close {
+        /// End every session
+        #[arg(long)]
+        all: bool,
+    },
+    /// Show the daemon, its browser and its sessions
+    Status,
+    /// Check the installation, and say how to mend it
+    Doctor,
+    /// Total the tokens shown against those of the raw trees
+    Stats,
+    /// List, verify or prune the stored trees
+    #[command(subcommand)]
+    Store(StoreVerb),
+    /// Print the guide for agents, or install it
+    Skill {
+        #[command(subcommand)]
+        verb: Option<SkillVerb>,
+    },
+    /// Print a completion script
+    #[command(after_help = "Example:\n  source <(browse completions bash)")]
+    Completions { shell: clap_complete::Shell },
+    /// Serve MCP on stdin and stdout
+    Mcp,
+}
+
+#[derive(Debug, Args)]
+pub struct ViewFlags {
+    /// Show only what matches these words
+    #[arg(long, value_name = "WORDS")]
+    pub query: Option<String>,
+    /// Print at most this many tokens
+    #[arg(long, value_name = "TOKENS", value_parser = values::positive::<usize>)]
+    pub budget: Option<usize>,
+    /// Leave nothing out
+    #[arg(long)]
+    pub full: bool,
+    /// Only inside this container or record
+    #[arg(long = "in", value_name = "TARGET", value_parser = values::target)]
+    pub within: Option<Target>,
+    /// These rows of a table or list: 7, 90-100, 90- or last
+    #[arg(long, value_name = "RANGE", value_parser = values::rows)]
+    pub rows: Option<Rows>,
+    /// Add the addresses of links
+    #[arg(long)]
+    pub urls: bool,
+    /// Add the token counts of the view and the raw tree
+    #[arg(long)]
+    pub stats: bool,
+    /// Read the whole tree again, even if the page is known to be the same
+    #[arg(long)]
+    pub fresh: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct ActArgs {
+    /// A target is a uid, a name, 'role "name"', css=<selector> or xy=X,Y
+    #[arg(value_name = "ARGUMENTS")]
+    pub words: Vec<String>,
+    /// After fill or type, press Enter
+    #[arg(long)]
+    pub submit: bool,
+    /// Do not wait for the page to settle
+    #[arg(long)]
+    pub no_wait: bool,
+    /// Click although the same click has done nothing three times
+    #[arg(long)]
+    pub force: bool,
+    /// Compare this expression's value before and after
+    #[arg(long, value_name = "JS")]
+    pub watch: Option<String>,
+    #[command(flatten)]
+    pub view: ViewFlags,
+}
+
+#[derive(Debug, Args)]
+pub struct WaitArgs {
+    pub text: Vec<String>,
+    /// Until the text is no longer there
+    #[arg(long)]
+    pub gone: bool,
+    /// Until the address holds this
+    #[arg(long, value_name = "PART")]
+    pub url: Option<String>,
+    /// Until this expression is truthy
+    #[arg(long, value_name = "EXPR")]
+    pub js: Option<String>,
+    /// For this many milliseconds
+    #[arg(long, value_name = "N")]
+    pub ms: Option<u64>,
+    #[command(flatten)]
+    pub view: ViewFlags,
+}
+
+#[derive(Debug, Args)]
+pub struct ExtractArgs {
+    /// Picks among several tables or lists
+    pub query: Vec<String>,
+    /// Only inside this container
+    #[arg(long = "in", value_name = "TARGET", value_parser = values::target)]
+    pub within: Option<Target>,
+    #[arg(long, value_enum, default_value_t = Records::Csv, ignore_case = true)]
+    pub format: Records,
+    /// Add the addresses of links
+    #[arg(long)]
+    pub urls: bool,
+    /// Click this for the next page, until there is none
+    #[arg(long, value_name = "TARGET", value_parser = values::target)]
+    pub next: Option<Target>,
+    /// Scroll an endless or virtual list to its end
+    #[arg(long)]
+    pub scroll: bool,
+    /// Stop after this many pages
+    #[arg(long, value_name = "N", value_parser = values::positive::<usize>)]
+    pub max_pages: Option<usize>,
+    /// Stop after this many rows
+    #[arg(long, value_name = "N", value_parser = values::positive::<usize>)]
+    pub max_rows: Option<usize>,
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+pub enum Records {
+    Csv,
+    Jsonl,
+}
+
+#[derive(Debug, Clone, PartialEq, Args)]
+pub struct RecoverArgs {
+    #[arg(value_parser = values::handle)]
+    pub handle: String,
+    pub query: Vec<String>,
+    /// List the frames under the handle
+    #[arg(long, conflicts_with_all = ["query", "frame", "facts"])]
+    pub frames: bool,
+    /// This frame's tree; 0 is the top
+    #[arg(long, value_name = "N")]
+    pub frame: Option<usize>,
+    /// The DOM facts that the view used
+    #[arg(long, conflicts_with_all = ["query", "frame"])]
+    pub facts: bool,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum DialogVerb {
+    /// Press OK, with this text for a prompt
+    Accept {
+        text: Vec<String>,
+        #[command(flatten)]
+        view: ViewFlags,
+    },
+    /// Press Cancel
+    Dismiss(ViewFlags),
+}
+
+#[derive(Debug, Subcommand)]
+pub enum StateVerb {
+    /// Write the session's cookies and storage to a file
+    Save { file: PathBuf },
+    /// Add a file's cookies and storage to the session
+    Load { file: PathBuf },
+}
+
+#[derive(Debug, Clone, PartialEq, Subcommand)]
+pub enum StoreVerb {
+    /// List the latest handles
+    List {
+        /// List every one
+        #[arg(long)]
+        all: bool,
+    },
+    /// Check every hash; set a damaged file aside and keep what is intact
+    Verify,
+    /// Remove stored trees for good
+    #[command(after_help = "Examples:\n  browse store prune --older-than 7d\n  browse store prune --max-size 200MB")]
+    Prune {
+        /// Those not shown for this long: 12h, 30d
+        #[arg(long, value_name = "AGE", value_parser = values::duration)]
+        older_than: Option<Duration>,
+        /// The oldest, until the store is no larger: 500MB, 1GiB
+        #[arg(long, value_name = "SIZE", value_parser = values::size)]
+        max_size: Option<u64>,
+        /// Everything
+        #[arg(long, conflicts_with_all = ["older_than", "max_size"])]
+        all: bool,
+    },
+}
+
+#[derive(Debug, Subcommand)]
+pub enum SkillVerb {
+    /// Write it to browse/SKILL.md in a folder of skills
+    Install {
+        /// By default ~/.claude/skills
+        folder: Option<PathBuf>,
+        /// Replace a different file
+        #[arg(long)]
+        force: bool,
+    },
+}

@@ -1,0 +1,62 @@
+//! Parsers for single values. Each error says what would have been right, and none repeats the value.
+
+use std::str::FromStr;
+use std::time::Duration;
+
+use browse_protocol::{Rows, Target, limits};
+
+pub fn target(text: &str) -> Result<Target, String> {
+    Target::parse(text).map_err(|error| error.message)
+}
+
+pub fn handle(text: &str) -> Result<String, String> {
+    match text.trim() {
+        "" => Err("give the last line of a view, such as ccr_482910573361".into()),
+        handle => Ok(handle.to_owned()),
+    }
+}
+
+pub fn positive<N: FromStr + PartialOrd + Default>(text: &str) -> Result<N, String> {
+    text.trim().parse().ok().filter(|number| *number > N::default()).ok_or_else(|| "give a whole number from 1".into())
+}
+
+pub fn rows(text: &str) -> Result<Rows, String> {
+    if text.eq_ignore_ascii_case("last") {
+        return Ok(Rows::Last);
+    }
+    let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
+    let last = if last.is_empty() || last == "last" { Ok(u32::MAX as usize) } else { positive(last) };
+    match (positive(first), last) {
+        (Ok(first), Ok(last)) if first <= last => Ok(Rows::Range { first, last }),
+        _ => Err("give rows counted from 1, as 7, 90-100, 90- or last".into()),
+    }
+}
+
+pub fn duration(text: &str) -> Result<Duration, String> {
+    humantime::parse_duration(text).map_err(|_| "give a time with its unit, as 500ms, 2s, 12h or 30d".into())
+}
+
+pub fn timeout(text: &str) -> Result<Duration, String> {
+    let allowed = Duration::from_millis(1)..=limits::MAX_TIMEOUT;
+    duration(text).ok().filter(|time| allowed.contains(time)).ok_or_else(|| {
+        format!("give a time with its unit, as 2s or 500ms, up to {}", humantime::format_duration(limits::MAX_TIMEOUT))
+    })
+}
+
+pub fn size(text: &str) -> Result<u64, String> {
+    let wrong = || "give a size, as 500MB or 1GiB".to_owned();
+    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
+    let bytes_per_unit = match unit.trim().to_ascii_lowercase().as_str() {
+        "b" => 1.0,
+        // A bare 500, meant as megabytes, would otherwise empty the store.
+        "" if number == "0" || number.len() > 4 => 1.0,
+        "k" | "kb" => 1e3,
+        "m" | "mb" => 1e6,
+        "g" | "gb" => 1e9,
+        "kib" => 1024.0,
+        "mib" => 1024_f64.powi(2),
+        "gib" => 1024_f64.powi(3),
+        _ => return Err(wrong()),
+    };
+    number.parse::<f64>().map(|number| (number * bytes_per_unit) as u64).map_err(|_| wrong())
+}

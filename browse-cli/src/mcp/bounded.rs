@@ -1,0 +1,39 @@
+//! A reader that fails on an endless line, which the transport would otherwise buffer without limit.
+
+use std::io;
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
+
+use tokio::io::{AsyncRead, ReadBuf};
+
+pub struct Lines<R> {
+    reader: R,
+    most_bytes: usize,
+    in_line: usize,
+}
+
+impl<R> Lines<R> {
+    pub fn new(reader: R, most_bytes: usize) -> Self {
+        Self { reader, most_bytes, in_line: 0 }
+    }
+}
+
+impl<R: AsyncRead + Unpin> AsyncRead for Lines<R> {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        if self.in_line > self.most_bytes {
+            let message = format!("a message is over the limit of {} bytes; send less at once", self.most_bytes);
+            // The transport ends on an error without showing it.
+            let _ = io::Write::write_all(&mut io::stderr(), format!("{}\n", crate::invalid(&message)).as_bytes());
+            return Poll::Ready(Err(io::Error::other(message)));
+        }
+        let before = buffer.filled().len();
+        ready!(Pin::new(&mut self.reader).poll_read(context, buffer))?;
+        let read = &buffer.filled()[before..];
+        self.in_line = read.iter().rev().position(|byte| *byte == b'\n').unwrap_or(self.in_line + read.len());
+        Poll::Ready(Ok(()))
+    }
+}

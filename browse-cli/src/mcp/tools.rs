@@ -1,0 +1,192 @@
+//! Each MCP tool, as the command line that it stands for.
+
+use browse_protocol::{Error, Format, Reply, limits};
+use rmcp::model::{JsonObject, Tool};
+use serde_json::Value;
+
+use crate::args::{Job, Parser, Step, values};
+use crate::output::{Output, one_line};
+use crate::settings::Settings;
+use crate::{invalid, script, step};
+
+pub struct Answer {
+    pub texts: Vec<String>,
+    pub failed: bool,
+}
+
+pub fn call(tool: &Tool, arguments: JsonObject, settings: &Settings, cancelled: &dyn Fn() -> bool) -> Answer {
+    let mut buffer = Buffer { text: String::new(), left_out: 0, cancelled };
+    let outcome = Arguments::checked(tool, arguments).and_then(|arguments| match tool.name.as_ref() {
+        "browser_recover" => recover(&arguments, settings).map(Outcome::Pages),
+        name => perform(name, &arguments, settings, &mut buffer).map(Outcome::Status),
+    });
+    match outcome {
+        Ok(Outcome::Pages(texts)) => Answer { texts, failed: false },
+        Ok(Outcome::Status(status)) => Answer { texts: vec![buffer.finish()], failed: status != 0 },
+        Err(error) => {
+            buffer.note(&error.to_string());
+            Answer { texts: vec![buffer.finish()], failed: true }
+        }
+    }
+}
+
+enum Outcome {
+    /// The result is in the buffer.
+    Status(u8),
+    Pages(Vec<String>),
+}
+
+fn perform(tool: &str, arguments: &Arguments, settings: &Settings, buffer: &mut Buffer<'_>) -> Result<u8, Error> {
+    let mut send = |words: &[&str], format| {
+        let reply = step::perform(parse(words)?, settings, format, &mut |_| {})?;
+        buffer.reply(&reply)
+    };
+    let given = |name| arguments.text(name).unwrap_or_default();
+    match tool {
+        "browser_snapshot" => {
+            let (url, query, wait) = (given("url"), format!("--query={}", given("query")), given("wait"));
+            let view = if url.is_empty() { vec!["snapshot", &query] } else { vec!["open", &query, "--", &url] };
+            if matches!(wait.as_str(), "" | "0") {
+                send(&view, Format::Text)?;
+            } else {
+                let millis = wait.parse().ok().or_else(|| values::duration(&wait).ok().map(|time| time.as_millis()));
+                let flag = millis.map(|millis| format!("--ms={millis}"));
+                let waiting = flag.as_ref().map_or_else(|| vec!["wait", "--", &wait], |flag| vec!["wait", flag]);
+                parse(&waiting).and(parse(&view))?;
+                if !url.is_empty() {
+                    send(&["open", "--", &url], Format::Digest)?;
+                }
+                send(&waiting, Format::Digest)?;
+                send(&["snapshot", &query], Format::Text)?;
+            }
+        }
+        "browser_act" => {
+            let (uid, action, text) = (given("uid"), given("action"), arguments.text("text"));
+            send(&["act", "--", &uid, &action].into_iter().chain(text.as_deref()).collect::<Vec<_>>(), Format::Text)?;
+        }
+        "browser_eval" => send(&["eval", "--", &given("expression")], Format::Text)?,
+        _ => {
+            let script = given("script");
+            // An agent with no shell has no other way to read the help.
+            let words: Vec<_> = script.split_whitespace().take(4).map(str::to_owned).collect();
+            match Parser::new().parse(&words).map(|parsed| parsed.job) {
+                Ok(Job::Print(help)) if !script.trim().contains('\n') && !words.is_empty() => buffer.line(&help)?,
+                _ => return script::run(&script, settings, buffer),
+            }
+        }
+    }
+    Ok(0)
+}
+
+fn parse(words: &[&str]) -> Result<Step, Error> {
+    match Parser::new().parse(&words.iter().map(|word| (*word).to_owned()).collect::<Vec<_>>())?.job {
+        Job::Step(step) => Ok(step),
+        _ => Err(invalid("there is no stdin here; give the expression itself")),
+    }
+}
+
+/// The page, and apart from it how to go on, so that the pages join to the exact bytes.
+fn recover(arguments: &Arguments, settings: &Settings) -> Result<Vec<String>, Error> {
+    let given = |name| arguments.text(name).unwrap_or_default();
+    let number = arguments.text("page").map_or(Ok(1), |page| values::positive::<usize>(&page));
+    let number = number.map_err(|advice| invalid(format!("bad value for page; {advice}")))?;
+    let step = parse(&["recover", "--", &given("recovery_handle"), &given("query")])?;
+    let Reply { output: whole, notes } = step::perform(step, settings, Format::Text, &mut |_| {})?;
+
+    let pages = whole.len().div_ceil(limits::MCP_PAGE_BYTES).max(1);
+    if number > pages {
+        return Err(invalid(format!("there is no page {number}; ask for 1 to {pages}")));
+    }
+    let edge = |page: usize| char_boundary(&whole, page * limits::MCP_PAGE_BYTES);
+    let next = if number < pages {
+        format!("; ask for page {}, or narrow it with a query", number + 1)
+    } else {
+        String::new()
+    };
+    let position = (pages > 1).then(|| format!("page {number} of {pages}{next}"));
+    Ok([whole[edge(number - 1)..edge(number)].to_owned()].into_iter().chain(position).chain(notes).collect())
+}
+
+fn char_boundary(text: &str, at_most: usize) -> usize {
+    (0..=at_most.min(text.len())).rfind(|at| text.is_char_boundary(*at)).unwrap_or(0)
+}
+
+struct Arguments(JsonObject);
+
+impl Arguments {
+    /// An argument that was ignored could mislead, so an unknown one is refused.
+    fn checked(tool: &Tool, arguments: JsonObject) -> Result<Self, Error> {
+        let known = tool.input_schema.get("properties").and_then(Value::as_object);
+        let names: Vec<_> = known.into_iter().flat_map(JsonObject::keys).map(String::as_str).collect();
+        for (name, value) in &arguments {
+            if !names.contains(&name.as_str()) {
+                return Err(invalid(format!(
+                    "{} has no argument {}; use {}",
+                    tool.name,
+                    one_line(name, 32),
+                    names.join(", ")
+                )));
+            }
+            if !(value.is_string() || value.is_number() || value.is_null()) {
+                return Err(invalid(format!("{name} has the wrong type; give a string")));
+            }
+        }
+        let arguments = Self(arguments);
+        let required = tool.input_schema.get("required").and_then(Value::as_array);
+        match required.into_iter().flatten().filter_map(Value::as_str).find(|name| arguments.text(name).is_none()) {
+            Some(name) => Err(invalid(format!("{} needs {name}; add it", tool.name))),
+            None => Ok(arguments),
+        }
+    }
+
+    /// Models send a uid as a number as often as a string.
+    fn text(&self, name: &str) -> Option<String> {
+        match self.0.get(name)? {
+            Value::String(text) => Some(text.clone()),
+            Value::Number(number) => Some(number.to_string()),
+            _ => None,
+        }
+    }
+}
+
+struct Buffer<'a> {
+    text: String,
+    left_out: usize,
+    cancelled: &'a dyn Fn() -> bool,
+}
+
+impl Buffer<'_> {
+    fn append(&mut self, text: &str, limit: usize) {
+        let room = limit.saturating_sub(self.text.len());
+        let fits = char_boundary(text, room);
+        self.left_out += text.len() - fits;
+        if fits > 0 {
+            self.text.push_str(&text[..fits]);
+            self.text.push('\n');
+        }
+    }
+
+    fn finish(mut self) -> String {
+        self.text.pop();
+        if self.left_out > 0 {
+            self.text.push_str(&format!("\n{} more bytes were left out; ask for less", self.left_out));
+        }
+        self.text
+    }
+}
+
+impl Output for Buffer<'_> {
+    fn line(&mut self, text: &str) -> Result<(), Error> {
+        self.append(text, limits::MCP_RESULT_BYTES);
+        Ok(())
+    }
+
+    /// With room of its own, so that an error is not lost behind a large result.
+    fn note(&mut self, text: &str) {
+        self.append(text, limits::MCP_RESULT_BYTES + limits::MCP_PAGE_BYTES);
+    }
+
+    fn cancelled(&self) -> bool {
+        (self.cancelled)()
+    }
+}

@@ -1,0 +1,87 @@
+//! Where results go: the process's own streams, or a buffer for MCP.
+
+use std::io::{self, IsTerminal, Write};
+
+use browse_protocol::{Code, Error, Reply};
+
+pub trait Output {
+    /// A result, without its final newline.
+    fn line(&mut self, text: &str) -> Result<(), Error>;
+    /// What the user must know, but is no part of the result.
+    fn note(&mut self, text: &str);
+    /// Replaces the previous progress. It is shown only to a person.
+    fn progress(&mut self, _text: &str) {}
+    /// Whether the caller has stopped waiting.
+    fn cancelled(&self) -> bool {
+        false
+    }
+
+    fn reply(&mut self, reply: &Reply) -> Result<(), Error> {
+        if !reply.output.is_empty() {
+            self.line(&reply.output)?;
+        }
+        reply.notes.iter().for_each(|note| self.note(note));
+        Ok(())
+    }
+}
+
+#[derive(Default)]
+pub struct Streams {
+    progress_shown: bool,
+}
+
+impl Streams {
+    /// A reader that has left, as `head` does, is no error.
+    pub fn bytes(&mut self, parts: &[&[u8]]) -> Result<(), Error> {
+        self.progress("");
+        let mut stdout = io::stdout().lock();
+        match parts.iter().try_for_each(|part| stdout.write_all(part)).and_then(|()| stdout.flush()) {
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Error::new(Code::FileError, format!("stdout could not be written ({cause}); check where it leads")))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Output for Streams {
+    fn line(&mut self, text: &str) -> Result<(), Error> {
+        self.bytes(&[text.as_bytes(), b"\n"])
+    }
+
+    fn note(&mut self, text: &str) {
+        self.progress("");
+        let _ = writeln!(io::stderr(), "{text}");
+    }
+
+    fn progress(&mut self, text: &str) {
+        if (self.progress_shown || !text.is_empty()) && io::stderr().is_terminal() {
+            let _ = write!(io::stderr(), "\r\x1b[K{}", one_line(text, 78));
+            self.progress_shown = !text.is_empty();
+        }
+    }
+}
+
+impl Drop for Streams {
+    fn drop(&mut self) {
+        self.progress("");
+    }
+}
+
+/// Makes text from a page or a file's name safe for one of our lines: no escape sequence, line end or forged uid.
+pub fn one_line(text: &str, most_chars: usize) -> String {
+    let mut line = String::new();
+    let mut chars = text.chars().peekable();
+    for _ in 0..most_chars {
+        match chars.next() {
+            None => break,
+            Some('[') if chars.peek().is_some_and(char::is_ascii_digit) => line.push_str("\\["),
+            Some(c) if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') => {
+                line.push(' ')
+            }
+            Some(c) => line.push(c),
+        }
+    }
+    line.extend(chars.next().map(|_| '…'));
+    line
+}

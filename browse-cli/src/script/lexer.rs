@@ -1,0 +1,249 @@
+//! Splits a script into lines of words, with a shell's quoting and variables but none of its syntax.
+
+use browse_protocol::Error;
+
+use crate::{input, invalid};
+
+/// Unquoted, these would mean something to a shell, and must not silently become text.
+const SHELL_SYNTAX: [&str; 8] = ["&&", "||", "|", ";", ">", ">>", "<", "2>&1"];
+/// Where JavaScript without quotes ends before its line does.
+const AFTER_JAVASCRIPT: [&str; 4] = ["# ", "--json", "--timeout", "--session"];
+
+#[derive(Debug, PartialEq)]
+pub struct Line {
+    /// Of its first word, counted from 1.
+    pub number: usize,
+    pub words: Vec<String>,
+    /// It ends in a comment such as `#save`, which may have been meant as a word.
+    pub tight_comment: bool,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Lexed {
+    pub lines: Vec<Line>,
+    /// The name and value of each variable that was used.
+    pub variables: Vec<(String, String)>,
+}
+
+pub fn lex(script: &str, lookup: &dyn Fn(&str) -> Option<String>) -> Result<Lexed, Error> {
+    // A byte order mark may start any line of files that were joined, and DOS ends a file with Control-Z.
+    let script = script.replace("\r\n", "\n").replace('\r', "\n").replace("\n\u{feff}", "\n");
+    let rest = script.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
+    let mut lexer = Lexer { rest, number: 1, lookup, in_javascript: false, expanded: 0, lexed: Lexed::default() };
+    while !lexer.rest.is_empty() {
+        lexer.line()?;
+    }
+    Ok(lexer.lexed)
+}
+
+struct Lexer<'a> {
+    rest: &'a str,
+    number: usize,
+    lookup: &'a dyn Fn(&str) -> Option<String>,
+    /// There `$name` and `${name}` are JavaScript's own, unless they name a variable in capitals that is set.
+    in_javascript: bool,
+    expanded: usize,
+    lexed: Lexed,
+}
+
+impl Lexer<'_> {
+    fn peek(&self) -> Option<char> {
+        self.rest.chars().next()
+    }
+
+    fn next(&mut self) -> Option<char> {
+        let mut chars = self.rest.chars();
+        let next = chars.next()?;
+        self.rest = chars.as_str();
+        self.number += usize::from(next == '\n');
+        Some(next)
+    }
+
+    fn line(&mut self) -> Result<(), Error> {
+        let mut line = Line { number: self.number, words: Vec::new(), tight_comment: false };
+        while let Some(first) = self.peek() {
+            if first == '\n' {
+                self.next();
+                break;
+            } else if is_blank(first) {
+                self.next();
+            } else if self.rest.starts_with("\\\n") {
+                self.next();
+                self.next();
+            } else if first == '#' {
+                self.comment(&mut line)?;
+            } else {
+                let word = self.word_of(&line.words)?;
+                // As pasted from a terminal or a manual.
+                if !(line.words.is_empty() && matches!(word.as_str(), "$" | "browse")) {
+                    line.words.push(word);
+                }
+            }
+        }
+        if !line.words.is_empty() {
+            self.lexed.lines.push(line);
+        }
+        Ok(())
+    }
+
+    fn comment(&mut self, line: &mut Line) -> Result<(), Error> {
+        let (comment, rest) = self.rest.split_at(self.rest.find('\n').unwrap_or(self.rest.len()));
+        let second = comment.chars().nth(1).filter(|_| !line.words.is_empty());
+        if second.is_some_and(|c| c.is_ascii_digit()) {
+            return Err(at(
+                self.number,
+                "a # before a digit may be text or a comment; quote it, or put a space after it",
+            ));
+        }
+        line.tight_comment = second.is_some_and(|c| !c.is_whitespace());
+        self.rest = rest;
+        Ok(())
+    }
+
+    fn word_of(&mut self, before: &[String]) -> Result<String, Error> {
+        let in_eval = before.first().is_some_and(|word| word == "eval");
+        self.in_javascript = in_eval || before.last().is_some_and(|word| word == "--js" || word == "--watch");
+        let quoted = self.peek().and_then(closer).is_some();
+        if in_eval && before.len() == 1 && !quoted && !self.rest.starts_with("--") {
+            return self.javascript();
+        }
+        let bare = self.rest.split(char::is_whitespace).next().unwrap_or_default();
+        if SHELL_SYNTAX.contains(&bare) && !before.last().is_some_and(|word| word.starts_with("css=") && bare == ">") {
+            return Err(at(
+                self.number,
+                &format!("{bare} is shell syntax; put each command on a line of its own, or quote it"),
+            ));
+        }
+        self.word()
+    }
+
+    fn word(&mut self) -> Result<String, Error> {
+        let mut word = String::new();
+        let mut previous = None;
+        while let Some(next) = self.peek().filter(|c| !c.is_whitespace()) {
+            self.next();
+            let after_letter = previous.is_some_and(char::is_alphanumeric);
+            let apostrophe = after_letter && next == '\'' && self.peek().is_some_and(char::is_alphanumeric);
+            // `css=a[href='/x']` needs its quotes.
+            let in_selector = word.starts_with("css=") && word.rfind('[') > word.rfind(']');
+            match (next, closer(next)) {
+                ('\\', _) => word.extend(self.next().filter(|c| *c != '\n')),
+                ('$', _) => self.variable(&mut word)?,
+                ('"' | '\'', Some(close)) if in_selector => {
+                    word.push(next);
+                    self.quoted(next, close, &mut word)?;
+                    word.push(next);
+                }
+                (_, Some(close)) if !apostrophe && (next.is_ascii() || !after_letter) => {
+                    self.quoted(next, close, &mut word)?
+                }
+                _ => word.push(next),
+            }
+            previous = Some(next);
+        }
+        Ok(word)
+    }
+
+    fn quoted(&mut self, open: char, close: &[char], word: &mut String) -> Result<(), Error> {
+        let opened_at = self.number;
+        let expands = !matches!(open, '\'' | '‘');
+        while let Some(next) = self.next() {
+            let apostrophe = next == '’' && self.peek().is_some_and(char::is_alphanumeric);
+            match next {
+                _ if close.contains(&next) && !apostrophe => return Ok(()),
+                '\n' if !open.is_ascii() => break,
+                '\\' if expands && self.rest.starts_with(['"', '\\', '$', '`', '\n']) => {
+                    word.extend(self.next().filter(|c| *c != '\n'));
+                }
+                '$' if expands => self.variable(word)?,
+                _ => word.push(next),
+            }
+        }
+        let curly = !open.is_ascii() || word.lines().next().is_some_and(|line| line.contains(['”', '’']));
+        let advice =
+            if curly { "replace the curly quotes with straight ones" } else { "close it, or put \\ before it" };
+        Err(at(opened_at, &format!("the quote {open} is never closed; {advice}")))
+    }
+
+    /// `eval document.querySelector('h1').id` keeps its quotes, which a shell would drop.
+    fn javascript(&mut self) -> Result<String, Error> {
+        let mut source = String::new();
+        let mut string = None;
+        while let Some(next) = self.peek().filter(|c| *c != '\n') {
+            self.next();
+            match next {
+                ' ' | '\t' if string.is_none() && AFTER_JAVASCRIPT.iter().any(|end| self.rest.starts_with(end)) => {
+                    break;
+                }
+                '$' => self.variable(&mut source)?,
+                '\\' => match self.next() {
+                    Some('\n') | None => {}
+                    Some(escaped) => source.extend(['\\', escaped]),
+                },
+                _ => {
+                    if string == Some(next) {
+                        string = None;
+                    } else if string.is_none() && matches!(next, '"' | '\'' | '`') {
+                        string = Some(next);
+                    }
+                    source.push(next);
+                }
+            }
+        }
+        Ok(source.trim_end().to_owned())
+    }
+
+    /// After a `$`. What is no variable, such as `$5` or `$('a')`, stays as it is.
+    fn variable(&mut self, word: &mut String) -> Result<(), Error> {
+        let braced = self.rest.strip_prefix('{');
+        let start = braced.unwrap_or(self.rest);
+        let (name, after) =
+            start.split_at(start.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(start.len()));
+        let after = if braced.is_some() { after.strip_prefix('}') } else { Some(after) };
+        let capitals = !name.contains(|c: char| c.is_ascii_lowercase());
+        let named = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') && name != "_";
+        let Some(after) = after.filter(|_| named && (capitals || !self.in_javascript)) else {
+            word.push('$');
+            return Ok(());
+        };
+        match (self.lookup)(name) {
+            Some(value) => {
+                self.expanded += value.len();
+                input::check_size(self.expanded)?;
+                word.push_str(&value);
+                self.rest = after;
+                if self.lexed.variables.iter().all(|(known, _)| known != name) {
+                    self.lexed.variables.push((name.to_owned(), value));
+                }
+            }
+            None if self.in_javascript => word.push('$'),
+            None => {
+                return Err(at(
+                    self.number,
+                    &format!("${name:.40} is not set; export it, or use single quotes for a plain $"),
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() || c == '\u{200b}'
+}
+
+/// What closes a quote. Word processors curl them, each language in its own way.
+fn closer(open: char) -> Option<&'static [char]> {
+    match open {
+        '"' => Some(&['"']),
+        '\'' => Some(&['\'']),
+        '“' | '”' => Some(&['”']),
+        '„' => Some(&['“', '”']),
+        '‘' => Some(&['’']),
+        _ => None,
+    }
+}
+
+fn at(line: usize, message: &str) -> Error {
+    invalid(format!("line {line}: {message}"))
+}

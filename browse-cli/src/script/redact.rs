@@ -1,0 +1,128 @@
+//! Puts `$NAME` wherever a variable's value would be printed, in the spellings that pages and our formats give it.
+
+use browse_protocol::Error;
+use serde_json::Value;
+
+/// A shorter value is hidden only as a whole word, or `$N` = 1 would eat every number.
+const DISTINCTIVE_CHARS: usize = 5;
+/// From this length, a value is also hidden in another case, or when it was cut off with an ellipsis.
+const UNMISTAKABLE_CHARS: usize = 8;
+
+pub struct Redactor {
+    secrets: Vec<(String, Vec<char>)>,
+}
+
+impl Redactor {
+    pub fn new(variables: &[(String, String)]) -> Self {
+        let collapsed =
+            |value: &str| value.split_whitespace().collect::<Vec<_>>().join(" ").chars().collect::<Vec<_>>();
+        let mut secrets: Vec<_> =
+            variables.iter().map(|(name, value)| (format!("${name}"), collapsed(value))).collect();
+        secrets.retain(|(_, value)| !value.is_empty());
+        secrets.sort_by_key(|(_, value)| std::cmp::Reverse(value.len()));
+        Self { secrets }
+    }
+
+    pub fn text(&self, text: &str) -> String {
+        if self.secrets.is_empty() {
+            return text.to_owned();
+        }
+        let mut clean = String::with_capacity(text.len());
+        let mut rest = text;
+        while let Some(next) = rest.chars().next() {
+            let found = self.secrets.iter().find_map(|(name, value)| Some((name, strip_secret(&clean, rest, value)?)));
+            if let Some((name, after)) = found {
+                clean.push_str(name);
+                rest = after;
+            } else {
+                clean.push(next);
+                rest = &rest[next.len_utf8()..];
+            }
+        }
+        clean
+    }
+
+    /// Works on the values, so that the result is still JSON with the same fields.
+    pub fn json(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => *text = self.text(text),
+            Value::Number(number) if self.text(&number.to_string()) != number.to_string() => {
+                *value = self.text(&number.to_string()).into();
+            }
+            Value::Array(items) => items.iter_mut().for_each(|item| self.json(item)),
+            Value::Object(fields) => {
+                for (key, mut field) in std::mem::take(fields) {
+                    if key != "uid" || !field.is_number() {
+                        self.json(&mut field);
+                    }
+                    // A page's own data may have the secret as a key. Ours are short words.
+                    fields.insert(
+                        if key.chars().all(|c| c.is_ascii_lowercase() || c == '_') { key } else { self.text(&key) },
+                        field,
+                    );
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub fn error(&self, error: Error) -> Error {
+        Error::new(error.code, self.text(&error.message)).with_details(error.details.iter().map(|line| self.text(line)))
+    }
+}
+
+/// What follows the secret, if `text` starts with it.
+fn strip_secret<'a>(before: &str, text: &'a str, secret: &[char]) -> Option<&'a str> {
+    if !text.starts_with(['\\', '%', '&']) && !same(text.chars().next()?, *secret.first()?, true) {
+        return None;
+    }
+    // `\\` may be one escaped character or two plain ones, so every reading is followed.
+    let mut readings = vec![text];
+    for (matched, wanted) in secret.iter().enumerate() {
+        let any_case = secret.len() >= UNMISTAKABLE_CHARS;
+        let mut next: Vec<_> = readings.iter().flat_map(|rest| after_char(rest, *wanted, any_case)).collect();
+        if next.is_empty() {
+            return readings.into_iter().find(|rest| matched >= UNMISTAKABLE_CHARS && rest.starts_with('…'));
+        }
+        next.sort_unstable_by_key(|rest| rest.len());
+        next.dedup_by_key(|rest| rest.len());
+        readings = next;
+    }
+    let rest = *readings.first()?;
+    let in_word = before.ends_with(char::is_alphanumeric) || rest.starts_with(char::is_alphanumeric);
+    let is_uid = before.ends_with('[') && rest.starts_with("] ") && secret.iter().all(char::is_ascii_digit);
+    (secret.len() >= DISTINCTIVE_CHARS || !(in_word || is_uid)).then_some(rest)
+}
+
+/// What is left of `text` after each spelling of `wanted` that it starts with.
+fn after_char(text: &str, wanted: char, any_case: bool) -> Vec<&str> {
+    if wanted == ' ' {
+        let spellings = [" ", "\n", "\r", "\t", "\u{a0}", "+", "%20", "%0A", "%0D", "%09", "\\n", "\\r", "\\t"];
+        let skip = |rest: &&'_ str| spellings.iter().find(|space| rest.starts_with(**space)).map(|space| space.len());
+        return std::iter::successors(Some(text), |rest| rest.get(skip(rest)?..)).skip(1).take(64).collect();
+    }
+    let Some(first) = text.chars().next() else { return Vec::new() };
+    let escaped = match first {
+        '\\' if wanted.is_ascii_punctuation() => text[1..].strip_prefix(wanted),
+        '\\' => {
+            let units = wanted.encode_utf16(&mut [0; 2]).to_vec();
+            strip_spelling(text, &units.iter().map(|unit| format!("\\u{unit:04x}")).collect::<String>())
+        }
+        '"' if wanted == '"' => text.strip_prefix("\"\""),
+        '%' => strip_spelling(text, &wanted.to_string().bytes().map(|byte| format!("%{byte:02x}")).collect::<String>()),
+        '&' => [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&#39;")]
+            .iter()
+            .find_map(|(plain, entity)| text.strip_prefix(entity).filter(|_| *plain == wanted)),
+        _ => None,
+    };
+    escaped.into_iter().chain(same(first, wanted, any_case).then(|| &text[first.len_utf8()..])).collect()
+}
+
+fn same(a: char, b: char, any_case: bool) -> bool {
+    a == b || (any_case && a.to_lowercase().eq(b.to_lowercase()))
+}
+
+fn strip_spelling<'a>(text: &'a str, spelling: &str) -> Option<&'a str> {
+    let (start, rest) = text.split_at_checked(spelling.len())?;
+    start.eq_ignore_ascii_case(spelling).then_some(rest)
+}

@@ -1,0 +1,107 @@
+//! Scripts as people save them, and secrets as pages repeat them.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::lexer::{Lexed, lex};
+use super::*;
+
+fn lexed(script: &str) -> Result<Lexed, Error> {
+    lex(script, &|name| matches!(name, "PASSWORD" | "lower").then(|| "p@ss 'w\"ord".to_owned()))
+}
+
+/// Words joined by `|`, and lines by `/`.
+fn words(script: &str) -> String {
+    lexed(script).unwrap().lines.iter().map(|line| line.words.join("|")).collect::<Vec<_>>().join("/")
+}
+
+fn redactor(value: &str) -> Redactor {
+    Redactor::new(&[("X".into(), value.into())])
+}
+
+#[test]
+fn saved_scripts_are_read_as_meant() {
+    for (script, expected) in [
+        ("\u{feff}# log in\r\n\r\n$ browse click 'Log in' # twice\r\n\tback\r\u{1a}", "click|Log in/back"),
+        ("a.test/#top C#\u{a0}x", "a.test/#top|C#|x"),
+        ("fill “Full name” ‘O’Brien’ „a b“", "fill|Full name|O’Brien|a b"),
+        ("fill Note it's Bob's", "fill|Note|it's|Bob's"),
+        (r#"fill a\ b "c\"\d" 'it'\''s' """#, r#"fill|a b|c"\d|it's|"#),
+        ("fill Note \\\n 'one\ntwo'\nback", "fill|Note|one\ntwo/back"),
+        ("click css=a[href='/x y']", "click|css=a[href='/x y']"),
+        ("fill Price $5 US$ \"$1.50\" '$PASSWORD' \\$A", "fill|Price|$5|US$|$1.50|$PASSWORD|$A"),
+        ("fill 1 $PASSWORD \"${lower}!\"", "fill|1|p@ss 'w\"ord|p@ss 'w\"ord!"),
+        ("eval $('h1 # a').text() > `${lower}${N}` # why", "eval|$('h1 # a').text() > `${lower}${N}`"),
+        ("eval \"$el + $$('a') + `${N}`\" --json", "eval|$el + $$('a') + `${N}`|--json"),
+        ("eval /\\d/.test(a) --timeout 2s", "eval|/\\d/.test(a)|--timeout|2s"),
+    ] {
+        assert_eq!(words(script), expected, "{script}");
+    }
+}
+
+#[test]
+fn a_doubtful_script_is_refused_with_its_line() {
+    for (script, expected) in [
+        ("back\nfill a \"b\nback", "line 2: the quote \" is never closed"),
+        ("fill a “b\nfill c “d”", "line 1: the quote “ is never closed; replace the curly"),
+        ("fill a 'b\nc'\nfill a $UNSET", "line 3: $UNSET is not set"),
+        ("back && forward", "line 1: && is shell syntax"),
+        ("fill Note order #12", "line 1: a # before a digit"),
+        ("back\n\nclik 3", "line 3: `clik` is neither"),
+        ("click #save", "is a comment unless quoted"),
+        ("run other", "cannot stand in a script"),
+        ("# nothing", "no commands"),
+    ] {
+        let error = lexed(script).and_then(|lexed| plan(&lexed.lines, &Settings::default())).err().unwrap();
+        assert!(error.message.contains(expected), "{script}: {error}");
+    }
+}
+
+#[test]
+fn a_secret_is_hidden_in_every_spelling() {
+    let redactor = redactor("pä ss\"&[1]word");
+    for spelling in [
+        "pä ss\"&[1]word",
+        "PÄ  SS\"&[1]WORD",
+        "p%C3%A4+ss%22%26%5B1%5Dword",
+        r#"p\u00e4 ss\"&\[1]word"#,
+        "pä ss\"\"&amp;[1]word",
+    ] {
+        assert_eq!(redactor.text(&format!("a={spelling};")), "a=$X;", "{spelling}");
+    }
+    assert_eq!(redactor.text("pä ss\"&[1]w… and pä"), "$X… and pä");
+}
+
+#[test]
+fn a_short_secret_spares_uids_and_other_numbers() {
+    assert_eq!(redactor("12").text("[12] textbox \"PIN\" = \"12\" ccr_3124"), "[12] textbox \"PIN\" = \"$X\" ccr_3124");
+    let mut object = json!({"uid": 12, "value": 12, "list": ["12"]});
+    redactor("12").json(&mut object);
+    assert_eq!(object, json!({"uid": 12, "value": "$X", "list": ["$X"]}));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn quoted_words_come_back(given in prop::collection::vec(r#"[a-c '"\\$#{}“’\n語;|]{0,6}"#, 1..4)) {
+        let quoted: Vec<_> = given.iter().map(|word| format!("'{}'", word.replace('\'', r"'\''"))).collect();
+        let lexed = lexed(&format!("fill {}", quoted.join(" "))).unwrap();
+        prop_assert_eq!(&lexed.lines[0].words[1..], &given[..]);
+    }
+
+    #[test]
+    fn any_text_gives_lines_in_order_or_names_one(script in r#"(eval |css=\[|\$\{?PASSWORD|[a1 '"\\$#{}“”’\r\n語\u{200b}]){0,16}"#) {
+        match lexed(&script) {
+            Ok(lexed) => prop_assert!(lexed.lines.is_sorted_by(|a, b| a.number < b.number)),
+            Err(error) => prop_assert!(error.message.starts_with("line ")),
+        }
+    }
+
+    #[test]
+    fn no_secret_survives_as_text_or_json(secret in r#"k[a-c"\\%&+ é]{4,8}z"#) {
+        for spelling in [secret.clone(), json!(secret).to_string(), secret.replace('"', "\"\"")] {
+            prop_assert!(!redactor(&secret).text(&spelling).contains(['k', 'z']));
+        }
+    }
+}

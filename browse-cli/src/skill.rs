@@ -1,0 +1,25 @@
+//! The guide for agents, and putting it where they look.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use browse_protocol::{Code, Error};
+
+use crate::absolute;
+
+pub const GUIDE: &str = include_str!("../SKILL.md");
+
+pub fn install(folder: Option<&Path>, force: bool) -> Result<PathBuf, Error> {
+    let folder = absolute(folder.unwrap_or(Path::new("~/.claude/skills")))?.join("browse");
+    let path = folder.join("SKILL.md");
+    if !force && fs::read(&path).is_ok_and(|present| present != GUIDE.as_bytes()) {
+        return Err(Error::new(
+            Code::FileError,
+            format!("{} exists and differs; add --force to replace it", path.display()),
+        ));
+    }
+    fs::create_dir_all(&folder).and_then(|()| fs::write(&path, GUIDE)).map_err(|cause| {
+        Error::new(Code::FileError, format!("{} could not be written ({cause}); name another folder", path.display()))
+    })?;
+    Ok(path)
+}
