@@ -1,0 +1,42 @@
+import { readdirSync, readFileSync } from "node:fs";
+
+import js from "@eslint/js";
+import globals from "globals";
+
+const SCRIPTS = new URL("crates/page/js/", import.meta.url);
+
+/**
+ * The page scripts of one folder are joined inside one function, so each sees the others' top-level names.
+ * @param {string} folder
+ * @returns {import("eslint").Linter.Config}
+ */
+function group(folder) {
+  const files = readdirSync(new URL(folder, SCRIPTS)).map((file) => `${folder}/${file}`);
+  const source = ["shared.d.ts", ...files].map((file) => readFileSync(new URL(file, SCRIPTS), "utf8")).join("\n");
+  const declared = source.matchAll(/^(?:async |declare )?(?:function\*?|const|let|class) ([\w$]+|\{[^}]*\})/gm);
+  const names = [...declared].flatMap(([, pattern]) => pattern.match(/[\w$]+/g) ?? []);
+  return {
+    files: [`crates/page/js/${folder}/*.js`],
+    languageOptions: { globals: Object.fromEntries(names.map((name) => [name, "writable"])) },
+  };
+}
+
+export default [
+  { ignores: ["target/", "dist/", "**/node_modules/"] },
+  js.configs.recommended,
+  { rules: { eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": "error" } },
+  { files: ["**/*.mjs", "**/*.cjs"], languageOptions: { globals: globals.node } },
+  { files: ["**/*.js"], languageOptions: { globals: globals.browser } },
+  {
+    files: ["crates/page/js/**/*.js"],
+    languageOptions: { sourceType: "script" },
+    // A top-level name may be used or assigned only by another file of its group, or by Rust.
+    rules: {
+      "no-redeclare": ["error", { builtinGlobals: false }],
+      "no-unused-vars": ["error", { vars: "local" }],
+      "prefer-const": "off",
+    },
+  },
+  group("agent"),
+  group("main"),
+];
