@@ -250,3 +250,24 @@ fn raw_tokens_are_counted_once_and_weighed_by_views() {
     let expected = Stats { captures: 2, views: 2, tokens_shown: 7, tokens_raw: 20 };
     assert_eq!((store.stats(&count).unwrap(), store.stats(&count).unwrap(), calls.get()), (expected, expected, 1));
 }
+
+/// Never make a fixture again: it stands for the stores that users already have. A new format adds one.
+#[test]
+fn a_store_of_format_1_opens() {
+    let folder = Folder::new();
+    fs::create_dir(folder.path().parent().unwrap()).unwrap();
+    fs::write(folder.path(), include_bytes!("fixtures/format-1.db")).unwrap();
+    let store = folder.store();
+    let trees: [&[u8]; 2] = [
+        br#"{"nodes":[{"nodeId":"1","role":{"value":"RootWebArea"},"name":{"value":"\u8a02\u55ae \ud83d"}}]}"#,
+        br#"{"nodes":[{"nodeId":"1","role":{"value":"RootWebArea"},"name":{"value":"Frame"}}]}"#,
+    ];
+    let facts = br#"{"frames":[{"document":1,"url":"http://shop.test/"},{"document":2,"url":"http://pay.test/"}]}"#;
+    let stored = store.get("ccr_997660932039").unwrap();
+    assert!(stored.trees == trees && stored.facts == facts);
+    assert_eq!(code(&store, "ccr_606787624555"), Code::HandlePruned);
+    assert_eq!(store.stats(&|_| 0).unwrap(), Stats { captures: 1, views: 1, tokens_shown: 12, tokens_raw: 80 });
+    assert_eq!(store.put(&Capture { url: "", title: "", trees: &trees, facts }).unwrap(), "ccr_997660932039");
+    put(&store, b"new");
+    assert_eq!((store.verify().unwrap().intact, store.set_aside()), (2, vec![]));
+}
