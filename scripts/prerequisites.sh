@@ -50,6 +50,8 @@ package_for() {
     pacman:Xvfb) echo xorg-server-xvfb ;;
     *:Xvfb) echo xvfb ;;
     dnf:shellcheck | zypper:shellcheck) echo ShellCheck ;;
+    dnf:ps | pacman:ps) echo procps-ng ;;
+    *:ps) echo procps ;;
     brew:chromium) echo google-chrome ;;
     *) echo "$2" ;;
   esac

@@ -87,6 +87,7 @@ fn verify(store: &Store, json: bool) -> Result<String, Error> {
 fn size(bytes: u64) -> String {
     match bytes {
         ..0x10_0000 => format!("{} KiB", bytes.div_ceil(1024)),
-        _ => format!("{:.1} MiB", bytes as f64 / f64::from(0x10_0000)),
+        0x10_0000..0x4000_0000 => format!("{:.1} MiB", bytes as f64 / f64::from(0x10_0000)),
+        _ => format!("{:.1} GiB", bytes as f64 / f64::from(0x4000_0000)),
     }
 }

@@ -6,6 +6,7 @@ use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 use crate::fault::Fault;
 use crate::handle::{self, Digest};
 use crate::records::{self, Blob, Part};
+use crate::repair::Rebuild;
 use crate::{Store, upkeep};
 
 pub(crate) const TREE: &str = "tree";
@@ -45,10 +46,13 @@ impl Store {
             .chain([(FACTS, 0, capture.facts)])
             .map(|(kind, number, bytes)| RawPart { kind, number, bytes, sha256: handle::digest(bytes) })
             .collect();
-        let outcome = match self.try_put(capture, &parts) {
-            Err(Fault::Damaged(_)) => self.rebuild().and_then(|_| self.try_put(capture, &parts)),
-            outcome => outcome,
-        };
+        let mut outcome = self.try_put(capture, &parts);
+        // Some damage, as to a column's name, shows only to a writer.
+        for when in [Rebuild::IfDamaged, Rebuild::Always] {
+            if matches!(outcome, Err(Fault::Damaged(_))) {
+                outcome = self.rebuild(when).and_then(|_| self.try_put(capture, &parts));
+            }
+        }
         self.explain(outcome)
     }
 

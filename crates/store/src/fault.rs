@@ -33,9 +33,10 @@ impl Fault {
                     "has format {format}, from a newer browse, and was left untouched; upgrade, or set another CAVEMAN_HOME"
                 ),
             ),
-            Self::Full => {
-                (Code::StoreFailed, "is on a full disk; free some space, or run `browse store prune --all`".into())
-            }
+            Self::Full => (
+                Code::StoreFailed,
+                "is on a full disk; free a little space, and `browse store prune` can free more".into(),
+            ),
             Self::Unwritable => (
                 Code::StoreFailed,
                 "is read-only or out of reach; check its folder's permissions, or set another CAVEMAN_HOME".into(),

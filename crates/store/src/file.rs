@@ -158,7 +158,9 @@ pub(crate) fn length_of(path: &Path) -> u64 {
 pub(crate) fn connect(path: &Path) -> Result<Connection, Fault> {
     let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     connection.busy_timeout(PATIENCE)?;
-    let settings = "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 8388608";
+    // Auto-vacuum cuts freed pages off the file, so only rows need zeroing. Zeroing the pages too would put them all in
+    // the log, and pruning would need as much room as it frees.
+    let settings = "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST; PRAGMA journal_size_limit = 8388608";
     match connection.execute_batch(settings).map_err(Fault::from) {
         Ok(()) => Ok(connection),
         // Even a reader needs a `-shm` file. Where none can be made, a store with no log can still be read as it is.

@@ -31,6 +31,13 @@ pub struct Repair {
     pub kept: u64,
 }
 
+#[derive(PartialEq)]
+pub(crate) enum Rebuild {
+    /// Looks again first, since another process may have mended the same damage.
+    IfDamaged,
+    Always,
+}
+
 impl Store {
     /// Checks the file's structure and every capture's hashes. Changes nothing.
     pub fn verify(&self) -> Result<Health, Error> {
@@ -43,7 +50,7 @@ impl Store {
 
     /// Sets a damaged file aside, and starts a new one with all that can be saved. `None` if there is no damage.
     pub fn repair(&self) -> Result<Option<Repair>, Error> {
-        self.explain(self.rebuild())
+        self.explain(self.rebuild(Rebuild::IfDamaged))
     }
 
     /// Damaged files that were set aside. Nothing deletes them but their owner.
@@ -57,10 +64,9 @@ impl Store {
         paths.filter(is_aside).collect()
     }
 
-    pub(crate) fn rebuild(&self) -> Result<Option<Repair>, Fault> {
+    pub(crate) fn rebuild(&self, when: Rebuild) -> Result<Option<Repair>, Fault> {
         self.file.alone(|path| {
-            // Another process may have seen the same damage first.
-            if !path.exists() || !is_damaged(path)? {
+            if !path.exists() || (when == Rebuild::IfDamaged && !is_damaged(path)?) {
                 return Ok(None);
             }
             let set_aside = move_aside(path)?;

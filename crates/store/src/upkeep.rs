@@ -87,6 +87,8 @@ impl Store {
                 removed += 1;
             }
             transaction.commit()?;
+            // Gives the room back first, as the disk may be nearly full.
+            empty_log(connection)?;
             // `secure_delete` has zeroed the rows, but not the copies that earlier page splits left in unused space.
             connection.execute_batch("VACUUM")?;
             if !empty_log(connection)? {

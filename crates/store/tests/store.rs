@@ -139,6 +139,7 @@ fn the_cap_evicts_the_oldest_but_never_the_newest() {
     assert_eq!(listed, handles[7..]);
     assert!(fs::metadata(folder.path()).unwrap().len() <= 400_000);
     assert_eq!(code(&store, &handles[0]), Code::HandlePruned);
+    assert!((0..7).all(|seed| noise(seed, 100_000).chunks(33_000).all(|piece| !folder.holds(&piece[..12]))));
     let huge = noise(99, 500_000);
     assert_eq!(store.get(&put(&store, &huge)).unwrap().trees, [huge]);
 }
@@ -177,6 +178,7 @@ fn any_flipped_byte_gives_the_right_bytes_or_an_error_and_the_next_put_works() {
         let store = folder.store();
         assert!(store.get(&handle).ok().is_none_or(|stored| stored.trees == [tree.clone()]), "byte {at}");
         assert!(store.get(&put(&store, &tree)).unwrap().trees == [tree.clone()], "byte {at}");
+        assert_eq!(store.get(&put(&store, b"new")).unwrap().trees, [b"new"], "byte {at}");
     }
 }
 
