@@ -1,4 +1,32 @@
 //! Turns stored accessibility trees, and the few DOM facts that they lack, into views, answers and differences.
 //! It needs no browser, socket or clock.
+//!
+//! A [`Tree`] for each frame and the [`Facts`] make a [`Document`], which is laid out as lines. [`view`] prints all
+//! of them, the most important, or those that answer a query; [`diff`] compares two documents' lines; [`Uids`] numbers
+//! what is printed, and knows when a number no longer means what it did.
 
+mod diff;
+mod document;
 pub mod facts;
+mod find;
+mod flags;
+mod identity;
+mod query;
+mod render;
+mod role;
+mod text;
+mod tokens;
+mod tree;
+mod uids;
+mod views;
+
+pub use diff::{Change, ChangeKind, Diff, DiffOptions, diff};
+pub use document::{Document, Element};
+pub use facts::*;
+pub use find::{Found, Scope, Want};
+pub use query::matching_nodes;
+pub use text::{escape, quote};
+pub use tokens::{count_tokens, load_tokenizer};
+pub use tree::{Tree, TreeError};
+pub use uids::{Standing, Uids};
+pub use views::{DEFAULT_BUDGET, Options, Rows, Seen, ShownElement, View, messages, view};

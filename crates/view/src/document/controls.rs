@@ -1,0 +1,241 @@
+//! Decides what can be acted on, and corrects what the tree says of it.
+
+use super::{Document, Node};
+use crate::facts::{Clickable, Display};
+use crate::flags::{Flags, Holds};
+use crate::role::Role;
+use crate::text::{is_visible, shorten, tidy};
+use crate::tree::TreeNode;
+
+/// A clickable with more text than this is named by its start.
+const LONGEST_NAME: usize = 80;
+/// A listener on more text than this is there for what is inside.
+const LONGEST_CARD: u32 = 600;
+
+/// Corrects a node from its facts. True if it is one control whose inner parts are not shown.
+pub(super) fn settle(node: &mut Node, inside: &[TreeNode]) -> bool {
+    let input_type = node.fact(|facts| facts.input_type.clone()).unwrap_or_default();
+    let is_editor = node.fact(|facts| facts.editor.then_some(())).is_some()
+        || node.flags.contains(Flags::EDITABLE | Flags::FOCUSABLE);
+    if is_editor && !node.role.takes_text() && node.role != Role::Root {
+        node.role = Role::Textbox;
+        node.flags.remove(Flags::IGNORED);
+    }
+    let is_select = match node.role {
+        Role::Combobox => inside.iter().take(8).any(|child| child.role == Role::SelectPopup),
+        Role::Listbox => node.flags.contains(Flags::VALIDATED | Flags::FOCUSABLE),
+        _ => false,
+    };
+    node.flags.set(Flags::SELECT, is_select);
+    if !node.role.is_control() && !is_select {
+        return false;
+    }
+    node.flags.insert(Flags::CONTROL);
+    node.name = tidy(&node.name).into();
+    let is_whole = match node.role {
+        _ if is_select => false,
+        Role::Picker | Role::Slider => true,
+        role if role.takes_text() => is_editor || node.is(Flags::EDITABLE) || inside.is_empty(),
+        _ => input_type == "file",
+    };
+    let is_bullets = !node.value().is_empty() && node.value().chars().all(|c| c == '•');
+    let value = if input_type == "password" || (is_bullets && node.role.takes_text()) {
+        node.flags.set(Flags::FILLED, !node.value().is_empty());
+        String::new()
+    } else if let Some(value) = node.fact(|facts| facts.value.clone()) {
+        value
+    } else if node.role == Role::Listbox {
+        let chosen = inside.iter().filter(|option| option.flags.contains(Flags::SELECTED));
+        chosen.map(|option| &*option.name).collect::<Vec<_>>().join(", ")
+    } else if is_editor && node.value().is_empty() && node.role == Role::Textbox && !node.is(Flags::VALIDATED) {
+        let texts = inside.iter().filter(|text| text.role == Role::Text && text.flags.contains(Flags::EDITABLE));
+        texts.map(|text| &*text.name).collect()
+    } else if matches!(node.role, Role::Slider | Role::Spinbutton) {
+        without_float_noise(node.value())
+    } else if input_type == "file" {
+        String::new()
+    } else {
+        return is_whole;
+    };
+    node.details.get_or_insert_default().value = value;
+    is_whole
+}
+
+/// Chrome keeps a number as an `f32` and writes it as an `f64`.
+pub(super) fn without_float_noise(value: &str) -> String {
+    match value.parse::<f64>() {
+        Ok(number) if value.contains('.') && value.len() > 12 && f64::from(number as f32) == number => {
+            (number as f32).to_string()
+        }
+        _ => value.to_owned(),
+    }
+}
+
+/// Adds a node's own share to the sums of its descendants.
+pub(super) fn measure(node: &mut Node) {
+    if node.is_control() {
+        if node.is(Flags::SELECT) {
+            (node.holds, node.weight, node.leaves) = (Holds::empty(), 0, 0);
+        }
+        node.holds |= match node.role {
+            Role::Link => Holds::LINK,
+            role if role.is_field() => Holds::FIELD,
+            _ => Holds::BUTTON,
+        };
+        node.weight = node.weight.max(node.name.len() as u32);
+        node.leaves = node.leaves.max(1);
+        return;
+    }
+    let is_empty = node.leaves == 0;
+    let own = match node.role {
+        Role::Text if node.name.chars().any(is_visible) => Holds::TEXT,
+        Role::Text | Role::Marker | Role::LineBreak | Role::Root | Role::Separator => Holds::empty(),
+        Role::Progress | Role::Meter => Holds::IMAGE,
+        Role::Canvas if node.fact(|facts| facts.canvas.as_ref()).is_some_and(|canvas| canvas.opaque) => Holds::IMAGE,
+        Role::Image | Role::Svg | Role::Canvas | Role::Video | Role::Audio | Role::Generic | Role::Phrase
+            if is_empty && node.has_name() =>
+        {
+            Holds::IMAGE
+        }
+        role if (role.is_cell()
+            || role.is_message()
+            || matches!(role, Role::Heading | Role::Item | Role::Paragraph))
+            && is_empty
+            && node.has_name() =>
+        {
+            Holds::IMAGE
+        }
+        _ => Holds::empty(),
+    };
+    if !own.is_empty() {
+        node.holds |= own;
+        node.weight = node.weight.saturating_add(node.name.len() as u32);
+        node.leaves += 1;
+    } else if !is_empty {
+        node.holds |= match node.role {
+            Role::Heading => Holds::HEADING,
+            Role::List | Role::Terms | Role::Listbox | Role::Menu | Role::Tree => Holds::LIST,
+            role if role.is_table() => Holds::TABLE,
+            role if role.is_landmark() || role == Role::Alert || role == Role::Canvas => Holds::REGION,
+            _ if node.is(Flags::PREFORMATTED) && node.display() == Display::Block => Holds::REGION,
+            _ => Holds::empty(),
+        };
+    }
+}
+
+/// Makes controls of the clickables that are neither wrappers nor parts of a control. True if there are any.
+pub(super) fn choose_clickables(document: &mut Document) -> bool {
+    let mut candidates = Vec::new();
+    let mut control_end = 0;
+    for place in 1..document.nodes.len() {
+        let node = &document.nodes[place];
+        if node.is(Flags::SELECT) {
+            for option in place + 1..node.end() {
+                document.nodes[option].flags.remove(Flags::CONTROL);
+            }
+        }
+        let node = &document.nodes[place];
+        if node.is_control() && node.role != Role::TreeItem {
+            control_end = control_end.max(node.end());
+        }
+        let is_day = node.role == Role::GridCell && node.is(Flags::FOCUSABLE);
+        let why = node.fact(|facts| facts.clickable).or(is_day.then_some(Clickable::Tabindex));
+        let is_repeat = node.is_control() || place < control_end;
+        candidates.extend(why.filter(|_| !is_repeat).map(|why| (place, why)));
+    }
+    let labels = labels_of_controls(document, !candidates.is_empty());
+    // From the inside out, so that each knows what it holds.
+    let mut chosen: Vec<usize> = Vec::new();
+    for &(place, why) in candidates.iter().rev() {
+        let node = &document.nodes[place];
+        let inner = chosen.last().copied().filter(|&inner| inner < node.end());
+        let is_same_thing = inner.is_some_and(|inner| document.nodes[inner].leaves == node.leaves && node.leaves > 0);
+        let is_label = labels.binary_search(&place).is_ok() || labels.binary_search(&node.parent()).is_ok();
+        if is_label || !is_target(node, why, inner.is_some() && !is_same_thing) {
+            continue;
+        }
+        if is_same_thing && why == Clickable::Listener {
+            continue;
+        } else if is_same_thing {
+            chosen.pop();
+        }
+        if why == Clickable::Listener && node.role == Role::List {
+            let items: Vec<usize> = document.children(place).filter(|&item| document.nodes[item].leaves > 0).collect();
+            chosen.extend(items.into_iter().rev());
+        } else {
+            chosen.push(place);
+        }
+    }
+    for &place in &chosen {
+        make_control(document, place);
+    }
+    !chosen.is_empty()
+}
+
+/// The places of the labels whose controls are in the tree, sorted.
+fn labels_of_controls(document: &Document, needed: bool) -> Vec<usize> {
+    let mut labels = Vec::new();
+    for place in document.controls_among(0..if needed { document.nodes.len() } else { 0 }) {
+        let node = &document.nodes[place];
+        let sources = node.details.iter().filter(|_| node.role.is_field()).flat_map(|details| &details.labelled_by);
+        let sources = sources.filter_map(|&label| document.related(place, label));
+        labels.extend(sources.filter(|&at| document.nodes[at].role == Role::Label || document.nodes[at].leaves == 0));
+    }
+    labels.sort_unstable();
+    labels
+}
+
+fn is_target(node: &Node, why: Clickable, holds_clickables: bool) -> bool {
+    let holds_controls = node.holds.intersects(Holds::CONTROL);
+    let is_page_part = node.role.is_landmark() || node.role.is_table() || node.holds.contains(Holds::TABLE);
+    match why {
+        Clickable::Draggable | Clickable::Label => true,
+        Clickable::DropZone => !matches!(node.role, Role::Root | Role::Main),
+        _ if node.role == Role::Canvas => why != Clickable::Tabindex,
+        _ if holds_controls || is_page_part => false,
+        Clickable::Pointer => true,
+        Clickable::Listener => !holds_clickables && node.weight <= LONGEST_CARD && node.role != Role::Form,
+        Clickable::Tabindex => {
+            !holds_clickables
+                && node.weight as usize <= LONGEST_NAME
+                && !node.holds.intersects(Holds::LIST | Holds::REGION)
+                && !matches!(node.role, Role::TabPanel | Role::Region | Role::Group)
+                && !node.role.is_message()
+        }
+    }
+}
+
+fn make_control(document: &mut Document, place: usize) {
+    let name = clickable_name(document, place);
+    let node = &mut document.nodes[place];
+    node.name = name.into();
+    node.flags.insert(Flags::CONTROL);
+    let Some(facts) = node.facts.as_deref().filter(|facts| facts.clickable == Some(Clickable::Label)) else { return };
+    node.flags.set(Flags::CHECKED, facts.checked == Some(true));
+    node.role = match facts.input_type.as_deref() {
+        Some("radio") => Role::Radio,
+        _ if facts.checked.is_some() => Role::Checkbox,
+        _ => Role::Button,
+    };
+    if let Some(value) = facts.value.clone() {
+        node.details.get_or_insert_default().value = value;
+    }
+}
+
+/// Its label, or else all its text if that is short, or else its heading or first words.
+fn clickable_name(document: &Document, place: usize) -> String {
+    let node = &document.nodes[place];
+    if node.has_name() && !node.role.is_row() {
+        return tidy(&node.name);
+    }
+    let is_box = node.role.is_row() || node.fact(|facts| facts.clickable) == Some(Clickable::DropZone);
+    if node.weight as usize <= LONGEST_NAME && !is_box && !node.holds.intersects(Holds::CONTROL | Holds::HEADING) {
+        return document.text_in(place, usize::MAX);
+    }
+    let first = |wanted: fn(&Node) -> bool| document.subtree(place).take(200).find(|&at| wanted(&document.nodes[at]));
+    let title = first(|node| node.role == Role::Heading && node.leaves > 0)
+        .or_else(|| first(|node| node.role.is_cell() && node.holds.contains(Holds::TEXT)))
+        .or_else(|| first(Node::is_text))
+        .or_else(|| first(Node::is_picture));
+    title.map_or_else(String::new, |title| shorten(&document.text_in(title, 4 * LONGEST_NAME), LONGEST_NAME))
+}

@@ -1,0 +1,481 @@
+//! Breaks a document into lines: a paragraph, a heading, a row, a short list item, a container's label.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::{Document, Node, Shape, Slot};
+use crate::facts::Display;
+use crate::flags::{Flags, Holds};
+use crate::role::Role;
+use crate::text::{is_visible, squeeze};
+
+/// A record with no more text than this, and no structure of its own, takes one line.
+const LONGEST_FLAT_RECORD: u32 = 240;
+const LONGEST_FLAT_MESSAGE: u32 = 1000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Kind {
+    Title,
+    Text,
+    Heading(u8),
+    /// A line of preformatted text.
+    Code,
+    /// Opens a container, or a table.
+    Label,
+    Header,
+    Row,
+    Message,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Span {
+    /// Some bytes of a node's name.
+    Text(u32, Range<u32>),
+    Control(u32),
+    /// An image, a meter or a canvas that cannot be read.
+    Picture(u32),
+    /// A cell of an earlier row that reaches into this one.
+    Echo(u32),
+    /// The states of a cell or a row.
+    States(u32),
+    Space,
+    /// Where two blocks meet within a line.
+    Gap,
+    /// Between a term and its definition.
+    Colon,
+    NextCell,
+}
+
+impl Span {
+    pub fn node(&self) -> Option<usize> {
+        match *self {
+            Self::Text(node, _) | Self::Control(node) | Self::Picture(node) => Some(node as usize),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Line {
+    pub kind: Kind,
+    /// The block that it belongs to.
+    pub owner: usize,
+    /// Its first node. Lines are in the order of this.
+    pub start: usize,
+    pub spans: Range<usize>,
+    /// The label line of the nearest container around it.
+    pub label: Option<usize>,
+    /// The nearest section around it; for a heading, its own.
+    pub section: Option<usize>,
+    /// It opens a record of several lines.
+    pub bullet: bool,
+}
+
+/// A heading and what follows it.
+#[derive(Debug, Clone)]
+pub(crate) struct Section {
+    pub places: Range<usize>,
+    pub line: usize,
+    pub level: u8,
+    pub parent: Option<usize>,
+}
+
+impl Document {
+    pub(crate) fn spans_of(&self, line: usize) -> &[Span] {
+        &self.spans[self.lines[line].spans.clone()]
+    }
+
+    /// The controls that a line prints.
+    pub(crate) fn controls_on(&self, line: usize) -> impl Iterator<Item = usize> {
+        self.spans_of(line).iter().filter(|span| matches!(span, Span::Control(_))).filter_map(Span::node)
+    }
+
+    /// The lines that show some nodes. The first may start before them.
+    pub(crate) fn lines_of(&self, places: Range<usize>) -> Range<usize> {
+        let first = self.lines.partition_point(|line| line.start < places.start);
+        let end = self.lines.partition_point(|line| line.start < places.end);
+        let reaches = |line: usize| self.spans_of(line).iter().filter_map(Span::node).any(|at| places.contains(&at));
+        first.checked_sub(1).filter(|&line| reaches(line)).unwrap_or(first)..end
+    }
+
+    /// The label lines around a line, from the nearest outwards.
+    pub(crate) fn labels_around(&self, line: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.lines[line].label, |&label| self.lines[label].label)
+    }
+
+    /// The sections around a line, from the nearest outwards.
+    pub(crate) fn sections_around(&self, line: usize) -> impl Iterator<Item = &Section> {
+        let section = |index: Option<usize>| index.map(|index| &self.sections[index]);
+        std::iter::successors(section(self.lines[line].section), move |inner| section(inner.parent))
+    }
+}
+
+/// A node whose end has not come yet, with what must be put back then.
+struct Open {
+    place: usize,
+    display: Display,
+    block: (usize, Kind),
+    flat: bool,
+    sections: Option<usize>,
+}
+
+struct Layout<'a> {
+    document: &'a Document,
+    lines: Vec<Line>,
+    spans: Vec<Span>,
+    sections: Vec<Section>,
+    /// The columns before each cell that hold no cell of their own, and, by its row, those after the last.
+    fillers: FxHashMap<usize, Vec<Slot>>,
+    open: Vec<Open>,
+    open_sections: Vec<usize>,
+    /// How many of the open sections began outside the nearest landmark or record, which no heading inside can end.
+    outer_sections: Vec<usize>,
+    block: (usize, Kind),
+    /// Blocks do not break the line.
+    flat: bool,
+    label: Option<usize>,
+    /// The line in the making: its first span, and its first node once it has content.
+    first_span: usize,
+    start: Option<usize>,
+    cells: usize,
+    bullet: Option<usize>,
+    /// A list item's number, which waits for the item's first words.
+    number: Option<usize>,
+}
+
+pub(super) fn lay_out(document: &mut Document) {
+    let mut layout = Layout {
+        document,
+        lines: Vec::new(),
+        spans: Vec::new(),
+        sections: Vec::new(),
+        fillers: fillers(document),
+        open: Vec::new(),
+        open_sections: Vec::new(),
+        outer_sections: Vec::new(),
+        block: (0, Kind::Text),
+        flat: false,
+        label: None,
+        first_span: 0,
+        start: None,
+        cells: 0,
+        bullet: None,
+        number: None,
+    };
+    if !document.title.is_empty() {
+        layout.push_line(Kind::Title, 0, 0);
+    }
+    let mut place = 1;
+    while place < document.nodes.len() {
+        layout.close_before(place);
+        place = layout.enter(place);
+    }
+    layout.close_before(place);
+    layout.flush();
+    layout.end_sections(0, place);
+    (document.lines, document.spans, document.sections) = (layout.lines, layout.spans, layout.sections);
+}
+
+fn fillers(document: &Document) -> FxHashMap<usize, Vec<Slot>> {
+    let mut fillers = FxHashMap::default();
+    let has_spans = |places: Range<usize>| document.nodes[places].iter().any(|n| n.fact(|facts| facts.span).is_some());
+    for table in document.collections.iter().filter(|t| t.shape == Shape::Table && has_spans(t.places.clone())) {
+        for (row, slots) in document.grid(table) {
+            let mut waiting = Vec::new();
+            for slot in slots {
+                match slot {
+                    Slot::Cell(cell) => drop(fillers.insert(cell, std::mem::take(&mut waiting))),
+                    filler => waiting.push(filler),
+                }
+            }
+            waiting.truncate(waiting.iter().rposition(|slot| matches!(slot, Slot::Below(_))).map_or(0, |at| at + 1));
+            fillers.insert(row, waiting);
+        }
+    }
+    fillers
+}
+
+impl Layout<'_> {
+    /// Lays out the start of a node, and gives the next to visit.
+    fn enter(&mut self, place: usize) -> usize {
+        let document = self.document;
+        let node = &document.nodes[place];
+        let is_cell = node.role.is_cell() && self.is_own_cell(place);
+        match node.role {
+            Role::Text if node.is_control() => self.add_drawn_text(place),
+            Role::Text => self.add_text(place),
+            Role::LineBreak => self.break_line(),
+            Role::Marker if node.name.chars().any(char::is_alphanumeric) => self.number = Some(place),
+            _ if node.leaves == 0 && !is_cell => {
+                if node.role == Role::Separator {
+                    self.break_line();
+                } else if node.display() != Display::Inline && !node.is(Flags::IGNORED) || node.role == Role::Phrase {
+                    self.spans.push(Span::Space);
+                } else if node.display() == Display::Inline {
+                    // It may hold the only space between two words.
+                    return place + 1;
+                }
+            }
+            _ => {
+                self.open_box(place, is_cell);
+                let is_opaque = node.fact(|facts| facts.canvas.as_ref()).is_some_and(|canvas| canvas.opaque);
+                let is_picture = node.is_picture() || is_opaque || matches!(node.role, Role::Progress | Role::Meter);
+                if node.is_control() && !node.is(Flags::REPEATED) && !node.is(Flags::DATA_ROW) {
+                    self.add(place, Span::Control(place as u32));
+                } else if is_picture && !node.is(Flags::REPEATED) {
+                    self.add(place, Span::Picture(place as u32));
+                }
+                return if node.is(Flags::SELECT) { node.end() } else { place + 1 };
+            }
+        }
+        node.end()
+    }
+
+    /// Whether a cell belongs to the row that is being printed, and not to a table inside one of its cells.
+    fn is_own_cell(&self, cell: usize) -> bool {
+        let (row, kind) = self.block;
+        let mut around = self.document.ancestors(cell);
+        matches!(kind, Kind::Row | Kind::Header)
+            && around.find(|&at| at == row || self.document.nodes[at].role.is_cell()) == Some(row)
+    }
+
+    fn open_box(&mut self, place: usize, is_cell: bool) {
+        let document = self.document;
+        let node = &document.nodes[place];
+        let kind = self.kind_of(place);
+        let has_label = !self.flat && kind.is_none() && self.has_label(place);
+        let is_block = kind.is_some() || has_label || node.holds.intersects(Holds::STRUCTURE);
+        let display = if is_block { Display::Block } else { node.display() };
+        let mut open = Open { place, display, block: self.block, flat: self.flat, sections: None };
+        if is_cell {
+            self.start_cell(place);
+        } else if display == Display::InlineBlock {
+            self.spans.push(Span::Space);
+        } else if display == Display::Block && self.flat {
+            self.spans.push(Span::Gap);
+        } else if display == Display::Block {
+            let continues_term = node.role == Role::Definition && self.spans.last() == Some(&Span::Colon);
+            if !continues_term {
+                self.flush();
+            }
+            if node.role.is_landmark() || (node.is(Flags::RECORD) && !matches!(kind, Some(Kind::Heading(_)))) {
+                open.sections = Some(self.open_sections.len());
+                self.outer_sections.push(self.open_sections.len());
+            }
+            self.block = (place, kind.unwrap_or(Kind::Text));
+            self.flat = kind.is_some() || continues_term || is_flat(node);
+            if has_label {
+                self.push_line(Kind::Label, place, place);
+                self.label = Some(self.lines.len() - 1);
+            } else if !self.flat && document.memberships.contains_key(&place) && !node.holds.contains(Holds::HEADING) {
+                self.bullet = Some(place);
+            }
+            if node.is(Flags::DATA_ROW) {
+                self.start_row(place);
+            }
+        }
+        self.open.push(open);
+    }
+
+    /// The kind of the one line that a node makes, if it makes just one.
+    fn kind_of(&self, place: usize) -> Option<Kind> {
+        let node = &self.document.nodes[place];
+        let heading = |node: &Node| Kind::Heading(if node.level == 0 { 2 } else { node.level.min(6) });
+        let is_plain = !node.holds.intersects(Holds::HEADING | Holds::TABLE) && node.weight <= LONGEST_FLAT_MESSAGE;
+        match node.role {
+            _ if self.flat => None,
+            _ if node.is(Flags::DATA_ROW) => {
+                Some(if self.document.memberships.contains_key(&place) { Kind::Row } else { Kind::Header })
+            }
+            Role::Heading => Some(heading(node)),
+            role if role.is_message() && is_plain => Some(Kind::Message),
+            _ if node.is_control() && node.holds.contains(Holds::HEADING) => {
+                let inside = &self.document.nodes[self.document.subtree(place)];
+                let title = inside.iter().take(50).find(|inner| inner.role == Role::Heading)?;
+                let says_all = node.name.len() >= node.weight as usize * 3 / 4;
+                (node.role.is_control() && says_all).then(|| heading(title))
+            }
+            _ => None,
+        }
+    }
+
+    fn has_label(&self, place: usize) -> bool {
+        let document = self.document;
+        let node = &document.nodes[place];
+        let opens_with_its_name = || {
+            let first = document.subtree(place).take(24).find(|&at| {
+                let inner = &document.nodes[at];
+                inner.role == Role::Heading || inner.is_control() || inner.is_text() && !inner.is(Flags::REPEATED)
+            });
+            first.is_some_and(|first| squeeze(&document.name_of(first)) == squeeze(&node.name))
+        };
+        match node.role {
+            _ if node.is_control() => false,
+            role if role.is_table() => document.table_at(place).is_some(),
+            role if role.is_dialog() || role.is_message() || role.is_furniture() => true,
+            Role::Iframe | Role::Canvas | Role::Menu | Role::Listbox => !node.is_picture(),
+            Role::Group | Role::RadioGroup => node.has_name(),
+            Role::Form | Role::Region | Role::Search | Role::Toolbar | Role::TabList | Role::TabPanel | Role::Tree => {
+                node.has_name() && !opens_with_its_name()
+            }
+            Role::List => node.has_name() && !opens_with_its_name(),
+            _ => false,
+        }
+    }
+
+    fn close_before(&mut self, place: usize) {
+        let document = self.document;
+        while let Some(open) = self.open.pop_if(|open| document.nodes[open.place].end() <= place) {
+            let node = &document.nodes[open.place];
+            let has_states = node.is(Flags::SELECTED | Flags::EXPANDED | Flags::COLLAPSED) && !node.is_control()
+                || node.fact(|facts| facts.sort.as_ref()).is_some();
+            if node.is(Flags::DATA_ROW) {
+                self.fill_columns(open.place);
+            }
+            if has_states && (node.role.is_cell() || node.role.is_row()) {
+                self.spans.push(Span::States(open.place as u32));
+            }
+            match open.display {
+                Display::Inline => {}
+                Display::InlineBlock => self.spans.push(Span::Space),
+                Display::Block if self.is_defined_next(open.place) => self.spans.push(Span::Colon),
+                Display::Block if open.flat => self.spans.push(Span::Gap),
+                Display::Block => self.flush(),
+            }
+            if let Some(outer) = open.sections {
+                self.end_sections(outer, node.end());
+                self.outer_sections.pop();
+            }
+            self.bullet.take_if(|record| *record == open.place);
+            self.number.take_if(|number| document.nodes[*number].parent() == open.place);
+            self.label = self.label_after(node);
+            (self.block, self.flat) = (open.block, open.flat);
+        }
+    }
+
+    /// The body of a grid that is made of two tables stays under the label of the first.
+    fn label_after(&self, closed: &Node) -> Option<usize> {
+        let mut around = std::iter::successors(self.label, |&label| self.lines[label].label);
+        around.find(|&label| self.document.extent(self.lines[label].owner).end > closed.end())
+    }
+
+    /// Whether a node is a term with a definition after it that can share its line.
+    fn is_defined_next(&self, place: usize) -> bool {
+        let node = &self.document.nodes[place];
+        node.role == Role::Term
+            && self.start.is_some()
+            && self.document.nodes.get(node.end()).is_some_and(|next| {
+                next.role == Role::Definition
+                    && next.leaves > 0
+                    && !next.holds.intersects(Holds::STRUCTURE)
+                    && next.weight <= 2 * LONGEST_FLAT_RECORD
+            })
+    }
+
+    fn start_row(&mut self, row: usize) {
+        self.cells = 0;
+        self.start = Some(row);
+        if self.document.nodes[row].is_control() {
+            self.spans.push(Span::Control(row as u32));
+        }
+    }
+
+    fn start_cell(&mut self, cell: usize) {
+        self.fill_columns(cell);
+        self.next_column();
+    }
+
+    fn fill_columns(&mut self, before: usize) {
+        for slot in self.fillers.remove(&before).unwrap_or_default() {
+            self.next_column();
+            if let Slot::Below(cell) = slot {
+                self.spans.push(Span::Echo(cell as u32));
+            }
+        }
+    }
+
+    fn next_column(&mut self) {
+        self.spans.extend((self.cells > 0).then_some(Span::NextCell));
+        self.cells += 1;
+    }
+
+    fn add_drawn_text(&mut self, place: usize) {
+        if self.document.nodes[place].display() == Display::Block {
+            self.break_line();
+        }
+        self.add(place, Span::Control(place as u32));
+    }
+
+    fn add_text(&mut self, place: usize) {
+        let node = &self.document.nodes[place];
+        if node.is(Flags::REPEATED) {
+            return;
+        }
+        // Chrome has collapsed white space already, so a line end that is left is one that shows.
+        let mut offset = 0;
+        for (index, part) in node.name.split('\n').enumerate() {
+            if index > 0 {
+                self.break_line();
+            }
+            let span = Span::Text(place as u32, offset..offset + part.len() as u32);
+            offset += part.len() as u32 + 1;
+            if part.chars().any(is_visible) {
+                self.add(place, span);
+            } else if !part.is_empty() {
+                self.spans.push(span);
+            }
+        }
+    }
+
+    fn add(&mut self, place: usize, span: Span) {
+        if let Some(number) = self.number.take() {
+            let length = self.document.nodes[number].name.len() as u32;
+            self.spans.extend([Span::Text(number as u32, 0..length), Span::Space]);
+            self.bullet = None;
+        }
+        self.start.get_or_insert(place);
+        self.spans.push(span);
+    }
+
+    fn break_line(&mut self) {
+        if self.flat { self.spans.push(Span::Gap) } else { self.flush() }
+    }
+
+    fn flush(&mut self) {
+        let Some(start) = self.start.take() else { return self.spans.truncate(self.first_span) };
+        let (owner, kind) = self.block;
+        let is_code = kind == Kind::Text && !self.flat && self.document.nodes[start].is(Flags::PREFORMATTED);
+        if let Kind::Heading(level) = kind {
+            self.start_section(owner, level);
+        }
+        self.push_line(if is_code { Kind::Code } else { kind }, owner, if kind == Kind::Text { start } else { owner });
+    }
+
+    fn push_line(&mut self, kind: Kind, owner: usize, start: usize) {
+        let spans = std::mem::replace(&mut self.first_span, self.spans.len())..self.spans.len();
+        let bullet = self.bullet.take().is_some() && kind == Kind::Text;
+        let section = self.open_sections.last().copied();
+        self.lines.push(Line { kind, owner, start, spans, label: self.label, section, bullet });
+    }
+
+    fn start_section(&mut self, heading: usize, level: u8) {
+        let outer = self.outer_sections.last().copied().unwrap_or(0);
+        let higher = self.open_sections[outer..].iter().take_while(|&&open| self.sections[open].level < level).count();
+        self.end_sections(outer + higher, heading);
+        let parent = self.open_sections.last().copied();
+        self.open_sections.push(self.sections.len());
+        self.sections.push(Section { places: heading..heading, line: self.lines.len(), level, parent });
+    }
+
+    fn end_sections(&mut self, keep: usize, end: usize) {
+        for section in self.open_sections.drain(keep..) {
+            self.sections[section].places.end = end;
+        }
+    }
+}
+
+fn is_flat(node: &Node) -> bool {
+    let is_unit = node.is(Flags::RECORD) || node.role == Role::Term || node.role.is_control();
+    is_unit && !node.holds.intersects(Holds::STRUCTURE) && node.weight <= LONGEST_FLAT_RECORD && node.leaves <= 16
+}

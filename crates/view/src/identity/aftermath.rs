@@ -1,0 +1,95 @@
+//! Tells what an action changed in a record from another record that it put in the same nodes.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::sort::{Sort, is_brief, sort_of, steady};
+use super::{Field, Identity, MOST_NESTED_RECORDS};
+use crate::document::Document;
+use crate::text::{hash, without_numbers};
+
+/// What an action did to the records of a page.
+pub(crate) struct Aftermath<'a> {
+    before: &'a Document,
+    after: &'a Document,
+    /// In `before`.
+    target: Option<usize>,
+    /// What the fields held before the action, which came from the user.
+    typed: FxHashSet<u64>,
+}
+
+impl<'a> Aftermath<'a> {
+    pub fn new(before: &'a Document, after: &'a Document, target: Option<usize>) -> Self {
+        let entries = before.nodes.iter().filter(|node| node.role.takes_text() && !node.value().is_empty());
+        Self { before, after, target, typed: entries.map(|node| hash(steady(node.value()))).collect() }
+    }
+
+    /// Whether an element that differs now is the same thing, changed by the action, and not another in its place.
+    pub fn is_own_change(&self, was: usize, now: usize, shown: &Identity) -> bool {
+        if self.after.has_records(now, shown) {
+            return self.is_renamed(was, now, shown);
+        }
+        self.before.records_around(was).take(MOST_NESTED_RECORDS).all(|record| self.is_kept_or_edited(record))
+            && self.before.records_around(was).next().is_some()
+    }
+
+    fn is_renamed(&self, was: usize, now: usize, shown: &Identity) -> bool {
+        let (before, after) = (self.before, self.after);
+        let (old, new) = (steady(&before.nodes[was].name), steady(&after.nodes[now].name));
+        let nearest = before.records_around(was).next().filter(|record| before.memberships.contains_key(record));
+        let name_is_key = nearest.is_some_and(|record| {
+            let key = before.own_fields(record, None).first().copied();
+            key.is_some_and(|key| key.place == was)
+        });
+        if nearest.is_some() && !name_is_key && !shown.records.is_empty() {
+            return true;
+        }
+        let census = before.census();
+        let count = |counts: &FxHashMap<u64, u32>, text: &str| counts.get(&hash(text)).copied().unwrap_or(0);
+        let is_renumbered = without_numbers(&old) == without_numbers(&new);
+        let is_in_series = count(&census.name_patterns, &without_numbers(&old)) > count(&census.names, &old);
+        let has_moved_here = count(&census.names, &new) > 0 && count(&census.names, &old) == 1;
+        if self.typed.contains(&hash(&new)) {
+            true
+        } else if is_renumbered {
+            !is_in_series && sort_of(&old) != Sort::Id
+        } else {
+            // An item whose only words are this name has become another item, unless it is alone or a toggle.
+            let is_item = name_is_key
+                && !is_brief(&old)
+                && nearest.and_then(|r| before.collection_of(r)).is_some_and(|c| c.items.len() > 1);
+            self.target == Some(was) && !has_moved_here && !is_item
+        }
+    }
+
+    fn is_kept_or_edited(&self, record: usize) -> bool {
+        let (before, after) = (self.before, self.after);
+        let Some(now) = after.place(before.nodes[record].id) else { return false };
+        let (old, new) = (before.own_fields(record, None), after.fields(now));
+        let old_texts: Vec<u64> = before.fields(record).iter().map(|field| field.text).collect();
+        let gained: Vec<&Field> = new.iter().filter(|field| !old_texts.contains(&field.text)).collect();
+        let is_lost = |field: &&Field| new.iter().all(|kept| kept.text != field.text);
+        let lost: Vec<&Field> = old.iter().filter(is_lost).collect();
+        let holds_target = self.target.is_some_and(|target| before.subtree(record).contains(&target));
+        let keeps_key = old.first().is_some_and(|key| !is_lost(&key));
+        // A key that another record had is a record that has moved here.
+        let key_now = after.own_fields(now, None).first().copied();
+        if !keeps_key
+            && key_now.is_some_and(|key| !old_texts.contains(&key.text) && before.occurrences(record, key.text) > 0)
+        {
+            return false;
+        }
+        let collection = before.memberships.get(&record).map(|&(collection, _)| collection);
+        let is_counter = |field: &Field| {
+            let like_it = collection.and_then(|index| before.census().patterns.get(&(index, field.pattern)).copied());
+            field.sort != Sort::Id && like_it.unwrap_or(1) <= 1 && gained.iter().any(|new| new.pattern == field.pattern)
+        };
+        let is_typed = |field: &Field| {
+            field.sort == Sort::Value && Some(field.place) == self.target
+                || gained.iter().any(|new| new.sort != Sort::Value && self.typed.contains(&new.text))
+        };
+        let mut telling =
+            lost.iter().enumerate().filter(|(at, field)| field.sort <= Sort::Words || *at == 0 && !keeps_key);
+        let all_explained = telling.all(|(_, field)| is_typed(field) || holds_target && is_counter(field));
+        all_explained || keeps_key && holds_target && lost.iter().all(|field| field.sort != Sort::Id)
+    }
+}

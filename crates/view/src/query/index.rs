@@ -1,0 +1,138 @@
+//! Which words stand where. A unit is a line, a sentence of a long line, or a sentence that a control keeps hidden.
+
+use rustc_hash::FxHashMap;
+
+use super::meanings;
+use super::words::{Language, each_word};
+use crate::document::{Document, Kind};
+use crate::render::{Piece, sentences};
+use crate::text::{fold, tidy};
+
+/// A line with more bytes than this is searched by the sentence.
+pub(super) const LONGEST_WHOLE_LINE: usize = 240;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Part {
+    Whole,
+    Sentence(usize),
+    /// A sentence of what this control opens.
+    Hidden(usize, usize),
+}
+
+#[derive(Debug)]
+pub(super) struct Unit {
+    pub line: usize,
+    pub part: Part,
+    /// Its words, folded, with a space before and after each.
+    pub words: Box<str>,
+    pub length: usize,
+}
+
+#[derive(Debug)]
+pub(crate) struct Index {
+    pub(super) units: Vec<Unit>,
+    /// For each word, the units that have it, in order.
+    pub(super) postings: FxHashMap<Box<str>, Vec<u32>>,
+    pub(super) language: Language,
+}
+
+#[derive(Default)]
+struct Builder {
+    units: Vec<Unit>,
+    postings: FxHashMap<Box<str>, Vec<u32>>,
+}
+
+impl Index {
+    pub(super) fn of(document: &Document) -> &Self {
+        document.index.get_or_init(|| {
+            let mut builder = Builder::default();
+            for line in 0..document.lines.len() {
+                builder.add_line(document, line);
+            }
+            let Builder { units, postings } = builder;
+            let language = Language::of(&document.lang, |word| postings.get(word).map_or(0, Vec::len));
+            Self { units, postings, language }
+        })
+    }
+
+    pub(super) fn units_with(&self, word: &str) -> &[u32] {
+        self.postings.get(word).map_or(&[], Vec::as_slice)
+    }
+
+    /// The page's real words.
+    pub(super) fn vocabulary(&self) -> impl Iterator<Item = &str> {
+        self.postings.keys().map(|word| &**word).filter(|word| !meanings::is_kind(word))
+    }
+}
+
+pub(super) fn hidden_sentences(document: &Document, control: usize) -> Vec<String> {
+    let text = document.nodes[control].fact(|facts| facts.opens.as_deref()).map(tidy);
+    let sentences = text.map(|text| sentences(vec![Piece::Text(text)])).unwrap_or_default();
+    sentences.iter().map(|sentence| document.words_of(sentence)).collect()
+}
+
+impl Builder {
+    fn add_line(&mut self, document: &Document, line: usize) {
+        if matches!(document.lines[line].kind, Kind::Title | Kind::Label) {
+            self.add_unit(line, Part::Whole, &document.words_on(line));
+            let owner = &document.nodes[document.lines[line].owner];
+            meanings::kinds_of_element(owner).iter().for_each(|kind| self.post(kind));
+            if owner.role.is_landmark() && document.lines[line].kind == Kind::Label {
+                self.post(owner.role.word());
+            }
+        } else if document.length_of(line) <= LONGEST_WHOLE_LINE {
+            self.add_pieces(document, line, Part::Whole, &document.pieces(line));
+        } else {
+            for (nth, sentence) in sentences(document.pieces(line)).iter().enumerate() {
+                self.add_pieces(document, line, Part::Sentence(nth), sentence);
+            }
+        }
+        if document.lines[line].kind == Kind::Message {
+            self.post(document.nodes[document.lines[line].owner].role.word());
+        }
+        for control in document.controls_on(line) {
+            for (nth, sentence) in hidden_sentences(document, control).iter().enumerate() {
+                self.add_unit(line, Part::Hidden(control, nth), sentence);
+            }
+        }
+    }
+
+    fn add_pieces(&mut self, document: &Document, line: usize, part: Part, pieces: &[Piece]) {
+        self.add_unit(line, part, &document.words_of(pieces));
+        for piece in pieces {
+            let &Piece::Control(control) = piece else { continue };
+            let node = &document.nodes[control];
+            meanings::kinds_of_element(node).iter().for_each(|kind| self.post(kind));
+            let clues = node.facts.iter().flat_map(|facts| [&facts.placeholder, &facts.hint, &facts.input_type]);
+            let options = document.select_options(control).map(|option| &*option.name);
+            for text in clues.flatten().map(String::as_str).chain(options).chain(document.states(control)) {
+                each_word(&fold(text), |word| self.post(word));
+            }
+        }
+    }
+
+    fn add_unit(&mut self, line: usize, part: Part, text: &str) {
+        let text = fold(text);
+        self.units.push(Unit { line, part, words: "".into(), length: 0 });
+        let (mut words, mut length) = (String::from(" "), 0);
+        each_word(&text, |word| {
+            self.post(word);
+            words.extend([word, " "]);
+            length += 1;
+        });
+        meanings::kinds_of_text(&text).for_each(|kind| self.post(kind));
+        if let Some(unit) = self.units.last_mut() {
+            (unit.words, unit.length) = (words.into(), length);
+        }
+    }
+
+    /// Notes a word in the latest unit.
+    fn post(&mut self, word: &str) {
+        let unit = self.units.len().saturating_sub(1) as u32;
+        match self.postings.get_mut(word) {
+            Some(units) if units.last() == Some(&unit) => {}
+            Some(units) => units.push(unit),
+            None => drop(self.postings.insert(word.into(), vec![unit])),
+        }
+    }
+}

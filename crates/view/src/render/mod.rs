@@ -1,0 +1,245 @@
+//! Turns a line into the text that is printed.
+
+mod draft;
+mod pieces;
+
+pub(crate) use self::draft::{Draft, Meter, Out};
+pub(crate) use self::pieces::{Piece, sentences};
+use crate::document::{Document, Kind, leads_somewhere};
+use crate::flags::Flags;
+use crate::role::Role;
+use crate::text::{counted, escape, guard_uids, imitates_our_line, quote, shorten, squeeze, tidy};
+
+const MOST_LISTED_OPTIONS: usize = 12;
+const LONGEST_OPTION_LIST: usize = 200;
+const LONGEST_BRIEF_TEXT: usize = 320;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub(crate) enum Detail {
+    /// Long names and values are cut.
+    Brief,
+    /// Only long lists of options are counted.
+    #[default]
+    Usual,
+    Full,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Printer<'a> {
+    pub document: &'a Document,
+    pub detail: Detail,
+    pub urls: bool,
+    /// Off for what is no longer on the page.
+    pub uids: bool,
+    /// Picks the options to name from a list that is too long to print.
+    pub wanted_option: Option<&'a dyn Fn(&str) -> bool>,
+}
+
+impl<'a> Printer<'a> {
+    pub fn new(document: &'a Document, detail: Detail, urls: bool) -> Self {
+        Self { document, detail, urls, uids: true, wanted_option: None }
+    }
+
+    pub fn line(&self, line: usize) -> Out {
+        self.line_from(line, &self.document.pieces(line))
+    }
+
+    /// A line, cut after about `limit` characters.
+    pub fn line_start(&self, line: usize, limit: usize) -> Out {
+        let (pieces, left_out) = self.document.cut(self.document.pieces(line), limit);
+        let mut out = self.line_from(line, &pieces);
+        if left_out > 0 {
+            out.push(&format!(" … {}", counted(left_out, "more character")));
+        }
+        out
+    }
+
+    /// A line of which only `pieces` are shown.
+    pub fn line_from(&self, line: usize, pieces: &[Piece]) -> Out {
+        let document = self.document;
+        let (kind, owner) = (document.lines[line].kind, document.lines[line].owner);
+        let role = document.nodes[owner].role.word();
+        let mut out = Out::default();
+        match (kind, pieces) {
+            (Kind::Title, _) => out.push(&format!("title {}", quote(&self.clipped(document.title())))),
+            (Kind::Label, _) => {
+                out = self.container(owner);
+                match document.table_at(owner) {
+                    Some(table) => out.push(&format!(" {}", counted(table.items.len(), "row"))),
+                    None => out.push(":"),
+                }
+            }
+            (Kind::Message, [Piece::Text(text)]) => out.push(&format!("{role} {}", quote(text))),
+            _ => {
+                match kind {
+                    Kind::Message => out.push(&format!("{role}: ")),
+                    Kind::Heading(level) => out.push(&format!("{} ", "#".repeat(level.into()))),
+                    _ if document.lines[line].bullet => out.push("• "),
+                    _ => {}
+                }
+                self.write(&mut out, pieces, matches!(kind, Kind::Row | Kind::Header));
+            }
+        }
+        if document.is_invisible(line) {
+            out.push(" (invisible)");
+        }
+        out
+    }
+
+    /// `navigation "Main"`.
+    pub fn container(&self, place: usize) -> Out {
+        let node = &self.document.nodes[place];
+        let mut out = Out::from(node.role.word());
+        let frame_title = self.document.nodes.get(place + 1).filter(|inner| inner.role == Role::Root);
+        if let Some(named) = Some(node).filter(|node| node.has_name()).or(frame_title.filter(|root| root.has_name())) {
+            out.push(&format!(" {}", quote(&self.clipped(&named.name))));
+        }
+        out
+    }
+
+    pub fn write(&self, out: &mut Out, pieces: &[Piece], in_cells: bool) {
+        let mut after_element = false;
+        for piece in pieces {
+            match piece {
+                Piece::Text(text) => {
+                    let touches = after_element && text.starts_with(|c: char| c.is_alphanumeric() || c == '"');
+                    if touches {
+                        out.push(" ");
+                    } else if out.is_empty() && imitates_our_line(text) {
+                        out.push("\\");
+                    }
+                    let text = guard_uids(text);
+                    out.push(&if in_cells { text.replace('|', "\\|") } else { text });
+                }
+                Piece::Control(place) => self.control(out.spaced(), *place),
+                Piece::Picture(place) => self.picture(out.spaced(), *place),
+                Piece::States(words) => out.spaced().push(&format!("({words})")),
+                Piece::NextCell => {
+                    // A backslash at the end of a cell must not seem to escape the bar.
+                    out.push(if out.ends_with('\\') { " |" } else { "|" });
+                }
+            }
+            after_element = matches!(piece, Piece::Control(_) | Piece::Picture(_));
+        }
+    }
+
+    /// `[4] textbox "Email"`. The quotes stand even when empty, so that no text after them can pass for a name.
+    pub fn name(&self, out: &mut Out, place: usize) {
+        let node = &self.document.nodes[place];
+        if self.uids {
+            out.push("[");
+            out.push_uid(place);
+            out.push("] ");
+        }
+        out.push(&format!("{} {}", node.role.word(), quote(&self.clipped(&node.name))));
+    }
+
+    /// `[4] textbox "Email" = "a@b.c" required`.
+    pub fn control(&self, out: &mut Out, place: usize) {
+        let document = self.document;
+        let node = &document.nodes[place];
+        self.name(out, place);
+        let placeholder = node.fact(|facts| facts.placeholder.as_deref());
+        if !tidy(node.value()).is_empty() {
+            out.push(&format!(" = {}", self.value(node.value())));
+        } else if let Some(text) = placeholder.filter(|text| !squeeze(&node.name).contains(&squeeze(text))) {
+            out.push(&format!(" placeholder {}", quote(&self.clipped(text))));
+        }
+        if let Some(hint) = self.hint(place) {
+            out.push(&format!(" ({})", escape(&shorten(&hint, 80))));
+        }
+        if node.is(Flags::SELECT) {
+            out.push(&format!(" ({})", self.options(place)));
+        }
+        for state in document.states(place) {
+            out.push(" ");
+            out.push(state);
+        }
+        if let Some(error) = document.unseen_error(place) {
+            out.push(&format!(" {}", quote(&self.clipped(error))));
+        }
+        if self.urls && node.role == Role::Link && leads_somewhere(node.url()) {
+            out.push(&format!(" {} ", escape(node.url())));
+        }
+    }
+
+    /// What kind of input it is, where the role does not say; or a clue to a control with no name.
+    fn hint(&self, place: usize) -> Option<String> {
+        let node = &self.document.nodes[place];
+        let is_telling = |kind: &&str| {
+            (node.role == Role::Picker || matches!(*kind, "file" | "password")) && !squeeze(&node.name).contains(kind)
+        };
+        let kind = node.fact(|facts| facts.input_type.as_deref()).filter(is_telling);
+        let description = node.details.as_ref().map(|details| &*details.description).filter(|text| !text.is_empty());
+        let clue = || description.or(node.fact(|facts| facts.hint.as_deref())).filter(|_| !node.has_name());
+        kind.or_else(clue).map(tidy)
+    }
+
+    fn value(&self, value: &str) -> String {
+        let shown = self.clipped(value);
+        let lines: Vec<String> = shown.trim().lines().map(quote).collect();
+        let lines: Vec<&str> = lines.iter().map(|line| &line[1..line.len() - 1]).collect();
+        let quoted = format!("\"{}\"", lines.join("\\n"));
+        if shown == value { quoted } else { format!("{quoted} ({})", counted(value.chars().count(), "character")) }
+    }
+
+    fn options(&self, select: usize) -> String {
+        let options: Vec<_> = self.document.select_options(select).collect();
+        let print = |option: &&crate::document::Node| {
+            let is_disabled = option.fact(|facts| facts.disabled.then_some(())).is_some();
+            escape(&option.name).replace('|', "\\|") + if is_disabled { " (disabled)" } else { "" }
+        };
+        let length: usize = options.iter().map(|option| option.name.len()).sum();
+        let is_short = options.len() <= MOST_LISTED_OPTIONS && length <= LONGEST_OPTION_LIST;
+        if !options.is_empty() && (is_short || self.detail == Detail::Full) {
+            return options.iter().map(print).collect::<Vec<_>>().join("|");
+        }
+        let wanted = options.iter().filter(|option| self.wanted_option.is_some_and(|wanted| wanted(&option.name)));
+        let mut listed: Vec<String> = wanted.take(MOST_LISTED_OPTIONS).map(print).collect();
+        listed.push(match listed.len() {
+            0 => counted(options.len(), "option"),
+            named => format!("… {} more", options.len() - named),
+        });
+        listed.join("|")
+    }
+
+    fn picture(&self, out: &mut Out, place: usize) {
+        let node = &self.document.nodes[place];
+        let has_own_word = matches!(node.role, Role::Progress | Role::Meter | Role::Canvas | Role::Video | Role::Audio);
+        out.push(if has_own_word { node.role.word() } else { "image" });
+        if node.has_name() {
+            out.push(&format!(" {}", quote(&self.clipped(&node.name))));
+        }
+        if !node.value().is_empty() {
+            out.push(&format!(" = {}", quote(&self.document.value_of(place))));
+        }
+        if node.fact(|facts| facts.canvas.as_ref()).is_some_and(|canvas| canvas.opaque) {
+            out.push(" (WebGL: take a screenshot to see it)");
+        }
+    }
+
+    fn clipped(&self, text: &str) -> String {
+        shorten(text, if self.detail == Detail::Brief { LONGEST_BRIEF_TEXT } else { usize::MAX })
+    }
+}
+
+impl Document {
+    /// Whether all that a line says is transparent. A transparent control is often the real one under a styled one.
+    pub(crate) fn is_invisible(&self, line: usize) -> bool {
+        let shown = || self.spans_of(line).iter().filter_map(|span| span.node()).map(|place| &self.nodes[place]);
+        shown().all(|node| node.is(Flags::TRANSPARENT) || node.leaves == 0) && shown().any(|node| node.is_text())
+    }
+
+    /// The nodes that say what is wrong with a field, or how to fill it.
+    pub(crate) fn descriptions(&self, field: usize) -> impl Iterator<Item = usize> {
+        let sources = self.nodes[field].details.iter().flat_map(|details| &details.described_by);
+        sources.filter_map(move |&node| self.related(field, node)).filter(|&place| self.nodes[place].leaves > 0)
+    }
+
+    /// An invalid field's description, when no line of the page shows it.
+    fn unseen_error(&self, field: usize) -> Option<&str> {
+        let node = &self.nodes[field];
+        let description = &*node.details.as_ref().filter(|_| node.is(Flags::INVALID))?.description;
+        (!description.is_empty() && self.descriptions(field).next().is_none()).then_some(description)
+    }
+}

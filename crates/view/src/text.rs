@@ -1,0 +1,175 @@
+//! Page text made safe to print, and folded for comparison.
+
+use std::hash::{Hash, Hasher};
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+use crate::role::Role;
+
+/// Page text made safe on one line: it cannot imitate an element, move the cursor or reorder what follows.
+pub fn escape(text: &str) -> String {
+    guard_uids(&tidy(text))
+}
+
+/// The same as [`escape`], in double quotes.
+pub fn quote(text: &str) -> String {
+    guard_uids(&format!("\"{}\"", tidy(text).replace('\\', "\\\\").replace('"', "\\\"")))
+}
+
+/// Characters that show nothing, or that steer the terminal or the direction of text.
+fn is_hidden(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}')
+        || matches!(c, '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{fff9}'..='\u{fffc}' | '\u{e0000}'..='\u{e007f}')
+}
+
+/// Icon fonts draw these; as text they say nothing.
+fn is_icon_glyph(c: char) -> bool {
+    matches!(c, '\u{e000}'..='\u{f8ff}' | '\u{f0000}'..)
+}
+
+fn is_joiner(c: char) -> bool {
+    matches!(c, '\u{200c}' | '\u{200d}' | '\u{34f}' | '\u{fe00}'..='\u{fe0f}')
+}
+
+pub(crate) fn is_visible(c: char) -> bool {
+    !(c.is_whitespace() || is_hidden(c) || is_icon_glyph(c) || is_joiner(c))
+}
+
+/// Drops what is hidden and makes each run of white space one space, at the ends too.
+pub(crate) fn collapse(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_whitespace() {
+            if !out.ends_with(' ') {
+                out.push(' ');
+            }
+        } else if !is_hidden(c) && !is_icon_glyph(c) {
+            out.push(c);
+        }
+    }
+    out
+}
+
+/// [`collapse`], and no space at the ends.
+pub(crate) fn tidy(text: &str) -> String {
+    let mut out = collapse(text);
+    out.truncate(out.trim_end().len());
+    if out.starts_with(' ') {
+        out.remove(0);
+    }
+    out
+}
+
+/// One line of preformatted text, with its indentation.
+pub(crate) fn keep_spacing(text: &str) -> String {
+    let shown = |c: char| match c {
+        '\t' => Some(c),
+        _ if c.is_whitespace() => Some(' '),
+        _ => (!is_hidden(c)).then_some(c),
+    };
+    text.chars().filter_map(shown).collect()
+}
+
+/// Puts a backslash before each `[12]` that a word follows, or could once more text is added.
+pub(crate) fn guard_uids(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    let mut parts = text.split('[');
+    out.push_str(parts.next().unwrap_or_default());
+    for part in parts {
+        let rest = part.trim_start_matches(|c: char| c.is_numeric() || is_joiner(c));
+        let next = rest.strip_prefix(']').map(|after| after.chars().find(|&c| is_visible(c)));
+        if rest.len() < part.len() && next.is_some_and(|next| next.is_none_or(char::is_alphabetic)) {
+            out.push('\\');
+        }
+        out.push('[');
+        out.push_str(part);
+    }
+    out
+}
+
+/// Whether page text, at the start of a line, would pass for a line of ours.
+pub(crate) fn imitates_our_line(text: &str) -> bool {
+    let text = text.trim_start_matches(|c| !is_visible(c));
+    let (first, rest) = text.split_once([' ', '\t']).unwrap_or((text, ""));
+    let role = first.strip_suffix(':').unwrap_or(first);
+    matches!(first, "+" | "-" | "~" | "!")
+        || matches!(role, "changed" | "unchanged" | "navigated" | "dialog" | "unknown")
+        || (!first.is_empty() && first.bytes().all(|byte| byte == b'#'))
+        || ["ccr_", "cave_", "…"].iter().any(|start| text.starts_with(start))
+        || ((role == "title" || Role::from_chrome(role) != Role::Generic)
+            && (rest.starts_with('"') || first.ends_with(':')))
+}
+
+/// Lower case, without accents, in ordinary widths, and with single spaces.
+pub(crate) fn fold(text: &str) -> String {
+    let mut text = tidy(text);
+    if text.is_ascii() {
+        text.make_ascii_lowercase();
+        return text;
+    }
+    // Marks are letters of their own in kana and the Indic scripts; only those that European scripts add are dropped.
+    let is_accent = |c: char| is_combining_mark(c) && c < '\u{370}';
+    let mut out = String::with_capacity(text.len());
+    for c in text.nfkd().filter(|&c| !is_accent(c) && !is_joiner(c)).nfc().flat_map(char::to_lowercase) {
+        match c {
+            'ß' => out.push_str("ss"),
+            'æ' => out.push_str("ae"),
+            'œ' => out.push_str("oe"),
+            'ø' => out.push('o'),
+            'ł' => out.push('l'),
+            'đ' => out.push('d'),
+            'ı' => out.push('i'),
+            'ς' => out.push('σ'),
+            '‘' | '’' => out.push('\''),
+            '“' | '”' => out.push('"'),
+            '‐'..='―' | '−' => out.push('-'),
+            _ => out.push(c),
+        }
+    }
+    out
+}
+
+/// Only the visible characters, in lower case: for telling whether one text repeats another.
+pub(crate) fn squeeze(text: &str) -> String {
+    text.chars().filter(|&c| is_visible(c)).flat_map(char::to_lowercase).collect()
+}
+
+/// At most `limit` characters, cut at a space where there is one, with `…` where it was cut.
+pub(crate) fn shorten(text: &str, limit: usize) -> String {
+    let Some((cut, _)) = text.char_indices().nth(limit) else { return text.to_owned() };
+    let head = &text[..cut];
+    let cut = head.rfind(' ').filter(|&space| space > cut / 2).unwrap_or(cut);
+    format!("{}…", &head[..cut])
+}
+
+/// `1 row`, `2 rows`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    let ending = match (count, noun.ends_with("ch")) {
+        (1, _) => "",
+        (_, true) => "es",
+        _ => "s",
+    };
+    format!("{count} {noun}{ending}")
+}
+
+/// The text with each run of digits as one `0`.
+pub(crate) fn without_numbers(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for c in text.chars() {
+        if !c.is_numeric() {
+            out.push(c);
+        } else if !out.ends_with('0') {
+            out.push('0');
+        }
+    }
+    out
+}
+
+/// SipHash, because a collision between two texts would hide a change.
+pub(crate) fn hash(value: impl Hash) -> u64 {
+    let mut hasher = std::hash::DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}

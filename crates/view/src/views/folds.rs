@@ -1,0 +1,141 @@
+//! Prints the chosen lines, and for each stretch that is left out, how much it is and how to open it.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::Request;
+use crate::document::{Collection, Kind};
+use crate::flags::Flags;
+use crate::render::{Detail, Draft, Out};
+use crate::role::Role;
+use crate::text::counted;
+
+/// The lines that are shown.
+#[derive(Default)]
+pub(super) struct Selection {
+    pub lines: BTreeMap<usize, Out>,
+    /// Those of them that go before the rest, in order.
+    pub first: Vec<usize>,
+    /// The labels of containers that are folded because the previous page showed them.
+    pub seen: Vec<usize>,
+}
+
+impl Request<'_> {
+    pub(super) fn assemble(&self, selection: &Selection) -> Draft {
+        let mut draft = self.notices.clone();
+        draft.lines.extend(selection.first.iter().filter_map(|line| selection.lines.get(line).cloned()));
+        let mut next = self.lines.start;
+        let mut can_join = false;
+        for (&line, out) in selection.lines.iter().map(|(line, out)| (line, Some(out))).chain([(&self.lines.end, None)])
+        {
+            let mut gap = next + usize::from(next < line && self.is_needless(next))..line;
+            while !gap.is_empty() {
+                gap.start = self.fold(&mut draft, gap.clone(), std::mem::take(&mut can_join), selection);
+            }
+            let out = out.filter(|_| selection.first.binary_search(&line).is_err());
+            can_join = out.is_some();
+            draft.lines.extend(out.map(|out| self.indent(line, out.clone())));
+            next = line + 1;
+        }
+        draft
+    }
+
+    /// Accounts for the start of a gap, and gives the first line that is not accounted for.
+    fn fold(&self, draft: &mut Draft, gap: Range<usize>, can_join: bool, selection: &Selection) -> usize {
+        let document = self.document;
+        let opener = gap.start.checked_sub(1).filter(|_| can_join).filter(|&line| {
+            let opens = matches!(document.lines[line].kind, Kind::Label | Kind::Heading(_));
+            opens && document.lines[line].owner != self.root && self.lines_under(line).end > gap.start
+        });
+        if let Some((line, last)) = opener.zip(draft.lines.last_mut()) {
+            let owner = document.lines[line].owner;
+            let hidden = gap.start..gap.end.min(self.lines_under(line).end);
+            if document.lines[line].kind == Kind::Label && document.table_at(owner).is_none() {
+                *last = self.indent(line, self.printer(Detail::Brief).container(owner));
+            }
+            let amount = match document.table_at(owner) {
+                Some(_) if hidden.end == self.lines_under(line).end => String::new(),
+                _ => format!("{} ", self.amount(hidden.clone())),
+            };
+            last.push(&format!(" … {amount}{}(--in ", if selection.seen.contains(&line) { "as before " } else { "" }));
+            last.push_uid(owner);
+            last.push(")");
+            return hidden.end;
+        }
+        let (out, end) = self.fold_items(gap.clone()).unwrap_or_else(|| self.fold_lines(gap.clone()));
+        draft.push(out);
+        end
+    }
+
+    fn lines_under(&self, line: usize) -> Range<usize> {
+        self.document.lines_of(self.document.extent(self.document.lines[line].owner))
+    }
+
+    /// `… 195 more rows (--in 7 --rows 6-200)`, if the gap starts in a table or list that is partly shown.
+    fn fold_items(&self, gap: Range<usize>) -> Option<(Out, usize)> {
+        let document = self.document;
+        let lines_of = |item: usize| document.lines_of(document.subtree(item));
+        let candidates = document.records_around(document.lines[gap.start].start).take(4).filter_map(|record| {
+            let &(index, position) = document.memberships.get(&record)?;
+            let collection: &Collection = &document.collections[index];
+            let end = collection.items.partition_point(|&item| lines_of(item).end <= gap.end);
+            let is_begun = position > 0 || !collection.headers.is_empty();
+            (is_begun && end > position + 1 && collection.node() >= self.root).then_some((collection, position..end))
+        });
+        let (collection, items) = candidates.last()?;
+        let mut out = Out::from(format!("… {} (", counted(items.len(), &format!("more {}", collection.noun()))));
+        if self.main_collection().map(Collection::node) != Some(collection.node()) || self.is_narrowed() {
+            out.push("--in ");
+            out.push_uid(collection.node());
+            out.push(" ");
+        }
+        out.push(&format!("--rows {}-{})", items.start + 1, items.end));
+        Some((out, lines_of(collection.items[items.end - 1]).end.max(gap.start + 1)))
+    }
+
+    fn is_narrowed(&self) -> bool {
+        self.root != 0
+    }
+
+    /// `… 12 lines (--in 9)`, naming the smallest section or box that holds the gap.
+    fn fold_lines(&self, gap: Range<usize>) -> (Out, usize) {
+        let document = self.document;
+        let boxes =
+            std::iter::once(document.lines[gap.start].owner).chain(document.ancestors(document.lines[gap.start].owner));
+        let sections = document.sections_around(gap.start).map(|section| section.places.start);
+        let holders =
+            boxes.take(32).chain(sections).filter(|&place| place > self.root && !document.nodes[place].is_control());
+        // One that is nearly the whole scope would give the same view again.
+        let mut holders: Vec<(usize, Range<usize>)> = holders
+            .map(|place| (place, document.lines_of(document.extent(place))))
+            .filter(|(_, lines)| lines.contains(&gap.start) && lines.len() * 5 <= self.lines.len() * 4)
+            .collect();
+        holders.sort_by_key(|(_, lines)| lines.len());
+        let holder = holders.iter().find(|(_, lines)| lines.end >= gap.end);
+        let mut out = Out::from(format!("… {} (", self.amount(gap.clone())));
+        if let Some(&(place, _)) = holder {
+            out.push("--in ");
+            out.push_uid(place);
+        } else if self.main_collection().is_none() {
+            if self.is_narrowed() {
+                out.push("--in ");
+                out.push_uid(self.root);
+                out.push(" ");
+            }
+            out.push(&format!("--rows {}-{}", gap.start - self.lines.start + 1, gap.end - self.lines.start));
+        } else {
+            out.push("--full");
+        }
+        out.push(")");
+        (out, gap.end)
+    }
+
+    /// `45 links` or `12 lines`.
+    fn amount(&self, lines: Range<usize>) -> String {
+        let document = self.document;
+        let is_link = |&control: &usize| document.nodes[control].role == Role::Link;
+        let links = lines.clone().flat_map(|line| document.controls_on(line)).filter(is_link).count();
+        let is_furniture = document.nodes[document.lines[lines.start].start].is(Flags::FURNITURE);
+        if is_furniture && links >= lines.len() { counted(links, "link") } else { counted(lines.len(), "line") }
+    }
+}

@@ -1,0 +1,321 @@
+//! The view with no query: all of the page if it fits, and otherwise the lines that matter most.
+
+use std::ops::Range;
+
+use super::folds::Selection;
+use super::{DEFAULT_BUDGET, Request, Seen};
+use crate::document::{Collection, Document, Kind, Shape};
+use crate::flags::{Flags, Holds};
+use crate::render::{Detail, Draft};
+use crate::role::Role;
+use crate::text::{counted, fold};
+
+/// Navigation with more links than this is folded even when it would fit.
+const LONGEST_OPEN_NAVIGATION: usize = 30;
+/// Folding fewer controls than this saves too little.
+const SHORTEST_FOLD: usize = 6;
+/// Of a longer list than this, the first few items come early, up to this many come later, and the rest are counted.
+const SHORT_LIST: usize = 10;
+const FIRST_ITEMS: usize = 3;
+/// Items with more text than this are the page's sections.
+const LONGEST_ITEM: u32 = 2000;
+/// Characters of a line, in an outline.
+const LONGEST_LINE: usize = 400;
+/// Tokens of a fold's notice, about.
+const FOLD_COST: usize = 11;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Class {
+    /// The title, the main heading, and the labels of the header, footer and sidebars.
+    Frame,
+    Pager,
+    Control,
+    Heading(u8),
+    /// A table's name and headers, and a long list's first items.
+    Sample,
+    Body,
+    /// The next items of a long list.
+    More,
+    /// Outside the main content.
+    Aside,
+    Tail,
+    Folded,
+}
+
+pub(super) fn show(request: &Request<'_>, seen: &mut Seen) -> Draft {
+    let document = request.document;
+    let budget = request.budget(DEFAULT_BUDGET);
+    let furniture = furniture(request);
+    let can_fold = !request.options.full && request.options.within.is_none();
+    let folded: Vec<(usize, bool)> = furniture
+        .iter()
+        .filter(|_| can_fold)
+        .filter_map(|&label| {
+            let container = document.lines[label].owner;
+            let controls = document.controls_among(document.subtree(container)).count();
+            let is_seen = controls >= SHORTEST_FOLD && seen.was_shown(document, container);
+            let is_long = controls > LONGEST_OPEN_NAVIGATION && document.nodes[container].role == Role::Navigation;
+            let is_the_page = document.nodes[container].leaves + 1 >= document.nodes[0].leaves;
+            ((is_seen || is_long) && !is_the_page).then_some((label, is_seen))
+        })
+        .collect();
+    let mut plan = Plan::new(request, budget, &folded);
+    let draft = plan.whole().unwrap_or_else(|| plan.outline());
+    for &label in &furniture {
+        let container = document.lines[label].owner;
+        let is_shown = |line: usize| plan.selection.lines.contains_key(&line);
+        if plan.selection.seen.contains(&label) || document.lines_of(document.subtree(container)).all(is_shown) {
+            seen.note(document, container);
+        }
+    }
+    draft
+}
+
+/// The label lines of the headers, footers, sidebars and navigations inside the scope, but for pagers.
+fn furniture(request: &Request<'_>) -> Vec<usize> {
+    let document = request.document;
+    let is_furniture = |&line: &usize| {
+        let owner = document.lines[line].owner;
+        document.lines[line].kind == Kind::Label
+            && document.nodes[owner].role.is_furniture()
+            && owner != request.root
+            && document.labels_around(line).nth(3).is_none()
+            && !is_pager(document, owner)
+    };
+    request.lines.clone().filter(is_furniture).collect()
+}
+
+/// Whether most controls in a small box are page numbers, or lead to the next or previous page.
+fn is_pager(document: &Document, container: usize) -> bool {
+    let controls = || document.controls_among(document.subtree(container));
+    let turns = |&control: &usize| turns_page(document, control) || document.nodes[control].name.parse::<u32>().is_ok();
+    document.nodes[container].leaves <= 40 && controls().filter(turns).count() * 2 > controls().count()
+}
+
+fn turns_page(document: &Document, control: usize) -> bool {
+    const WORDS: [&str; 14] = [
+        "next",
+        "previous",
+        "prev",
+        "older",
+        "newer",
+        "load more",
+        "show more",
+        "page ",
+        "weiter",
+        "suivant",
+        "siguiente",
+        "次へ",
+        "下一页",
+        "上一页",
+    ];
+    let name = &document.nodes[control].name;
+    name.len() <= 24 && {
+        let name = fold(name);
+        let words = name.trim_matches(|c: char| !c.is_alphanumeric());
+        WORDS.iter().any(|word| words.starts_with(word)) || words.is_empty() && name.contains(['›', '»', '→', '>'])
+    }
+}
+
+struct Plan<'a> {
+    request: &'a Request<'a>,
+    budget: usize,
+    selection: Selection,
+    /// Lines that stay folded however much room there is.
+    folded: Vec<Range<usize>>,
+    /// The lines chosen so far, the most important first, each with its cost.
+    picks: Vec<(usize, usize)>,
+    spent: usize,
+}
+
+impl<'a> Plan<'a> {
+    fn new(request: &'a Request<'a>, budget: usize, folded: &[(usize, bool)]) -> Self {
+        let document = request.document;
+        let content = |label: usize| label + 1..document.lines_of(document.subtree(document.lines[label].owner)).end;
+        let seen = folded.iter().filter(|(_, is_seen)| *is_seen).map(|&(label, _)| label).collect();
+        let folded = folded.iter().map(|&(label, _)| content(label)).collect();
+        Self {
+            request,
+            budget,
+            selection: Selection { seen, ..Selection::default() },
+            folded,
+            picks: Vec::new(),
+            spent: 0,
+        }
+    }
+
+    fn is_folded(&self, line: usize) -> bool {
+        self.folded.iter().any(|lines| lines.contains(&line))
+    }
+
+    /// Every line that is not folded in any case, if that fits.
+    fn whole(&mut self) -> Option<Draft> {
+        let (request, document) = (self.request, self.request.document);
+        let urgent = document.urgent_lines(request.lines.clone());
+        let is_shown = |line: &usize| !request.is_needless(*line) && (!self.is_folded(*line) || urgent.contains(line));
+        let lines: Vec<usize> = request.lines.clone().filter(is_shown).collect();
+        // No line is less than a token, and hardly any text has 16 bytes to the token.
+        let least: usize = lines.iter().map(|&line| 1 + document.length_of(line) / 16).sum();
+        if least > self.budget {
+            return None;
+        }
+        let printer = request.printer(Detail::Usual);
+        self.selection.lines = lines.into_iter().map(|line| (line, printer.line(line))).collect();
+        if request.options.messages_first {
+            self.selection.first = urgent;
+        }
+        let mut draft = request.assemble(&self.selection);
+        if draft.lines.is_empty() {
+            draft.push(if request.options.within.is_some() { "… nothing there" } else { "… the page is empty" });
+        }
+        request.meter.fits(&draft, self.budget).then_some(draft)
+    }
+
+    fn outline(&mut self) -> Draft {
+        let request = self.request;
+        self.selection.lines.clear();
+        self.spent = request.meter.total(&request.notices) + FOLD_COST;
+        let urgent = request.document.urgent_lines(request.lines.clone());
+        self.take(urgent.iter().copied(), 40);
+        self.selection.first = urgent.into_iter().filter(|line| self.selection.lines.contains_key(line)).collect();
+
+        let main = main_lines(request);
+        let classes: Vec<(usize, Class)> = request.lines.clone().map(|line| (line, self.class(line, &main))).collect();
+        let of =
+            |wanted: fn(Class) -> bool| classes.iter().filter(move |(_, class)| wanted(*class)).map(|(line, _)| *line);
+        let is_content = |class| matches!(class, Class::Control | Class::Heading(_) | Class::Sample | Class::Body);
+        self.take(of(|class| class == Class::Frame), 15);
+        self.take(of(|class| class == Class::Pager), 12);
+        self.take(of(is_content), 20);
+        self.take(of(|class| class == Class::Control), 35);
+        self.take(of(|class| matches!(class, Class::Heading(..=2))), 30);
+        self.take(of(|class| class == Class::Sample), 25);
+        self.take(of(|class| matches!(class, Class::Heading(3))), 20);
+        self.take(of(|class| class == Class::Control), 100);
+        self.take(of(is_content), 100);
+        self.take(of(|class| class == Class::More), 100);
+        if request.options.budget.is_some() || request.options.within.is_some() {
+            self.take(of(|class| class == Class::Tail), 100);
+        }
+        self.take(of(|class| class == Class::Aside), 20);
+        self.trim()
+    }
+
+    /// Adds lines in order, until one no longer fits in this many hundredths of the budget.
+    fn take(&mut self, lines: impl Iterator<Item = usize>, share: usize) {
+        let (request, document) = (self.request, self.request.document);
+        let limit =
+            self.budget.min(self.spent.saturating_add(self.budget / 100 * share + self.budget % 100 * share / 100));
+        let printer = request.printer(Detail::Brief);
+        let longest = if request.options.within.is_some() { self.budget } else { LONGEST_LINE.min(self.budget) };
+        for line in lines {
+            let headers = document
+                .records_around(document.lines[line].start)
+                .take(1)
+                .filter_map(|row| document.collection_of(row));
+            let headers =
+                headers.flat_map(|table| &table.headers).flat_map(|&row| document.lines_of(document.subtree(row)));
+            let mut needed: Vec<usize> = document.labels_around(line).take(6).chain(headers).chain([line]).collect();
+            needed.retain(|at| {
+                request.lines.contains(at) && !self.selection.lines.contains_key(at) && !request.is_needless(*at)
+            });
+            needed.sort_unstable();
+            for line in needed {
+                let out = printer.line_start(line, longest);
+                let cost = request.meter.cost(&out);
+                let is_hidden = |at: usize| request.lines.contains(&at) && !self.selection.lines.contains_key(&at);
+                let gaps = usize::from(is_hidden(line.wrapping_sub(1))) + usize::from(is_hidden(line + 1));
+                let spent = (self.spent + cost + gaps * FOLD_COST).saturating_sub(FOLD_COST);
+                if spent > limit {
+                    return;
+                }
+                self.spent = spent;
+                self.picks.push((line, cost));
+                self.selection.lines.insert(line, out);
+            }
+        }
+    }
+
+    /// Drops the least important lines until the text really fits.
+    fn trim(&mut self) -> Draft {
+        let request = self.request;
+        loop {
+            let draft = request.assemble(&self.selection);
+            let mut excess = request.meter.total(&draft).saturating_sub(self.budget);
+            if excess == 0 {
+                return draft;
+            } else if self.picks.is_empty() {
+                let lines = counted(request.lines.len(), "line");
+                return request.meter.last_resort([format!("… {lines} (--full)"), format!("… {lines}")], self.budget);
+            }
+            while let Some((line, cost)) = self.picks.pop_if(|_| excess > 0) {
+                self.selection.lines.remove(&line);
+                excess = excess.saturating_sub(cost);
+            }
+        }
+    }
+
+    fn class(&self, line: usize, main: &Range<usize>) -> Class {
+        let (request, document) = (self.request, self.request.document);
+        let (kind, start) = (document.lines[line].kind, document.lines[line].start);
+        let node = &document.nodes[start];
+        let controls = || document.controls_on(line).map(|control| &document.nodes[control]);
+        let containers = || document.labels_around(line).take(6).map(|label| document.lines[label].owner);
+        let furniture = containers().filter(|&at| at > request.root && document.nodes[at].role.is_furniture());
+        let (nearest, outermost) = furniture.fold((None, None), |(nearest, _), at| (nearest.or(Some(at)), Some(at)));
+        let lists = || document.records_around(start).take(4).filter_map(|record| document.memberships.get(&record));
+        let turns = controls().next().is_some() && document.length_of(line) <= 80 && kind != Kind::Row && {
+            nearest.is_some_and(|navigation| is_pager(document, navigation))
+                || lists().take(1).any(|&(list, _)| is_pager(document, document.collections[list].node()))
+                || outermost.is_none()
+                    && lists().all(|&(list, _)| !is_long(document, &document.collections[list]))
+                    && document.controls_on(line).any(|at| turns_page(document, at))
+        };
+        let long_lists = lists().filter(|&&(list, _)| is_long(document, &document.collections[list]));
+        match (kind, long_lists.map(|&(_, position)| position).max()) {
+            _ if self.is_folded(line) => Class::Folded,
+            (Kind::Title, _) => Class::Frame,
+            (Kind::Heading(1), None) => Class::Frame,
+            _ if turns => Class::Pager,
+            _ if outermost.is_some() && controls().any(|control| control.role.takes_text()) => Class::Control,
+            _ if outermost.is_some_and(|at| document.nodes[at].leaves as usize > 2 * SHORTEST_FOLD) => {
+                let is_filter = controls().any(|control| control.role.is_field());
+                if is_filter { Class::Aside } else { Class::Folded }
+            }
+            _ if outermost.is_some() => Class::Aside,
+            (Kind::Label, None) if node.role.is_furniture() || node.role.is_dialog() => Class::Frame,
+            (_, Some(SHORT_LIST..)) => Class::Tail,
+            (_, Some(FIRST_ITEMS..)) => Class::More,
+            _ if containers().any(|at| document.nodes[at].role.is_dialog() && at != request.root) => Class::Control,
+            (_, None) if controls().any(|control| control.role.is_field()) => Class::Control,
+            _ if !main.contains(&line) => Class::Aside,
+            (_, Some(_)) | (Kind::Header, _) => Class::Sample,
+            (Kind::Label, _) if node.role.is_table() => Class::Sample,
+            (Kind::Heading(level), _) => Class::Heading(level),
+            _ if controls().any(|control| control.role != Role::Link) => Class::Control,
+            _ => Class::Body,
+        }
+    }
+}
+
+/// Whether a few items can stand for a collection. A form's fields and a page's sections only look like one.
+fn is_long(document: &Document, collection: &Collection) -> bool {
+    let count = collection.items.len();
+    let node = &document.nodes[collection.node()];
+    let is_form = collection.shape == Shape::Cards && node.holds.contains(Holds::FIELD) && count <= 4 * SHORT_LIST;
+    count > SHORT_LIST && !is_form && (collection.shape == Shape::Table || node.weight / count as u32 <= LONGEST_ITEM)
+}
+
+/// The lines of the main landmark, or failing that, those from the main heading on.
+fn main_lines(request: &Request<'_>) -> Range<usize> {
+    let document = request.document;
+    if request.root != 0 {
+        return request.lines.clone();
+    }
+    let main = document.main().map_or(request.lines.clone(), |main| document.lines_of(document.subtree(main)));
+    let is_title = |section: &&crate::document::Section| {
+        section.level == 1 && main.contains(&section.line) && !document.nodes[section.places.start].is(Flags::FURNITURE)
+    };
+    let title = document.sections.iter().find(is_title).map(|section| section.line);
+    title.filter(|title| (title - main.start) * 3 <= main.len() * 2).unwrap_or(main.start)..main.end
+}

@@ -1,0 +1,88 @@
+//! `--rows`: some rows of the main table or list, or where there is none, some lines.
+
+use std::ops::Range;
+
+use super::{DEFAULT_BUDGET, Request};
+use crate::document::{Collection, Shape};
+use crate::flags::Flags;
+use crate::render::{Detail, Draft, Out};
+use crate::text::counted;
+
+/// Fewer items than this are no list to page through.
+const SHORTEST_LIST: usize = 5;
+/// How many rows `last` shows.
+const LAST_ROWS: usize = 5;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Rows {
+    /// Counted from 1, both ends included.
+    Range {
+        first: usize,
+        last: usize,
+    },
+    Last,
+}
+
+impl Request<'_> {
+    /// The table or list that `--rows` counts in.
+    pub(super) fn main_collection(&self) -> Option<&Collection> {
+        let document = self.document;
+        let places = document.extent(self.root);
+        let candidates = document.collections.iter().filter(|found| {
+            places.contains(&found.node()) && (found.shape == Shape::Table || found.items.len() >= SHORTEST_LIST)
+        });
+        let size = |found: &&Collection| {
+            let is_content = !document.nodes[found.node()].is(Flags::FURNITURE);
+            (is_content, found.items.len() * if found.shape == Shape::Table { 3 } else { 1 })
+        };
+        document.collection_at(self.root).or_else(|| candidates.rev().max_by_key(size))
+    }
+}
+
+pub(super) fn show(request: &Request<'_>, rows: Rows) -> Draft {
+    let document = request.document;
+    let collection = request.main_collection();
+    let count = collection.map_or(request.lines.len(), |found| found.items.len());
+    let noun = collection.map_or("line", Collection::noun);
+    let wanted = match rows {
+        Rows::Range { first, last } => first.max(1) - 1..last.min(count),
+        Rows::Last => count.saturating_sub(LAST_ROWS)..count,
+    };
+    let budget = request.budget(DEFAULT_BUDGET);
+    if wanted.is_empty() {
+        return request.meter.last_resort([format!("… no such {noun}s: there are {count}"), "…".to_owned()], budget);
+    }
+    let lines_of = |row: usize| match collection {
+        Some(found) => document.lines_of(document.subtree(found.items[row])),
+        None => request.lines.start + row..request.lines.start + row + 1,
+    };
+    let draft = |shown: Range<usize>, limit: usize| {
+        let printer = request.printer(if limit == usize::MAX { Detail::Usual } else { Detail::Brief });
+        let mut draft = request.notices.clone();
+        let mut label = collection
+            .filter(|found| found.shape != Shape::Cards)
+            .map_or_else(Out::default, |found| printer.container(found.node()));
+        label.spaced().push(&format!("{noun}s {}-{} of {count}", shown.start + 1, shown.end));
+        draft.push(label);
+        let headers = collection
+            .iter()
+            .flat_map(|found| &found.headers)
+            .flat_map(|&row| document.lines_of(document.subtree(row)));
+        draft.lines.extend(headers.chain(shown.clone().flat_map(lines_of)).map(|line| printer.line_start(line, limit)));
+        if shown.end < wanted.end {
+            let left = counted(wanted.end - shown.end, &format!("more {noun}"));
+            draft.push(format!("… {left} (--rows {}-{})", shown.end + 1, wanted.end));
+        }
+        draft
+    };
+    // No row is less than a token, so no more than the budget need be tried.
+    let ends: Vec<usize> = (wanted.start + 1..=wanted.end).take(budget).collect();
+    let fits = |end: &usize| request.meter.fits(&draft(wanted.start..*end, usize::MAX), budget);
+    let fitting = if ends.last().is_some_and(fits) { ends.len() } else { ends.partition_point(fits) };
+    let whole = fitting.checked_sub(1).map(|last| draft(wanted.start..ends[last], usize::MAX));
+    let cut = [budget.saturating_mul(2), budget, budget / 4]
+        .into_iter()
+        .map(|limit| draft(wanted.start..wanted.start + 1, limit));
+    let found = whole.into_iter().chain(cut).find(|draft| request.meter.fits(draft, budget));
+    found.unwrap_or_else(|| request.meter.last_resort([format!("… {} (--full)", counted(wanted.len(), noun))], budget))
+}

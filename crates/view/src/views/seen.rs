@@ -1,0 +1,39 @@
+//! Remembers the headers and sidebars that the previous page showed.
+
+use rustc_hash::FxHashSet;
+
+use crate::document::Document;
+use crate::facts::DocumentId;
+use crate::text::hash;
+
+/// One for each session.
+#[derive(Debug, Default)]
+pub struct Seen {
+    page: Option<(DocumentId, String)>,
+    previous: FxHashSet<u64>,
+    current: FxHashSet<u64>,
+}
+
+impl Seen {
+    /// Notes which page is being viewed. Another view of the same page changes nothing.
+    pub(super) fn turn_to(&mut self, document: &Document) {
+        let address = document.url().split('#').next().unwrap_or_default();
+        let page = Some((document.nodes[0].id.document, address.to_owned()));
+        if self.page != page {
+            self.page = page;
+            self.previous = std::mem::take(&mut self.current);
+        }
+    }
+
+    pub(super) fn was_shown(&self, document: &Document, container: usize) -> bool {
+        !self.previous.is_empty() && self.previous.contains(&content(document, container))
+    }
+
+    pub(super) fn note(&mut self, document: &Document, container: usize) {
+        self.current.insert(content(document, container));
+    }
+}
+
+fn content(document: &Document, container: usize) -> u64 {
+    hash(document.lines_of(document.subtree(container)).map(|line| document.words_on(line)).collect::<Vec<_>>())
+}
