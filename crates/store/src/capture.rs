@@ -90,6 +90,8 @@ impl Store {
                 records::insert(&transaction, &handle, &label(capture.url), &label(capture.title), &parts)?;
             }
             let evicted = upkeep::evict(&transaction, self.max_bytes, &handle)?;
+            // A damaged page can accept a row that it will not give back.
+            records::read_parts(&transaction, &handle)?.ok_or_else(|| Fault::damaged("a new row cannot be found"))?;
             transaction.commit()?;
             if evicted > 0 {
                 upkeep::empty_log(connection)?;
@@ -102,10 +104,12 @@ impl Store {
     pub fn get(&self, handle: &str) -> Result<Stored, Error> {
         let found = self.file.with(|connection| {
             let transaction = connection.transaction()?;
-            let parts = records::read_parts(&transaction, handle)?;
+            if let Some(parts) = records::read_parts(&transaction, handle)? {
+                return Ok((Some(parts), None));
+            }
             let sql = "SELECT reason FROM retired WHERE handle = ?";
             let retired: Option<String> = transaction.query_row(sql, [handle], |row| row.get(0)).optional()?;
-            Ok((parts, retired))
+            Ok((None, retired))
         });
         let (parts, retired) = self.explain(found)?.unwrap_or_default();
         let mut stored = Stored::default();

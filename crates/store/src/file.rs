@@ -13,6 +13,7 @@ use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use crate::fault::Fault;
 
 const FORMAT: i64 = 1;
+pub(crate) const SCHEMA: &str = include_str!("schema.sql");
 /// "CCRB", in the file's header.
 const APPLICATION_ID: i64 = 0x4343_5242;
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -207,7 +208,7 @@ pub(crate) fn create(path: &Path) -> Result<(), Fault> {
     // An empty store has nothing to lose, and the first command should not wait for the disk.
     connection.execute_batch("PRAGMA synchronous = OFF; PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL")?;
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    transaction.execute_batch(include_str!("schema.sql"))?;
+    transaction.execute_batch(SCHEMA)?;
     transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
     transaction.pragma_update(None, "user_version", FORMAT)?;
     Ok(transaction.commit()?)

@@ -101,8 +101,12 @@ fn examine(connection: &mut Connection, decompress: bool) -> Result<Health, Faul
     if structure != "ok" {
         health.problems.push(structure.lines().next_back().unwrap_or_default().to_owned());
     }
-    for table in ["retired", "token_counts"] {
-        transaction.prepare(&format!("SELECT * FROM {table}"))?;
+    // The tables' definitions are text in the file, which SQLite's own check trusts.
+    let mut definitions = transaction.prepare("SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL")?;
+    let definitions = definitions.query_map([], |row| row.get(0))?.collect::<Result<Vec<String>, _>>()?;
+    let mut expected = file::SCHEMA.split(";\n").filter_map(|statement| statement.get(statement.find("CREATE ")?..));
+    if !expected.all(|statement| definitions.iter().any(|found| found == statement)) {
+        health.problems.push("a table is not defined as it should be".to_owned());
     }
     let mut select = transaction.prepare("SELECT handle FROM captures")?;
     for handle in select.query_map([], |row| row.get::<_, String>(0))? {

@@ -1,4 +1,4 @@
--- Format 1. docs/store.md explains it.
+-- Format 1. docs/store.md explains it. A store is checked against this text, comments included, so never edit it.
 
 CREATE TABLE blobs (
     id          INTEGER PRIMARY KEY,
