@@ -70,18 +70,8 @@ impl Drop for Streams {
 
 /// Makes text from a page or a file's name safe for one of our lines: no escape sequence, line end or forged uid.
 pub fn one_line(text: &str, most_chars: usize) -> String {
-    let mut line = String::new();
-    let mut chars = text.chars().peekable();
-    for _ in 0..most_chars {
-        match chars.next() {
-            None => break,
-            Some('[') if chars.peek().is_some_and(char::is_ascii_digit) => line.push_str("\\["),
-            Some(c) if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') => {
-                line.push(' ')
-            }
-            Some(c) => line.push(c),
-        }
-    }
+    let mut chars = text.chars();
+    let mut line = browse_view::escape(&chars.by_ref().take(most_chars).collect::<String>());
     line.extend(chars.next().map(|_| '…'));
     line
 }

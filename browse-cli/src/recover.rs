@@ -41,7 +41,7 @@ pub fn recover(home: &Home, args: &RecoverArgs, json: bool) -> Result<Recovered,
     if args.query.is_empty() {
         return Ok(Recovered::Exact(std::mem::take(tree)));
     }
-    let output = Err::<String, _>("this build has no search").map_err(|cause| {
+    let output = browse_view::matching_nodes(tree, &args.query.join(" ")).map_err(|cause| {
         Error::new(
             Code::StoreFailed,
             format!("the stored tree could not be searched ({cause}); recover it without a query"),

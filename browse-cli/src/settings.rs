@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use browse_protocol::url::HostPattern;
 use browse_protocol::{
-    BrowserOptions, Code, Command, Error, Format, Request, Secret, SessionOptions, Until, Viewport, limits,
+    BrowserOptions, Code, Command, Error, Format, Request, Secret, SessionOptions, Viewport, limits,
 };
 
 use crate::args::values;
@@ -175,15 +175,9 @@ impl Settings {
     }
 
     pub fn request(&self, command: Command, format: Format) -> Request {
-        // A wait that was asked for is not cut short by a timeout that was not.
-        let asked = match command {
-            Command::Wait { until: Until::Millis(ms), .. } => Duration::from_millis(ms),
-            _ => Duration::ZERO,
-        };
-        let stretched = (asked > limits::DEFAULT_TIMEOUT / 2).then(|| asked + limits::DEFAULT_TIMEOUT);
         Request {
             session: self.session.clone(),
-            timeout_ms: self.timeout.or(stretched).map(|timeout| timeout.as_millis() as u64),
+            timeout_ms: self.timeout.map(|timeout| timeout.as_millis() as u64),
             format: if self.json { Format::Json } else { format },
             browser: self.browser.clone(),
             options: self.options.clone(),

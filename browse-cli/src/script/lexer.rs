@@ -29,6 +29,9 @@ pub fn lex(script: &str, lookup: &dyn Fn(&str) -> Option<String>) -> Result<Lexe
     // A byte order mark may start any line of files that were joined, and DOS ends a file with Control-Z.
     let script = script.replace("\r\n", "\n").replace('\r', "\n").replace("\n\u{feff}", "\n");
     let rest = script.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
+    if let Some(index) = rest.lines().position(|line| line.contains(|c: char| c.is_control() && !c.is_whitespace())) {
+        return Err(at(index + 1, "it holds a control character, such as a terminal's colour code; remove that"));
+    }
     let mut lexer = Lexer { rest, number: 1, lookup, in_javascript: false, expanded: 0, lexed: Lexed::default() };
     while !lexer.rest.is_empty() {
         lexer.line()?;

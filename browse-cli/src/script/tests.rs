@@ -45,6 +45,7 @@ fn a_doubtful_script_is_refused_with_its_line() {
         ("back\nfill a \"b\nback", "line 2: the quote \" is never closed"),
         ("fill a “b\nfill c “d”", "line 1: the quote “ is never closed; replace the curly"),
         ("fill a 'b\nc'\nfill a $UNSET", "line 3: $UNSET is not set"),
+        ("back\n\u{1b}[1mback", "line 2: it holds a control character"),
         ("back && forward", "line 1: && is shell syntax"),
         ("fill Note order #12", "line 1: a # before a digit"),
         ("back\n\nclik 3", "line 3: `clik` is neither"),
