@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::document::{Document, Kind, Span};
 use crate::facts::ElementId;
-use crate::render::Piece;
+use crate::render::{Marks, Piece};
 use crate::text::{hash, without_numbers};
 
 /// What is compared of a line.
@@ -79,7 +79,7 @@ fn content(document: &Document, line: usize, ignored: &[Range<usize>]) -> (u64, 
     let counts = |span: &&Span| matches!(span, Span::Control(_)) || !span.node().is_some_and(is_ignored);
     let spans = document.spans_of(line);
     let mut has_ignored = !spans.iter().all(|span| counts(&span));
-    let pieces = document.pieces_from(kind, spans.iter().filter(counts));
+    let pieces = document.pieces_from(kind, spans.iter().filter(counts), Marks::Struck);
     if has_ignored && pieces.is_empty() {
         return (0, true);
     }

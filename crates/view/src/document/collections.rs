@@ -149,16 +149,17 @@ pub(super) fn find(document: &mut Document) {
             _ => cards(document, place),
         };
         let Some(found) = found else { continue };
-        if found.shape == Shape::Table {
-            for &row in found.headers.iter().chain(&found.items) {
-                document.nodes[row].flags.insert(Flags::DATA_ROW);
-            }
+        let flags = if found.shape == Shape::Table { Flags::DATA_ROW } else { Flags::empty() };
+        for &row in &found.headers {
+            document.nodes[row].flags.insert(flags);
+        }
+        for &item in &found.items {
+            document.nodes[item].flags.insert(flags | Flags::RECORD);
         }
         collections.push(found);
     }
     collections.sort_by_key(Collection::node);
     for (index, collection) in collections.iter().enumerate() {
-        records.extend(&collection.items);
         document.memberships.extend(collection.items.iter().enumerate().map(|(at, &item)| (item, (index, at))));
     }
     for record in records {
@@ -266,7 +267,7 @@ fn may_be_card(node: &Node) -> bool {
         Role::Link | Role::Button => node.display() == Display::Block || node.holds.contains(Holds::HEADING),
         _ => false,
     };
-    is_box && node.leaves > 1
+    is_box && node.leaves > 1 && !node.is(Flags::RECORD | Flags::DATA_ROW)
 }
 
 /// A small box that opens with a heading and has a button: a detail pane, or the last card of a list.

@@ -70,6 +70,8 @@ pub(crate) struct Line {
     pub section: Option<usize>,
     /// It opens a record of several lines.
     pub bullet: bool,
+    /// How many list items are around its own.
+    pub nesting: u8,
 }
 
 /// A heading and what follows it.
@@ -139,6 +141,8 @@ struct Layout<'a> {
     first_span: usize,
     start: Option<usize>,
     cells: usize,
+    /// The open list items and tree items.
+    items: usize,
     bullet: Option<usize>,
     /// A list item's number, which waits for the item's first words.
     number: Option<usize>,
@@ -160,6 +164,7 @@ pub(super) fn lay_out(document: &mut Document) {
         first_span: 0,
         start: None,
         cells: 0,
+        items: 0,
         bullet: None,
         number: None,
     };
@@ -222,6 +227,7 @@ impl Layout<'_> {
                 let is_opaque = node.fact(|facts| facts.canvas.as_ref()).is_some_and(|canvas| canvas.opaque);
                 let is_picture = node.is_picture() || is_opaque || matches!(node.role, Role::Progress | Role::Meter);
                 if node.is_control() && !node.is(Flags::REPEATED) && !node.is(Flags::DATA_ROW) {
+                    self.part_fields(place);
                     self.add(place, Span::Control(place as u32));
                 } else if is_picture && !node.is(Flags::REPEATED) {
                     self.add(place, Span::Picture(place as u32));
@@ -268,13 +274,17 @@ impl Layout<'_> {
             if has_label {
                 self.push_line(Kind::Label, place, place);
                 self.label = Some(self.lines.len() - 1);
-            } else if !self.flat && document.memberships.contains_key(&place) && !node.holds.contains(Holds::HEADING) {
+            } else if !self.flat
+                && document.memberships.contains_key(&place)
+                && !node.holds.intersects(Holds::HEADING | Holds::LIST)
+            {
                 self.bullet = Some(place);
             }
             if node.is(Flags::DATA_ROW) {
                 self.start_row(place);
             }
         }
+        self.items += usize::from(matches!(node.role, Role::Item | Role::TreeItem));
         self.open.push(open);
     }
 
@@ -347,6 +357,7 @@ impl Layout<'_> {
                 self.end_sections(outer, node.end());
                 self.outer_sections.pop();
             }
+            self.items -= usize::from(matches!(node.role, Role::Item | Role::TreeItem));
             self.bullet.take_if(|record| *record == open.place);
             self.number.take_if(|number| document.nodes[*number].parent() == open.place);
             self.label = self.label_after(node);
@@ -398,6 +409,20 @@ impl Layout<'_> {
     fn next_column(&mut self) {
         self.spans.extend((self.cells > 0).then_some(Span::NextCell));
         self.cells += 1;
+    }
+
+    /// A form's fields and buttons get a line each, unless they need the words beside them.
+    fn part_fields(&mut self, control: usize) {
+        let nodes = &self.document.nodes;
+        let last =
+            self.spans[self.first_span..].iter().rev().take(8).filter_map(Span::node).find(|&at| nodes[at].leaves > 0);
+        let stands_alone = |node: &Node| node.is_control() && node.role != Role::Link && node.has_name();
+        let is_pair = |last: &Node, next: &Node| {
+            stands_alone(last) && stands_alone(next) && (last.role.is_field() || next.role.is_field())
+        };
+        if !self.flat && last.is_some_and(|last| is_pair(&nodes[last], &nodes[control])) {
+            self.flush();
+        }
     }
 
     fn add_drawn_text(&mut self, place: usize) {
@@ -455,8 +480,9 @@ impl Layout<'_> {
     fn push_line(&mut self, kind: Kind, owner: usize, start: usize) {
         let spans = std::mem::replace(&mut self.first_span, self.spans.len())..self.spans.len();
         let bullet = self.bullet.take().is_some() && kind == Kind::Text;
+        let nesting = self.items.saturating_sub(1).min(u8::MAX.into()) as u8;
         let section = self.open_sections.last().copied();
-        self.lines.push(Line { kind, owner, start, spans, label: self.label, section, bullet });
+        self.lines.push(Line { kind, owner, start, spans, label: self.label, section, bullet, nesting });
     }
 
     fn start_section(&mut self, heading: usize, level: u8) {

@@ -10,23 +10,26 @@ use crate::text::squeeze;
 /// Controls and labels seldom nest, and a page that nests them without end must not cost its depth times its size.
 const MOST_NODES_IN_A_NAME: usize = 2000;
 const FARTHEST_LABEL: usize = 12;
+/// In links.
+const FARTHEST_TWIN: usize = 3;
 
 pub(super) fn mark(document: &mut Document) {
-    let mut last_link = None;
+    let mut links: Vec<usize> = Vec::new();
     for place in 1..document.nodes.len() {
         let node = &document.nodes[place];
         if node.is_control() {
             let said = format!("{} {}", node.name, node.value());
             mark_said(document, place + 1..node.end(), &said);
             mark_labels(document, place);
-            let is_link = document.nodes[place].role == Role::Link;
-            if let Some(earlier) = std::mem::replace(&mut last_link, is_link.then_some(place)).filter(|_| is_link) {
-                mark_twin_link(document, earlier, place);
+            if document.nodes[place].role == Role::Link {
+                links.drain(..links.len().saturating_sub(FARTHEST_TWIN));
+                links.iter().for_each(|&earlier| mark_twin_link(document, earlier, place));
+                links.push(place);
             }
         } else if node.is_picture() && !node.is(Flags::REPEATED) {
             mark_captioned_picture(document, place);
-        } else if node.is_text() && !node.is(Flags::REPEATED) {
-            last_link = None;
+        } else if node.is_text() && !node.is(Flags::REPEATED) && document.records_around(place).next().is_none() {
+            links.clear();
         } else if node.role == Role::Caption {
             mark_caption(document, place);
         }
@@ -91,7 +94,10 @@ fn mark_twin_link(document: &mut Document, first: usize, second: usize) {
         return;
     }
     let adds_nothing = |twin: &super::Node, other: &super::Node| {
-        !twin.holds.contains(Holds::TEXT) && other.has_name() && squeeze(&other.name).contains(&squeeze(&twin.name))
+        !twin.holds.contains(Holds::TEXT)
+            && other.has_name()
+            && !other.is(Flags::REPEATED)
+            && squeeze(&other.name).contains(&squeeze(&twin.name))
     };
     let twin = if adds_nothing(a, b) { Some(first) } else { adds_nothing(b, a).then_some(second) };
     if let Some(twin) = twin {

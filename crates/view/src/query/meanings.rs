@@ -95,7 +95,7 @@ const KINDS: [(&str, &str); 15] = [
     ("\u{2}email", "email mail"),
     ("\u{2}date", "date when year day published posted datum 日付 日期"),
     ("\u{2}time", "time hour when 時間 时间"),
-    ("\u{2}share", "percent percentage share proportion"),
+    ("\u{2}percentage", "percent percentage share proportion"),
 ];
 
 /// The words like one, where `is_it` tells a listed word that is the one asked for.
@@ -128,6 +128,12 @@ pub(super) fn kinds_of_element(node: &Node) -> &'static [&'static str] {
         role if role.takes_text() => &["\u{1}field"],
         _ => &[],
     }
+}
+
+/// `price`, `date` and so on, for a short text that is such a value.
+pub(crate) fn value_kind(text: &str) -> Option<&'static str> {
+    const LONGEST_VALUE: usize = 40;
+    (text.len() <= LONGEST_VALUE).then(|| kinds_of_text(&crate::text::fold(text)).next())?.map(|kind| &kind[1..])
 }
 
 /// The kinds of value in folded text.

@@ -12,6 +12,7 @@ use std::ops::Range;
 
 use self::blocks::Blocks;
 pub(crate) use self::index::Index;
+pub(crate) use self::meanings::value_kind;
 use self::rank::Hit;
 pub use self::raw::matching_nodes;
 use self::terms::Term;

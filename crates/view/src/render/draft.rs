@@ -29,7 +29,7 @@ impl Out {
 
     pub fn push(&mut self, text: &str) {
         // An address ends with a space of its own.
-        let has_space = self.text.ends_with(' ') && !self.uids.is_empty();
+        let has_space = self.text.ends_with(' ') && self.uids.last().is_some_and(|&(at, _)| at < self.text.len());
         self.text.push_str(text.strip_prefix(' ').filter(|_| has_space).unwrap_or(text));
     }
 

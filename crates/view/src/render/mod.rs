@@ -4,7 +4,7 @@ mod draft;
 mod pieces;
 
 pub(crate) use self::draft::{Draft, Meter, Out};
-pub(crate) use self::pieces::{Piece, sentences};
+pub(crate) use self::pieces::{Marks, Piece, sentences};
 use crate::document::{Document, Kind, leads_somewhere};
 use crate::flags::Flags;
 use crate::role::Role;

@@ -18,6 +18,14 @@ pub(crate) enum Piece {
     NextCell,
 }
 
+/// Which styles of text are marked.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Marks {
+    /// Only striking through, which changes what a text means.
+    Struck,
+    Markdown,
+}
+
 /// What goes between two pieces; the stronger wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
 enum Joint {
@@ -32,7 +40,8 @@ enum Joint {
 struct Joiner {
     pieces: Vec<Piece>,
     joint: Joint,
-    struck: bool,
+    /// What opened the present style, and will close it.
+    mark: &'static str,
 }
 
 impl Joiner {
@@ -48,9 +57,11 @@ impl Joiner {
         if let Some(Piece::Text(run)) = self.pieces.last() { run.chars().last() } else { None }
     }
 
-    fn strike(&mut self, struck: bool) {
-        if std::mem::replace(&mut self.struck, struck) != struck {
-            self.append("~~");
+    fn style(&mut self, mark: &'static str) {
+        if self.mark != mark {
+            self.append(self.mark);
+            self.append(mark);
+            self.mark = mark;
         }
     }
 
@@ -68,7 +79,7 @@ impl Joiner {
         });
     }
 
-    fn text(&mut self, text: &str, struck: bool, raised: bool) {
+    fn text(&mut self, text: &str, mark: &'static str, raised: bool) {
         let words = text.trim_matches(' ');
         if text.starts_with(' ') {
             self.joint = self.joint.max(Joint::Space);
@@ -76,9 +87,9 @@ impl Joiner {
         if words.is_empty() {
             return;
         }
-        self.strike(struck && self.struck && self.joint < Joint::Gap);
+        self.style(if mark == self.mark && self.joint < Joint::Gap { mark } else { "" });
         self.join(true);
-        self.strike(struck);
+        self.style(mark);
         // Ten squared must not read as 102.
         if raised && self.last_char().is_some_and(char::is_numeric) && words.starts_with(char::is_numeric) {
             self.append("^");
@@ -90,7 +101,7 @@ impl Joiner {
     }
 
     fn element(&mut self, piece: Piece) {
-        self.strike(false);
+        self.style("");
         if piece == Piece::NextCell {
             self.joint = Joint::None;
         }
@@ -101,10 +112,15 @@ impl Joiner {
 
 impl Document {
     pub(crate) fn pieces(&self, line: usize) -> Vec<Piece> {
-        self.pieces_from(self.lines[line].kind, self.spans_of(line))
+        self.pieces_from(self.lines[line].kind, self.spans_of(line), Marks::Struck)
     }
 
-    pub(crate) fn pieces_from<'a>(&self, kind: Kind, spans: impl IntoIterator<Item = &'a Span>) -> Vec<Piece> {
+    pub(crate) fn pieces_from<'a>(
+        &self,
+        kind: Kind,
+        spans: impl IntoIterator<Item = &'a Span>,
+        marks: Marks,
+    ) -> Vec<Piece> {
         let mut joiner = Joiner::default();
         for span in spans {
             match span {
@@ -115,18 +131,18 @@ impl Document {
                         joiner.append(&keep_spacing(text));
                     } else {
                         let raised = self.nodes[node.parent()].role == Role::Superscript;
-                        joiner.text(&collapse(text), node.is(Flags::STRUCK), raised);
+                        joiner.text(&collapse(text), self.mark(*place as usize, marks), raised);
                     }
                 }
                 Span::Echo(cell) => {
                     let text = self.text_in(*cell as usize, 4 * LONGEST_ECHO);
-                    joiner.text(&shorten(&text, LONGEST_ECHO), false, false);
+                    joiner.text(&shorten(&text, LONGEST_ECHO), "", false);
                 }
                 Span::Control(place) => joiner.element(Piece::Control(*place as usize)),
                 Span::Picture(place) => {
                     let node = &self.nodes[*place as usize];
                     if node.role.is_cell() || node.role.is_message() || node.role == Role::Heading {
-                        joiner.text(&tidy(&node.name), false, false);
+                        joiner.text(&tidy(&node.name), "", false);
                     } else {
                         joiner.element(Piece::Picture(*place as usize));
                     }
@@ -134,12 +150,27 @@ impl Document {
                 Span::States(place) => joiner.element(Piece::States(self.cell_states(*place as usize))),
                 Span::NextCell => joiner.element(Piece::NextCell),
                 Span::Space => joiner.joint = joiner.joint.max(Joint::Space),
+                Span::Gap if matches!(kind, Kind::Heading(_)) => joiner.joint = joiner.joint.max(Joint::Space),
                 Span::Gap => joiner.joint = joiner.joint.max(Joint::Gap),
                 Span::Colon => joiner.joint = Joint::Colon,
             }
         }
-        joiner.strike(false);
+        joiner.style("");
         joiner.pieces
+    }
+
+    fn mark(&self, text: usize, marks: Marks) -> &'static str {
+        let mark = |around: usize| match self.nodes[around].role {
+            Role::Code => Some("`"),
+            Role::Strong => Some("**"),
+            Role::Emphasis => Some("*"),
+            _ => None,
+        };
+        match marks {
+            _ if self.nodes[text].is(Flags::STRUCK) => "~~",
+            Marks::Markdown => self.ancestors(text).take(3).find_map(mark).unwrap_or_default(),
+            Marks::Struck => "",
+        }
     }
 
     fn cell_states(&self, place: usize) -> String {

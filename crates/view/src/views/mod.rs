@@ -120,7 +120,8 @@ impl Request<'_> {
         let document = self.document;
         let labels =
             document.labels_around(line).take_while(|&label| label >= self.lines.start).take(2 * DEEPEST_INDENT);
-        match labels.filter(|&label| !document.nodes[document.lines[label].owner].role.is_table()).count() {
+        let labels = labels.filter(|&label| !document.nodes[document.lines[label].owner].role.is_table()).count();
+        match labels + usize::from(document.lines[line].nesting) {
             0 => out,
             depth => out.after(&" ".repeat(depth.min(DEEPEST_INDENT))),
         }

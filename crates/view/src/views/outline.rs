@@ -198,6 +198,7 @@ impl<'a> Plan<'a> {
             self.take(of(|class| class == Class::Tail), 100);
         }
         self.take(of(|class| class == Class::Aside), 20);
+        self.close_small_gaps();
         self.trim()
     }
 
@@ -232,6 +233,22 @@ impl<'a> Plan<'a> {
                 self.spent = spent;
                 self.picks.push((line, cost));
                 self.selection.lines.insert(line, out);
+            }
+        }
+    }
+
+    /// Shows the lines that cost less than the notice that would stand for them.
+    fn close_small_gaps(&mut self) {
+        let request = self.request;
+        let printer = request.printer(Detail::Brief);
+        let shown: Vec<usize> = self.selection.lines.keys().copied().chain([request.lines.end]).collect();
+        let gaps = shown.windows(2).map(|pair| pair[0] + 1..pair[1]);
+        for gap in gaps.filter(|gap| (1..=2).contains(&gap.len())) {
+            let lines: Vec<_> = gap.map(|line| (line, printer.line_start(line, LONGEST_LINE))).collect();
+            let costs: Vec<_> = lines.iter().map(|(line, out)| (*line, request.meter.cost(out))).collect();
+            if costs.iter().map(|(_, cost)| cost).sum::<usize>() <= FOLD_COST {
+                self.picks.extend(costs);
+                self.selection.lines.extend(lines);
             }
         }
     }

@@ -1,0 +1,196 @@
+//! The main content of a page as Markdown, a page of tokens at a time.
+
+mod markdown;
+
+use std::ops::Range;
+
+use self::markdown::Block;
+use crate::document::{Document, Kind, Span};
+use crate::find::Scope;
+use crate::flags::Flags;
+use crate::text::{counted, imitates_our_line};
+use crate::tokens::{count_tokens, fits};
+
+/// Tokens for one page of reading.
+const DEFAULT_BUDGET: usize = 3000;
+/// Tokens kept for the last line, which says how to go on or what was left out.
+const FOOTER: usize = 24;
+/// A line with this many bytes outside its links is prose.
+const SHORTEST_PROSE: usize = 60;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Reading {
+    /// With no final newline.
+    pub text: String,
+    /// Counted from 1.
+    pub page: u32,
+    pub pages: u32,
+}
+
+/// One page of the main content, or of a scope. The error is the number of pages that there are.
+pub fn read(
+    document: &Document,
+    within: Option<&Scope>,
+    budget: Option<usize>,
+    full: bool,
+    urls: bool,
+    page: u32,
+) -> Result<Reading, usize> {
+    let lines = match within {
+        Some(_) => document.lines_of(document.places_in(within)).collect(),
+        None => main_content(document),
+    };
+    let titles = document.lines.iter().take(1).filter(|line| line.kind == Kind::Title && !lines.contains(&0)).count();
+    let left_out = if within.is_some() { 0 } else { document.lines.len() - titles - lines.len() };
+    let budget = budget.unwrap_or(if full { usize::MAX } else { DEFAULT_BUDGET });
+    let pages =
+        paginate(markdown::blocks(document, &lines, urls), budget.saturating_sub(FOOTER).max(budget / 2).max(2));
+    let page = page.max(1);
+    let mut text = pages.get(page as usize - 1).ok_or(pages.len())?.clone();
+    let footers = if (page as usize) < pages.len() {
+        let next = page + 1;
+        vec![
+            format!("… page {page} of {}; continue with `browse read --page {next}`", pages.len()),
+            format!("… --page {next}"),
+        ]
+    } else if left_out > 0 {
+        vec![format!("… {} outside the main content left out", counted(left_out, "line"))]
+    } else {
+        text.is_empty().then(|| "… nothing to read".to_owned()).into_iter().collect()
+    };
+    let mut ended = footers.iter().map(|footer| format!("{text}\n\n{footer}").trim_start_matches('\n').to_owned());
+    if let Some(ended) = ended.find(|ended| budget == usize::MAX || fits(ended, budget.saturating_sub(1))) {
+        text = ended;
+    }
+    Ok(Reading { text, page, pages: pages.len() as u32 })
+}
+
+/// The lines of the main landmark, or of the box that holds most of the prose, under the page's title.
+fn main_content(document: &Document) -> Vec<usize> {
+    let is_content = |line: &usize| {
+        document.lines[*line].kind != Kind::Title && !document.nodes[document.lines[*line].start].is(Flags::FURNITURE)
+    };
+    let body = document.main().map_or_else(|| prose_box(document), |main| document.subtree(main));
+    let mut lines: Vec<usize> = document.lines_of(body).filter(is_content).collect();
+    if lines.is_empty() {
+        return (0..document.lines.len()).collect();
+    }
+    let is_title = |line: &usize| document.lines[*line].kind == Kind::Heading(1);
+    if !lines.iter().any(is_title) {
+        let heading = (0..lines[0]).rev().take(30).filter(is_content).find(is_title);
+        lines.splice(0..0, heading.or((document.lines[0].kind == Kind::Title).then_some(0)));
+    }
+    lines
+}
+
+/// The smallest box with most of the page's prose; the whole page, if it has little.
+fn prose_box(document: &Document) -> Range<usize> {
+    let mut prose = vec![0; document.nodes.len()];
+    for (line, at) in document.lines.iter().enumerate().filter(|(_, at)| !document.nodes[at.start].is(Flags::FURNITURE))
+    {
+        let text = |span: &Span| if let Span::Text(_, bytes) = span { bytes.len() } else { 0 };
+        let length: usize = document.spans_of(line).iter().map(text).sum();
+        if length >= SHORTEST_PROSE || matches!(at.kind, Kind::Row | Kind::Code) {
+            prose[at.owner] += length;
+        }
+    }
+    for place in (1..prose.len()).rev() {
+        prose[document.nodes[place].parent()] += prose[place];
+    }
+    let total = prose[0];
+    let holds_most =
+        |&place: &usize| prose[place] * 5 >= total * 4 && document.lines_of(document.subtree(place)).len() > 2;
+    let is_prose_page = total >= 1000 && total * 4 >= document.nodes[0].weight as usize;
+    let found = (0..prose.len()).rev().find(holds_most).filter(|_| is_prose_page).unwrap_or(0);
+    // A card or a table is part of what its neighbours say.
+    let is_part = |at: &usize| document.memberships.contains_key(at) || document.nodes[*at].role.is_table();
+    let whole = std::iter::once(found).chain(document.ancestors(found).take(2)).filter(is_part).last();
+    document.subtree(whole.map_or(found, |part| document.nodes[part].parent()))
+}
+
+/// At least one page, and none with more than `room` tokens.
+fn paginate(blocks: Vec<Block>, room: usize) -> Vec<String> {
+    let whole = join(&blocks);
+    if room > usize::MAX / 4 || fits(&whole, room) {
+        return vec![whole];
+    }
+    let (mut pages, mut page, mut used) = (Vec::new(), Vec::<Block>::new(), 0);
+    let frame = |block: &Block| {
+        [&block.opening, &block.closing]
+            .map(|text| if text.is_empty() { 0 } else { count_tokens(text) + 1 })
+            .iter()
+            .sum::<usize>()
+    };
+    for mut block in blocks {
+        if !block.opening.is_empty() && block.opening.len() > room / 2 && frame(&block) > room / 2 {
+            // A header too long to repeat is printed once, as text.
+            block = Block {
+                text: if block.text.is_empty() { block.opening.replace('\n', " ") } else { block.text },
+                ..Block::default()
+            };
+        }
+        let is_framed =
+            |page: &[Block]| page.last().is_some_and(|last| last.group.is_some() && last.group == block.group);
+        for (text, cost) in
+            split(&block.text, room.saturating_sub(if block.text.len() > room / 2 { frame(&block) } else { 0 }))
+        {
+            let mut needed = cost + if is_framed(&page) { 0 } else { frame(&block) };
+            if used + needed > room && !page.is_empty() {
+                // A heading goes with what it heads.
+                let heading = page.pop_if(|last| last.text.starts_with('#') && last.group.is_none());
+                needed = cost + frame(&block);
+                used = heading.as_ref().map_or(0, |heading| count_tokens(&heading.text) + 1);
+                let moves = !page.is_empty() && used + needed <= room;
+                page.extend(heading.clone().filter(|_| !moves));
+                pages.push(join(&std::mem::take(&mut page)));
+                page.extend(heading.filter(|_| moves));
+                used *= usize::from(moves);
+            }
+            used += needed;
+            page.push(Block { text, ..block.clone() });
+        }
+    }
+    pages.push(join(&page));
+    pages
+}
+
+/// A text in parts of at most `room` tokens with their line ends, each with its cost.
+fn split(text: &str, room: usize) -> Vec<(String, usize)> {
+    let mut parts = Vec::new();
+    let mut rest = text;
+    loop {
+        let guard = if rest.len() < text.len() && imitates_our_line(rest) { "\\" } else { "" };
+        let mut end = rest.len().min(room.saturating_mul(6));
+        let (part, cost) = loop {
+            end = (0..=end).rev().find(|&at| rest.is_char_boundary(at)).unwrap_or(0);
+            let least = rest.chars().next().map_or(0, char::len_utf8);
+            let at_break = |mark: &str| rest[..end].rfind(mark).map(|at| at + mark.len()).filter(|&at| at > end / 2);
+            end = if end < rest.len() {
+                at_break(". ").or(at_break("。")).or(at_break(" ")).unwrap_or(end).max(least)
+            } else {
+                end
+            };
+            let part = format!("{guard}{}", rest[..end].trim_end());
+            let cost = count_tokens(&part) + 1;
+            if cost <= room || end <= least {
+                break (part, cost);
+            }
+            end = (end * room / cost).min(end - 1);
+        };
+        parts.push((part, cost));
+        rest = &rest[end..];
+        if rest.is_empty() {
+            return parts;
+        }
+    }
+}
+
+fn join(blocks: &[Block]) -> String {
+    let groups = blocks.chunk_by(|a, b| a.group.is_some() && a.group == b.group && a.opening == b.opening);
+    let texts = groups.map(|group| {
+        let texts = group.iter().map(|block| &block.text);
+        let lines = [&group[0].opening].into_iter().chain(texts).chain([&group[0].closing]);
+        lines.filter(|line| !line.is_empty()).map(String::as_str).collect::<Vec<_>>().join("\n")
+    });
+    texts.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n")
+}

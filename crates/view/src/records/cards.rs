@@ -1,0 +1,258 @@
+//! Lines the fields of cards up in columns, though some cards lack a field or have one more.
+
+use rustc_hash::FxHashMap;
+
+use super::fields::{Field, fields};
+use super::unique;
+use crate::document::Document;
+use crate::flags::Holds;
+use crate::query::value_kind;
+use crate::role::Role;
+use crate::text::{fold, hash, without_numbers};
+
+const MOST_COLUMNS: usize = 200;
+const LONGEST_LABEL: usize = 30;
+
+#[derive(Debug, Clone, PartialEq)]
+struct Column {
+    /// Empty until the cards have been seen.
+    name: String,
+    /// The first field that went into it.
+    sample: Field,
+    kind: Option<&'static str>,
+    /// What its fields start with, which is its name and no part of their values.
+    label: String,
+    /// It only says what the next column is.
+    is_label: bool,
+    has_links: bool,
+}
+
+/// The columns of a run of cards, kept so that the next page's cards get the same ones.
+#[derive(Debug, Clone, PartialEq, Default)]
+pub(super) struct Template {
+    columns: Vec<Column>,
+    /// The paths of fields that come in runs of any length, as tags do.
+    lists: Vec<u64>,
+    /// The first card's role, contents and size.
+    model: (Role, Holds, u32),
+}
+
+impl Template {
+    /// The template, and each card's cells.
+    pub fn read(document: &Document, cards: &[usize], earlier: Option<&Self>, urls: bool) -> (Self, Vec<Vec<String>>) {
+        let split: Vec<Vec<Field>> = cards.iter().map(|&card| fields(document, card)).collect();
+        let mut template = earlier.cloned().unwrap_or_else(|| {
+            let model =
+                cards.first().map(|&card| &document.nodes[card]).map(|card| (card.role, card.holds, card.leaves));
+            Self { columns: Vec::new(), lists: list_paths(&split), model: model.unwrap_or_default() }
+        });
+        let split: Vec<Vec<Field>> = split.into_iter().map(|fields| template.join_lists(fields)).collect();
+        // The fullest card goes first, so that the others only leave columns out.
+        for fields in split.iter().rev().max_by_key(|fields| fields.len()).into_iter().chain(&split) {
+            template.make_room(fields);
+        }
+        let rows: Vec<Vec<Option<&Field>>> = split.iter().map(|fields| template.spread(fields)).collect();
+        template.name_columns(&rows);
+        let cells = rows.iter().map(|row| template.cells(row, urls)).collect();
+        (template, cells)
+    }
+
+    pub fn column_names(&self, urls: bool) -> Vec<String> {
+        let names = |column: &Column| {
+            [Some(column.name.clone()), (urls && column.has_links).then(|| format!("{} url", column.name))]
+        };
+        self.columns.iter().filter(|column| !column.is_label).flat_map(names).flatten().collect()
+    }
+
+    /// The box that is most like one of these cards, if one is.
+    pub fn lone_card(&self, document: &Document) -> Option<usize> {
+        let (role, holds, leaves) = self.model;
+        let is_like = |place: &usize| {
+            let node = &document.nodes[*place];
+            node.role == role
+                && node.holds == holds
+                && node.leaves > 1
+                && node.leaves.abs_diff(leaves) <= 1 + leaves / 2
+        };
+        let likeness = |&place: &usize| {
+            let fields = self.join_lists(fields(document, place));
+            let placed = self.align(&fields).iter().flatten().count();
+            (2 * placed).saturating_sub(fields.len())
+        };
+        (0..document.nodes.len()).filter(is_like).take(50).max_by_key(likeness)
+    }
+
+    fn join_lists(&self, fields: Vec<Field>) -> Vec<Field> {
+        let mut joined: Vec<Field> = Vec::new();
+        for field in fields {
+            match joined.last_mut().filter(|last| last.path == field.path && self.lists.contains(&field.path)) {
+                Some(last) => last.text.push_str(&format!(", {}", field.text)),
+                None => joined.push(field),
+            }
+        }
+        joined
+    }
+
+    /// For each field, its column, keeping their order and making them as alike as can be.
+    fn align(&self, fields: &[Field]) -> Vec<Option<usize>> {
+        let columns = &self.columns;
+        let traits: Vec<_> = fields.iter().map(|field| (value_kind(&field.text), pattern(field))).collect();
+        let patterns: Vec<u64> = columns.iter().map(|column| pattern(&column.sample)).collect();
+        let likeness = |field: usize, column: usize| {
+            let (new, old) = (&fields[field], &columns[column].sample);
+            let (kind, pattern) = traits[field];
+            let is_same_label = new.label > 0 && old.text.starts_with(&new.text[..new.label]);
+            let is_same_size = new.text.len().max(old.text.len()) <= 8 + 3 * new.text.len().min(old.text.len());
+            let is_same_kind = kind == columns[column].kind;
+            let evidence = 4 * u32::from(is_same_kind)
+                + 3 * u32::from(kind.is_some() && is_same_kind)
+                + 4 * u32::from(pattern == patterns[column] || is_same_label)
+                + u32::from(is_same_size);
+            (new.path == old.path && new.is_struck == old.is_struck).then_some(3 + evidence)
+        };
+        let width = columns.len() + 1;
+        let mut best = vec![0; (fields.len() + 1) * width];
+        for field in (0..fields.len()).rev() {
+            for column in (0..columns.len()).rev() {
+                let at = field * width + column;
+                let paired = likeness(field, column).map_or(0, |likeness| likeness + best[at + width + 1]);
+                best[at] = paired.max(best[at + 1]).max(best[at + width]);
+            }
+        }
+        let (mut found, mut column) = (Vec::new(), 0);
+        while found.len() < fields.len() {
+            let (field, at) = (found.len(), found.len() * width + column);
+            if column < columns.len()
+                && likeness(field, column).is_some_and(|likeness| best[at] == likeness + best[at + width + 1])
+            {
+                found.push(Some(column));
+                column += 1;
+            } else if column < columns.len() && best[at] != best[at + width] {
+                column += 1;
+            } else {
+                found.push(None);
+            }
+        }
+        found
+    }
+
+    /// Adds a column for each field that has none.
+    fn make_room(&mut self, fields: &[Field]) {
+        let (mut next, mut added) = (0, 0);
+        for (field, column) in fields.iter().zip(self.align(fields)) {
+            if let Some(column) = column {
+                next = column + added + 1;
+            } else if self.columns.len() < MOST_COLUMNS {
+                let (name, label, kind) = (String::new(), String::new(), value_kind(&field.text));
+                self.columns.insert(
+                    next,
+                    Column { name, sample: field.clone(), kind, label, is_label: false, has_links: false },
+                );
+                (next, added) = (next + 1, added + 1);
+            }
+        }
+    }
+
+    /// Each column's field. One with no column goes into the first that is free.
+    fn spread<'a>(&self, fields: &'a [Field]) -> Vec<Option<&'a Field>> {
+        let mut row = vec![None; self.columns.len()];
+        let (placed, homeless): (Vec<_>, Vec<_>) =
+            fields.iter().zip(self.align(fields)).partition(|(_, column)| column.is_some());
+        for (field, column) in placed.into_iter().chain(homeless) {
+            if let Some(column) = column.or_else(|| row.iter().position(Option::is_none)) {
+                row[column] = Some(field);
+            }
+        }
+        row
+    }
+
+    fn name_columns(&mut self, rows: &[Vec<Option<&Field>>]) {
+        let has_heading = self.columns.iter().any(|column| column.sample.role == Role::Heading);
+        for at in 0..self.columns.len() {
+            let fields = || rows.iter().filter_map(|row| row[at]);
+            self.columns[at].has_links |= fields().any(|field| field.url.is_some());
+            let Column { name, sample, .. } = self.columns[at].clone();
+            let is_constant = fields().all(|field| field.text == sample.text);
+            // Other words in a label's column are data after all.
+            self.columns[at].is_label &= is_constant;
+            if !name.is_empty() {
+                continue;
+            }
+            let label = &sample.text[..sample.label];
+            let is_word = |label: &str| label.len() <= LONGEST_LABEL && label.contains(char::is_alphabetic);
+            let is_labelled = is_word(label)
+                && fields().count() > 1
+                && !is_constant
+                && fields().all(|field| field.text.get(..field.label) == Some(label));
+            let is_label = is_constant
+                && is_word(&sample.text)
+                && at + 1 < self.columns.len()
+                && (sample.role == Role::Term || sample.text.ends_with(':'));
+            let before = at.checked_sub(1).map(|before| &self.columns[before]).filter(|before| before.is_label);
+            let kind = self.columns[at].kind.filter(|&kind| {
+                2 * fields().filter(|field| value_kind(&field.text) == Some(kind)).count() > fields().count()
+            });
+            let is_first_link = !has_heading && self.columns[..at].iter().all(|column| column.name != "title");
+            let name = match (before, sample.role, kind) {
+                _ if is_label => "label",
+                (Some(before), ..) => &before.sample.text,
+                _ if is_labelled => label,
+                (_, Role::Heading, _) => "title",
+                _ if is_rating(&sample.text) => "rating",
+                (_, Role::Image, _) => "image",
+                (_, Role::Link, _) if self.lists.contains(&sample.path) => "links",
+                (_, Role::Link, _) if is_first_link && !is_constant => "title",
+                (_, _, Some("price")) if sample.is_struck => "old price",
+                (_, _, Some(kind)) => kind,
+                (_, role, _) if role.is_control() => role.word(),
+                _ => "text",
+            };
+            let name =
+                unique(name.trim_end_matches([':', ' ']), |name| self.columns.iter().any(|column| column.name == name));
+            let column = &mut self.columns[at];
+            (column.name, column.is_label) = (name, is_label);
+            column.label = if is_labelled { label.to_owned() } else { String::new() };
+        }
+    }
+
+    fn cells(&self, row: &[Option<&Field>], urls: bool) -> Vec<String> {
+        let mut cells = Vec::new();
+        for (column, field) in self.columns.iter().zip(row).filter(|(column, _)| !column.is_label) {
+            let text = field.map_or("", |field| field.text.strip_prefix(&column.label).unwrap_or(&field.text));
+            cells.push(text.trim().to_owned());
+            cells.extend(
+                (urls && column.has_links).then(|| field.and_then(|field| field.url.clone()).unwrap_or_default()),
+            );
+        }
+        cells
+    }
+}
+
+fn pattern(field: &Field) -> u64 {
+    hash(without_numbers(&field.text))
+}
+
+fn is_rating(text: &str) -> bool {
+    let is_word = |word: &str| matches!(word, "star" | "stars" | "rated" | "rating");
+    text.len() <= 40 && (text.contains(['★', '☆']) || fold(text).split([' ', ':']).any(is_word))
+}
+
+/// The paths at which links or list items come in runs whose length differs from card to card.
+fn list_paths(cards: &[Vec<Field>]) -> Vec<u64> {
+    let mut lengths: FxHashMap<u64, (usize, usize)> = FxHashMap::default();
+    for fields in cards {
+        let mut longest: FxHashMap<u64, usize> = FxHashMap::default();
+        for run in fields.chunk_by(|a, b| a.path == b.path).filter(|run| matches!(run[0].role, Role::Link | Role::Item))
+        {
+            longest.entry(run[0].path).and_modify(|most| *most = run.len().max(*most)).or_insert(run.len());
+        }
+        for (path, length) in longest {
+            let (least, most) = lengths.entry(path).or_insert((length, length));
+            (*least, *most) = (length.min(*least), length.max(*most));
+        }
+    }
+    let mut paths: Vec<u64> =
+        lengths.into_iter().filter(|(_, (least, most))| least < most).map(|(path, _)| path).collect();
+    paths.sort_unstable();
+    paths
+}

@@ -1,0 +1,185 @@
+//! Gathers records from several pages or scroll positions, and writes them out.
+
+use rustc_hash::FxHashSet;
+
+use super::{Record, Records};
+
+/// The records so far. Columns are matched by name, and a new one is empty in the earlier rows.
+#[derive(Debug, Clone, Default)]
+pub struct Collected {
+    columns: Vec<String>,
+    /// A row may lack the last columns.
+    rows: Vec<Record>,
+    /// The rows that the latest window showed.
+    window: Vec<Record>,
+}
+
+impl From<&Records> for Collected {
+    fn from(records: &Records) -> Self {
+        let mut collected = Self::default();
+        collected.append_page(records);
+        collected
+    }
+}
+
+impl Collected {
+    pub fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// Keeps the first `rows` rows.
+    pub fn truncate(&mut self, rows: usize) {
+        self.rows.truncate(rows);
+    }
+
+    /// Each row, with a cell for each column.
+    pub fn rows(&self) -> impl Iterator<Item = Vec<&str>> {
+        self.rows
+            .iter()
+            .map(|row| (0..self.columns.len()).map(|at| row.cells.get(at).map_or("", String::as_str)).collect())
+    }
+
+    /// Adds the rows of another page, and says how many. Where the page still starts with all the rows of the one
+    /// before, as after "Load more", only the rest are new. So a page that has not changed adds none.
+    pub fn append_page(&mut self, records: &Records) -> usize {
+        let page = self.aligned(records);
+        let is_kept =
+            page.len() >= self.window.len() && self.window.iter().zip(&page).all(|(old, new)| old.cells == new.cells);
+        let known = if is_kept || self.has_only_grown(&page) { self.window.len() } else { 0 };
+        self.add(page, known)
+    }
+
+    /// Adds the rows that a scroll has brought, and says how many. The window should overlap the one before.
+    pub fn merge_window(&mut self, records: &Records) -> usize {
+        let window = self.aligned(records);
+        if !window.is_empty()
+            && self.rows.iter().chain(&window).all(|row| row.index.is_some())
+            && self.has_true_indexes(&window)
+        {
+            let count = self.rows.len();
+            // The later reading of a row wins, for the earlier may have been a placeholder.
+            self.rows.splice(0..0, window.iter().cloned());
+            self.rows.sort_by_key(|row| row.index);
+            self.rows.dedup_by_key(|row| row.index);
+            self.window = window;
+            return self.rows.len() - count;
+        }
+        if let Some(known) = self.overlap(&window) {
+            return self.add(window, known);
+        }
+        // Some virtual lists reuse nodes out of order, and place them by style.
+        let kept: FxHashSet<_> = self.window.iter().map(|row| (row.element, &row.cells)).collect();
+        let new: Vec<Record> =
+            window.iter().filter(|row| !kept.contains(&(row.element, &row.cells))).cloned().collect();
+        let count = new.len();
+        self.rows.extend(new);
+        self.window = window;
+        count
+    }
+
+    /// False where indexes only count the rows of each window, and so stay while the rows change.
+    fn has_true_indexes(&self, window: &[Record]) -> bool {
+        let is_restarted = self.window.len() == window.len()
+            && self.window.iter().zip(window).all(|(old, new)| old.index == new.index);
+        let distinct: FxHashSet<_> = window.iter().map(|row| row.index).collect();
+        distinct.len() == window.len()
+            && !(is_restarted && self.window.iter().zip(window).all(|(old, new)| old.cells != new.cells))
+    }
+
+    /// Whether the rows of the latest window are still there, as the same nodes, with more after them.
+    fn has_only_grown(&self, rows: &[Record]) -> bool {
+        let pairs = || self.window.iter().zip(rows);
+        let unchanged = pairs().filter(|(old, new)| old.cells.first() == new.cells.first()).count();
+        rows.len() > self.window.len()
+            && pairs().all(|(old, new)| old.element == new.element)
+            && unchanged * 2 > self.window.len()
+    }
+
+    /// How many of the window's first rows are the last rows so far. Nodes that were kept tell equal rows apart.
+    fn overlap(&self, window: &[Record]) -> Option<usize> {
+        if self.has_only_grown(window) {
+            return Some(self.window.len());
+        }
+        let ends_with = |count: usize, is_same: &dyn Fn(&Record, &Record) -> bool| {
+            self.rows[self.rows.len() - count..].iter().zip(window).all(|(old, new)| is_same(old, new))
+        };
+        let counts = || (1..=window.len().min(self.rows.len())).rev();
+        let by_node =
+            counts().find(|&count| ends_with(count, &|old, new| old.element == new.element && old.cells == new.cells));
+        let is_kept = |new: &Record| self.window.iter().any(|old| old.element == new.element && old.cells == new.cells);
+        let is_shuffled = |count: usize| {
+            window[count..].iter().take(200).filter(|row| is_kept(row)).count() * 2 > window.len() - count
+        };
+        let by_text = || counts().find(|&count| ends_with(count, &|old, new| old.cells == new.cells));
+        by_node
+            .or_else(by_text)
+            .filter(|&count| !is_shuffled(count) || self.window.len() == window.len() && count * 2 >= window.len())
+    }
+
+    fn add(&mut self, rows: Vec<Record>, known: usize) -> usize {
+        // The rows that were known may be in other nodes now.
+        let from = self.rows.len().saturating_sub(known);
+        self.rows.truncate(from);
+        self.rows.extend_from_slice(&rows);
+        self.window = rows;
+        self.window.len() - known
+    }
+
+    /// The records' rows, with their cells in the order of our columns and no empty ones at the end.
+    fn aligned(&mut self, records: &Records) -> Vec<Record> {
+        let mut place = |name: &String| {
+            self.columns.iter().position(|column| column == name).unwrap_or_else(|| {
+                self.columns.push(name.clone());
+                self.columns.len() - 1
+            })
+        };
+        let places: Vec<usize> = records.columns.iter().map(&mut place).collect();
+        let align = |row: &Record| {
+            let mut cells = vec![String::new(); self.columns.len()];
+            places.iter().zip(&row.cells).for_each(|(&place, cell)| cells[place].clone_from(cell));
+            while cells.pop_if(|cell| cell.is_empty()).is_some() {}
+            Record { cells, ..*row }
+        };
+        records.rows.iter().map(align).collect()
+    }
+
+    /// With a header line, and a newline after each line. No cell starts as a spreadsheet formula does.
+    pub fn to_csv(&self) -> String {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        let header = self.columns.iter().map(String::as_str).collect();
+        for row in std::iter::once(header).chain(self.rows()).filter(|row: &Vec<&str>| !row.is_empty()) {
+            // Writing to memory fails only for rows of unequal length, and these are equal.
+            let _ = writer.write_record(row.into_iter().map(defused));
+        }
+        String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
+    }
+
+    /// An object on each line, with a newline after each. Every value is a string.
+    pub fn to_jsonl(&self) -> String {
+        let line = |row: Vec<&str>| {
+            let object = self.columns.iter().cloned().zip(row.into_iter().map(serde_json::Value::from));
+            format!("{}\n", serde_json::Value::Object(object.collect()))
+        };
+        self.rows().map(line).collect()
+    }
+}
+
+/// An apostrophe before what a spreadsheet would run. A signed number or amount is left as it is.
+fn defused(cell: &str) -> String {
+    let is_number = cell.strip_prefix(['-', '+']).is_some_and(|rest| {
+        let digits = rest.trim_matches(['$', '€', '£', '¥', '%', ' ']);
+        let (mantissa, exponent) = digits.split_once(['e', 'E']).unwrap_or((digits, "0"));
+        let is_grouped = |c: char| c.is_ascii_digit() || matches!(c, '.' | ',') || c == ' ' && cell.starts_with('-');
+        mantissa.chars().all(is_grouped) && exponent.parse::<i16>().is_ok()
+    });
+    let is_formula = cell.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) && !is_number;
+    if is_formula { format!("'{cell}") } else { cell.to_owned() }
+}

@@ -1,0 +1,144 @@
+//! Splits a card into its fields: each run of text, link, picture and control.
+
+use crate::document::{Document, leads_somewhere};
+use crate::facts::Display;
+use crate::flags::{Flags, Holds};
+use crate::role::Role;
+use crate::text::{collapse, hash, tidy};
+
+const MOST_FIELDS: usize = 64;
+/// A block with more text than this is a sentence, whose links are no fields of their own.
+const LONGEST_PHRASE: u32 = 140;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Field {
+    /// The roles from the card down to it.
+    pub path: u64,
+    pub role: Role,
+    pub text: String,
+    /// Bytes at the start that may be its label, as `by ` and `Price: ` are.
+    pub label: usize,
+    pub url: Option<String>,
+    pub is_struck: bool,
+}
+
+/// What a cell or a control says, with the state of a box and the value of a field.
+pub(super) fn words_in(document: &Document, root: usize) -> String {
+    let node = &document.nodes[root];
+    let mut controls = document.controls_among(document.subtree(root)).map(|place| &document.nodes[place]);
+    match (controls.next(), node.leaves) {
+        (Some(only), 1) if only.role.is_checkable() => {
+            if only.is(Flags::CHECKED) { "true" } else { "false" }.to_owned()
+        }
+        (Some(only), 1) if only.role.is_field() => tidy(only.value()),
+        (Some(only), _) if only.role == Role::Link && only.weight == node.weight => {
+            // A title that is cut short is often whole in its tooltip.
+            let text = document.text_in(root, usize::MAX);
+            let whole = only.details.iter().map(|details| &*details.description).chain([&*only.name]);
+            let start = text.strip_suffix("...").or(text.strip_suffix('…')).map(str::trim_end);
+            start.and_then(|start| whole.map(tidy).find(|whole| whole.starts_with(start))).unwrap_or(text)
+        }
+        _ if matches!(node.role, Role::Progress | Role::Meter) => document.value_of(root),
+        _ => document.text_in(root, usize::MAX),
+    }
+}
+
+pub(super) fn address_in(document: &Document, root: usize) -> Option<&str> {
+    let links = document.nodes[document.subtree(root)].iter().filter(|node| node.role == Role::Link);
+    links.map(|link| link.url()).find(|url| leads_somewhere(url))
+}
+
+pub(super) fn fields(document: &Document, card: usize) -> Vec<Field> {
+    let mut fields: Vec<Field> = Vec::new();
+    // The open boxes: where each ends, its path, and whether it breaks a run of text.
+    let mut open: Vec<(usize, u64, bool)> = Vec::new();
+    let mut in_run = false;
+    let mut link: Option<(usize, &str)> = None;
+    let mut place = card;
+    while place < document.nodes[card].end() {
+        let node = &document.nodes[place];
+        while let Some((_, _, is_box)) = open.pop_if(|(end, _, _)| *end <= place) {
+            in_run &= !is_box;
+        }
+        let around = open.last().map_or(0, |&(_, path, _)| path);
+        // Chrome leaves plain wrappers in or out of the tree as their content happens to be.
+        let is_plain = matches!(node.role, Role::Generic | Role::Text) || place == card;
+        let path = if is_plain { around } else { hash((around, node.role)) };
+        if node.role == Role::Link && leads_somewhere(node.url()) {
+            link = Some((node.end(), node.url()));
+        }
+        let is_struck = node.is(Flags::STRUCK);
+        let mut field = Field { path, role: node.role, text: String::new(), label: 0, url: None, is_struck };
+        let is_prose = node.weight > LONGEST_PHRASE && place != card && is_one_block(document, place);
+        let is_whole = node.is_picture()
+            || is_prose
+            || node.role == Role::Heading
+            || node.is_control() && (node.leaves == 1 || is_one_block(document, place));
+        if node.is_text() && !node.is_control() {
+            let is_label = node.is(Flags::REPEATED) && document.nodes[node.parent()].role == Role::Label;
+            match fields.last_mut().filter(|_| in_run) {
+                _ if is_label => {}
+                Some(last) if last.is_struck == is_struck => {
+                    if last.label == 0 && (last.text.ends_with([' ', ':']) || node.name.starts_with(' ')) {
+                        last.label = last.text.len();
+                    }
+                    last.text.push_str(&collapse(&node.name));
+                }
+                _ => {
+                    field.role = document.nodes[node.parent()].role;
+                    field.text = collapse(&node.name);
+                    field.url = link.take().filter(|&(end, _)| place < end).map(|(_, url)| url.to_owned());
+                    fields.push(field);
+                }
+            }
+            in_run = !is_label;
+        } else if node.leaves > 0 && is_whole {
+            field.text = words_in(document, place);
+            field.role = if node.is_picture() { Role::Image } else { node.role };
+            let outer = link.take_if(|_| !node.is_picture()).filter(|&(end, _)| place < end).map(|(_, url)| url);
+            field.url = address_in(document, place).filter(|_| !is_prose).or(outer).map(str::to_owned);
+            fields.extend((!node.is(Flags::REPEATED) || !node.is_control()).then_some(field));
+            in_run = false;
+        } else if node.leaves > 0 {
+            let is_box = node.display() != Display::Inline || node.role == Role::Phrase;
+            in_run &=
+                !is_box || fields.last().is_some_and(|last| last.text.ends_with(' ') && node.role == Role::Phrase);
+            open.push((node.end(), path, is_box && node.role != Role::Phrase));
+            place += 1;
+            continue;
+        } else if !(in_run && fields.last().is_some_and(|last| last.text.trim_end().ends_with(':'))) {
+            // A space that is a node of its own stands between two elements.
+            in_run &= node.role != Role::Text && node.role != Role::LineBreak && node.display() == Display::Inline;
+        }
+        place = node.end();
+    }
+    finish(fields)
+}
+
+fn is_one_block(document: &Document, place: usize) -> bool {
+    let inside = &document.nodes[place + 1..document.nodes[place].end()];
+    !document.nodes[place].holds.intersects(Holds::STRUCTURE)
+        && inside.iter().all(|inner| inner.display() == Display::Inline || inner.leaves == 0)
+}
+
+/// Drops separators and pictures that only repeat a text, and puts what is beyond the limit in the last field.
+fn finish(mut fields: Vec<Field>) -> Vec<Field> {
+    for field in &mut fields {
+        let label = tidy(&field.text[..field.label]);
+        field.text = tidy(&field.text);
+        let named = field.text.find(": ").map(|colon| colon + 1).filter(|&colon| colon <= 30);
+        field.label = named.unwrap_or(if label.len() < field.text.len() { label.len() } else { 0 });
+    }
+    let texts: Vec<u64> =
+        fields.iter().filter(|field| field.role != Role::Image).map(|field| hash(&field.text)).collect();
+    let is_separator = |text: &str| text.chars().all(|c| "|·•,;/-–—()[] ".contains(c));
+    fields.retain(|field| {
+        let repeats = field.role == Role::Image && texts.contains(&hash(&field.text));
+        !repeats && (!is_separator(&field.text) || field.url.is_some())
+    });
+    if fields.len() > MOST_FIELDS {
+        let rest: Vec<String> = fields.drain(MOST_FIELDS..).map(|field| field.text).collect();
+        fields[MOST_FIELDS - 1].text.push_str(&format!(" {}", rest.join(" ")));
+    }
+    fields
+}

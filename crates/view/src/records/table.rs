@@ -1,0 +1,52 @@
+//! Reads a table's columns and rows. A cell that spans stands in each place that it covers.
+
+use rustc_hash::FxHashSet;
+
+use super::fields::{address_in, words_in};
+use super::unique;
+use crate::document::{Collection, Document, Slot};
+
+pub(super) fn read(
+    document: &Document,
+    table: &Collection,
+    rows: &[usize],
+    urls: bool,
+) -> (Vec<String>, Vec<Vec<String>>) {
+    let mut grid: Vec<(usize, Vec<Slot>)> = document.grid(table).collect();
+    let width = grid.iter().map(|(_, slots)| slots.len()).max().unwrap_or(0);
+    let mut body = grid.split_off(table.headers.len());
+    body.retain(|(row, _)| rows.binary_search(row).is_ok());
+    let cell = |slots: &[Slot], column: usize| slots.get(column).and_then(|slot| slot.cell());
+    let address = |slots: &[Slot], column: usize| cell(slots, column).and_then(|cell| address_in(document, cell));
+
+    let mut taken = FxHashSet::default();
+    let (mut columns, mut linked) = (Vec::new(), Vec::new());
+    for column in 0..width {
+        let mut headers: Vec<usize> = grid.iter().filter_map(|(_, slots)| cell(slots, column)).collect();
+        headers.dedup();
+        let words: Vec<String> = headers.into_iter().map(|header| header_words(document, header)).collect();
+        let name = words.join(" ").trim().to_owned();
+        let name = if name.is_empty() { format!("column {}", column + 1) } else { name };
+        linked.push(urls && body.iter().any(|(_, slots)| address(slots, column).is_some()));
+        for name in [Some(name.clone()), linked[column].then(|| format!("{name} url"))].into_iter().flatten() {
+            let name = unique(&name, |name| taken.contains(name));
+            taken.insert(name.clone());
+            columns.push(name);
+        }
+    }
+    let cells = |(_, slots): &(usize, Vec<Slot>)| {
+        let mut cells = Vec::with_capacity(columns.len());
+        for (column, &has_links) in linked.iter().enumerate() {
+            cells.push(cell(slots, column).map_or_else(String::new, |cell| words_in(document, cell)));
+            cells.extend(has_links.then(|| address(slots, column).unwrap_or_default().to_owned()));
+        }
+        cells
+    };
+    let cells = body.iter().map(cells).collect();
+    (columns, cells)
+}
+
+/// Without the arrow that shows the order, which would make it another column once the table is sorted.
+fn header_words(document: &Document, header: usize) -> String {
+    document.text_in(header, 400).trim_matches(['▲', '▼', '↑', '↓', '↕', '▴', '▾', '⇅', ' ']).to_owned()
+}
