@@ -18,6 +18,8 @@ interface Origin {
 /** What the latest action started and has not finished. */
 interface Work {
   requests: string[];
+  /** Every request that it has made, finished or not. */
+  started: string[];
   /** The delay of each timer that runs once. */
   timers: number[];
   /** The period of each timer that repeats. */

@@ -270,6 +270,10 @@ impl Document {
         Some(Scope { element: self.nodes[if is_leaf { self.holder(place) } else { place }].id })
     }
 
+    pub fn is_within(&self, element: ElementId, scope: &Scope) -> bool {
+        self.place(element).is_some_and(|place| self.places_in(Some(scope)).contains(&place))
+    }
+
     /// The record that a leaf belongs to, or failing that, the smallest box that has a control beside it.
     fn holder(&self, place: usize) -> usize {
         let says_more = |&at: &usize| self.nodes[at].leaves > self.nodes[place].leaves;

@@ -5,6 +5,7 @@ const WAITING = "[aria-busy=true],[role=progressbar]:not([aria-valuenow]),progre
 
 /** @type {Set<Animation>} */
 let animationsBefore = new Set();
+let waitingSignsBefore = 0;
 
 /** @returns {Animation[]} */
 function allAnimations() {
@@ -31,19 +32,31 @@ function transitions() {
     .filter(Number.isFinite);
 }
 
-/** @returns {boolean} Whether the page is empty, or says that something is on its way. */
+function waitingSigns() {
+  return [...document.querySelectorAll(WAITING)].filter(isShown).length;
+}
+
+/** @returns {"waiting" | "empty" | null} Whether the page says that something is on its way, or says nothing. */
 function looksUnfinished() {
   const { body } = document;
-  if (!body) return false;
-  if ([...body.querySelectorAll(WAITING)].some(isShown)) return true;
-  if (acting) return [...affected].some((element) => element.isConnected && WAITING_TEXT.test(textOf(element, 50, isShown)));
+  if (!body) return null;
+  if (waitingSigns() > waitingSignsBefore) return "waiting";
+  if (acting) {
+    const says = (/** @type {Element} */ element) => element.isConnected && WAITING_TEXT.test(textOf(element, 50, isShown));
+    return [...affected].some(says) ? "waiting" : null;
+  }
   let length = 0;
   for (const node of descend(body, isShown)) {
     const text = node instanceof Text ? node.data.trim() : "";
-    if (WAITING_TEXT.test(text) && !nearest(node, CONTROLS)) return true;
-    if ((length += text.length) > 1500) return false;
+    if (WAITING_TEXT.test(text) && !nearest(node, CONTROLS)) return "waiting";
+    if ((length += text.length) > 1500) return null;
   }
-  return length < 40 && !body.querySelector(`${CONTROLS},canvas,iframe,img`);
+  return length < 40 && !body.querySelector(`${CONTROLS},canvas,iframe,img`) ? "empty" : null;
+}
+
+/** @returns {Work} */
+function work() {
+  return ask("work") ?? { requests: [], started: [], timers: [], loops: [] };
 }
 
 /** @param {boolean} afterFrame lets the next frame be drawn first, with the scroll and resize handlers that it runs */
@@ -52,15 +65,21 @@ async function activity(afterFrame) {
   const before = effects;
   if (afterFrame) await nextFrame();
   flushMutations();
-  /** @type {Work} */
-  const work = ask("work") ?? { requests: [], timers: [], loops: [] };
-  const waiting = work.requests.length + work.timers.length > 0;
+  const left = work();
   return {
-    ...work,
+    ...left,
     transitions: transitions(),
     changing: effects !== before,
     affected: effects !== effectsAtScan,
-    unfinished: waiting && looksUnfinished(),
+    unfinished: left.requests.length + left.timers.length + left.loops.length ? looksUnfinished() : null,
     parsing: document.readyState === "loading",
   };
+}
+
+/** Between two keys: lets what the first one put off for a moment, such as moving the focus, happen. */
+async function catchUp() {
+  const until = performance.now() + 100;
+  while (work().timers.some((delay) => delay <= 50) && performance.now() < until) {
+    await new Promise((resolve) => setTimeout(resolve, 1));
+  }
 }

@@ -51,6 +51,7 @@ const METHODS = {
   arm,
   begin,
   caretToEnd,
+  catchUp,
   disarm,
   drawUids,
   end,
@@ -70,7 +71,7 @@ const METHODS = {
   /** @type {(node: Node, purpose: "text" | "tick" | "choice" | "file") => unknown} */
   field: (node, purpose) => field(controlFor(node, purpose)),
   /** @type {(node: Node) => unknown} */
-  presence: (node) => ({ connected: node.isConnected, shown: isShown(elementOf(node)), lineage: lineage(node) }),
+  presence: (node) => ({ connected: node.isConnected, shown: isShown(elementOf(node)), disabled: isDisabled(elementOf(node)) }),
   /** @type {(node: Node) => unknown} */
   box: (node) => elementOf(node).getBoundingClientRect(),
   /** @type {(node: Element) => unknown} */
@@ -100,4 +101,4 @@ async function call(expected, method, ...args) {
   return [json, ...nodes.keys()];
 }
 
-Object.assign(globalThis, { browse: call });
+Object.assign(globalThis, { browse: call, browsed: document });

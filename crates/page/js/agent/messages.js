@@ -8,7 +8,33 @@ const MOST_ANNOUNCED = 100;
 /** More nodes than this at once are content. */
 const MOST_AT_ONCE = 6;
 
+/** Messages whose going we watch for. */
+const MOST_SHOWING = 12;
+
 let announced = 0;
+/** @type {{element: Element, text: string}[]} */
+let showing = [];
+
+/** @param {{text: string, live: boolean, gone?: boolean}} message */
+function post(message) {
+  const text = message.text.slice(0, LONGEST_MESSAGE).toWellFormed();
+  /** @type {any} */ (globalThis)[CHANNEL]?.(JSON.stringify({ ...message, text }));
+}
+
+/** @param {Element} element */
+function messageIn(element) {
+  return textOf(element, LONGEST_MESSAGE, (each) => isShown(each) && (each === element || each.localName !== "button"));
+}
+
+/** Tells of the messages that are no longer on show. */
+function retractGone() {
+  showing = showing.filter(({ element, text }) => {
+    const faded = lineage(element).some((each) => getComputedStyle(each).opacity === "0" && !isAppearing(each));
+    const stays = element.isConnected && !faded && messageIn(element).includes(text);
+    if (!stays) post({ text, live: false, gone: true });
+    return stays;
+  });
+}
 
 /** @param {Element} element */
 function isLive(element) {
@@ -20,17 +46,18 @@ function isLive(element) {
  * @param {Node[]} fresh
  */
 function announce(holder, fresh) {
-  if (!scans || announced >= MOST_ANNOUNCED || fresh.length > MOST_AT_ONCE) return;
+  if (announced >= MOST_ANNOUNCED || fresh.length > MOST_AT_ONCE) return;
   // A text node is often a piece of its sentence.
   const subjects = new Set(fresh.map((node) => (node instanceof Element ? node : holder)));
   for (const subject of subjects.has(holder) ? [holder] : subjects) {
     if (!subject.isConnected || !isShown(subject)) continue;
     const live = isLive(subject) || subject.querySelector(LIVE) !== null;
     if (!live && (nearest(subject, NO_MESSAGE) || subject.querySelector("input,select,textarea,table"))) continue;
-    const text = textOf(subject, LONGEST_MESSAGE, (element) => isShown(element) && (element === subject || element.localName !== "button"));
+    const text = messageIn(subject);
     if (!text || (text.length > LONGEST_MESSAGE && !live)) continue;
     announced++;
-    /** @type {any} */ (globalThis)[CHANNEL]?.(JSON.stringify({ text: text.slice(0, LONGEST_MESSAGE).toWellFormed(), live }));
+    showing = [...showing.slice(1 - MOST_SHOWING), { element: subject, text }];
+    post({ text, live });
   }
 }
 

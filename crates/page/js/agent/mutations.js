@@ -54,6 +54,7 @@ function flushMutations() {
 /** @param {MutationRecord[]} records */
 function digest(records) {
   if (!records.length) return;
+  const effectsBefore = effects;
   if (records.length > MOST_RECORDS) {
     touchAll();
     effects++;
@@ -82,6 +83,7 @@ function digest(records) {
     edits.set(holder, edit);
   }
   for (const [holder, edit] of edits) noteEdit(holder, edit.old, edit.fresh, origin);
+  if (effects !== effectsBefore) retractGone();
 }
 
 /**
@@ -153,11 +155,11 @@ function begin() {
   flushMutations();
   ask("begin");
   [acting, pressed, restyled, affected] = [true, false, new Map(), new Set()];
-  animationsBefore = new Set(allAnimations());
+  [animationsBefore, waitingSignsBefore] = [new Set(allAnimations()), waitingSigns()];
 }
 
 function end() {
-  acting = false;
+  [acting, guard, ticking, affected] = [false, null, new Set(), new Set()];
 }
 
 let effectsAtScan = 0;

@@ -231,6 +231,7 @@ function changedRegions(walk, named) {
 /** Walks the page. `changed` tells where the tree may differ from the one that was read after walk `serial - 1`. */
 function scan() {
   flushMutations();
+  retractGone();
   const walk = new Walk(!LATE && document.getElementsByTagName("*").length >= LARGE_PAGE).run();
   const focus = focusedElement();
   if (focus !== lastFocus) {

@@ -25,6 +25,8 @@ let running = null;
 let entries = 0;
 /** @type {Map<unknown, {cause: Cause, delay?: number, request?: string, until?: number}>} */
 const pending = new Map();
+/** @type {Set<string>} */
+const started = new Set();
 
 /** @returns {Cause} What is unexplained is laid to the latest action: waiting too long misleads nobody. */
 function cause() {
@@ -52,7 +54,9 @@ function enter(next) {
  * @param {{cause: Cause, delay?: number, request?: string, until?: number}} work
  */
 function track(key, work) {
-  if (work.cause.epoch === epoch && pending.size < MOST_TRACKED) pending.set(key, work);
+  if (work.cause.epoch !== epoch || pending.size >= MOST_TRACKED) return;
+  pending.set(key, work);
+  if (work.request && work.until === undefined && started.size < 100) started.add(work.request);
 }
 
 /**
@@ -138,11 +142,12 @@ answer("begin", () => {
   epoch++;
   running = null;
   pending.clear();
+  started.clear();
 });
 
 answer("work", () => {
   /** @type {Work} */
-  const work = { requests: [], timers: [], loops: [] };
+  const work = { requests: [], started: [...started], timers: [], loops: [] };
   for (const { cause, delay, request, until } of pending.values()) {
     if (until !== undefined && now() > until) continue;
     if (request === undefined) (cause.repeats ? work.loops : work.timers).push(delay ?? 0);

@@ -3,6 +3,15 @@
 /** Nothing promises that a message to a socket or a worker is answered, so the wait for it is short. */
 const REPLY_MS = 500;
 
+/** @param {string} url */
+function absolute(url) {
+  try {
+    return new URL(url, document.baseURI).href.split("#")[0].slice(0, 2000);
+  } catch {
+    return "a request";
+  }
+}
+
 /**
  * @param {Promise<unknown>} promise
  * @param {Cause} own
@@ -37,7 +46,7 @@ wrap(window, "fetch", (original, self, args) => {
   const promise = apply(original, self, args);
   const [resource] = args;
   const request = resource instanceof Request ? resource.url : resource instanceof URL ? resource.href : resource;
-  const name = typeof request === "string" ? request : "a request";
+  const name = typeof request === "string" ? absolute(request) : "a request";
   return follow(promise, own, name, (response) => bodies.set(response, { own, request: name }));
 });
 
@@ -72,7 +81,7 @@ afterNew("XMLHttpRequest", (xhr) => {
 });
 after(XMLHttpRequest.prototype, "open", (xhr, [, url]) => {
   pending.delete(xhr);
-  exchanges.set(xhr, { own: cause(), request: String(url) });
+  exchanges.set(xhr, { own: cause(), request: absolute(String(url)) });
 });
 after(XMLHttpRequest.prototype, "send", (xhr) => {
   const exchange = exchanges.get(xhr);

@@ -1,0 +1,81 @@
+//! Dragging: with the pointer for pages that follow it themselves, and by drag events once Chrome starts an HTML5 drag.
+
+use serde_json::{Value, json};
+
+use crate::pointer::missed;
+use crate::{Aim, Deadline, Element, Fault, Needs, Point, Tab};
+
+/// Pages start a drag only after a few pixels, and sort lists by the moves on the way.
+const STEPS: u32 = 8;
+const NUDGE: f64 = 12.0;
+
+impl Tab {
+    /// The pointer is on `from` already. `to` is aimed at again once the drag has begun, since it may have to be
+    /// scrolled to, and a page often moves things to make room.
+    pub async fn drag(&self, from: &Aim, to: &Aim, deadline: Deadline) -> Result<(), Fault> {
+        self.call("Input.setInterceptDrags", json!({ "enabled": true }), deadline).await?;
+        let mut at = from.point;
+        let carried = self.carry(from, to, &mut at, deadline).await;
+        let data = self.state().drag.take();
+        let release = match (&carried, data) {
+            (Ok(()), Some(data)) => self.drag_event("drop", at, &data),
+            (Err(_), Some(data)) => self.drag_event("dragCancel", at, &data),
+            (Ok(()), None) => self.mouse("mouseReleased", at, "left", 1, 0),
+            (Err(_), None) => self.mouse("mouseReleased", from.point, "left", 1, 0),
+        };
+        crate::tab::send(&self.channel, "Input.setInterceptDrags", json!({ "enabled": false }));
+        carried?;
+        self.reply(release, deadline).await.map(drop)
+    }
+
+    async fn carry(&self, from: &Aim, to: &Aim, at: &mut Point, deadline: Deadline) -> Result<(), Fault> {
+        self.reply(self.mouse("mousePressed", from.point, "left", 1, 0), deadline).await?;
+        if self.receipt(&from.agent, deadline).await?.is_some_and(|receipt| !receipt.hit()) && from.element.is_some() {
+            return Err(missed("something else came under the pointer, so nothing was dragged"));
+        }
+        for share in [0.5, 1.0] {
+            let toward = |from: f64, to: f64| from + (to - from).clamp(-NUDGE, NUDGE) * share;
+            *at = Point { x: toward(from.point.x, to.point.x), y: toward(from.point.y, to.point.y) };
+            self.move_held(*at, deadline).await?;
+        }
+        // Chrome tells of an HTML5 drag a moment after the move that began it.
+        self.run::<(), _>(&from.agent, "nextFrame", [], deadline).await?;
+        let end = match &to.element {
+            Some(element) => self.destination(element, deadline).await?,
+            None => to.point,
+        };
+        let start = *at;
+        let data = self.state().drag.clone();
+        if let Some(data) = data {
+            *at = end;
+            for kind in ["dragEnter", "dragOver", "dragOver"] {
+                self.reply(self.drag_event(kind, end, &data), deadline).await?;
+                self.run::<(), _>(&to.agent, "catchUp", [], deadline).await?;
+            }
+            return Ok(());
+        }
+        for step in (1..=STEPS).chain([STEPS]) {
+            let share = f64::from(step) / f64::from(STEPS);
+            *at = Point { x: start.x + (end.x - start.x) * share, y: start.y + (end.y - start.y) * share };
+            self.move_held(*at, deadline).await?;
+        }
+        self.run(&to.agent, "catchUp", [], deadline).await
+    }
+
+    async fn destination(&self, element: &Element, deadline: Deadline) -> Result<Point, Fault> {
+        let aim = self.aim(element, Needs { through_cover: true, ..Needs::default() }, None, deadline).await?;
+        aim.map(|aim| aim.point)
+            .map_err(|_| missed("the place to drop went away during the drag, which was called off"))
+    }
+
+    async fn move_held(&self, to: Point, deadline: Deadline) -> Result<(), Fault> {
+        if self.state().drag.is_some() {
+            return Ok(());
+        }
+        self.reply(self.mouse("mouseMoved", to, "left", 0, 0), deadline).await.map(drop)
+    }
+
+    pub(crate) fn drag_event(&self, kind: &str, at: Point, data: &Value) -> browse_cdp::Call {
+        self.channel.call("Input.dispatchDragEvent", json!({ "type": kind, "x": at.x, "y": at.y, "data": data }))
+    }
+}

@@ -1,0 +1,186 @@
+//! Form controls: what they hold, and giving them a new value with real input.
+
+use browse_protocol::Code;
+use browse_view::{BackendId, quote};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::agent::arg;
+use crate::{Deadline, Element, Fault, Tab};
+
+/// A slider is moved by its arrow keys, a step at a time.
+const MOST_STEPS: f64 = 5000.0;
+
+/// What an action wants, by which a label or a wrapper is taken for the control that it stands for.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Purpose {
+    Text,
+    Tick,
+    Choice,
+    File,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FieldKind {
+    Text,
+    Editor,
+    Date,
+    Range,
+    Color,
+    File,
+    /// A `select` that drops down.
+    Menu,
+    /// A `select` that shows its options.
+    List,
+    Other,
+}
+
+/// No `Debug`: the value may be a password.
+#[derive(Clone, Deserialize)]
+pub struct Field {
+    pub node: BackendId,
+    pub kind: FieldKind,
+    /// An input's type; else the role or the tag.
+    #[serde(rename = "type")]
+    pub type_name: String,
+    pub value: String,
+    /// The text of the widget around it.
+    pub shown: String,
+    pub secret: bool,
+    pub connected: bool,
+    pub disabled: bool,
+    pub readonly: bool,
+    pub expanded: bool,
+    /// None when it is nothing that can be checked.
+    pub checked: Option<bool>,
+    pub multiple: bool,
+    step: f64,
+    pub options: Vec<NativeOption>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct NativeOption {
+    pub node: BackendId,
+    pub label: String,
+    pub value: String,
+    pub selected: bool,
+    pub usable: bool,
+}
+
+impl Tab {
+    pub async fn field(&self, element: &Element, purpose: Purpose, deadline: Deadline) -> Result<Field, Fault> {
+        self.run(&element.agent, "field", [element.arg(), arg(purpose)], deadline).await
+    }
+
+    /// The value that the field would hold for `text`. Refuses text that it cannot hold, before anything is lost.
+    pub async fn check_value(
+        &self,
+        element: &Element,
+        field: &Field,
+        text: &str,
+        deadline: Deadline,
+    ) -> Result<String, Fault> {
+        let example = match (field.kind, field.type_name.as_str()) {
+            (FieldKind::Range, _) | (_, "number") => "a number such as 12.5",
+            (FieldKind::Color, _) => "a colour such as #ff8800",
+            (FieldKind::Date, "date") => "a date such as 2031-03-09",
+            (FieldKind::Date, "time") => "a time such as 14:30",
+            (FieldKind::Date, "month") => "a month such as 2031-03",
+            (FieldKind::Date, "week") => "a week such as 2031-W10",
+            (FieldKind::Date, _) => "a date and time such as 2031-03-09T14:30",
+            _ => return Ok(text.to_owned()),
+        };
+        let text = text.trim();
+        let value = match field.kind {
+            FieldKind::Date => self.run(&element.agent, "normalized", [element.arg(), arg(text)], deadline).await?,
+            FieldKind::Color => {
+                let hex = text
+                    .strip_prefix('#')
+                    .filter(|hex| hex.len() == 6 && hex.bytes().all(|byte| byte.is_ascii_hexdigit()));
+                hex.map(|_| text.to_ascii_lowercase()).unwrap_or_default()
+            }
+            _ => text
+                .parse::<f64>()
+                .ok()
+                .filter(|number| number.is_finite())
+                .map(|_| text.to_owned())
+                .unwrap_or_default(),
+        };
+        let can_be_empty = !matches!(field.kind, FieldKind::Range | FieldKind::Color);
+        if value.is_empty() && !(text.is_empty() && can_be_empty) {
+            let message = format!("this field cannot hold {}; give {example}", quote(&crate::clip(text, 60)));
+            return Err(Fault::failed(Code::InvalidArguments, message));
+        }
+        Ok(value)
+    }
+
+    /// Replaces the value of a field that has the focus. `value` has passed [`Tab::check_value`].
+    pub async fn fill(&self, element: &Element, field: &Field, value: &str, deadline: Deadline) -> Result<(), Fault> {
+        match field.kind {
+            FieldKind::Date => self.fill_date(element, &field.type_name, value, deadline).await,
+            FieldKind::Range => self.slide(field, value, deadline).await,
+            FieldKind::Color => self.run(&element.agent, "setColor", [element.arg(), arg(value)], deadline).await,
+            _ => self.replace_text(element, field, value, deadline).await,
+        }
+    }
+
+    async fn replace_text(
+        &self,
+        element: &Element,
+        field: &Field,
+        text: &str,
+        deadline: Deadline,
+    ) -> Result<(), Fault> {
+        let editor = field.kind == FieldKind::Editor;
+        element.agent.tell("arm", [arg(())]);
+        // A number input with a typo in it has no value, but does have text.
+        let occupied = !field.value.is_empty() || field.type_name == "number";
+        if occupied || text.is_empty() {
+            self.press_key("ControlOrMeta+a", 1, deadline).await?;
+            if editor {
+                // Editors learn of a new selection from an event that comes a little later.
+                self.run::<(), _>(&element.agent, "nextFrame", [], deadline).await?;
+            }
+        }
+        if text.is_empty() {
+            self.press_key("Backspace", 1, deadline).await?;
+        } else if editor && text.contains('\n') {
+            self.insert_lines(element, text, deadline).await?;
+        } else {
+            self.insert(text, deadline).await?;
+            if !editor {
+                // Older widgets search or validate only when a key comes up.
+                self.call("Input.dispatchKeyEvent", json!({ "type": "keyUp", "key": "Unidentified" }), deadline)
+                    .await?;
+            }
+        }
+        self.confirm_keys(element, deadline).await
+    }
+
+    /// Editors differ over a newline in inserted text, and Enter would send a chat message. Shift+Enter breaks the
+    /// line in all of them.
+    async fn insert_lines(&self, element: &Element, text: &str, deadline: Deadline) -> Result<(), Fault> {
+        for (index, line) in text.split('\n').map(|line| line.trim_end_matches('\r')).enumerate() {
+            match (index, line) {
+                (0, "") => self.press_key("Backspace", 1, deadline).await?,
+                (0, _) => {}
+                _ => self.press_key("Shift+Enter", 1, deadline).await?,
+            }
+            self.run::<(), _>(&element.agent, "catchUp", [], deadline).await?;
+            if !line.is_empty() {
+                self.insert(line, deadline).await?;
+                self.run::<(), _>(&element.agent, "catchUp", [], deadline).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn slide(&self, field: &Field, value: &str, deadline: Deadline) -> Result<(), Fault> {
+        let number = |text: &str| text.parse::<f64>().unwrap_or(0.0);
+        let steps = ((number(value) - number(&field.value)) / field.step).round();
+        let key = if steps > 0.0 { "ArrowUp" } else { "ArrowDown" };
+        self.press_key(key, steps.abs().min(MOST_STEPS) as usize, deadline).await
+    }
+}

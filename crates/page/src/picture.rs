@@ -1,0 +1,96 @@
+//! Screenshots and PDFs.
+
+use browse_protocol::Code;
+use browse_view::ElementId;
+use futures_util::future::join_all;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::agent::arg;
+use crate::journal::{decode, text};
+use crate::{Deadline, Element, Fault, Tab};
+
+/// Past this many pixels a side, Chrome repeats the picture or fails.
+const LONGEST_SIDE: f64 = 16_384.0;
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+struct Area {
+    x: f64,
+    y: f64,
+    width: f64,
+    height: f64,
+}
+
+pub struct Picture {
+    pub bytes: Vec<u8>,
+    /// The page's full height, when the picture had to stop short of it.
+    pub cut_from: Option<u64>,
+}
+
+impl Tab {
+    /// `format` is `png`, `jpeg` or `webp`. Shows `element`, else the whole page if `full`, else the viewport.
+    pub async fn screenshot(
+        &self,
+        format: &str,
+        element: Option<&Element>,
+        full: bool,
+        deadline: Deadline,
+    ) -> Result<Picture, Fault> {
+        let mut params = json!({ "format": format });
+        let mut cut_from = None;
+        if element.is_some() || full {
+            let on_screen = match element {
+                Some(element) => Some(self.area_of(element, deadline).await?),
+                None => None,
+            };
+            let metrics: Value = self.ask(self.channel.call("Page.getLayoutMetrics", json!({})), deadline).await?;
+            let viewport = |key: &str| metrics["cssVisualViewport"][key].as_f64().unwrap_or(0.0);
+            let area = match on_screen {
+                Some(area) => Area { x: area.x + viewport("pageX"), y: area.y + viewport("pageY"), ..area },
+                None => {
+                    Area::deserialize(&metrics["cssContentSize"]).map_err(|error| Fault::Refused(error.to_string()))?
+                }
+            };
+            cut_from = (area.height > LONGEST_SIDE).then_some(area.height as u64);
+            let (width, height) = (area.width.min(LONGEST_SIDE), area.height.min(LONGEST_SIDE));
+            params["clip"] = json!({ "x": area.x, "y": area.y, "width": width, "height": height, "scale": 1 });
+            params["captureBeyondViewport"] =
+                json!(width > viewport("clientWidth") || height > viewport("clientHeight"));
+        }
+        let reply: Value = self.ask(self.channel.call("Page.captureScreenshot", params), deadline).await?;
+        Ok(Picture { bytes: decode(text(&reply["data"]))?, cut_from })
+    }
+
+    /// Scrolls the element into view, and gives its box in the top frame's viewport.
+    async fn area_of(&self, element: &Element, deadline: Deadline) -> Result<Area, Fault> {
+        self.bring_into_view(element, deadline).await?;
+        let mut area: Area = self.run(&element.agent, "box", [element.arg()], deadline).await?;
+        if area.width < 1.0 || area.height < 1.0 {
+            return Err(Fault::failed(Code::ElementHidden, "the element takes up no room; choose one that is on show"));
+        }
+        for holder in self.holders(&element.agent, deadline).await? {
+            let frame: Area = self.run(&holder.agent, "contentBox", [holder.arg()], deadline).await?;
+            (area.x, area.y) = (area.x + frame.x, area.y + frame.y);
+        }
+        Ok(area)
+    }
+
+    /// Draws each uid on its element, in place of those that were drawn before.
+    pub async fn draw_uids(&self, uids: &[(u64, ElementId)], deadline: Deadline) -> Result<(), Fault> {
+        let elements = join_all(uids.iter().map(|(_, id)| self.element(*id, deadline))).await;
+        for agent in self.agents() {
+            let found =
+                uids.iter().zip(&elements).filter_map(|((uid, _), element)| Some((*uid, element.as_ref().ok()?)));
+            let (numbers, here): (Vec<u64>, Vec<&Element>) =
+                found.filter(|(_, element)| element.agent.frame == agent.frame).unzip();
+            let args: Vec<Value> = [arg(numbers)].into_iter().chain(here.into_iter().map(Element::arg)).collect();
+            self.run::<(), _>(&agent, "drawUids", args, deadline).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn pdf(&self, deadline: Deadline) -> Result<Vec<u8>, Fault> {
+        let call = self.channel.call("Page.printToPDF", json!({ "printBackground": true, "preferCSSPageSize": true }));
+        decode(text(&self.ask::<Value>(call, deadline).await?["data"]))
+    }
+}

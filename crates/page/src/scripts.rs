@@ -1,0 +1,56 @@
+//! The page scripts, put together for one session.
+
+use serde_json::json;
+
+/// The name of our isolated world.
+pub(crate) const WORLD: &str = "browse";
+
+pub(crate) const SERIALIZE: &str = include_str!("../js/serialize.js");
+
+// Order matters: a file's top-level statements may use those of the files before it.
+const MAIN: &str = concat!(
+    include_str!("../js/main/bridge.js"),
+    include_str!("../js/main/causes.js"),
+    include_str!("../js/main/requests.js"),
+    include_str!("../js/main/elements.js"),
+    include_str!("../js/main/canvas.js"),
+);
+
+const AGENT: &str = concat!(
+    include_str!("../js/agent/bridge.js"),
+    include_str!("../js/agent/dom.js"),
+    include_str!("../js/agent/facts.js"),
+    include_str!("../js/agent/scan.js"),
+    include_str!("../js/agent/messages.js"),
+    include_str!("../js/agent/activity.js"),
+    include_str!("../js/agent/mutations.js"),
+    include_str!("../js/agent/aim.js"),
+    include_str!("../js/agent/guard.js"),
+    include_str!("../js/agent/fields.js"),
+    include_str!("../js/agent/scroll.js"),
+    include_str!("../js/agent/entry.js"),
+);
+
+pub(crate) struct Scripts {
+    /// The event type on which the two worlds talk, and the name of the binding by which messages reach us.
+    pub channel: String,
+    pub main: String,
+    pub agent: String,
+}
+
+impl Scripts {
+    pub fn new(allowed_hosts: Option<&[String]>) -> Self {
+        use std::hash::{BuildHasher, RandomState};
+        let channel = format!("b{:x}", RandomState::new().hash_one(0));
+        let wrap = |body: &str| {
+            format!(
+                "((CHANNEL, ALLOWED_HOSTS) => {{ 'use strict';\n{body}\n}})({}, {})",
+                json!(channel),
+                json!(allowed_hosts)
+            )
+        };
+        // The agent is also sent to frames that turn out to have it already.
+        let agent = format!("if (globalThis.browsed !== document || !globalThis.browse) {}", wrap(AGENT));
+        Self { main: wrap(MAIN), agent, channel }
+    }
+}

@@ -1,0 +1,94 @@
+//! Scrolling with the wheel, and saying where it ended.
+
+use browse_protocol::Direction;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::agent::arg;
+use crate::{Deadline, Element, Fault, Point, Tab};
+
+/// Of a screen; the rest overlaps, so that a sticky bar hides nothing for good.
+const SCREEN_SHARE: f64 = 0.8;
+
+/// Offsets in CSS pixels.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Scrolled {
+    pub from: f64,
+    pub to: f64,
+    pub most: f64,
+}
+
+#[derive(Deserialize)]
+struct Position {
+    at: f64,
+    size: f64,
+    most: f64,
+}
+
+#[derive(Deserialize)]
+struct Ready {
+    point: Option<Point>,
+    position: Position,
+}
+
+impl Tab {
+    /// Scrolls the area that `element` is or lies in; without one, the page.
+    pub async fn scroll(
+        &self,
+        element: Option<&Element>,
+        direction: Direction,
+        pixels: Option<u32>,
+        deadline: Deadline,
+    ) -> Result<Scrolled, Fault> {
+        let agent = match element {
+            Some(element) => element.agent.clone(),
+            None => self.top_agent(deadline).await?,
+        };
+        let vertical = !matches!(direction, Direction::Left | Direction::Right);
+        let node = element.map_or_else(|| arg(()), Element::arg);
+        let Ready { point, position } = self.run(&agent, "readyScroll", [node, arg(vertical)], deadline).await?;
+        let step = pixels.map_or((position.size * SCREEN_SHARE).round(), f64::from);
+        // No further than there is room, or the rest would scroll the page around the area.
+        let delta = match direction {
+            Direction::Down => step.min(position.most - position.at),
+            Direction::Up => -step.min(position.at),
+            Direction::Right => step,
+            Direction::Left => -step,
+            Direction::Bottom => position.most - position.at,
+            Direction::Top => -position.at,
+        };
+        // A page that scrolls by its own handler has no room that we can see.
+        let delta = match direction {
+            Direction::Down | Direction::Bottom if position.most == 0.0 => step,
+            Direction::Up | Direction::Top if position.most == 0.0 => -step,
+            _ => delta,
+        };
+        let point = match point {
+            Some(point) => self.to_top(&agent, point, false, deadline).await?.ok(),
+            None => None,
+        };
+        if let (Some(point), true) = (point, delta != 0.0) {
+            let (across, down) = if vertical { (0.0, delta) } else { (delta, 0.0) };
+            let wheel = json!({ "type": "mouseWheel", "x": point.x, "y": point.y, "deltaX": across, "deltaY": down });
+            self.call("Input.dispatchMouseEvent", wheel, deadline).await?;
+        }
+        let by_script = if point.is_none() { delta } else { 0.0 };
+        let end: Position = self.run(&agent, "finishScroll", [arg(vertical), arg(by_script)], deadline).await?;
+        Ok(Scrolled { from: position.at, to: end.at, most: end.most })
+    }
+
+    /// Differs whenever the page, or an area around the element or the focus, has scrolled.
+    pub async fn scroll_state(&self, element: Option<&Element>, deadline: Deadline) -> Result<String, Fault> {
+        let mut state = String::new();
+        if let Some(element) = element {
+            state = self.run(&element.agent, "scrollState", [element.arg()], deadline).await?;
+        }
+        let top: String = self.run(&self.top_agent(deadline).await?, "scrollState", [arg(())], deadline).await?;
+        Ok(format!("{state};{top}"))
+    }
+
+    pub async fn bring_into_view(&self, element: &Element, deadline: Deadline) -> Result<(), Fault> {
+        element.agent.tell("bringIntoView", [element.arg(), arg(0), arg(())]);
+        self.run(&element.agent, "nextFrame", [], deadline).await
+    }
+}

@@ -1,0 +1,68 @@
+//! Giving files to a page: to a file input, to the chooser that a click opens, or by dropping them.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use browse_cdp::Channel;
+use browse_protocol::Code;
+use browse_view::BackendId;
+use serde_json::json;
+
+use crate::{Aim, Deadline, Element, Fault, Field, Press, Tab};
+
+/// A page may fetch something before it opens the chooser.
+const CHOOSER_PATIENCE: Duration = Duration::from_millis(2000);
+
+impl Tab {
+    pub async fn upload_to_input(
+        &self,
+        input: &Element,
+        field: &Field,
+        paths: &[PathBuf],
+        deadline: Deadline,
+    ) -> Result<(), Fault> {
+        self.set_files(&input.agent.channel, input.id.node, field.multiple, paths, deadline).await
+    }
+
+    /// The pointer is on `aim` already. Returns false when the click opened no chooser.
+    pub async fn upload_by_click(&self, aim: &Aim, paths: &[PathBuf], deadline: Deadline) -> Result<bool, Fault> {
+        self.press_mouse(aim, Press::Click, deadline).await?;
+        let opened = || self.obstruction().map(Err).or_else(|| self.state().chooser.take().map(Ok));
+        let Some(chooser) = self.hub.until(deadline.patience(CHOOSER_PATIENCE), opened).await.transpose()? else {
+            return Ok(false);
+        };
+        let Some(input) = chooser.input else {
+            let message =
+                "the page asks through the File System Access API, which takes no files from us; use --headed";
+            return Err(Fault::failed(Code::WrongElement, message));
+        };
+        self.set_files(&chooser.channel, input, chooser.multiple, paths, deadline).await.map(|()| true)
+    }
+
+    pub async fn upload_by_drop(&self, aim: &Aim, paths: &[PathBuf], deadline: Deadline) -> Result<(), Fault> {
+        let data = json!({ "items": [], "files": names(paths), "dragOperationsMask": 1 });
+        for kind in ["dragEnter", "dragOver", "drop"] {
+            self.reply(self.drag_event(kind, aim.point, &data), deadline).await?;
+        }
+        Ok(())
+    }
+
+    async fn set_files(
+        &self,
+        channel: &Channel,
+        input: BackendId,
+        multiple: bool,
+        paths: &[PathBuf],
+        deadline: Deadline,
+    ) -> Result<(), Fault> {
+        if paths.len() > 1 && !multiple {
+            return Err(Fault::failed(Code::WrongElement, "this input takes one file; upload one at a time"));
+        }
+        let call = channel.call("DOM.setFileInputFiles", json!({ "files": names(paths), "backendNodeId": input }));
+        self.reply(call, deadline).await.map(drop)
+    }
+}
+
+fn names(paths: &[PathBuf]) -> Vec<String> {
+    paths.iter().map(|path| path.to_string_lossy().into_owned()).collect()
+}
