@@ -1,0 +1,29 @@
+//! The daemon's small JSON files, which a kill must never leave half written.
+
+use std::fs;
+use std::io;
+use std::path::Path;
+use std::time::SystemTime;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::log::log;
+
+pub fn write(path: &Path, value: &impl Serialize) -> io::Result<()> {
+    let draft = path.with_extension("new");
+    let written = fs::write(&draft, serde_json::to_vec(value)?).and_then(|()| fs::rename(&draft, path));
+    written.inspect_err(|_| drop(fs::remove_file(&draft)))
+}
+
+/// A file that cannot be understood is set aside, never deleted.
+pub fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    let value = serde_json::from_slice(&fs::read(path).ok()?).ok();
+    if value.is_none() {
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
+        let aside = path.with_extension(format!("damaged-{now}"));
+        let _ = fs::rename(path, &aside);
+        log!("a damaged file was set aside as {}", aside.display());
+    }
+    value
+}

@@ -1,0 +1,110 @@
+//! Which browser a set of options means. An omitted option keeps its value, and one that conflicts is an error.
+
+use browse_cdp::{Address, Endpoint, Launch, Proxy, find_browser};
+use browse_protocol::{BrowserOptions, Code, Error, Secret};
+
+/// Sessions with equal places share a browser.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Place {
+    Own,
+    Attached(Endpoint),
+    Grid { address: Address, session: String },
+}
+
+impl Place {
+    pub fn of(options: &BrowserOptions, session: &str) -> Result<Self, Error> {
+        let invalid = |message: &str| Err(Error::new(Code::InvalidArguments, message));
+        match (&options.cdp, &options.grid) {
+            (None, None) => Ok(Self::Own),
+            (Some(_), Some(_)) => invalid("--cdp and --grid each name a browser; give one of them"),
+            _ if options.proxy.is_some() => invalid("--proxy is for a browser that we launch; set it in that browser"),
+            (Some(cdp), None) => Endpoint::parse(cdp, &options.cdp_headers).map(Self::Attached),
+            (None, Some(grid)) => {
+                let address = Address::parse("--grid", grid.expose(), &options.cdp_headers)?;
+                Ok(Self::Grid { address, session: session.to_owned() })
+            }
+        }
+    }
+
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Own => "launched",
+            Self::Attached(_) => "attached",
+            Self::Grid { .. } => "grid",
+        }
+    }
+
+    /// Holds no credential.
+    pub fn label(&self) -> String {
+        match self {
+            Self::Own => "the browser that we launched".into(),
+            Self::Attached(endpoint) => format!("the browser at {}", endpoint.label()),
+            Self::Grid { address, .. } => format!("a browser from the Grid at {}", address.label()),
+        }
+    }
+}
+
+/// What a session asks for now, on top of what it had. A window and an executable are never kept: they hold for as
+/// long as their browser runs, and the next one is chosen afresh.
+pub fn merge(kept: &BrowserOptions, given: &BrowserOptions) -> BrowserOptions {
+    let mut merged = given.clone();
+    if given.cdp.is_none() && given.grid.is_none() {
+        (merged.cdp, merged.grid) = (kept.cdp.clone(), kept.grid.clone());
+    }
+    if (&merged.cdp, &merged.grid) == (&kept.cdp, &kept.grid) {
+        if given.cdp_headers.is_empty() {
+            merged.cdp_headers.clone_from(&kept.cdp_headers);
+        }
+        merged.user_data_dir = merged.user_data_dir.or_else(|| kept.user_data_dir.clone());
+        merged.proxy = merged.proxy.or_else(|| kept.proxy.clone());
+        merged.pipe |= kept.pipe;
+    }
+    merged
+}
+
+/// Refuses options that the running browser does not meet. Relaunching it would cost every session its pages.
+pub fn admit(running: &Launch, wanted: &BrowserOptions) -> Result<(), Error> {
+    let same_file = |a: &std::path::Path, b: &std::path::Path| {
+        a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+    };
+    let is_other_program = |wanted: &std::path::Path, search_path| {
+        !find_browser(Some(wanted), search_path).is_ok_and(|found| same_file(&found, &running.executable))
+    };
+    let proxy = wanted.proxy.as_ref().map(Proxy::parse).transpose()?.map(|proxy| proxy.server);
+    let difference = if wanted.headed && !running.headed {
+        "without a window".to_owned()
+    } else if wanted.pipe && !running.pipe {
+        "with a debugging port".to_owned()
+    } else if proxy.is_some() && proxy != running.proxy {
+        running.proxy.as_ref().map_or_else(|| "without a proxy".to_owned(), |proxy| format!("with the proxy {proxy}"))
+    } else if wanted.user_data_dir.as_ref().is_some_and(|profile| !same_file(profile, &running.profile)) {
+        format!("on the profile {}", running.profile.display())
+    } else if wanted.executable.as_ref().is_some_and(|program| is_other_program(program, &wanted.search_path)) {
+        format!("as {}", running.executable.display())
+    } else {
+        return Ok(());
+    };
+    let message =
+        format!("the browser is already running {difference}; run `browse close --all` first (logins are kept)");
+    Err(Error::new(Code::OptionConflict, message))
+}
+
+/// True if there was a login to take out.
+pub fn strip_proxy_login(options: &mut BrowserOptions) -> bool {
+    let proxy = options.proxy.take().and_then(|proxy| Proxy::parse(&proxy).ok());
+    options.proxy = proxy.as_ref().map(|proxy| Secret::new(&proxy.server));
+    proxy.is_some_and(|proxy| proxy.login.is_some())
+}
+
+/// Takes out an address that may hold a credential, and returns its label.
+pub fn strip_address(options: &mut BrowserOptions) -> Option<String> {
+    let place = Place::of(options, "");
+    options.cdp_headers.clear();
+    let (Ok(Place::Attached(Endpoint::Address(address))) | Ok(Place::Grid { address, .. })) = place else {
+        return None;
+    };
+    address.public().is_none().then(|| {
+        (options.cdp, options.grid) = (None, None);
+        address.label()
+    })
+}
