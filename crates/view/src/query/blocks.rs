@@ -67,9 +67,9 @@ impl Blocks {
             Part::Whole => self.add_start(document, line),
             Part::Sentence(nth) => {
                 self.add_sentence(document, line, nth);
-                if reach > LONGEST_WHOLE_LINE || unit.length <= 8 {
-                    self.add_sentence(document, line, nth + 1);
-                }
+                let around = (reach / LONGEST_WHOLE_LINE).max(usize::from(unit.length <= 8));
+                (nth.saturating_sub(around / 2)..=nth + around)
+                    .for_each(|near| self.add_sentence(document, line, near));
             }
             Part::Hidden(control, nth) => {
                 self.add_start(document, line);
@@ -145,8 +145,11 @@ impl Blocks {
     fn follow(&mut self, request: &Request<'_>, lines: impl Iterator<Item = usize>, reach: usize) {
         let document = request.document;
         let mut used = 0;
-        for line in lines.filter(|line| request.lines.contains(line)).take(MOST_FOLLOWING_LINES) {
-            if used >= reach {
+        for line in lines.filter(|line| request.lines.contains(line)).take(MOST_FOLLOWING_LINES.max(reach / 40)) {
+            if used >= reach
+                || document.lines[line].kind == Kind::Label
+                    && document.nodes[document.lines[line].owner].role.is_landmark()
+            {
                 break;
             }
             self.add_start(document, line);
@@ -234,6 +237,10 @@ impl Blocks {
     }
 }
 
+fn is_footnote(name: &str) -> bool {
+    name.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).is_some_and(|number| number.parse::<u16>().is_ok())
+}
+
 /// The shown sentences of a line, with `…` for the others.
 fn excerpt(document: &Document, line: usize, shown: &Shown, is_asked: &dyn Fn(&str) -> bool) -> Vec<Piece> {
     let mut pieces = document.pieces(line);
@@ -257,6 +264,9 @@ fn excerpt(document: &Document, line: usize, shown: &Shown, is_asked: &dyn Fn(&s
     let mut joined: Vec<Piece> = Vec::new();
     for piece in pieces {
         let piece = match piece {
+            Piece::Control(at) if prose > LONGEST_LABEL && is_link(&piece) && is_footnote(&document.nodes[at].name) => {
+                continue;
+            }
             Piece::Control(at) if is_dense && is_link(&piece) && !is_asked(&document.nodes[at].name) => {
                 let touches = matches!(joined.last(), Some(Piece::Text(text)) if text.ends_with(|c: char| c.is_ascii_alphanumeric()));
                 Piece::Text(format!("{}{}", if touches { " " } else { "" }, document.nodes[at].name))

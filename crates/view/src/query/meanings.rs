@@ -109,6 +109,11 @@ pub(super) fn kinds(is_it: impl Fn(&str) -> bool) -> impl Iterator<Item = (&'sta
     asked.map(|(kind, _)| (*kind, kind.starts_with('\u{1}')))
 }
 
+/// Whether a word is in these tables, and so is no slip of the finger.
+pub(super) fn is_known(word: &str) -> bool {
+    alike(|listed| listed == word).next().is_some() || kinds(|listed| listed == word).next().is_some()
+}
+
 pub(super) fn is_kind(word: &str) -> bool {
     word.starts_with(['\u{1}', '\u{2}'])
 }

@@ -22,10 +22,11 @@ use crate::text::{counted, escape, fold, quote, shorten};
 use crate::views::Request;
 
 const MOST_MATCHES: usize = 12;
-/// Tokens for an answer whose matches are all about as good.
-const DEFAULT_BUDGET: usize = 400;
-/// Tokens up to which weaker matches are added.
-const USUAL_SIZE: usize = 140;
+/// Tokens for an answer.
+const DEFAULT_BUDGET: usize = 450;
+/// Unless a budget is given, matches as good as the best are added up to this size, and weaker ones up to the next.
+const LARGE_SIZE: usize = 240;
+const USUAL_SIZE: usize = 160;
 /// A match with this share of the best one's score is as good as it; one below the next is no match.
 const AS_GOOD: f32 = 0.93;
 const WORTH_SHOWING: f32 = 0.55;
@@ -88,7 +89,7 @@ fn matches(document: &Document, index: &Index, terms: &[Term], lines: &Range<usi
         hits.drain(..).partition(|hit| is_for_a_term(hit) || hit.unit == best.unit);
     // When the best has every word, a line with only some of them is another thing, not a weaker answer.
     let least_coverage = if best.coverage > 0.97 && best.tightness > 0.2 { 0.7 } else { 0.0 };
-    first.iter_mut().for_each(|hit| hit.score = hit.score.max(best.score * AS_GOOD));
+    first.iter_mut().for_each(|hit| (hit.score, hit.is_named) = (hit.score.max(best.score * AS_GOOD), true));
     first.extend(
         rest.into_iter().filter(|hit| hit.score >= best.score * WORTH_SHOWING && hit.coverage >= least_coverage),
     );
@@ -97,37 +98,51 @@ fn matches(document: &Document, index: &Index, terms: &[Term], lines: &Range<usi
 
 impl Answer<'_> {
     fn choose(&self, budget: usize) -> Draft {
-        let (request, options) = (self.request, self.request.options);
+        let (request, document) = (self.request, self.request.document);
         let mut blocks = Blocks::default();
         if budget == usize::MAX {
             self.hits.iter().for_each(|hit| blocks.add(request, &self.index.units[hit.unit], WIDE));
             return self.print(&blocks, Detail::Usual);
         }
-        let usual = if options.budget.is_some() { budget } else { USUAL_SIZE.min(budget) };
-        let mut shown = 0;
-        for hit in self.hits.iter().take(MOST_TRIES) {
-            let unit = &self.index.units[hit.unit];
-            let is_as_good = hit.score >= self.hits[0].score * AS_GOOD;
-            let limit = if is_as_good { budget } else { usual };
-            let reaches: &[usize] = if shown == 0 { &[WIDE, NARROW, 0] } else { &[NARROW] };
-            let tries = reaches.iter().map(|&reach| {
-                let mut wider = blocks.clone();
-                wider.add(request, unit, reach);
-                wider
-            });
-            let fits =
-                |wider: &Blocks| *wider == blocks || request.meter.fits(&self.print(wider, Detail::Brief), limit);
-            if let Some(wider) = tries.into_iter().find(fits) {
-                blocks = wider;
-                shown += 1;
-            } else if shown == 0 {
-                return self.glimpse(hit, budget);
+        let size = |default: usize| if request.options.budget.is_some() { budget } else { default.min(budget) };
+        let best = &self.hits[0];
+        if ![WIDE, NARROW, 0].into_iter().any(|reach| self.try_add(&mut blocks, best, reach, budget)) {
+            return self.glimpse(best, budget);
+        }
+        let collection = |hit: &Hit| {
+            let record = rank::small_record(document, hit.line)?;
+            document.collection_of(record).map(|collection| collection.node())
+        };
+        let mut shown = vec![best];
+        for hit in self.hits.iter().take(MOST_TRIES).skip(1) {
+            let limit = match hit.score >= best.score * AS_GOOD {
+                _ if shown.len() == MOST_MATCHES => break,
+                // Rows that match alike are one answer, and so are the controls that a query lists.
+                true if hit.is_named || collection(best).is_some_and(|list| collection(hit) == Some(list)) => budget,
+                true => size(LARGE_SIZE),
+                false => size(USUAL_SIZE),
+            };
+            if self.try_add(&mut blocks, hit, NARROW, limit) {
+                shown.push(hit);
             }
-            if shown == MOST_MATCHES {
-                break;
+        }
+        for (hit, reach) in [(0, 2 * WIDE), (1, WIDE), (0, 3 * WIDE)] {
+            if let Some(hit) = shown.get(hit) {
+                self.try_add(&mut blocks, hit, reach, size(USUAL_SIZE));
             }
         }
         self.print(&blocks, Detail::Brief)
+    }
+
+    /// Adds a match, unless the answer would then have more than `limit` tokens.
+    fn try_add(&self, blocks: &mut Blocks, hit: &Hit, reach: usize, limit: usize) -> bool {
+        let mut wider = blocks.clone();
+        wider.add(self.request, &self.index.units[hit.unit], reach);
+        let fits = wider == *blocks || self.request.meter.fits(&self.print(&wider, Detail::Brief), limit);
+        if fits {
+            *blocks = wider;
+        }
+        fits
     }
 
     /// The start of a match that is too long for the budget.

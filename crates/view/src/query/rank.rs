@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::index::{Index, Part, Unit};
 use super::terms::Term;
-use crate::document::{Document, Kind};
-use crate::flags::Flags;
+use crate::document::{Document, Kind, Node};
+use crate::flags::{Flags, Holds};
 use crate::role::Role;
 
 /// What a term counts for when it stands not in the unit, but near it.
@@ -34,6 +34,8 @@ pub(super) struct Hit {
     pub own: u32,
     /// The share of its words that the query asks for.
     pub tightness: f32,
+    /// It is the best there is for one of the terms.
+    pub is_named: bool,
 }
 
 /// Where one term stands.
@@ -54,6 +56,18 @@ pub(super) fn rank(document: &Document, index: &Index, terms: &[Term], lines: &R
     let total: f32 = terms.iter().filter(|term| !term.units.is_empty()).map(|term| term.weight).sum();
     let wants_control = terms.iter().any(|term| term.asks_for_control);
     let main = document.main().map(|main| document.subtree(main));
+    // A page explains a thing where it first speaks of it.
+    let is_prose = |unit: &u32| {
+        let unit = &index.units[*unit as usize];
+        unit.length >= 10 && !document.nodes[document.lines[unit.line].start].is(Flags::FURNITURE)
+    };
+    let rarest = terms.iter().filter(|term| !term.units.is_empty()).max_by(|a, b| a.weight.total_cmp(&b.weight));
+    let mentions = rarest.iter().flat_map(|term| &term.units).filter(|(_, quality)| **quality >= 0.7);
+    let first_mention = mentions
+        .map(|(&unit, _)| unit)
+        .filter(is_prose)
+        .min()
+        .filter(|&unit| document.lines[index.units[unit as usize].line].kind == Kind::Text);
     let score = |at: u32| {
         let unit = &index.units[at as usize];
         let lenders = lenders(document, unit.line);
@@ -71,8 +85,12 @@ pub(super) fn rank(document: &Document, index: &Index, terms: &[Term], lines: &R
         let brevity = 1.0 / (1.0 + unit.length as f32 / 250.0);
         let is_aside = main.as_ref().is_some_and(|main| !main.contains(&document.lines[unit.line].start));
         let standing = standing(document, unit, wants_control) * if is_aside && !wants_control { 0.92 } else { 1.0 };
-        let score = coverage * (1.0 + 0.3 * order + 0.25 * tightness) * brevity * standing;
-        Hit { unit: at as usize, line: unit.line, score, coverage, own, tightness }
+        let score = coverage
+            * (1.0 + 0.3 * order + 0.25 * tightness)
+            * brevity
+            * standing
+            * if first_mention == Some(at) { 1.15 } else { 1.0 };
+        Hit { unit: at as usize, line: unit.line, score, coverage, own, tightness, is_named: false }
     };
     let mut hits: Vec<Hit> = candidates.into_iter().map(score).collect();
     hits.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.unit.cmp(&b.unit)));
@@ -96,7 +114,13 @@ fn places(document: &Document, index: &Index, term: &Term) -> Places {
 
 /// The card that a line belongs to: the outermost small record, unless it is only a row of several cards.
 pub(super) fn small_record(document: &Document, line: usize) -> Option<usize> {
-    let is_small = |&record: &usize| document.nodes[record].weight <= LONGEST_RECORD;
+    let is_small = |&record: &usize| {
+        let node = &document.nodes[record];
+        let is_submenu = node.role == Role::Item
+            && node.holds == Holds::LIST | Holds::LINK | Holds::TEXT
+            && document.controls_among(document.subtree(record)).count() as u32 == node.leaves;
+        node.weight <= LONGEST_RECORD && !is_submenu
+    };
     let mut records = document.records_around(document.lines[line].start).take(3).take_while(is_small);
     let mut card = records.next()?;
     for outer in records {
@@ -166,6 +190,17 @@ fn wording(unit: &Unit, terms: &[Term]) -> (f32, f32) {
     (matched as f32 / unit.length.max(1) as f32, pairs.count_ones() as f32 / (terms.len() - 1).max(1) as f32)
 }
 
+/// A numbered note that starts with a link back to where it is cited.
+fn is_citation(document: &Document, line: usize) -> bool {
+    let mut nodes = document.spans_of(line).iter().filter_map(|span| span.node()).map(|at| &document.nodes[at]);
+    let leads_back = |node: &Node| {
+        node.url().split_once('#').is_some_and(|(page, _)| document.url().split('#').next() == Some(page))
+    };
+    nodes.next().is_some_and(|first| first.role == Role::Marker)
+        && nodes.clone().take(2).any(leads_back)
+        && nodes.count() > 2
+}
+
 /// How likely a unit of its kind is to hold an answer.
 fn standing(document: &Document, unit: &Unit, wants_control: bool) -> f32 {
     let line = &document.lines[unit.line];
@@ -174,6 +209,7 @@ fn standing(document: &Document, unit: &Unit, wants_control: bool) -> f32 {
         _ if matches!(unit.part, Part::Hidden(..)) => 0.85,
         _ if wants_control && has_control => 1.1,
         Kind::Title => 0.7,
+        _ if is_citation(document, unit.line) => 0.8,
         Kind::Header => 0.85,
         Kind::Heading(_) => 1.05,
         _ => 1.0,

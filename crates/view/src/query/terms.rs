@@ -123,7 +123,7 @@ fn word_term(index: &Index, word: &str, joined: &[String]) -> Term {
         forms.extend(quality.map(|quality| (other, quality)));
     }
     let mut split = Vec::new();
-    if !is_filler && forms.iter().all(|&(_, quality)| quality < INFLECTED) {
+    if !is_filler && !meanings::is_known(word) && forms.iter().all(|&(_, quality)| quality < INFLECTED) {
         let corrections = misspellings(index, word);
         let stems: Vec<_> = corrections.iter().map(|other| stemmer.stem(other)).collect();
         let is_corrected = |other: &&str| {
