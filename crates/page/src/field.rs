@@ -134,7 +134,7 @@ impl Tab {
         deadline: Deadline,
     ) -> Result<(), Fault> {
         let editor = field.kind == FieldKind::Editor;
-        element.agent.tell("arm", [arg(())]);
+        self.arm(&element.agent, None, deadline).await?;
         // A number input with a typo in it has no value, but does have text.
         let occupied = !field.value.is_empty() || field.type_name == "number";
         if occupied || text.is_empty() {

@@ -4,7 +4,6 @@ use futures_util::future::try_join_all;
 use serde_json::json;
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::agent::arg;
 use crate::pointer::missed;
 use crate::{Chord, Deadline, Element, Fault, Tab};
 
@@ -40,7 +39,7 @@ impl Tab {
     pub async fn type_text(&self, element: &Element, text: &str, deadline: Deadline) -> Result<(), Fault> {
         let text = text.replace("\r\n", "\n");
         let keys: Vec<&str> = text.graphemes(true).collect();
-        element.agent.tell("arm", [arg(())]);
+        self.arm(&element.agent, None, deadline).await?;
         for (index, key) in keys.iter().enumerate() {
             if index + 1 == keys.len() {
                 // What the page said of the half-typed text is of no interest.
@@ -68,7 +67,7 @@ impl Tab {
 
     /// Presses chords on `element`, which has the focus.
     pub async fn press_on(&self, element: &Element, chords: &[Chord], deadline: Deadline) -> Result<(), Fault> {
-        element.agent.tell("arm", [arg(())]);
+        self.arm(&element.agent, None, deadline).await?;
         self.press(chords, deadline).await?;
         self.confirm_keys(element, deadline).await
     }

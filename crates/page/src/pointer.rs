@@ -57,10 +57,15 @@ impl Tab {
         self.channel.call("Input.dispatchMouseEvent", event)
     }
 
+    /// Sets the frame's guard. Input takes a quicker road into the page than calls do, so this must be awaited.
+    pub(crate) async fn arm(&self, agent: &Agent, element: Option<&Element>, deadline: Deadline) -> Result<(), Fault> {
+        self.run(agent, "arm", [element.map_or_else(|| arg(()), Element::arg)], deadline).await
+    }
+
     /// Moves the pointer onto the aim. False when hovering has moved or covered the element, so that it must be
     /// aimed at again; nothing has been pressed.
     pub async fn hover(&self, aim: &Aim, deadline: Deadline) -> Result<bool, Fault> {
-        aim.agent.tell("arm", [aim.element.as_ref().map_or_else(|| arg(()), Element::arg)]);
+        self.arm(&aim.agent, aim.element.as_ref(), deadline).await?;
         let patience = deadline.within(ROUTING_PATIENCE);
         loop {
             self.reply(self.mouse("mouseMoved", aim.point, "none", 0, 0), deadline).await?;
