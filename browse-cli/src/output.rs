@@ -46,12 +46,14 @@ impl Streams {
 
 impl Output for Streams {
     fn line(&mut self, text: &str) -> Result<(), Error> {
-        self.bytes(&[text.as_bytes(), b"\n"])
+        // `eval` and `network --body` print what the page gave. A pipe gets that exactly; a terminal must not obey it.
+        let disarmed = io::stdout().is_terminal().then(|| without_controls(text));
+        self.bytes(&[disarmed.as_deref().unwrap_or(text).as_bytes(), b"\n"])
     }
 
     fn note(&mut self, text: &str) {
         self.progress("");
-        let _ = writeln!(io::stderr(), "{text}");
+        let _ = writeln!(io::stderr(), "{}", without_controls(text));
     }
 
     fn progress(&mut self, text: &str) {
@@ -66,6 +68,19 @@ impl Drop for Streams {
     fn drop(&mut self) {
         self.progress("");
     }
+}
+
+/// Spells control characters as JSON does, so that JSON stays valid and means the same.
+fn without_controls(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    for c in text.replace("\r\n", "\n").chars() {
+        if c.is_control() && c != '\n' && c != '\t' {
+            plain.push_str(&format!("\\u{:04x}", u32::from(c)));
+        } else {
+            plain.push(c);
+        }
+    }
+    plain
 }
 
 /// Makes text from a page or a file's name safe for one of our lines: no escape sequence, line end or forged uid.

@@ -60,6 +60,28 @@ fn a_reader_that_leaves_early_causes_no_noise() {
     }
 }
 
+/// What a person sees when both streams are a terminal.
+fn on_a_terminal(browse: &Browse, arguments: &str) -> String {
+    browse.shell(&format!(r#"python3 -c 'import pty, sys; pty.spawn(sys.argv[1:])' "$BROWSE" {arguments}"#)).ok()
+}
+
+#[test]
+fn only_a_terminal_gets_progress_and_is_spared_escape_sequences() {
+    let page =
+        |order, next| format!("<table><tr><th>Order<th>Sum<tr><td>{order}<td>1<tr><td>{order}b<td>2</table>{next}");
+    let site = Site::new().page("/1", &page("A", "<a href=/2>Next</a>")).page("/2", &page("B", ""));
+    let browse = Browse::new();
+    browse.ok(&[&site.url("/1")]);
+    assert_eq!(browse.eval(r"'\x1b[31mred'"), "\x1b[31mred");
+    assert_has(&on_a_terminal(&browse, r#"eval "'\x1b[31mred'""#), r"\u001b[31mred");
+
+    let piped = browse.run(&["extract", "--next", "Next"]);
+    assert_lacks(&piped.stderr, "\r");
+    assert_eq!(piped.ok(), "Order,Sum\nA,1\nAb,2\nB,1\nBb,2");
+    browse.ok(&[&site.url("/1")]);
+    assert_has(&on_a_terminal(&browse, "extract --next Next"), "\r\x1b[KOrder,Sum");
+}
+
 #[test]
 fn help_has_examples_and_completions_complete() {
     let browse = Browse::new();
