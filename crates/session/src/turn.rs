@@ -113,6 +113,10 @@ impl Turn<'_> {
             Command::Console { filter, errors, clear } => self.console(filter.as_deref(), *errors, *clear),
             Command::Network { filter, failed, clear } => self.network(filter.as_deref(), *failed, *clear),
             Command::NetworkBody { number } => self.response_body(*number).await,
+            Command::Cookies { filter, values } => self.list_cookies(filter.as_deref(), *values).await,
+            Command::CookiesClear => self.clear_cookies().await,
+            Command::StateSave { path } => self.save_state(path).await,
+            Command::StateLoad { path } => self.load_state(path).await,
             _ => {
                 Err(Error::new(Code::InvalidArguments, "this command is not for a session; see `browse --help`").into())
             }
