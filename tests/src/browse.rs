@@ -11,7 +11,7 @@ use browse_protocol::Home;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{Cdp, PATIENCE, Signal, process, repo};
+use crate::{Cdp, Guard, PATIENCE, Signal, process, repo};
 
 /// The path of `browse` or `browsed`. Cargo builds no other package's binaries for a test, so the first call does,
 /// unless `BROWSE_TEST_BIN` names a folder that has them.
@@ -175,6 +175,17 @@ impl Browse {
     /// A second client of the browser in use.
     pub fn cdp(&self) -> Cdp {
         Cdp::connect(self.json(&["status"])["browsers"][0]["cdp"].as_str().expect("the browser has an address"))
+    }
+
+    /// Serves a loopback port over TLS, with a self-signed certificate that is left in `cert.pem`. Returns its port.
+    pub fn tls_front(&self, port: u16) -> (Guard, u16) {
+        let certify = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -days 1 -subj /CN=test \
+            -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE";
+        self.shell(certify).ok();
+        let mut node = Command::new("node");
+        node.arg(repo("tests/support/tls-relay.mjs")).args(["key.pem", "cert.pem", &port.to_string()]);
+        let (node, port) = Guard::with_first_line(node.current_dir(self.folder.path()));
+        (node, port.parse().expect("a port"))
     }
 
     /// The daemon, and every process that has the temporary folder on its command line, as all of a browser's do.

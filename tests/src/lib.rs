@@ -11,6 +11,7 @@
 mod browse;
 mod cdp;
 mod process;
+mod relay;
 mod site;
 
 use std::path::{Path, PathBuf};
@@ -19,6 +20,7 @@ use std::time::{Duration, Instant};
 pub use browse::{Browse, Output, Run, binary};
 pub use cdp::{Cdp, OtherBrowser};
 pub use process::{Guard, is_running, signal};
+pub use relay::Relay;
 pub use rustix::process::Signal;
 pub use site::{HttpRequest, Response, Site};
 

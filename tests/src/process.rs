@@ -1,15 +1,27 @@
 //! Processes that a test has started, by their ids.
 
-use std::process::{Child, Command};
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal};
 
-/// A child that is killed when the test ends.
+/// A child that is ended when the test ends.
 pub struct Guard(pub Child);
+
+impl Guard {
+    /// Starts a server that prints where it listens.
+    pub fn with_first_line(command: &mut Command) -> (Self, String) {
+        let child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        let mut guard = Self(child.unwrap_or_else(|cause| panic!("this test needs {command:?}: {cause}")));
+        let line = BufReader::new(guard.0.stdout.take().expect("stdout is piped")).lines().next();
+        (guard, line.and_then(Result::ok).unwrap_or_else(|| panic!("{command:?} printed nothing")))
+    }
+}
 
 impl Drop for Guard {
     fn drop(&mut self) {
-        let _ = self.0.kill();
+        // Unlike a kill, this lets it remove its sockets and end its own children.
+        signal(self.0.id() as i32, Signal::TERM);
         let _ = self.0.wait();
     }
 }

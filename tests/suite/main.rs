@@ -1,7 +1,16 @@
 //! The real binaries against a real browser, a file for each topic.
 
+mod attach;
 mod command_line;
+mod confinement;
+mod daemon;
+mod exactness;
+mod faults;
+mod launching;
+mod logins;
 mod mcp;
+mod options;
 mod recipes;
 mod scripts;
+mod sessions;
 mod store;

@@ -1,0 +1,109 @@
+//! Allowed hosts, read-only sessions, the URL policy beyond the first address, and the limit on tabs.
+
+use browse_protocol::limits;
+use browse_tests::{Browse, Response, Site, assert_has, assert_lacks, eventually};
+
+/// Tries every way to the other site as it loads, and offers more to click.
+const REACHING_OUT: &str = r#"<h1>Inside</h1>
+    <link rel=stylesheet href=//localhost:{port}/out-style><img src=//localhost:{port}/out-image>
+    <iframe src=//localhost:{port}/out-frame></iframe><iframe src=/framed></iframe>
+    <a href=//localhost:{port}/out-link>Link</a> <a href=//localhost:{port}/out-blank target=_blank>Blank</a>
+    <button onclick="open('//localhost:{port}/out-popup')">Popup</button>
+    <form method=post action=//localhost:{port}/out-form><button>Post</button></form>
+    <script>
+      const out = "//localhost:{port}/out-";
+      const ended = (make) => new Promise((end) => { make().onerror = end; });
+      navigator.sendBeacon(out + "beacon");
+      window.tried = Promise.allSettled([
+        fetch(out + "fetch"), fetch("/away"),
+        ended(() => new WebSocket(`ws:${out}socket`)), ended(() => new EventSource(out + "events")),
+        new Promise((end) => { new Worker("/worker.js").onmessage = end; }),
+      ]).then(() => fetch("/inside")).then(() => "tried");
+    </script>"#;
+
+fn site() -> Site {
+    let site = Site::new().page("/", REACHING_OUT).page("/framed", "<img src=//localhost:{port}/out-nested>");
+    let worker = format!("fetch('{}').catch(() => {{}}).then(() => postMessage(0))", site.cross_url("/out-worker"));
+    let away = Response::redirect(&site.cross_url("/out-redirect"));
+    site.respond("/away", away).respond("/worker.js", Response::new("text/javascript", worker))
+}
+
+fn escapes(site: &Site) -> Vec<String> {
+    site.requests().into_iter().map(|request| request.path).filter(|path| path.starts_with("/out-")).collect()
+}
+
+#[test]
+fn nothing_leaves_the_allowed_hosts() {
+    let (site, browse) = (site(), Browse::new());
+    browse.ok(&[&site.url("/"), "--allow-hosts", "127.0.0.1"]);
+    assert_eq!((browse.eval("tried"), site.hits("/inside")), ("tried".into(), 1));
+    for control in ["Link", "Post", "Blank", "Popup"] {
+        browse.ok(&["tab", "1"]);
+        let clicked = browse.run(&["click", control]);
+        assert_has(&(clicked.stdout + &clicked.stderr), "localhost");
+    }
+    for arguments in
+        [&[&*site.cross_url("/out-direct")][..], &["tab", "new", &site.cross_url("/out-tab")], &[&site.url("/away")]]
+    {
+        browse.err(arguments, "cave_browser_url_denied");
+    }
+    assert_eq!(escapes(&site), [""; 0]);
+
+    // The same page does get out of a session that is not confined, in the same browser.
+    browse.ok(&[&site.url("/"), "--session", "free"]);
+    eventually("each way was taken", || escapes(&site).iter().collect::<std::collections::BTreeSet<_>>().len() == 10);
+}
+
+#[test]
+fn the_allowed_hosts_cannot_be_widened_and_guard_the_shared_cookies() {
+    let (site, browse) = (Site::new(), Browse::new());
+    browse.ok(&[&site.url("/checkout.html"), "--allow-hosts", "127.0.0.1"]);
+    browse.err(&["snapshot", "--allow-hosts", "127.0.0.1,localhost"], "cave_option_conflict");
+    for command in [&["cookies", "--values"][..], &["cookies", "clear"], &["state", "save", "state.json"]] {
+        browse.err(command, "cave_browser_url_denied");
+        browse.ok(&[command, &["--session", "apart", "--isolated", "--allow-hosts", "127.0.0.1"]].concat());
+    }
+}
+
+#[test]
+fn a_read_only_session_reads_and_does_nothing_else() {
+    let (site, browse) = (Site::new(), Browse::new());
+    browse.ok(&[&site.url("/checkout.html"), "--read-only"]);
+    for command in [
+        &["click", "Save order"][..],
+        &["fill", "Email", "a@a.test"],
+        &["press", "Enter"],
+        &["eval", "1"],
+        &["wait", "--js", "true"],
+        &["cookies", "clear"],
+        &["state", "load", "state.json"],
+    ] {
+        browse.err(command, "cave_read_only");
+    }
+    assert_has(&browse.ok(&["snapshot"]), "Ready");
+    assert_has(&browse.ok(&[&site.url("/orders.html"), "ORD-0173"]), "Customer 173");
+}
+
+#[test]
+fn no_tab_pop_up_or_redirect_shows_a_local_file() {
+    let browse = Browse::new();
+    std::fs::write(browse.path("own.html"), "<h1>hush</h1>").unwrap();
+    let file = format!("file://{}", browse.path("own.html").display());
+    let page = format!("<a href='{file}'>Link</a><button onclick=\"open('{file}')\">Popup</button>");
+    let site = Site::new().page("/", &page).respond("/away", Response::redirect(&file));
+    browse.err(&["tab", "new", &file], "cave_browser_url_denied");
+    assert_ne!(browse.run(&[&site.url("/away")]).status, 0);
+    for control in ["Link", "Popup"] {
+        browse.ok(&[&site.url("/")]);
+        assert_lacks(&(browse.run(&["click", control]).stdout + &browse.run(&["snapshot"]).stdout), "hush");
+    }
+}
+
+#[test]
+fn tabs_have_a_limit_for_pages_and_for_commands() {
+    let (site, browse) = (Site::new(), Browse::new());
+    browse.ok(&[&site.url("/checkout.html")]);
+    browse.ok(&["eval", &format!("for (let n = 0; n < {}; n++) open()", limits::TABS + 2), "--timeout", "100s"]);
+    eventually("the surplus closed", || browse.cdp().tabs().len() == limits::TABS);
+    browse.err(&["tab", "new"], "cave_limit_exceeded");
+}

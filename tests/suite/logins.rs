@@ -1,0 +1,166 @@
+//! Logins that last: through `close`, idle exit and kills, from a window to headless runs, and in a state file.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
+
+use browse_tests::{
+    Browse, Guard, OtherBrowser, Response, Signal, Site, assert_has, assert_lacks, eventually, is_running, repo, signal,
+};
+use serde_json::json;
+
+/// `/login` sets a session cookie, a lasting one and a stored item. `/` shows what it has of them.
+fn site() -> Site {
+    let with_cookies = |page: &str, cookies: [&str; 2]| {
+        cookies.iter().fold(Response::html(page), |response, cookie| response.header("Set-Cookie", cookie))
+    };
+    let login =
+        with_cookies("In<script>localStorage.token = 'tök'</script>", ["sid=hush; HttpOnly", "keep=1; Max-Age=9999"]);
+    Site::new()
+        .respond("/login", login)
+        .respond("/logout", with_cookies("Out", ["sid=; Max-Age=0", "keep=; Max-Age=0"]))
+        .route("/", |request| {
+            let mut cookies: Vec<_> = request.header("Cookie").split("; ").collect();
+            cookies.sort_unstable();
+            let script = "document.write(localStorage.token); localStorage.seen = 'yes'";
+            Response::html(&format!("<p>({}) <script>{script}</script>", cookies.join(" ")))
+        })
+}
+
+const COOKIES: &str = "(keep=1 sid=hush)";
+const ALL: &str = "(keep=1 sid=hush) tök";
+
+/// Kills the browser once the daemon's copy of the cookies has, or no longer has, the login.
+fn kill_browser(browse: &Browse, logged_in: bool) {
+    let copy = browse.home().profile().join("browse-cookies.json");
+    eventually("the cookies were copied", || {
+        fs::read_to_string(&copy).is_ok_and(|copy| copy.contains("hush") == logged_in)
+    });
+    let browser = browse.browser_pid();
+    signal(browser, Signal::KILL);
+    eventually("the browser ended", || !is_running(browser));
+}
+
+#[test]
+fn a_login_survives_close_and_idle_exit_and_no_tab_comes_back() {
+    let (site, browse) = (site(), Browse::new());
+    browse.ok(&[&site.url("/login")]);
+    browse.ok(&["close"]);
+    assert_has(&browse.cmd(&[&site.url("/")]).env("CAVEMAN_BROWSE_IDLE", "1s").ok(), ALL);
+    eventually("the daemon exited", || browse.processes().is_empty());
+    assert_has(&browse.ok(&[&site.url("/")]), ALL);
+    assert_eq!((browse.cdp().tabs().len(), site.hits("/login"), site.hits("/")), (1, 1, 2));
+}
+
+#[test]
+fn a_login_survives_a_killed_browser_and_so_does_a_logout() {
+    let (site, browse) = (site(), Browse::new());
+    browse.ok(&[&site.url("/login")]);
+    kill_browser(&browse, true);
+    assert_has(&browse.ok(&[&site.url("/")]), COOKIES);
+    // Now Chrome's own files have the login too.
+    browse.ok(&["close"]);
+    browse.ok(&[&site.url("/logout")]);
+    kill_browser(&browse, false);
+    assert_has(&browse.ok(&[&site.url("/")]), "()");
+}
+
+#[test]
+fn a_login_survives_the_last_tab_that_shares_it() {
+    let (site, browse) = (site(), Browse::new());
+    browse.ok(&["eval", "1", "--session", "apart", "--isolated"]);
+    browse.ok(&[&site.url("/login")]);
+    browse.ok(&["close"]);
+    eventually("its tab closed", || browse.cdp().tabs().len() == 1);
+    assert_has(&browse.ok(&[&site.url("/")]), ALL);
+}
+
+#[test]
+fn sessions_share_the_login_and_an_isolated_one_shares_nothing() {
+    let (site, browse) = (site(), Browse::new());
+    browse.ok(&[&site.url("/login"), "--session", "apart", "--isolated"]);
+    assert_has(&browse.ok(&[&site.url("/")]), "() undefined");
+    assert_has(&browse.ok(&[&site.url("/"), "--session", "apart"]), ALL);
+    browse.ok(&["wait", "--ms", "3000"]);
+    kill_browser(&browse, false);
+    assert_has(&browse.ok(&[&site.url("/"), "--session", "apart"]), COOKIES);
+    browse.ok(&["close", "--session", "apart"]);
+
+    browse.ok(&[&site.url("/login")]);
+    assert_has(&browse.ok(&[&site.url("/"), "--session", "other"]), ALL);
+    assert_has(&browse.ok(&[&site.url("/"), "--session", "apart", "--isolated"]), "() undefined");
+    browse.err(&["snapshot", "--isolated"], "cave_option_conflict");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_person_logs_in_at_a_window_which_keeps_the_daemon_until_it_is_closed() {
+    let (_xvfb, display) = Guard::with_first_line(Command::new("Xvfb").args(["-displayfd", "1", "-nolisten", "tcp"]));
+    let (site, browse) = (site(), Browse::new());
+    let headed = browse.cmd(&[&site.url("/"), "--headed"]).env("DISPLAY", format!(":{display}"));
+    assert_has(&headed.env("WAYLAND_DISPLAY", "").env("CAVEMAN_BROWSE_IDLE", "1s").ok(), "()");
+    assert_lacks(&browse.eval("navigator.userAgent"), "Headless");
+
+    std::thread::sleep(std::time::Duration::from_secs(3));
+    let mut person = browse.cdp().tab("127.0.0.1");
+    person.call("Page.navigate", json!({ "url": site.url("/login") }));
+    let token = json!({ "expression": "localStorage.token" });
+    eventually("the login page ran", || person.call("Runtime.evaluate", token.clone())["result"]["type"] == "string");
+    person.send("Page.close", json!({}));
+    eventually("the daemon exited", || browse.processes().is_empty());
+
+    assert_has(&browse.ok(&[&site.url("/")]), ALL);
+    assert_has(&browse.eval("navigator.userAgent"), "Headless");
+}
+
+#[test]
+fn cookies_are_listed_without_their_values_and_can_be_cleared() {
+    let (site, browse) = (site(), Browse::new());
+    browse.ok(&[&site.url("/login")]);
+    assert_eq!(browse.ok(&["cookies"]), "127.0.0.1 keep 2h\n127.0.0.1 sid session httponly");
+    assert_lacks(&browse.json(&["cookies"]).to_string(), "hush");
+    assert_eq!(browse.ok(&["cookies", "SID", "--values"]), "127.0.0.1 sid=hush session httponly\n1 of 2 cookies match");
+    assert_eq!(browse.ok(&["cookies", "clear"]), "cleared 2 cookies");
+    browse.ok(&["close"]);
+    assert_has(&browse.ok(&[&site.url("/")]), "()");
+}
+
+#[test]
+fn a_state_file_goes_to_playwright_and_comes_back() {
+    let (site, browse) = (site(), Browse::new());
+    browse.ok(&[&site.url("/login")]);
+    // The new session has visited nothing, so it must find the origin by its cookies.
+    browse.ok(&["close"]);
+    let requests = site.requests().len();
+    assert_eq!(browse.ok(&["state", "save", "ours.json"]), "saved 2 cookies and the localStorage of 1 origin");
+    assert_eq!(site.requests().len(), requests);
+    assert_eq!(fs::metadata(browse.path("ours.json")).unwrap().permissions().mode() & 0o777, 0o600);
+
+    let playwright = browse.shell(r#"node "$SCRIPT" "$CHROME" ours.json "$URL" theirs.json"#).env("URL", site.url("/"));
+    let playwright = playwright.env("SCRIPT", repo("tests/support/playwright-state.mjs"));
+    assert_eq!(playwright.env("CHROME", OtherBrowser::executable()).ok(), ALL);
+
+    let requests = site.requests().len();
+    browse.ok(&["state", "load", "theirs.json", "--session", "b", "--isolated"]);
+    assert_eq!(site.requests().len(), requests);
+    assert_eq!(browse.ok(&["eval", "location.href", "--session", "b"]), "about:blank");
+    browse.ok(&[&site.url("/checkout.html"), "--session", "b"]);
+    assert_eq!(browse.ok(&["eval", "[localStorage.seen, document.cookie]", "--session", "b"]), r#"["yes","keep=1"]"#);
+    assert_has(&browse.ok(&[&site.url("/"), "--session", "b"]), ALL);
+}
+
+#[test]
+fn a_bad_state_file_changes_nothing_and_is_not_quoted() {
+    let browse = Browse::new();
+    let cookie = json!({ "name": "a", "value": "hush", "domain": "a.test" });
+    for state in [
+        json!("hush"),
+        json!({ "cookies": [cookie, { "name": "b", "value": "", "domain": "a.test", "expires": "hush" }] }),
+        json!({ "cookies": [cookie], "origins": [{ "origin": "file:///" }] }),
+    ] {
+        fs::write(browse.path("state.json"), state.to_string()).unwrap();
+        assert_lacks(&browse.err(&["state", "load", "state.json"], "cave_invalid_arguments"), "hush");
+    }
+    browse.err(&["state", "load", "missing.json"], "cave_file_error");
+    assert_eq!(browse.ok(&["cookies"]), "no cookies");
+}
