@@ -20,7 +20,7 @@ use crate::system;
 /// For a call that the browser's own process answers, whatever its pages are doing.
 const PROMPTLY: Duration = Duration::from_secs(5);
 const EXIT_GRACE: Duration = Duration::from_secs(8);
-const HELPERS_GRACE: Duration = Duration::from_millis(500);
+const A_MOMENT: Duration = Duration::from_millis(500);
 /// A Grid's default is to end a session after five minutes without a request.
 const RENEWAL: Duration = Duration::from_secs(30);
 
@@ -149,7 +149,7 @@ impl Browser {
         let Some(process) = own.process.lock().take() else { return };
         let answers = own.logins.finish().await;
         drop(self.connection.root().call("Browser.close", Value::Null));
-        let orderly = process.end(if answers { EXIT_GRACE } else { HELPERS_GRACE }).await;
+        let orderly = process.end(if answers { EXIT_GRACE } else { A_MOMENT }).await;
         if orderly && answers {
             own.logins.note_orderly_exit().await;
         }
@@ -159,7 +159,7 @@ impl Browser {
                 tokio::time::sleep(Duration::from_millis(2)).await;
             }
         };
-        let _ = timeout(HELPERS_GRACE, helpers).await;
+        let _ = timeout(A_MOMENT, helpers).await;
         log!("the browser {}", if orderly { "has exited" } else { "was killed" });
     }
 
@@ -169,6 +169,12 @@ impl Browser {
             process.leave_running();
         }
         self.connection.close();
+    }
+
+    /// A browser that has just been killed keeps its connection for a moment. One round trip shows it, and spares a
+    /// command that could start afresh from failing with it.
+    pub async fn notice_death(&self) {
+        let _ = timeout(A_MOMENT, self.connection.root().call("Browser.getVersion", Value::Null)).await;
     }
 
     /// Hangs up on a browser that no longer answers at all, so that the next command starts again.

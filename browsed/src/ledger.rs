@@ -26,6 +26,8 @@ pub struct Record {
     pub next_uid: u64,
     /// Its tabs, the current one last.
     pub targets: Vec<String>,
+    /// It works in a tab of the user's, which is not among `targets`.
+    pub borrows: bool,
     pub context: Option<String>,
     /// The id of its session on a Grid.
     pub lease: Option<String>,
@@ -42,6 +44,7 @@ pub enum Loss {
     Idle,
     DaemonStopped,
     BrowserEnded,
+    TabLetGo,
 }
 
 impl Loss {
@@ -50,6 +53,7 @@ impl Loss {
             Self::Idle => "the page was lost when the daemon exited after being idle",
             Self::DaemonStopped => "the page was lost when the daemon was stopped",
             Self::BrowserEnded => "the page was lost when the browser ended",
+            Self::TabLetGo => "the tab from --take-tab was let go when the connection to it ended",
         }
     }
 }

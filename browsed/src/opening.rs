@@ -25,6 +25,10 @@ pub enum Opened {
 impl Registry {
     /// Needs the slot's turn.
     pub async fn open(&self, slot: &Slot, request: &Request) -> Result<Opened, Error> {
+        if let Some(live) = slot.live().filter(|live| live.browser.own.is_some() && no_page::ignores_last_page(request))
+        {
+            live.browser.notice_death().await;
+        }
         if let Some(live) = slot.live().filter(|live| !live.browser.connection.is_closed()) {
             self.check_options(slot, &live.browser, &request.browser)?;
             return Ok(Opened::Live(live, Vec::new()));
@@ -41,6 +45,9 @@ impl Registry {
         }
         if record.has_remains() {
             self.take_stock(slot, &mut record, &place, patience).await?;
+        }
+        if std::mem::take(&mut record.borrows) {
+            record.loss = Some(Loss::TabLetGo);
         }
         if record.targets.is_empty()
             && let Some(answer) = no_page::answer(request, record.loss, record.next_uid)

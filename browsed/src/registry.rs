@@ -240,10 +240,6 @@ impl Registry {
             }
             let _ = timeout(limits::MIN_START_TIMEOUT, live.session.close()).await;
         }
-        // One of them is the user's own.
-        if record.options.take_tab.is_some() {
-            tabs = &[];
-        }
         let place = slot.state.lock().place.clone();
         match (place, &record.lease) {
             (Some(Place::Grid { address, .. }), Some(lease)) if live.is_none() => {

@@ -120,7 +120,7 @@ impl SessionStatus {
 fn shown(text: &str) -> String {
     match text.char_indices().nth(SHOWN_CHARS) {
         Some((end, _)) => format!("{}…", browse_view::escape(&text[..end])),
-        None => browse_view::escape(text).to_string(),
+        None => browse_view::escape(text),
     }
 }
 

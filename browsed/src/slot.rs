@@ -142,6 +142,7 @@ impl Slot {
             record.next_uid = record.next_uid.max(summary.next_uid);
             record.options = summary.options;
             if connected {
+                record.borrows = summary.tabs > summary.targets.len();
                 record.targets = summary.targets;
             }
         })

@@ -18,6 +18,8 @@ pub fn prepare() {
         // SAFETY: nothing in this process owns a descriptor yet.
         unsafe { libc::close(descriptor) };
     }
+    // SAFETY: no handler is installed. A write past a quota then fails, where it would have ended the process.
+    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
     let _ = std::env::set_current_dir("/");
     let files = rustix::process::getrlimit(Resource::Nofile);
     let current = files.current.map(|current| current.max(files.maximum.unwrap_or(u64::MAX).min(8192)));

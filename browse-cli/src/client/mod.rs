@@ -71,7 +71,13 @@ pub fn greet(home: &Home, request: &[u8], patience: Duration) -> Result<Greeting
         let mut stream = BufReader::new(stream);
         io::Result::Ok(Greeting::Answered(wire::read(&mut stream, limits::REPLY_BYTES)?, stream))
     };
-    exchange().or_else(|cause| match cause.kind() {
+    exchange().or_else(|cause| unanswered(home, &cause))
+}
+
+/// Only some failures mean that no daemon is there. After any other, starting one would be wrong.
+fn unanswered(home: &Home, cause: &io::Error) -> Result<Greeting, Error> {
+    let socket = home.socket();
+    match cause.kind() {
         ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::ConnectionRefused => Ok(Greeting::Nobody),
         ErrorKind::ConnectionReset | ErrorKind::UnexpectedEof | ErrorKind::InvalidInput => Ok(Greeting::Nobody),
         ErrorKind::WouldBlock | ErrorKind::TimedOut => {
@@ -86,7 +92,7 @@ pub fn greet(home: &Home, request: &[u8], patience: Duration) -> Result<Greeting
             socket.display()
         ))),
         _ => Err(unavailable(format!("{} cannot be used: {cause}; run `browse doctor`", socket.display()))),
-    })
+    }
 }
 
 fn receive(
@@ -142,4 +148,16 @@ fn without_daemon(home: &Home, request: &Request) -> Option<Reply> {
 
 fn unavailable(message: impl Into<String>) -> Error {
     Error::new(Code::DaemonUnavailable, message)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_denied_socket_is_not_taken_for_a_stale_one() {
+        let after = |errno| unanswered(&Home::at("/nowhere"), &io::Error::from_raw_os_error(errno));
+        assert!(after(libc::EPERM).is_err_and(|error| error.message.contains("sandbox")));
+        assert!(matches!(after(libc::ECONNREFUSED), Ok(Greeting::Nobody)));
+    }
 }

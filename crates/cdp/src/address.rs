@@ -60,12 +60,17 @@ impl Address {
     /// Where to dial the websocket that the server at this address has named.
     pub(crate) fn websocket(&self, advertised: &str) -> Option<Self> {
         let mut url = Url::parse(advertised).ok()?;
-        if !is_local(&url) && url.host() != self.url.host() {
-            // Our credentials were not meant for that host.
-            return Some(Self { url, headers: Vec::new() });
-        }
         // Behind a tunnel or in a container, a server's name for itself is not the one that reaches it from here.
-        if is_local(&url) || url.port().is_none() || url.port() == self.url.port() {
+        let is_same_server = match url.host() {
+            // A Grid passes these on to its nodes.
+            _ if url.path().ends_with("/se/cdp") => true,
+            Some(Host::Ipv4(ip)) if ip.is_unspecified() => true,
+            _ if is_local(&url) => !self.is_local() || url.port().is_none() || url.port() == self.url.port(),
+            // Our credentials were not meant for that host.
+            host if host != self.url.host() => return Some(Self { url, headers: Vec::new() }),
+            _ => url.port() == self.url.port(),
+        };
+        if is_same_server {
             url.set_scheme(if self.url.scheme() == "https" { "wss" } else { "ws" }).ok()?;
             url.set_host(self.url.host_str()).ok()?;
             url.set_port(self.url.port()).ok()?;
