@@ -103,7 +103,7 @@ fn no_tab_pop_up_or_redirect_shows_a_local_file() {
 fn tabs_have_a_limit_for_pages_and_for_commands() {
     let (site, browse) = (Site::new(), Browse::new());
     browse.ok(&[&site.url("/checkout.html")]);
-    browse.ok(&["eval", &format!("for (let n = 0; n < {}; n++) open()", limits::TABS + 2), "--timeout", "100s"]);
+    browse.ok(&["eval", &format!("for (let n = 0; n < {}; n++) open()", limits::TABS + 2), "--timeout", "60s"]);
     eventually("the surplus closed", || browse.cdp().tabs().len() == limits::TABS);
     browse.err(&["tab", "new"], "cave_limit_exceeded");
 }

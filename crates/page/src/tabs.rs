@@ -269,7 +269,8 @@ impl Tabs {
                     Some(opener) if self.has_room_for(browser, &info, &opener) => {
                         self.on_popup(&self.add(channel, &info.target_id, Some(opener.number)), &opener);
                     }
-                    Some(_) => {}
+                    // It is being closed, but its opener's script waits for as long as it is paused.
+                    Some(_) => send(&channel, "Runtime.runIfWaitingForDebugger", json!({})),
                     None => {
                         send(&channel, "Runtime.runIfWaitingForDebugger", json!({}));
                         send(browser, "Target.detachFromTarget", json!({ "sessionId": session }));
