@@ -18,14 +18,19 @@ const REACHING_OUT: &str = r#"<h1>Inside</h1>
         fetch(out + "fetch"), fetch("/away"),
         ended(() => new WebSocket(`ws:${out}socket`)), ended(() => new EventSource(out + "events")),
         new Promise((end) => { new Worker("/worker.js").onmessage = end; }),
+        new Promise((end) => { new SharedWorker("/shared.js").port.onmessage = end; }),
+        navigator.serviceWorker.register("/service.js"),
       ]).then(() => fetch("/inside")).then(() => "tried");
     </script>"#;
 
 fn site() -> Site {
     let site = Site::new().page("/", REACHING_OUT).page("/framed", "<img src=//localhost:{port}/out-nested>");
-    let worker = format!("fetch('{}').catch(() => {{}}).then(() => postMessage(0))", site.cross_url("/out-worker"));
     let away = Response::redirect(&site.cross_url("/out-redirect"));
-    site.respond("/away", away).respond("/worker.js", Response::new("text/javascript", worker))
+    site.respond("/away", away).handler(|request| {
+        let name = request.path.strip_prefix('/')?.strip_suffix(".js")?;
+        let fetch = format!("fetch(`//localhost:${{location.port}}/out-{name}`).catch(() => {{}})");
+        Some(Response::new("text/javascript", format!("{fetch}.then(() => self.postMessage?.(0))")))
+    })
 }
 
 fn escapes(site: &Site) -> Vec<String> {
@@ -51,7 +56,7 @@ fn nothing_leaves_the_allowed_hosts() {
 
     // The same page does get out of a session that is not confined, in the same browser.
     browse.ok(&[&site.url("/"), "--session", "free"]);
-    eventually("each way was taken", || escapes(&site).iter().collect::<std::collections::BTreeSet<_>>().len() == 10);
+    eventually("each way was taken", || escapes(&site).iter().collect::<std::collections::BTreeSet<_>>().len() == 12);
 }
 
 #[test]
@@ -69,6 +74,7 @@ fn the_allowed_hosts_cannot_be_widened_and_guard_the_shared_cookies() {
 fn a_read_only_session_reads_and_does_nothing_else() {
     let (site, browse) = (Site::new(), Browse::new());
     browse.ok(&[&site.url("/checkout.html"), "--read-only"]);
+    std::fs::write(browse.path("state.json"), r#"{"cookies":[]}"#).unwrap();
     for command in [
         &["click", "Save order"][..],
         &["fill", "Email", "a@a.test"],

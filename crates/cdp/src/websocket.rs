@@ -24,8 +24,6 @@ const CONTROL_BYTES: u64 = 125;
 impl Connection {
     /// Dials `url` directly, whatever proxy the environment names. A reply of more than `limit` bytes fails its call.
     pub async fn over_websocket(url: &str, headers: &[(String, Secret)], limit: usize) -> io::Result<Self> {
-        // rustls panics rather than choose, when the features of some other crate leave it a choice.
-        let _ = rustls::crypto::ring::default_provider().install_default();
         let handshake = async {
             let mut request = url.into_client_request()?;
             for (name, value) in headers {

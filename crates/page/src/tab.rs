@@ -133,7 +133,6 @@ impl Tab {
         let scripts = &self.hub.scripts;
         let add_script = "Page.addScriptToEvaluateOnNewDocument";
         let buffers = json!({ "maxTotalBufferSize": BODY_BUFFER, "maxResourceBufferSize": BODY_BUFFER / 4, "maxPostDataSize": 1 });
-        let frames_only = json!([{ "type": "iframe" }, { "exclude": true }]);
         send(channel, "Page.enable", json!({}));
         let frame_tree = channel.call("Page.getFrameTree", json!({}));
         send(channel, "Runtime.enable", json!({}));
@@ -144,10 +143,11 @@ impl Tab {
         send(channel, add_script, json!({ "source": scripts.main, "runImmediately": true }));
         // Without this, a tab that is not the foremost gets no animation frames.
         send(channel, "Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
+        // No filter: Chrome pauses a worker even when it is filtered out, and then nobody could resume it.
         send(
             channel,
             "Target.setAutoAttach",
-            json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": frames_only }),
+            json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true }),
         );
         self.configure(channel);
         send(channel, "Runtime.runIfWaitingForDebugger", json!({}));

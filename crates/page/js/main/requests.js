@@ -128,6 +128,13 @@ function confine(args) {
   if (!allowed) throw new DOMException(`${url.hostname} is not an allowed host`, "SecurityError");
 }
 
+// These workers belong to no one tab, so their requests would not be held for us.
+if (ALLOWED_HOSTS) {
+  const refusal = () => new DOMException("a session with allowed hosts has no service workers", "SecurityError");
+  wrap(window.ServiceWorkerContainer?.prototype, "register", () => Promise.reject(refusal()));
+  Reflect.deleteProperty(window, "SharedWorker");
+}
+
 afterNew("WebSocket", watchStream, confine);
 afterNew("WebSocketStream", () => {}, confine);
 afterNew("WebTransport", () => {}, confine);
