@@ -56,7 +56,9 @@ fn nothing_leaves_the_allowed_hosts() {
 
     // The same page does get out of a session that is not confined, in the same browser.
     browse.ok(&[&site.url("/"), "--session", "free"]);
-    eventually("each way was taken", || escapes(&site).iter().collect::<std::collections::BTreeSet<_>>().len() == 12);
+    for way in "style image frame nested beacon fetch redirect socket events worker shared service".split(' ') {
+        eventually(&format!("the {way} got out"), || site.hits(&format!("/out-{way}")) > 0);
+    }
 }
 
 #[test]

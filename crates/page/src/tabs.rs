@@ -100,7 +100,10 @@ impl Tabs {
         let patient = Deadline::brief(deadline.left().max(Duration::from_secs(10)));
         let created = self.browser(patient).await?.call("Target.createTarget", params);
         let created: Value = self.hub.browser_call(created, patient).await?.parse()?;
-        self.adopt(text(&created["targetId"]), patient).await
+        let tab = self.adopt(text(&created["targetId"]), patient).await?;
+        // A renderer that is still starting crashes if a navigation overtakes the calls that set its tab up.
+        self.hub.browser_call(tab.channel.call("Page.getFrameTree", json!({})), patient).await?;
+        Ok(tab)
     }
 
     /// Takes over a tab that is open already, and makes it the current one.
