@@ -78,7 +78,7 @@ fn a_surprise_in_the_middle_is_reported_and_routine_is_not() {
     let page = "<input aria-label=Coupon><button>Apply</button><p role=alert id=a></p>
         <button onclick=\"a.append('Card declined')\">Pay</button>";
     let site = Site::new().page("/", page);
-    let script = format!("{}\nfill Coupon SPRING\nclick Apply\nclick Pay\neval 'last'", site.url("/"));
+    let script = format!("{}\nfill Coupon SPRING\nclick Apply\nclick Pay\neval String('last')", site.url("/"));
     let stdout = run(&Browse::new(), &[], &script).ok();
     assert_has(&stdout, "unchanged");
     assert_has(&stdout, "Card declined");
