@@ -40,6 +40,8 @@ pub const REMEMBERED_SESSIONS: usize = 1024;
 /// Entries that a tab keeps of its console, and of its requests.
 pub const LOG_ENTRIES: usize = 500;
 pub const CRAWL_PAGES: usize = 100;
+/// Steps of `extract --scroll`, each most of a screen.
+pub const CRAWL_SCREENS: usize = 5000;
 pub const CRAWL_ROWS: usize = 100_000;
 
 /// Past this size on disk, the store evicts what was shown longest ago.

@@ -35,7 +35,7 @@ pub fn diff_stored(store: &Store, from: &str, to: &str, request: &Request) -> Re
         Command::Diff { view, .. } => view.clone(),
         _ => ViewOptions::default(),
     };
-    let report = compare(&load(store, from)?, &load(store, to)?, &view, &mut Uids::default());
+    let report = compare(&load(store, from)?, &load(store, to)?, &view, &mut Uids::none());
     Ok(report.render(request.format, store))
 }
 

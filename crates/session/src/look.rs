@@ -79,6 +79,23 @@ impl Turn<'_> {
         Ok(())
     }
 
+    pub async fn read_markdown(&mut self, page: u32, view: &ViewOptions) -> Result<Report, Fault> {
+        let tab = self.tab()?;
+        let reading = tab.read(current(view), self.deadline).await?;
+        let (scope, document) = (self.scope(&tab, &reading, view.within.as_ref()).await?, &reading.document);
+        let read =
+            block_in_place(|| browse_view::read(document, scope.as_ref(), view.budget, view.full, view.urls, page));
+        let read = read.map_err(|pages| {
+            Error::new(
+                Code::InvalidArguments,
+                format!("there is no page {page} of this text; give --page from 1 to {pages}"),
+            )
+        })?;
+        let report =
+            Report::data(&read.text).with("markdown", read.text).with("page", read.page).with("pages", read.pages);
+        Ok(report.with("url", document.url()).with("title", document.title()))
+    }
+
     /// What the report costs without its view, with the notices that it is about to get.
     pub fn tokens_so_far(&self, report: &mut Report) -> usize {
         crate::news::add_notices(report, self.session.tabs.hub.take_notices());

@@ -153,7 +153,7 @@ impl Turn<'_> {
         })
     }
 
-    fn not_one(&mut self, document: &Document, target: &Target, found: Found) -> Error {
+    pub fn not_one(&mut self, document: &Document, target: &Target, found: Found) -> Error {
         let target = spell(target);
         let (code, message, candidates) = match found {
             Found::Many(many) => (

@@ -104,6 +104,8 @@ impl Turn<'_> {
             Command::Eval { source } => self.eval(source).await,
             Command::Wait { until, view } => self.wait(until, view).await,
             Command::Diff { from, view, .. } => self.diff(from.as_deref(), view).await,
+            Command::Read { page, view } => self.read_markdown(*page, view).await,
+            Command::Extract(extract) => self.extract(extract).await,
             Command::Tabs => self.list_tabs().await,
             Command::TabSelect { number, view } => self.select_tab(*number, view).await,
             Command::TabNew { url, view } => self.new_tab(url.as_deref(), view).await,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::document::{Document, Kind, Node, leads_somewhere};
+use crate::document::{Document, Kind, Node, Stretch, leads_somewhere};
 use crate::facts::ElementId;
 use crate::flags::{Flags, Holds};
 use crate::role::Role;
@@ -264,6 +264,9 @@ impl Document {
     /// A container itself; for a control or a text, its record.
     pub fn scope_of(&self, element: ElementId) -> Option<Scope> {
         let place = self.place(element)?;
+        if Stretch::of(element).is_some() {
+            return Some(Scope { element });
+        }
         let node = &self.nodes[place];
         let has_parts = node.is(Flags::SELECT) || self.controls_among(place + 1..node.end()).next().is_some();
         let is_leaf = node.is_control() && !has_parts || node.role == Role::Text;
@@ -298,7 +301,18 @@ impl Document {
 
     /// None, if the scope's element is not in this document.
     pub(crate) fn places_in(&self, scope: Option<&Scope>) -> Range<usize> {
-        scope.map_or(0..self.nodes.len(), |scope| self.place(scope.element).map_or(0..0, |place| self.extent(place)))
+        let Some(scope) = scope else { return 0..self.nodes.len() };
+        let Some(place) = self.place(scope.element) else { return 0..0 };
+        let Some(stretch) = Stretch::of(scope.element) else { return self.extent(place) };
+        let end = self.lines.get(stretch.lines(self, place).end).map_or(self.nodes.len(), |next| next.start);
+        place..end.max(place + 1)
+    }
+
+    pub(crate) fn lines_in(&self, scope: Option<&Scope>) -> Range<usize> {
+        match scope.and_then(|scope| Stretch::of(scope.element).zip(self.place(scope.element))) {
+            Some((stretch, place)) => stretch.lines(self, place),
+            None => self.lines_of(self.places_in(scope)),
+        }
     }
 
     /// The name of the container or section around a node.

@@ -27,13 +27,16 @@ pub enum Standing {
 #[derive(Debug)]
 struct Entry {
     element: ElementId,
-    /// None once the node was recycled.
-    shown: Option<Identity>,
+    shown: Identity,
+    /// Its node has shown something else since.
+    has_ended: bool,
 }
 
 /// Numbers are given in the order in which they are printed, and never twice.
 #[derive(Debug)]
 pub struct Uids {
+    /// Nothing is numbered.
+    is_off: bool,
     next: u64,
     entries: FxHashMap<u64, Entry>,
     current: FxHashMap<ElementId, u64>,
@@ -48,7 +51,16 @@ impl Default for Uids {
 impl Uids {
     /// Lower numbers count as given to pages that were left.
     pub fn starting_at(next: u64) -> Self {
-        Self { next: next.max(1), entries: FxHashMap::default(), current: FxHashMap::default() }
+        Self { is_off: false, next: next.max(1), entries: FxHashMap::default(), current: FxHashMap::default() }
+    }
+
+    /// For a difference between stored pages, whose controls are printed without uids: none of them is live.
+    pub fn none() -> Self {
+        Self { is_off: true, ..Self::default() }
+    }
+
+    pub(crate) fn is_off(&self) -> bool {
+        self.is_off
     }
 
     /// The number that will be given next.
@@ -59,7 +71,7 @@ impl Uids {
     /// The element's uid. It gets a new one if it has none, or is no longer what its uid stood for.
     pub fn number(&mut self, document: &Document, element: ElementId) -> u64 {
         match document.place(element) {
-            Some(place) => self.number_at(document, place),
+            Some(place) => self.number_at(document, place, element),
             None => self.current.get(&element).copied().unwrap_or_else(|| self.give(element, Identity::default())),
         }
     }
@@ -93,14 +105,21 @@ impl Uids {
         if !document.documents.contains(&entry.element.document) {
             return Standing::Left;
         }
-        match (&entry.shown, document.place(entry.element)) {
-            (Some(_), None) => Standing::Absent(entry.element),
-            (Some(shown), Some(place)) if document.is_still(place, shown) => Standing::Live(entry.element),
-            (_, place) => {
-                entry.shown = None;
-                Standing::Recycled { now: place.map(|_| entry.element) }
-            }
+        let place = document.place(entry.element);
+        entry.has_ended |= place.is_some_and(|place| !document.is_still(place, &entry.shown));
+        match place {
+            _ if entry.has_ended => Standing::Recycled { now: place.map(|_| entry.element) },
+            Some(_) => Standing::Live(entry.element),
+            None => Standing::Absent(entry.element),
         }
+    }
+
+    /// For a uid whose element is gone or recycled: the one control that has its role, name and record now.
+    pub fn successor(&self, uid: u64, document: &Document) -> Option<ElementId> {
+        let entry = self.entries.get(&uid).filter(|entry| document.documents.contains(&entry.element.document))?;
+        let mut found =
+            document.controls_among(0..document.nodes.len()).filter(|&place| document.could_be(place, &entry.shown));
+        found.next().filter(|_| found.next().is_none()).map(|place| document.nodes[place].id)
     }
 
     /// Forgets a document that is gone. Its uids are [`Standing::Left`] from now on.
@@ -115,31 +134,35 @@ impl Uids {
     /// Call it before the difference is printed.
     pub fn after_action(&mut self, before: &Document, after: &Document, target: Option<ElementId>) {
         let aftermath = Aftermath::new(before, after, target.and_then(|target| before.place(target)));
-        for entry in self.entries.values_mut() {
-            let (Some(shown), Some(now)) = (&entry.shown, after.place(entry.element)) else { continue };
-            if after.is_still(now, shown) {
+        for entry in self.entries.values_mut().filter(|entry| !entry.has_ended) {
+            let Some(now) = after.place(entry.element).filter(|&now| !after.is_still(now, &entry.shown)) else {
                 continue;
+            };
+            let was = before.place(entry.element).filter(|&was| before.is_still(was, &entry.shown));
+            if was.is_some_and(|was| aftermath.is_own_change(was, now, &entry.shown)) {
+                entry.shown = after.identity(now);
+            } else {
+                entry.has_ended = true;
             }
-            let was = before.place(entry.element).filter(|&was| before.is_still(was, shown));
-            entry.shown = was.filter(|&was| aftermath.is_own_change(was, now, shown)).map(|_| after.identity(now));
         }
     }
 
-    pub(crate) fn number_at(&mut self, document: &Document, place: usize) -> u64 {
-        let element = document.nodes[place].id;
-        let identity = document.identity(place);
+    pub(crate) fn number_at(&mut self, document: &Document, place: usize, element: ElementId) -> u64 {
+        let identity = if document.nodes[place].id == element { document.identity(place) } else { Identity::default() };
         if let Some((uid, entry)) = self.current.get(&element).and_then(|uid| Some((*uid, self.entries.get_mut(uid)?)))
-            && entry.shown.take().is_some_and(|shown| shown == identity || document.is_still(place, &shown))
         {
-            entry.shown = Some(identity);
-            return uid;
+            entry.has_ended |= entry.shown != identity && !document.is_still(place, &entry.shown);
+            if !entry.has_ended {
+                entry.shown = identity;
+                return uid;
+            }
         }
         self.give(element, identity)
     }
 
     /// Whether the uid that an element was last given has been found stale.
     pub(crate) fn has_ended(&self, element: ElementId) -> bool {
-        self.known(element).and_then(|uid| self.entries.get(&uid)).is_some_and(|entry| entry.shown.is_none())
+        self.known(element).and_then(|uid| self.entries.get(&uid)).is_some_and(|entry| entry.has_ended)
     }
 
     /// The uid that an element was last given.
@@ -150,7 +173,7 @@ impl Uids {
     fn give(&mut self, element: ElementId, shown: Identity) -> u64 {
         let uid = self.next;
         self.next = self.next.saturating_add(1);
-        self.entries.insert(uid, Entry { element, shown: Some(shown) });
+        self.entries.insert(uid, Entry { element, shown, has_ended: false });
         self.current.insert(element, uid);
         uid
     }

@@ -141,7 +141,7 @@ fn findings(before: &Document, after: &Document, options: &DiffOptions, uids: &U
             Some(a) if before.is_invisible(a) && !after.is_invisible(b) => Some(ChangeKind::Added),
             Some(a) if !pairing::is_unchanged(&old, a, &new, b) => Some(ChangeKind::Altered),
             Some(_) if moved.contains(&b) => Some(ChangeKind::Moved),
-            Some(a) => needs_new_uids(&old, a, &new, b, uids).then_some(ChangeKind::Renewed),
+            Some(a) => (!uids.is_off() && needs_new_uids(&old, a, &new, b, uids)).then_some(ChangeKind::Renewed),
         };
         findings.extend(kind.map(|kind| match kind {
             ChangeKind::Removed => finding(kind, partner, None),

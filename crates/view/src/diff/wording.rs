@@ -32,7 +32,7 @@ impl<'a> Wording<'a> {
     pub fn new(before: &'a Document, after: &'a Document, urls: bool, uids: &Uids) -> Self {
         Self {
             old: Printer { uids: false, ..Printer::new(before, Detail::Brief, false) },
-            new: Printer::new(after, Detail::Brief, urls),
+            new: Printer { uids: !uids.is_off(), ..Printer::new(after, Detail::Brief, urls) },
             ended: after
                 .nodes
                 .iter()

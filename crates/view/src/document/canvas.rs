@@ -27,9 +27,10 @@ pub(super) fn pieces(mut texts: Vec<CanvasText>) -> Vec<(u32, ElementFacts, Box<
         line.dedup_by(|a, b| a.text == b.text && (a.x - b.x).abs() <= a.width / 4.0);
         for (column, text) in line.into_iter().enumerate() {
             let name = tidy(&text.text);
-            let mut part = hash(&name) as u32;
+            // The highest bit of a part marks a stretch of lines.
+            let mut part = (hash(&name) >> 34) as u32;
             while !taken.insert(part) {
-                part = part.wrapping_add(1);
+                part += 1;
             }
             let facts = ElementFacts {
                 display: Some(if column == 0 { Display::Block } else { Display::InlineBlock }),

@@ -270,14 +270,12 @@ impl Layout<'_> {
                 self.outer_sections.push(self.open_sections.len());
             }
             self.block = (place, kind.unwrap_or(Kind::Text));
-            self.flat = kind.is_some() || continues_term || is_flat(node);
+            self.flat = kind.is_some() || continues_term || self.is_flat(place);
+            let is_branch = matches!(node.role, Role::Item | Role::TreeItem) && node.holds.contains(Holds::LIST);
             if has_label {
                 self.push_line(Kind::Label, place, place);
                 self.label = Some(self.lines.len() - 1);
-            } else if !self.flat
-                && document.memberships.contains_key(&place)
-                && !node.holds.intersects(Holds::HEADING | Holds::LIST)
-            {
+            } else if !self.flat && document.memberships.contains_key(&place) && !is_branch {
                 self.bullet = Some(place);
             }
             if node.is(Flags::DATA_ROW) {
@@ -286,6 +284,20 @@ impl Layout<'_> {
         }
         self.items += usize::from(matches!(node.role, Role::Item | Role::TreeItem));
         self.open.push(open);
+    }
+
+    /// The cards of one run take a line each or several, all alike, so that it is plain where each starts.
+    fn is_flat(&self, place: usize) -> bool {
+        let document = self.document;
+        let node = &document.nodes[place];
+        match document.collection_of(place).filter(|run| run.shape == Shape::Cards) {
+            Some(run) => {
+                let sample = &run.items[..run.items.len().min(8)];
+                let short = sample.iter().filter(|&&item| is_short(&document.nodes[item], 1)).count();
+                is_short(node, 2) && short * 2 >= sample.len()
+            }
+            None => (node.is(Flags::RECORD) || node.role == Role::Term || node.role.is_control()) && is_short(node, 1),
+        }
     }
 
     /// The kind of the one line that a node makes, if it makes just one.
@@ -360,15 +372,21 @@ impl Layout<'_> {
             self.items -= usize::from(matches!(node.role, Role::Item | Role::TreeItem));
             self.bullet.take_if(|record| *record == open.place);
             self.number.take_if(|number| document.nodes[*number].parent() == open.place);
-            self.label = self.label_after(node);
+            self.label = self.label_after(open.place, open.flat);
             (self.block, self.flat) = (open.block, open.flat);
         }
     }
 
-    /// The body of a grid that is made of two tables stays under the label of the first.
-    fn label_after(&self, closed: &Node) -> Option<usize> {
-        let mut around = std::iter::successors(self.label, |&label| self.lines[label].label);
-        around.find(|&label| self.document.extent(self.lines[label].owner).end > closed.end())
+    /// A label holds until its container closes; that of a grid made of two tables, until the second does.
+    fn label_after(&self, closed: usize, is_in_line: bool) -> Option<usize> {
+        let document = self.document;
+        let Some(label) = self.label.filter(|_| !is_in_line) else { return self.label };
+        let (owner, node) = (self.lines[label].owner, &document.nodes[closed]);
+        let is_over = match document.table_at(owner) {
+            Some(table) => node.role.is_table() && node.end() == table.places.end,
+            None => owner == closed,
+        };
+        if is_over { self.lines[label].label } else { Some(label) }
     }
 
     /// Whether a node is a term with a definition after it that can share its line.
@@ -501,7 +519,7 @@ impl Layout<'_> {
     }
 }
 
-fn is_flat(node: &Node) -> bool {
-    let is_unit = node.is(Flags::RECORD) || node.role == Role::Term || node.role.is_control();
-    is_unit && !node.holds.intersects(Holds::STRUCTURE) && node.weight <= LONGEST_FLAT_RECORD && node.leaves <= 16
+/// Whether a node could share one line, if it may be `scale` times as long as usual.
+fn is_short(node: &Node, scale: u32) -> bool {
+    !node.holds.intersects(Holds::STRUCTURE) && node.weight <= scale * LONGEST_FLAT_RECORD && node.leaves <= scale * 16
 }

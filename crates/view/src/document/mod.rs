@@ -10,6 +10,7 @@ mod controls;
 mod element;
 mod layout;
 mod repeats;
+mod stretch;
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -20,6 +21,7 @@ pub(crate) use self::collections::{Collection, Shape, Slot};
 pub use self::element::Element;
 pub(crate) use self::element::leads_somewhere;
 pub(crate) use self::layout::{Kind, Line, Section, Span};
+pub(crate) use self::stretch::Stretch;
 use crate::facts::{BackendId, Display, DocumentId, ElementFacts, ElementId, Facts, MissingFrame};
 use crate::flags::{Flags, Holds};
 use crate::identity::Census;
@@ -223,6 +225,7 @@ impl Document {
 
     pub(crate) fn place(&self, element: ElementId) -> Option<usize> {
         let index = || self.nodes.iter().enumerate().rev().map(|(place, node)| (node.id, place)).collect();
+        let element = if Stretch::of(element).is_some() { ElementId { part: 0, ..element } } else { element };
         self.places.get_or_init(index).get(&element).copied()
     }
 

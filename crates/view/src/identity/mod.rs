@@ -207,6 +207,11 @@ impl Document {
         (shown.name == 0 || shown.name == name_hash(&self.nodes[place])) && self.has_records(place, shown)
     }
 
+    /// Whether another element is just what `shown` was.
+    pub(crate) fn could_be(&self, place: usize, shown: &Identity) -> bool {
+        shown.name != 0 && self.is_still(place, shown)
+    }
+
     fn has_records(&self, place: usize, shown: &Identity) -> bool {
         if shown.records.is_empty() {
             return true;
@@ -240,7 +245,7 @@ impl Document {
 }
 
 fn name_hash(node: &Node) -> u64 {
-    if node.is_control() { hash(steady(&node.name)) | 1 } else { 0 }
+    if node.is_control() { hash((steady(&node.name), node.role.word())) | 1 } else { 0 }
 }
 
 fn field(place: usize, text: &str, at_best: Option<Sort>) -> Option<Field> {

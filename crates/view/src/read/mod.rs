@@ -37,7 +37,7 @@ pub fn read(
     page: u32,
 ) -> Result<Reading, usize> {
     let lines = match within {
-        Some(_) => document.lines_of(document.places_in(within)).collect(),
+        Some(_) => document.lines_in(within).collect(),
         None => main_content(document),
     };
     let titles = document.lines.iter().take(1).filter(|line| line.kind == Kind::Title && !lines.contains(&0)).count();

@@ -1,15 +1,29 @@
 //! Output whose uids are not numbered yet, so that it can be measured and dropped without using any up.
 
-use crate::document::Document;
+use crate::document::{Document, Stretch};
 use crate::tokens::{count_tokens, fits};
 use crate::uids::Uids;
+
+/// A node, or some lines from it on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+struct Referent {
+    place: usize,
+    stretch: Option<Stretch>,
+}
+
+impl Referent {
+    fn number(self, document: &Document, uids: &mut Uids) -> u64 {
+        let node = document.nodes[self.place].id;
+        uids.number_at(document, self.place, self.stretch.map_or(node, |stretch| stretch.id(node)))
+    }
+}
 
 /// One line of output.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Out {
     text: String,
-    /// Where in the text each uid goes, and the node that it is for.
-    uids: Vec<(usize, usize)>,
+    /// Where in the text each uid goes, and what it is for.
+    uids: Vec<(usize, Referent)>,
 }
 
 impl<T: Into<String>> From<T> for Out {
@@ -34,11 +48,15 @@ impl Out {
     }
 
     pub fn push_uid(&mut self, place: usize) {
-        self.uids.push((self.text.len(), place));
+        self.uids.push((self.text.len(), Referent { place, stretch: None }));
+    }
+
+    pub fn push_stretch(&mut self, place: usize, stretch: Stretch) {
+        self.uids.push((self.text.len(), Referent { place, stretch: Some(stretch) }));
     }
 
     pub fn append(&mut self, other: &Self) {
-        self.uids.extend(other.uids.iter().map(|&(at, place)| (at + self.text.len(), place)));
+        self.uids.extend(other.uids.iter().map(|&(at, referent)| (at + self.text.len(), referent)));
         self.text.push_str(&other.text);
     }
 
@@ -61,11 +79,11 @@ impl Out {
         self.text.trim_end()
     }
 
-    fn write(&self, into: &mut String, mut number: impl FnMut(usize) -> u64) {
+    fn write(&self, into: &mut String, mut number: impl FnMut(Referent) -> u64) {
         let mut from = 0;
-        for &(at, place) in &self.uids {
+        for &(at, referent) in &self.uids {
             into.push_str(&self.text[from..at]);
-            into.push_str(&number(place).to_string());
+            into.push_str(&number(referent).to_string());
             from = at;
         }
         into.push_str(self.text[from..].trim_end());
@@ -74,7 +92,7 @@ impl Out {
     /// The text, which gives a uid to each element in it.
     pub fn print(&self, document: &Document, uids: &mut Uids) -> String {
         let mut text = String::new();
-        self.write(&mut text, |place| uids.number_at(document, place));
+        self.write(&mut text, |referent| referent.number(document, uids));
         text
     }
 }
@@ -93,9 +111,9 @@ impl Draft {
     pub fn print(&self, document: &Document, uids: &mut Uids) -> (String, Vec<(u64, usize)>) {
         let (mut text, mut shown) = (String::new(), Vec::new());
         for line in &self.lines {
-            line.write(&mut text, |place| {
-                let uid = uids.number_at(document, place);
-                shown.push((uid, place));
+            line.write(&mut text, |referent| {
+                let uid = referent.number(document, uids);
+                shown.extend(referent.stretch.is_none().then_some((uid, referent.place)));
                 uid
             });
             text.push('\n');

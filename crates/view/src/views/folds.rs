@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::Request;
-use crate::document::{Collection, Kind};
+use super::outline::SHORT_LIST;
+use crate::document::{Collection, Kind, Shape, Stretch};
 use crate::flags::Flags;
 use crate::render::{Detail, Draft, Out};
 use crate::role::Role;
@@ -80,7 +81,9 @@ impl Request<'_> {
             let collection: &Collection = &document.collections[index];
             let end = collection.items.partition_point(|&item| lines_of(item).end <= gap.end);
             let is_begun = position > 0 || !collection.headers.is_empty();
-            (is_begun && end > position + 1 && collection.node() >= self.root).then_some((collection, position..end))
+            let is_list = collection.shape != Shape::Cards || collection.items.len() > SHORT_LIST;
+            (is_begun && is_list && end > position + 1 && collection.node() >= self.root)
+                .then_some((collection, position..end))
         });
         let (collection, items) = candidates.last()?;
         let mut out = Out::from(format!("… {} (", counted(items.len(), &format!("more {}", collection.noun()))));
@@ -97,34 +100,16 @@ impl Request<'_> {
         self.root != 0
     }
 
-    /// `… 12 lines (--in 9)`, naming the smallest section or box that holds the gap.
+    /// `… 12 lines (--in 9)`.
     fn fold_lines(&self, gap: Range<usize>) -> (Out, usize) {
-        let document = self.document;
-        let boxes =
-            std::iter::once(document.lines[gap.start].owner).chain(document.ancestors(document.lines[gap.start].owner));
-        let sections = document.sections_around(gap.start).map(|section| section.places.start);
-        let holders =
-            boxes.take(32).chain(sections).filter(|&place| place > self.root && !document.nodes[place].is_control());
-        // One that is nearly the whole scope would give the same view again.
-        let mut holders: Vec<(usize, Range<usize>)> = holders
-            .map(|place| (place, document.lines_of(document.extent(place))))
-            .filter(|(_, lines)| lines.contains(&gap.start) && lines.len() * 5 <= self.lines.len() * 4)
-            .collect();
-        holders.sort_by_key(|(_, lines)| lines.len());
-        let holder = holders.iter().find(|(_, lines)| lines.end >= gap.end);
         let mut out = Out::from(format!("… {} (", self.amount(gap.clone())));
-        if let Some(&(place, _)) = holder {
-            out.push("--in ");
-            out.push_uid(place);
-        } else if self.main_collection().is_none() {
-            if self.is_narrowed() {
+        // A gap that is all of the scope would open as the same view.
+        match Stretch::over(self.document, gap.clone()).filter(|_| gap != self.lines) {
+            Some((place, stretch)) => {
                 out.push("--in ");
-                out.push_uid(self.root);
-                out.push(" ");
+                out.push_stretch(place, stretch);
             }
-            out.push(&format!("--rows {}-{}", gap.start - self.lines.start + 1, gap.end - self.lines.start));
-        } else {
-            out.push("--full");
+            None => out.push("--full"),
         }
         out.push(")");
         (out, gap.end)

@@ -65,6 +65,7 @@ pub(crate) struct Request<'a> {
     pub meter: Meter,
     /// The scope's node; 0 for the whole page.
     pub root: usize,
+    pub places: Range<usize>,
     pub lines: Range<usize>,
     /// Lines that go before the view.
     pub notices: Draft,
@@ -77,7 +78,8 @@ pub fn view(document: &Document, options: &Options, uids: &mut Uids, seen: &mut 
         options,
         meter: Meter::new(uids),
         root: places.start,
-        lines: document.lines_of(places),
+        places,
+        lines: document.lines_in(options.within.as_ref()),
         notices: Draft { lines: notices::notices(document).into_iter().map(Out::from).collect() },
     };
     seen.turn_to(document);
@@ -172,6 +174,6 @@ impl Request<'_> {
             count => format!("! a modal dialog is open; {} behind it left out (--full)", counted(count, "line")),
         });
         self.notices.lines.extend(above[..shown].iter().map(|&line| printer.line_start(line, 200)));
-        (self.root, self.lines) = (modal, inside);
+        (self.root, self.places, self.lines) = (modal, document.subtree(modal), inside);
     }
 }

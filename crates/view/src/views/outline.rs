@@ -15,7 +15,7 @@ const LONGEST_OPEN_NAVIGATION: usize = 30;
 /// Folding fewer controls than this saves too little.
 const SHORTEST_FOLD: usize = 6;
 /// Of a longer list than this, the first few items come early, up to this many come later, and the rest are counted.
-const SHORT_LIST: usize = 10;
+pub(super) const SHORT_LIST: usize = 10;
 const FIRST_ITEMS: usize = 3;
 /// Items with more text than this are the page's sections.
 const LONGEST_ITEM: u32 = 2000;
@@ -36,6 +36,8 @@ enum Class {
     Body,
     /// The next items of a long list.
     More,
+    /// In a long list of nothing but short links.
+    Menu,
     /// Outside the main content.
     Aside,
     Tail,
@@ -192,11 +194,13 @@ impl<'a> Plan<'a> {
         self.take(of(|class| class == Class::Sample), 25);
         self.take(of(|class| matches!(class, Class::Heading(3))), 20);
         self.take(of(|class| class == Class::Control), 100);
+        self.take(of(|class| class == Class::More), 35);
         self.take(of(is_content), 100);
         self.take(of(|class| class == Class::More), 100);
         if request.options.budget.is_some() || request.options.within.is_some() {
             self.take(of(|class| class == Class::Tail), 100);
         }
+        self.take(of(|class| class == Class::Menu), if request.options.within.is_some() { 100 } else { 30 });
         self.take(of(|class| class == Class::Aside), 20);
         self.close_small_gaps();
         self.trim()
@@ -301,8 +305,17 @@ impl<'a> Plan<'a> {
             }
             _ if outermost.is_some() => Class::Aside,
             (Kind::Label, None) if node.role.is_furniture() || node.role.is_dialog() => Class::Frame,
+            _ if request.options.within.is_none()
+                && lists().any(|&(list, _)| is_menu(document, &document.collections[list])) =>
+            {
+                if main.contains(&line) {
+                    Class::Menu
+                } else {
+                    Class::Folded
+                }
+            }
             (_, Some(SHORT_LIST..)) => Class::Tail,
-            (_, Some(FIRST_ITEMS..)) => Class::More,
+            (_, Some(FIRST_ITEMS..)) if main.contains(&line) => Class::More,
             _ if containers().any(|at| document.nodes[at].role.is_dialog() && at != request.root) => Class::Control,
             (_, None) if controls().any(|control| control.role.is_field()) => Class::Control,
             _ if !main.contains(&line) => Class::Aside,
@@ -323,6 +336,18 @@ fn is_long(document: &Document, collection: &Collection) -> bool {
     count > SHORT_LIST && !is_form && (collection.shape == Shape::Table || node.weight / count as u32 <= LONGEST_ITEM)
 }
 
+/// A site's navigation or a table of contents, though it is not marked as one.
+fn is_menu(document: &Document, collection: &Collection) -> bool {
+    const LONGEST_ENTRY: u32 = 32;
+    let node = &document.nodes[collection.node()];
+    let is_links = node.holds.difference(Holds::TEXT | Holds::LIST) == Holds::LINK;
+    let is_bare = |&item: &usize| document.nodes[item].leaves == 1 || document.nodes[item].holds.contains(Holds::LIST);
+    is_links
+        && node.leaves as usize > 2 * SHORT_LIST
+        && node.weight / node.leaves <= LONGEST_ENTRY
+        && collection.items.iter().take(5).all(is_bare)
+}
+
 /// The lines of the main landmark, or failing that, those from the main heading on.
 fn main_lines(request: &Request<'_>) -> Range<usize> {
     let document = request.document;
@@ -334,5 +359,6 @@ fn main_lines(request: &Request<'_>) -> Range<usize> {
         section.level == 1 && main.contains(&section.line) && !document.nodes[section.places.start].is(Flags::FURNITURE)
     };
     let title = document.sections.iter().find(is_title).map(|section| section.line);
-    title.filter(|title| (title - main.start) * 3 <= main.len() * 2).unwrap_or(main.start)..main.end
+    let length = |lines: Range<usize>| lines.map(|line| document.length_of(line)).sum::<usize>();
+    title.filter(|&title| length(title..main.end) * 4 >= length(main.clone())).unwrap_or(main.start)..main.end
 }

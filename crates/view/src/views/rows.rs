@@ -27,7 +27,7 @@ impl Request<'_> {
     /// The table or list that `--rows` counts in.
     pub(super) fn main_collection(&self) -> Option<&Collection> {
         let document = self.document;
-        let places = document.extent(self.root);
+        let places = &self.places;
         let candidates = document.collections.iter().filter(|found| {
             places.contains(&found.node()) && (found.shape == Shape::Table || found.items.len() >= SHORTEST_LIST)
         });

@@ -1,0 +1,167 @@
+//! `extract` on tables, cards, pagers and lists that must be scrolled.
+
+use browse_tests::{Browse, Response, Site, assert_has};
+
+use crate::views::{open, repeated};
+
+fn numbers(csv: &str) -> Vec<usize> {
+    let number = |row: &str| row.split(',').next()?.rsplit(' ').next()?.parse().ok();
+    csv.lines().skip(1).map(|row| number(row).unwrap_or_else(|| panic!("no number in {row:?}"))).collect()
+}
+
+#[test]
+fn a_table_has_its_spans_resolved_and_no_formulas() {
+    let site = Site::new().page(
+        "/",
+        "<table><caption>Staff</caption><tr><th>Name<th>Room<tr><td>Ada<td>4<tr><td>Bo<td>5<tr><td>Cy<td>6<tr><td>Di<td>7</table>
+        <h2>Ledger</h2><table><tr><th rowspan=2>Item<th colspan=2>Sum<tr><th>Net<th>Tax
+        <tr><td rowspan=2><a href=/tea>Tea, green</a><td>-4.50<td>=1+1<tr><td colspan=2>@home</table>",
+    );
+    let browse = Browse::new();
+    open(&browse, &site, "/", &[]);
+    let unasked = browse.run(&["extract"]);
+    assert_eq!(unasked.stdout, "Name,Room\nAda,4\nBo,5\nCy,6\nDi,7\n");
+    assert_has(&unasked.stderr, "table 2 rows under \"Ledger\"");
+    assert_eq!(
+        browse.ok(&["extract", "ledger"]),
+        "Item,Sum Net,Sum Tax\n\"Tea, green\",-4.50,'=1+1\n\"Tea, green\",'@home,'@home"
+    );
+    let first =
+        format!(r#"{{"Item":"Tea, green","Item url":"{}","Sum Net":"-4.50","Sum Tax":"=1+1"}}"#, site.url("/tea"));
+    assert_eq!(browse.ok(&["extract", "ledger", "--urls", "--format", "jsonl"]).lines().next(), Some(first.as_str()));
+    assert_has(&browse.err(&["extract", "zebra"], "cave_target_not_found"), "table \"Staff\" 4 rows");
+}
+
+#[test]
+fn cards_line_up_though_some_lack_a_field() {
+    let card = |badge: &str, title: &str, stars: u8, price: &str| {
+        format!(
+            "<div>{badge}<a href=/{stars}><img alt='{title}' src=x></a><h3><a href=/{stars} title='{title}'>{}...</a></h3>
+            <i role=img aria-label='{stars} stars'></i><p>{price}</p></div>",
+            &title[..4]
+        )
+    };
+    let page = format!(
+        "<nav><ul>{}</ul></nav><div><div>{}{}</div><div>{}{}</div><div>{}</div></div>",
+        repeated(20, |n| format!("<li><a href=/c{n}>Shelf {n}</a>")),
+        card("", "Salt Roads", 1, "£1.00"),
+        card("<p>Sale</p>", "Moth Light", 2, "£2.00"),
+        card("", "Tin Harbour", 3, "£3.00"),
+        card("", "Late Snow", 4, "£4.00"),
+        card("", "Open Water", 5, "£5.00"),
+    );
+    let (browse, site) = (Browse::new(), Site::new().page("/", &page));
+    open(&browse, &site, "/", &[]);
+    let expected = "text,title,rating,price\n,Salt Roads,1 stars,£1.00\nSale,Moth Light,2 stars,£2.00\n\
+        ,Tin Harbour,3 stars,£3.00\n,Late Snow,4 stars,£4.00\n,Open Water,5 stars,£5.00";
+    assert_eq!(browse.ok(&["extract"]), expected);
+}
+
+#[test]
+fn labels_name_columns_and_tags_share_one() {
+    let quote = |text: &str, author: &str, tags: &[&str]| {
+        let tags: String = tags.iter().map(|tag| format!(" <a href=/t/{tag}>{tag}</a>")).collect();
+        format!(
+            "<div><span style=display:block>{text}</span><span>by <small>{author}</small></span><div>Tags:{tags}</div></div>"
+        )
+    };
+    let page =
+        [quote("Go slowly.", "Ann", &["time", "roads"]), quote("Look up.", "Bo", &["sky"]), quote("Begin.", "Cy", &[])];
+    let (browse, site) = (Browse::new(), Site::new().page("/", &page.concat()));
+    open(&browse, &site, "/", &[]);
+    assert_eq!(browse.ok(&["extract"]), "text,by,Tags\nGo slowly.,Ann,\"time, roads\"\nLook up.,Bo,sky\nBegin.,Cy,");
+}
+
+/// Seven books, three to a page. The last has a title that starts as the pager's link does.
+fn shop(broken_page: usize) -> Site {
+    Site::new().route("/", move |request| {
+        let page: usize = request.query.parse().unwrap_or(1);
+        let books = (page * 3 - 2..=(page * 3).min(7)).map(|n| {
+            let title = if n == 7 { "Next Door" } else { "Book" };
+            format!("<div><h3><a href=/book/{n}>{title} {n}</a></h3><p>£{n}.00</p></div>")
+        });
+        let next = if page < 3 { format!("<a href=/?{}>Next</a>", page + 1) } else { String::new() };
+        match page == broken_page {
+            true => Response::html("<h1>Sorry</h1>").status(500),
+            false => Response::html(&format!("<h1>Shop</h1>{next}<div>{}</div>{next}", books.collect::<String>())),
+        }
+    })
+}
+
+#[test]
+fn a_pager_is_followed_to_its_end_or_to_a_limit() {
+    let (browse, site) = (Browse::new(), shop(0));
+    open(&browse, &site, "/", &[]);
+    let all = browse.run(&["extract", "--next", "Next"]);
+    assert_eq!((numbers(&all.stdout), all.stderr.as_str()), ((1..=7).collect(), ""));
+    assert_eq!(site.hits("/book/7"), 0);
+    open(&browse, &site, "/", &[]);
+    let some = browse.run(&["extract", "--next", "Next", "--max-pages", "2"]);
+    assert_eq!(numbers(&some.stdout), [1, 2, 3, 4, 5, 6]);
+    assert_has(&some.stderr, "limit of 2 pages");
+    open(&browse, &site, "/", &[]);
+    let few = browse.json(&["extract", "--next", "Next", "--max-rows", "4"]);
+    assert_eq!((few["records"].as_array().map(Vec::len), few["complete"].as_bool()), (Some(4), Some(false)));
+}
+
+#[test]
+fn rows_are_kept_when_a_later_page_fails() {
+    let (browse, site) = (Browse::new(), shop(2));
+    open(&browse, &site, "/", &[]);
+    let output = browse.run(&["extract", "--next", "Next"]);
+    assert_eq!(numbers(&output.stdout), [1, 2, 3]);
+    assert_has(&output.stderr, "HTTP 500");
+}
+
+#[test]
+fn a_read_only_session_extracts_but_turns_no_page() {
+    let (browse, site) = (Browse::new(), shop(0));
+    open(&browse, &site, "/", &["--read-only"]);
+    assert_eq!(numbers(&browse.ok(&["extract"])), [1, 2, 3]);
+    browse.err(&["extract", "--next", "Next"], "cave_read_only");
+}
+
+#[test]
+fn load_more_doubles_no_row() {
+    let site = Site::new().page(
+        "/",
+        "<ul id=list></ul><button id=more>Load more</button><script>
+        const load = () => { for (let i = 0; i < 3; i++) list.insertAdjacentHTML('beforeend', `<li>Post ${list.children.length + 1}`);
+          more.disabled = list.children.length === 9 };
+        more.onclick = () => setTimeout(load, 50); load()</script>",
+    );
+    let browse = Browse::new();
+    open(&browse, &site, "/", &[]);
+    assert_eq!(numbers(&browse.ok(&["extract", "--next", "Load more"])), (1..=9).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_virtual_list_is_read_whole_with_its_equal_rows() {
+    let site = Site::new().page(
+        "/",
+        "<div id=box style='height:300px;overflow:auto'><div style='height:1800px;position:relative'><ul id=list style='position:absolute;margin:0'></ul></div></div>
+        <script>list.innerHTML = '<li style=height:30px></li>'.repeat(12);
+        const draw = () => { const first = Math.min(Math.floor(box.scrollTop / 30), 48); list.style.top = first * 30 + 'px';
+          [...list.children].forEach((item, at) => item.textContent = `Entry ${first + at === 20 ? 19 : first + at}`) };
+        box.onscroll = draw; box.scrollTop = 700; draw()</script>",
+    );
+    let browse = Browse::new();
+    open(&browse, &site, "/", &[]);
+    let expected: Vec<usize> = (0..60).map(|n| if n == 20 { 19 } else { n }).collect();
+    assert_eq!(numbers(&browse.ok(&["extract", "--scroll"])), expected);
+}
+
+#[test]
+fn an_endless_list_stops_at_its_limit() {
+    let site = Site::new().page(
+        "/",
+        "<ul id=list></ul><p id=end>Loading</p><script>
+        const load = () => { for (let i = 0; i < 10; i++) list.insertAdjacentHTML('beforeend', `<li style=height:200px>Post ${list.children.length + 1}`) };
+        load(); new IntersectionObserver(([seen]) => seen.isIntersecting && setTimeout(load, 50)).observe(end)</script>",
+    );
+    let browse = Browse::new();
+    open(&browse, &site, "/", &[]);
+    let output = browse.run(&["extract", "--scroll", "--max-rows", "35"]);
+    assert_eq!(numbers(&output.stdout), (1..=35).collect::<Vec<_>>());
+    assert_has(&output.stderr, "limit of 35 rows");
+}
