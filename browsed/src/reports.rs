@@ -25,6 +25,7 @@ struct SessionStatus {
     state: &'static str,
     browser: Option<&'static str>,
     tabs: usize,
+    whole_trees_read: u64,
     url: String,
     title: String,
     isolated: bool,
@@ -88,6 +89,7 @@ impl SessionStatus {
             _ if summary.is_some() => "idle",
             _ => "suspended",
         };
+        let whole_trees_read = summary.as_ref().map_or(0, |summary| summary.whole_trees_read);
         let (tabs, url, title) = summary.map(|summary| (summary.tabs, summary.url, summary.title)).unwrap_or_default();
         Self {
             browser: slot.and_then(|slot| slot.state.lock().place.as_ref().map(Place::kind)),
@@ -97,6 +99,7 @@ impl SessionStatus {
             name,
             state,
             tabs,
+            whole_trees_read,
             url,
             title,
         }

@@ -21,9 +21,10 @@ async function serialize(longest) {
     if (typeof item !== "object" || item === null) return item;
     while (path.length && path[path.length - 1] !== this) path.pop();
     if (path.includes(item)) return "[circular]";
+    if (/** @type {Window} */ (item).window === item) return "[object Window]";
     if (item instanceof Element) return item.outerHTML;
     if (item instanceof Node) return item.textContent ?? item.nodeName;
-    if (item instanceof Error || item instanceof RegExp || item instanceof Window) return String(item);
+    if (item instanceof Error || item instanceof RegExp) return String(item);
     const listed = item instanceof Set || item instanceof NodeList || item instanceof HTMLCollection || item instanceof DOMTokenList;
     const plain = item instanceof Map ? Object.fromEntries(item) : listed ? Array.from(/** @type {Iterable<unknown>} */ (item)) : item;
     path.push(item, plain);

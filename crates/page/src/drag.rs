@@ -45,19 +45,15 @@ impl Tab {
             None => to.point,
         };
         let start = *at;
-        let data = self.state().drag.clone();
-        if let Some(data) = data {
-            *at = end;
-            for kind in ["dragEnter", "dragOver", "dragOver"] {
-                self.reply(self.drag_event(kind, end, &data), deadline).await?;
-                self.run::<(), _>(&to.agent, "catchUp", [], deadline).await?;
-            }
-            return Ok(());
-        }
         for step in (1..=STEPS).chain([STEPS]) {
             let share = f64::from(step) / f64::from(STEPS);
             *at = Point { x: start.x + (end.x - start.x) * share, y: start.y + (end.y - start.y) * share };
             self.move_held(*at, deadline).await?;
+        }
+        let data = self.state().drag.clone();
+        for (kind, data) in ["dragEnter", "dragOver", "dragOver"].into_iter().zip(data.iter().cycle()) {
+            self.reply(self.drag_event(kind, end, data), deadline).await?;
+            self.run::<(), _>(&to.agent, "nextFrame", [], deadline).await?;
         }
         self.run(&to.agent, "catchUp", [], deadline).await
     }

@@ -146,8 +146,6 @@ impl Tab {
         }
         if text.is_empty() {
             self.press_key("Backspace", 1, deadline).await?;
-        } else if editor && text.contains('\n') {
-            self.insert_lines(element, text, deadline).await?;
         } else {
             self.insert(text, deadline).await?;
             if !editor {
@@ -157,24 +155,6 @@ impl Tab {
             }
         }
         self.confirm_keys(element, deadline).await
-    }
-
-    /// Editors differ over a newline in inserted text, and Enter would send a chat message. Shift+Enter breaks the
-    /// line in all of them.
-    async fn insert_lines(&self, element: &Element, text: &str, deadline: Deadline) -> Result<(), Fault> {
-        for (index, line) in text.split('\n').map(|line| line.trim_end_matches('\r')).enumerate() {
-            match (index, line) {
-                (0, "") => self.press_key("Backspace", 1, deadline).await?,
-                (0, _) => {}
-                _ => self.press_key("Shift+Enter", 1, deadline).await?,
-            }
-            self.run::<(), _>(&element.agent, "catchUp", [], deadline).await?;
-            if !line.is_empty() {
-                self.insert(line, deadline).await?;
-                self.run::<(), _>(&element.agent, "catchUp", [], deadline).await?;
-            }
-        }
-        Ok(())
     }
 
     async fn slide(&self, field: &Field, value: &str, deadline: Deadline) -> Result<(), Fault> {

@@ -4,7 +4,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use browse_cdp::{Call, Channel, Raw};
 use browse_protocol::{Secret, Viewport};
@@ -123,6 +123,8 @@ pub struct Hub {
     shared: Mutex<Shared>,
     signal: watch::Sender<()>,
     interrupted: AtomicBool,
+    /// Calls of `getFullAXTree`, which are most of what a large page costs.
+    pub whole_trees_read: AtomicU64,
 }
 
 impl Hub {
@@ -133,6 +135,7 @@ impl Hub {
             shared: Mutex::default(),
             signal: watch::Sender::new(()),
             interrupted: AtomicBool::new(false),
+            whole_trees_read: AtomicU64::new(0),
         }
     }
 

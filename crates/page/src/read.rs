@@ -1,6 +1,7 @@
 //! Reads a tab: every frame's tree and DOM facts. Where the page's fingerprint proves that a tree is the same, it is
 //! not read again; where it tells which regions have changed, only those are.
 
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -216,7 +217,10 @@ impl Tab {
             let index = known.capture.frames.iter().position(|tree| Some(tree.document) == agent.document)?;
             Some((known.capture.frames.get(index)?, *known.serials.get(index)?))
         });
-        let whole_tree = || agent.channel.call("Accessibility.getFullAXTree", json!({ "frameId": frame.id }));
+        let whole_tree = || {
+            self.hub.whole_trees_read.fetch_add(1, Ordering::Relaxed);
+            agent.channel.call("Accessibility.getFullAXTree", json!({ "frameId": frame.id }))
+        };
 
         // The walk comes first: whatever changes after it is then counted as changed next time.
         let scan = self.run::<Scan, _>(&Agent { document: None, ..agent.clone() }, "scan", [], patience);

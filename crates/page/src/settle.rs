@@ -179,7 +179,9 @@ impl Tab {
             if loads != load {
                 (after, start, load, long) = (After::Load, Instant::now(), loads, last_call.patience(LONG));
             }
-            let mut holds = match self.page_holds(after, scene, &mut settled.fetched, last_call).await {
+            // A look that begins just before the last call is not a sign of a stuck page.
+            let look = deadline.within(last_call.left() + deadline.left().saturating_sub(last_call.left()) / 2);
+            let mut holds = match self.page_holds(after, scene, &mut settled.fetched, look).await {
                 Ok(holds) => holds,
                 Err(Fault::Gone) => vec![Hold::named(LONG, "the page keeps navigating")],
                 Err(Fault::Timeout(_)) => vec![Hold::named(Duration::ZERO, "the page does not respond")],

@@ -40,6 +40,7 @@ pub struct Summary {
     pub title: String,
     pub tabs: usize,
     pub busy: bool,
+    pub whole_trees_read: u64,
     pub options: SessionOptions,
 }
 
@@ -115,6 +116,7 @@ impl Session {
             url,
             title,
             tabs: tabs.len(),
+            whole_trees_read: self.tabs.hub.whole_trees_read.load(Ordering::Relaxed),
             busy: self.memory.try_lock().is_err(),
             options: self.options.lock().clone(),
         }

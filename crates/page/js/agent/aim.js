@@ -146,6 +146,16 @@ function covered(hit, element) {
 }
 
 /**
+ * A switch or a styled checkbox may shrink its input to nothing, and draw itself in the wrapper.
+ * @param {Element} element
+ * @returns {Element[]}
+ */
+function standIn(element) {
+  const wrapper = element.matches("input,select") && isShown(element) && parentOf(element);
+  return wrapper && element.getBoundingClientRect().width <= 1 && isDressing(element, wrapper) ? [wrapper] : [];
+}
+
+/**
  * Looks once, without scrolling or waiting.
  * @param {Node} node
  * @param {Needs} needs
@@ -159,7 +169,7 @@ function sight(node, needs, drawn) {
   const corner = drawn && contentBox(element);
   const boxes = corner
     ? [new DOMRect(corner.x + drawn.x, corner.y + drawn.y, drawn.width, drawn.height)]
-    : [node, ...labelsOf(element)].filter((each) => isShown(elementOf(each))).flatMap(lineBoxes);
+    : [node, ...labelsOf(element), ...standIn(element)].filter((each) => isShown(elementOf(each))).flatMap(lineBoxes);
   if (!boxes.length) return { refusal: "hidden" };
   if (isMoving(element)) return { refusal: "moving" };
   /** @type {Element | null} */

@@ -13,6 +13,7 @@ const OWN_STATE = /^(class|style|data-.*|aria-(selected|checked|pressed|expanded
 const TIES = /^(id|for|list|form|usemap|popovertarget|commandfor|aria-(owns|modal|activedescendant))$/;
 /** Classes that come with the pointer or the focus, whether or not a click does anything. */
 const IN_PASSING = /focus|hover|ripple|touched|pristine|mouse|pointer|wave/i;
+const INPUT = /^(pointer|mouse|key|drag|drop|wheel|focus|blur|(dbl)?click|contextmenu|(before)?input|change|submit)/;
 
 const observer = new MutationObserver(digest);
 /** @type {WeakSet<Node>} */
@@ -59,8 +60,10 @@ function digest(records) {
     touchAll();
     effects++;
   }
+  // An observer runs straight after the listener that changed the page, while its event is still the current one.
+  const byInput = INPUT.test(window.event?.type ?? "");
   /** @type {Origin | null} */
-  const origin = ask("origin");
+  const origin = ask("origin") ?? (byInput ? { current: true, repeats: false, young: false } : null);
   /** @type {Map<Element, {old: string, fresh: Node[]}>} */
   const edits = new Map();
   for (const record of records.slice(-MOST_RECORDS)) {

@@ -127,12 +127,8 @@ after(MessagePort.prototype, "postMessage", (port) => {
   if (causes && causes.length < MOST_TRACKED) causes.push(cause());
 });
 
-// Each listener of an event is followed by its own microtasks, so the cause of input cannot be entered once for all
-// of them. The event that is being dispatched tells instead.
-const INPUT = /^(pointer|mouse|key|drag|drop|wheel|focus|blur|(dbl)?click|contextmenu|(before)?input|change|submit)/;
-
 answer("origin", () => {
-  if (!running) return INPUT.test(window.event?.type ?? "") ? { current: true, repeats: false, young: false } : null;
+  if (!running) return null;
   const period = running.timers.at(-1)?.delay ?? 1000;
   const young = period > FRAME_MS && now() - running.since < 2 * period + 1000;
   return { current: running.epoch === epoch, repeats: running.repeats, young };

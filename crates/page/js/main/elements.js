@@ -23,7 +23,9 @@ function noteListener(target, type, listener, present) {
   if (present) ofType.add(listener);
   else ofType.delete(listener);
   const hears = (/** @type {string[]} */ types) => Number(types.some((each) => byType.get(each)?.size));
-  tell("listeners", target, hears(PRESSES) | (hears(DROPS) << 1));
+  // A framework's root listens for every kind of event on behalf of what is inside it.
+  const delegates = byType.size > PRESSES.length;
+  tell("listeners", target, delegates ? 0 : hears(PRESSES) | (hears(DROPS) << 1));
 }
 
 after(EventTarget.prototype, "addEventListener", (self, [type, listener]) => noteListener(self, type, listener, true));

@@ -1,0 +1,94 @@
+//! Reading only what has changed never gives a stale answer: two sessions get the same random changes, and the one
+//! that may take short cuts must say exactly what the one that reads whole trees says.
+
+use browse_tests::{Browse, Site, assert_has, handle};
+use serde_json::json;
+
+/// SplitMix64, so that a failure can be repeated.
+struct Random(u64);
+
+impl Random {
+    fn below(&mut self, end: u64) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        (mixed ^ (mixed >> 31)) % end
+    }
+}
+
+/// Every kind of change once, in an order that the seed decides.
+fn shuffled_kinds(browse: &Browse, random: &mut Random) -> Vec<u64> {
+    let mut kinds: Vec<u64> = (0..browse.eval("Object.keys(KINDS).length").parse().unwrap()).collect();
+    for last in (1..kinds.len()).rev() {
+        kinds.swap(last, random.below(last as u64 + 1) as usize);
+    }
+    kinds
+}
+
+fn without_handle(view: &str) -> &str {
+    view.rsplit_once("ccr_").map_or(view, |(text, _)| text)
+}
+
+#[test]
+fn a_view_equals_that_of_a_fresh_tree() {
+    let (site, browse, mut random) = (Site::new(), Browse::new(), Random(7));
+    browse.ok(&[&site.url("/changes.html")]);
+    let mut outsider = browse.cdp().tab("changes.html");
+    for kind in shuffled_kinds(&browse, &mut random) {
+        // From outside, so that no command of ours can be what gives the change away.
+        if random.below(4) == 0 {
+            outsider.call(
+                "Input.dispatchMouseEvent",
+                json!({ "type": "mouseMoved", "x": 20, "y": 450 + random.below(300) }),
+            );
+            let quick = browse.ok(&["snapshot", "--full"]);
+            assert_eq!(without_handle(&quick), without_handle(&browse.ok(&["snapshot", "--full", "--fresh"])), "hover");
+        }
+        outsider.call("Runtime.evaluate", json!({ "expression": format!("change({kind}, {})", random.below(1000)) }));
+        let quick = browse.ok(&["snapshot", "--full"]);
+        assert_eq!(
+            without_handle(&quick),
+            without_handle(&browse.ok(&["snapshot", "--full", "--fresh"])),
+            "kind {kind}"
+        );
+    }
+}
+
+#[test]
+fn a_difference_equals_that_of_fresh_trees() {
+    let (site, browse, mut random) = (Site::new(), Browse::new(), Random(11));
+    let url = site.url("/changes.html");
+    browse.ok(&[&url, "--full"]);
+    browse.ok(&[&url, "--full", "--session", "whole"]);
+    for kind in shuffled_kinds(&browse, &mut random) {
+        let next = format!("next = [{kind}, {}]", random.below(1000));
+        let hover = format!("css=#rows tr:nth-child({}) td:first-child", 1 + random.below(10));
+        let mut steps = vec![vec!["eval", &next], vec!["click", "Go", "--force"]];
+        steps.extend((random.below(4) == 0).then(|| vec!["hover", &hover]));
+        for step in steps {
+            let fresh: &[&str] = if step[0] == "eval" { &[] } else { &["--fresh"] };
+            assert_eq!(
+                browse.ok(&step),
+                browse.ok(&[&step[..], fresh, &["--session", "whole"]].concat()),
+                "{next} {step:?}"
+            );
+        }
+    }
+    // The tree that all those patches have made, against a whole one.
+    assert_eq!(browse.ok(&["diff", "--full"]), browse.ok(&["diff", "--full", "--fresh", "--session", "whole"]));
+}
+
+#[test]
+fn the_whole_tree_is_read_only_when_it_must_be() {
+    let (site, browse) = (Site::new(), Browse::new());
+    let first = browse.ok(&[&site.url("/orders.html"), "ORD-0173"]);
+    let trees_read = || browse.json(&["status"])["sessions"][0]["whole_trees_read"].as_u64().unwrap();
+    assert_eq!(handle(&browse.ok(&["snapshot", "ORD-0042"])), handle(&first));
+    assert_has(&browse.ok(&["click", "Review ORD-0173"]), "reviewed");
+    assert_eq!(trees_read(), 1);
+
+    let second = browse.ok(&["snapshot", "ORD-0173"]);
+    assert_has(&browse.ok(&["recover", &handle(&second)]), "reviewed");
+    browse.ok(&["snapshot", "--fresh"]);
+    assert_eq!(trees_read(), 3);
+}

@@ -1,0 +1,162 @@
+//! What an action waits for, and what it then says.
+
+use browse_tests::{Response, Site, assert_has, assert_lacks, handle};
+use serde_json::json;
+
+use crate::support::{assert_verdict, open, open_on};
+
+fn slow_site() -> Site {
+    Site::new().respond("/slow", Response::html("ok").after_ms(400)).respond("/never", Response::never())
+}
+
+#[test]
+fn an_action_waits_for_all_that_it_started() {
+    let (_site, browse, _) = open_on(
+        slow_site().respond("/late.js", Response::new("text/javascript", "say('by script')").after_ms(400)),
+        "<p id=out>Idle</p><script>const say = (text) => out.textContent = text</script>
+         <button onclick='setTimeout(async () => { await (await fetch(`/slow`)).text(); await fetch(`/slow`); say(`by chain`) }, 300)'>Chain</button>
+         <button onclick='const xhr = new XMLHttpRequest(); xhr.open(`GET`, `/slow`); xhr.onload = () => say(`by xhr`); xhr.send()'>Xhr</button>
+         <button onclick='import(`/late.js`)'>Script</button>
+         <button onclick='say(`Saving…`); setTimeout(() => say(`by long timer`), 2500)'>Timer</button>
+         <button onclick='out.style.marginLeft = `50px`; out.ontransitionend = () => say(`by transition`)'>Transition</button>
+         <style>#out { margin-left: 0; transition: margin-left 0.4s }</style>",
+    );
+    for (button, result) in [
+        ("Chain", "by chain"),
+        ("Xhr", "by xhr"),
+        ("Script", "by script"),
+        ("Timer", "by long timer"),
+        ("Transition", "by transition"),
+    ] {
+        assert_has(&browse.ok(&["click", button]), result);
+    }
+}
+
+#[test]
+fn what_was_running_already_is_no_effect() {
+    let (_site, browse, _) = open_on(
+        slow_site(),
+        "<p>Tick <b id=tick>0</b>, poll <b id=poll>0</b>, frame <b id=frame>0</b><p id=word>ebb<p id=state>Running</p>
+         <button>Dead</button><button onclick='halted = true'>Halt</button>
+         <script>
+           setInterval(() => tick.textContent++, 30);
+           setInterval(() => word.textContent = word.textContent === 'ebb' ? 'flow' : 'ebb', 40);
+           (async () => { for (;;) { await fetch('/'); poll.textContent++; await new Promise((go) => setTimeout(go, 50)) } })();
+           (function draw() { frame.textContent++; state.textContent = window.halted ? 'Halted' : 'Running'; requestAnimationFrame(draw) })();
+           setInterval(() => fetch('/missing'), 100);
+         </script>",
+    );
+    browse.ok(&["wait", "--js", "poll.textContent > 5"]);
+    for _ in 0..2 {
+        assert_eq!(browse.ok(&["click", "Dead"]).trim(), "unchanged");
+    }
+    let report = browse.ok(&["click", "Halt"]);
+    assert_has(&report, "Halted");
+    assert_lacks(&report, "Tick");
+}
+
+#[test]
+fn a_page_that_is_still_busy_is_never_called_unchanged() {
+    let (_site, browse, _) = open_on(
+        slow_site(),
+        "<button onclick='fetch(`/never`)'>Silent</button><button onclick='this.after(`Sent`); fetch(`/never`)'>Loud</button>
+         <button onclick='for (;;);'>Spin</button><a href=/never>Away</a>",
+    );
+    let report = browse.ok(&["click", "Silent", "--timeout", "4s"]);
+    assert_verdict(&report, "unknown");
+    assert_has(&report, "/never");
+    let report = browse.ok(&["click", "Loud", "--timeout", "4s"]);
+    assert_verdict(&report, "changed");
+    assert_has(&report, "still busy");
+    assert_verdict(&browse.ok(&["click", "Silent", "--no-wait"]), "unknown");
+    assert_verdict(&browse.ok(&["click", "Spin", "--timeout", "4s"]), "unknown");
+    assert_eq!(browse.eval("1 + 1"), "2");
+    assert_verdict(&browse.ok(&["click", "Away", "--timeout", "4s"]), "unknown");
+}
+
+#[test]
+fn messages_are_reported_however_briefly_they_show() {
+    let (_site, browse, _) = open(
+        "<style>#fade { opacity: 0; transition: opacity 0.05s } #fade.on { opacity: 1 }</style>
+         <script>function toast(text, ms) { const box = document.body.appendChild(document.createElement('div')); box.append(text); setTimeout(() => box.remove(), ms) }</script>
+         <button onclick='toast(`Code K-58`, 100)'>Plain</button>
+         <button onclick='box.hidden = false; setTimeout(() => box.hidden = true, 100)'>Unhide</button><p id=box hidden>Copied it</p>
+         <button onclick='fade.className = `on`; setTimeout(() => fade.className = ``, 200)'>Fade</button><p id=fade>Faded in</p>",
+    );
+    for (button, message) in [("Plain", "Code K-58"), ("Unhide", "Copied it"), ("Fade", "Faded in")] {
+        let report = browse.ok(&["click", button]);
+        assert_verdict(&report, "changed");
+        assert_has(&report, message);
+    }
+    browse.eval("setTimeout(() => toast('Session ends soon', 50), 200); setTimeout(() => window.over = true, 400)");
+    std::thread::sleep(std::time::Duration::from_millis(1500));
+    assert_has(&browse.ok(&["snapshot"]), "Session ends soon");
+    assert_lacks(&browse.ok(&["snapshot"]), "Session ends soon");
+}
+
+#[test]
+fn effects_outside_the_tree_are_told() {
+    let (_site, browse, _) = open_on(
+        Site::new().respond("/save", Response::html("")).respond("/broken", Response::html("no").status(500)),
+        "<script>app = { cart: [{ n: 1 }] }</script>
+         <button onclick='app.cart[0].n++'>Add</button><button onclick='this.className = `liked`'>Like</button>
+         <button onclick='this.className = `is-focused`'>Focus</button><button onclick='missing()'>Throw</button>
+         <button onclick='fetch(`/broken`)'>Break</button><button onclick='fetch(`/save`, { method: `POST` })'>Save</button>",
+    );
+    assert_eq!(browse.ok(&["click", "Add", "--watch", "app"]).trim(), "changed\n~ $.cart[0].n: 1 -> 2");
+    let change = json!({ "kind": "watch", "path": "$.cart[0].n", "old": 2, "new": 3 });
+    assert_eq!(browse.json(&["click", "Add", "--watch", "app"])["changes"], json!([change]));
+    assert_eq!(browse.ok(&["click", "Like"]).trim(), "changed\n~ look of \"Like\": +liked");
+    assert_eq!(browse.ok(&["click", "Focus"]).trim(), "unchanged");
+    assert_has(&browse.ok(&["click", "Throw"]), "missing is not defined");
+    assert_has(&browse.ok(&["click", "Break"]), "/broken (500)");
+    assert_has(&browse.ok(&["click", "Save"]), "it sent POST");
+}
+
+#[test]
+fn a_navigation_gives_its_address_and_view() {
+    let site = slow_site()
+        .respond("/moved", Response::redirect("/form").after_ms(300))
+        .page("/form", "<h1>Form</h1><p>Fee: 12 coins<p>Other words<p role=alert>Card declined")
+        .respond("/empty", Response::html("").status(503));
+    let (site, browse, _) = open_on(
+        site,
+        "<a href=/moved>Pay</a><a href=#end>End</a><a href=http://127.0.0.1:1/>Broken</a><main id=end></main>
+         <button onclick='history.pushState(0, ``, `/routed`); fetch(`/slow`).then(() => end.append(`Routed screen`))'>Route</button>",
+    );
+    assert_has(&browse.ok(&["click", "End"]), "~ address");
+    let report = browse.ok(&["click", "Route"]);
+    assert!(report.starts_with(&format!("navigated {}\n", site.url("/routed"))), "{report}");
+    assert_has(&report, "Routed screen");
+    let report = browse.ok(&["click", "Pay"]);
+    assert!(report.starts_with(&format!("navigated {}\nalert \"Card declined\"", site.url("/form"))), "{report}");
+    assert_has(&browse.ok(&["reload", "--query", "fee"]), "12 coins");
+    browse.err(&["forward"], "cave_navigation_failed");
+
+    assert_has(&browse.ok(&[&site.url("/moved")]), &format!("redirected to {}", site.url("/form")));
+    assert_has(&browse.ok(&[&site.url("/empty")]), "HTTP 503");
+    assert_has(&browse.ok(&[&site.url("/absent")]), "HTTP 404");
+    browse.ok(&[&site.url("/")]);
+    assert_has(&browse.err(&["click", "Broken"], "cave_navigation_failed"), "ERR_UNSAFE_PORT");
+    assert_has(&browse.ok(&["back"]), "link \"Pay\"");
+}
+
+#[test]
+fn wait_and_diff() {
+    let (_site, browse, first) = open("<p id=out>Pending</p><button>Stay</button>");
+    assert_eq!(browse.ok(&["diff"]).trim(), "unchanged");
+    browse.eval("setTimeout(() => { out.textContent = 'Shipped on Monday'; history.pushState(0, '', '/done'); window.app = { ready: 1 } }, 500)");
+    browse.ok(&["wait", "--js", "app.ready"]);
+    browse.ok(&["wait", "Pending", "--gone"]);
+    browse.ok(&["wait", "--url", "/done"]);
+    browse.ok(&["wait", "--ms", "10"]);
+    assert_has(&browse.ok(&["diff"]), "Shipped on Monday");
+    let second = browse.ok(&["wait", "shipped"]);
+    assert_has(&second, "Shipped on Monday");
+    assert_has(&browse.err(&["wait", "Delivered", "--timeout", "1s"], "cave_timeout"), "did not appear");
+    assert_has(&browse.ok(&["diff", &handle(&first)]), "Shipped on Monday");
+
+    browse.ok(&["close"]);
+    let changes = browse.json(&["diff", &handle(&first), &handle(&second)])["changes"].clone();
+    assert_eq!((&changes[0]["old"], &changes[0]["new"]), (&json!("Pending"), &json!("Shipped on Monday")));
+}
