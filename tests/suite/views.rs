@@ -45,8 +45,8 @@ fn text_stays_in_its_sentence_and_is_said_once() {
         <table role=presentation><tr><td>One<td>Two</table>
         <pre>if a:\n  b()</pre>",
     );
-    let expected = "# Notes\nRead the [1] link \"rules\", then sign. 10^2 is ~~99~~ 100.\nLeft\nRight\nWeight: 3 kg\n\
-        Tea\n Green\nCake\nOne\nTwo\nif a:\n  b()";
+    let expected = "# Notes\nRead the [1] link \"rules\", then sign. 10^2 is ~~99~~ 100.\nLeft · Right\nWeight: 3 kg\n\
+        Tea\n Green\nCake\nOne · Two\nif a:\n  b()";
     assert_eq!(open(&Browse::new(), &site, "/", &[]), expected);
 }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::sort::{Sort, is_brief, sort_of, steady};
+use super::sort::{Sort, sort_of, steady};
 use super::{Field, Identity, MOST_NESTED_RECORDS};
 use crate::document::Document;
 use crate::text::{hash, without_numbers};
@@ -53,11 +53,10 @@ impl<'a> Aftermath<'a> {
         } else if is_renumbered {
             !is_in_series && sort_of(&old) != Sort::Id
         } else {
-            // An item whose only words are this name has become another item, unless it is alone or a toggle.
+            // An item whose only words are this name has become another item.
             let is_item = name_is_key
-                && !is_brief(&old)
-                && nearest.and_then(|r| before.collection_of(r)).is_some_and(|c| c.items.len() > 1);
-            self.target == Some(was) && !has_moved_here && !is_item
+                && nearest.and_then(|item| before.collection_of(item)).is_some_and(|list| list.items.len() > 1);
+            self.target == Some(was) && (is_toggled(&old, &new) || !has_moved_here && !is_item)
         }
     }
 
@@ -92,4 +91,27 @@ impl<'a> Aftermath<'a> {
         let all_explained = telling.all(|(_, field)| is_typed(field) || holds_target && is_counter(field));
         all_explained || keeps_key && holds_target && lost.iter().all(|field| field.sort != Sort::Id)
     }
+}
+
+/// Whether two names are the two sides of one switch: `Play Rain` and `Pause Rain`, or `Follow` and `Following`.
+fn is_toggled(old: &str, new: &str) -> bool {
+    const SIDES: [&str; 9] = [
+        "play pause resume",
+        "start stop",
+        "show hide",
+        "open close",
+        "expand collapse",
+        "more less fewer",
+        "add added remove",
+        "edit save done cancel",
+        "on off enable disable",
+    ];
+    let (old, new) = (old.to_lowercase(), new.to_lowercase());
+    let differing: Vec<_> = old.split(' ').zip(new.split(' ')).filter(|(a, b)| a != b).collect();
+    let &[(a, b)] = &differing[..] else { return false };
+    let is_form_of = |word: &str, verb: &str| {
+        word.strip_prefix("un") == Some(verb) || matches!(word.strip_prefix(verb), Some("d" | "ed" | "ing"))
+    };
+    let are_sides = |sides: &&str| [a, b].iter().all(|word| sides.split(' ').any(|side| side == *word));
+    is_form_of(a, b) || is_form_of(b, a) || SIDES.iter().any(are_sides)
 }

@@ -125,7 +125,10 @@ impl Blocks {
                 (line + 1..request.lines.end).take(2).take_while(|&next| document.lines[next].kind == Kind::Code),
                 reach,
             ),
-            _ if is_label && record.is_none() && (has_text || fields().next().is_none()) => {
+            _ if is_label
+                && record.is_none()
+                && (has_text || document.controls_on(line).all(|at| document.nodes[at].role == Role::Link)) =>
+            {
                 let is_next = |&next: &usize| {
                     let is_link = matches!(document.pieces(next)[..], [Piece::Control(at)] if document.nodes[at].role == Role::Link);
                     !matches!(document.lines[next].kind, Kind::Heading(_))

@@ -94,7 +94,8 @@ pub(super) fn fields(document: &Document, card: usize) -> Vec<Field> {
             in_run = !is_label;
         } else if node.leaves > 0 && is_whole {
             field.text = words_in(document, place);
-            field.role = if node.is_picture() { Role::Image } else { node.role };
+            field.role =
+                if node.is_picture() || node.holds == Holds::IMAGE | Holds::LINK { Role::Image } else { node.role };
             let outer = link.take_if(|_| !node.is_picture()).filter(|&(end, _)| place < end).map(|(_, url)| url);
             field.url = address_in(document, place).filter(|_| !is_prose).or(outer).map(str::to_owned);
             fields.extend((!node.is(Flags::REPEATED) || !node.is_control()).then_some(field));

@@ -57,7 +57,7 @@ pub(super) fn show(request: &Request<'_>, seen: &mut Seen) -> Draft {
             let controls = document.controls_among(document.subtree(container)).count();
             let is_seen = controls >= SHORTEST_FOLD && seen.was_shown(document, container);
             let is_long = controls > LONGEST_OPEN_NAVIGATION && document.nodes[container].role == Role::Navigation;
-            let is_the_page = document.nodes[container].leaves + 1 >= document.nodes[0].leaves;
+            let is_the_page = document.nodes[container].leaves == document.nodes[0].leaves;
             ((is_seen || is_long) && !is_the_page).then_some((label, is_seen))
         })
         .collect();

@@ -1,0 +1,9 @@
+//! The pure side of views, on trees in Chrome's format that are built here. `tests/` at the top has the real browser.
+
+mod collected;
+mod diffs;
+mod names;
+mod page;
+mod properties;
+mod trees;
+mod uids;
