@@ -118,6 +118,7 @@ impl State {
     /// The page tells of a message when it comes, and again when it goes.
     fn on_message(&mut self, message: Message) {
         if !message.gone {
+            self.messages.retain(|held| held.text != message.text);
             return push_capped(&mut self.messages, message);
         }
         self.messages.iter_mut().filter(|held| held.text == message.text).for_each(|held| held.gone = true);

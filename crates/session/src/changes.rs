@@ -37,10 +37,7 @@ impl Turn<'_> {
 
         let notices = self.session.tabs.hub.take_notices();
         let mut messages = tab.take_messages();
-        messages.retain(|message| {
-            let flashed = message.gone || !after.document.contains_text(&message.text);
-            flashed && !before.document.contains_text(&message.text)
-        });
+        messages.retain(|message| [before, after].iter().all(|page| !page.document.contains_text(&message.text)));
         let happened = !messages.is_empty() || notices.iter().any(|notice| *notice != Notice::FileChooser);
         add_notices(&mut report, notices);
         let (progress, messages): (Vec<_>, Vec<_>) = messages.into_iter().partition(|message| message.is_progress());

@@ -95,13 +95,6 @@ impl Turn<'_> {
             Report::data(&read.text).with("markdown", read.text).with("page", read.page).with("pages", read.pages);
         Ok(report.with("url", document.url()).with("title", document.title()))
     }
-
-    /// What the report costs without its view, with the notices that it is about to get.
-    pub fn tokens_so_far(&self, report: &mut Report) -> usize {
-        crate::news::add_notices(report, self.session.tabs.hub.take_notices());
-        let lines = report.notes.iter().chain([&report.headline, &report.body]).filter(|line| !line.is_empty());
-        lines.map(|line| count_tokens(line) + 2).sum::<usize>() + 2 * usize::from(report.verdict.is_some())
-    }
 }
 
 /// For a reading that needs no handle.

@@ -1,7 +1,7 @@
 //! Lines for what happened outside the tree, or between two commands.
 
 use browse_page::{Message, Notice, short_url};
-use browse_view::{escape, quote};
+use browse_view::{count_tokens, escape, quote};
 use serde_json::json;
 
 use crate::report::Report;
@@ -9,23 +9,41 @@ use crate::turn::Turn;
 
 const MOST_NOTICES: usize = 10;
 const MOST_MESSAGES: usize = 4;
+/// A text with no live role that is longer than this, and stays, is the page's content rather than a message.
+const LONGEST_PLAIN: usize = 120;
 
 impl Turn<'_> {
     /// Adds all that has happened and that the report does not tell already.
     pub fn add_news(&mut self, report: &mut Report) {
         add_notices(report, self.session.tabs.hub.take_notices());
+        self.gather_messages();
         let mut messages = std::mem::take(&mut self.memory.unsaid);
-        for tab in self.session.tabs.all() {
-            let news = tab.take_messages();
-            if self.session.tabs.current().is_some_and(|current| current.number == tab.number) {
-                messages.extend(news);
-            }
-        }
         messages.retain(|message| !report.says(&message.text, self.request.format));
-        // Whatever else has appeared on a page is its content, which an error or a script's value is not about.
+        // An error or a script's value is not about whatever else has appeared on the page.
         let about_the_page = report.verdict.is_some() || report.view.is_some();
-        messages.retain(|message| message.live || about_the_page || message.gone);
+        messages.retain(|message| message.live || message.gone || about_the_page);
         add_messages(report, "meanwhile", messages);
+    }
+
+    /// The tokens of the report so far, and at most those of the news that it is about to get.
+    pub fn tokens_so_far(&mut self, report: &mut Report) -> usize {
+        add_notices(report, self.session.tabs.hub.take_notices());
+        self.gather_messages();
+        let mut news = Report::default();
+        add_messages(&mut news, "meanwhile", self.memory.unsaid.clone());
+        let lines = report.notes.iter().chain(&news.notes).chain([&report.headline, &report.body]);
+        let tokens: usize = lines.filter(|line| !line.is_empty()).map(|line| count_tokens(line) + 2).sum();
+        tokens + 2 * usize::from(report.verdict.is_some())
+    }
+
+    fn gather_messages(&mut self) {
+        if let Some(tab) = self.session.tabs.current() {
+            self.memory.unsaid.extend(tab.take_messages());
+        }
+        self.memory.unsaid.retain(|message| match message.gone {
+            true => !message.is_progress(),
+            false => message.live || message.text.chars().count() <= LONGEST_PLAIN,
+        });
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use browse_page::{After, Arrival, Dialog, Fault, Settled, Tab, Travel, short_url, without_credentials};
-use browse_protocol::{Code, Error, ViewOptions};
+use browse_page::{After, Arrival, Dialog, Fault, Message, Settled, Tab, Travel, short_url, without_credentials};
+use browse_protocol::{Code, Command, Error, ViewOptions};
 use serde_json::json;
 
 use crate::report::{Report, Verdict};
@@ -107,9 +107,10 @@ impl Turn<'_> {
         mut report: Report,
     ) -> Result<Report, Fault> {
         note_busy(&mut report, settled);
-        let mut messages = tab.take_messages();
-        messages.retain(|message| message.gone && (message.live || !message.is_progress()));
-        crate::news::add_messages(&mut report, "came and went", messages);
+        // A page that builds itself passes through many texts; after an action, one of them may be its only answer.
+        let answers = matches!(self.request.command, Command::Act(_) | Command::Dialog { .. });
+        let flashed = |message: &Message| message.gone && !message.is_progress() && (message.live || answers);
+        self.memory.unsaid.extend(tab.take_messages().into_iter().filter(flashed));
         match self.show(tab, view, &mut report).await {
             Err(Fault::Dialog(dialog)) => Ok(dialog_report(&dialog, report)),
             shown => shown.map(|()| report),

@@ -143,6 +143,7 @@ function canvasFacts(canvas) {
  */
 function clickability(element, look, outer) {
   const hears = listening.get(element) ?? 0;
+  if (isSortableItem(element)) return "draggable";
   const pointer = look.cursor !== outer.cursor && /^(pointer|grab|move)$/.test(look.cursor);
   if (!hears && !pointer && !element.hasAttributes() && element.localName !== "label") return null;
   if (element === document.body || element === document.documentElement) return null;
@@ -156,6 +157,16 @@ function clickability(element, look, outer) {
   if (hears & HEARS_PRESS || inline("click", "dblclick", "mousedown", "mouseup", "pointerdown")) return "listener";
   if (pointer) return look.cursor === "pointer" ? "pointer" : "draggable";
   return Number(element.getAttribute("tabindex") ?? -1) >= 0 ? "tabindex" : null;
+}
+
+/**
+ * A sortable list hears presses and drops itself, and makes an item draggable only once it is pressed.
+ * @param {Element} element
+ */
+function isSortableItem(element) {
+  if (!element.parentElement || listening.get(element.parentElement) !== (HEARS_PRESS | HEARS_DROP)) return false;
+  const like = (/** @type {Element | null} */ other) => other?.localName === element.localName && other.classList[0] === element.classList[0];
+  return element.localName === "li" || like(element.previousElementSibling) || like(element.nextElementSibling);
 }
 
 /**

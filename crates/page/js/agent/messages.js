@@ -56,7 +56,7 @@ function announce(holder, fresh) {
     const text = messageIn(subject);
     if (!text || (text.length > LONGEST_MESSAGE && !live)) continue;
     announced++;
-    showing = [...showing.slice(1 - MOST_SHOWING), { element: subject, text }];
+    showing = [...showing.filter((shown) => shown.text !== text).slice(1 - MOST_SHOWING), { element: subject, text }];
     post({ text, live });
   }
 }
