@@ -61,9 +61,16 @@ impl Registry {
         // Beside the browser's start, which is mostly waiting.
         std::thread::spawn(browse_view::load_tokenizer);
         self.occupy(slot, &place, earlier.is_none()).await?;
-        let browser = self.browsers.get(&place, &options, patience).await?;
+        let is_kept = place != Place::Own && request.browser.cdp.is_none() && request.browser.grid.is_none();
+        let browser = self.browsers.get(&place, &options, patience).await;
+        let browser = browser.map_err(|error| if is_kept { with_way_out(error) } else { error })?;
         record.browser = self.settle_options(&browser, options)?;
-        record.options.isolated |= request.options.isolated && record.targets.is_empty();
+        if record.targets.is_empty() {
+            // With no page yet, it can still be confined further.
+            record.options.isolated |= request.options.isolated;
+            record.options.allowed_hosts =
+                record.options.allowed_hosts.or_else(|| request.options.allowed_hosts.clone());
+        }
         let notes = notes(&record, request);
         let live = self.start(slot, record, browser).await?;
         Ok(Opened::Live(live, notes))
@@ -92,9 +99,13 @@ impl Registry {
         if let (Some(lease), Place::Grid { address, .. }) = (record.lease.take(), &before) {
             Lease::resume(address, &lease).give_back().await;
         }
-        // An attached browser that has gone is reported by the attempt to get it, if the command comes to that.
         let (mut tabs, mut contexts) = (Vec::new(), Vec::new());
-        if let Ok(Some(browser)) = self.browsers.find(&before, patience).await {
+        let found = match self.browsers.find(&before, patience).await {
+            // It may be back soon, with the tabs still in it.
+            Err(error) if before == *place => return Err(with_way_out(error)),
+            found => found.ok().flatten(),
+        };
+        if let Some(browser) = found {
             let listed = tokio::try_join!(browser.tabs(), browser.contexts());
             (tabs, contexts) = listed.map_err(|cause| browser::failed("list its tabs", &cause))?;
         }
@@ -170,6 +181,10 @@ fn notes(record: &Record, request: &Request) -> Vec<String> {
 
 fn proxy_login(options: &BrowserOptions) -> Option<browse_protocol::Secret> {
     Proxy::parse(options.proxy.as_ref()?).ok()?.login
+}
+
+fn with_way_out(error: Error) -> Error {
+    Error { message: format!("{}, or run `browse close` to give it up", error.message), ..error }
 }
 
 fn elsewhere(place: &Place) -> Error {

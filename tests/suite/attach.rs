@@ -87,7 +87,7 @@ fn https_and_wss_need_a_certificate_that_verifies() {
     let (_relay, port) = browse.tls_front(other.port);
     let wss = other.address.replace(&format!("ws://127.0.0.1:{}", other.port), &format!("wss://127.0.0.1:{port}"));
     for cdp in [format!("https://127.0.0.1:{port}"), wss] {
-        browse.err(&["eval", "1", "--cdp", &cdp], "cave_browser_unavailable");
+        assert_has(&browse.err(&["eval", "1", "--cdp", &cdp], "cave_browser_unavailable"), "certificate");
         eventually("the daemon exited", || browse.processes().is_empty());
         assert_eq!(browse.cmd(&["eval", "1", "--cdp", &cdp]).env("SSL_CERT_FILE", browse.path("cert.pem")).ok(), "1");
         browse.ok(&["close"]);
@@ -136,6 +136,20 @@ fn a_dropped_websocket_is_dialled_again_and_close_finds_the_tabs_of_a_killed_dae
     kill_daemon(&browse);
     browse.ok(&["close"]);
     eventually("only the user's tab is left", || other.cdp().tabs() == [site.url("/mine")]);
+}
+
+#[test]
+fn an_attached_browser_that_has_gone_is_named_and_another_can_take_its_place() {
+    let (site, other, browse) = with_a_users_tab();
+    let page = site.url("/checkout.html");
+    browse.ok(&[&page, "--cdp", &other.address]);
+    let next = OtherBrowser::start("about:blank");
+    drop(other);
+    eventually("the daemon noticed", || browse.json(&["status"])["browsers"] == json!([]));
+    assert_has(&browse.err(&["snapshot"], "cave_browser_unavailable"), "browse close");
+    let moved = browse.run(&[&page, "--cdp", &next.address]);
+    assert_has(&moved.stderr, "page was lost");
+    assert_has(&moved.ok(), "Save order");
 }
 
 #[test]

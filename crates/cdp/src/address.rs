@@ -92,6 +92,8 @@ impl Address {
         // No proxy from the environment: it would be asked for loopback addresses too.
         let mut config = ureq::Agent::config_builder().proxy(None).timeout_global(Some(patience));
         if self.url.scheme() == "https" {
+            #[expect(deprecated, reason = "the other provider adds only post-quantum key exchange, for a long C build")]
+            let _ = rustls::crypto::ring::default_provider().install_default();
             let roots = rustls_native_certs::load_native_certs().certs;
             let roots: Vec<_> = roots.iter().map(|root| Certificate::from_der(root).to_owned()).collect();
             config = config.tls_config(TlsConfig::builder().root_certs(RootCerts::new_with_certs(&roots)).build());

@@ -65,8 +65,13 @@ impl Tab {
         let channel = self.connection.channel(text(&params["sessionId"]));
         let info = &params["targetInfo"];
         if info["type"] != "iframe" {
-            send(&channel, "Runtime.runIfWaitingForDebugger", json!({}));
-            return send(parent, "Target.detachFromTarget", json!({ "sessionId": channel.id() }));
+            // A service worker that is let go before it has answered stays paused for good.
+            let (resumed, parent) = (channel.call("Runtime.runIfWaitingForDebugger", json!({})), parent.clone());
+            tokio::spawn(async move {
+                let _ = resumed.await;
+                send(&parent, "Target.detachFromTarget", json!({ "sessionId": channel.id() }));
+            });
+            return;
         }
         {
             let mut state = self.state();
