@@ -91,6 +91,17 @@ fn a_uid_dies_with_its_record_and_not_with_a_clock() {
 }
 
 #[test]
+fn a_control_that_was_drawn_anew_is_offered_under_its_new_uid() {
+    let (_site, browse, view) =
+        open("<ul id=list><li>Choir rota <button>Delete</button><li>Tax letter <button>Delete</button></ul>");
+    browse.eval("list.innerHTML = '<li>Lost keys <button>Delete</button>' + list.innerHTML");
+    assert_has(
+        &browse.err(&["click", &uid(&view, "button", "Delete")], "cave_stale_uid"),
+        "\"Delete\" in \"Choir rota\"",
+    );
+}
+
+#[test]
 fn a_row_that_our_own_scrolling_recycles_is_not_clicked() {
     let (_site, browse, view) = open(
         "<div style=height:3000px></div><button id=row onclick='hit = this.textContent'>Void 501</button>

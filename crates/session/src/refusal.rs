@@ -31,6 +31,12 @@ const DISMISSING: &[&str] = &[
 impl Turn<'_> {
     pub fn refusal(&mut self, document: &Document, target: &Target, id: ElementId, obstacle: Obstacle) -> Error {
         let name = if document.element(id).is_some() { self.label(document, id) } else { spell(target) };
+        if let (Target::Uid(uid), Obstacle::Detached) = (target, &obstacle)
+            && let Some(twin) = self.memory.uids.successor(*uid, document)
+        {
+            let message = format!("{name} is stale: the page has drawn it anew; use its new uid");
+            return Error::new(Code::StaleUid, message).with_details([self.label(document, twin)]);
+        }
         let (code, problem) = match obstacle {
             Obstacle::Detached => (Code::StaleUid, "is stale: it has been removed from the page; take a snapshot"),
             Obstacle::Disabled => (Code::ElementDisabled, "is disabled; do what enables it first"),

@@ -124,7 +124,10 @@ impl Turn<'_> {
             }
             Standing::Recycled { now: Some(id) } => {
                 let error = stale("its element now stands for something else, shown below; find yours with a snapshot");
-                Err(error.with_details([self.label(document, id)]))
+                let now = self.label(document, id);
+                let moved = self.memory.uids.successor(uid, document).filter(|twin| *twin != id);
+                let moved = moved.map(|twin| format!("yours is now {}", self.label(document, twin)));
+                Err(error.with_details([now].into_iter().chain(moved)))
             }
         }
     }
