@@ -274,7 +274,9 @@ def load(bench: Bench, sessions: int, commands: int, chance: random.Random) -> N
 
     shares = [len(range(n, commands, sessions)) for n in range(sessions)]
     with ThreadPoolExecutor(sessions) as pool:
-        for work in [pool.submit(work_session, bench, f"s{n}", shares[n], chance.random(), done) for n in range(sessions)]:
+        for work in [
+            pool.submit(work_session, bench, f"s{n}", shares[n], chance.random(), done) for n in range(sessions)
+        ]:
             work.result()
     bench.check(bench.pids()["daemon"] == daemon, "the daemon was replaced")
 
