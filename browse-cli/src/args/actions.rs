@@ -30,6 +30,20 @@ pub const ACTIONS: [&str; 15] = [
 const PLAIN_KEYS: [&str; 6] = ["tab", "enter", "escape", "backspace", "pageup", "pagedown"];
 const KEY_STARTS: [&str; 8] = ["arrow", "control+", "ctrl+", "shift+", "alt+", "meta+", "cmd+", "controlormeta+"];
 
+const TAKE_TEXT: [&str; 7] = ["fill", "type", "select", "press", "scroll", "upload", "drag"];
+
+/// Whether these words, from the command on, are an action that needs no more.
+pub fn is_complete(words: &[String]) -> bool {
+    let (verb, operands) = match words {
+        [act, _, verb, text @ ..] if act == "act" => (verb, 1 + text.len()),
+        [verb, operands @ ..] => (verb, operands.len()),
+        [] => return false,
+    };
+    let verb = verb.to_ascii_lowercase();
+    let needed = if TAKE_TEXT.contains(&verb.as_str()) && verb != "press" { 2 } else { 1 };
+    ACTIONS.contains(&verb.as_str()) && operands >= needed
+}
+
 /// `act <target> <action> [text…]`
 pub fn target_first(args: ActArgs) -> Result<Command, Error> {
     let words = args.words.clone();
@@ -52,9 +66,7 @@ pub fn action_first(verb: &str, args: ActArgs) -> Result<Command, Error> {
         ("scroll", [first, ..]) if direction(first).is_some() || first.starts_with('-') => (None, &words[..]),
         ("press" | "scroll", []) => (None, &words[..]),
         (_, []) => return Err(invalid(format!("`{verb}` needs a target; give a uid, a name or css=<selector>"))),
-        ("fill" | "type" | "select" | "press" | "scroll" | "upload" | "drag", [target, text @ ..]) => {
-            (Some(Target::parse(target)?), text)
-        }
+        (_, [target, text @ ..]) if TAKE_TEXT.contains(&verb) => (Some(Target::parse(target)?), text),
         _ => (Some(target_from_words(&words)?), &[][..]),
     };
     build(verb, target, text, args)

@@ -4,7 +4,7 @@
 use browse_protocol::{Code, Error, url};
 use clap::Command;
 
-use super::advice;
+use super::{actions, advice};
 use crate::invalid;
 
 struct Flag {
@@ -60,6 +60,8 @@ pub fn arrange(grammar: &Command, typed: &[String]) -> Result<Vec<String>, Error
 fn separate(grammar: &Command, typed: &[String]) -> Result<(Vec<Flag>, Vec<String>), Error> {
     let (mut flags, mut words) = (Vec::new(), Vec::new());
     let mut typed = typed.iter();
+    // The flag just read, if its value might have been meant to go on: `fill Code 42 --query order total`.
+    let mut open_ended = None;
     while let Some(word) = typed.next() {
         let word = match word.as_str() {
             "--" => break,
@@ -69,9 +71,14 @@ fn separate(grammar: &Command, typed: &[String]) -> Result<(Vec<Flag>, Vec<Strin
         };
         let Some(name) = flag_name(word) else {
             check_not_meant_as_flag(grammar, word)?;
+            if let Some(flag) = open_ended.take().filter(|_| actions::is_complete(&words)) {
+                let advice = "quote a value of several words, or put the flag last";
+                return Err(invalid(format!("a word after the value of --{flag} would join the action; {advice}")));
+            }
             words.push(word.to_owned());
             continue;
         };
+        open_ended = matches!(word, "--query" | "--in" | "--watch").then_some(name);
         let mut whole = word.to_owned();
         if !word.contains('=') && takes_value(grammar, name) == Some(true) {
             let is_flag = |next: &str| flag_name(next).is_some_and(|name| takes_value(grammar, name).is_some());

@@ -89,6 +89,7 @@ fn flags_stand_anywhere() {
     let Command::View { url, view, .. } = expected else { panic!() };
     assert_eq!((url.as_deref(), view.rows), (Some("http://localhost:1/"), Some(Rows::Range { first: 2, last: 3 })));
     assert_eq!(settings(&[], "--session|click|tabs").unwrap().session, "click");
+    assert_eq!(command("fill|Count|--in|ORD-1|5"), command("--in|ORD-1|fill|Count|5"));
     assert_eq!(command("--full|dialog|accept|a|b"), command("dialog|accept|a b|--full"));
 }
 
@@ -151,6 +152,9 @@ fn mistakes_get_one_line_that_says_what_to_do() {
         ("tabs|--timeout|5", Code::InvalidArguments, "its unit"),
         ("tabs|1", Code::InvalidArguments, "too many words"),
         ("fill|Email", Code::InvalidArguments, "needs text"),
+        ("fill|Code|42|--submit|--query|order|total", Code::InvalidArguments, "value of --query"),
+        ("act|Code|fill|42|--query|order|total", Code::InvalidArguments, "value of --query"),
+        ("click|More|--in|Order|17", Code::InvalidArguments, "value of --in"),
         ("click|3|4", Code::InvalidArguments, "after the target"),
         ("click|3|--submit", Code::InvalidArguments, "fill and type"),
         ("wait|a|--ms|5", Code::InvalidArguments, "one condition"),
