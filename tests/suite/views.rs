@@ -51,6 +51,16 @@ fn text_stays_in_its_sentence_and_is_said_once() {
 }
 
 #[test]
+fn styles_that_carry_meaning_show() {
+    let site = Site::new().page(
+        "/",
+        "<p><span style=text-decoration:line-through>£9</span> £7<p>Inbox<span style=margin-left:6px>3</span>
+        <p>Java<b>Script</b><p style=opacity:0>Saved",
+    );
+    assert_eq!(open(&Browse::new(), &site, "/", &[]), "~~£9~~ £7\nInbox 3\nJavaScript\nSaved (invisible)");
+}
+
+#[test]
 fn fields_show_their_values_and_states() {
     let site = Site::new().page(
         "/",

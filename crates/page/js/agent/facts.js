@@ -5,6 +5,7 @@
 
 /** Tags that the tree gives a role which suggests running text. */
 const PHRASING = /^(a|abbr|code|del|em|img|ins|label|mark|q|s|strong|sub|sup|svg|time)$/;
+const STYLING = /^(span|b|i|u|font|small)$/;
 const VALUED_TYPES = /^(number|range|date|time|datetime-local|month|week|color)$/;
 /** Words of class names that say nothing about what an icon means. */
 const FILLER =
@@ -29,6 +30,13 @@ function factsOf(element, style, look, outer) {
   if (look.visibility !== "visible") return facts;
   if (style.textDecorationLine.includes("line-through")) facts.struck = true;
   if (look.display === "block" && style.whiteSpace === "pre") facts.preformatted = true;
+  if (look.display === "inline" && standsApart(element, style)) facts.display = "inline_block";
+  // The tree lacks a span that is only styled, so its text is named instead.
+  const styled = facts.struck || facts.transparent || facts.display === "inline_block";
+  if (styled && look.display.startsWith("inline") && STYLING.test(element.localName)) {
+    const holds = heldBy(element);
+    if (holds.length) Object.assign(facts, { holds, display: facts.display ?? "inline" });
+  }
   if (!plain) Object.assign(facts, attributeFacts(element));
   if (element instanceof HTMLInputElement) Object.assign(facts, inputFacts(element, style));
   if (element instanceof HTMLCanvasElement) Object.assign(facts, canvasFacts(element));
@@ -42,6 +50,21 @@ function factsOf(element, style, look, outer) {
     if (!element.textContent?.trim() && !element.ariaLabel) facts.hint = hintOf(element);
   }
   return facts;
+}
+
+/**
+ * Whether only a margin or padding parts an inline element's words from its neighbour's, as with a badge.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+function standsApart(element, style) {
+  const touches = (/** @type {Node | null} */ left, /** @type {Node | null} */ right) =>
+    left && right && /[\p{L}\p{N}]{2}/u.test(`${left.textContent?.slice(-1)}${right.textContent?.slice(0, 1)}`);
+  const room = (/** @type {string} */ margin, /** @type {string} */ padding) => parseFloat(margin) + parseFloat(padding) >= 3;
+  return Boolean(
+    (touches(element.previousSibling, element) && room(style.marginLeft, style.paddingLeft)) ||
+      (touches(element, element.nextSibling) && room(style.marginRight, style.paddingRight)),
+  );
 }
 
 /** @param {Element} element */
@@ -61,7 +84,7 @@ function misleadingDisplay(element, display) {
   if (PHRASING.test(tag) || tag === "br" || element instanceof SVGElement) return null;
   // Chrome leaves a span that is only styled out of the tree, and a page can have thousands.
   const styledOnly = element.getAttributeNames().every((name) => name === "class" || name === "style");
-  return styledOnly && /^(span|b|i|u|font|small)$/.test(tag) && !listening.get(element) ? null : "inline";
+  return styledOnly && STYLING.test(tag) && !listening.get(element) ? null : "inline";
 }
 
 /**

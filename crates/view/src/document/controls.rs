@@ -28,7 +28,8 @@ pub(super) fn settle(node: &mut Node, inside: &[TreeNode]) -> bool {
     };
     node.flags.set(Flags::SELECT, is_select);
     if !node.role.is_control() && !is_select {
-        return false;
+        // A player with nothing to play has only dead buttons.
+        return matches!(node.role, Role::Video | Role::Audio) && node.is(Flags::DISABLED);
     }
     node.flags.insert(Flags::CONTROL);
     node.name = tidy(&node.name).into();
@@ -91,7 +92,7 @@ pub(super) fn measure(node: &mut Node) {
         Role::Text if node.name.chars().any(is_visible) => Holds::TEXT,
         Role::Text | Role::Marker | Role::LineBreak | Role::Root | Role::Separator => Holds::empty(),
         Role::Progress | Role::Meter => Holds::IMAGE,
-        Role::Canvas if node.fact(|facts| facts.canvas.as_ref()).is_some_and(|canvas| canvas.opaque) => Holds::IMAGE,
+        Role::Canvas if node.is_opaque() => Holds::IMAGE,
         Role::Image | Role::Svg | Role::Canvas | Role::Video | Role::Audio | Role::Generic | Role::Phrase
             if is_empty && node.has_name() =>
         {
@@ -225,7 +226,7 @@ fn make_control(document: &mut Document, place: usize) {
 /// Its label, or else all its text if that is short, or else its heading or first words.
 fn clickable_name(document: &Document, place: usize) -> String {
     let node = &document.nodes[place];
-    if node.has_name() && !node.role.is_row() {
+    if node.has_name() && !node.role.is_row() || node.role == Role::Canvas {
         return tidy(&node.name);
     }
     let is_box = node.role.is_row() || node.fact(|facts| facts.clickable) == Some(Clickable::DropZone);

@@ -224,9 +224,10 @@ impl Layout<'_> {
             }
             _ => {
                 self.open_box(place, is_cell);
-                let is_opaque = node.fact(|facts| facts.canvas.as_ref()).is_some_and(|canvas| canvas.opaque);
-                let is_picture = node.is_picture() || is_opaque || matches!(node.role, Role::Progress | Role::Meter);
-                if node.is_control() && !node.is(Flags::REPEATED) && !node.is(Flags::DATA_ROW) {
+
+                let is_picture =
+                    node.is_picture() || node.is_opaque() || matches!(node.role, Role::Progress | Role::Meter);
+                if node.is_control() && !node.is(Flags::REPEATED | Flags::DATA_ROW) {
                     self.part_fields(place);
                     self.add(place, Span::Control(place as u32));
                 } else if is_picture && !node.is(Flags::REPEATED) {
@@ -336,7 +337,8 @@ impl Layout<'_> {
             _ if node.is_control() => false,
             role if role.is_table() => document.table_at(place).is_some(),
             role if role.is_dialog() || role.is_message() || role.is_furniture() => true,
-            Role::Iframe | Role::Canvas | Role::Menu | Role::Listbox => !node.is_picture(),
+            Role::Canvas => !node.is_picture() && node.holds.intersects(Holds::CONTROL | Holds::TEXT),
+            Role::Iframe | Role::Menu | Role::Listbox => true,
             Role::Group | Role::RadioGroup => node.has_name(),
             Role::Form | Role::Region | Role::Search | Role::Toolbar | Role::TabList | Role::TabPanel | Role::Tree => {
                 node.has_name() && !opens_with_its_name()

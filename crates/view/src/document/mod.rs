@@ -94,6 +94,11 @@ impl Node {
         self.holds == Holds::IMAGE && self.leaves == 1 && self.has_name()
     }
 
+    /// A canvas whose text cannot be caught.
+    pub fn is_opaque(&self) -> bool {
+        self.fact(|facts| facts.canvas.as_ref()).is_some_and(|canvas| canvas.opaque)
+    }
+
     pub fn display(&self) -> Display {
         self.fact(|facts| facts.display).unwrap_or(match self.role {
             role if role.flows_inline() => Display::Inline,

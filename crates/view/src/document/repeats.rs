@@ -38,10 +38,10 @@ pub(super) fn mark(document: &mut Document) {
 
 /// Marks the texts and pictures among `places` that are part of `said`.
 fn mark_said(document: &mut Document, places: Range<usize>, said: &str) {
-    if places.is_empty() {
+    let said = squeeze(said);
+    if said.is_empty() {
         return;
     }
-    let said = squeeze(said);
     let mut rest = said.as_str();
     for place in places.take(MOST_NODES_IN_A_NAME) {
         let node = &mut document.nodes[place];

@@ -5,18 +5,18 @@
 use crate::document::Node;
 use crate::role::Role;
 
-/// Words that sites use for the same thing. Each group is one line, and only single words are listed.
+/// Words that sites use for the same thing. Each group is one line; `_` joins the words of a phrase.
 const ALIKE: &str = "\
 price cost fee fare charge rate pricing
-buy purchase order checkout
+buy purchase order check_out
 cart basket bag trolley
 delivery shipping postage dispatch
 refund return exchange
 discount sale offer deal coupon voucher promo saving
 stock available availability inventory
-login signin logon
-logout signout
-register signup join enroll subscribe
+log_in sign_in log_on
+log_out sign_out
+register sign_up join enroll subscribe create_account
 submit send save confirm apply go continue
 search find lookup
 delete remove erase discard trash
@@ -32,7 +32,7 @@ email mail
 address location located venue directions street
 hours opening open schedule
 author writer written byline by
-published posted released dated
+published publication posted released dated
 created founded established formed started launched began
 founder creator
 boss chief ceo head leader president director
@@ -70,15 +70,22 @@ begin start
 end finish
 need require requirement prerequisite
 allow permit
-install setup installation
+install set_up installation
 version release
 licence license
 documentation docs manual guide
 postcode zip postal
-surname lastname
+surname last_name family_name
+forename first_name given_name
+birthday dob date_of_birth birth_date
+expiry expiration valid_until
+cvv cvc csc security_code card_verification
+folder directory
+wifi wireless wlan
+caveat limitation restriction
 money currency
 language spoken
-username user account";
+username user_name user_id account";
 
 const KINDS: [(&str, &str); 15] = [
     ("\u{1}button", "button btn submit"),

@@ -16,7 +16,7 @@ pub(crate) use self::meanings::value_kind;
 use self::rank::Hit;
 pub use self::raw::matching_nodes;
 use self::terms::Term;
-use crate::document::Document;
+use crate::document::{Document, leads_somewhere};
 use crate::render::{Detail, Draft, Printer};
 use crate::text::{counted, escape, fold, quote, shorten};
 use crate::views::Request;
@@ -122,7 +122,7 @@ impl Answer<'_> {
                 true => size(LARGE_SIZE),
                 false => size(USUAL_SIZE),
             };
-            if self.try_add(&mut blocks, hit, NARROW, limit) {
+            if !shown.iter().any(|other| self.is_copy(hit, other)) && self.try_add(&mut blocks, hit, NARROW, limit) {
                 shown.push(hit);
             }
         }
@@ -132,6 +132,20 @@ impl Answer<'_> {
             }
         }
         self.print(&blocks, Detail::Brief)
+    }
+
+    /// Pages repeat their menus and texts for other screen sizes. Like buttons, and like lines of records, differ.
+    fn is_copy(&self, hit: &Hit, other: &Hit) -> bool {
+        let document = self.request.document;
+        let addresses =
+            |hit: &Hit| document.controls_on(hit.line).map(|at| document.nodes[at].url()).collect::<Vec<_>>();
+        let is_alone =
+            |hit: &Hit| rank::small_record(document, hit.line).is_none_or(|record| document.nodes[record].leaves == 1);
+        self.index.units[hit.unit].words == self.index.units[other.unit].words
+            && is_alone(hit)
+            && addresses(hit) == addresses(other)
+            && addresses(hit).iter().all(|url| leads_somewhere(url))
+            && (!addresses(hit).is_empty() || self.index.units[hit.unit].length > 8)
     }
 
     /// Adds a match, unless the answer would then have more than `limit` tokens.

@@ -116,10 +116,13 @@ fn places(document: &Document, index: &Index, term: &Term) -> Places {
 pub(super) fn small_record(document: &Document, line: usize) -> Option<usize> {
     let is_small = |&record: &usize| {
         let node = &document.nodes[record];
-        let is_submenu = node.role == Role::Item
-            && node.holds == Holds::LIST | Holds::LINK | Holds::TEXT
-            && document.controls_among(document.subtree(record)).count() as u32 == node.leaves;
-        node.weight <= LONGEST_RECORD && !is_submenu
+        let is_menu = node.leaves > 4
+            && node.holds.difference(Holds::LIST | Holds::TEXT) == Holds::LINK
+            && document.nodes[document.subtree(record)]
+                .iter()
+                .take(200)
+                .all(|inner| !inner.is_text() || inner.is(Flags::REPEATED));
+        node.weight <= LONGEST_RECORD && !is_menu
     };
     let mut records = document.records_around(document.lines[line].start).take(3).take_while(is_small);
     let mut card = records.next()?;
@@ -190,15 +193,19 @@ fn wording(unit: &Unit, terms: &[Term]) -> (f32, f32) {
     (matched as f32 / unit.length.max(1) as f32, pairs.count_ones() as f32 / (terms.len() - 1).max(1) as f32)
 }
 
-/// A numbered note that starts with a link back to where it is cited.
-fn is_citation(document: &Document, line: usize) -> bool {
-    let mut nodes = document.spans_of(line).iter().filter_map(|span| span.node()).map(|at| &document.nodes[at]);
-    let leads_back = |node: &Node| {
-        node.url().split_once('#').is_some_and(|(page, _)| document.url().split('#').next() == Some(page))
+/// An entry of a table of contents, or a numbered note that starts with a link back to where it is cited.
+fn only_points(document: &Document, line: usize) -> bool {
+    let nodes = document.spans_of(line).iter().filter_map(|span| span.node()).map(|at| &document.nodes[at]);
+    let stays_here = |node: &Node| {
+        let page = node.url().split_once('#').filter(|(_, fragment)| !fragment.is_empty()).map(|(page, _)| page);
+        page.is_some() && page == document.url().split('#').next()
     };
-    nodes.next().is_some_and(|first| first.role == Role::Marker)
-        && nodes.clone().take(2).any(leads_back)
-        && nodes.count() > 2
+    match nodes.take(4).collect::<Vec<_>>()[..] {
+        _ if document.lines[line].kind != Kind::Text => false,
+        [only] => stays_here(only),
+        [number, first, second, _] => number.role == Role::Marker && (stays_here(first) || stays_here(second)),
+        _ => false,
+    }
 }
 
 /// How likely a unit of its kind is to hold an answer.
@@ -209,7 +216,7 @@ fn standing(document: &Document, unit: &Unit, wants_control: bool) -> f32 {
         _ if matches!(unit.part, Part::Hidden(..)) => 0.85,
         _ if wants_control && has_control => 1.1,
         Kind::Title => 0.7,
-        _ if is_citation(document, unit.line) => 0.8,
+        _ if !wants_control && only_points(document, unit.line) => 0.8,
         Kind::Header => 0.85,
         Kind::Heading(_) => 1.05,
         _ => 1.0,

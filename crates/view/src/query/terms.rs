@@ -54,7 +54,9 @@ pub(super) fn terms(index: &Index, query: &str) -> Vec<Term> {
         let chunks: Vec<&str> = stretch.split(' ').collect();
         for (at, &chunk) in chunks.iter().enumerate() {
             let parts = words(chunk);
-            if parts.len() > 1 && chunk.contains(|c: char| c.is_ascii_digit()) && !chunk.contains(is_unspaced) {
+            let is_id = chunk.contains(|c: char| c.is_ascii_digit()) && !chunk.contains(is_unspaced);
+            let is_symbol = || chunk.contains(['_', '.', ':', '@', '/']) && !phrase_units(index, &parts).is_empty();
+            if parts.len() > 1 && (is_id || is_symbol()) {
                 add(chunk, &|| literal(index, chunk));
                 continue;
             }
@@ -141,18 +143,27 @@ fn word_term(index: &Index, word: &str, joined: &[String]) -> Term {
     let direct = forms.iter().filter(|&&(_, quality)| quality >= MISSPELT);
     let direct = split.len() + direct.map(|(form, _)| index.units_with(form).len()).sum::<usize>();
 
-    let is_it = |listed: &str| is_inflection(listed) || joined.iter().any(|joined| joined == listed);
-    let alike: Vec<_> = meanings::alike(is_it).filter(|_| !is_filler).map(|like| (like, stemmer.stem(like))).collect();
+    let is_it = |listed: &str| {
+        let listed = listed.replace('_', "");
+        is_inflection(&listed) || joined.contains(&listed)
+    };
+    let alike: Vec<&str> = meanings::alike(is_it).filter(|_| !is_filler).collect();
+    let stems: Vec<_> =
+        alike.iter().map(|like| like.replace('_', "")).map(|like| (stemmer.stem(&like).into_owned(), like)).collect();
     let is_alike =
-        |other: &&str| alike.iter().any(|(like, stem)| other.get(..2) == like.get(..2) && stemmer.stem(other) == *stem);
+        |other: &&str| stems.iter().any(|(stem, like)| other.get(..2) == like.get(..2) && stemmer.stem(other) == *stem);
     forms.extend(index.vocabulary().filter(is_alike).map(|other| (other, ALIKE)));
+    let phrases = alike.iter().filter(|like| like.contains('_'));
+    let phrases: Vec<u32> =
+        phrases.flat_map(|like| phrase_units(index, &like.split('_').collect::<Vec<_>>())).collect();
     let kinds: Vec<_> = meanings::kinds(is_inflection).collect();
     forms.extend(kinds.iter().map(|&(kind, is_control)| (kind, if is_control { CONTROL_KIND } else { VALUE_KIND })));
     forms.retain(|(form, _)| !index.units_with(form).is_empty());
 
     let rarest = forms.iter().map(|(form, _)| index.units_with(form).len()).min().unwrap_or(0);
     let weight = rarity(index, if direct > 0 { direct } else { rarest });
-    let mut units: FxHashMap<u32, f32> = split.into_iter().map(|unit| (unit, INFLECTED)).collect();
+    let phrases = phrases.into_iter().map(|unit| (unit, ALIKE));
+    let mut units: FxHashMap<u32, f32> = phrases.chain(split.into_iter().map(|unit| (unit, INFLECTED))).collect();
     for &(form, quality) in &forms {
         // A common stand-in says less than the rare word that was asked for.
         let quality = quality * (rarity(index, index.units_with(form).len()) / weight).clamp(0.5, 1.0);
@@ -199,6 +210,7 @@ fn overlap(word: &str, stem: &str, other: &str) -> Option<f32> {
     let shared = word.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
     let is_begun = shared >= 3 && shared == word.len()
         || shared >= 4 && (shared == other.len() || shared >= stem.len()) && shared * 2 >= word.len()
+        || shared >= 5 && shared + 1 >= word.len()
         || shared >= 6 && shared + 3 >= word.len();
     if is_begun { Some(BEGUN) } else { (stem.len() >= 4 && other.contains(stem)).then_some(INSIDE) }
 }

@@ -78,7 +78,9 @@ fn main_content(document: &Document) -> Vec<usize> {
     let is_title = |line: &usize| document.lines[*line].kind == Kind::Heading(1);
     if !lines.iter().any(is_title) {
         let heading = (0..lines[0]).rev().take(30).filter(is_content).find(is_title);
-        lines.splice(0..0, heading.or((document.lines[0].kind == Kind::Title).then_some(0)));
+        let is_said = matches!(document.lines[lines[0]].kind, Kind::Heading(_))
+            && document.title().contains(&document.words_on(lines[0]));
+        lines.splice(0..0, heading.or((document.lines[0].kind == Kind::Title && !is_said).then_some(0)));
     }
     lines
 }

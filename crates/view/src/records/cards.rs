@@ -12,6 +12,8 @@ use crate::text::{fold, hash, without_numbers};
 
 const MOST_COLUMNS: usize = 200;
 const LONGEST_LABEL: usize = 30;
+/// In columns.
+const SHORTEST_FREE_TEXT: usize = 5;
 
 #[derive(Debug, Clone, PartialEq)]
 struct Column {
@@ -25,6 +27,8 @@ struct Column {
     /// It only says what the next column is.
     is_label: bool,
     has_links: bool,
+    /// Its text goes on from the column before, as the paragraphs of a post do.
+    runs_on: bool,
 }
 
 /// The columns of a run of cards, kept so that the next page's cards get the same ones.
@@ -52,6 +56,9 @@ impl Template {
             template.make_room(fields);
         }
         let rows: Vec<Vec<Option<&Field>>> = split.iter().map(|fields| template.spread(fields)).collect();
+        if earlier.is_none() {
+            template.join_sparse_columns(&rows);
+        }
         template.name_columns(&rows);
         let cells = rows.iter().map(|row| template.cells(row, urls)).collect();
         (template, cells)
@@ -61,7 +68,7 @@ impl Template {
         let names = |column: &Column| {
             [Some(column.name.clone()), (urls && column.has_links).then(|| format!("{} url", column.name))]
         };
-        self.columns.iter().filter(|column| !column.is_label).flat_map(names).flatten().collect()
+        self.columns.iter().filter(|column| !column.is_label && !column.runs_on).flat_map(names).flatten().collect()
     }
 
     /// The box that is most like one of these cards, if one is.
@@ -146,7 +153,15 @@ impl Template {
                 let (name, label, kind) = (String::new(), String::new(), value_kind(&field.text));
                 self.columns.insert(
                     next,
-                    Column { name, sample: field.clone(), kind, label, is_label: false, has_links: false },
+                    Column {
+                        name,
+                        sample: field.clone(),
+                        kind,
+                        label,
+                        is_label: false,
+                        has_links: false,
+                        runs_on: false,
+                    },
                 );
                 (next, added) = (next + 1, added + 1);
             }
@@ -166,6 +181,17 @@ impl Template {
         row
     }
 
+    /// Free text has another structure in each card, and so makes many columns that few cards fill.
+    fn join_sparse_columns(&mut self, rows: &[Vec<Option<&Field>>]) {
+        let is_sparse = |at: usize| 3 * rows.iter().filter(|row| row[at].is_some()).count() <= 2 * rows.len();
+        let columns: Vec<usize> = (0..self.columns.len()).collect();
+        for run in columns.chunk_by(|&a, &b| is_sparse(a) && is_sparse(b)).filter(|run| run.len() >= SHORTEST_FREE_TEXT)
+        {
+            self.columns[run[0]].name = unique("body", |name| self.columns.iter().any(|column| column.name == name));
+            run[1..].iter().for_each(|&at| self.columns[at].runs_on = true);
+        }
+    }
+
     fn name_columns(&mut self, rows: &[Vec<Option<&Field>>]) {
         let has_heading = self.columns.iter().any(|column| column.sample.role == Role::Heading);
         for at in 0..self.columns.len() {
@@ -175,7 +201,7 @@ impl Template {
             let is_constant = fields().all(|field| field.text == sample.text);
             // Other words in a label's column are data after all.
             self.columns[at].is_label &= is_constant;
-            if !name.is_empty() {
+            if !name.is_empty() || self.columns[at].runs_on {
                 continue;
             }
             let label = &sample.text[..sample.label];
@@ -216,9 +242,14 @@ impl Template {
     }
 
     fn cells(&self, row: &[Option<&Field>], urls: bool) -> Vec<String> {
-        let mut cells = Vec::new();
+        let (mut cells, mut last_text) = (Vec::<String>::new(), 0);
         for (column, field) in self.columns.iter().zip(row).filter(|(column, _)| !column.is_label) {
             let text = field.map_or("", |field| field.text.strip_prefix(&column.label).unwrap_or(&field.text));
+            if let Some(cell) = cells.get_mut(last_text).filter(|_| column.runs_on) {
+                *cell = format!("{cell} {text}").trim().to_owned();
+                continue;
+            }
+            last_text = cells.len();
             cells.push(text.trim().to_owned());
             cells.extend(
                 (urls && column.has_links).then(|| field.and_then(|field| field.url.clone()).unwrap_or_default()),

@@ -59,7 +59,7 @@ pub fn records(document: &Document, query: Option<&str>, within: Option<&Scope>,
     let chosen = (chosen < candidates.len()).then(|| candidates.remove(chosen))?;
     let is_rival = |other: &&Candidate<'_>| {
         let is_inside = chosen.collection.places.contains(&other.collection.node());
-        !is_inside && (other.collection.shape == Shape::Table || other.size(document) * 5.0 >= chosen.size(document))
+        !is_inside && (other.collection.shape == Shape::Table || other.size(document) * 3.0 >= chosen.size(document))
     };
     let others = candidates.iter().filter(is_rival).take(MOST_OTHERS).map(|other| other.label(document)).collect();
     Some(Records { others, ..chosen.read(document, None, urls) })

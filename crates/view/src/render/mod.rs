@@ -13,6 +13,7 @@ use crate::text::{counted, escape, guard_uids, imitates_our_line, quote, shorten
 const MOST_LISTED_OPTIONS: usize = 12;
 const LONGEST_OPTION_LIST: usize = 200;
 const LONGEST_BRIEF_TEXT: usize = 320;
+const UNREADABLE: &str = " (WebGL: take a screenshot to see it)";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub(crate) enum Detail {
@@ -155,6 +156,9 @@ impl<'a> Printer<'a> {
             out.push(" ");
             out.push(state);
         }
+        if node.is_opaque() {
+            out.push(UNREADABLE);
+        }
         if let Some(error) = document.unseen_error(place) {
             out.push(&format!(" {}", quote(&self.clipped(error))));
         }
@@ -213,8 +217,8 @@ impl<'a> Printer<'a> {
         if !node.value().is_empty() {
             out.push(&format!(" = {}", quote(&self.document.value_of(place))));
         }
-        if node.fact(|facts| facts.canvas.as_ref()).is_some_and(|canvas| canvas.opaque) {
-            out.push(" (WebGL: take a screenshot to see it)");
+        if node.is_opaque() {
+            out.push(UNREADABLE);
         }
     }
 

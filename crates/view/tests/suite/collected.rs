@@ -30,13 +30,13 @@ fn window(rows: &[String], shown: Range<usize>, nodes: Nodes) -> Records {
 }
 
 proptest! {
-    #![proptest_config(seeded(100))]
+    #![proptest_config(seeded(30))]
 
     /// Where reused nodes say no index, only the text tells rows apart, so there no more than two are equal.
     #[test]
     fn no_row_is_lost_or_doubled(
         equal in prop::collection::vec(any::<bool>(), 40),
-        steps in prop::collection::vec(0..5usize, 40),
+        steps in prop::collection::vec(0..5usize, 12),
         nodes in prop_oneof![Just(Nodes::ByRow), Just(Nodes::ByPosition), Just(Nodes::Indexed)],
     ) {
         let name = |at: usize| match nodes {

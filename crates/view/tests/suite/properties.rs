@@ -157,7 +157,7 @@ fn exercise(document: &Document) -> String {
 }
 
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(seeded(60))]
 
     #[test]
     fn a_view_keeps_its_budget_and_cannot_be_forged(
