@@ -177,7 +177,7 @@ fn a_grid_lends_a_browser_to_each_session_and_gets_it_back() {
 }
 
 #[test]
-#[ignore = "needs java, chromedriver, and SELENIUM_JAR set to the jar in the npm package @nightwatch/selenium-server"]
+#[ignore = "needs java, chromedriver, and SELENIUM_JAR set to the jar of `npm i --ignore-scripts @nightwatch/selenium-server`"]
 fn a_real_grid() {
     let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port().to_string();
     let mut java = Command::new("java");

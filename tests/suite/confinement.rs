@@ -8,7 +8,7 @@ const REACHING_OUT: &str = r#"<h1>Inside</h1>
     <link rel=stylesheet href=//localhost:{port}/out-style><img src=//localhost:{port}/out-image>
     <iframe src=//localhost:{port}/out-frame></iframe><iframe src=/framed></iframe>
     <a href=//localhost:{port}/out-link>Link</a> <a href=//localhost:{port}/out-blank target=_blank>Blank</a>
-    <button onclick="open('//localhost:{port}/out-popup')">Popup</button>
+    <button onclick="window.open('//localhost:{port}/out-popup')">Popup</button>
     <form method=post action=//localhost:{port}/out-form><button>Post</button></form>
     <script>
       const out = "//localhost:{port}/out-";
@@ -97,7 +97,7 @@ fn no_tab_pop_up_or_redirect_shows_a_local_file() {
     let browse = Browse::new();
     std::fs::write(browse.path("own.html"), "<h1>hush</h1>").unwrap();
     let file = format!("file://{}", browse.path("own.html").display());
-    let page = format!("<a href='{file}'>Link</a><button onclick=\"open('{file}')\">Popup</button>");
+    let page = format!("<a href='{file}'>Link</a><button onclick=\"window.open('{file}')\">Popup</button>");
     let site = Site::new().page("/", &page).respond("/away", Response::redirect(&file));
     browse.err(&["tab", "new", &file], "cave_browser_url_denied");
     assert_ne!(browse.run(&[&site.url("/away")]).status, 0);
