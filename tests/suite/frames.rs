@@ -61,6 +61,19 @@ fn a_frame_that_does_not_answer_is_named_and_holds_up_nothing() {
 }
 
 #[test]
+fn a_page_whose_scripts_are_forbidden_is_operated_all_the_same() {
+    let html = "<input aria-label=Word><details><summary>More</summary>Folded</details>
+        <iframe sandbox srcdoc='<details><summary>Inner</summary>Boxed</details>'></iframe><div style=height:3000px></div>";
+    let site = Site::new().respond("/plain", Response::html(html).header("Content-Security-Policy", "sandbox"));
+    let (site, browse, _) = open_on(site, "");
+    assert_lacks(&browse.ok(&[&site.url("/plain")]), "busy");
+    assert_has(&browse.ok(&["fill", "Word", "owl"]), "= \"owl\"");
+    assert_has(&browse.ok(&["click", "More"]), "Folded");
+    assert_has(&browse.ok(&["click", "Inner"]), "Boxed");
+    assert_has(&browse.ok(&["scroll", "down"]), "scrolled");
+}
+
+#[test]
 fn slots_and_closed_roots_are_like_the_rest_of_the_page() {
     let (_site, browse, view) = open(
         "<div id=host><b slot=label>Slotted</b></div><script>
@@ -110,6 +123,6 @@ fn a_canvas_shows_only_what_is_on_it_now() {
     ["Painted over", "Cleared", "Outside"].iter().for_each(|text| assert_lacks(&view, text));
     assert_eq!((view.matches("Moved").count(), view.matches("Buffered").count()), (1, 1), "{view}");
     assert_has(&view, "screenshot");
-    browse.ok(&["click", "Moved"]);
+    assert_verdict(&browse.ok(&["click", "Moved"]), "unknown");
     assert_eq!(browse.eval("at > 200 && at < 230"), "true");
 }

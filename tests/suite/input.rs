@@ -122,8 +122,11 @@ fn a_select_changes_once_and_lists_its_options_on_a_miss() {
         "<select aria-label=City oninput='changes.push(this.value)'><option disabled selected>Choose<optgroup label=US>
          <option value=bos>Boston<option hidden>Gone<option disabled>Dallas<option value=ny>New York</optgroup><option>Oslo</select>
          <select id=tags aria-label=Tags multiple><option selected>Red<option>Green<option>Blue</select>
+         <input id=fruit aria-label=Fruit list=fruits><datalist id=fruits><option>Apple<option>Pear</datalist>
          <script>changes = []</script>",
     );
+    browse.ok(&["select", "Fruit", "pear"]);
+    assert_eq!(browse.eval("fruit.value"), "Pear");
     browse.ok(&["select", "City", "New", "York"]);
     browse.ok(&["select", "City", "bos"]);
     assert_verdict(&browse.ok(&["select", "City", "Boston"]), "unchanged");

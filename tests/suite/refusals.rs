@@ -55,6 +55,19 @@ fn a_cover_that_comes_with_the_pointer_gets_no_click() {
 }
 
 #[test]
+fn a_button_that_is_pushed_away_between_press_and_release_is_an_error() {
+    let (_site, browse, _) = open(
+        "<input aria-label=Name onblur='warning.hidden = false'><p id=warning hidden style=height:60px>Too short</p>
+         <div><button onclick='saved = true'>Save</button></div>",
+    );
+    browse.ok(&["fill", "Name", "x"]);
+    assert_has(&browse.err(&["click", "Save"], "cave_input_missed"), "Too short");
+    assert_eq!(browse.eval("window.saved"), "undefined");
+    browse.ok(&["click", "Save"]);
+    assert_eq!(browse.eval("window.saved"), "true");
+}
+
+#[test]
 fn a_name_waits_and_several_need_narrowing() {
     let row = |id: &str| format!("<tr><td>{id}<td><button onclick='picked = `{id}`'>More</button>");
     let (_site, browse, _) = open(&format!("<table><tr><th>Order<th>Action{}{}</table>", row("ORD-1"), row("ORD-2")));

@@ -101,8 +101,10 @@ fn effects_outside_the_tree_are_told() {
         "<script>app = { cart: [{ n: 1 }] }</script>
          <button onclick='app.cart[0].n++'>Add</button><button onclick='this.className = `liked`'>Like</button>
          <button onclick='this.className = `is-focused`'>Focus</button><button onclick='missing()'>Throw</button>
-         <button onclick='fetch(`/broken`)'>Break</button><button onclick='fetch(`/save`, { method: `POST` })'>Save</button>",
+         <button onclick='fetch(`/broken`)'>Break</button><button onclick='fetch(`/save`, { method: `POST` })'>Save</button>
+         <a href=mailto:a@b.test>Write</a><form><input aria-label=Email required><button>Send</button></form>",
     );
+    assert_has(&browse.ok(&["click", "Write"]), "mailto:a@b.test");
     assert_eq!(browse.ok(&["click", "Add", "--watch", "app"]).trim(), "changed\n~ $.cart[0].n: 1 -> 2");
     let change = json!({ "kind": "watch", "path": "$.cart[0].n", "old": 2, "new": 3 });
     assert_eq!(browse.json(&["click", "Add", "--watch", "app"])["changes"], json!([change]));
@@ -111,6 +113,7 @@ fn effects_outside_the_tree_are_told() {
     assert_has(&browse.ok(&["click", "Throw"]), "missing is not defined");
     assert_has(&browse.ok(&["click", "Break"]), "/broken (500)");
     assert_has(&browse.ok(&["click", "Save"]), "it sent POST");
+    assert_has(&browse.ok(&["click", "Send"]), "+ alert \"Please fill");
 }
 
 #[test]

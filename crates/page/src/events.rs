@@ -53,6 +53,9 @@ impl Tab {
                 }
             }
             _ => {
+                if method == "Page.frameRequestedNavigation" && is_foreign(text(&params["url"])) {
+                    self.hub.notify(Notice::Foreign { url: text(&params["url"]).to_owned() });
+                }
                 let mut state = self.state();
                 state.journal.on_event(channel, method, &params);
                 state.on_frame_event(channel, method, &params);
@@ -198,6 +201,7 @@ impl State {
         }
         let request = self.journal.on_new_document(text(&found["loaderId"]));
         self.status = request.as_ref().and_then(|request| request.status);
+        self.is_pdf = found["mimeType"] == "application/pdf";
         let failed = found["unreachableUrl"].is_string() && self.status.is_none_or(|status| status < 400);
         self.failure =
             failed.then(|| request.and_then(|request| request.failure).unwrap_or_else(|| "net::ERR_FAILED".into()));
@@ -206,6 +210,10 @@ impl State {
         self.title.clear();
         self.last_reading = None;
     }
+}
+
+fn is_foreign(url: &str) -> bool {
+    !["http:", "https:", "about:", "data:", "blob:", "javascript:"].iter().any(|scheme| url.starts_with(scheme))
 }
 
 /// For Chrome's error page, the address that failed.

@@ -58,6 +58,8 @@ pub struct Field {
     pub multiple: bool,
     step: f64,
     pub options: Vec<NativeOption>,
+    /// The labels and values of its `datalist`.
+    pub suggestions: Vec<(String, String)>,
 }
 
 #[derive(Debug, Clone, Deserialize)]

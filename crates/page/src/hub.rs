@@ -82,6 +82,10 @@ pub enum Notice {
     },
     TabRefused,
     FileChooser,
+    /// The page asked for an address that is another program's, such as `mailto:`.
+    Foreign {
+        url: String,
+    },
     /// A navigation that the session's allowed hosts or the URL policy forbid.
     Blocked {
         url: String,

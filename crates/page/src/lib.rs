@@ -44,7 +44,7 @@ pub use journal::{ConsoleEntry, Mark, RequestEntry, clip, short_url, without_cre
 pub use keys::Chord;
 pub use navigate::{Arrival, Travel, load_failure};
 pub use picture::Picture;
-pub use pointer::Press;
+pub use pointer::{Landing, Press, Slip};
 pub use read::{Capture, Freshness, Reading};
 pub use scroll::Scrolled;
 pub use settle::{After, Settled};

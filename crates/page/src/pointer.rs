@@ -23,11 +23,30 @@ pub enum Press {
     Adding,
 }
 
+/// How a press that hit its element ended.
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+pub struct Landing {
+    pub slip: Option<Slip>,
+    /// It was on a canvas, of which only the text can be observed.
+    pub canvas: bool,
+}
+
+/// Why the release did not reach the element, which then got no click.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Slip {
+    Moved,
+    /// As by a menu that opens on the press.
+    Covered,
+    Replaced,
+}
+
 /// What the page saw of our input.
 #[derive(Debug, Default, Deserialize)]
 pub(crate) struct Receipt {
     press: Option<String>,
-    slipped: bool,
+    #[serde(flatten)]
+    landing: Landing,
     pub keys: u32,
 }
 
@@ -80,9 +99,8 @@ impl Tab {
         }
     }
 
-    /// Presses where [`Tab::hover`] has put the pointer. Returns whether the button was let go off the element, in
-    /// which case the page got a press but no click.
-    pub async fn press_mouse(&self, aim: &Aim, press: Press, deadline: Deadline) -> Result<bool, Fault> {
+    /// Presses where [`Tab::hover`] has put the pointer.
+    pub async fn press_mouse(&self, aim: &Aim, press: Press, deadline: Deadline) -> Result<Landing, Fault> {
         let button = if press == Press::Right { "right" } else { "left" };
         let modifiers = if press == Press::Adding { crate::keys::PRIMARY } else { 0 };
         // Sent together: the less time between them, the less can move.
@@ -90,11 +108,11 @@ impl Tab {
             ["mousePressed", "mouseReleased"].map(|kind| self.mouse(kind, aim.point, button, count, modifiers))
         });
         try_join_all(events.collect::<Vec<_>>().into_iter().map(|event| self.reply(event, deadline))).await?;
-        let Some(receipt) = self.receipt(&aim.agent, deadline).await? else { return Ok(false) };
+        let Some(receipt) = self.receipt(&aim.agent, deadline).await? else { return Ok(Landing::default()) };
         match receipt.press.as_deref() {
-            _ if receipt.hit() => Ok(receipt.slipped),
+            _ if receipt.hit() => Ok(receipt.landing),
             // A bare point may lie on another frame.
-            None if aim.element.is_none() => Ok(false),
+            None if aim.element.is_none() => Ok(Landing::default()),
             None => Err(missed("the click never reached the element's frame")),
             Some(_) => Err(missed("something else came under the pointer, so the click was withheld")),
         }

@@ -40,6 +40,7 @@ pub(crate) struct State {
     /// Counts the top frame's documents.
     pub loads: u64,
     pub status: Option<u16>,
+    pub is_pdf: bool,
     /// Why the top frame shows Chrome's error page.
     pub failure: Option<String>,
     /// Documents that have been read, and have since gone.
@@ -95,6 +96,7 @@ impl Tab {
             title: String::new(),
             loads: 0,
             status: None,
+            is_pdf: false,
             failure: None,
             retired: Vec::new(),
             opening: None,
@@ -238,12 +240,12 @@ impl Tab {
         std::mem::take(&mut self.state().retired)
     }
 
-    pub fn has_crashed(&self) -> bool {
-        matches!(self.state().ended, Some(Fault::Crashed))
+    pub fn shows_pdf(&self) -> bool {
+        self.state().is_pdf
     }
 
-    pub fn is_closed(&self) -> bool {
-        matches!(self.state().ended, Some(Fault::TabClosed))
+    pub fn has_crashed(&self) -> bool {
+        matches!(self.state().ended, Some(Fault::Crashed))
     }
 
     pub(crate) fn end(&self, cause: Fault) {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use browse_page::{Fault, Notice, Reading, RequestEntry, Settled, clip, short_url};
+use browse_page::{Fault, Notice, Reading, RequestEntry, Settled, Slip, clip, short_url};
 use browse_protocol::{Action, Code, Error};
 use browse_view::{DiffOptions, escape, quote};
 use serde_json::{Value, json};
@@ -38,7 +38,8 @@ impl Turn<'_> {
         let notices = self.session.tabs.hub.take_notices();
         let mut messages = tab.take_messages();
         messages.retain(|message| [before, after].iter().all(|page| !page.document.contains_text(&message.text)));
-        let happened = !messages.is_empty() || notices.iter().any(|notice| *notice != Notice::FileChooser);
+        let happened = !messages.is_empty()
+            || notices.iter().any(|notice| !matches!(notice, Notice::FileChooser | Notice::Foreign { .. }));
         add_notices(&mut report, notices);
         let (progress, messages): (Vec<_>, Vec<_>) = messages.into_iter().partition(|message| message.is_progress());
         add_messages(&mut report, "came and went", messages);
@@ -76,7 +77,12 @@ impl Turn<'_> {
 
         let changed = happened || !diff.is_empty() || !extras.is_empty();
         if !changed {
-            self.no_change(&mut report, watch, settled)?;
+            self.no_change(&mut report, watch, settled);
+        }
+        match watch.landing.slip {
+            Some(slip) if slip == Slip::Moved || !changed => return Err(slipped(&diff.text).into()),
+            Some(Slip::Replaced) => report.notes.push("it went between press and release, and so got no click".into()),
+            _ => {}
         }
         let watched = extras.iter().filter(|(_, change)| change["kind"] == "watch").map(|(line, _)| line.clone());
         report.digest = Some(diff.messages.iter().cloned().chain(watched).collect());
@@ -95,14 +101,11 @@ impl Turn<'_> {
     }
 
     /// `unchanged` is said only of input that landed, on a page that was seen to settle.
-    fn no_change(&self, report: &mut Report, watch: &Watch, settled: &Settled) -> Result<(), Error> {
-        if watch.slipped {
-            let message = "the element was pressed, but moved or was covered before the release, so it got no click; take a snapshot";
-            return Err(Error::new(Code::InputMissed, message));
-        }
+    fn no_change(&self, report: &mut Report, watch: &Watch, settled: &Settled) {
         let doubt = match &settled.busy {
             _ if !watch.waits => "nothing has changed yet, and the page was not waited for",
             Some(_) => "nothing has changed yet",
+            None if watch.landing.canvas => "no text has changed; take a screenshot to see what else the canvas draws",
             None if watch.tab.has_unresponsive_frame() => {
                 "nothing has changed that we can see, but a frame did not answer"
             }
@@ -114,12 +117,11 @@ impl Turn<'_> {
                     .into_iter()
                     .filter(|request| request.method != "GET" && !request.failed());
                 report.notes.extend(sent.take(MOST_TROUBLES).map(|request| format!("it sent {}", describe(&request))));
-                return Ok(());
+                return;
             }
         };
         (report.verdict, report.headline) = (Some(Verdict::Unknown), doubt.to_owned());
         report.set("reason", doubt);
-        Ok(())
     }
 
     async fn extras(&self, watch: &Watch, report: &mut Report) -> Result<Vec<Extra>, Fault> {
@@ -210,6 +212,11 @@ impl Turn<'_> {
         });
         requests
     }
+}
+
+fn slipped(difference: &str) -> Error {
+    let message = "the element was pressed, but was no longer under the pointer at the release, so it got no click; click it again";
+    Error::new(Code::InputMissed, message).with_details(difference.lines().map(str::to_owned))
 }
 
 fn describe(request: &RequestEntry) -> String {

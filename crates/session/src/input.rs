@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use browse_page::{Aim, Chord, Element, Fault, Field, FieldKind, Needs, Press, Purpose, Tab};
+use browse_page::{Aim, Chord, Element, Fault, Field, FieldKind, Needs, Press, Purpose, Tab, match_option};
 use browse_protocol::{Act, Action, Code, Direction, Error, Target};
 use browse_view::{Clickable, escape};
 
@@ -78,6 +78,11 @@ impl Turn<'_> {
             {
                 self.select_native(tab, element, field, options, watch).await
             }
+            (Action::Select { options }, Some(aim), Some((element, field))) if !field.suggestions.is_empty() => {
+                let pairs: Vec<_> = field.suggestions.iter().map(|(label, value)| (&**label, &**value)).collect();
+                let (_, value) = pairs[match_option(&pairs, &options.join(" "))?];
+                self.fill(tab, aim, (element, field), value, false, watch).await
+            }
             (Action::Select { options }, Some(_), Some(_)) => {
                 self.select_in_widget(tab, &subject, &options.join(" "), watch).await
             }
@@ -116,7 +121,7 @@ impl Turn<'_> {
     pub async fn click(&self, tab: &Tab, aim: &Aim, press: Press, watch: &mut Watch) -> Result<(), Fault> {
         let aim = self.approach(tab, aim).await?;
         watch.sent = true;
-        watch.slipped = tab.press_mouse(&aim, press, self.deadline).await?;
+        watch.landing = tab.press_mouse(&aim, press, self.deadline).await?;
         Ok(())
     }
 

@@ -50,6 +50,9 @@ impl Turn<'_> {
             report.digest.get_or_insert_default().extend(browse_view::messages(&reading.document));
             return Ok(());
         }
+        if tab.shows_pdf() {
+            report.notes.push("this is a PDF, whose text is in no view; take a screenshot, or fetch the file".into());
+        }
         let kept = self.read_and_keep(tab, view.fresh).await?;
         let (reading, document) = (kept.reading.clone(), &kept.reading.document);
         let options = Options {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use browse_page::{
-    After, Deadline, Element, Fault, Location, Mark, Notice, Reading, Scrolled, Settled, Tab, short_url,
+    After, Deadline, Element, Fault, Landing, Location, Mark, Notice, Reading, Scrolled, Settled, Tab, short_url,
 };
 use browse_protocol::{Act, Action, Code, Error, ViewOptions};
 use browse_view::ElementId;
@@ -33,8 +33,7 @@ pub(crate) struct Watch {
     pub watched: Option<(String, Value)>,
     /// Input has gone out, so a failure to see the page is no longer a failure of the command.
     pub sent: bool,
-    /// The button was let go off the element.
-    pub slipped: bool,
+    pub landing: Landing,
     pub readback: Option<Readback>,
     pub kept: Option<String>,
     pub scroll_state: Option<String>,
@@ -61,7 +60,7 @@ impl Watch {
             waits: true,
             watched: None,
             sent: true,
-            slipped: false,
+            landing: Landing::default(),
             readback: None,
             kept: None,
             scroll_state: None,

@@ -1,7 +1,10 @@
 // What the page is still doing. The daemon decides how long each kind of work is worth waiting for.
 
-const WAITING_TEXT = /^[^.!?]{0,40}(…|\.\.\.)$|^(loading|please wait)\b[^.!?]{0,30}$/i;
-const WAITING = "[aria-busy=true],[role=progressbar]:not([aria-valuenow]),progress:not([value]),[class*=spinner],[class*=skeleton]";
+/** `Saving your order…`, `Chargement…`, `Please wait`; not a headline that was cut short. */
+const WAITING_TEXT = /^(\S+ing\b[^.!?]{0,30}|\S{2,16}) ?(…|\.\.\.)$|^(loading|please wait|one moment)\b[^!?]{0,30}$/i;
+const WAITING = "[aria-busy=true],[role=progressbar]:not([aria-valuenow]),progress:not([value])";
+/** These names are also given to other things, so they count only while they move. */
+const SPINNING = "[class*=spin],[class*=skeleton],[class*=loader],[class*=loading]";
 
 /** @type {Set<Animation>} */
 let animationsBefore = new Set();
@@ -33,7 +36,12 @@ function transitions() {
 }
 
 function waitingSigns() {
-  return [...document.querySelectorAll(WAITING)].filter(isShown).length;
+  const spinning = document.getAnimations().flatMap(({ effect, playState }) => {
+    const endless = playState === "running" && effect?.getComputedTiming().endTime === Infinity;
+    return (endless && effect instanceof KeyframeEffect && effect.target?.closest(SPINNING)) || [];
+  });
+  const seen = (/** @type {Element} */ sign) => sign.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+  return [...document.querySelectorAll(WAITING), ...spinning].filter(seen).length;
 }
 
 /** @returns {"waiting" | "empty" | null} Whether the page says that something is on its way, or says nothing. */

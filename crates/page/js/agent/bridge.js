@@ -29,6 +29,11 @@ function ask(topic, node = null) {
   return lastAnswer;
 }
 
+/** In a sandbox that forbids scripts our calls still run, but no timer or listener does. */
+function isScriptless() {
+  return ask("work") === null;
+}
+
 /**
  * @param {string} topic
  * @param {(node: any, detail: number) => void} listener

@@ -153,6 +153,7 @@ function referents(element, attribute) {
 
 /** @returns {Promise<void>} Resolves once the next frame has been drawn and its observers have run. */
 function nextFrame() {
+  if (isScriptless()) return Promise.resolve();
   return new Promise((resolve) => {
     // A frame that is off the screen is not drawn at all.
     const timer = setTimeout(resolve, 100);

@@ -69,6 +69,7 @@ function field(element) {
     checked: tickOf(element),
     multiple: element.hasAttribute("multiple"),
     step: input?.type === "range" ? Number(input.step) || (input.step === "any" ? (Number(input.max || 100) - Number(input.min)) / 100 : 1) : 0,
+    suggestions: [...(input?.list?.options ?? [])].map((option) => [squash(option.label) || option.value, option.value]),
     options: options.map((option) => ({
       node: option,
       label: squash(option.label),

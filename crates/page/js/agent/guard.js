@@ -8,7 +8,8 @@ const KEY_EVENTS = ["keydown", "beforeinput", "input"];
  * @property {Element | null} element null accepts any
  * @property {boolean} moved the pointer has come over it
  * @property {"hit" | "missed" | null} press
- * @property {boolean} slipped the press hit, but the release was elsewhere
+ * @property {"moved" | "covered" | "replaced" | null} slip why the release did not reach what the press did
+ * @property {boolean} canvas the press was on a canvas
  * @property {number} keys
  * @property {number} until so that a daemon that dies cannot leave the page deaf
  */
@@ -32,11 +33,24 @@ function checkInput(event) {
   const reached = () => event.composedPath().includes(/** @type {Element} */ (element)) || onTarget();
   if (event.type === "pointermove") guard.moved = true;
   else if (event.type === "pointerdown") guard.press ??= reached() ? "hit" : "missed";
-  else if (event.type === "pointerup" && element?.isConnected && isShown(element)) guard.slipped ||= !reached();
+  else if (event.type === "pointerup" && element && !reached()) guard.slip ??= slipOf(element, event);
+  if (event.type === "pointerdown") guard.canvas = elementAt(event.clientX, event.clientY) instanceof HTMLCanvasElement;
   if (guard.press === "missed" && event.type !== "pointermove") {
     event.preventDefault();
     event.stopImmediatePropagation();
   }
+}
+
+/**
+ * A press takes the focus from a field, whose error message may then push the button from under the pointer.
+ * @param {Element} element
+ * @param {MouseEvent} release
+ */
+function slipOf(element, { clientX: x, clientY: y }) {
+  // An option that acts on the press and goes is usual. A button or a link acts on the click, which never came.
+  if (!element.isConnected || !isShown(element)) return element.matches("button:not([role]),a[href]:not([role])") ? "replaced" : null;
+  const boxes = [element, ...labelsOf(element), ...standIn(element)].flatMap(lineBoxes);
+  return boxes.some((box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom) ? "covered" : "moved";
 }
 
 /** Listening before the page does means that it cannot keep an event from us. */
@@ -49,7 +63,7 @@ listenToInput();
 function arm(node) {
   listenToInput(); // `document.open` drops listeners.
   const element = node && elementOf(node);
-  guard = { element, moved: false, press: null, slipped: false, keys: 0, until: performance.now() + 30000 };
+  guard = { element, moved: false, press: null, slip: null, canvas: false, keys: 0, until: performance.now() + 30000 };
 }
 
 /**
@@ -58,11 +72,12 @@ function arm(node) {
  */
 function hovering(point) {
   const element = guard?.element;
-  return { arrived: Boolean(guard?.moved), on_target: !element || relation(element, elementAt(point.x, point.y)) !== "cover" };
+  return { arrived: Boolean(guard?.moved) || isScriptless(), on_target: !element || relation(element, elementAt(point.x, point.y)) !== "cover" };
 }
 
 function disarm() {
-  const { press = null, slipped = false, keys = 0 } = guard ?? {};
+  // Where no listener runs, no script can move anything either.
+  const { press = null, slip = null, canvas = false, keys = 0 } = isScriptless() ? { ...guard, press: "hit", keys: 1 } : guard ?? {};
   guard = null;
-  return { press, slipped, keys };
+  return { press, slip, canvas, keys };
 }

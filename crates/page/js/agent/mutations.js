@@ -128,7 +128,7 @@ function noteAttribute(element, { attributeName, oldValue }, origin) {
   if (origin?.repeats && !(acting && origin.current)) return;
   effects++;
   announceIfShown(element);
-  if (acting && origin?.current && pressed && /^(class|style|src|data-.*)$/.test(name) && restyled.size < MOST_NOTED) {
+  if (acting && origin?.current && pressed && !/^(aria-.*|tabindex|id|value|inert|draggable)$/.test(name) && restyled.size < MOST_NOTED) {
     const before = restyled.get(element) ?? new Map();
     if (!before.has(name)) restyled.set(element, before.set(name, oldValue ?? ""));
   }

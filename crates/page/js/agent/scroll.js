@@ -63,7 +63,7 @@ async function readyScroll(node, vertical) {
     scroller.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
     await nextFrame();
   }
-  return { point: find() ?? null, position: positionOf(scroller, vertical) };
+  return { point: (!isScriptless() && find()) || null, position: positionOf(scroller, vertical) };
 }
 
 /**
