@@ -191,3 +191,25 @@ fn errors_and_walls_are_named() {
     assert_lacks(&open(&browse, &site, "/open", &[]), "! ");
     assert_has(&open(&browse, &site, "/check", &[]), "! captcha");
 }
+
+#[test]
+fn closing_a_modal_reports_only_what_it_did_to_the_page() {
+    let site = Site::new().page(
+        "/",
+        "<h1>Guests</h1><ul><li>Ada<li id=bo>Bo<li>Cy</ul><button onclick=sure.showModal()>Remove</button>
+        <dialog id=sure aria-label=Sure?><button onclick='bo.remove(); sure.close()'>Yes</button></dialog>",
+    );
+    let browse = Browse::new();
+    open(&browse, &site, "/", &[]);
+    assert_eq!(browse.ok(&["click", "Remove"]), "changed\n+ dialog \"Sure?\":\n+ [2] button \"Yes\"");
+    assert_eq!(browse.ok(&["click", "Yes"]), "changed\n- dialog \"Sure?\"\n- Bo");
+}
+
+#[test]
+fn a_drop_zone_is_not_named_by_what_lies_in_it() {
+    let site =
+        Site::new().page("/", "<h2>To do</h2><ul ondrop=void(0)><li draggable=true>Ash<li draggable=true>Elm</ul>");
+    let expected =
+        "## To do\n[1] list \"To do\" dropzone\n[2] listitem \"Ash\" draggable\n[3] listitem \"Elm\" draggable";
+    assert_eq!(open(&Browse::new(), &site, "/", &[]), expected);
+}

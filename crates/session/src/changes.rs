@@ -59,7 +59,12 @@ impl Turn<'_> {
                 _ => false,
             },
             urls: watch.view.urls,
+            behind: self.memory.behind_overlay.take(),
         };
+        if new.is_only_overlay() {
+            self.memory.behind_overlay =
+                if old.is_only_overlay() { options.behind.clone() } else { Some(before.document.clone()) };
+        }
         let uids = &mut self.memory.uids;
         let diff = block_in_place(|| {
             uids.after_action(old, new, watch.id);

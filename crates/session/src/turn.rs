@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use browse_page::{Deadline, Fault, Reading, Tab, Travel};
 use browse_protocol::{Code, Command, Error, Reply, Request};
-use browse_view::{Seen, Uids};
+use browse_view::{Document, Seen, Uids};
 
 use crate::Session;
 use crate::act::Streak;
@@ -20,6 +20,8 @@ pub(crate) struct Memory {
     pub seen: Seen,
     /// What the last view was made of, for `diff`.
     pub last_view: Option<Arc<Reading>>,
+    /// The page as it was before a modal dialog or a menu hid it.
+    pub behind_overlay: Option<Arc<Document>>,
     /// The action that a dialog has stopped half way.
     pub suspended: Option<Watch>,
     pub streak: Option<Streak>,
@@ -38,6 +40,7 @@ impl Memory {
             uids: Uids::starting_at(first_uid),
             seen: Seen::default(),
             last_view: None,
+            behind_overlay: None,
             suspended: None,
             streak: None,
             unsaid: Vec::new(),

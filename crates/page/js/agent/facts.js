@@ -239,7 +239,20 @@ function foldedText(control) {
   const folded = panels.filter(
     (panel) => !isShown(panel) || panel.ariaHidden === "true" || panel.getAttribute("hidden") === "until-found",
   );
-  return [...new Set(folded)].map((panel) => textOf(panel, MOST_FOLDED)).join(" ");
+  return [...new Set(folded)].filter(claimPanel).map((panel) => textOf(panel, MOST_FOLDED)).join(" ");
+}
+
+/** @type {WeakMap<Element, number>} The walk in which each panel's text was last given to a control. */
+const claimedPanels = new WeakMap();
+
+/**
+ * Hundreds of links may open one panel, and the first is enough to name.
+ * @param {Element} panel
+ */
+function claimPanel(panel) {
+  const isFirst = claimedPanels.get(panel) !== scans;
+  claimedPanels.set(panel, scans);
+  return isFirst;
 }
 
 /**

@@ -3,6 +3,8 @@
 mod pairing;
 mod wording;
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use self::pairing::Side;
@@ -33,6 +35,8 @@ pub struct DiffOptions {
     /// A moved focus is a change.
     pub focus: bool,
     pub urls: bool,
+    /// The page as it was until an overlay hid it. When that closes, the difference is from this, not all that is back.
+    pub behind: Option<Arc<Document>>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -78,7 +82,7 @@ pub struct Change {
     pub record: Option<String>,
 }
 
-/// A change that is not put in words yet.
+/// A change that is not put in words yet. One with no line is a moved focus, or an overlay that has closed.
 #[derive(Debug, Clone, Copy)]
 struct Finding {
     kind: ChangeKind,
@@ -88,9 +92,16 @@ struct Finding {
 }
 
 pub fn diff(before: &Document, after: &Document, options: &DiffOptions, uids: &mut Uids) -> Diff {
-    let mut findings = findings(before, after, options, uids);
+    let closed = before.overlay().filter(|_| !after.is_only_overlay());
+    let behind = options.behind.as_deref().filter(|behind| closed.is_some() && behind.nodes[0].id == after.nodes[0].id);
+    let base = behind.unwrap_or(before);
+    let mut findings = findings(base, after, options, uids);
     mark_messages(&mut findings, after);
-    let wording = Wording::new(before, after, options.urls, uids);
+    let mut wording = Wording::new(base, after, options.urls, uids);
+    if let Some(overlay) = closed.filter(|_| behind.is_some()) {
+        findings.insert(0, Finding { kind: ChangeKind::Removed, old: None, new: None, is_message: false });
+        wording.closed = Some((before, overlay));
+    }
     let budget = options.budget.unwrap_or(DEFAULT_BUDGET).saturating_sub(options.reserved);
     let meter = Meter::new(uids);
     let most_minor = if options.budget.is_some() { usize::MAX } else { MOST_MINOR_LINES };
@@ -116,13 +127,9 @@ fn findings(before: &Document, after: &Document, options: &DiffOptions, uids: &U
     pairing::pair(&mut old, &mut new);
     let moved = pairing::moved(&new);
     let finding = |kind, old, new| Finding { kind, old, new, is_message: false };
-    // A native modal takes the page behind it out of the tree, but has not removed it.
-    let is_covered = |line: usize| {
-        let is_alone = |modal: usize| after.nodes[modal].leaves == after.nodes[0].leaves;
-        after.modal.is_some_and(is_alone)
-            && !before.modal.is_some_and(|modal| before.subtree(modal).contains(&before.lines[line].start))
-    };
-    let removals = old.unpaired().filter(|&a| !old.is_blank(a) && !is_covered(a) && !before.is_invisible(a));
+    // A modal takes the page behind it out of the tree, but has not removed it.
+    let is_covered = after.is_only_overlay() && !before.is_only_overlay();
+    let removals = old.unpaired().filter(|&a| !old.is_blank(a) && !is_covered && !before.is_invisible(a));
     let mut removals = removals.peekable();
     let mut findings = Vec::new();
     let mut reached = 0;
@@ -208,7 +215,7 @@ fn choose(
     most_minor: usize,
 ) -> (Vec<wording::Worded>, Option<String>) {
     let rank = |at: &usize| match findings[*at] {
-        Finding { is_message: true, .. } | Finding { kind: ChangeKind::Focused, .. } => 0,
+        Finding { is_message: true, .. } | Finding { old: None, new: None, .. } => 0,
         Finding { kind: ChangeKind::Removed, .. } => 2,
         Finding { kind: ChangeKind::Renewed, .. } => 3,
         _ => 1,

@@ -26,11 +26,14 @@ pub(super) struct Wording<'a> {
     new: Printer<'a>,
     /// Controls whose uids have ended, so that a line that has one must be printed whole.
     ended: FxHashSet<ElementId>,
+    /// The label line of an overlay that has closed, in its own document.
+    pub closed: Option<(&'a Document, usize)>,
 }
 
 impl<'a> Wording<'a> {
     pub fn new(before: &'a Document, after: &'a Document, urls: bool, uids: &Uids) -> Self {
         Self {
+            closed: None,
             old: Printer { uids: false, ..Printer::new(before, Detail::Brief, false) },
             new: Printer { uids: !uids.is_off(), ..Printer::new(after, Detail::Brief, urls) },
             ended: after
@@ -58,7 +61,13 @@ impl<'a> Wording<'a> {
                 worded.change.old = worded.change.new.take();
                 worded
             }
-            (None, None) => self.focused(),
+            (None, None) => match self.closed.filter(|_| finding.kind == ChangeKind::Removed) {
+                Some((document, line)) => {
+                    let overlay = document.lines[line].owner;
+                    Worded { out: Printer { document, ..self.old }.container(overlay), ..about(document, overlay) }
+                }
+                None => self.focused(),
+            },
         };
         worded.out = worded.out.after(match finding.kind {
             ChangeKind::Added => "+ ",

@@ -229,12 +229,22 @@ fn clickable_name(document: &Document, place: usize) -> String {
     if node.has_name() && !node.role.is_row() || node.role == Role::Canvas {
         return tidy(&node.name);
     }
-    let is_box = node.role.is_row() || node.fact(|facts| facts.clickable) == Some(Clickable::DropZone);
+    let is_drop_zone = node.fact(|facts| facts.clickable) == Some(Clickable::DropZone);
+    let is_box = node.role.is_row() || is_drop_zone;
     if node.weight as usize <= LONGEST_NAME && !is_box && !node.holds.intersects(Holds::CONTROL | Holds::HEADING) {
         return document.text_in(place, usize::MAX);
     }
-    let first = |wanted: fn(&Node) -> bool| document.subtree(place).take(200).find(|&at| wanted(&document.nodes[at]));
-    let title = first(|node| node.role == Role::Heading && node.leaves > 0)
+    // The words of a control inside are that control's name, and must not lead here too.
+    let next = |&at: &usize| {
+        Some(if at != place && document.nodes[at].is_control() { document.nodes[at].end() } else { at + 1 })
+    };
+    let own = || std::iter::successors(Some(place), |at| next(at).filter(|&next| next < node.end())).take(200);
+    let first =
+        |wanted: fn(&Node) -> bool| own().find(|&at| wanted(&document.nodes[at]) && !document.nodes[at].is_control());
+    let is_heading = |node: &Node| node.role == Role::Heading && node.leaves > 0;
+    let mut before = (place.saturating_sub(4)..place).rev().filter(|_| is_drop_zone);
+    let title = first(is_heading)
+        .or_else(|| before.find(|&at| is_heading(&document.nodes[at])))
         .or_else(|| first(|node| node.role.is_cell() && node.holds.contains(Holds::TEXT)))
         .or_else(|| first(Node::is_text))
         .or_else(|| first(Node::is_picture));

@@ -9,6 +9,7 @@ mod collections;
 mod controls;
 mod element;
 mod layout;
+mod lines;
 mod repeats;
 mod stretch;
 
@@ -20,7 +21,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::collections::{Collection, Shape, Slot};
 pub use self::element::Element;
 pub(crate) use self::element::leads_somewhere;
-pub(crate) use self::layout::{Kind, Line, Section, Span};
+pub(crate) use self::lines::{Kind, Line, Section, Span};
 pub(crate) use self::stretch::Stretch;
 use crate::facts::{BackendId, Display, DocumentId, ElementFacts, ElementId, Facts, MissingFrame};
 use crate::flags::{Flags, Holds};
@@ -215,6 +216,26 @@ impl Document {
 
     pub fn element(&self, element: ElementId) -> Option<Element> {
         self.place(element).map(|place| self.describe(place))
+    }
+
+    /// Whether a dialog or a menu has taken the rest of the page out of the tree, as a modal one does.
+    pub fn is_only_overlay(&self) -> bool {
+        self.overlay().is_some()
+    }
+
+    /// The label line of that dialog or menu.
+    pub(crate) fn overlay(&self) -> Option<usize> {
+        let is_overlay = |line: &Line| {
+            let role = self.nodes[line.owner].role;
+            line.kind == Kind::Label && (role.is_dialog() || matches!(role, Role::Menu | Role::Listbox))
+        };
+        let is_page = |line: usize| {
+            let mut around = std::iter::once(line).chain(self.labels_around(line));
+            self.lines[line].kind != Kind::Title
+                && !around.any(|at| is_overlay(&self.lines[at]))
+                && !self.is_message(line)
+        };
+        if (0..self.lines.len()).any(is_page) { None } else { self.lines.iter().position(is_overlay) }
     }
 
     /// The main landmark; the largest, if there are several.

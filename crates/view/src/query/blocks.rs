@@ -39,8 +39,8 @@ impl Blocks {
         })
     }
 
-    pub fn len(&self) -> usize {
-        self.lines.len()
+    pub fn lines(&self) -> impl Iterator<Item = usize> {
+        self.lines.keys().copied()
     }
 
     pub fn has_rows(&self, document: &Document) -> bool {

@@ -10,6 +10,8 @@ mod words;
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use self::blocks::Blocks;
 pub(crate) use self::index::Index;
 pub(crate) use self::meanings::value_kind;
@@ -41,6 +43,8 @@ struct Answer<'a> {
     terms: &'a [Term],
     /// Those that count as matches, the best first.
     hits: Vec<Hit>,
+    /// Their units, by line.
+    matching: FxHashMap<usize, Vec<usize>>,
 }
 
 pub(crate) fn answer(request: &Request<'_>, query: &str) -> Draft {
@@ -49,7 +53,9 @@ pub(crate) fn answer(request: &Request<'_>, query: &str) -> Draft {
     let terms = terms::terms(index, query);
     let budget = request.budget(DEFAULT_BUDGET);
     let hits = matches(document, index, &terms, &request.lines);
-    let answer = Answer { request, index, terms: &terms, hits };
+    let mut matching: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
+    hits.iter().for_each(|hit| matching.entry(hit.line).or_default().push(hit.unit));
+    let answer = Answer { request, index, terms: &terms, hits, matching };
     let draft = if answer.hits.is_empty() { answer.no_match(query) } else { answer.choose(budget) };
     if request.meter.fits(&draft, budget) {
         return draft;
@@ -190,12 +196,12 @@ impl Answer<'_> {
         // A message that was put first is not said again.
         let body = blocks.print(request, printer, &is_asked).lines;
         draft.lines.extend(body.into_iter().filter(|line| !request.notices.lines.contains(line)));
-        let mut unshown: Vec<usize> =
-            self.hits.iter().filter(|hit| !blocks.shows(&self.index.units[hit.unit])).map(|hit| hit.line).collect();
-        unshown.sort_unstable();
-        unshown.dedup();
+        let is_shown = |line: &usize| {
+            self.matching.get(line).is_some_and(|units| units.iter().all(|&unit| blocks.shows(&self.index.units[unit])))
+        };
+        let unshown = self.matching.len() - blocks.lines().filter(is_shown).count();
         let others = request.lines.clone().take(1).filter(|&line| request.is_needless(line)).count();
-        match (unshown.len(), request.lines.len().saturating_sub(blocks.len() + others)) {
+        match (unshown, request.lines.len().saturating_sub(blocks.lines().count() + others)) {
             (0, 0) => {}
             // A table's label has counted what is left out.
             (0, _) if blocks.has_rows(request.document) => {}

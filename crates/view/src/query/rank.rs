@@ -45,7 +45,7 @@ struct Places {
     records: FxHashMap<usize, f32>,
 }
 
-/// The best unit of each line that matches, the best first.
+/// The units that match, the best first.
 pub(super) fn rank(document: &Document, index: &Index, terms: &[Term], lines: &Range<usize>) -> Vec<Hit> {
     let places: Vec<Places> = terms.iter().map(|term| places(document, index, term)).collect();
     let mut candidates: Vec<u32> =
