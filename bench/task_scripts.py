@@ -8,7 +8,7 @@ from harness import Failure
 from task_ways import Source, Step, Want, Way
 
 PRICE = r"£\d+\.\d\d"
-BYLINE = r"\bby ([A-Z]\w+ \w+)"
+BYLINE = r"by ([A-Z]\w+ \w+)"
 KEEP_BYLINES = r"grep -Eo{} 'by \w+ \w+'"
 
 

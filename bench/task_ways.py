@@ -156,9 +156,11 @@ class BrowseRun(Way):
 
     def showing(self, steps: Sequence[Step], want: Want) -> str:
         lines = [browse_words(step) for step in steps]
-        if not want.records:
+        if want.records:
+            return self.script([*lines, f"extract --next {PAGER}" if want.paged else "extract"])
+        if want.words or self.filters:
             return self.script([*lines[:-1], browse_last_words(self, steps, want)])
-        return self.script([*lines, f"extract --next {PAGER}" if want.paged else "extract"])
+        return self.script([*lines, "read"])
 
     def look(self, steps: Sequence[Step], want: Want) -> str:
         return self.call(self.filtered(self.showing(steps, want), want))
