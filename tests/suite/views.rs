@@ -213,3 +213,24 @@ fn a_drop_zone_is_not_named_by_what_lies_in_it() {
         "## To do\n[1] list \"To do\" dropzone\n[2] listitem \"Ash\" draggable\n[3] listitem \"Elm\" draggable";
     assert_eq!(open(&Browse::new(), &site, "/", &[]), expected);
 }
+
+#[test]
+fn widgets_give_uids_to_their_parts_and_a_data_grid_does_not() {
+    let site = Site::new().page(
+        "/",
+        "<select aria-label=Days multiple><option selected>Mon<option>Tue</select>
+        <div role=listbox tabindex=0 aria-label=Fruit aria-invalid=false><div role=option>Pear</div></div>
+        <ul role=tree><li role=treeitem aria-expanded=true><span>src</span><ul role=group><li role=treeitem>a.rs</ul></ul>
+        <div role=grid><div role=row aria-selected=true><div role=gridcell tabindex=-1>Ada</div><div role=gridcell tabindex=-1>4</div></div></div>
+        <p><input aria-label=Weight> required</p>",
+    );
+    let expected = r#"[1] listbox "Days" = "Mon" (Mon|Tue) multiple
+listbox "Fruit":
+ [2] option "Pear"
+[3] treeitem "src" expanded
+ [4] treeitem "a.rs"
+grid 1 row
+Ada|4 (row selected)
+[5] textbox "Weight" · required"#;
+    assert_eq!(open(&Browse::new(), &site, "/", &[]), expected);
+}

@@ -79,6 +79,7 @@ pub struct ElementFacts {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub checked: Option<bool>,
     /// The `type` of an `input` that is not plain text, or of the hidden input that a label stands in for.
+    /// `select` for a native `select` that shows as a list.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input_type: Option<String>,
     /// The value of a number, range, date, time or colour input, or a file input's file names. Never a password.

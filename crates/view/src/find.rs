@@ -246,7 +246,11 @@ impl Document {
             return Some((fit?, 0, if node.is_control() { self.holder(place) } else { place }));
         }
         if is_container(node) {
-            let by_role = node.role.goes_by(wanted).then_some((Fit::Exact, u8::from(!node.role.is_landmark()), place));
+            let by_role = node.role.goes_by(wanted).then_some((
+                Fit::Exact,
+                u8::from(node.role.word() != wanted && !node.role.is_landmark()),
+                place,
+            ));
             let by_name = || Some((fit(&node.name, wanted)?, 1, place));
             return by_role.or_else(by_name);
         }

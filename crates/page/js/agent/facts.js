@@ -39,6 +39,7 @@ function factsOf(element, style, look, outer) {
   }
   if (!plain) Object.assign(facts, attributeFacts(element));
   if (element instanceof HTMLInputElement) Object.assign(facts, inputFacts(element, style));
+  if (element instanceof HTMLSelectElement && (element.multiple || element.size > 1)) facts.input_type = "select";
   if (element instanceof HTMLCanvasElement) Object.assign(facts, canvasFacts(element));
 
   const control = element.localName === "button" || element.matches(CONTROLS);

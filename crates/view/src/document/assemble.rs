@@ -127,10 +127,14 @@ impl Assembly<'_> {
             ];
             flags.extend(told.into_iter().filter_map(|(is_so, flag)| is_so.then_some(flag)));
         }
+        // An `li` with a role of its own has its marker as plain text.
+        let is_bullet = source.role == Role::Text
+            && parent + 1 == place as usize
+            && ["• ", "◦ ", "■ ", "▪ "].contains(&&*source.name);
         self.nodes.push(Node {
             // A node with no DOM node is told from the others by its place.
             id: ElementId { document, node: source.backend, part: if source.backend == 0 { place } else { 0 } },
-            role: source.role,
+            role: if is_bullet { Role::Marker } else { source.role },
             level: source.level,
             flags,
             holds: Holds::empty(),

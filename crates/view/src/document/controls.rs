@@ -23,7 +23,7 @@ pub(super) fn settle(node: &mut Node, inside: &[TreeNode]) -> bool {
     }
     let is_select = match node.role {
         Role::Combobox => inside.iter().take(8).any(|child| child.role == Role::SelectPopup),
-        Role::Listbox => node.flags.contains(Flags::VALIDATED | Flags::FOCUSABLE),
+        Role::Listbox => input_type == "select",
         _ => false,
     };
     node.flags.set(Flags::SELECT, is_select);
@@ -139,7 +139,7 @@ pub(super) fn choose_clickables(document: &mut Document) -> bool {
         if node.is_control() && node.role != Role::TreeItem {
             control_end = control_end.max(node.end());
         }
-        let is_day = node.role == Role::GridCell && node.is(Flags::FOCUSABLE);
+        let is_day = node.role == Role::GridCell && node.is(Flags::FOCUSABLE) && is_day_of_month(document, place);
         let why = node.fact(|facts| facts.clickable).or(is_day.then_some(Clickable::Tabindex));
         let is_repeat = node.is_control() || place < control_end;
         candidates.extend(why.filter(|_| !is_repeat).map(|why| (place, why)));
@@ -171,6 +171,16 @@ pub(super) fn choose_clickables(document: &mut Document) -> bool {
         make_control(document, place);
     }
     !chosen.is_empty()
+}
+
+/// Every cell of a data grid takes the focus too, but only a calendar's are there to be clicked.
+fn is_day_of_month(document: &Document, cell: usize) -> bool {
+    let is_day =
+        |at: usize| document.nodes[at].leaves == 0 || document.text_in(at, 8).parse().is_ok_and(|day: u8| day <= 31);
+    let week = document.nodes[cell].parent();
+    document.nodes[cell].leaves > 0
+        && document.children(week).take(9).count() <= 8
+        && document.children(week).all(is_day)
 }
 
 /// The places of the labels whose controls are in the tree, sorted.

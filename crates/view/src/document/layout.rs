@@ -173,7 +173,7 @@ impl Layout<'_> {
             }
             self.block = (place, kind.unwrap_or(Kind::Text));
             self.flat = kind.is_some() || continues_term || self.is_flat(place);
-            let is_branch = matches!(node.role, Role::Item | Role::TreeItem) && node.holds.contains(Holds::LIST);
+            let is_branch = node.role.is_choice() || node.role == Role::Item && node.holds.contains(Holds::LIST);
             if has_label {
                 self.push_line(Kind::Label, place, place);
                 self.label = Some(self.lines.len() - 1);
@@ -197,6 +197,14 @@ impl Layout<'_> {
                 let sample = &run.items[..run.items.len().min(8)];
                 let short = sample.iter().filter(|&&item| is_short(&document.nodes[item], 1)).count();
                 is_short(node, 2) && short * 2 >= sample.len()
+            }
+            None if node.role.is_choice()
+                && document
+                    .controls_among(place + 1..node.end())
+                    .take(8)
+                    .any(|at| document.nodes[at].role.is_choice()) =>
+            {
+                false
             }
             None => (node.is(Flags::RECORD) || node.role == Role::Term || node.role.is_control()) && is_short(node, 1),
         }

@@ -5,7 +5,7 @@ mod pieces;
 
 pub(crate) use self::draft::{Draft, Meter, Out};
 pub(crate) use self::pieces::{Marks, Piece, sentences};
-use crate::document::{Document, Kind, leads_somewhere};
+use crate::document::{Document, Kind, Node, leads_somewhere};
 use crate::flags::Flags;
 use crate::role::Role;
 use crate::text::{counted, escape, guard_uids, imitates_our_line, quote, shorten, squeeze, tidy};
@@ -99,12 +99,17 @@ impl<'a> Printer<'a> {
     }
 
     pub fn write(&self, out: &mut Out, pieces: &[Piece], in_cells: bool) {
-        let mut after_element = false;
+        let (mut after_element, mut after_field) = (false, false);
         for piece in pieces {
             match piece {
                 Piece::Text(text) => {
                     let touches = after_element && text.starts_with(|c: char| c.is_alphanumeric() || c == '"');
-                    if touches {
+                    if after_field
+                        && text.trim_start().starts_with(|c: char| c.is_alphanumeric() || c == '=' || c == '"')
+                    {
+                        // An error or a unit beside a field must not read as one of its states.
+                        out.push(if text.starts_with(' ') { " ·" } else { " · " });
+                    } else if touches {
                         out.push(" ");
                     } else if out.is_empty() && imitates_our_line(text) {
                         out.push("\\");
@@ -121,6 +126,8 @@ impl<'a> Printer<'a> {
                 }
             }
             after_element = matches!(piece, Piece::Control(_) | Piece::Picture(_));
+            let is_named_field = |node: &Node| node.role.is_field() && node.has_name();
+            after_field = matches!(piece, Piece::Control(place) if is_named_field(&self.document.nodes[*place]));
         }
     }
 
@@ -189,7 +196,7 @@ impl<'a> Printer<'a> {
 
     fn options(&self, select: usize) -> String {
         let options: Vec<_> = self.document.select_options(select).collect();
-        let print = |option: &&crate::document::Node| {
+        let print = |option: &&Node| {
             let is_disabled = option.fact(|facts| facts.disabled.then_some(())).is_some();
             escape(&option.name).replace('|', "\\|") + if is_disabled { " (disabled)" } else { "" }
         };

@@ -179,7 +179,8 @@ impl Document {
             "descending" => "sorted descending",
             _ => "sorted",
         });
-        sort.into_iter().chain(self.states(place)).collect::<Vec<_>>().join(" ")
+        let row = self.nodes[place].role.is_row().then_some("row");
+        row.into_iter().chain(sort).chain(self.states(place)).collect::<Vec<_>>().join(" ")
     }
 
     /// The words of some pieces, without roles or uids.

@@ -14,7 +14,7 @@ use serde::Serialize;
 pub use self::notices::messages;
 pub use self::rows::Rows;
 pub use self::seen::Seen;
-use crate::document::{Document, Element, Kind};
+use crate::document::{Document, Element, Kind, Section};
 use crate::find::Scope;
 use crate::flags::Flags;
 use crate::query;
@@ -132,9 +132,8 @@ impl Request<'_> {
     /// Whether a line is the page's title, and the first heading says the same.
     pub fn is_needless(&self, line: usize) -> bool {
         let document = self.document;
-        let repeats = |section: &crate::document::Section| {
-            squeeze(&document.words_on(section.line)).contains(&squeeze(document.title()))
-        };
+        let repeats =
+            |section: &Section| squeeze(&document.words_on(section.line)).contains(&squeeze(document.title()));
         document.lines[line].kind == Kind::Title && document.sections.iter().take(3).any(repeats)
     }
 

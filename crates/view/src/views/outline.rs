@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::folds::Selection;
 use super::{DEFAULT_BUDGET, Request, Seen};
-use crate::document::{Collection, Document, Kind, Shape};
+use crate::document::{Collection, Document, Kind, Section, Shape};
 use crate::flags::{Flags, Holds};
 use crate::render::{Detail, Draft};
 use crate::role::Role;
@@ -355,7 +355,7 @@ fn main_lines(request: &Request<'_>) -> Range<usize> {
         return request.lines.clone();
     }
     let main = document.main().map_or(request.lines.clone(), |main| document.lines_of(document.subtree(main)));
-    let is_title = |section: &&crate::document::Section| {
+    let is_title = |section: &&Section| {
         section.level == 1 && main.contains(&section.line) && !document.nodes[section.places.start].is(Flags::FURNITURE)
     };
     let title = document.sections.iter().find(is_title).map(|section| section.line);
