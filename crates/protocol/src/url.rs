@@ -131,7 +131,7 @@ fn is_blank(address: &str) -> bool {
 
 fn is_html_data(address: &str) -> bool {
     let media_type = address.split_once(',').and_then(|(header, _)| header.split(';').next());
-    media_type.is_some_and(|media_type| media_type.trim_end().eq_ignore_ascii_case("data:text/html"))
+    media_type.is_some_and(|media_type| media_type.trim_end_matches(' ').eq_ignore_ascii_case("data:text/html"))
 }
 
 fn resolve_bare(address: &str) -> Result<String, Error> {

@@ -122,3 +122,13 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn an_odd_space_makes_another_media_type() {
+    for space in ['\u{a0}', '\u{3000}', '\u{b}'] {
+        let address = format!("data:text/html{space},<p>");
+        assert_eq!(code(&address), Some(Code::UrlDenied), "{space:?}");
+        assert!(!is_allowed(&address), "{space:?}");
+    }
+    assert_eq!(code("data:text/html ;charset=utf-8,<p>"), None);
+}
