@@ -7,6 +7,10 @@ use serde_json::Value;
 const DISTINCTIVE_CHARS: usize = 5;
 /// From this length, a value is also hidden in another case, or when it was cut off with an ellipsis.
 const UNMISTAKABLE_CHARS: usize = 8;
+/// At how many places inside a run of white space a value may go on.
+const MOST_READINGS: usize = 64;
+const SHORT_ESCAPES: [(char, &str); 5] =
+    [('\u{8}', "\\b"), ('\t', "\\t"), ('\n', "\\n"), ('\u{c}', "\\f"), ('\r', "\\r")];
 
 pub struct Redactor {
     secrets: Vec<(String, Vec<char>)>,
@@ -96,17 +100,36 @@ fn strip_secret<'a>(before: &str, text: &'a str, secret: &[char]) -> Option<&'a 
 
 /// What is left of `text` after each spelling of `wanted` that it starts with.
 fn after_char(text: &str, wanted: char, any_case: bool) -> Vec<&str> {
-    if wanted == ' ' {
-        let spellings = [" ", "\n", "\r", "\t", "\u{a0}", "+", "%20", "%0A", "%0D", "%09", "\\n", "\\r", "\\t"];
-        let skip = |rest: &&'_ str| spellings.iter().find(|space| rest.starts_with(**space)).map(|space| space.len());
-        return std::iter::successors(Some(text), |rest| rest.get(skip(rest)?..)).skip(1).take(64).collect();
+    if wanted != ' ' {
+        return after_spellings(text, wanted, any_case);
     }
+    // The secret may go on with what looks like a space, such as `+`, so the run need not be taken whole.
+    let mut run = std::iter::successors(after_space(text), |rest| after_space(rest));
+    let mut readings: Vec<_> = run.by_ref().take(MOST_READINGS).collect();
+    readings.extend(run.last());
+    readings
+}
+
+/// What is left of `text` after one white space of any kind, in any spelling.
+fn after_space(text: &str) -> Option<&str> {
+    if !text.starts_with(['\\', '%']) {
+        return text.strip_prefix(|c: char| c.is_whitespace() || c == '+');
+    }
+    let mut spaces =
+        ('\t'..='\u{a0}').chain(['\u{1680}', '\u{3000}']).chain('\u{2000}'..='\u{205f}').filter(|c| c.is_whitespace());
+    spaces.find_map(|space| after_spellings(text, space, false).pop())
+}
+
+fn after_spellings(text: &str, wanted: char, any_case: bool) -> Vec<&str> {
     let Some(first) = text.chars().next() else { return Vec::new() };
     let escaped = match first {
         '\\' if wanted.is_ascii_punctuation() => text[1..].strip_prefix(wanted),
         '\\' => {
             let units = wanted.encode_utf16(&mut [0; 2]).to_vec();
-            strip_spelling(text, &units.iter().map(|unit| format!("\\u{unit:04x}")).collect::<String>())
+            let short = SHORT_ESCAPES.iter().find(|(plain, _)| *plain == wanted);
+            short.and_then(|(_, escape)| text.strip_prefix(escape)).or_else(|| {
+                strip_spelling(text, &units.iter().map(|unit| format!("\\u{unit:04x}")).collect::<String>())
+            })
         }
         '"' if wanted == '"' => text.strip_prefix("\"\""),
         '%' => strip_spelling(text, &wanted.to_string().bytes().map(|byte| format!("%{byte:02x}")).collect::<String>()),

@@ -106,3 +106,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_secret_is_hidden_whatever_white_space_it_holds() {
+    let spaces = ('\0'..=char::MAX).filter(|c| c.is_whitespace()).map(String::from);
+    for gap in spaces.chain([" ".repeat(200), "\u{8}".into()]) {
+        let secret = format!("open{gap}sesame");
+        let encoded: String = secret.bytes().map(|byte| format!("%{byte:02X}")).collect();
+        assert_eq!(redactor(&secret).text(&secret), "$X", "{gap:?}");
+        assert_eq!(redactor(&secret).text(&encoded), "$X", "{gap:?}");
+        assert_eq!(redactor(&secret).text(&serde_json::json!(secret).to_string()), "\"$X\"", "{gap:?}");
+    }
+}
