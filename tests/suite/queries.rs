@@ -88,3 +88,11 @@ fn read_goes_on_page_by_page() {
     assert!((1..=40).all(|n| texts.concat().matches(&format!("Verse {n} ")).count() == 1));
     browse.err(&["read", "--page", "2"], "cave_invalid_arguments");
 }
+
+#[test]
+fn a_symbol_and_a_phrase_with_numbers_match_as_they_are() {
+    let page = repeated(5, |n| format!("<li>Book {n}: {n} out of 5 stars, {}{n}", if n == 2 { '£' } else { '$' }));
+    let (browse, site) = (Browse::new(), Site::new().page("/", &format!("<ul>{page}</ul>")));
+    assert_eq!(open(&browse, &site, "/", &["£"]), "Book 2: 2 out of 5 stars, £2\n… 4 other lines");
+    assert_eq!(open(&browse, &site, "/", &["5 out of 5 stars"]), "Book 5: 5 out of 5 stars, $5\n… 4 other lines");
+}

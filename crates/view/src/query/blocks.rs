@@ -132,6 +132,7 @@ impl Blocks {
                 let is_next = |&next: &usize| {
                     let is_link = matches!(document.pieces(next)[..], [Piece::Control(at)] if document.nodes[at].role == Role::Link);
                     !matches!(document.lines[next].kind, Kind::Heading(_))
+                        && !document.lines[next].bullet
                         && (has_text || !is_link && !is_item(document, next))
                 };
                 self.follow(request, (line + 1..request.lines.end).take(2).take_while(is_next), reach / 2);

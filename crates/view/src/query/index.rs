@@ -26,6 +26,8 @@ pub(super) struct Unit {
     /// Its words, folded, with a space before and after each.
     pub words: Box<str>,
     pub length: usize,
+    /// What else it has, with a space for each run of words.
+    pub symbols: Box<str>,
 }
 
 #[derive(Debug)]
@@ -63,6 +65,10 @@ impl Index {
     pub(super) fn vocabulary(&self) -> impl Iterator<Item = &str> {
         self.postings.keys().map(|word| &**word).filter(|word| !meanings::is_kind(word))
     }
+}
+
+fn symbols(text: &str) -> String {
+    text.split(|c: char| c.is_alphanumeric() || c == ' ').filter(|run| !run.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
 pub(super) fn hidden_sentences(document: &Document, control: usize) -> Vec<String> {
@@ -113,7 +119,7 @@ impl Builder {
 
     fn add_unit(&mut self, line: usize, part: Part, text: &str) {
         let text = fold(text);
-        self.units.push(Unit { line, part, words: "".into(), length: 0 });
+        self.units.push(Unit { line, part, words: "".into(), length: 0, symbols: symbols(&text).into() });
         let (mut words, mut length) = (String::from(" "), 0);
         each_word(&text, |word| {
             self.post(word);

@@ -36,6 +36,15 @@ pub(super) struct Term {
 
 pub(super) fn terms(index: &Index, query: &str) -> Vec<Term> {
     let query = fold(query);
+    let all = words(&query);
+    if all.is_empty() {
+        return query.split(' ').take(MOST_TERMS).map(|symbols| symbol_term(index, symbols)).collect();
+    }
+    // With another number, as in `4 out of 5 stars`, the same words are another thing.
+    let has_number = all.len() > 1 && query.contains(|c: char| c.is_ascii_digit());
+    if has_number && !phrase_units(index, &all).is_empty() {
+        return vec![literal(index, &query)];
+    }
     let mut terms: Vec<Term> = Vec::new();
     let mut add = |text: &str, make: &dyn Fn() -> Term| {
         if terms.len() < MOST_TERMS && terms.iter().all(|term| term.text != text) {
@@ -106,6 +115,12 @@ fn literal(index: &Index, text: &str) -> Term {
         is_literal: true,
         asks_for_control: false,
     }
+}
+
+/// For a query with no word in it, such as `£` or `→`.
+fn symbol_term(index: &Index, symbols: &str) -> Term {
+    let holding = (0..).zip(&index.units).filter(|(_, unit)| unit.symbols.contains(symbols));
+    Term { units: holding.map(|(at, _)| (at, 1.0)).collect(), ..literal(index, symbols) }
 }
 
 fn word_term(index: &Index, word: &str, joined: &[String]) -> Term {
