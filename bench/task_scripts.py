@@ -56,7 +56,7 @@ def crawl(way: Way, url: str, category: str) -> list[str]:
 
 
 def ratings(way: Way, url: str, category: str, rating: str) -> int:
-    want = Want(f"grep -c '{rating}'", rating, Source.TREE, paged=True, records=True)
+    want = Want(f"grep -c '{rating}'", rating, Source.TREE, paged=True, columns="rating")
     output = way.look(category_steps(url, category), want)
     counts = re.findall(r"^(?:Found )?(\d+)(?: match|$)", output, re.M)
     return sum(map(int, counts)) if counts else output.count(rating)
@@ -81,7 +81,7 @@ def search(way: Way, url: str, user: str, password: str, keyword: str) -> list[s
 
 
 def compare(way: Way, url: str, one: str, other: str) -> list[str]:
-    want = Want("grep -o '£[0-9.]*' | sort -V | head -1", records=True)
+    want = Want("grep -o '£[0-9.]*' | sort -V | head -1", columns="price")
     outputs = way.look_at_each(Step("open", url), [one, other], want)
     offers = [(name, price) for name, output in zip([one, other], outputs) for price in re.findall(PRICE, output)]
     return list(min(offers, key=lambda offer: float(offer[1][1:])))

@@ -38,7 +38,7 @@ class Want:
     words: str = ""  # What to give the tool's own search where they are not. Without words, the main content is read.
     source: Source = Source.EITHER
     paged: bool = False
-    records: bool = False  # Whether it is spread over all of a listing's records.
+    columns: str = ""  # If it is spread over all of a listing's records: its fields, by the names in browse's guide.
 
 
 def quote(text: str) -> str:
@@ -107,7 +107,7 @@ def browse_last_words(way: Way, steps: Sequence[Step], want: Want) -> str:
     words = browse_words(steps[-1]) if steps else "snapshot"
     if steps and steps[-1].verb == "wait":
         return words
-    if want.words and not (way.filters or want.records):
+    if want.words and not (way.filters or want.columns):
         return f"{words} --query {quote(want.words)}"
     return f"{words} --full" if way.filters else words
 
@@ -156,8 +156,8 @@ class BrowseRun(Way):
 
     def showing(self, steps: Sequence[Step], want: Want) -> str:
         lines = [browse_words(step) for step in steps]
-        if want.records:
-            return self.script([*lines, f"extract --next {PAGER}" if want.paged else "extract"])
+        if want.columns:
+            return self.script([*lines, f"extract --columns {want.columns}" + f" --next {PAGER}" * want.paged])
         if want.words or self.filters:
             return self.script([*lines[:-1], browse_last_words(self, steps, want)])
         return self.script([*lines, "read"])
@@ -166,15 +166,7 @@ class BrowseRun(Way):
         return self.call(self.filtered(self.showing(steps, want), want))
 
     def books(self, steps: Sequence[Step], prices: bool, paged: bool) -> list[str]:
-        output = self.look(steps, Want("head -2", records=True, paged=paged and not self.filters))
-        header, *rows = csv.reader(self.lines(output))
-        title = next(column for column, name in enumerate(header) if re.search("title|heading|name", name, re.I))
-        price = next(column for column, cell in enumerate(rows[0]) if "£" in cell)
-        columns = sorted([title, price] if prices else [title])
-        if not self.filters:
-            return [" ".join(row[column] for column in columns) for row in rows]
-        keep = f"cut -d, -f{','.join(str(column + 1) for column in columns)}"
-        output = self.look([], Want(keep, records=True, paged=paged))
+        output = self.call(self.showing(steps, Want("", columns="title,price" if prices else "title", paged=paged)))
         return [" ".join(row) for row in csv.reader(self.lines(output)[1:])]
 
 

@@ -53,8 +53,8 @@ fn run(words: Vec<OsString>, streams: &mut Streams) -> Result<u8, Error> {
             Recovered::Exact(bytes) => streams.bytes(&[&bytes])?,
             Recovered::Text(reply) => streams.reply(&reply)?,
         },
-        Job::Step(step) => perform(step, &settings()?, streams)?,
-        Job::EvalStdin => perform(Step::Send(args::eval(input::read(None)?)?), &settings()?, streams)?,
+        Job::Step(step) => return perform(step, &settings()?, streams),
+        Job::EvalStdin => return perform(Step::Send(args::eval(input::read(None)?)?), &settings()?, streams),
         Job::Run(file) => return script::run(&input::read(file.as_deref())?, &settings()?, streams),
         Job::Mcp => mcp::serve(settings()?)?,
         Job::Doctor => {
@@ -72,9 +72,13 @@ fn run(words: Vec<OsString>, streams: &mut Streams) -> Result<u8, Error> {
     Ok(0)
 }
 
-fn perform(step: Step, settings: &Settings, streams: &mut Streams) -> Result<(), Error> {
+fn perform(step: Step, settings: &Settings, streams: &mut Streams) -> Result<u8, Error> {
     let reply = step::perform(step, settings, Format::Text, &mut |text| streams.progress(text))?;
-    streams.reply(&reply)
+    streams.reply(&reply)?;
+    Ok(reply.failure.map_or(0, |error| {
+        streams.note(&error.to_string());
+        error.code.exit_status()
+    }))
 }
 
 fn invalid(message: impl Into<String>) -> Error {

@@ -50,7 +50,7 @@ pub fn recover(home: &Home, args: &RecoverArgs, json: bool) -> Result<Recovered,
     // Else an empty result would pass for the whole page's.
     let unsearched = (args.frame.is_none() && count > 1)
         .then(|| format!("only the top frame of {count} was searched; try --frame 1, or list them with --frames"));
-    Ok(Recovered::Text(Reply { output, notes: unsearched.into_iter().collect() }))
+    Ok(Recovered::Text(Reply { output, notes: unsearched.into_iter().collect(), failure: None }))
 }
 
 fn list_frames(stored: &Stored, json: bool) -> String {

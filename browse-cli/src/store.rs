@@ -27,7 +27,7 @@ pub fn perform(home: &Home, verb: &StoreVerb, settings: &Settings) -> Result<Rep
     let note = |path: &std::path::PathBuf| {
         format!("a damaged store was set aside as {}; it stays until you delete it", path.display())
     };
-    Ok(Reply { output, notes: store.set_aside().iter().map(note).collect() })
+    Ok(Reply { output, notes: store.set_aside().iter().map(note).collect(), failure: None })
 }
 
 fn list(store: &Store, most: usize, json: bool) -> Result<String, Error> {

@@ -111,6 +111,18 @@ fn rows_are_kept_when_a_later_page_fails() {
     let output = browse.run(&["extract", "--next", "Next"]);
     assert_eq!(numbers(&output.stdout), [1, 2, 3]);
     assert_has(&output.stderr, "HTTP 500");
+    assert_eq!(output.status, 1);
+}
+
+#[test]
+fn columns_are_picked_by_name() {
+    let (browse, site) = (Browse::new(), Site::new());
+    open(&browse, &site, "/orders.html?rows=2", &[]);
+    assert_eq!(
+        browse.ok(&["extract", "--columns", "amount,Order"]).trim(),
+        "Amount,Order\nEUR 20.00,ORD-0000\nEUR 21.00,ORD-0001"
+    );
+    assert_has(&browse.err(&["extract", "--columns", "price"], "cave_target_not_found"), "Order,Customer,Status");
 }
 
 #[test]

@@ -346,6 +346,9 @@ pub struct ExtractArgs {
     /// Stop after this many pages
     #[arg(long, value_name = "N", value_parser = values::positive::<usize>)]
     pub max_pages: Option<usize>,
+    /// Only these columns, in this order
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub columns: Vec<String>,
     /// Stop after this many rows
     #[arg(long, value_name = "N", value_parser = values::positive::<usize>)]
     pub max_rows: Option<usize>,

@@ -232,7 +232,7 @@ fn read(target: &[String], page: u32, mut view: ViewOptions) -> Result<Command, 
 }
 
 fn extract(args: ExtractArgs) -> Result<Command, Error> {
-    let ExtractArgs { query: words, within, format, urls, next, scroll, max_pages, max_rows } = args;
+    let ExtractArgs { query: words, within, format, columns, urls, next, scroll, max_pages, max_rows } = args;
     if words.first().is_some_and(|word| url::has_scheme(word)) {
         return Err(invalid("`extract` takes a query, not an address; open the page first with `browse <url>`"));
     }
@@ -240,7 +240,17 @@ fn extract(args: ExtractArgs) -> Result<Command, Error> {
         Records::Csv => RecordFormat::Csv,
         Records::Jsonl => RecordFormat::Jsonl,
     };
-    Ok(Command::Extract(Extract { query: query(&words)?, within, format, urls, next, scroll, max_pages, max_rows }))
+    Ok(Command::Extract(Extract {
+        query: query(&words)?,
+        within,
+        format,
+        columns,
+        urls,
+        next,
+        scroll,
+        max_pages,
+        max_rows,
+    }))
 }
 
 fn completions(shell: clap_complete::Shell) -> String {

@@ -91,7 +91,7 @@ fn recover(arguments: &Arguments, settings: &Settings) -> Result<Vec<String>, Er
     let number = arguments.text("page").map_or(Ok(1), |page| values::positive::<usize>(&page));
     let number = number.map_err(|advice| invalid(format!("bad value for page; {advice}")))?;
     let step = parse(&["recover", "--", &given("recovery_handle"), &given("query")])?;
-    let Reply { output: whole, notes } = step::perform(step, settings, Format::Text, &mut |_| {})?;
+    let Reply { output: whole, notes, .. } = step::perform(step, settings, Format::Text, &mut |_| {})?;
 
     let pages = whole.len().div_ceil(limits::MCP_PAGE_BYTES).max(1);
     if number > pages {

@@ -46,7 +46,12 @@ pub fn run(script: &str, settings: &Settings, output: &mut dyn Output) -> Result
         let format = if result.is_none_or(|result| result == index) { Format::Text } else { Format::Digest };
         let on_page = matches!(step, Step::Send(_));
         match step::perform(step, &settings, format, &mut |text| report.progress(text)) {
-            Ok(reply) => report.success(line, &name, &reply, settings.json)?,
+            Ok(reply) => {
+                report.reply(line, &name, &reply, settings.json)?;
+                if let Some(error) = reply.failure {
+                    return Ok(report.complain(line, &name, error).code.exit_status());
+                }
+            }
             Err(error) => {
                 let status = error.code.exit_status();
                 let page = (on_page && status != 3).then(|| where_the_page_stands(settings)).flatten();
@@ -101,23 +106,32 @@ impl Report<'_> {
         self.output.progress(&self.redactor.text(text));
     }
 
-    fn success(&mut self, line: usize, name: &str, reply: &Reply, step_is_json: bool) -> Result<(), Error> {
+    fn reply(&mut self, line: usize, name: &str, reply: &Reply, step_is_json: bool) -> Result<(), Error> {
         let output = if step_is_json {
             let mut result = serde_json::from_str(&reply.output).unwrap_or_else(|_| Value::from(reply.output.as_str()));
             self.redactor.json(&mut result);
-            step_object(line, name, true, result)
+            step_object(line, name, reply.failure.is_none(), result)
         } else {
             self.redactor.text(&reply.output)
         };
-        self.output.reply(&Reply { output, notes: reply.notes.iter().map(|note| self.redactor.text(note)).collect() })
+        self.output.reply(&Reply {
+            output,
+            notes: reply.notes.iter().map(|note| self.redactor.text(note)).collect(),
+            failure: None,
+        })
     }
 
     /// The line is named by its number and command alone: the rest may be a password.
-    fn failure(&mut self, line: usize, name: &str, error: Error, page: Option<String>) -> Result<(), Error> {
+    fn complain(&mut self, line: usize, name: &str, error: Error) -> Error {
         let mut error = self.redactor.error(error);
         error.message = format!("line {line} ({name}): {}", error.message);
-        let page = page.map(|view| self.redactor.text(&view));
         self.output.note(&error.to_string());
+        error
+    }
+
+    fn failure(&mut self, line: usize, name: &str, error: Error, page: Option<String>) -> Result<(), Error> {
+        let error = self.complain(line, name, error);
+        let page = page.map(|view| self.redactor.text(&view));
         match page {
             _ if self.json => self.output.line(&step_object(line, name, false, json!({"error": error, "view": page}))),
             Some(view) => self.output.line(&view),

@@ -130,6 +130,8 @@ pub struct Extract {
     pub query: Option<String>,
     pub within: Option<Target>,
     pub format: RecordFormat,
+    /// Only these, in this order. Empty for all.
+    pub columns: Vec<String>,
     pub urls: bool,
     pub next: Option<Target>,
     pub scroll: bool,

@@ -32,11 +32,14 @@ pub struct Reply {
     pub output: String,
     /// For stderr, a line each: what the user must know, but which would spoil an output that programs read.
     pub notes: Vec<String>,
+    /// The command failed part way. `output` has what it had got by then, and as JSON it has this error too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Error>,
 }
 
 impl Reply {
     pub fn new(output: impl Into<String>) -> Self {
-        Self { output: output.into(), notes: Vec::new() }
+        Self { output: output.into(), ..Self::default() }
     }
 }
 

@@ -40,6 +40,8 @@ enum End {
     Complete,
     /// There may be more, and this says what to do about it.
     Early(String),
+    /// There are more, and they could not be had.
+    Broken(Error),
 }
 
 impl Crawl<'_> {
@@ -68,8 +70,13 @@ impl Crawl<'_> {
         let mut report = Report::data(text.trim_end_matches('\n'));
         report.set("complete", matches!(end, End::Complete));
         report.notes = self.notes;
-        if let End::Early(why) = end {
-            report.notes.push(why);
+        match end {
+            End::Complete => {}
+            End::Early(why) => report.notes.push(why),
+            End::Broken(Error { code, message, details }) => {
+                let message = format!("only {} rows could be read: {message}", self.collected.len());
+                report.failure = Some(Error { code, message, details });
+            }
         }
         report
             .with("columns", self.collected.columns())
@@ -91,6 +98,8 @@ impl Turn<'_> {
         }
         let tab = self.tab()?;
         let mut crawl = self.first_page(&tab, asked).await?;
+        // A mistyped name must not cost the whole crawl.
+        pick_columns(crawl.collected.columns(), &asked.columns)?;
         let end = match &asked.next {
             Some(next) => self.follow_pager(&mut crawl, next).await,
             None if asked.scroll => self.scroll_through(&mut crawl, &tab).await,
@@ -99,12 +108,12 @@ impl Turn<'_> {
         let end = match end {
             // Nothing has been gathered that a plain `extract` would not give.
             Err(Fault::Failed(error)) if crawl.pages == 1 && is_about_the_target(&error) => return Err(error.into()),
-            Err(fault) => {
-                let error = Error::from(fault);
-                End::Early(format!("incomplete: stopped after {} rows, as {}", crawl.collected.len(), error.message))
-            }
+            Err(fault) => End::Broken(fault.into()),
             Ok(end) => end,
         };
+        if !asked.columns.is_empty() {
+            crawl.collected.keep_columns(&pick_columns(crawl.collected.columns(), &asked.columns)?);
+        }
         let objects = (self.request.format == Format::Json).then(|| crawl.objects());
         Ok(block_in_place(|| crawl.report(end)).with("records", objects))
     }
@@ -160,10 +169,8 @@ impl Turn<'_> {
                 report => report?,
             };
             if matches!(report.verdict, Some(Verdict::Dialog | Verdict::Unknown)) {
-                return Ok(End::Early(format!(
-                    "incomplete: no page came after page {}: {}",
-                    crawl.pages, report.headline
-                )));
+                let message = format!("no page came after page {} ({}); take a snapshot", crawl.pages, report.headline);
+                return Ok(End::Broken(Error::new(Code::NavigationFailed, message)));
             }
             let shown = content(&crawl.latest);
             let tab = self.tab()?;
@@ -172,7 +179,14 @@ impl Turn<'_> {
             else {
                 let said = browse_view::messages(&crawl.reading.document).join("; ");
                 let said = if said.is_empty() { said } else { format!(" ({})", said.trim_start_matches("! ")) };
-                return Ok(End::Early(format!("the page after page {} has no such records{said}", crawl.pages)));
+                let why = format!("the page after page {} has no such records{said}", crawl.pages);
+                // Some pagers lead on to an empty page after their last.
+                return Ok(match crawl.reading.capture.facts.status {
+                    Some(400..=403 | 405..) => {
+                        End::Broken(Error::new(Code::NavigationFailed, why + "; take a snapshot"))
+                    }
+                    _ => End::Early(why),
+                });
             };
             // A pager that stays on its last page, or goes round to its first.
             if !seen.insert(content(&page)) {
@@ -304,4 +318,19 @@ fn is_about_the_target(error: &Error) -> bool {
         error.code,
         Code::AmbiguousTarget | Code::UnknownUid | Code::StaleUid | Code::InvalidArguments | Code::ElementCovered
     )
+}
+
+/// The place of each wanted column: the one with that name, or else the only one whose name holds it.
+fn pick_columns(columns: &[String], wanted: &[String]) -> Result<Vec<usize>, Error> {
+    let names: Vec<String> = columns.iter().map(|column| column.to_lowercase()).collect();
+    let pick = |wanted: &String| {
+        let word = wanted.trim().to_lowercase();
+        let holding: Vec<usize> = (0..names.len()).filter(|at| names[*at].contains(&word)).collect();
+        let only = holding.first().copied().filter(|_| holding.len() == 1);
+        names.iter().position(|name| *name == word).or(only).ok_or_else(|| {
+            let message = format!("no one column is {}; give --columns from these", browse_view::quote(wanted));
+            Error::new(Code::TargetNotFound, message).with_details([browse_view::escape(&columns.join(","))])
+        })
+    };
+    wanted.iter().map(pick).collect()
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use browse_page::{Capture, Fault, Freshness, Reading, Tab};
 use browse_protocol::{Code, Error, Format, Rows, ViewOptions};
 use browse_store::Store;
-use browse_view::{Options, count_tokens};
+use browse_view::{Options, SIGN_IN_WALL, count_tokens};
 use tokio::task::{JoinHandle, block_in_place, spawn_blocking};
 
 use crate::report::{Report, Shown};
@@ -47,7 +47,9 @@ impl Turn<'_> {
         if self.request.format == Format::Digest && !asked {
             let reading = tab.read(Freshness::Current, self.deadline).await?;
             self.check_page(tab)?;
-            report.digest.get_or_insert_default().extend(browse_view::messages(&reading.document));
+            // A script passes a sign-in form on purpose. If it did not mean to, its next step fails and shows the page.
+            let messages = browse_view::messages(&reading.document);
+            report.digest.get_or_insert_default().extend(messages.into_iter().filter(|line| line != SIGN_IN_WALL));
             return Ok(());
         }
         if tab.shows_pdf() {

@@ -1,6 +1,6 @@
 //! What a command has to say, and its three renderings.
 
-use browse_protocol::{Format, Reply};
+use browse_protocol::{Error, Format, Reply};
 use browse_store::Store;
 use browse_view::count_tokens;
 use serde::Serialize;
@@ -43,6 +43,8 @@ pub(crate) struct Report {
     /// What a script prints of the body when this is not its last step. None: all of it.
     pub digest: Option<Vec<String>>,
     pub fields: Map<String, Value>,
+    /// Why the body is not all that was asked for.
+    pub failure: Option<Error>,
 }
 
 /// A view, and the handle of what it was made of.
@@ -101,13 +103,15 @@ impl Report {
             return Reply {
                 output: lines.join("\n"),
                 notes: if self.data { self.marked_notes().collect() } else { Vec::new() },
+                failure: self.failure,
             };
         }
         let mut object = Map::new();
         object.extend(self.verdict.map(|verdict| ("verdict".to_owned(), json!(verdict))));
         object.append(&mut self.fields);
         object.extend((!self.notes.is_empty()).then(|| ("notes".to_owned(), json!(self.notes))));
-        Reply::new(Value::Object(object).to_string())
+        object.extend(self.failure.as_ref().map(|error| ("error".to_owned(), json!(error))));
+        Reply { failure: self.failure, ..Reply::new(Value::Object(object).to_string()) }
     }
 
     fn marked_notes(&self) -> impl Iterator<Item = String> {

@@ -231,9 +231,12 @@ impl Turn<'_> {
     }
 
     async fn arrive(&mut self, tab: &Tab, settled: &Settled, watch: &Watch, report: Report) -> Result<Report, Fault> {
-        self.deadline = self.last_look();
         self.check_page(tab)?;
-        self.show_arrival(tab, settled, &watch.view, report).await
+        let deadline = self.deadline;
+        self.deadline = self.last_look();
+        let report = self.show_arrival(tab, settled, &watch.view, report).await;
+        self.deadline = deadline;
+        report
     }
 }
 

@@ -33,4 +33,4 @@ pub use text::{escape, quote};
 pub use tokens::{count_tokens, load_tokenizer};
 pub use tree::{Tree, TreeError};
 pub use uids::{Standing, Uids};
-pub use views::{DEFAULT_BUDGET, Options, Rows, Seen, ShownElement, View, messages, view};
+pub use views::{DEFAULT_BUDGET, Options, Rows, SIGN_IN_WALL, Seen, ShownElement, View, messages, view};

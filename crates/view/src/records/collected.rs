@@ -40,6 +40,13 @@ impl Collected {
         self.rows.truncate(rows);
     }
 
+    /// Keeps the columns at these places, in this order. No more rows may be added afterwards.
+    pub fn keep_columns(&mut self, places: &[usize]) {
+        let pick = |cells: &[String]| places.iter().map(|&at| cells.get(at).cloned().unwrap_or_default()).collect();
+        self.columns = pick(&self.columns);
+        self.rows.iter_mut().for_each(|row| row.cells = pick(&row.cells));
+    }
+
     /// Each row, with a cell for each column.
     pub fn rows(&self) -> impl Iterator<Item = Vec<&str>> {
         self.rows

@@ -6,6 +6,8 @@ use crate::render::{Detail, Printer};
 use crate::role::Role;
 use crate::text::{counted, escape, fold, quote, shorten};
 
+/// The line that says so.
+pub const SIGN_IN_WALL: &str = "! sign-in wall";
 const MOST_NAMED_FRAMES: usize = 3;
 const MOST_MESSAGES: usize = 12;
 const LONGEST_MESSAGE: usize = 300;
@@ -68,7 +70,7 @@ fn wall(document: &Document) -> Option<&'static str> {
     let passwords = content().filter(|&(place, _)| document.is_password(place)).count();
     let asks = content()
         .any(|(_, node)| matches!(node.role, Role::Heading | Role::Button | Role::Root) && says(&node.name, &SIGN_IN));
-    (passwords == 1 && fields <= 3 && asks).then_some("! sign-in wall")
+    (passwords == 1 && fields <= 3 && asks).then_some(SIGN_IN_WALL)
 }
 
 impl Document {
