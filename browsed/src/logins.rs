@@ -19,6 +19,7 @@ use crate::log::log;
 const FILE: &str = "browse-cookies.json";
 /// Pages and people change cookies between commands too.
 const POLL: Duration = Duration::from_secs(2);
+const REPLY_LEAD: Duration = Duration::from_millis(3);
 const MIN_PAUSE: Duration = Duration::from_millis(20);
 const PATIENCE: Duration = Duration::from_secs(2);
 
@@ -109,6 +110,8 @@ impl Keeper {
     async fn keep(self: Arc<Self>) {
         while !self.connection.is_closed() {
             let _ = timeout(POLL, self.wake.notified()).await;
+            // The command's reply goes out first.
+            sleep(REPLY_LEAD).await;
             let started = Instant::now();
             self.save().await;
             // However many cookies and commands there are, this takes a small share of the browser's time.

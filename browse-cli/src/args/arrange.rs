@@ -13,6 +13,18 @@ struct Flag {
     whole: String,
 }
 
+/// Defines the flags of the commands that these words may mean. Defining them all takes as long as a short command.
+pub fn unfold(grammar: &mut Command, typed: &[String]) {
+    let named = |command: &&mut Command| {
+        command.get_name() == "open" || typed.iter().any(|word| word.eq_ignore_ascii_case(command.get_name()))
+    };
+    grammar.get_subcommands_mut().filter(named).for_each(Command::build);
+    let is_known = |word: &str| flag_name(word).is_some_and(|name| takes_value(grammar, name).is_some());
+    if typed.iter().any(|word| word.starts_with(['-', '–', '—']) && !is_known(word)) {
+        grammar.get_subcommands_mut().for_each(Command::build);
+    }
+}
+
 /// Gives `browse <flags of every command> <command…> <its flags> -- <words>`.
 pub fn arrange(grammar: &Command, typed: &[String]) -> Result<Vec<String>, Error> {
     let (mut flags, words) = separate(grammar, typed)?;

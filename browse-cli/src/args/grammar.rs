@@ -33,6 +33,7 @@ pub struct Cli {
 }
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Verb {
     /// Open a page and print its view; the word `open` may be left out
     #[command(after_help = "Examples:\n  browse localhost:3000\n  browse example.com/pricing team plan")]

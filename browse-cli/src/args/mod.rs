@@ -60,6 +60,7 @@ impl Parser {
     }
 
     pub fn parse(&mut self, words: &[String]) -> Result<Parsed, Error> {
+        arrange::unfold(&mut self.0, words);
         let arranged = arrange::arrange(&self.0, words)?;
         let parsed = self.0.try_get_matches_from_mut(&arranged).and_then(|mut matches| {
             let name = matches.subcommand_name().unwrap_or_default().to_owned();

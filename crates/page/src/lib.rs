@@ -30,6 +30,7 @@ mod settle;
 mod tab;
 mod tabs;
 mod upload;
+mod walk;
 
 pub use agent::{Element, Presence};
 pub use aim::{Aim, Needs, Obstacle, Point};

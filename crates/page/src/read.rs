@@ -7,13 +7,13 @@ use std::time::Duration;
 
 use browse_cdp::Raw;
 use browse_protocol::{Code, limits};
-use browse_view::{BackendId, Document, DocumentId, ElementFacts, ElementId, Facts, FrameFacts, MissingFrame, Tree};
+use browse_view::{BackendId, Document, DocumentId, ElementId, Facts, FrameFacts, MissingFrame, Tree};
 use futures_util::future::{join_all, try_join_all};
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::agent::{Agent, gone_if_refused};
 use crate::frames::Frame;
+use crate::walk::Walk;
 use crate::{Deadline, Fault, Tab, clip, without_credentials};
 
 /// How long a frame in another process may take to show that it is alive; the second, once it has failed to.
@@ -58,29 +58,7 @@ pub struct Reading {
     /// What the action in progress has restyled: the element, its text, and how.
     pub restyled: Vec<(ElementId, String, String)>,
     /// The walk of each frame that this is true to.
-    serials: Vec<u64>,
-}
-
-#[derive(Deserialize)]
-struct Scan {
-    serial: u64,
-    document: DocumentId,
-    url: String,
-    title: String,
-    lang: String,
-    elements: Vec<(BackendId, ElementFacts)>,
-    frames: Vec<BackendId>,
-    /// The lineage of each region that has changed since the walk before. None: anything may have.
-    changed: Option<Vec<Vec<BackendId>>>,
-    ticking: Vec<BackendId>,
-    restyled: Vec<Restyling>,
-}
-
-#[derive(Deserialize)]
-struct Restyling {
-    element: BackendId,
-    text: String,
-    change: String,
+    walks: Vec<Walk>,
 }
 
 impl Capture {
@@ -155,7 +133,7 @@ impl Tab {
         for (frame, (owner, read)) in frames.iter().zip(reads) {
             gathered.add(frame, owner, read)?;
         }
-        let Gathered { trees, mut facts, serials, ticking, restyled, .. } = gathered;
+        let Gathered { trees, mut facts, walks, ticking, restyled, .. } = gathered;
         facts.status = self.state().status;
 
         let (capture, document) = match last.filter(|last| last.capture.is_same(&trees, &facts)) {
@@ -170,7 +148,7 @@ impl Tab {
                 (capture, Arc::new(document))
             }
         };
-        let reading = Arc::new(Reading { capture, document, ticking, restyled, serials });
+        let reading = Arc::new(Reading { capture, document, ticking, restyled, walks });
         let mut state = self.state();
         if state.loads != load {
             return Err(Fault::Gone);
@@ -207,7 +185,7 @@ impl Tab {
         known: Option<&Reading>,
         freshness: Freshness,
         deadline: Deadline,
-    ) -> Result<(Scan, FrameTree), Fault> {
+    ) -> Result<(Walk, FrameTree), Fault> {
         if frame.parent.is_some() && frame.navigating.is_some() && !frame.url.starts_with("http") {
             return Err(Fault::Timeout("the frame".into()));
         }
@@ -215,7 +193,7 @@ impl Tab {
         let agent = self.agent(&frame.id, patience).await?;
         let known = known.and_then(|known| {
             let index = known.capture.frames.iter().position(|tree| Some(tree.document) == agent.document)?;
-            Some((known.capture.frames.get(index)?, *known.serials.get(index)?))
+            Some((known.capture.frames.get(index)?, known.walks.get(index)?))
         });
         let whole_tree = || {
             self.hub.whole_trees_read.fetch_add(1, Ordering::Relaxed);
@@ -223,19 +201,17 @@ impl Tab {
         };
 
         // The walk comes first: whatever changes after it is then counted as changed next time.
-        let scan = self.run::<Scan, _>(&Agent { document: None, ..agent.clone() }, "scan", [], patience);
+        let walk = self.walk(&agent, known.map(|(_, walk)| walk), patience);
         let early = known.is_none().then(whole_tree);
-        let scan = scan.await;
+        let walk = walk.await;
         if let Some(frame) = self.state().frames.get_mut(&frame.id) {
-            frame.unresponsive = frame.parent.is_some() && matches!(scan, Err(Fault::Timeout(_)));
+            frame.unresponsive = frame.parent.is_some() && matches!(walk, Err(Fault::Timeout(_)));
         }
-        let mut scan = scan?;
-        if scan.url.starts_with("chrome-error:") {
-            scan.url.clone_from(&frame.url);
-        }
+        let walk = walk?;
+        let scan = &walk.scan;
 
         let known = known.filter(|(tree, _)| tree.document == scan.document);
-        let regions = known.filter(|(_, serial)| serial + 1 == scan.serial).and(scan.changed.as_deref());
+        let regions = known.and_then(|(_, last)| walk.changed_since(last));
         let reused = match (known, regions) {
             (Some((tree, _)), Some([])) if tree.raw.is_some() || freshness == Freshness::Current => Some(tree.clone()),
             (Some((tree, _)), Some(regions)) if freshness == Freshness::Current => {
@@ -257,7 +233,7 @@ impl Tab {
         let mut state = self.state();
         let frame = state.frames.get_mut(&frame.id).filter(|frame| frame.world.as_ref() == Some(&agent.world));
         frame.ok_or(Fault::Gone)?.document = Some(scan.document);
-        Ok((scan, tree))
+        Ok((walk, tree))
     }
 
     /// Reads the changed regions again. None whenever the whole tree is the safer or the quicker way.
@@ -295,7 +271,7 @@ impl Tab {
 struct Gathered {
     trees: Vec<FrameTree>,
     facts: Facts,
-    serials: Vec<u64>,
+    walks: Vec<Walk>,
     ticking: Vec<ElementId>,
     restyled: Vec<(ElementId, String, String)>,
     /// For each frame taken so far: its id, its document, and its frame elements that are on show.
@@ -307,13 +283,13 @@ impl Gathered {
         &mut self,
         frame: &Frame,
         owner: Option<BackendId>,
-        read: Result<(Scan, FrameTree), Fault>,
+        read: Result<(Walk, FrameTree), Fault>,
     ) -> Result<(), Fault> {
         let parent = self.parents.iter().find(|(id, ..)| Some(id) == frame.parent.as_ref());
         let owner = parent.zip(owner).filter(|((.., shown), owner)| shown.contains(owner));
         let owner = owner.map(|((_, document, _), node)| ElementId { document: *document, node, part: 0 });
         let stored_url = |url: &str| clip(&without_credentials(url), LONGEST_STORED_URL);
-        let (scan, tree) = match read {
+        let (walk, tree) = match read {
             Err(fault) if frame.parent.is_none() || matches!(fault, Fault::Dialog(_)) => return Err(fault),
             _ if frame.parent.is_some() && owner.is_none() => return Ok(()),
             Err(fault) => {
@@ -328,19 +304,21 @@ impl Gathered {
             }
             Ok(read) => read,
         };
+        let scan = walk.scan.clone();
         let id = |node| ElementId { document: scan.document, node, part: 0 };
-        self.ticking.extend(scan.ticking.into_iter().map(id));
-        self.restyled.extend(scan.restyled.into_iter().map(|each| (id(each.element), each.text, each.change)));
-        self.parents.push((frame.id.clone(), scan.document, scan.frames));
-        self.serials.push(scan.serial);
+        self.ticking.extend(walk.seen.ticking.iter().copied().map(id));
+        self.restyled
+            .extend(walk.seen.restyled.iter().map(|each| (id(each.element), each.text.clone(), each.change.clone())));
+        self.parents.push((frame.id.clone(), scan.document, scan.frames.clone()));
+        self.walks.push(walk);
         self.trees.push(tree);
         self.facts.frames.push(FrameFacts {
             document: scan.document,
             owner,
-            url: stored_url(&scan.url),
-            title: scan.title,
-            lang: scan.lang,
-            elements: scan.elements.into_iter().collect(),
+            url: stored_url(if scan.url.starts_with("chrome-error:") { &frame.url } else { &scan.url }),
+            title: scan.title.clone(),
+            lang: scan.lang.clone(),
+            elements: scan.elements.iter().cloned().collect(),
         });
         Ok(())
     }

@@ -138,6 +138,7 @@ impl Tab {
         send(channel, "Page.enable", json!({}));
         let frame_tree = channel.call("Page.getFrameTree", json!({}));
         send(channel, "Runtime.enable", json!({}));
+        send(channel, "Performance.enable", json!({}));
         send(channel, "Network.enable", buffers);
         send(channel, "Runtime.addBinding", json!({ "name": scripts.channel, "executionContextName": WORLD }));
         // Our world first, so that it hears all that the page's world has to tell.

@@ -56,6 +56,7 @@ const METHODS = {
   drawUids,
   end,
   finishScroll,
+  glance,
   hovering,
   isOpen,
   nextFrame,

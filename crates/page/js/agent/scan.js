@@ -17,10 +17,13 @@ const revealed = new WeakMap();
 /** @type {Set<Element> | null} Where the tree may have changed since the last walk; null for anywhere. */
 let touched = null;
 let lastSetting = "";
+let lastWalk = { fingerprinting: false, generated: false };
 /** @type {Element | null} */
 let lastFocus = null;
 /** @type {Set<Element>} */
 let lastReferents = new Set();
+/** @type {[Element, string][]} The elements that have a live state, and what it was. */
+let lastStates = [];
 let scans = 0;
 
 /** @param {Element | null} element */
@@ -58,6 +61,7 @@ function liveState(element) {
   if (element instanceof HTMLMediaElement) {
     return `${element.currentTime}|${element.paused}|${element.muted}|${element.volume}|${element.readyState}`;
   }
+  if (element instanceof HTMLCanvasElement) return JSON.stringify(ask("drawing", element));
   return element instanceof HTMLImageElement ? `${element.complete}|${element.naturalWidth}` : "";
 }
 
@@ -105,6 +109,8 @@ class Walk {
     /** @type {Text | null} */
     this.lastText = null;
     this.counters = false;
+    /** @type {[Element, string][]} */
+    this.states = [];
   }
 
   run() {
@@ -158,7 +164,11 @@ class Walk {
       this.counters ||= generated.includes("counter");
       const marker = display === "list-item" ? style.listStyleType : "";
       const more = style.contentVisibility + style.textTransform + style.whiteSpace + style.getPropertyValue("interactivity");
-      this.fingerprint(element, display + look.visibility + more + marker + generated + liveState(element));
+      const state = liveState(element);
+      if (state) this.states.push([element, state]);
+      // What a canvas draws is in the facts alone.
+      const inTree = element instanceof HTMLCanvasElement ? "" : state;
+      this.fingerprint(element, display + look.visibility + more + marker + generated + inTree);
     }
     const facts = factsOf(element, style, look, outer);
     if (facts.canvas || /** @type {Node[] | undefined} */ (facts.holds)?.length === 0) {
@@ -228,6 +238,23 @@ function changedRegions(walk, named) {
   return chains.length > MOST_REGIONS || (spreads && touched.size) ? null : chains;
 }
 
+/** @returns {string} What bears on the whole tree. */
+function setting() {
+  return [location.href, document.title, document.designMode, !document.fullscreenElement].join();
+}
+
+/**
+ * Brings style and layout up to date, and tells whether all else is as the last walk left it. If Chrome's own counts
+ * of style and layout passes have not moved either, a new walk would find just what that one did.
+ */
+function glance() {
+  flushMutations();
+  document.documentElement?.getBoundingClientRect();
+  const untouched = touched?.size === 0 && lastWalk.fingerprinting && setting() === lastSetting && focusedElement() === lastFocus;
+  const still = untouched && lastStates.every(([element, state]) => liveState(element) === state);
+  return still ? { serial: scans, document: DOCUMENT, seen: takeObservations() } : null;
+}
+
 /** Walks the page. `changed` tells where the tree may differ from the one that was read after walk `serial - 1`. */
 function scan() {
   flushMutations();
@@ -237,21 +264,20 @@ function scan() {
   if (focus !== lastFocus) {
     for (const element of [lastFocus, focus]) if (element && element !== document.body) touch(element);
   }
-  const { title, designMode, fullscreenElement } = document;
-  const setting = [location.href, title, designMode, !fullscreenElement, walk.generated, walk.fingerprinting].join();
   const named = walk.fingerprinting ? walk.referents() : new Set();
-  const comparable = walk.fingerprinting && setting === lastSetting;
+  const comparable = walk.fingerprinting && lastWalk.fingerprinting && walk.generated === lastWalk.generated && setting() === lastSetting;
   const changed = comparable ? changedRegions(walk, new Set([...named, ...lastReferents])) : null;
-  [touched, lastFocus, lastSetting, lastReferents] = [new Set(), focus, setting, named];
+  [touched, lastFocus, lastSetting, lastReferents] = [new Set(), focus, setting(), named];
+  [lastStates, lastWalk] = [walk.states, { fingerprinting: walk.fingerprinting, generated: walk.generated }];
   return {
     serial: ++scans,
     document: DOCUMENT,
     url: location.href,
-    title,
+    title: document.title,
     lang: document.documentElement?.lang ?? "",
     elements: walk.facts,
     frames: walk.frames,
     changed,
-    ...takeObservations(),
+    seen: takeObservations(),
   };
 }

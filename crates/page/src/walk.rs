@@ -1,0 +1,100 @@
+//! Has our script walk a frame for its facts and its changes, unless the last walk provably still holds.
+
+use std::future::Future;
+use std::sync::Arc;
+
+use browse_view::{BackendId, DocumentId, ElementFacts};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::agent::{Agent, gone_if_refused};
+use crate::{Deadline, Fault, Tab};
+
+/// The result of `scan` in `js/agent/scan.js`.
+#[derive(Deserialize)]
+pub(crate) struct Scan {
+    serial: u64,
+    pub document: DocumentId,
+    pub url: String,
+    pub title: String,
+    pub lang: String,
+    pub elements: Vec<(BackendId, ElementFacts)>,
+    pub frames: Vec<BackendId>,
+    /// The lineage of each region that has changed since the walk before. None: anything may have.
+    changed: Option<Vec<Vec<BackendId>>>,
+    seen: Seen,
+}
+
+/// What the page's mutations have shown of their causes.
+#[derive(Clone, Deserialize)]
+pub(crate) struct Seen {
+    pub ticking: Vec<BackendId>,
+    pub restyled: Vec<Restyling>,
+}
+
+#[derive(Clone, Deserialize)]
+pub(crate) struct Restyling {
+    pub element: BackendId,
+    pub text: String,
+    pub change: String,
+}
+
+/// Says that nothing but style or layout can have changed since this walk.
+#[derive(Deserialize)]
+struct Glance {
+    serial: u64,
+    document: DocumentId,
+    seen: Seen,
+}
+
+pub(crate) struct Walk {
+    pub scan: Arc<Scan>,
+    pub seen: Seen,
+    /// Chrome's counts of style and layout passes just before the scan.
+    passes: Option<[f64; 2]>,
+}
+
+impl Walk {
+    /// The regions that have changed since `last`. None when that is not known.
+    pub fn changed_since(&self, last: &Self) -> Option<&[Vec<BackendId>]> {
+        match self.scan.serial.checked_sub(last.scan.serial)? {
+            0 => Some(&[]),
+            1 => self.scan.changed.as_deref(),
+            _ => None,
+        }
+    }
+}
+
+impl Tab {
+    /// Without a `last` walk, every call is queued before this returns.
+    pub(crate) fn walk<'a>(
+        &'a self,
+        agent: &Agent,
+        last: Option<&'a Walk>,
+        deadline: Deadline,
+    ) -> impl Future<Output = Result<Walk, Fault>> + use<'a> {
+        let agent = Agent { document: None, ..agent.clone() };
+        let glance = self.run::<Option<Glance>, _>(&agent, "glance", [], deadline);
+        let metrics = agent.channel.call("Performance.getMetrics", json!({}));
+        let start_scan = move || self.run::<Scan, _>(&agent, "scan", [], deadline);
+        let early = last.is_none().then(&start_scan);
+        async move {
+            let glance = glance.await?;
+            let passes = passes(&self.ask(metrics, deadline).await.map_err(gone_if_refused)?);
+            if let (Some(last), Some(glance)) = (last, glance)
+                && (glance.document, glance.serial) == (last.scan.document, last.scan.serial)
+                && passes.is_some_and(|passes| Some(passes) == last.passes)
+            {
+                return Ok(Walk { scan: last.scan.clone(), seen: glance.seen, passes });
+            }
+            let scan = early.unwrap_or_else(start_scan).await?;
+            Ok(Walk { seen: scan.seen.clone(), scan: Arc::new(scan), passes })
+        }
+    }
+}
+
+fn passes(reply: &Value) -> Option<[f64; 2]> {
+    let count =
+        |name: &str| reply["metrics"].as_array()?.iter().find(|metric| metric["name"] == name)?["value"].as_f64();
+    Some([count("RecalcStyleCount")?, count("LayoutCount")?])
+}
