@@ -7,6 +7,17 @@ use browse_tests::{Browse, Output, Site, assert_has, assert_lacks, repo};
 use serde_json::Value;
 
 #[test]
+fn endless_input_is_refused_under_a_cap_on_memory_and_time() {
+    let browse = Browse::new();
+    for command in ["run", "eval -"] {
+        let output =
+            browse.shell(&format!(r#"ulimit -t 20; ulimit -v 300000 2>/dev/null; yes | "$BROWSE" {command}"#)).run();
+        assert_eq!(output.status, 2, "{}", output.stderr);
+        assert_has(&output.stderr, "limit");
+    }
+}
+
+#[test]
 fn bad_arguments_are_one_line_and_start_nothing() {
     let browse = Browse::new();
     for (arguments, code, advice) in [

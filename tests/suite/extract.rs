@@ -105,6 +105,21 @@ fn a_pager_is_followed_to_its_end_or_to_a_limit() {
 }
 
 #[test]
+fn a_pager_of_numbers_is_counted_up() {
+    let site = Site::new().route("/", |request| {
+        let page: usize = request.query.parse().unwrap_or(1);
+        let link = |n| if n == page { format!("<b>{n}</b> ") } else { format!("<a href=?{n}>{n}</a> ") };
+        Response::html(&format!(
+            "<table><tr><th>Id<th>Word<tr><td>{page}0<td>a<tr><td>{page}1<td>b</table>{}",
+            (1..=3).map(link).collect::<String>()
+        ))
+    });
+    let browse = Browse::new();
+    open(&browse, &site, "/", &[]);
+    assert_eq!(browse.ok(&["extract", "--next", "link \"2\"", "--columns", "Id"]).trim(), "Id\n10\n11\n20\n21\n30\n31");
+}
+
+#[test]
 fn rows_are_kept_when_a_later_page_fails() {
     let (browse, site) = (Browse::new(), shop(2));
     open(&browse, &site, "/", &[]);

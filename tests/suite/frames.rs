@@ -38,6 +38,17 @@ fn nested_frames_of_two_sites_are_seen_operated_and_recovered() {
 }
 
 #[test]
+fn frames_past_the_limit_are_counted() {
+    let frames: String = (1..=70).map(|n| format!("<iframe srcdoc='Pane {n}.' height=10></iframe>")).collect();
+    let (_site, browse, _) = open(&frames);
+    let view = browse.ok(&["snapshot", "--full"]);
+    assert_has(&view, "Pane 63.");
+    assert_lacks(&view, "Pane 64.");
+    assert_has(&view, "over the limit");
+    assert_has(&view, "more frames not read");
+}
+
+#[test]
 fn a_cover_over_a_frame_is_refused() {
     let (_site, browse, _) = open_on(
         Site::new().page("/inner", "<button>Pay</button>"),

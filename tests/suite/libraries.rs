@@ -87,6 +87,17 @@ fn element_plus_select_and_autocomplete() {
 }
 
 #[test]
+fn select2_by_its_label_and_flatpickr_by_its_month() {
+    let (_site, browse, _) = open("pickers");
+    assert_lacks(&browse.ok(&["select", "Country", "Japan"]), "kept");
+    browse.ok(&["select", "Tags", "red", "blue"]);
+    browse.ok(&["click", "Due"]);
+    browse.ok(&["select", "Month", "March"]);
+    browse.ok(&["click", "March 4, 2031"]);
+    assert_eq!(content(&browse), json!(["Japan", ["red", "blue"], "2031-03-04"]));
+}
+
+#[test]
 fn chart_js_text_is_seen_compared_and_clicked() {
     let (_site, browse, view) = open("chart");
     assert!(view.find("Summer weather").unwrap() < view.find("July").unwrap(), "{view}");

@@ -87,7 +87,9 @@ impl Tab {
                 let above = field.options.iter().take(index).filter(|option| option.usable).count();
                 self.press_key("Home", 1, deadline).await?;
                 self.press_key("ArrowDown", above, deadline).await?;
-                return self.press_key("Enter", 1, deadline).await;
+                // The list takes the key going down. Its coming up would reach the page, which may act on any Enter.
+                let down = Chord::parse("Enter")?.events().swap_remove(0);
+                return self.call("Input.dispatchKeyEvent", down, deadline).await.map(drop);
             }
         }
         self.press_on(select, &wanted.label.chars().map(Chord::of_char).collect::<Vec<_>>(), deadline).await

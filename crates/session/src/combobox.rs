@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use browse_page::{After, Fault, FieldKind, Freshness, Press, Purpose, Reading, Tab, match_option};
 use browse_protocol::{Action, Code, Error, Target};
-use browse_view::{Document, Element, ElementId};
+use browse_view::{Document, Element, ElementId, quote};
 
 use crate::act::Subject;
 use crate::readback::Expected;
@@ -37,9 +37,33 @@ impl Turn<'_> {
         &mut self,
         tab: &Tab,
         subject: &Subject,
-        wanted: &str,
+        wanted: &[String],
         watch: &mut Watch,
     ) -> Result<(), Fault> {
+        // Unquoted words reach us one by one.
+        let (Some(id), true) = (subject.id, subject.field.as_ref().is_some_and(|field| field.multiple)) else {
+            return self.select_one(tab, subject, &wanted.join(" "), watch).await;
+        };
+        let mut subject = subject.clone();
+        for (done, option) in wanted.iter().enumerate() {
+            if done > 0 {
+                tab.settle(After::Action, watch.mark, watch.element.as_ref(), self.deadline).await?;
+                let page = tab.read(Freshness::Current, self.deadline).await?;
+                let again = self.check(tab, &page, id, &Action::Select { options: Vec::new() }).await?;
+                subject = again.map_err(|obstacle| {
+                    self.refusal(&page.document, &Target::Name { role: None, name: option.clone() }, id, obstacle)
+                })?;
+            }
+            let so_far = (done > 0).then(|| format!("! chosen so far: {}", quote(&wanted[..done].join(", "))));
+            self.select_one(tab, &subject, option, watch).await.map_err(|fault| match fault {
+                Fault::Failed(error) => error.with_details(so_far).into(),
+                other => other,
+            })?;
+        }
+        Ok(())
+    }
+
+    async fn select_one(&mut self, tab: &Tab, subject: &Subject, wanted: &str, watch: &mut Watch) -> Result<(), Fault> {
         let (Some(id), Some(element), Some(field), Some(aim)) =
             (subject.id, &subject.element, &subject.field, &subject.aim)
         else {
@@ -84,7 +108,7 @@ impl Turn<'_> {
         match offer.pick(wanted) {
             Ok(option) => {
                 tab.take_messages();
-                if role == "combobox" || typable {
+                if role == "combobox" || field.type_name == "combobox" || typable {
                     watch.expect(element, field, Expected::Choice(option.name.clone()));
                 }
                 self.click_option(tab, offer, option, watch).await

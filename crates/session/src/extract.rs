@@ -210,11 +210,21 @@ impl Turn<'_> {
         model: &mut Option<Element>,
     ) -> Result<Option<ElementId>, Fault> {
         let document = &crawl.reading.document;
-        let found = match (target, &*model) {
-            (Target::Name { role, name }, _) => document.find(role.as_deref(), name, None, Want::Any),
-            (Target::Uid(_), Some(model)) if document.element(model.id).is_some() => Found::One(model.id),
-            (Target::Uid(_), Some(model)) => document.find(Some(&model.role), &model.name, None, Want::Any),
-            (Target::Css(selector), _) => Found::Many(self.tab()?.select_css(selector, None, self.deadline).await?),
+        // A pager with no Next link is followed by its numbers.
+        let numbered = model
+            .as_ref()
+            .and_then(|model| Some((&model.role, model.name.parse::<u32>().ok()?.checked_add(1)?.to_string())));
+        let found = match (target, &*model, &numbered) {
+            (Target::Name { .. } | Target::Uid(_), _, Some((role, number))) => {
+                let is_it = |control: Element| control.role == **role && control.name == *number;
+                Found::Many(
+                    document.controls().into_iter().filter(|id| document.element(*id).is_some_and(is_it)).collect(),
+                )
+            }
+            (Target::Name { role, name }, ..) => document.find(role.as_deref(), name, None, Want::Any),
+            (Target::Uid(_), Some(model), _) if document.element(model.id).is_some() => Found::One(model.id),
+            (Target::Uid(_), Some(model), _) => document.find(Some(&model.role), &model.name, None, Want::Any),
+            (Target::Css(selector), ..) => Found::Many(self.tab()?.select_css(selector, None, self.deadline).await?),
             _ => Found::One(self.find(&*self.tab()?, &crawl.reading, target, None, Want::Any, true).await?.id),
         };
         let mut found = match found {

@@ -84,7 +84,7 @@ impl Turn<'_> {
                 self.fill(tab, aim, (element, field), value, false, watch).await
             }
             (Action::Select { options }, Some(_), Some(_)) => {
-                self.select_in_widget(tab, &subject, &options.join(" "), watch).await
+                self.select_in_widget(tab, &subject, options, watch).await
             }
             (Action::Focus, ..) => {
                 self.focus(tab, subject.element.as_ref().ok_or_else(needs_target)?, None, watch).await

@@ -69,8 +69,7 @@ const METHODS = {
   setColor,
   takeFocus,
   bringIntoView,
-  /** @type {(node: Node, purpose: "text" | "tick" | "choice" | "file") => unknown} */
-  field: (node, purpose) => field(controlFor(node, purpose)),
+  field: fieldFor,
   /** @type {(node: Node) => unknown} */
   presence: (node) => ({ connected: node.isConnected, shown: isShown(elementOf(node)), disabled: isDisabled(elementOf(node)) }),
   /** @type {(node: Node) => unknown} */

@@ -23,6 +23,28 @@ function controlFor(node, purpose) {
   return usable.length === 1 ? usable[0] : element;
 }
 
+/**
+ * A widget that hides a `select` and stands beside it takes the input in its place.
+ * @param {Element} control
+ * @returns {Element}
+ */
+function widgetFor(control) {
+  if (!(control instanceof HTMLSelectElement) || (isShown(control) && control.ariaHidden !== "true")) return control;
+  const around = [control.nextElementSibling, control.previousElementSibling].flatMap((each) => (each ? [...descend(each)] : []));
+  const widget = around.find((each) => each instanceof Element && each.matches("[role=combobox],[aria-haspopup=listbox]") && isShown(each));
+  return /** @type {Element | undefined} */ (widget) ?? control;
+}
+
+/**
+ * @param {Node} node
+ * @param {"text" | "tick" | "choice" | "file"} purpose
+ */
+function fieldFor(node, purpose) {
+  const control = controlFor(node, purpose);
+  const multiple = control.hasAttribute("multiple") || control.ariaMultiSelectable === "true";
+  return { ...field(purpose === "choice" ? widgetFor(control) : control), multiple };
+}
+
 /** @param {Element} element */
 function kindOf(element) {
   if (element instanceof HTMLInputElement) {
@@ -67,7 +89,6 @@ function field(element) {
     readonly: isReadOnly(element),
     expanded: nearest(element, "[aria-expanded]")?.ariaExpanded === "true",
     checked: tickOf(element),
-    multiple: element.hasAttribute("multiple"),
     step: input?.type === "range" ? Number(input.step) || (input.step === "any" ? (Number(input.max || 100) - Number(input.min)) / 100 : 1) : 0,
     suggestions: [...(input?.list?.options ?? [])].map((option) => [squash(option.label) || option.value, option.value]),
     options: options.map((option) => ({
