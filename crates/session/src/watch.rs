@@ -9,7 +9,7 @@ const LONGEST_VALUE: usize = 120;
 
 /// A line and a JSON object for each difference.
 pub(crate) fn differences(old: &Value, new: &Value) -> Vec<(String, Value)> {
-    let show = |value: &Value| escape(&clip(&value.to_string(), LONGEST_VALUE));
+    let show = |value: &Value| clip(&value.to_string(), LONGEST_VALUE);
     let (mut found, mut count) = (Vec::new(), 0);
     let mut stack = vec![("$".to_owned(), Some(old), Some(new))];
     while let Some((path, old, new)) = stack.pop() {
@@ -29,14 +29,14 @@ pub(crate) fn differences(old: &Value, new: &Value) -> Vec<(String, Value)> {
                 stack.extend(indexes.map(|index| (format!("{path}[{index}]"), old.get(index), new.get(index))));
                 continue;
             }
-            (Some(old), Some(new)) => format!("~ {}: {} -> {}", escape(&path), show(old), show(new)),
-            (None, Some(new)) => format!("+ {}: {}", escape(&path), show(new)),
-            (Some(old), None) => format!("- {}: {}", escape(&path), show(old)),
+            (Some(old), Some(new)) => format!("~ {path}: {} -> {}", show(old), show(new)),
+            (None, Some(new)) => format!("+ {path}: {}", show(new)),
+            (Some(old), None) => format!("- {path}: {}", show(old)),
             (None, None) => continue,
         };
         count += 1;
         if count <= MOST_DIFFERENCES {
-            found.push((line, json!({ "kind": "watch", "path": path, "old": old, "new": new })));
+            found.push((escape(&line), json!({ "kind": "watch", "path": path, "old": old, "new": new })));
         }
     }
     if let Some(more) = count.checked_sub(MOST_DIFFERENCES).filter(|more| *more > 0) {
