@@ -8,6 +8,7 @@ mod eval;
 mod exactness;
 mod extract;
 mod faults;
+mod fields;
 mod files;
 mod frames;
 mod freshness;

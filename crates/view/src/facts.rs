@@ -93,6 +93,9 @@ pub struct ElementFacts {
     /// An `option` that is really disabled. The tree's own word for options goes stale.
     #[serde(skip_serializing_if = "is_default")]
     pub disabled: bool,
+    /// Required and empty, but not yet changed or submitted. The tree calls some such controls invalid.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unfilled: bool,
     /// `aria-sort`, unless it is `none`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sort: Option<String>,

@@ -107,14 +107,27 @@ impl Document {
             Some((rank, place))
         });
         let found = best(ranked).map(|(_, found)| self.without_twins(found)).or_else(|| {
-            let others = (want == Want::Any).then(|| self.find_other(places.clone(), role.as_deref(), &wanted));
-            others.flatten()
+            if want == Want::Any {
+                return self.find_other(places.clone(), role.as_deref(), &wanted);
+            }
+            let suits = |at: usize| places.contains(&at) && want.suits(&self.nodes[at]) && has_role(&self.nodes[at]);
+            self.find_beside(places.clone(), &wanted, suits)
         });
         match found.as_deref() {
             Some(&[one]) => Found::One(self.nodes[one].id),
             Some(many) => Found::Many(self.ids(many.iter().copied())),
             None => Found::None { nearest: self.nearest(self.controls_among(places), &wanted) },
         }
+    }
+
+    /// The controls beside the texts that fit best.
+    fn find_beside(&self, places: Range<usize>, wanted: &str, suits: impl Fn(usize) -> bool) -> Option<Vec<usize>> {
+        let ranked = places.filter(|&place| self.nodes[place].is_text()).filter_map(|text| {
+            let fit = fit(&self.nodes[text].name, wanted).filter(|&fit| fit != Fit::Part)?;
+            let control = self.control_beside(text, &suits)?;
+            Some(((self.is_behind_modal(control), fit), control))
+        });
+        best(ranked).map(|(_, found)| self.innermost(found))
     }
 
     /// What a person might call a control besides its name: the words on it, or for a nameless field those before it.

@@ -8,6 +8,7 @@
 mod diff;
 mod document;
 pub mod facts;
+mod fields;
 mod find;
 mod flags;
 mod identity;

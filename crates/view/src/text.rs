@@ -94,12 +94,14 @@ pub(crate) fn imitates_our_line(text: &str) -> bool {
     let text = text.trim_start_matches(|c| !is_visible(c));
     let (first, rest) = text.split_once([' ', '\t']).unwrap_or((text, ""));
     let role = first.strip_suffix(':').unwrap_or(first);
+    // Chrome's own words for its inner roles, such as `Date`, are never printed.
+    let is_role = Role::from_chrome(role) != Role::Generic && !role.starts_with(char::is_uppercase);
+    let is_our_word = is_role || matches!(role, "title" | "iframe");
     matches!(first, "+" | "-" | "~" | "!")
         || matches!(role, "changed" | "unchanged" | "navigated" | "dialog" | "unknown")
         || (!first.is_empty() && first.bytes().all(|byte| byte == b'#'))
         || ["ccr_", "cave_", "…"].iter().any(|start| text.starts_with(start))
-        || ((role == "title" || Role::from_chrome(role) != Role::Generic)
-            && (rest.starts_with('"') || first.ends_with(':')))
+        || (is_our_word && (rest.starts_with('"') || first.ends_with(':')))
 }
 
 /// Lower case, without accents, in ordinary widths, and with single spaces.

@@ -91,6 +91,10 @@ impl Uids {
             out.push(&format!("] {} {}", node.role.word(), quote(&document.name_of(place))));
         }
         let is_unclear = node.is_control() && (!node.has_name() || document.has_namesake(place));
+        let is_unclear_field = is_unclear && node.role.is_field() && !node.role.is_checkable();
+        if let Some(text) = is_unclear_field.then(|| document.telling_text_before(place)).flatten() {
+            out.push(&format!(" after {}", quote(&text)));
+        }
         if let Some(context) = is_unclear.then(|| document.context_of(place).or(document.locate(place))).flatten() {
             out.push(&format!(" in {}", quote(&context)));
         }

@@ -40,6 +40,7 @@ function factsOf(element, style, look, outer) {
   if (!plain) Object.assign(facts, attributeFacts(element));
   if (element instanceof HTMLInputElement) Object.assign(facts, inputFacts(element, style));
   if (element instanceof HTMLSelectElement && (element.multiple || element.size > 1)) facts.input_type = "select";
+  if (!plain && isUnfilled(element)) facts.unfilled = true;
   if (element instanceof HTMLCanvasElement) Object.assign(facts, canvasFacts(element));
 
   const control = element.localName === "button" || element.matches(CONTROLS);
@@ -66,6 +67,24 @@ function standsApart(element, style) {
     (touches(element.previousSibling, element) && room(style.marginLeft, style.paddingLeft)) ||
       (touches(element, element.nextSibling) && room(style.marginRight, style.paddingRight)),
   );
+}
+
+/**
+ * Whether all that is wrong with a control is that it is required and nobody has got to it yet.
+ * @param {Element} element
+ */
+function isUnfilled(element) {
+  if (!(element instanceof HTMLInputElement || element instanceof HTMLSelectElement)) return false;
+  const { valueMissing, customError, badInput } = element.validity;
+  return valueMissing && !customError && !badInput && /^(false)?$/.test(element.ariaInvalid ?? "") && !isRejected(element);
+}
+
+/**
+ * Whether a control is invalid after the user has changed it or tried to submit its form.
+ * @param {HTMLInputElement | HTMLSelectElement} control
+ */
+function isRejected(control) {
+  return !control.validity.valid && CSS.supports("selector(:user-invalid)") && control.matches(":user-invalid");
 }
 
 /** @param {Element} element */

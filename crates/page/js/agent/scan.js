@@ -51,12 +51,12 @@ function reveal(element) {
 function liveState(element) {
   if (element instanceof HTMLInputElement) {
     const { value, checked, indeterminate, validity } = element;
-    return `${value}|${checked}|${indeterminate}|${validity.valid}|${validity.badInput}`;
+    return `${value}|${checked}|${indeterminate}|${validity.valid}|${validity.badInput}|${isRejected(element)}`;
   }
   if (element instanceof HTMLTextAreaElement) return `${element.value}|${element.validity.valid}`;
   if (element instanceof HTMLSelectElement) {
     const open = CSS.supports("selector(:open)") && element.matches(":open");
-    return `${[...element.selectedOptions].map((option) => option.index)}|${element.validity.valid}|${open}`;
+    return `${[...element.selectedOptions].map((option) => option.index)}|${element.validity.valid}|${open}|${isRejected(element)}`;
   }
   if (element instanceof HTMLMediaElement) {
     return `${element.currentTime}|${element.paused}|${element.muted}|${element.volume}|${element.readyState}`;

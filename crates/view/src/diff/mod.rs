@@ -13,7 +13,7 @@ use crate::document::{Document, Kind};
 use crate::facts::ElementId;
 use crate::flags::Flags;
 use crate::render::{Draft, Meter, Out};
-use crate::text::counted;
+use crate::text::{counted, quote};
 use crate::uids::Uids;
 
 /// Tokens for a difference.
@@ -109,8 +109,19 @@ pub fn diff(before: &Document, after: &Document, options: &DiffOptions, uids: &m
 
     let mut diff = Diff { left_out: findings.len() - shown.len(), ..Diff::default() };
     let mut lines = Vec::new();
+    let mut last_added: Option<(usize, String)> = None;
     for worded in shown {
-        let line = worded.out.print(after, uids);
+        let mut line = worded.out.print(after, uids);
+        // A run of added lines names its record once.
+        let added = findings[worded.finding].new.filter(|_| worded.change.kind == ChangeKind::Added);
+        let added = added.zip(worded.change.record.clone());
+        if let Some(((at, record), (last, same))) = added.as_ref().zip(last_added.as_ref())
+            && (*at, record) == (last + 1, same)
+            && worded.names_record
+        {
+            line.truncate(line.rfind(&format!(" in {}", quote(record))).unwrap_or(line.len()));
+        }
+        last_added = added;
         let uid = worded.subject.and_then(|subject| uids.known(subject));
         diff.changes.push(Change { uid, ..worded.change });
         diff.messages.extend(findings[worded.finding].is_message.then(|| line.clone()));
@@ -163,7 +174,7 @@ fn findings(before: &Document, after: &Document, options: &DiffOptions, uids: &U
     findings
 }
 
-/// Whether a line that reads the same has other nodes for controls, or controls that now belong to another record.
+/// Whether a line that reads the same has other nodes for controls that had uids, or controls that now belong to another record.
 fn needs_new_uids(old: &Side<'_>, a: usize, new: &Side<'_>, b: usize, uids: &Uids) -> bool {
     let (before, after) = (old.document, new.document);
     if old.prints[a].controls == new.prints[b].controls {
@@ -173,7 +184,7 @@ fn needs_new_uids(old: &Side<'_>, a: usize, new: &Side<'_>, b: usize, uids: &Uid
         };
         return before.controls_on(a).zip(after.controls_on(b)).any(has_just_ended);
     }
-    true
+    before.controls_on(a).any(|control| uids.known(before.nodes[control].id).is_some())
 }
 
 fn mark_messages(findings: &mut [Finding], after: &Document) {

@@ -19,6 +19,8 @@ pub(super) struct Worded {
     pub change: Change,
     /// The control that the change is about.
     pub subject: Option<ElementId>,
+    /// Its record's words were added to it.
+    pub names_record: bool,
 }
 
 pub(super) struct Wording<'a> {
@@ -221,7 +223,7 @@ impl<'a> Wording<'a> {
             new: Some(new),
             record: Some(record),
         };
-        Some(Worded { finding: 0, out, change, subject: None })
+        Some(Worded { finding: 0, out, change, subject: None, names_record: false })
     }
 
     /// Some pieces in full, for comparing.
@@ -244,7 +246,13 @@ fn about(document: &Document, place: usize) -> Worded {
         new: None,
         record: document.record_name(place, node.is_control().then_some(place)),
     };
-    Worded { finding: 0, out: Out::default(), change, subject: node.is_control().then_some(node.id) }
+    Worded {
+        finding: 0,
+        out: Out::default(),
+        change,
+        subject: node.is_control().then_some(node.id),
+        names_record: false,
+    }
 }
 
 fn whole(printer: Printer<'_>, line: usize, longest: usize) -> Worded {
@@ -280,5 +288,6 @@ fn name_record(worded: &mut Worded, document: &Document, line: usize, is_part: b
     let quoted = quote(record);
     if is_listed && !worded.out.bare().contains(quoted[1..quoted.len() - 1].trim_end_matches('…')) {
         worded.out.push(&format!(" in {quoted}"));
+        worded.names_record = true;
     }
 }

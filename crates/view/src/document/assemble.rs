@@ -126,6 +126,9 @@ impl Assembly<'_> {
                 (facts.preformatted, Flags::PREFORMATTED),
             ];
             flags.extend(told.into_iter().filter_map(|(is_so, flag)| is_so.then_some(flag)));
+            if facts.unfilled {
+                flags = flags.difference(Flags::INVALID) | Flags::REQUIRED;
+            }
         }
         // An `li` with a role of its own has its marker as plain text.
         let is_bullet = source.role == Role::Text

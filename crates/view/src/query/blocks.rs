@@ -1,13 +1,15 @@
 //! Widens a match to its block of meaning, and prints the blocks with what locates them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use super::index::{LONGEST_WHOLE_LINE, Part, Unit, hidden_sentences};
 use super::rank::{LONGEST_LABEL, is_item, is_subheading, small_record, subheading};
 use crate::document::{Document, Kind};
+use crate::flags::Flags;
 use crate::render::{Draft, Out, Piece, Printer, sentences};
 use crate::role::Role;
-use crate::text::{counted, quote};
+use crate::text::{counted, fold, quote};
 use crate::views::Request;
 
 /// A row with more bytes than this is cut to its first and its matching sentences.
@@ -89,6 +91,10 @@ impl Blocks {
         for error in fields().flat_map(|field| document.descriptions(field)) {
             self.follow(request, document.lines_of(document.subtree(error)), reach);
         }
+        for field in fields().filter(|&field| document.nodes[field].is(Flags::INVALID)) {
+            self.follow(request, document.lines_about_invalid(field, line).into_iter(), 2 * reach);
+        }
+        self.follow(request, announced_list(document, line).unwrap_or_default(), reach);
         let record = small_record(document, line).map(|record| document.lines_of(document.subtree(record)));
         let is_label = document.length_of(line) <= LONGEST_LABEL;
         let has_text =
@@ -239,6 +245,18 @@ impl Blocks {
         }
         draft
     }
+}
+
+/// The lines of the list that starts right after a line which announces it.
+fn announced_list(document: &Document, line: usize) -> Option<Range<usize>> {
+    let next = document.lines.get(line + 1)?.start;
+    let list = document.ancestors(next).take(6).find(|&at| document.nodes[at].role == Role::List)?;
+    let lines = Some(document.lines_of(document.subtree(list))).filter(|lines| lines.start == line + 1)?;
+    let words = fold(&document.words_on(line));
+    let last_sentence = words.rsplit(". ").next()?;
+    let announces =
+        words.ends_with(':') || ["below", "following", "as follows"].iter().any(|w| last_sentence.contains(w));
+    announces.then_some(lines)
 }
 
 fn is_footnote(name: &str) -> bool {

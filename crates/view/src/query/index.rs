@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::meanings;
 use super::words::{Language, each_word};
 use crate::document::{Document, Kind};
+use crate::flags::Flags;
 use crate::render::{Piece, sentences};
 use crate::text::{fold, tidy};
 
@@ -109,6 +110,9 @@ impl Builder {
             let &Piece::Control(control) = piece else { continue };
             let node = &document.nodes[control];
             meanings::kinds_of_element(node).iter().for_each(|kind| self.post(kind));
+            if node.is(Flags::INVALID) {
+                self.post("error");
+            }
             let clues = node.facts.iter().flat_map(|facts| [&facts.placeholder, &facts.hint, &facts.input_type]);
             let options = document.select_options(control).map(|option| &*option.name);
             for text in clues.flatten().map(String::as_str).chain(options).chain(document.states(control)) {

@@ -57,6 +57,12 @@ impl Joiner {
         if let Some(Piece::Text(run)) = self.pieces.last() { run.chars().last() } else { None }
     }
 
+    /// Whether the latest block of text is these words and no more.
+    fn has_just_said(&self, words: &str) -> bool {
+        let Some(Piece::Text(run)) = self.pieces.last() else { return false };
+        run.strip_suffix(words).is_some_and(|rest| rest.is_empty() || rest.ends_with(" · ") || rest.ends_with(": "))
+    }
+
     fn style(&mut self, mark: &'static str) {
         if self.mark != mark {
             self.append(self.mark);
@@ -143,7 +149,7 @@ impl Document {
                     let node = &self.nodes[*place as usize];
                     if node.role.is_cell() || node.role.is_message() || node.role == Role::Heading {
                         joiner.text(&tidy(&node.name), "", false);
-                    } else {
+                    } else if node.role != Role::Image || !joiner.has_just_said(&tidy(&node.name)) {
                         joiner.element(Piece::Picture(*place as usize));
                     }
                 }

@@ -24,7 +24,11 @@ pub(super) struct Selection {
 impl Request<'_> {
     pub(super) fn assemble(&self, selection: &Selection) -> Draft {
         let mut draft = self.notices.clone();
-        draft.lines.extend(selection.first.iter().filter_map(|line| selection.lines.get(line).cloned()));
+        let is_first = |line: usize| selection.first.binary_search(&line).is_ok();
+        draft.lines.extend(selection.first.iter().filter_map(|&line| {
+            let is_under_label = self.document.lines[line].label.is_some_and(is_first);
+            Some(selection.lines.get(&line)?.clone().after(if is_under_label { " " } else { "" }))
+        }));
         let mut next = self.lines.start;
         let mut can_join = false;
         for (&line, out) in selection.lines.iter().map(|(line, out)| (line, Some(out))).chain([(&self.lines.end, None)])
@@ -33,9 +37,18 @@ impl Request<'_> {
             while !gap.is_empty() {
                 gap.start = self.fold(&mut draft, gap.clone(), std::mem::take(&mut can_join), selection);
             }
-            let out = out.filter(|_| selection.first.binary_search(&line).is_err());
+            let out = out.filter(|_| !is_first(line));
             can_join = out.is_some();
             draft.lines.extend(out.map(|out| self.indent(line, out.clone())));
+            if can_join
+                && is_first(line + 1)
+                && matches!(self.document.lines[line].kind, Kind::Label | Kind::Heading(_))
+            {
+                let mut under = line + 1..self.lines_under(line).end;
+                if let Some(last) = draft.lines.last_mut().filter(|_| !under.is_empty() && under.all(is_first)) {
+                    last.push(" … moved to the top");
+                }
+            }
             next = line + 1;
         }
         draft

@@ -139,7 +139,7 @@ impl Request<'_> {
 
     /// An answer searches the whole page, so it says what else is going on there.
     fn warn_before_answer(&mut self) {
-        const MOST_MESSAGES: usize = 4;
+        const MOST_MESSAGES: usize = 6;
         let document = self.document;
         if document.modal.is_some() {
             self.notices.push("! a modal dialog is open");

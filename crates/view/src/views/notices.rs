@@ -85,7 +85,7 @@ impl Document {
         }
     }
 
-    /// The messages and the invalid fields among some lines, each field with its error, in page order.
+    /// The messages and the invalid fields among some lines, each field with its label and error, in page order.
     pub(crate) fn urgent_lines(&self, lines: std::ops::Range<usize>) -> Vec<usize> {
         let mut urgent = Vec::new();
         for line in lines.clone() {
@@ -97,8 +97,7 @@ impl Document {
             };
             urgent.extend((self.is_message(line) && !is_in_list()).then_some(line));
             for field in self.controls_on(line).filter(|&control| self.nodes[control].is(Flags::INVALID)) {
-                urgent.push(line);
-                urgent.extend(self.descriptions(field).flat_map(|error| self.lines_of(self.subtree(error)).take(3)));
+                urgent.extend(self.lines_about_invalid(field, line));
             }
         }
         urgent.retain(|line| lines.contains(line));

@@ -129,3 +129,22 @@ fn stored_pages_are_compared_without_uids() {
         "~ button \"Go\" button \"Stop\""
     );
 }
+
+#[test]
+fn a_control_that_never_had_a_uid_gets_no_new_one() {
+    let (before, after) = (page(vec![button("Go").id(50)]), page(vec![button("Go").id(60)]));
+    assert_eq!(diff(&before, &after, &DiffOptions::default(), &mut Uids::default()).text, "");
+}
+
+#[test]
+fn a_run_of_added_lines_names_its_record_once() {
+    let long = "It has been open since May. ".repeat(12);
+    let item = |title: &str, id: u32, more: &[&str]| {
+        let texts = [title, &long].into_iter().chain(more.iter().copied());
+        let lines = texts.zip(1..).map(|(words, nth)| node("paragraph", [text(words).id(id + 50 + nth)]).id(id + nth));
+        node("listitem", lines).id(id)
+    };
+    let tickets = |more| node("list", [item("Printer", 100, &[]), item("Scanner", 200, more)]);
+    let text = said(tickets(&[]), tickets(&["First note", "Second note", "Third note"]));
+    assert_eq!((text.lines().count(), text.matches(" in \"Scanner\"").count()), (3, 1), "{text}");
+}

@@ -1,0 +1,73 @@
+//! Fields and the text around them: labels, errors and what is required.
+
+use browse_tests::{Browse, Site, assert_has, assert_lacks};
+
+use crate::views::{open, repeated};
+
+#[test]
+fn an_empty_required_control_is_invalid_only_after_a_try() {
+    let site = Site::new().page(
+        "/",
+        "<form><select required aria-label=Plan><option value=''>None<option>Pro</select>
+        <p><input type=checkbox required aria-label=Terms><p><input type=radio name=r required aria-label=Post>
+        <p><button>Save</button></form>",
+    );
+    let browse = Browse::new();
+    let view = open(&browse, &site, "/", &[]);
+    assert_lacks(&view, "invalid");
+    assert_eq!(view.matches(" required").count(), 3, "{view}");
+    browse.run(&["click", "Save"]);
+    assert_has(&browse.ok(&["snapshot"]), "(None|Pro) invalid");
+}
+
+#[test]
+fn an_invalid_field_moves_with_its_label_and_error() {
+    let prose = repeated(200, |n| format!("<p>Paragraph {n} says little, and takes some room to say it.</p>"));
+    let site = Site::new().page(
+        "/",
+        &format!(
+            "<h1>User</h1><p>Mind the following.</p><ul><li>Be brief<li>Be kind</ul>{prose}<h2>Dates</h2>
+            <ul><li>Enter a valid date.</ul><div><label>Last login:</label>
+            <p>Date: <input aria-invalid=true> Time: <input aria-invalid=true></p></div><h2>End</h2>"
+        ),
+    );
+    let browse = Browse::new();
+    let view = open(&browse, &site, "/", &[]);
+    assert!(view.starts_with("Enter a valid date.\nLast login:\nDate: [1] textbox"), "{view}");
+    assert_has(&view, "## Dates … moved to the top");
+    assert_has(&browse.ok(&["snapshot", "error"]), "Enter a valid date.\nLast login:\nDate: [1] textbox");
+    assert_has(&browse.ok(&["snapshot", "mind"]), "Be brief\nBe kind");
+}
+
+#[test]
+fn a_nameless_field_goes_by_the_text_beside_it() {
+    let row =
+        |name: &str| format!("<tr><td><div>{name}</div><div>string</div><td><select><option>fast<option>safe</select>");
+    let site = Site::new().page(
+        "/",
+        &format!(
+            "<table>{}{}</table><h2>Dates</h2><p>Start date: <input> Start time: <input>",
+            row("kind"),
+            row("mode")
+        ),
+    );
+    let browse = Browse::new();
+    open(&browse, &site, "/", &[]);
+    browse.ok(&["select", "mode", "safe"]);
+    let view = browse.ok(&["snapshot"]);
+    assert_has(&view, "[1] combobox \"\" = \"fast\"");
+    assert_has(&view, "[2] combobox \"\" = \"safe\"");
+    let refusal = browse.run(&["fill", "Start", "1"]).stderr;
+    assert_has(&refusal, "Start date:");
+    assert_has(&refusal, "Start time:");
+}
+
+#[test]
+fn a_picture_does_not_repeat_the_text_before_it() {
+    let site = Site::new().page(
+        "/",
+        "<table><tr><th>User<th>Staff<tr><td>Ada<td><img alt=False src=x><tr><td>Bo<td>True <img alt=True src=x></table>",
+    );
+    let view = open(&Browse::new(), &site, "/", &[]);
+    assert_eq!((view.matches("False").count(), view.matches("True").count()), (1, 1), "{view}");
+}
