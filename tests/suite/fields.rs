@@ -71,3 +71,17 @@ fn a_picture_does_not_repeat_the_text_before_it() {
     let view = open(&Browse::new(), &site, "/", &[]);
     assert_eq!((view.matches("False").count(), view.matches("True").count()), (1, 1), "{view}");
 }
+
+#[test]
+fn a_control_with_a_name_of_its_own_is_not_placed_by_its_neighbour() {
+    let site = Site::new().page(
+        "/",
+        "<p><button>Open</button> <button>Close</button><p><button>Cut</button> <button>Paste</button>
+        <p><button id=p disabled>Publish</button> <button onclick='p.disabled=false'>Unlock</button>",
+    );
+    let browse = Browse::new();
+    open(&browse, &site, "/", &[]);
+    let said = browse.ok(&["click", "Unlock"]);
+    assert_has(&said, "button \"Publish\" enabled");
+    assert_lacks(&said, "enabled in");
+}

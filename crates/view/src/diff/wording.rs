@@ -6,6 +6,7 @@ use super::{Change, ChangeKind, Finding};
 use crate::document::{Document, Kind};
 use crate::facts::ElementId;
 use crate::render::{Detail, Out, Piece, Printer, sentences};
+use crate::role::Role;
 use crate::text::{escape, quote, shorten};
 use crate::uids::Uids;
 
@@ -129,7 +130,17 @@ impl<'a> Wording<'a> {
         let part =
             keeps_uids.then(|| self.one_control(&was, &now).or_else(|| self.one_cell(&was, &now, new))).flatten();
         if let Some(mut worded) = part {
-            name_record(&mut worded, after, new, true);
+            // In a row or a list item, the record is news even beside a name that nothing else has.
+            let is_clear = worded.subject.and_then(|subject| after.place(subject)).is_some_and(|control| {
+                let is_listed =
+                    |record: usize| after.nodes[record].role.is_row() || after.nodes[record].role == Role::Item;
+                after.nodes[control].has_name()
+                    && !after.has_namesake(control)
+                    && !after.records_around(control).any(is_listed)
+            });
+            if !is_clear {
+                name_record(&mut worded, after, new, true);
+            }
             return worded;
         }
         let mut worded = whole(self.new, new, longest);
