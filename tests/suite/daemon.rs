@@ -124,20 +124,19 @@ fn files_are_private_whatever_the_umask_and_stay_under_browse() {
     }
     #[cfg(target_os = "linux")]
     if rustix::process::geteuid().is_root() {
-        another_user_is_refused_even_with_the_modes_opened(&browse);
+        another_user_is_refused_even_past_the_modes(&browse);
     }
 }
 
 /// Only root can be somebody else.
 #[cfg(target_os = "linux")]
-fn another_user_is_refused_even_with_the_modes_opened(browse: &Browse) {
+fn another_user_is_refused_even_past_the_modes(browse: &Browse) {
     let socket = browse.home().socket();
-    for path in socket.ancestors().filter(|path| path.starts_with(browse.path(""))) {
-        fs::set_permissions(path, fs::Permissions::from_mode(0o777)).unwrap();
-    }
     let as_nobody = std::thread::spawn(move || {
         // SAFETY: unlike libc's wrapper, the bare call changes this thread alone.
         assert_eq!(unsafe { libc::syscall(libc::SYS_setresuid, -1, 65534, -1) }, 0);
+        // SAFETY: so does this one. Files are opened as root again, while the socket still tells of the other user.
+        unsafe { libc::setfsuid(0) };
         UnixStream::connect(socket).unwrap()
     });
     assert_eq!(as_nobody.join().unwrap().read(&mut [0]).unwrap(), 0);
