@@ -64,7 +64,7 @@ function digest(records) {
   const byInput = INPUT.test(window.event?.type ?? "");
   /** @type {Origin | null} */
   const origin = ask("origin") ?? (byInput ? { current: true, repeats: false, young: false } : null);
-  /** @type {Map<Element, {old: string, fresh: Node[]}>} */
+  /** @type {Map<Element, {old: string, fresh: Set<Node>}>} */
   const edits = new Map();
   for (const record of records.slice(-MOST_RECORDS)) {
     const { target } = record;
@@ -80,12 +80,17 @@ function digest(records) {
     if (removed.some((node) => node instanceof Element && (node.matches(FAR_REACHING) || node.querySelector(FAR_REACHING)))) {
       touchAll();
     }
-    const edit = edits.get(holder) ?? { old: "", fresh: [] };
-    edit.old += record.oldValue ?? removed.map((node) => node.textContent).join("");
-    edit.fresh = edit.fresh.concat(record.type === "characterData" ? [target] : [...record.addedNodes]);
+    const edit = edits.get(holder) ?? { old: "", fresh: new Set() };
+    // What was written and then overwritten within one task was never on show.
+    if (record.type === "characterData") {
+      if (!edit.fresh.has(target)) edit.old += record.oldValue;
+      edit.fresh.add(target);
+    }
+    for (const node of removed) if (!edit.fresh.delete(node)) edit.old += node.textContent;
+    for (const node of record.addedNodes) edit.fresh.add(node);
     edits.set(holder, edit);
   }
-  for (const [holder, edit] of edits) noteEdit(holder, edit.old, edit.fresh, origin);
+  for (const [holder, edit] of edits) noteEdit(holder, edit.old, [...edit.fresh], origin);
   if (effects !== effectsBefore) retractGone();
 }
 
@@ -96,21 +101,23 @@ function digest(records) {
  * @param {Origin | null} origin
  */
 function noteEdit(holder, old, fresh, origin) {
-  const text = [...new Set(fresh)].map((node) => node.textContent).join("");
+  const text = fresh.map((node) => node.textContent).join("");
   const reworded = old.replace(/[\d.,:+-]+/g, "0") !== text.replace(/[\d.,:+-]+/g, "0");
   const habit = habits.get(holder) ?? { changes: 0, rewordings: 0, at: 0 };
   const byItself = origin ? origin.repeats && !(acting && origin.current) : false;
-  const lately = performance.now() - habit.at < 2500;
+  const restless = habit.changes >= 3 && performance.now() - habit.at < 2500;
   // A loop also draws what an action asked for, so its work is a tick only where it fits the element's habit.
   const usual = reworded ? habit.rewordings > 0 : habit.changes > 0 || old === text || Boolean(origin?.young);
-  const tick = usual && (byItself || (!origin && lately && habit.changes >= 3));
+  const tick = usual && (byItself || (!origin && restless));
   if (old !== text && (byItself || !acting)) {
     habits.set(holder, { changes: habit.changes + 1, rewordings: habit.rewordings + Number(reworded), at: performance.now() });
   }
   const noted = tick ? ticking : affected;
   if (noted.size < MOST_NOTED) noted.add(holder);
   if (!tick) effects++;
-  if (old !== text && (!tick || (reworded && isLive(holder)))) announce(holder, fresh);
+  // A scheduler may draw a clock's next number in the action's own task. That can be a difference, but is no message.
+  const isNews = reworded ? !tick || isLive(holder) : !tick && !restless;
+  if (old !== text && isNews) announce(holder, fresh);
 }
 
 /**
