@@ -192,3 +192,18 @@ fn an_endless_list_stops_at_its_limit() {
     assert_eq!(numbers(&output.stdout), (1..=35).collect::<Vec<_>>());
     assert_has(&output.stderr, "limit of 35 rows");
 }
+
+#[test]
+fn the_rows_of_a_css_grid_are_records() {
+    let row = |name: &str| {
+        format!(
+            "<div style='display: contents'><div><a href=/{name}>{name}</a></div><div>Add {name}</div><div>2 KiB</div></div>"
+        )
+    };
+    let rows = ["notes", "plans", "bills"].map(row).concat();
+    let (_site, browse, _) =
+        crate::support::open(&format!("<div style='display: grid; grid-template-columns: 1fr 1fr 1fr'>{rows}</div>"));
+    let records = browse.ok(&["extract"]);
+    let expected = ["notes,Add notes,2 KiB", "plans,Add plans,2 KiB", "bills,Add bills,2 KiB"];
+    assert_eq!(records.lines().skip(1).collect::<Vec<_>>(), expected);
+}

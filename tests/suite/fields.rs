@@ -17,7 +17,7 @@ fn an_empty_required_control_is_invalid_only_after_a_try() {
     assert_lacks(&view, "invalid");
     assert_eq!(view.matches(" required").count(), 3, "{view}");
     browse.run(&["click", "Save"]);
-    assert_has(&browse.ok(&["snapshot"]), "(None|Pro) invalid");
+    assert_has(&browse.ok(&["snapshot"]), "(None|Pro) required invalid");
 }
 
 #[test]
@@ -84,4 +84,19 @@ fn a_control_with_a_name_of_its_own_is_not_placed_by_its_neighbour() {
     let said = browse.ok(&["click", "Unlock"]);
     assert_has(&said, "button \"Publish\" enabled");
     assert_lacks(&said, "enabled in");
+}
+
+#[test]
+fn a_refused_form_names_the_fields_that_it_misses() {
+    let site = Site::new().page(
+        "/",
+        "<form><p><input required aria-label=Name value=Ada><p><input required aria-label=Town>
+        <p><textarea required aria-label=Story></textarea><p><button>Save</button></form>",
+    );
+    let browse = Browse::new();
+    assert_lacks(&open(&browse, &site, "/", &[]), "invalid");
+    let report = browse.ok(&["click", "Save"]);
+    assert_has(&report, "textbox \"Town\" required invalid");
+    assert_has(&report, "textbox \"Story\" required invalid");
+    assert_lacks(&report, "Name");
 }

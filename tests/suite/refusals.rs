@@ -151,3 +151,18 @@ fn a_fourth_useless_click_is_refused() {
     assert_verdict(&browse.ok(&["click", "Export", "--force"]), "unchanged");
     assert_eq!(browse.eval("clicks"), "4");
 }
+
+#[test]
+fn a_uid_outlives_a_menu_that_opens_beside_it() {
+    let (_site, browse, view) = open(
+        "<nav><a href=/code>Code</a></nav><h1>Files</h1>
+         <div><button role=menu onclick='items.hidden = false'>Add file<span id=items hidden></span></button>
+         <button onclick='clicked = true'>Code</button></div>
+         <script>items.innerHTML = [...'ABCDEFGH'].map((kind) => `<i role=menuitem>Kind ${kind}</i>`).join('')</script>",
+    );
+    let report = browse.ok(&["click", &uid(&view, "menu", "Add file")]);
+    assert_has(&report, "Kind H");
+    assert!(!report.contains("new uid"), "{report}");
+    browse.ok(&["click", &uid(&view, "button", "Code")]);
+    assert_eq!(browse.eval("clicked"), "true");
+}

@@ -163,3 +163,57 @@ fn wait_and_diff() {
     let changes = browse.json(&["diff", &handle(&first), &handle(&second)])["changes"].clone();
     assert_eq!((&changes[0]["old"], &changes[0]["new"]), (&json!("Pending"), &json!("Shipped on Monday")));
 }
+
+#[test]
+fn a_clock_is_no_message_however_it_is_drawn() {
+    let (_site, browse, _) = open(
+        "<p id=age>Open for 0 ticks</p><p id=twice>Seen 0 times</p>
+         <button onclick='tick(); tick()'>Flush</button> <button>Nothing</button>
+         <script>n = 0; const tick = () => age.firstChild.data = `Open for ${++n} ticks`;
+         setInterval(() => { tick(); twice.textContent = 'Counting'; twice.textContent = `Seen ${n} times` }, 40)</script>",
+    );
+    browse.ok(&["wait", "--js", "n > 5"]);
+    assert_lacks(&browse.ok(&["click", "Flush"]), "!");
+    browse.ok(&["wait", "--js", "(window.from ??= n) + 2 < n"]);
+    assert_eq!(browse.ok(&["click", "Nothing"]).trim(), "unchanged");
+}
+
+#[test]
+fn a_workers_script_is_not_waited_for() {
+    let script = || Response::new("text/javascript", "onmessage = () => postMessage('worked')");
+    let (_site, browse, view) = open_on(
+        Site::new().respond("/own.js", script()).respond("/shared.js", script()),
+        "<p id=out>Idle</p><script>new Worker('/own.js'); new SharedWorker('/shared.js')</script>
+         <button onclick='w = new Worker(`/own.js`); w.onmessage = (e) => out.textContent = e.data; w.postMessage(1)'>Go</button>",
+    );
+    assert_lacks(&view, "busy");
+    assert_lacks(&browse.ok(&["click", "Go"]), "busy");
+    browse.ok(&["wait", "worked"]);
+    assert_lacks(&browse.ok(&["network", "own.js"]), "pending");
+}
+
+#[test]
+fn what_only_changes_its_line_has_not_come_or_gone() {
+    let (_site, browse, _) = open(
+        "<p id=tools><a href=/write>Write</a> <button id=bold>Bold</button> <span id=tip>Be brief</span></p>
+         <div id=tags>Tags <span id=none>none yet</span> Pick a few</div>
+         <h2>Try</h2><button onclick='none.outerHTML = `<div>Rust</div>`'>Tag</button>
+         <button onclick='bold.remove(); tip.style.display = `block`'>Preview</button>",
+    );
+    assert_eq!(browse.ok(&["click", "Tag"]), "changed\n- none yet\n+ Rust");
+    assert_eq!(browse.ok(&["click", "Preview"]), "changed\n- button \"Bold\"");
+}
+
+#[test]
+fn a_list_that_stays_open_after_a_choice_is_counted() {
+    let (_site, browse, _) = open(
+        "<div role=combobox tabindex=0 aria-label=Tags aria-expanded=false aria-controls=list
+          onclick='list.hidden = false; this.ariaExpanded = true'>none</div><div id=list role=listbox hidden></div>
+         <script>for (let n = 0; n < 40; n++) list.innerHTML += `<div role=option>Tag ${n}</div>`;
+         list.onclick = ({ target }) => { target.ariaSelected = true; list.previousSibling.textContent = target.textContent }</script>",
+    );
+    let report = browse.ok(&["select", "Tags", "Tag 7"]);
+    assert_has(&report, "option \"Tag 7\" selected");
+    assert_has(&report, "39 added");
+    assert_lacks(&report, "Tag 8");
+}

@@ -27,6 +27,7 @@ impl Tab {
         match method {
             "Target.attachedToTarget" => self.on_frame_target(channel, &params),
             "Target.detachedFromTarget" => {
+                self.state().journal.on_detached(text(&params["sessionId"]));
                 let listener = self.state().listeners.remove(text(&params["sessionId"]));
                 drop(listener);
             }

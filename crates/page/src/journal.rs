@@ -107,12 +107,14 @@ impl Journal {
             hop.status = status(&params["redirectResponse"]["status"]);
             hop.finished = true;
         }
+        // A worker's own script has no loader, and only the worker is told how the request ends.
+        let starts_worker = params["type"] == "Script" && text(&params["loaderId"]).is_empty();
         self.now.requested += 1;
         let entry = RequestEntry {
             number: self.now.requested,
             method: clip(text(&params["request"]["method"]), 20),
             url: clip(&without_credentials(url), LONGEST_ENTRY),
-            kind: text(&params["type"]).to_ascii_lowercase(),
+            kind: if starts_worker { "worker".into() } else { text(&params["type"]).to_ascii_lowercase() },
             status: None,
             failure: None,
             bytes: None,
@@ -128,6 +130,12 @@ impl Journal {
     pub fn on_new_document(&mut self, loader: &str) -> Option<RequestEntry> {
         self.requests.iter_mut().filter(|entry| entry.loader != loader).for_each(|entry| entry.finished = true);
         self.requests.iter().rev().find(|entry| entry.id == loader).cloned()
+    }
+
+    /// A frame in another process has gone, and its requests with it.
+    pub fn on_detached(&mut self, channel: &str) {
+        let is_its_own = |entry: &&mut RequestEntry| entry.channel.id() == channel;
+        self.requests.iter_mut().filter(is_its_own).for_each(|entry| entry.finished = true);
     }
 
     /// A script or a style sheet that was asked for since `mark` and is still on its way.

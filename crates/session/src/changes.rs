@@ -59,6 +59,7 @@ impl Turn<'_> {
                 _ => false,
             },
             urls: watch.view.urls,
+            after_choice: matches!(watch.action, Some(Action::Select { .. })),
             behind: self.memory.behind_overlay.take(),
         };
         if new.is_only_overlay() {

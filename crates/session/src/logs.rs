@@ -76,6 +76,7 @@ pub(crate) fn result(request: &RequestEntry) -> String {
             status.to_string()
         }
         (_, Some(failure)) => escape(failure),
+        _ if request.kind == "worker" => "unseen".into(),
         _ if request.finished => "cancelled".into(),
         _ => "pending".into(),
     }

@@ -18,7 +18,7 @@ impl Turn<'_> {
         add_notices(report, self.session.tabs.hub.take_notices());
         self.gather_messages();
         let mut messages = std::mem::take(&mut self.memory.unsaid);
-        messages.retain(|message| !report.says(&message.text, self.request.format));
+        messages.retain(|message| !report.says(message, self.request.format));
         // An error or a script's value is not about whatever else has appeared on the page.
         let about_the_page = report.verdict.is_some() || report.view.is_some();
         messages.retain(|message| message.live || message.gone || about_the_page);

@@ -1,5 +1,6 @@
 //! What a command has to say, and its three renderings.
 
+use browse_page::Message;
 use browse_protocol::{Error, Format, Reply};
 use browse_store::Store;
 use browse_view::count_tokens;
@@ -81,10 +82,15 @@ impl Report {
     }
 
     /// Whether the user reads `text` in this report already.
-    pub fn says(&self, text: &str, format: Format) -> bool {
-        let printed = if format == Format::Digest { self.digest_lines() } else { self.lines() };
-        let text = browse_view::escape(text);
-        !self.data && printed.iter().any(|line| line.contains(&text))
+    pub fn says(&self, message: &Message, format: Format) -> bool {
+        let printed = if format == Format::Digest { self.digest_lines() } else { self.lines() }.join("\n");
+        let text = browse_view::escape(&message.text);
+        // Content that is still there is printed with uids and line ends between its words.
+        let is_spread_out = || {
+            let rest = text.split(' ').try_fold(printed.as_str(), |rest, word| Some(rest.split_once(word)?.1));
+            !message.gone && !message.live && rest.is_some()
+        };
+        !self.data && (printed.contains(&text) || is_spread_out())
     }
 
     pub fn render(mut self, format: Format, store: &Store) -> Reply {

@@ -96,6 +96,9 @@ pub struct ElementFacts {
     /// Required and empty, but not yet changed or submitted. The tree calls some such controls invalid.
     #[serde(skip_serializing_if = "is_default")]
     pub unfilled: bool,
+    /// Required and still empty after it was changed or submitted. The tree calls some such controls valid.
+    #[serde(skip_serializing_if = "is_default")]
+    pub missing: bool,
     /// `aria-sort`, unless it is `none`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sort: Option<String>,
@@ -140,6 +143,8 @@ pub enum Display {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Clickable {
+    /// A button or a link that was given another role, or an element that says that it opens a pop-up.
+    Declared,
     Listener,
     /// The outermost element with a pointer cursor.
     Pointer,

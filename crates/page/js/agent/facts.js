@@ -9,8 +9,10 @@ const STYLING = /^(span|b|i|u|font|small)$/;
 const VALUED_TYPES = /^(number|range|date|time|datetime-local|month|week|color)$/;
 /** Words of class names that say nothing about what an icon means. */
 const FILLER =
-  /^(fa[srlbd]?|bi|mdi|el|ui|js|ic|icons?|glyphicon|material|symbols|outlined|svg|use|btn|button|link|solid|regular|light|lucide|feather|[sx]?[smlx][dgl]?|primary|default|html?|php|png|gif|jpe?g|index)$/;
+  /^(fa[srlbd]?|bi|mdi|el|ui|js|ic|(oct|glyph)?icons?|material|symbols|outlined|svg|use|btn|button|link|solid|regular|light|lucide|feather|[sx]?[smlx][dgl]?|primary|default|html?|php|png|gif|jpe?g|index)$/;
+const RECAST = `:is(a[href],button)[role]:not(${CONTROL_ROLES.split(" ").map((role) => `[role=${role}]`)})`;
 const MOST_HELD = 20;
+const MOST_SEARCHED = 2000;
 const MOST_FOLDED = 20000;
 
 /**
@@ -37,19 +39,27 @@ function factsOf(element, style, look, outer) {
     const holds = heldBy(element);
     if (holds.length) Object.assign(facts, { holds, display: facts.display ?? "inline" });
   }
+  // Nor has it the rows of a CSS grid, which make no box of their own.
+  if (look.display === "contents" && outer.display.endsWith("grid") && element.childElementCount > 1) {
+    Object.assign(facts, { holds: heldBy(element), display: "block" });
+  }
   if (!plain) Object.assign(facts, attributeFacts(element));
   if (element instanceof HTMLInputElement) Object.assign(facts, inputFacts(element, style));
   if (element instanceof HTMLSelectElement && (element.multiple || element.size > 1)) facts.input_type = "select";
-  if (!plain && isUnfilled(element)) facts.unfilled = true;
+  if (!plain) Object.assign(facts, validityFacts(element));
   if (element instanceof HTMLCanvasElement) Object.assign(facts, canvasFacts(element));
 
   const control = element.localName === "button" || element.matches(CONTROLS);
-  const clickable = control || facts.editor ? null : clickability(element, look, outer);
+  // A button or a link works whatever role it was given.
+  const recast = control && element.matches(RECAST);
+  const clickable = recast ? "declared" : control || facts.editor ? null : clickability(element, look, outer);
   if (clickable) Object.assign(facts, { clickable, holds: heldBy(element) }, clickable === "label" && labelFacts(element));
   if (control || clickable) {
     const opens = plain && element.localName !== "summary" ? "" : foldedText(element);
     if (opens) facts.opens = opens;
-    if (!element.textContent?.trim() && !element.ariaLabel) facts.hint = hintOf(element);
+    // An icon may hold the menu that it opens.
+    const text = element.ariaExpanded === null ? element.textContent?.trim() : textOf(element, 0, isShown);
+    if (!text && !element.ariaLabel) facts.hint = hintOf(element);
   }
   return facts;
 }
@@ -70,18 +80,21 @@ function standsApart(element, style) {
 }
 
 /**
- * Whether all that is wrong with a control is that it is required and nobody has got to it yet.
+ * The tree calls some required, empty controls invalid from the start, and others never.
  * @param {Element} element
+ * @returns {Facts}
  */
-function isUnfilled(element) {
-  if (!(element instanceof HTMLInputElement || element instanceof HTMLSelectElement)) return false;
-  const { valueMissing, customError, badInput } = element.validity;
-  return valueMissing && !customError && !badInput && /^(false)?$/.test(element.ariaInvalid ?? "") && !isRejected(element);
+function validityFacts(element) {
+  const isField = element instanceof HTMLInputElement || element instanceof HTMLSelectElement || element instanceof HTMLTextAreaElement;
+  if (!isField || !element.validity.valueMissing) return {};
+  if (isRejected(element)) return { missing: true };
+  const { customError, badInput } = element.validity;
+  return !customError && !badInput && /^(false)?$/.test(element.ariaInvalid ?? "") ? { unfilled: true } : {};
 }
 
 /**
  * Whether a control is invalid after the user has changed it or tried to submit its form.
- * @param {HTMLInputElement | HTMLSelectElement} control
+ * @param {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} control
  */
 function isRejected(control) {
   return !control.validity.valid && CSS.supports("selector(:user-invalid)") && control.matches(":user-invalid");
@@ -197,6 +210,7 @@ function clickability(element, look, outer) {
   const inline = (/** @type {string[]} */ ...types) => types.some((type) => element.hasAttribute(`on${type}`));
   if (element.getAttribute("draggable") === "true") return "draggable";
   if (hears & HEARS_DROP || inline("drop", "dragover")) return "drop_zone";
+  if (element.ariaHasPopup !== null && element.ariaExpanded !== null) return "declared";
   if (hears & HEARS_PRESS || inline("click", "dblclick", "mousedown", "mouseup", "pointerdown")) return "listener";
   if (pointer) return look.cursor === "pointer" ? "pointer" : "draggable";
   return Number(element.getAttribute("tabindex") ?? -1) >= 0 ? "tabindex" : null;
@@ -225,13 +239,15 @@ function labelFacts(label) {
 
 /**
  * @param {Element} element
- * @returns {Node[]}
+ * @returns {Node[]} The first and the last of its texts and pictures, by which its place in the tree is found.
  */
 function heldBy(element) {
   const held = [];
+  let searched = 0;
   for (const node of descend(element, isShown)) {
     if (node instanceof Text ? node.data.trim() : node instanceof HTMLImageElement && node.alt) held.push(node);
-    if (held.length === MOST_HELD) break;
+    if (held.length > MOST_HELD) held.splice(MOST_HELD / 2, 1);
+    if (++searched === MOST_SEARCHED) break;
   }
   return held;
 }
@@ -290,6 +306,7 @@ function hintOf(control) {
     control.getAttribute("name"),
     control.id,
     control.getAttribute("data-testid"),
+    icon?.getAttribute("title"),
     ...classes.filter((name) => /close|delete|remove|edit|search|menu|next|prev|play|pause|share|add/i.test(name)),
   ];
   for (const name of names) {

@@ -53,7 +53,7 @@ function liveState(element) {
     const { value, checked, indeterminate, validity } = element;
     return `${value}|${checked}|${indeterminate}|${validity.valid}|${validity.badInput}|${isRejected(element)}`;
   }
-  if (element instanceof HTMLTextAreaElement) return `${element.value}|${element.validity.valid}`;
+  if (element instanceof HTMLTextAreaElement) return `${element.value}|${element.validity.valid}|${isRejected(element)}`;
   if (element instanceof HTMLSelectElement) {
     const open = CSS.supports("selector(:open)") && element.matches(":open");
     return `${[...element.selectedOptions].map((option) => option.index)}|${element.validity.valid}|${open}|${isRejected(element)}`;

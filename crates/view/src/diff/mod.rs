@@ -1,6 +1,7 @@
 //! What differs between two documents.
 
 mod pairing;
+mod reflow;
 mod wording;
 
 use std::sync::Arc;
@@ -9,7 +10,7 @@ use serde::Serialize;
 
 use self::pairing::Side;
 use self::wording::Wording;
-use crate::document::{Document, Kind};
+use crate::document::{Document, Kind, Node};
 use crate::facts::ElementId;
 use crate::flags::Flags;
 use crate::render::{Draft, Meter, Out};
@@ -35,6 +36,8 @@ pub struct DiffOptions {
     /// A moved focus is a change.
     pub focus: bool,
     pub urls: bool,
+    /// A choice has been made, so the other options of a list that stays open are only counted.
+    pub after_choice: bool,
     /// The page as it was until an overlay hid it. When that closes, the difference is from this, not all that is back.
     pub behind: Option<Arc<Document>>,
 }
@@ -96,8 +99,10 @@ pub fn diff(before: &Document, after: &Document, options: &DiffOptions, uids: &m
     let behind = options.behind.as_deref().filter(|behind| closed.is_some() && behind.nodes[0].id == after.nodes[0].id);
     let base = behind.unwrap_or(before);
     let mut findings = findings(base, after, options, uids);
+    let stayed = reflow::discount(&mut findings, base, after);
     mark_messages(&mut findings, after);
     let mut wording = Wording::new(base, after, options.urls, uids);
+    wording.stayed = stayed;
     if let Some(overlay) = closed.filter(|_| behind.is_some()) {
         findings.insert(0, Finding { kind: ChangeKind::Removed, old: None, new: None, is_message: false });
         wording.closed = Some((before, overlay));
@@ -105,7 +110,11 @@ pub fn diff(before: &Document, after: &Document, options: &DiffOptions, uids: &m
     let budget = options.budget.unwrap_or(DEFAULT_BUDGET).saturating_sub(options.reserved);
     let meter = Meter::new(uids);
     let most_minor = if options.budget.is_some() { usize::MAX } else { MOST_MINOR_LINES };
-    let (shown, tail) = choose(&findings, &wording, meter, budget, most_minor);
+    let is_spare = |finding: &Finding| {
+        options.after_choice && finding.old.is_none() && finding.new.is_some_and(|line| after.is_spare_option(line))
+    };
+    let wanted = (0..findings.len()).filter(|&at| !is_spare(&findings[at])).collect();
+    let (shown, tail) = choose(&findings, wanted, &wording, meter, budget, most_minor);
 
     let mut diff = Diff { left_out: findings.len() - shown.len(), ..Diff::default() };
     let mut lines = Vec::new();
@@ -217,9 +226,10 @@ fn mark_messages(findings: &mut [Finding], after: &Document) {
     }
 }
 
-/// The changes that fit, and the line that counts the rest. If all fit they keep the page's order.
+/// The changes of `order` that fit, and the line that counts the rest. If all fit they keep the page's order.
 fn choose(
     findings: &[Finding],
+    mut order: Vec<usize>,
     wording: &Wording<'_>,
     meter: Meter,
     budget: usize,
@@ -231,7 +241,6 @@ fn choose(
         Finding { kind: ChangeKind::Renewed, .. } => 3,
         _ => 1,
     };
-    let mut order: Vec<usize> = (0..findings.len()).collect();
     order.sort_by_key(rank);
     let mut taken = [0usize; 4];
     order.retain(|at| {
@@ -285,6 +294,12 @@ fn left_out(findings: &[Finding], shown: &[wording::Worded]) -> Option<String> {
 }
 
 impl Document {
+    /// Whether a line offers an option that is not chosen.
+    fn is_spare_option(&self, line: usize) -> bool {
+        let is_spare = |node: &Node| node.role.is_choice() && !node.is(Flags::SELECTED | Flags::CHECKED);
+        self.controls_on(line).next().is_some() && self.controls_on(line).all(|control| is_spare(&self.nodes[control]))
+    }
+
     /// Where keys go: the focused element, or the option that it points at.
     fn attention_place(&self) -> Option<usize> {
         let focus = self.focus()?;

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::{Change, ChangeKind, Finding};
-use crate::document::{Document, Kind};
+use crate::document::{Document, Kind, Span};
 use crate::facts::ElementId;
-use crate::render::{Detail, Out, Piece, Printer, sentences};
+use crate::render::{Detail, Marks, Out, Piece, Printer, sentences};
 use crate::role::Role;
 use crate::text::{escape, quote, shorten};
 use crate::uids::Uids;
@@ -31,12 +31,15 @@ pub(super) struct Wording<'a> {
     ended: FxHashSet<ElementId>,
     /// The label line of an overlay that has closed, in its own document.
     pub closed: Option<(&'a Document, usize)>,
+    /// Nodes of changed lines that are on both pages.
+    pub stayed: FxHashSet<ElementId>,
 }
 
 impl<'a> Wording<'a> {
     pub fn new(before: &'a Document, after: &'a Document, urls: bool, uids: &Uids) -> Self {
         Self {
             closed: None,
+            stayed: FxHashSet::default(),
             old: Printer { uids: false, ..Printer::new(before, Detail::Brief, false) },
             new: Printer { uids: !uids.is_off(), ..Printer::new(after, Detail::Brief, urls) },
             ended: after
@@ -59,11 +62,7 @@ impl<'a> Wording<'a> {
                 worded
             }
             (_, Some(new)) => self.renewed(new),
-            (Some(old), None) => {
-                let mut worded = whole(self.old, old, LONGEST_MINOR_LINE.min(budget));
-                worded.change.old = worded.change.new.take();
-                worded
-            }
+            (Some(old), None) => self.removed(old, LONGEST_MINOR_LINE.min(budget)),
             (None, None) => match self.closed.filter(|_| finding.kind == ChangeKind::Removed) {
                 Some((document, line)) => {
                     let overlay = document.lines[line].owner;
@@ -78,6 +77,27 @@ impl<'a> Wording<'a> {
             _ => "~ ",
         });
         (worded.finding, worded.change.kind) = (index, finding.kind);
+        worded
+    }
+
+    /// What is gone of a line.
+    fn removed(&self, line: usize, longest: usize) -> Worded {
+        let document = self.old.document;
+        let mut worded = whole(self.old, line, longest);
+        worded.change.old = worded.change.new.take();
+        let (kind, spans) = (document.lines[line].kind, document.spans_of(line));
+        let has_stayed = |span: &Span| span.node().is_some_and(|node| self.stayed.contains(&document.nodes[node].id));
+        if kind == Kind::Text && spans.iter().any(has_stayed) {
+            let gone = document.pieces_from(kind, spans.iter().filter(|span| !has_stayed(span)), Marks::Struck);
+            let words = document.words_of(&gone);
+            (worded.change.name, worded.subject) = (shorten(&words, LONGEST_LINE), None);
+            worded.change.old = Some(words);
+            let (pieces, left_out) = document.cut(gone, longest);
+            worded.out = Out::default();
+            self.old.write(&mut worded.out, &pieces, false);
+            worded.out.push(if left_out > 0 { " …" } else { "" });
+            name_record(&mut worded, document, line, true);
+        }
         worded
     }
 

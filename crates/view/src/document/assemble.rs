@@ -124,6 +124,7 @@ impl Assembly<'_> {
                 (facts.transparent, Flags::TRANSPARENT),
                 (facts.struck, Flags::STRUCK),
                 (facts.preformatted, Flags::PREFORMATTED),
+                (facts.missing, Flags::INVALID | Flags::REQUIRED),
             ];
             flags.extend(told.into_iter().filter_map(|(is_so, flag)| is_so.then_some(flag)));
             if facts.unfilled {

@@ -200,7 +200,7 @@ fn is_target(node: &Node, why: Clickable, holds_clickables: bool) -> bool {
     let holds_controls = node.holds.intersects(Holds::CONTROL);
     let is_page_part = node.role.is_landmark() || node.role.is_table() || node.holds.contains(Holds::TABLE);
     match why {
-        Clickable::Draggable | Clickable::Label => true,
+        Clickable::Draggable | Clickable::Label | Clickable::Declared => true,
         Clickable::DropZone => !matches!(node.role, Role::Root | Role::Main),
         _ if node.role == Role::Canvas => why != Clickable::Tabindex,
         _ if holds_controls || is_page_part => false,

@@ -28,8 +28,26 @@ impl<'a> Aftermath<'a> {
         if self.after.has_records(now, shown) {
             return self.is_renamed(was, now, shown);
         }
+        if self.before.records_around(was).next().is_none() {
+            return self.keeps_neighbours(was, now);
+        }
         self.before.records_around(was).take(MOST_NESTED_RECORDS).all(|record| self.is_kept_or_edited(record))
-            && self.before.records_around(was).next().is_some()
+    }
+
+    /// Whether the words that it went by are still there in their own nodes, with only new content in between.
+    fn keeps_neighbours(&self, was: usize, now: usize) -> bool {
+        let (before, after) = (self.before, self.after);
+        let is_kept = |place: usize| {
+            after.place(before.nodes[place].id).filter(|&at| after.nodes[at].name == before.nodes[place].name)
+        };
+        let name = &after.nodes[now].name;
+        let leads_here = |from: usize| {
+            from < now && after.controls_among(from + 1..now).all(|between| after.nodes[between].name != *name)
+        };
+        let neighbours = before.neighbours(was);
+        is_kept(was).is_some()
+            && !neighbours.is_empty()
+            && neighbours.iter().all(|field| is_kept(field.place).is_some_and(leads_here))
     }
 
     fn is_renamed(&self, was: usize, now: usize, shown: &Identity) -> bool {
