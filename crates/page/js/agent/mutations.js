@@ -7,6 +7,7 @@
 
 const MOST_RECORDS = 400;
 const MOST_NOTED = 200;
+const LATELY_MS = 2500;
 /** Attributes that alter their own node, and not which nodes there are around it. */
 const OWN_STATE = /^(class|style|data-.*|aria-(selected|checked|pressed|expanded|current|busy|sort|value.*))$/;
 /** Attributes that tie one element to another. */
@@ -20,7 +21,7 @@ const observer = new MutationObserver(digest);
 const observed = new WeakSet();
 /** @type {WeakMap<Element, Habit>} */
 const habits = new WeakMap();
-/** @type {Set<Element>} Changed by the page's own clocks since the action began. */
+/** @type {Set<Element>} Changed by the page's own clocks since the action began, or shortly before. */
 let ticking = new Set();
 /** @type {Set<Element>} Changed by anything else since then. */
 let affected = new Set();
@@ -58,6 +59,7 @@ function digest(records) {
   const effectsBefore = effects;
   if (records.length > MOST_RECORDS) {
     touchAll();
+    ticking.clear();
     effects++;
   }
   // An observer runs straight after the listener that changed the page, while its event is still the current one.
@@ -105,7 +107,7 @@ function noteEdit(holder, old, fresh, origin) {
   const reworded = old.replace(/[\d.,:+-]+/g, "0") !== text.replace(/[\d.,:+-]+/g, "0");
   const habit = habits.get(holder) ?? { changes: 0, rewordings: 0, at: 0 };
   const byItself = origin ? origin.repeats && !(acting && origin.current) : false;
-  const restless = habit.changes >= 3 && performance.now() - habit.at < 2500;
+  const restless = habit.changes >= 3 && performance.now() - habit.at < LATELY_MS;
   // A loop also draws what an action asked for, so its work is a tick only where it fits the element's habit.
   const usual = reworded ? habit.rewordings > 0 : habit.changes > 0 || old === text || Boolean(origin?.young);
   const tick = usual && (byItself || (!origin && restless));
@@ -169,7 +171,15 @@ function begin() {
 }
 
 function end() {
-  [acting, guard, ticking, affected] = [false, null, new Set(), new Set()];
+  [acting, guard] = [false, null];
+  forgetChanges();
+}
+
+/** A running clock is remembered, for its next tick may fall between a walk and the reading of the tree. */
+function forgetChanges() {
+  const isRunning = (/** @type {Element} */ clock) =>
+    clock.isConnected && performance.now() - (habits.get(clock)?.at ?? -Infinity) < LATELY_MS;
+  [ticking, affected] = [new Set([...ticking].filter(isRunning)), new Set()];
 }
 
 let effectsAtScan = 0;
@@ -180,7 +190,7 @@ function takeObservations() {
     ticking: [...ticking].filter((element) => element.isConnected && ![...affected].some((each) => encloses(element, each))),
     restyled: acting ? restylings() : [],
   };
-  if (!acting) [ticking, affected] = [new Set(), new Set()];
+  if (!acting) forgetChanges();
   [effectsAtScan, announced] = [effects, 0];
   return observations;
 }

@@ -23,14 +23,21 @@ let epoch = 0;
 /** @type {Cause | null} Null in a task that we did not see coming. */
 let running = null;
 let entries = 0;
+/** @type {{event: Event, cause: Cause} | null} */
+let carried = null;
 /** @type {Map<unknown, {cause: Cause, delay?: number, request?: string, until?: number}>} */
 const pending = new Map();
 /** @type {Set<string>} */
 const started = new Set();
 
+/** @returns {Cause | null} */
+function knownCause() {
+  return running ?? (carried?.event.eventPhase ? carried.cause : null);
+}
+
 /** @returns {Cause} What is unexplained is laid to the latest action: waiting too long misleads nobody. */
 function cause() {
-  return running ?? { epoch, since: now(), repeats: false, timers: [] };
+  return knownCause() ?? { epoch, since: now(), repeats: false, timers: [] };
 }
 
 /**
@@ -47,6 +54,15 @@ function enter(next) {
     else running = null;
   };
   microtask(lapse);
+}
+
+/**
+ * Makes `next` the cause of all that an event's listeners do. Microtasks run out between our listener and the page's.
+ * @param {Event} event
+ * @param {Cause} next
+ */
+function carry(event, next) {
+  carried = { event, cause: next };
 }
 
 /**
@@ -116,9 +132,9 @@ afterNew("MessageChannel", ({ port1, port2 }) => {
     /** @type {Cause[]} */
     const causes = [];
     inFlight.set(from, causes);
-    on(to, "message", () => {
+    on(to, "message", (event) => {
       const sent = causes.shift();
-      if (sent) enter(sent);
+      if (sent) carry(event, sent);
     });
   }
 });
@@ -128,10 +144,11 @@ after(MessagePort.prototype, "postMessage", (port) => {
 });
 
 answer("origin", () => {
-  if (!running) return null;
-  const period = running.timers.at(-1)?.delay ?? 1000;
-  const young = period > FRAME_MS && now() - running.since < 2 * period + 1000;
-  return { current: running.epoch === epoch, repeats: running.repeats, young };
+  const known = knownCause();
+  if (!known) return null;
+  const period = known.timers.at(-1)?.delay ?? 1000;
+  const young = period > FRAME_MS && now() - known.since < 2 * period + 1000;
+  return { current: known.epoch === epoch, repeats: known.repeats, young };
 });
 
 answer("begin", () => {

@@ -72,9 +72,9 @@ wrap(window.ReadableStreamDefaultReader?.prototype, "read", (original, self, arg
 /** @type {WeakMap<XMLHttpRequest, {own: Cause, request: string}>} */
 const exchanges = new WeakMap();
 afterNew("XMLHttpRequest", (xhr) => {
-  const resume = () => {
+  const resume = (/** @type {Event} */ event) => {
     const exchange = exchanges.get(xhr);
-    if (exchange && xhr.readyState > XMLHttpRequest.OPENED) enter(exchange.own);
+    if (exchange && xhr.readyState > XMLHttpRequest.OPENED) carry(event, exchange.own);
     if (xhr.readyState === XMLHttpRequest.DONE) pending.delete(xhr);
   };
   for (const type of ["readystatechange", "load", "error", "abort", "timeout", "loadend"]) on(xhr, type, resume);
@@ -98,11 +98,11 @@ const streams = new WeakMap();
 function watchStream(stream) {
   const state = { opened: { ...cause(), repeats: true, timers: [] }, asked: /** @type {Cause | null} */ (null) };
   streams.set(stream, state);
-  on(stream, "message", () => {
+  on(stream, "message", (event) => {
     // What follows soon after a message of the page's own may be the reply to it.
     const asked = state.asked && now() - state.asked.since < REPLY_MS ? state.asked : null;
     pending.delete(stream);
-    enter(asked ?? state.opened);
+    carry(event, asked ?? state.opened);
   });
 }
 
