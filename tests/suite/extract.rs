@@ -207,3 +207,21 @@ fn the_rows_of_a_css_grid_are_records() {
     let expected = ["notes,Add notes,2 KiB", "plans,Add plans,2 KiB", "bills,Add bills,2 KiB"];
     assert_eq!(records.lines().skip(1).collect::<Vec<_>>(), expected);
 }
+
+#[test]
+fn a_virtual_grid_with_a_pager_says_what_it_lacks_and_gives_all() {
+    let (_site, browse, view) = crate::support::open(
+        "<div role=grid aria-rowcount=61><div role=row><div role=columnheader id=head>Name</div><div role=columnheader>Age</div></div>
+         <div id=area style='height: 200px; overflow: auto'><div id=rows style='height: 900px; position: relative'></div></div></div>
+         <button id=next onclick='first += 30; this.disabled = true; area.scrollTop = 0; area.onscroll();
+           head.innerHTML += ` <button aria-label=Menu></button>`'>Next</button>
+         <script>first = 0; (area.onscroll = () => { const top = Math.floor(area.scrollTop / 30); rows.innerHTML = '';
+           for (let n = top; n < Math.min(top + 8, 30); n++) rows.innerHTML += `<div role=row style='position: absolute; display: flex;
+             top: ${30 * n}px'><div role=gridcell>Person ${first + n}</div><div role=gridcell>7</div></div>` })()</script>",
+    );
+    assert_has(&view, "! only 8 of a grid's 60 rows are rendered");
+    assert_has(&browse.run(&["extract"]).stderr, "incomplete: 8 of the 60 rows");
+    let all = browse.run(&["extract", "--scroll", "--next", "Next"]);
+    assert!(all.stdout.starts_with("Name,Age\n"), "{}", all.stdout);
+    assert_eq!((numbers(&all.stdout), all.stderr.as_str()), ((0..60).collect(), ""));
+}

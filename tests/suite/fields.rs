@@ -100,3 +100,25 @@ fn a_refused_form_names_the_fields_that_it_misses() {
     assert_has(&report, "textbox \"Story\" required invalid");
     assert_lacks(&report, "Name");
 }
+
+#[test]
+fn a_value_keeps_its_indents() {
+    let site = Site::new().page("/", "<textarea aria-label=Code>if ready:\n    go()\n\tstop()</textarea>");
+    assert_has(&open(&Browse::new(), &site, "/", &[]), r#"= "if ready:\n    go()\n\tstop()""#);
+}
+
+#[test]
+fn a_field_keeps_its_uid_when_its_error_goes() {
+    let field = |name: &str| {
+        format!(
+            "<div><label for={name}>{name}</label><div><input id={name} aria-invalid=true aria-describedby={name}-why
+             oninput='this.ariaInvalid = false; this.nextSibling.remove()'><div id={name}-why>{name} is needed</div></div></div>"
+        )
+    };
+    let count = "<input role=spinbutton aria-label=Count>";
+    let site =
+        Site::new().page("/", &format!("<form>{}</form>{count}", ["Name", "Town", "Street"].map(field).concat()));
+    let browse = Browse::new();
+    assert_lacks(&open(&browse, &site, "/", &[]), "= \"0\"");
+    assert_has(&browse.ok(&["fill", "1", "Ada"]), "[1] textbox \"Name\" = \"Ada\"");
+}

@@ -19,6 +19,7 @@ mod libraries;
 mod logins;
 mod mcp;
 mod options;
+mod popups;
 mod queries;
 mod recipes;
 mod refusals;

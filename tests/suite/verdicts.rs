@@ -205,10 +205,10 @@ fn what_only_changes_its_line_has_not_come_or_gone() {
 }
 
 #[test]
-fn a_list_that_stays_open_after_a_choice_is_counted() {
+fn a_list_that_stays_open_in_a_dialog_is_counted() {
     let (_site, browse, _) = open(
-        "<div role=combobox tabindex=0 aria-label=Tags aria-expanded=false aria-controls=list
-          onclick='list.hidden = false; this.ariaExpanded = true'>none</div><div id=list role=listbox hidden></div>
+        "<div role=dialog><div role=combobox tabindex=0 aria-label=Tags aria-expanded=false aria-controls=list
+          onclick='list.hidden = false; this.ariaExpanded = true'>none</div><div id=list role=listbox hidden></div></div>
          <script>for (let n = 0; n < 40; n++) list.innerHTML += `<div role=option>Tag ${n}</div>`;
          list.onclick = ({ target }) => { target.ariaSelected = true; list.previousSibling.textContent = target.textContent }</script>",
     );
@@ -216,4 +216,25 @@ fn a_list_that_stays_open_after_a_choice_is_counted() {
     assert_has(&report, "option \"Tag 7\" selected");
     assert_has(&report, "39 added");
     assert_lacks(&report, "Tag 8");
+}
+
+#[test]
+fn a_blank_page_is_given_time_to_start() {
+    // No timer or request shows that this is coming, just as while a large script is compiled.
+    let app = "document.body.animate([], 400).finished.then(() => document.body.innerHTML = '<h1>Started</h1>')";
+    let site = Site::new().respond("/app.js", Response::new("text/javascript", app));
+    assert_has(&open_on(site, "<body><script src=/app.js></script>").2, "# Started");
+}
+
+#[test]
+fn a_cause_is_followed_through_the_pages_own_listeners() {
+    let (_site, browse, _) = open_on(
+        slow_site(),
+        "<p id=age>Tick 0</p><button>Nothing</button><script>n = 0; const { port1, port2 } = new MessageChannel();
+         port1.onmessage = () => { age.textContent = `Tick ${++n}`; setTimeout(() => {}, 900) };
+         setInterval(() => port2.postMessage(0), 50);
+         (function poll() { const xhr = new XMLHttpRequest(); xhr.open('GET', '/slow');
+           xhr.onload = () => setTimeout(poll, 10); xhr.send() })()</script>",
+    );
+    assert_eq!(browse.ok(&["click", "Nothing"]), "unchanged");
 }

@@ -1,6 +1,7 @@
 //! What a tab has logged and requested lately.
 
 use std::collections::VecDeque;
+use std::time::{Duration, Instant};
 
 use base64::Engine;
 use browse_cdp::Channel;
@@ -11,6 +12,8 @@ use serde_json::{Value, json};
 use crate::{Deadline, Fault, Tab};
 
 const LONGEST_ENTRY: usize = 2000;
+/// No event tells when a module that has arrived is run.
+const COMPILING: Duration = Duration::from_millis(100);
 
 #[derive(Debug, Clone, Serialize)]
 pub struct ConsoleEntry {
@@ -39,6 +42,11 @@ pub struct RequestEntry {
     id: String,
     #[serde(skip)]
     loader: String,
+    /// A script asked for it, and not the page's markup.
+    #[serde(skip)]
+    by_script: bool,
+    #[serde(skip)]
+    ended: Option<Instant>,
     #[serde(skip)]
     channel: Channel,
 }
@@ -65,10 +73,14 @@ pub(crate) struct Journal {
     /// How many entries there have been, and how many of them the user has cleared.
     now: Mark,
     cleared: Mark,
+    last_traffic: Option<Instant>,
 }
 
 impl Journal {
     pub fn on_event(&mut self, channel: &Channel, method: &str, params: &Value) {
+        if method.starts_with("Network.") {
+            self.last_traffic = Some(Instant::now());
+        }
         match method {
             "Runtime.consoleAPICalled" => {
                 let words: Vec<String> = params["args"].as_array().into_iter().flatten().map(describe).collect();
@@ -121,6 +133,8 @@ impl Journal {
             finished: false,
             id: id.to_owned(),
             loader: text(&params["loaderId"]).to_owned(),
+            by_script: params["initiator"]["type"] == "script",
+            ended: None,
             channel: channel.clone(),
         };
         keep(&mut self.requests, entry);
@@ -130,6 +144,11 @@ impl Journal {
     pub fn on_new_document(&mut self, loader: &str) -> Option<RequestEntry> {
         self.requests.iter_mut().filter(|entry| entry.loader != loader).for_each(|entry| entry.finished = true);
         self.requests.iter().rev().find(|entry| entry.id == loader).cloned()
+    }
+
+    /// The time since a request began or ended, or a socket carried a message.
+    pub fn lull(&self) -> Duration {
+        self.last_traffic.map_or(Duration::MAX, |at| at.elapsed())
     }
 
     /// A frame in another process has gone, and its requests with it.
@@ -142,8 +161,16 @@ impl Journal {
     pub fn pending_code(&self, mark: Mark) -> Option<&RequestEntry> {
         let recent = self.requests.iter().rev().take_while(|entry| entry.number > mark.requested);
         recent
-            .filter(|entry| !entry.finished && entry.status.is_none())
+            .filter(|entry| !entry.finished && !entry.failed())
             .find(|entry| entry.kind == "script" || entry.kind == "stylesheet")
+    }
+
+    /// Whether a script that another has asked for since `mark` has only just come, and may not have run yet.
+    pub fn has_new_code(&self, mark: Mark) -> bool {
+        let mut recent = self.requests.iter().rev().take_while(|entry| entry.number > mark.requested);
+        recent.any(|entry| {
+            entry.kind == "script" && entry.by_script && entry.ended.is_some_and(|at| at.elapsed() < COMPILING)
+        })
     }
 }
 
@@ -156,7 +183,7 @@ impl RequestEntry {
                 self.status = self.status.or(status(&params["statusCode"]).filter(|status| *status >= 400));
             }
             "Network.loadingFinished" => {
-                self.finished = true;
+                (self.finished, self.ended) = (true, Some(Instant::now()));
                 self.bytes = params["encodedDataLength"].as_f64().map(|bytes| bytes as u64);
                 // A cross-site frame's request begins in its parent's process and ends in its own.
                 self.channel = channel.clone();

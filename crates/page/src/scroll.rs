@@ -69,12 +69,21 @@ impl Tab {
         };
         if let (Some(point), true) = (point, delta != 0.0) {
             let (across, down) = if vertical { (0.0, delta) } else { (delta, 0.0) };
-            let wheel = json!({ "type": "mouseWheel", "x": point.x, "y": point.y, "deltaX": across, "deltaY": down });
-            self.call("Input.dispatchMouseEvent", wheel, deadline).await?;
+            self.wheel(point, across, down, deadline).await?;
         }
         let by_script = if point.is_none() { delta } else { 0.0 };
         let end: Position = self.run(&agent, "finishScroll", [arg(vertical), arg(by_script)], deadline).await?;
         Ok(Scrolled { from: position.at, to: end.at, most: end.most })
+    }
+
+    pub async fn wheel(&self, point: Point, across: f64, down: f64, deadline: Deadline) -> Result<(), Fault> {
+        let wheel = json!({ "type": "mouseWheel", "x": point.x, "y": point.y, "deltaX": across, "deltaY": down });
+        self.call("Input.dispatchMouseEvent", wheel, deadline).await.map(drop)
+    }
+
+    /// Whether the scroll area around an item has room for many more items than it holds.
+    pub async fn is_in_virtual_list(&self, item: &Element, deadline: Deadline) -> Result<bool, Fault> {
+        self.run(&item.agent, "isInVirtualList", [item.arg()], deadline).await
     }
 
     /// Differs whenever the page, or an area around the element or the focus, has scrolled.

@@ -23,6 +23,8 @@ const MODERATE: Duration = ms(2500);
 const LOOPS: Duration = ms(1200);
 /// For changes whose cause we cannot see.
 const STIRRING: Duration = ms(500);
+/// For an unfinished page to stir again, since nothing shows while a large script is compiled.
+const LULL: Duration = ms(1000);
 /// For a frame in another process to say what it is doing.
 const FRAME_PATIENCE: Duration = ms(1000);
 
@@ -51,13 +53,17 @@ struct Activity {
     affected: bool,
     unfinished: Option<Unfinished>,
     parsing: bool,
+    /// It has scripts from files, and no action is under way.
+    scripted: bool,
 }
 
 #[derive(Deserialize, Clone, Copy, PartialEq)]
 #[serde(rename_all = "lowercase")]
 enum Unfinished {
     Waiting,
+    /// It has a few words at most.
     Empty,
+    Blank,
 }
 
 /// Something to wait for.
@@ -79,7 +85,8 @@ impl Hold {
 }
 
 impl Activity {
-    fn holds(&self, after: After, main: bool) -> Vec<Hold> {
+    /// `lull` is the time since the tab's last traffic.
+    fn holds(&self, after: After, main: bool, lull: Duration) -> Vec<Hold> {
         let (action, waiting) = (after == After::Action, self.unfinished == Some(Unfinished::Waiting));
         let mut holds = Vec::new();
         if self.parsing {
@@ -112,6 +119,12 @@ impl Activity {
                 MODERATE
             };
             holds.push(Hold::named(limit, "the page says that it is loading"));
+        }
+        if !action && self.scripted && lull < LULL && (waiting || self.unfinished == Some(Unfinished::Blank)) {
+            holds.push(Hold::named(
+                2 * MODERATE,
+                if waiting { "the page says that it is loading" } else { "the page is blank" },
+            ));
         }
         if action && self.loops.iter().any(|period| *period <= 500.0) {
             holds.push(Hold::quiet(LOOPS));
@@ -245,7 +258,7 @@ impl Tab {
         for (agent, activity) in agents.iter().zip(join_all(looks).await) {
             match activity {
                 Ok(activity) => {
-                    holds.extend(activity.holds(after, is_main(agent)));
+                    holds.extend(activity.holds(after, is_main(agent), self.state().journal.lull()));
                     if after == After::Action {
                         fetched.extend(
                             activity.started.into_iter().filter(|url| !fetched.contains(url)).collect::<Vec<_>>(),
@@ -281,6 +294,9 @@ impl Tab {
         if let Some(code) = state.journal.pending_code(since) {
             let limit = if after == After::Action { LONG } else { MODERATE };
             holds.push(Hold::named(limit, format!("waiting for {}", short_url(&code.url))));
+        }
+        if state.journal.has_new_code(since) {
+            holds.push(Hold::quiet(MODERATE));
         }
         // A frame or an image that was stuck before the action is no reason to wait after it.
         if state.frames.iter().any(|frame| frame.loading_since.is_some_and(|at| at.elapsed() < MODERATE)) {

@@ -44,7 +44,11 @@ enum End {
     Broken(Error),
 }
 
-impl Crawl<'_> {
+impl<'a> Crawl<'a> {
+    fn new(asked: &'a Extract, reading: Arc<Reading>, latest: Records) -> Self {
+        Self { asked, reading, collected: Collected::from(&latest), latest, pages: 1, notes: Vec::new() }
+    }
+
     fn most_rows(&self) -> usize {
         self.asked.max_rows.unwrap_or(limits::CRAWL_ROWS)
     }
@@ -58,6 +62,19 @@ impl Crawl<'_> {
         let most_pages = self.asked.max_pages.unwrap_or(limits::CRAWL_PAGES);
         let pages = || End::Early(format!("stopped at the limit of {most_pages} pages; raise --max-pages for more"));
         (self.collected.len() >= self.most_rows()).then(|| self.row_limit()).or((self.pages >= most_pages).then(pages))
+    }
+
+    /// The page itself may say that there are more rows.
+    fn shortfall(&self) -> Option<End> {
+        let read = self.collected.len();
+        let claimed = self.latest.claimed.filter(|&claimed| claimed > read + 2)?;
+        let advice = match (self.asked.scroll, &self.asked.next) {
+            (false, None) => "; add --scroll, or --next with its pager",
+            (false, Some(_)) => "; add --scroll",
+            (true, None) => "; if it has a pager, add --next",
+            (true, Some(_)) => "",
+        };
+        Some(End::Early(format!("incomplete: {read} of the {claimed} rows that the grid says it has{advice}")))
     }
 
     fn report(mut self, end: End) -> Report {
@@ -109,6 +126,7 @@ impl Turn<'_> {
             // Nothing has been gathered that a plain `extract` would not give.
             Err(Fault::Failed(error)) if crawl.pages == 1 && is_about_the_target(&error) => return Err(error.into()),
             Err(fault) => End::Broken(fault.into()),
+            Ok(End::Complete) => crawl.shortfall().unwrap_or(End::Complete),
             Ok(end) => end,
         };
         if !asked.columns.is_empty() {
@@ -136,15 +154,20 @@ impl Turn<'_> {
         let is_open_choice = asked.query.is_none() && asked.within.is_none() && !latest.others.is_empty();
         let note = || format!("this is {}; a query picks another: {}", latest.label, latest.others.join("; "));
         let notes = is_open_choice.then(note).into_iter().collect();
-        Ok(Crawl { asked, reading, collected: Collected::from(&latest), latest, pages: 1, notes })
+        Ok(Crawl { notes, ..Crawl::new(asked, reading, latest) })
     }
 
     async fn follow_pager(&mut self, crawl: &mut Crawl<'_>, target: &Target) -> Result<End, Fault> {
         let hasher = RandomState::new();
         let content = |page: &Records| hasher.hash_one(page.rows.iter().map(|row| &row.cells).collect::<Vec<_>>());
-        let mut seen = HashSet::from([content(&crawl.latest)]);
+        let (first, mut cut) = self.whole_page(crawl).await?;
+        crawl.collected = Collected::from(&first);
+        let mut seen = HashSet::from([content(&first)]);
         let mut model = None;
         loop {
+            if let Some(end) = cut {
+                return Ok(end);
+            }
             let Some(next) = self.next_control(crawl, target, &mut model).await? else {
                 let only = || format!("nothing fits {}, so only this page was read", spell(target));
                 crawl.notes.extend((crawl.pages == 1).then(only));
@@ -188,6 +211,9 @@ impl Turn<'_> {
                     _ => End::Early(why),
                 });
             };
+            crawl.latest = page;
+            let page;
+            (page, cut) = self.whole_page(crawl).await?;
             // A pager that stays on its last page, or goes round to its first.
             if !seen.insert(content(&page)) {
                 crawl
@@ -196,9 +222,20 @@ impl Turn<'_> {
                 return Ok(End::Complete);
             }
             crawl.collected.append_page(&page);
-            (crawl.latest, crawl.pages) = (page, crawl.pages + 1);
+            crawl.pages += 1;
             (self.progress)(format!("page {}: {} rows", crawl.pages, crawl.collected.len()));
         }
+    }
+
+    /// The rows of the page that shows now, with `--scroll` to its end; and why they are not all, if they are not.
+    async fn whole_page(&mut self, crawl: &mut Crawl<'_>) -> Result<(Records, Option<End>), Fault> {
+        if !crawl.asked.scroll {
+            return Ok((crawl.latest.clone(), None));
+        }
+        let mut page = Crawl::new(crawl.asked, crawl.reading.clone(), crawl.latest.clone());
+        let end = self.scroll_through(&mut page, &*self.tab()?).await?;
+        (crawl.reading, crawl.latest) = (page.reading, page.latest);
+        Ok((page.collected.into_page(&crawl.latest), Some(end).filter(|end| !matches!(end, End::Complete))))
     }
 
     /// The control for the next page. After the first page it must be like `model`, or else `Next` would find

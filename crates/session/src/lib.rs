@@ -13,6 +13,7 @@ mod input;
 mod logs;
 mod look;
 mod news;
+mod offer;
 mod options;
 mod pictures;
 mod readback;

@@ -157,13 +157,24 @@ impl Turn<'_> {
     }
 
     pub fn not_one(&mut self, document: &Document, target: &Target, found: Found) -> Error {
-        let target = spell(target);
+        let (target, popup) = (spell(target), document.obstruction().filter(|_| document.is_only_overlay()));
         let (code, message, candidates) = match found {
             Found::Many(many) => (
                 Code::AmbiguousTarget,
                 format!("{} elements fit {target}; use a uid, or narrow it with --in", many.len()),
                 many,
             ),
+            Found::None { nearest } if popup.is_some() => {
+                let advice = "close it (`browse press Escape`), or take a snapshot";
+                (
+                    Code::TargetNotFound,
+                    format!(
+                        "nothing fits {target}, and an open {} hides the page; {advice}",
+                        popup.unwrap_or_default()
+                    ),
+                    nearest,
+                )
+            }
             Found::None { nearest } if !nearest.is_empty() => {
                 (Code::TargetNotFound, format!("nothing fits {target}; use one of these, or take a snapshot"), nearest)
             }

@@ -118,6 +118,14 @@ impl Turn<'_> {
     }
 
     pub async fn snapshot(&mut self, view: &ViewOptions, wait: bool) -> Result<Report, Fault> {
+        match self.view_now(view, wait).await {
+            // It may open while the page is being read.
+            Err(Fault::Dialog(dialog)) => Ok(dialog_report(&dialog, Report::default())),
+            shown => shown,
+        }
+    }
+
+    async fn view_now(&mut self, view: &ViewOptions, wait: bool) -> Result<Report, Fault> {
         let tab = self.any_tab()?;
         let mut report = Report::default();
         if let Some(dialog) = self.session.tabs.hub.dialog() {

@@ -99,6 +99,9 @@ pub struct ElementFacts {
     /// Required and still empty after it was changed or submitted. The tree calls some such controls valid.
     #[serde(skip_serializing_if = "is_default")]
     pub missing: bool,
+    /// A part of the page with controls that `aria-hidden` or `inert` keeps out of the tree, or a clickable in one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub withdrawn: bool,
     /// `aria-sort`, unless it is `none`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sort: Option<String>,
@@ -111,6 +114,9 @@ pub struct ElementFacts {
     /// A row's `aria-rowindex` or an item's `aria-posinset`, by which a virtual list says where it is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub index: Option<u32>,
+    /// A grid's `aria-rowcount`, which counts its headers and the rows that are not rendered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rows: Option<u32>,
     /// Keeps its white space, as `pre` does.
     #[serde(skip_serializing_if = "is_default")]
     pub preformatted: bool,

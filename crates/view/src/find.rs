@@ -106,7 +106,16 @@ impl Document {
             let rank = (!want.suits(node), self.is_behind_modal(place), fit, own.is_none(), node.is(Flags::REPEATED));
             Some((rank, place))
         });
-        let found = best(ranked).map(|(_, found)| self.without_twins(found)).or_else(|| {
+        let narrow = |place: usize| {
+            (want == Want::Any).then(|| self.part_named(place, &wanted)).flatten().unwrap_or(vec![place])
+        };
+        let found = best(ranked).map(|((_, _, fit, ..), found)| {
+            // `age` is the header that says so, and not a part of `Next page`.
+            let is_loose = fit == Fit::Part && want == Want::Any && role.is_none();
+            let exact = is_loose.then(|| self.exact_texts(places.clone(), &wanted)).filter(|texts| !texts.is_empty());
+            exact.unwrap_or_else(|| self.without_twins(found).into_iter().flat_map(narrow).collect())
+        });
+        let found = found.or_else(|| {
             if want == Want::Any {
                 return self.find_other(places.clone(), role.as_deref(), &wanted);
             }
@@ -118,6 +127,23 @@ impl Document {
             Some(many) => Found::Many(self.ids(many.iter().copied())),
             None => Found::None { nearest: self.nearest(self.controls_among(places), &wanted) },
         }
+    }
+
+    fn exact_texts(&self, places: Range<usize>, wanted: &str) -> Vec<usize> {
+        let is_shown =
+            |&at: &usize| self.nodes[at].is_text() && self.nodes[at].id.node != 0 && !self.is_behind_modal(at);
+        places.filter(is_shown).filter(|&at| fit(&self.nodes[at].name, wanted) == Some(Fit::Exact)).collect()
+    }
+
+    /// A box that listens for all that it holds acts on what is under the pointer, so that must be the named text.
+    fn part_named(&self, place: usize, wanted: &str) -> Option<Vec<usize>> {
+        let node = &self.nodes[place];
+        let is_own_name = node.role != Role::List && fit(&node.name, wanted).is_some_and(|fit| fit == Fit::Exact);
+        if node.role.is_control() || node.leaves < 2 || is_own_name {
+            return None;
+        }
+        let texts = self.subtree(place).filter(|&at| self.nodes[at].role == Role::Text && self.nodes[at].id.node != 0);
+        best(texts.filter_map(|at| Some((fit(&self.nodes[at].name, wanted)?, at)))).map(|(_, found)| found)
     }
 
     /// The controls beside the texts that fit best.

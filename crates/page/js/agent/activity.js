@@ -4,7 +4,9 @@
 const WAITING_TEXT = /^(\S+ing\b[^.!?]{0,30}|\S{2,16}) ?(…|\.\.\.)$|^(loading|please wait|one moment)\b[^!?]{0,30}$/i;
 const WAITING = "[aria-busy=true],[role=progressbar]:not([aria-valuenow]),progress:not([value])";
 /** These names are also given to other things, so they count only while they move. */
-const SPINNING = "[class*=spin],[class*=skeleton],[class*=loader],[class*=loading]";
+const SPINNING = ["spin", "skeleton", "shimmer", "loader", "loading", "splash"]
+  .flatMap((word) => ["class", "id", "data-testid"].map((name) => `[${name}*=${word} i]`))
+  .join();
 
 /** @type {Set<Animation>} */
 let animationsBefore = new Set();
@@ -44,7 +46,7 @@ function waitingSigns() {
   return [...document.querySelectorAll(WAITING), ...spinning].filter(seen).length;
 }
 
-/** @returns {"waiting" | "empty" | null} Whether the page says that something is on its way, or says nothing. */
+/** @returns {"waiting" | "empty" | "blank" | null} Whether the page says that something is on its way, or says nothing. */
 function looksUnfinished() {
   const { body } = document;
   if (!body) return null;
@@ -56,10 +58,12 @@ function looksUnfinished() {
   let length = 0;
   for (const node of descend(body, isShown)) {
     const text = node instanceof Text ? node.data.trim() : "";
-    if (WAITING_TEXT.test(text) && !nearest(node, CONTROLS)) return "waiting";
+    const label = node instanceof Element ? (node.ariaLabel ?? node.getAttribute("alt") ?? "") : "";
+    if (WAITING_TEXT.test(text || label) && !nearest(node, CONTROLS)) return "waiting";
     if ((length += text.length) > 1500) return null;
   }
-  return length < 40 && !body.querySelector(`${CONTROLS},canvas,iframe,img`) ? "empty" : null;
+  if (length >= 40 || body.querySelector(`${CONTROLS},canvas,iframe,img`)) return null;
+  return length ? "empty" : "blank";
 }
 
 /** @returns {Work} */
@@ -74,12 +78,14 @@ async function activity(afterFrame) {
   if (afterFrame) await nextFrame();
   flushMutations();
   const left = work();
+  const scripted = !acting && document.querySelector("script[src]") !== null;
   return {
+    scripted,
     ...left,
     transitions: transitions(),
     changing: effects !== before,
     affected: effects !== effectsAtScan,
-    unfinished: left.requests.length + left.timers.length + left.loops.length ? looksUnfinished() : null,
+    unfinished: scripted || left.requests.length + left.timers.length + left.loops.length ? looksUnfinished() : null,
     parsing: document.readyState === "loading",
   };
 }

@@ -58,6 +58,7 @@ const METHODS = {
   finishScroll,
   glance,
   hovering,
+  isInVirtualList,
   isOpen,
   nextFrame,
   normalized,

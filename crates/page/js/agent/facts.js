@@ -1,7 +1,7 @@
 // What a view needs to know of one element and cannot get from the tree. The fields are those of `ElementFacts`.
 
 /** @typedef {Record<string, unknown>} Facts */
-/** @typedef {{display: string, visibility: string, cursor: string, opacity: string}} Look */
+/** @typedef {{display: string, visibility: string, cursor: string, opacity: string, withdrawn: boolean}} Look */
 
 /** Tags that the tree gives a role which suggests running text. */
 const PHRASING = /^(a|abbr|code|del|em|img|ins|label|mark|q|s|strong|sub|sup|svg|time)$/;
@@ -9,7 +9,7 @@ const STYLING = /^(span|b|i|u|font|small)$/;
 const VALUED_TYPES = /^(number|range|date|time|datetime-local|month|week|color)$/;
 /** Words of class names that say nothing about what an icon means. */
 const FILLER =
-  /^(fa[srlbd]?|bi|mdi|el|ui|js|ic|(oct|glyph)?icons?|material|symbols|outlined|svg|use|btn|button|link|solid|regular|light|lucide|feather|[sx]?[smlx][dgl]?|primary|default|html?|php|png|gif|jpe?g|index)$/;
+  /^(fa[srlbd]?|bi|mdi|el|ui|js|ic|(ant|oct|glyph)?icons?|material|symbols|outlined|svg|use|btn|button|link|solid|regular|light|lucide|feather|[sx]?[smlx][dgl]?|primary|default|mui|root|font|size|small|medium|large|inherit|html?|php|png|gif|jpe?g|index)$/;
 const RECAST = `:is(a[href],button)[role]:not(${CONTROL_ROLES.split(" ").map((role) => `[role=${role}]`)})`;
 const MOST_HELD = 20;
 const MOST_SEARCHED = 2000;
@@ -30,6 +30,7 @@ function factsOf(element, style, look, outer) {
   if (display) facts.display = display;
   if (look.opacity === "0" && !isAppearing(element)) facts.transparent = true;
   if (look.visibility !== "visible") return facts;
+  if (!plain && isDecoy(element, style)) facts.transparent = true;
   if (style.textDecorationLine.includes("line-through")) facts.struck = true;
   if (look.display === "block" && style.whiteSpace === "pre") facts.preformatted = true;
   if (look.display === "inline" && standsApart(element, style)) facts.display = "inline_block";
@@ -100,6 +101,16 @@ function isRejected(control) {
   return !control.validity.valid && CSS.supports("selector(:user-invalid)") && control.matches(":user-invalid");
 }
 
+/**
+ * Whether a list of options is there for screen readers only, beside the one that is drawn.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+function isDecoy(element, style) {
+  if (element.role !== "listbox" || style.overflow === "visible" || isAppearing(element)) return false;
+  return element.clientWidth <= 1 && element.clientHeight <= 1;
+}
+
 /** @param {Element} element */
 function isAppearing(element) {
   return element.getAnimations().some((animation) => animation.playState === "running");
@@ -127,11 +138,12 @@ function misleadingDisplay(element, display) {
 function attributeFacts(element) {
   /** @type {Facts} */
   const facts = {};
-  const { ariaSort, ariaCurrent, ariaRowIndex, ariaPosInSet, ariaColSpan, ariaRowSpan } = element;
+  const { ariaSort, ariaCurrent, ariaRowCount, ariaRowIndex, ariaPosInSet, ariaColSpan, ariaRowSpan } = element;
   const whole = (/** @type {unknown} */ value) => Math.min(Math.max(Math.trunc(Number(value)) || 0, 0), 2 ** 31);
   if (ariaSort && ariaSort !== "none") facts.sort = ariaSort;
   if (ariaCurrent && ariaCurrent !== "false") facts.current = true;
   if (whole(ariaRowIndex ?? ariaPosInSet)) facts.index = whole(ariaRowIndex ?? ariaPosInSet);
+  if (whole(ariaRowCount)) facts.rows = whole(ariaRowCount);
   const cell = element instanceof HTMLTableCellElement ? element : null;
   // `rowspan=0` reaches to the end of its section.
   const rest = () => element.parentElement?.parentElement?.childElementCount;
@@ -152,7 +164,8 @@ function attributeFacts(element) {
  */
 function inputFacts(input, style) {
   const type = isSecret(input, style) ? "password" : input.type;
-  if (type === "text") return {};
+  // The tree gives an empty spin button the value 0.
+  if (type === "text") return input.role === "spinbutton" && !input.value ? { value: "" } : {};
   if (type === "file") return { input_type: type, value: [...(input.files ?? [])].map((file) => file.name).join(", ") };
   return VALUED_TYPES.test(type) ? { input_type: type, value: input.value } : { input_type: type };
 }
@@ -167,7 +180,9 @@ const secretFields = new WeakSet();
 function isSecret(field, style = getComputedStyle(field)) {
   if (!(field instanceof HTMLInputElement)) return false;
   const masked = !/^(none)?$/.test(style.getPropertyValue("-webkit-text-security"));
-  if (field.type === "password" || masked || /-password$/.test(field.autocomplete)) secretFields.add(field);
+  // A combobox claims to be for a new password only to keep the browser's own suggestions away.
+  const claimed = /-password$/.test(field.autocomplete) && field.role !== "combobox";
+  if (field.type === "password" || masked || claimed) secretFields.add(field);
   return secretFields.has(field);
 }
 
@@ -213,7 +228,9 @@ function clickability(element, look, outer) {
   if (element.ariaHasPopup !== null && element.ariaExpanded !== null) return "declared";
   if (hears & HEARS_PRESS || inline("click", "dblclick", "mousedown", "mouseup", "pointerdown")) return "listener";
   if (pointer) return look.cursor === "pointer" ? "pointer" : "draggable";
-  return Number(element.getAttribute("tabindex") ?? -1) >= 0 ? "tabindex" : null;
+  // A focus trap has an empty stop at each end.
+  const isStop = Number(element.getAttribute("tabindex") ?? -1) >= 0;
+  return isStop && (element.hasChildNodes() || element.clientHeight > 1) ? "tabindex" : null;
 }
 
 /**

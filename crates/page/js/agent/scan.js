@@ -114,7 +114,7 @@ class Walk {
   }
 
   run() {
-    const outermost = { display: "block", visibility: "visible", cursor: "auto", opacity: "1" };
+    const outermost = { display: "block", visibility: "visible", cursor: "auto", opacity: "1", withdrawn: false };
     /** @type {[Node, Look][]} */
     const stack = document.documentElement ? [[document.documentElement, outermost]] : [];
     for (let next = stack.pop(); next; next = stack.pop()) {
@@ -156,7 +156,9 @@ class Walk {
       return null;
     }
     if (style.contentVisibility === "auto") reveal(element);
-    const look = { display, visibility: style.visibility, cursor: style.cursor, opacity: style.opacity };
+    // An icon or a chart is hidden from the tree as decoration. Controls are hidden while a pop-up has taken over.
+    const withdrawn = outer.withdrawn || (element.matches("[aria-hidden=true],[inert]") && element.querySelector(CONTROLS) !== null);
+    const look = { display, visibility: style.visibility, cursor: style.cursor, opacity: style.opacity, withdrawn };
     if (look.visibility !== "visible" || look.opacity === "0") unseen.add(element);
     else unseen.delete(element);
     if (this.fingerprinting) {
@@ -171,7 +173,8 @@ class Walk {
       this.fingerprint(element, display + look.visibility + more + marker + generated + inTree);
     }
     const facts = factsOf(element, style, look, outer);
-    if (facts.canvas || /** @type {Node[] | undefined} */ (facts.holds)?.length === 0) {
+    if (withdrawn && (facts.clickable || !outer.withdrawn)) facts.withdrawn = true;
+    if (!withdrawn && (facts.canvas || /** @type {Node[] | undefined} */ (facts.holds)?.length === 0)) {
       facts.near = [this.lastText ?? [], lineage(element).slice(1, 6)].flat();
     }
     if (Object.values(facts).some((fact) => fact !== undefined)) this.facts.push([element, facts]);

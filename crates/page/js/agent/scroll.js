@@ -92,3 +92,20 @@ function scrollState(node) {
   const around = [viewportScroller(), ...lineage(node ?? focusedElement())];
   return [...new Set(around)].filter((each) => each.scrollTop || each.scrollLeft).map((each) => `${each.scrollLeft},${each.scrollTop}`).join();
 }
+
+/**
+ * @param {Node} node
+ * @returns {boolean} Whether the area around an item reaches well past the items that are rendered.
+ */
+function isInVirtualList(node) {
+  const around = lineage(node).slice(0, 8);
+  const area = around.find((each) => each.scrollHeight > each.clientHeight + 1 && getComputedStyle(each).overflowY !== "visible");
+  if (!area || area === viewportScroller()) return false;
+  const range = new Range();
+  const rows = [...descend(area, isShown)].filter((each) => each instanceof Text && each.data.trim()).map((text) => {
+    range.selectNode(text);
+    return range.getBoundingClientRect();
+  });
+  const spanned = rows.reduce((most, row) => Math.max(most, row.bottom), -Infinity) - rows.reduce((least, row) => Math.min(least, row.top), Infinity);
+  return area.scrollHeight > spanned + 2 * elementOf(node).getBoundingClientRect().height;
+}

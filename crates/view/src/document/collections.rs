@@ -66,6 +66,13 @@ impl Document {
         self.collection_at(place).filter(|table| table.shape == Shape::Table)
     }
 
+    /// How many rows a table says that it has, if that is more than are rendered.
+    pub(crate) fn claimed_rows(&self, table: &Collection) -> Option<usize> {
+        let claimed = (self.nodes[table.node()].fact(|facts| facts.rows)? as usize).saturating_sub(table.headers.len());
+        // Pages differ on whether a footer or an empty row counts.
+        (claimed > table.items.len() + 2).then_some(claimed)
+    }
+
     pub(crate) fn collection_at(&self, place: usize) -> Option<&Collection> {
         let at = self.collections.binary_search_by_key(&place, Collection::node).ok()?;
         self.collections.get(at)

@@ -142,7 +142,8 @@ pub(super) fn choose_clickables(document: &mut Document) -> bool {
         let is_day = node.role == Role::GridCell && node.is(Flags::FOCUSABLE) && is_day_of_month(document, place);
         let why = node.fact(|facts| facts.clickable).or(is_day.then_some(Clickable::Tabindex));
         let is_repeat = node.is_control() || place < control_end;
-        candidates.extend(why.filter(|_| !is_repeat).map(|why| (place, why)));
+        let is_withdrawn = node.leaves == 0 && node.facts.as_ref().is_some_and(|facts| facts.withdrawn);
+        candidates.extend(why.filter(|_| !is_repeat && !is_withdrawn).map(|why| (place, why)));
     }
     let labels = labels_of_controls(document, !candidates.is_empty());
     // From the inside out, so that each knows what it holds.
@@ -190,7 +191,8 @@ fn labels_of_controls(document: &Document, needed: bool) -> Vec<usize> {
         let node = &document.nodes[place];
         let sources = node.details.iter().filter(|_| node.role.is_field()).flat_map(|details| &details.labelled_by);
         let sources = sources.filter_map(|&label| document.related(place, label));
-        labels.extend(sources.filter(|&at| document.nodes[at].role == Role::Label || document.nodes[at].leaves == 0));
+        let is_label = |source: &Node| source.role == Role::Label || source.leaves == 0 || node.role == Role::Combobox;
+        labels.extend(sources.filter(|&at| is_label(&document.nodes[at])));
     }
     labels.sort_unstable();
     labels

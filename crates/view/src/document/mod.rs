@@ -10,6 +10,7 @@ mod controls;
 mod element;
 mod layout;
 mod lines;
+mod overlays;
 mod repeats;
 mod stretch;
 
@@ -122,6 +123,8 @@ pub struct Document {
     pub(crate) memberships: FxHashMap<usize, (usize, usize)>,
     /// The topmost open modal dialog.
     pub(crate) modal: Option<usize>,
+    /// The top frame keeps some controls that are on the screen out of its tree.
+    has_withdrawn: bool,
     pub(crate) documents: Vec<DocumentId>,
     pub(crate) missing: Vec<MissingFrame>,
     pub(crate) status: Option<u16>,
@@ -152,6 +155,7 @@ impl Document {
             collections: Vec::new(),
             memberships: FxHashMap::default(),
             modal: None,
+            has_withdrawn: facts.frames.first().is_some_and(|top| top.elements.values().any(|facts| facts.withdrawn)),
             documents,
             missing: facts.missing.clone(),
             status: facts.status,
@@ -210,32 +214,23 @@ impl Document {
 
     /// Every option, menu item and tree item that shows now, but for those of a native `select`.
     pub fn options(&self) -> Vec<Element> {
-        let controls = self.controls_among(0..self.nodes.len());
-        controls.filter(|&place| self.nodes[place].role.is_choice()).map(|place| self.describe(place)).collect()
+        let is_option =
+            |&place: &usize| self.nodes[place].role.is_choice() && !self.nodes[place].is(Flags::TRANSPARENT);
+        self.controls_among(0..self.nodes.len()).filter(is_option).map(|place| self.describe(place)).collect()
+    }
+
+    /// Whether an element is in the tree, and not on the screen.
+    pub fn is_transparent(&self, element: ElementId) -> bool {
+        self.place(element).is_some_and(|place| self.nodes[place].is(Flags::TRANSPARENT))
+    }
+
+    /// Whether an option is in a list that takes several.
+    pub fn is_one_of_several(&self, option: ElementId) -> bool {
+        self.place(option).is_some_and(|place| self.ancestors(place).any(|at| self.nodes[at].is(Flags::MULTIPLE)))
     }
 
     pub fn element(&self, element: ElementId) -> Option<Element> {
         self.place(element).map(|place| self.describe(place))
-    }
-
-    /// Whether a dialog or a menu has taken the rest of the page out of the tree, as a modal one does.
-    pub fn is_only_overlay(&self) -> bool {
-        self.overlay().is_some()
-    }
-
-    /// The label line of that dialog or menu.
-    pub(crate) fn overlay(&self) -> Option<usize> {
-        let is_overlay = |line: &Line| {
-            let role = self.nodes[line.owner].role;
-            line.kind == Kind::Label && (role.is_dialog() || matches!(role, Role::Menu | Role::Listbox))
-        };
-        let is_page = |line: usize| {
-            let mut around = std::iter::once(line).chain(self.labels_around(line));
-            self.lines[line].kind != Kind::Title
-                && !around.any(|at| is_overlay(&self.lines[at]))
-                && !self.is_message(line)
-        };
-        if (0..self.lines.len()).any(is_page) { None } else { self.lines.iter().position(is_overlay) }
     }
 
     /// The main landmark; the largest, if there are several.
@@ -351,19 +346,5 @@ impl Document {
             }
             node.record = if node.is(Flags::RECORD) { place as u32 } else { record };
         }
-    }
-
-    /// A frame's modal blocks only that frame, so it does not count.
-    fn find_modal(&self) -> Option<usize> {
-        let is_open = |node: &Node| {
-            node.role.is_dialog()
-                && node.is(Flags::MODAL)
-                && !node.is(Flags::TRANSPARENT)
-                && node.leaves > 0
-                && node.id.document == self.nodes[0].id.document
-        };
-        let last = self.nodes.iter().rposition(is_open)?;
-        let focused = self.focus().and_then(|focus| self.ancestors(focus).find(|&at| is_open(&self.nodes[at])));
-        Some(focused.filter(|&dialog| !self.subtree(dialog).contains(&last)).unwrap_or(last))
     }
 }

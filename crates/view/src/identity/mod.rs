@@ -95,8 +95,16 @@ impl Document {
     fn fields_among(&self, places: std::ops::Range<usize>) -> Vec<Field> {
         let mut fields = Vec::new();
         let mut select_end = 0;
+        // What is wrong with a field says nothing of which record it is in.
+        let mut errors: Vec<std::ops::Range<usize>> = Vec::new();
         for place in places.take(MOST_NODES_READ) {
             let node = &self.nodes[place];
+            if node.is(Flags::INVALID) {
+                errors.extend(self.descriptions(place).map(|error| self.subtree(error)));
+            }
+            if errors.iter().any(|error| error.contains(&place)) {
+                continue;
+            }
             if place < select_end || node.is(Flags::REPEATED | Flags::TRANSPARENT) && !node.is_control() {
                 continue;
             }
@@ -142,7 +150,21 @@ impl Document {
 
     /// A few words that tell the record around a node from the others.
     pub(crate) fn record_name(&self, place: usize, except: Option<usize>) -> Option<String> {
-        let keyed = |record: usize| Some((record, *self.own_fields(record, except).first()?));
+        // The items of a menu are not one another's record.
+        let mut around = std::iter::once(place).chain(self.ancestors(place)).take(4);
+        let menu = around.find(|&at| matches!(self.nodes[at].role, Role::Menu | Role::Listbox));
+        let is_sibling = |record: usize, key: &Field| {
+            menu.is_some_and(|menu| record <= menu && self.subtree(menu).contains(&key.place))
+        };
+        // Nor is a table's first cell that of the lines around the table.
+        let is_in_other_row = |key: &Field| {
+            let row = self.ancestors(key.place).take(8).find(|&at| self.nodes[at].is(Flags::DATA_ROW));
+            row.is_some_and(|row| !self.subtree(row).contains(&place))
+        };
+        let keyed = |record: usize| {
+            let key = *self.own_fields(record, except).first()?;
+            (!is_sibling(record, &key) && !is_in_other_row(&key)).then_some((record, key))
+        };
         let (record, key) = self.records_around(place).take(MOST_NESTED_RECORDS).find_map(keyed)?;
         let node = &self.nodes[key.place];
         let parent = &self.nodes[node.parent()];

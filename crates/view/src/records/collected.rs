@@ -54,6 +54,13 @@ impl Collected {
             .map(|row| (0..self.columns.len()).map(|at| row.cells.get(at).map_or("", String::as_str)).collect())
     }
 
+    /// All the rows, as one page that is otherwise `like` the one that they came from.
+    pub fn into_page(self, like: &Records) -> Records {
+        let mut rows = self.rows;
+        rows.iter_mut().for_each(|row| row.cells.resize(self.columns.len(), String::new()));
+        Records { columns: self.columns, rows, ..like.clone() }
+    }
+
     /// Adds the rows of another page, and says how many. Where the page still starts with all the rows of the one
     /// before, as after "Load more", only the rest are new. So a page that has not changed adds none.
     pub fn append_page(&mut self, records: &Records) -> usize {

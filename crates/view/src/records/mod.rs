@@ -29,6 +29,8 @@ pub struct Records {
     pub label: String,
     /// The labels of the other collections that could have been meant.
     pub others: Vec<String>,
+    /// How many rows the page says that there are, if that is more than are rendered.
+    pub claimed: Option<usize>,
     /// The table's name, or the heading above it.
     title: String,
     /// How the columns of cards were found; none for a table.
@@ -260,6 +262,7 @@ impl Candidate<'_> {
             rows,
             label: self.label(document),
             others: Vec::new(),
+            claimed: document.claimed_rows(self.collection),
             title: self.title(document),
             template,
         }

@@ -5,6 +5,8 @@ use rustc_hash::FxHashSet;
 use super::fields::{address_in, words_in};
 use super::unique;
 use crate::document::{Collection, Document, Slot};
+use crate::flags::Holds;
+use crate::text::tidy;
 
 pub(super) fn read(
     document: &Document,
@@ -46,7 +48,15 @@ pub(super) fn read(
     (columns, cells)
 }
 
-/// Without the arrow that shows the order, which would make it another column once the table is sorted.
+/// Without the arrows and icon buttons, which would make it another column once it is sorted or pointed at.
 fn header_words(document: &Document, header: usize) -> String {
-    document.text_in(header, 400).trim_matches(['▲', '▼', '↑', '↓', '↕', '▴', '▾', '⇅', ' ']).to_owned()
+    let mut words = document.text_in(header, 400);
+    let controls = document.controls_among(header + 1..document.nodes[header].end()).map(|at| &document.nodes[at]);
+    for icon in controls.filter(|control| control.has_name() && !control.holds.contains(Holds::TEXT)) {
+        let rest = tidy(&words.replacen(&*icon.name, "", 1));
+        if !rest.is_empty() && document.nodes[header].holds.contains(Holds::TEXT) {
+            words = rest;
+        }
+    }
+    words.trim_matches(['▲', '▼', '↑', '↓', '↕', '▴', '▾', '⇅', ' ']).to_owned()
 }

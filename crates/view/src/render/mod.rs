@@ -188,8 +188,15 @@ impl<'a> Printer<'a> {
 
     fn value(&self, value: &str) -> String {
         let shown = self.clipped(value);
-        let lines: Vec<String> = shown.trim().lines().map(quote).collect();
-        let lines: Vec<&str> = lines.iter().map(|line| &line[1..line.len() - 1]).collect();
+        // In code, how a line is indented is part of what it says.
+        let indented = |line: &str| {
+            let (indent, quoted) = (line.chars().take_while(|c| matches!(c, ' ' | '\t' | '\u{a0}')), quote(line));
+            indent
+                .map(|c| if c == '\t' { "\\t" } else { " " })
+                .chain([&quoted[1..quoted.len() - 1]])
+                .collect::<String>()
+        };
+        let lines: Vec<String> = shown.trim().lines().map(indented).collect();
         let quoted = format!("\"{}\"", lines.join("\\n"));
         if shown == value { quoted } else { format!("{quoted} ({})", counted(value.chars().count(), "character")) }
     }

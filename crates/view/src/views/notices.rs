@@ -1,6 +1,6 @@
 //! What must not be missed: the page's messages, its invalid fields, and why it may not be the page that was wanted.
 
-use crate::document::{Document, Kind};
+use crate::document::{Collection, Document, Kind};
 use crate::flags::Flags;
 use crate::render::{Detail, Printer};
 use crate::role::Role;
@@ -9,6 +9,7 @@ use crate::text::{counted, escape, fold, quote, shorten};
 /// The line that says so.
 pub const SIGN_IN_WALL: &str = "! sign-in wall";
 const MOST_NAMED_FRAMES: usize = 3;
+const MOST_NAMED_GRIDS: usize = 2;
 const MOST_MESSAGES: usize = 12;
 const LONGEST_MESSAGE: usize = 300;
 /// A page with more text than this outside its header and footer has something to show besides a wall.
@@ -37,6 +38,19 @@ pub fn messages(document: &Document) -> Vec<String> {
 /// The lines that open every view.
 pub(super) fn notices(document: &Document) -> Vec<String> {
     let mut notices = obstacles(document);
+    if let Some(popup) = document.obstruction().filter(|_| document.modal.is_none()) {
+        notices.push(format!("! an open {popup} hides the rest of the page"));
+    }
+    let is_in_view =
+        |table: &&Collection| document.modal.is_none_or(|modal| document.subtree(modal).contains(&table.node()));
+    let partial = document
+        .collections
+        .iter()
+        .filter(is_in_view)
+        .filter_map(|table| Some((table.items.len(), document.claimed_rows(table)?)));
+    for (rendered, claimed) in partial.take(MOST_NAMED_GRIDS) {
+        notices.push(format!("! only {rendered} of a grid's {claimed} rows are rendered; scroll or page for more"));
+    }
     for frame in document.missing.iter().take(MOST_NAMED_FRAMES) {
         notices.push(format!("! frame {} not read: {}", quote(&shorten(&frame.url, 100)), escape(&frame.reason)));
     }
