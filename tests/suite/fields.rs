@@ -122,3 +122,20 @@ fn a_field_keeps_its_uid_when_its_error_goes() {
     assert_lacks(&open(&browse, &site, "/", &[]), "= \"0\"");
     assert_has(&browse.ok(&["fill", "1", "Ada"]), "[1] textbox \"Name\" = \"Ada\"");
 }
+
+#[test]
+fn drawn_sliders_and_stand_ins_take_what_their_fields_would() {
+    let site = Site::new().page(
+        "/",
+        "<div role=slider tabindex=0 aria-label=Volume aria-valuenow=10 style='height: 20px'
+          onkeydown='this.ariaValueNow = Math.min(+this.ariaValueNow + (event.key === `ArrowUp` ? 5 : -5), 50)'></div>
+         <label for=story>Story</label><textarea id=story hidden></textarea>
+         <div><button>Bold</button><div id=editor contenteditable></div></div>",
+    );
+    let browse = Browse::new();
+    open(&browse, &site, "/", &[]);
+    assert_eq!(browse.ok(&["fill", "Volume", "35"]), "changed\n~ [1] slider \"Volume\" = \"35\"");
+    assert_has(&browse.ok(&["fill", "Volume", "70"]), "the page kept \"50\"");
+    browse.ok(&["fill", "Story", "Once"]);
+    assert_eq!(browse.eval("editor.textContent"), "Once");
+}

@@ -1,6 +1,6 @@
 //! Lists and menus that open over the page, and boxes that listen for all that they hold.
 
-use browse_tests::{assert_has, assert_lacks};
+use browse_tests::{assert_has, assert_lacks, uid};
 
 use crate::support::open;
 
@@ -112,4 +112,19 @@ fn a_whole_text_beats_the_middle_of_a_controls_name() {
         open("<p>age</p><button>Next page</button><script>onclick = ({ target }) => hit = target.textContent</script>");
     browse.ok(&["click", "age"]);
     assert_eq!(browse.eval("hit"), "age");
+}
+
+#[test]
+fn a_uid_outlives_being_hidden_behind_a_menu() {
+    let (_site, browse, view) = open(
+        "<p><button id=more onclick='show(true)'>Options</button></p>
+         <div id=pop role=menu aria-labelledby=more hidden><p role=menuitem onclick='show(false)'>Edit</div>
+         <script>const show = (open) => { more.blur(); [pop.hidden, more.parentElement.ariaHidden] = [!open, open] }</script>",
+    );
+    let options = uid(&view, "button", "Options");
+    for _ in 0..2 {
+        browse.ok(&["click", &options]);
+        browse.ok(&["click", "Edit"]);
+    }
+    assert_eq!(uid(&browse.ok(&["snapshot"]), "button", "Options"), options);
 }

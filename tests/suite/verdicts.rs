@@ -238,3 +238,10 @@ fn a_cause_is_followed_through_the_pages_own_listeners() {
     );
     assert_eq!(browse.ok(&["click", "Nothing"]), "unchanged");
 }
+
+#[test]
+fn content_that_holds_a_live_region_is_no_message() {
+    let (_site, browse, _) = open("<div id=out></div><button>Nothing</button>");
+    browse.eval("out.innerHTML = `<div>${'<p>A row of some length</p>'.repeat(9)}<p role=status>9 rows</p></div>`; 0");
+    assert_lacks(&browse.ok(&["click", "Nothing"]), "A row");
+}

@@ -122,7 +122,7 @@ impl Tab {
     pub async fn fill(&self, element: &Element, field: &Field, value: &str, deadline: Deadline) -> Result<(), Fault> {
         match field.kind {
             FieldKind::Date => self.fill_date(element, &field.type_name, value, deadline).await,
-            FieldKind::Range => self.slide(field, value, deadline).await,
+            FieldKind::Range => self.slide(element, field, value, deadline).await,
             FieldKind::Color => self.run(&element.agent, "setColor", [element.arg(), arg(value)], deadline).await,
             _ => self.replace_text(element, field, value, deadline).await,
         }
@@ -159,10 +159,21 @@ impl Tab {
         self.confirm_keys(element, deadline).await
     }
 
-    async fn slide(&self, field: &Field, value: &str, deadline: Deadline) -> Result<(), Fault> {
+    async fn slide(&self, element: &Element, field: &Field, value: &str, deadline: Deadline) -> Result<(), Fault> {
         let number = |text: &str| text.parse::<f64>().unwrap_or(0.0);
-        let steps = ((number(value) - number(&field.value)) / field.step).round();
-        let key = if steps > 0.0 { "ArrowUp" } else { "ArrowDown" };
-        self.press_key(key, steps.abs().min(MOST_STEPS) as usize, deadline).await
+        let (goal, mut at, mut step) = (number(value), number(&field.value), field.step);
+        let key = |up: bool| if up { "ArrowUp" } else { "ArrowDown" };
+        // A slider that the page draws tells its step only by taking one.
+        if step == 0.0 && goal != at {
+            self.press_key(key(goal > at), 1, deadline).await?;
+            self.run::<(), _>(&element.agent, "nextFrame", [], deadline).await?;
+            let now = number(&self.field(element, Purpose::Text, deadline).await?.value);
+            (step, at) = ((now - at).abs(), now);
+        }
+        if step == 0.0 {
+            return Ok(());
+        }
+        let steps = ((goal - at) / step).round();
+        self.press_key(key(steps > 0.0), steps.abs().min(MOST_STEPS) as usize, deadline).await
     }
 }

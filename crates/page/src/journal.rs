@@ -74,6 +74,7 @@ pub(crate) struct Journal {
     now: Mark,
     cleared: Mark,
     last_traffic: Option<Instant>,
+    top_loader: String,
 }
 
 impl Journal {
@@ -142,6 +143,7 @@ impl Journal {
 
     /// Returns the request for the new top document. Those of the old one end without any event.
     pub fn on_new_document(&mut self, loader: &str) -> Option<RequestEntry> {
+        loader.clone_into(&mut self.top_loader);
         self.requests.iter_mut().filter(|entry| entry.loader != loader).for_each(|entry| entry.finished = true);
         self.requests.iter().rev().find(|entry| entry.id == loader).cloned()
     }
@@ -160,8 +162,10 @@ impl Journal {
     /// A script or a style sheet that was asked for since `mark` and is still on its way.
     pub fn pending_code(&self, mark: Mark) -> Option<&RequestEntry> {
         let recent = self.requests.iter().rev().take_while(|entry| entry.number > mark.requested);
+        // A frame that is written anew drops the bodies that it was reading, without an event.
+        let is_read = |entry: &RequestEntry| entry.loader == self.top_loader && !entry.failed();
         recent
-            .filter(|entry| !entry.finished && !entry.failed())
+            .filter(|entry| !entry.finished && (entry.status.is_none() || is_read(entry)))
             .find(|entry| entry.kind == "script" || entry.kind == "stylesheet")
     }
 

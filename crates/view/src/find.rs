@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use crate::document::{Document, Kind, Node, Stretch, leads_somewhere};
-use crate::facts::ElementId;
+use crate::facts::{Clickable, ElementId};
 use crate::flags::{Flags, Holds};
 use crate::role::Role;
 use crate::text::{fold, shorten};
 
 const MOST_NEAREST: usize = 5;
+const MOST_TOOLBAR_NODES: usize = 400;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Found {
@@ -103,11 +104,16 @@ impl Document {
             let any_name = (role.is_some() && wanted.is_empty()).then_some(Fit::Part);
             let own = fit(&node.name, &wanted).or(any_name);
             let fit = own.or_else(|| self.other_names(place).iter().filter_map(|name| fit(name, &wanted)).min())?;
-            let rank = (!want.suits(node), self.is_behind_modal(place), fit, own.is_none(), node.is(Flags::REPEATED));
+            // An autocomplete has no role that says so.
+            let misfit =
+                if want.suits(node) { 0 } else { 2 - u8::from(want == Want::Choice && node.role.takes_text()) };
+            let rank = (misfit, self.is_behind_modal(place), fit, own.is_none(), node.is(Flags::REPEATED));
             Some((rank, place))
         });
-        let narrow = |place: usize| {
-            (want == Want::Any).then(|| self.part_named(place, &wanted)).flatten().unwrap_or(vec![place])
+        let narrow = |place: usize| match want {
+            Want::Any => self.part_named(place, &wanted).unwrap_or(vec![place]),
+            Want::Field => self.editor_after(place).unwrap_or(vec![place]),
+            _ => vec![place],
         };
         let found = best(ranked).map(|((_, _, fit, ..), found)| {
             // `age` is the header that says so, and not a part of `Next page`.
@@ -127,6 +133,14 @@ impl Document {
             Some(many) => Found::Many(self.ids(many.iter().copied())),
             None => Found::None { nearest: self.nearest(self.controls_among(places), &wanted) },
         }
+    }
+
+    /// The editor that stands in for the hidden field of a label: the first textbox after it, past any toolbar.
+    fn editor_after(&self, label: usize) -> Option<Vec<usize>> {
+        self.nodes[label].fact(|facts| facts.clickable).filter(|&why| why == Clickable::Label)?;
+        let after = self.nodes[label].end()..self.nodes.len().min(label + MOST_TOOLBAR_NODES);
+        let editor = self.controls_among(after).find(|&at| self.nodes[at].role == Role::Textbox)?;
+        self.nodes[editor].fact(|facts| facts.editor.then(|| vec![editor]))
     }
 
     fn exact_texts(&self, places: Range<usize>, wanted: &str) -> Vec<usize> {

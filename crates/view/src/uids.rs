@@ -109,7 +109,7 @@ impl Uids {
         if !document.documents.contains(&entry.element.document) {
             return Standing::Left;
         }
-        let place = document.place(entry.element);
+        let place = document.place_on_show(entry.element, &entry.shown);
         entry.has_ended |= place.is_some_and(|place| !document.is_still(place, &entry.shown));
         match place {
             _ if entry.has_ended => Standing::Recycled { now: place.map(|_| entry.element) },
@@ -139,9 +139,8 @@ impl Uids {
     pub fn after_action(&mut self, before: &Document, after: &Document, target: Option<ElementId>) {
         let aftermath = Aftermath::new(before, after, target.and_then(|target| before.place(target)));
         for entry in self.entries.values_mut().filter(|entry| !entry.has_ended) {
-            let Some(now) = after.place(entry.element).filter(|&now| !after.is_still(now, &entry.shown)) else {
-                continue;
-            };
+            let now = after.place_on_show(entry.element, &entry.shown);
+            let Some(now) = now.filter(|&now| !after.is_still(now, &entry.shown)) else { continue };
             let was = before.place(entry.element).filter(|&was| before.is_still(was, &entry.shown));
             if was.is_some_and(|was| aftermath.is_own_change(was, now, &entry.shown)) {
                 entry.shown = after.identity(now);

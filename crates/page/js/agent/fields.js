@@ -24,13 +24,14 @@ function controlFor(node, purpose) {
 }
 
 /**
- * A widget that hides a `select` and stands beside it takes the input in its place.
+ * A widget that hides a `select`, and stands beside it or around it, takes the input in its place.
  * @param {Element} control
  * @returns {Element}
  */
 function widgetFor(control) {
   if (!(control instanceof HTMLSelectElement) || (isShown(control) && control.ariaHidden !== "true")) return control;
-  const around = [control.nextElementSibling, control.previousElementSibling].flatMap((each) => (each ? [...descend(each)] : []));
+  const beside = [control.nextElementSibling, control.previousElementSibling].flatMap((each) => (each ? [...descend(each)] : []));
+  const around = [...beside, ...lineage(control).slice(1, 4)];
   const widget = around.find((each) => each instanceof Element && each.matches("[role=combobox],[aria-haspopup=listbox]") && isShown(each));
   return /** @type {Element | undefined} */ (widget) ?? control;
 }
@@ -46,6 +47,11 @@ function fieldFor(node, purpose) {
 }
 
 /** @param {Element} element */
+function isDrawnSlider(element) {
+  return element.role === "slider" && element.ariaValueNow !== null && !(element instanceof HTMLInputElement);
+}
+
+/** @param {Element} element */
 function kindOf(element) {
   if (element instanceof HTMLInputElement) {
     if (TEXT_TYPES.test(element.type)) return "text";
@@ -54,6 +60,7 @@ function kindOf(element) {
   }
   if (element instanceof HTMLTextAreaElement) return "text";
   if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "list" : "menu";
+  if (isDrawnSlider(element)) return "range";
   const editor = element instanceof HTMLElement && (element.isContentEditable || "editContext" in element && element.editContext);
   return editor || (element.role === "textbox" && isReadOnly(element)) ? "editor" : "other";
 }
@@ -81,7 +88,7 @@ function field(element) {
     node: element,
     kind: kindOf(element),
     type: input?.type ?? element.role ?? element.localName,
-    value: valued?.value ?? (element instanceof HTMLElement ? element.innerText : ""),
+    value: valued?.value ?? (isDrawnSlider(element) ? element.ariaValueNow : element instanceof HTMLElement ? element.innerText : ""),
     shown: textOf(around, 500, isShown),
     secret: isSecret(element),
     connected: element.isConnected,

@@ -4,6 +4,8 @@ const LIVE = "[role=alert],[role=status],[role=log],[role=alertdialog],[aria-liv
 /** What appears in these is data or the user's own typing, not a message. */
 const NO_MESSAGE = "table,[role=grid],[role=listbox],[role=menu],select,textarea,[contenteditable],head,svg";
 const LONGEST_MESSAGE = 300;
+/** Of the text around a live region that belongs to its message, such as a toast's title. */
+const LONGEST_FRAME = 80;
 const MOST_ANNOUNCED = 100;
 /** More nodes than this at once are content. */
 const MOST_AT_ONCE = 6;
@@ -51,7 +53,9 @@ function announce(holder, fresh) {
   const subjects = new Set(fresh.map((node) => (node instanceof Element ? node : holder)));
   for (const subject of subjects.has(holder) ? [holder] : subjects) {
     if (!subject.isConnected || !isShown(subject)) continue;
-    const live = isLive(subject) || subject.querySelector(LIVE) !== null;
+    // A toast's box holds its live region and little else, but so may a whole page.
+    const region = isLive(subject) ? null : subject.querySelector(LIVE);
+    const live = region ? messageIn(subject).length <= messageIn(region).length + LONGEST_FRAME : isLive(subject);
     if (!live && (nearest(subject, NO_MESSAGE) || subject.querySelector("input,select,textarea,table"))) continue;
     const text = messageIn(subject);
     if (!text || (text.length > LONGEST_MESSAGE && !live)) continue;

@@ -157,7 +157,8 @@ class Walk {
     }
     if (style.contentVisibility === "auto") reveal(element);
     // An icon or a chart is hidden from the tree as decoration. Controls are hidden while a pop-up has taken over.
-    const withdrawn = outer.withdrawn || (element.matches("[aria-hidden=true],[inert]") && element.querySelector(CONTROLS) !== null);
+    const holdsControls = () => Boolean(element.querySelector(CONTROLS) ?? shadowOf(element)?.querySelector(CONTROLS));
+    const withdrawn = outer.withdrawn || ((element.ariaHidden === "true" || element.hasAttribute("inert")) && holdsControls());
     const look = { display, visibility: style.visibility, cursor: style.cursor, opacity: style.opacity, withdrawn };
     if (look.visibility !== "visible" || look.opacity === "0") unseen.add(element);
     else unseen.delete(element);

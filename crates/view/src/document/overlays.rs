@@ -56,7 +56,8 @@ impl Document {
     /// Whether a line has only nameless clickables, such as the shade behind a dialog.
     fn is_backdrop(&self, line: usize) -> bool {
         let mut nodes = self.spans_of(line).iter().filter_map(Span::node).map(|place| &self.nodes[place]);
-        self.lines[line].kind == Kind::Text && nodes.all(|node| node.role == Role::Generic && !node.has_name())
+        self.lines[line].kind == Kind::Text
+            && nodes.all(|node| node.fact(|facts| facts.clickable).is_some() && !node.has_name())
     }
 
     /// A frame's modal blocks only that frame, so it does not count.

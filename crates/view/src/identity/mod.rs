@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::aftermath::Aftermath;
 use self::sort::{Sort, is_brief, sort_of, steady};
 use crate::document::{Document, Node};
+use crate::facts::ElementId;
 use crate::flags::Flags;
 use crate::role::Role;
 use crate::text::{hash, shorten, tidy, without_numbers};
@@ -222,6 +223,13 @@ impl Document {
             records.extend(print(self.neighbours(place), false));
         }
         Identity { name: name_hash(node), records: records.into() }
+    }
+
+    /// A control that is hidden may leave a nameless node in the tree. It has not become something else.
+    pub(crate) fn place_on_show(&self, element: ElementId, shown: &Identity) -> Option<usize> {
+        let is_husk =
+            |node: &Node| shown.name != 0 && node.is(Flags::IGNORED) && !node.is_control() && node.leaves == 0;
+        self.place(element).filter(|&place| !is_husk(&self.nodes[place]))
     }
 
     /// Whether the element at `place` still is what `shown` was.

@@ -103,7 +103,9 @@ impl<'a> Printer<'a> {
         for piece in pieces {
             match piece {
                 Piece::Text(text) => {
-                    let touches = after_element && text.starts_with(|c: char| c.is_alphanumeric() || c == '"');
+                    let touches = after_element
+                        && text
+                            .starts_with(|c: char| c.is_alphanumeric() || c == '"' || !out.ends_with('"') && c != ' ');
                     if after_field
                         && text.trim_start().starts_with(|c: char| c.is_alphanumeric() || c == '=' || c == '"')
                     {
