@@ -181,7 +181,8 @@ class AgentBrowser(Way):
             "open": [f"open {step.target}"],
             "click": [f"find text {quote(step.target)} click", loaded],
             "fill": [fill],
-            "submit": [fill, "press Enter", loaded],
+            # The key returns before its navigation has begun, while the old page still counts as loaded.
+            "submit": [fill, "press Enter", "wait --load networkidle"],
             "wait": [f"wait --text {quote(step.target)}"],
         }[step.verb]
 
