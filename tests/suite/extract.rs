@@ -225,3 +225,16 @@ fn a_virtual_grid_with_a_pager_says_what_it_lacks_and_gives_all() {
     assert!(all.stdout.starts_with("Name,Age\n"), "{}", all.stdout);
     assert_eq!((numbers(&all.stdout), all.stderr.as_str()), ((0..60).collect(), ""));
 }
+
+#[test]
+fn a_plain_corner_cell_and_cells_that_are_only_icons() {
+    let (_site, browse, view) = crate::support::open(
+        "<p aria-label='Create…' role=menu>+</p><script src=/none.js></script>
+         <table><thead><tr><td>Pick<th>Name<th>Plan<th>Paid<tbody><tr><td>1<td>Ada<td>Pro<td><i class='fa fa-check'></i>
+         <tr><td>2<td>Bo<td>Free<td><svg class='octicon octicon-x' aria-hidden=true width=9 height=9></svg></table>
+         <dl><dt>Enabled<dd><i class='bi bi-x'></i></dl>",
+    );
+    assert_has(&view, "Enabled: image \"x\"");
+    assert!(!view.contains("busy"), "{view}");
+    assert_eq!(browse.ok(&["extract"]), "Pick,Name,Plan,Paid\n1,Ada,Pro,check\n2,Bo,Free,x");
+}

@@ -139,3 +139,13 @@ fn drawn_sliders_and_stand_ins_take_what_their_fields_would() {
     browse.ok(&["fill", "Story", "Once"]);
     assert_eq!(browse.eval("editor.textContent"), "Once");
 }
+
+#[test]
+fn a_label_leads_past_a_list_to_the_box_that_takes_text() {
+    let row = |name: &str| format!("<tr><th>{name}<td><select><option>none<option>sum</select><td><input id={name}>");
+    let site = Site::new().page("/", &format!("<table>{}{}</table>", row("title"), row("price")));
+    let browse = Browse::new();
+    open(&browse, &site, "/", &[]);
+    browse.ok(&["fill", "price", "99"]);
+    assert_eq!(browse.eval("price.value"), "99");
+}

@@ -129,6 +129,9 @@ pub struct ElementFacts {
     /// For a control with no name: a word from its icon's class, its id or its address, such as `trash`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
+    /// For a cell or a definition with no text: a word from its icon's class, such as `check`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub icon: Option<String>,
     /// On a control: the text that is folded away until it is clicked (a closed `details`, an inactive tab).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub opens: Option<String>,

@@ -53,7 +53,7 @@ impl Want {
     fn suits(self, node: &Node) -> bool {
         match self {
             Self::Any => true,
-            Self::Field => node.role.takes_text() || node.role == Role::Slider,
+            Self::Field => (node.role.takes_text() || node.role == Role::Slider) && !node.is(Flags::SELECT),
             Self::Checkable => node.role.is_checkable(),
             Self::Choice => matches!(node.role, Role::Combobox | Role::Listbox),
         }
@@ -115,19 +115,26 @@ impl Document {
             Want::Field => self.editor_after(place).unwrap_or(vec![place]),
             _ => vec![place],
         };
-        let found = best(ranked).map(|((_, _, fit, ..), found)| {
-            // `age` is the header that says so, and not a part of `Next page`.
-            let is_loose = fit == Fit::Part && want == Want::Any && role.is_none();
-            let exact = is_loose.then(|| self.exact_texts(places.clone(), &wanted)).filter(|texts| !texts.is_empty());
-            exact.unwrap_or_else(|| self.without_twins(found).into_iter().flat_map(narrow).collect())
-        });
-        let found = found.or_else(|| {
-            if want == Want::Any {
-                return self.find_other(places.clone(), role.as_deref(), &wanted);
-            }
+        let beside = || {
             let suits = |at: usize| places.contains(&at) && want.suits(&self.nodes[at]) && has_role(&self.nodes[at]);
             self.find_beside(places.clone(), &wanted, suits)
-        });
+        };
+        let found = match best(ranked) {
+            None if want == Want::Any => self.find_other(places.clone(), role.as_deref(), &wanted),
+            None => beside(),
+            Some(((misfit, _, fit, is_by_other_name, _), found)) => {
+                let better = if misfit > 0 && is_by_other_name {
+                    // A label may stand before several controls, of which only one suits.
+                    beside()
+                } else if fit == Fit::Part && want == Want::Any && role.is_none() {
+                    // `age` is the header that says so, and not a part of `Next page`.
+                    Some(self.exact_texts(places.clone(), &wanted)).filter(|texts| !texts.is_empty())
+                } else {
+                    None
+                };
+                better.or_else(|| Some(self.without_twins(found).into_iter().flat_map(narrow).collect()))
+            }
+        };
         match found.as_deref() {
             Some(&[one]) => Found::One(self.nodes[one].id),
             Some(many) => Found::Many(self.ids(many.iter().copied())),

@@ -58,7 +58,7 @@ function looksUnfinished() {
   let length = 0;
   for (const node of descend(body, isShown)) {
     const text = node instanceof Text ? node.data.trim() : "";
-    const label = node instanceof Element ? (node.ariaLabel ?? node.getAttribute("alt") ?? "") : "";
+    const label = node instanceof Element && node.matches("img,svg,[role=img]") ? (node.ariaLabel ?? node.getAttribute("alt") ?? "") : "";
     if (WAITING_TEXT.test(text || label) && !nearest(node, CONTROLS)) return "waiting";
     if ((length += text.length) > 1500) return null;
   }

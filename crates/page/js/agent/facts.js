@@ -49,6 +49,11 @@ function factsOf(element, style, look, outer) {
   if (element instanceof HTMLSelectElement && (element.multiple || element.size > 1)) facts.input_type = "select";
   if (!plain) Object.assign(facts, validityFacts(element));
   if (element instanceof HTMLCanvasElement) Object.assign(facts, canvasFacts(element));
+  // A tick or a cross may be all that a cell says.
+  if (element.firstElementChild && /^(td|dd)$/.test(element.localName) && !element.textContent?.trim()) {
+    const icons = [...element.querySelectorAll("i,svg,span")].filter(isShown);
+    facts.icon = tellingWords(icons.slice(0, 4).flatMap(iconNames));
+  }
 
   const control = element.localName === "button" || element.matches(CONTROLS);
   // A button or a link works whatever role it was given.
@@ -316,19 +321,34 @@ function claimPanel(panel) {
 function hintOf(control) {
   const icon = control.querySelector("use,i,svg,img,span");
   const classes = [icon, control].flatMap((element) => [...(element?.classList ?? [])]);
-  const names = [
-    icon?.getAttribute("data-icon"),
-    control.querySelector("use")?.href.baseVal.split("#")[1],
-    ...classes.filter((name) => /icon|^(fa|bi|mdi|lucide|feather|ti|pi)-/i.test(name)),
+  return tellingWords([
+    ...(icon ? iconNames(icon) : []),
+    ...iconNames(control),
     control.getAttribute("name"),
     control.id,
     control.getAttribute("data-testid"),
     icon?.getAttribute("title"),
     ...classes.filter((name) => /close|delete|remove|edit|search|menu|next|prev|play|pause|share|add/i.test(name)),
-  ];
+  ]);
+}
+
+/**
+ * @param {Element} icon
+ * @returns {(string | null | undefined)[]}
+ */
+function iconNames(icon) {
+  const classes = [...icon.classList].filter((name) => /icon|^(fa|bi|mdi|lucide|feather|ti|pi)-/i.test(name));
+  return [icon.getAttribute("data-icon"), icon.querySelector("use")?.href.baseVal.split("#")[1], ...classes];
+}
+
+/**
+ * @param {(string | null | undefined)[]} names the likeliest first
+ * @returns {string | undefined}
+ */
+function tellingWords(names) {
   for (const name of names) {
     const words = (name ?? "").replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^a-z0-9]+/);
-    const telling = words.filter((word) => /^[a-z]{2,15}$/.test(word) && !FILLER.test(word));
+    const telling = words.filter((word) => word === "x" || (/^[a-z]{2,15}$/.test(word) && !FILLER.test(word)));
     if (telling.length) return telling.slice(0, 3).join(" ");
   }
   return undefined;

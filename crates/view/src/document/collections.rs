@@ -185,7 +185,14 @@ fn table(document: &Document, place: usize, earlier: &mut Vec<Collection>) -> Op
         let filled = || row.iter().map(|&cell| &document.nodes[cell]).filter(|cell| cell.holds.contains(Holds::TEXT));
         (row.len() > 1 || columns == 1) && filled().next().is_some() && filled().all(|c| c.role == Role::ColumnHeader)
     };
-    let headers: Vec<usize> = items.drain(..cells.iter().take_while(is_header).count().min(3)).collect();
+    // Beside a plain cell in the corner, Chrome takes a column's header for a row's.
+    let heads = |row: &[usize]| {
+        row.iter().filter(|&&cell| matches!(document.nodes[cell].role, Role::ColumnHeader | Role::RowHeader)).count()
+    };
+    let has_plain_corner =
+        matches!(&cells[..], [first, second, ..] if heads(first) + 1 == first.len().max(3) && heads(second) <= 1);
+    let header_rows = cells.iter().take_while(is_header).count().clamp(usize::from(has_plain_corner), 3);
+    let headers: Vec<usize> = items.drain(..header_rows).collect();
     // A spanning cell may cover an empty row, and then the row must stay for the rows below to line up.
     let spans = cells.iter().flatten().any(|&cell| document.nodes[cell].fact(|facts| facts.span).is_some());
     items.retain(|&row| spans || document.nodes[row].leaves > 0);

@@ -88,6 +88,10 @@ pub(super) fn measure(node: &mut Node) {
         return;
     }
     let is_empty = node.leaves == 0;
+    if let Some(icon) = node.fact(|facts| facts.icon.clone()).filter(|_| is_empty && !node.name.chars().any(is_visible))
+    {
+        node.name = icon.into();
+    }
     let own = match node.role {
         Role::Text if node.name.chars().any(is_visible) => Holds::TEXT,
         Role::Text | Role::Marker | Role::LineBreak | Role::Root | Role::Separator => Holds::empty(),
@@ -100,7 +104,7 @@ pub(super) fn measure(node: &mut Node) {
         }
         role if (role.is_cell()
             || role.is_message()
-            || matches!(role, Role::Heading | Role::Item | Role::Paragraph))
+            || matches!(role, Role::Heading | Role::Item | Role::Paragraph | Role::Definition))
             && is_empty
             && node.has_name() =>
         {
