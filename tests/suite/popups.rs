@@ -128,3 +128,12 @@ fn a_uid_outlives_being_hidden_behind_a_menu() {
     }
     assert_eq!(uid(&browse.ok(&["snapshot"]), "button", "Options"), options);
 }
+
+#[test]
+fn an_input_that_lets_the_pointer_through_is_reached_by_its_wrapper() {
+    let (_site, browse, _) = open(
+        "<div onclick='opened = true'><select hidden></select><input role=combobox aria-label=State style='pointer-events: none'></div>",
+    );
+    browse.ok(&["click", "combobox \"State\""]);
+    assert_eq!(browse.eval("opened"), "true");
+}

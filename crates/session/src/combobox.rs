@@ -132,8 +132,9 @@ impl Turn<'_> {
                 typed_in = Some((search, box_));
             }
         }
-        if narrowed.is_none() && !opened.has_exactly(wanted) {
-            narrowed = Some(self.seek(tab, opening, opened, wanted, watch).await?);
+        // A box that takes the keys does not always narrow its list.
+        if let Some(offer) = Some(narrowed.as_ref().unwrap_or(opened)).filter(|offer| !offer.has_exactly(wanted)) {
+            narrowed = Some(self.seek(tab, opening, offer, wanted, watch).await?);
         }
 
         let offer = narrowed.as_ref().unwrap_or(opened);

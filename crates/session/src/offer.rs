@@ -142,7 +142,12 @@ impl Turn<'_> {
         for pixels in [WHEEL_PIXELS, -WHEEL_PIXELS] {
             for _ in 0..MOST_WHEEL_TURNS {
                 tab.wheel(aim.point, 0.0, pixels, self.deadline).await?;
-                let next = self.offer(tab, opening, false, watch).await?;
+                let mut next = self.offer(tab, opening, false, watch).await?;
+                if next.names() == offer.names() {
+                    // The page hears of a scroll some frames after the wheel has turned.
+                    self.session.tabs.hub.pause(self.deadline.within(OPTION_PATIENCE / 4)).await?;
+                    next = self.offer(tab, opening, false, watch).await?;
+                }
                 let has_moved = next.names() != offer.names();
                 offer = next;
                 let new = offer.options.iter().filter(|option| all.options.iter().all(|old| old.name != option.name));

@@ -98,7 +98,7 @@ function isDressing(field, hit) {
   const between = lineage(hit).slice(0, lineage(hit).indexOf(wrapper));
   if (between.some((each) => each.matches(CONTROLS) || getComputedStyle(each).position === "fixed")) return false;
   const tallest = field.getBoundingClientRect().height + 40;
-  const alone = wrapper.querySelectorAll("input:not([type=hidden]),textarea,select").length <= 1;
+  const alone = [...wrapper.querySelectorAll("input,textarea,select")].every((each) => each === field || !isShown(each));
   return alone && [wrapper, hit].every((each) => each.getBoundingClientRect().height <= tallest);
 }
 
