@@ -20,6 +20,8 @@ const AGENT: &str = concat!(
     include_str!("../js/agent/bridge.js"),
     include_str!("../js/agent/dom.js"),
     include_str!("../js/agent/facts.js"),
+    include_str!("../js/agent/clickables.js"),
+    include_str!("../js/agent/hints.js"),
     include_str!("../js/agent/scan.js"),
     include_str!("../js/agent/messages.js"),
     include_str!("../js/agent/activity.js"),

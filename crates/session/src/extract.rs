@@ -2,17 +2,14 @@
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
-use std::sync::Arc;
 use std::time::Duration;
 
 use browse_page::{After, Fault, Freshness, Reading, Scrolled, Tab};
-use browse_protocol::{
-    Act, Action, Code, Direction, Error, Extract, Format, RecordFormat, Target, ViewOptions, limits,
-};
+use browse_protocol::{Act, Action, Code, Direction, Error, Extract, Format, Target, ViewOptions, limits};
 use browse_view::{Collected, Element, ElementId, Found, Records, Want};
-use serde_json::{Map, Value};
 use tokio::task::block_in_place;
 
+use crate::crawl::{Crawl, End};
 use crate::report::{Report, Verdict};
 use crate::target::spell;
 use crate::turn::Turn;
@@ -24,89 +21,6 @@ const LOOK_AGAIN: Duration = Duration::from_millis(100);
 const MOST_PAGER_COPIES: usize = 3;
 /// A list that has become this many pixels longer has loaded more. Less is a virtual list mending its estimate.
 const LEAST_LOAD: f64 = 150.0;
-
-struct Crawl<'a> {
-    asked: &'a Extract,
-    reading: Arc<Reading>,
-    /// The records of the page or the screen that shows now.
-    latest: Records,
-    collected: Collected,
-    pages: usize,
-    notes: Vec<String>,
-}
-
-/// Why there are no more records.
-enum End {
-    Complete,
-    /// There may be more, and this says what to do about it.
-    Early(String),
-    /// There are more, and they could not be had.
-    Broken(Error),
-}
-
-impl<'a> Crawl<'a> {
-    fn new(asked: &'a Extract, reading: Arc<Reading>, latest: Records) -> Self {
-        Self { asked, reading, collected: Collected::from(&latest), latest, pages: 1, notes: Vec::new() }
-    }
-
-    fn most_rows(&self) -> usize {
-        self.asked.max_rows.unwrap_or(limits::CRAWL_ROWS)
-    }
-
-    fn row_limit(&self) -> End {
-        End::Early(format!("stopped at the limit of {} rows; raise --max-rows for more", self.most_rows()))
-    }
-
-    /// The limit that forbids another page.
-    fn limit(&self) -> Option<End> {
-        let most_pages = self.asked.max_pages.unwrap_or(limits::CRAWL_PAGES);
-        let pages = || End::Early(format!("stopped at the limit of {most_pages} pages; raise --max-pages for more"));
-        (self.collected.len() >= self.most_rows()).then(|| self.row_limit()).or((self.pages >= most_pages).then(pages))
-    }
-
-    /// The page itself may say that there are more rows.
-    fn shortfall(&self) -> Option<End> {
-        let read = self.collected.len();
-        let claimed = self.latest.claimed.filter(|&claimed| claimed > read + 2)?;
-        let advice = match (self.asked.scroll, &self.asked.next) {
-            (false, None) => "; add --scroll, or --next with its pager",
-            (false, Some(_)) => "; add --scroll",
-            (true, None) => "; if it has a pager, add --next",
-            (true, Some(_)) => "",
-        };
-        Some(End::Early(format!("incomplete: {read} of the {claimed} rows that the grid says it has{advice}")))
-    }
-
-    fn report(mut self, end: End) -> Report {
-        let end = if self.collected.len() > self.most_rows() { self.row_limit() } else { end };
-        self.collected.truncate(self.most_rows());
-        let text = match self.asked.format {
-            RecordFormat::Csv => self.collected.to_csv(),
-            RecordFormat::Jsonl => self.collected.to_jsonl(),
-        };
-        let mut report = Report::data(text.trim_end_matches('\n'));
-        report.set("complete", matches!(end, End::Complete));
-        report.notes = self.notes;
-        match end {
-            End::Complete => {}
-            End::Early(why) => report.notes.push(why),
-            End::Broken(Error { code, message, details }) => {
-                let message = format!("only {} rows could be read: {message}", self.collected.len());
-                report.failure = Some(Error { code, message, details });
-            }
-        }
-        report
-            .with("columns", self.collected.columns())
-            .with("pages", self.pages)
-            .with("url", self.reading.document.url())
-    }
-
-    fn objects(&self) -> Vec<Map<String, Value>> {
-        let columns = self.collected.columns();
-        let rows = self.collected.rows().take(self.most_rows());
-        rows.map(|row| columns.iter().cloned().zip(row.into_iter().map(Value::from)).collect()).collect()
-    }
-}
 
 impl Turn<'_> {
     pub async fn extract(&mut self, asked: &Extract) -> Result<Report, Fault> {

@@ -8,6 +8,7 @@ mod changes;
 mod combobox;
 mod compare;
 mod cookies;
+mod crawl;
 mod extract;
 mod input;
 mod logs;

@@ -7,9 +7,6 @@
 const PHRASING = /^(a|abbr|code|del|em|img|ins|label|mark|q|s|strong|sub|sup|svg|time)$/;
 const STYLING = /^(span|b|i|u|font|small)$/;
 const VALUED_TYPES = /^(number|range|date|time|datetime-local|month|week|color)$/;
-/** Words of class names that say nothing about what an icon means. */
-const FILLER =
-  /^(fa[srlbd]?|bi|mdi|el|ui|js|ic|(ant|oct|glyph)?icons?|material|symbols|outlined|svg|use|btn|button|link|solid|regular|light|lucide|feather|[sx]?[smlx][dgl]?|primary|default|mui|root|font|size|small|medium|large|inherit|html?|php|png|gif|jpe?g|index)$/;
 const RECAST = `:is(a[href],button)[role]:not(${CONTROL_ROLES.split(" ").map((role) => `[role=${role}]`)})`;
 const MOST_HELD = 20;
 const MOST_SEARCHED = 2000;
@@ -213,54 +210,6 @@ function canvasFacts(canvas) {
 
 /**
  * @param {Element} element
- * @param {Look} look
- * @param {Look} outer
- * @returns {string | null}
- */
-function clickability(element, look, outer) {
-  const hears = listening.get(element) ?? 0;
-  if (isSortableItem(element)) return "draggable";
-  const pointer = look.cursor !== outer.cursor && /^(pointer|grab|move)$/.test(look.cursor);
-  if (!hears && !pointer && !element.hasAttributes() && element.localName !== "label") return null;
-  if (element === document.body || element === document.documentElement) return null;
-  if (element instanceof HTMLLabelElement && element.control) {
-    // A label of a control that the tree shows adds nothing to it.
-    return isShown(element.control) && !nearest(element.control, "[aria-hidden=true]") ? null : "label";
-  }
-  const inline = (/** @type {string[]} */ ...types) => types.some((type) => element.hasAttribute(`on${type}`));
-  if (element.getAttribute("draggable") === "true") return "draggable";
-  if (hears & HEARS_DROP || inline("drop", "dragover")) return "drop_zone";
-  if (element.ariaHasPopup !== null && element.ariaExpanded !== null) return "declared";
-  if (hears & HEARS_PRESS || inline("click", "dblclick", "mousedown", "mouseup", "pointerdown")) return "listener";
-  if (pointer) return look.cursor === "pointer" ? "pointer" : "draggable";
-  // A focus trap has an empty stop at each end.
-  const isStop = Number(element.getAttribute("tabindex") ?? -1) >= 0;
-  return isStop && (element.hasChildNodes() || element.clientHeight > 1) ? "tabindex" : null;
-}
-
-/**
- * A sortable list hears presses and drops itself, and makes an item draggable only once it is pressed.
- * @param {Element} element
- */
-function isSortableItem(element) {
-  if (!element.parentElement || listening.get(element.parentElement) !== (HEARS_PRESS | HEARS_DROP)) return false;
-  const like = (/** @type {Element | null} */ other) => other?.localName === element.localName && other.classList[0] === element.classList[0];
-  return element.localName === "li" || like(element.previousElementSibling) || like(element.nextElementSibling);
-}
-
-/**
- * @param {Element} label
- * @returns {Facts}
- */
-function labelFacts(label) {
-  const input = /** @type {HTMLLabelElement} */ (label).control;
-  if (!(input instanceof HTMLInputElement)) return {};
-  const facts = inputFacts(input, getComputedStyle(input));
-  return /^(checkbox|radio)$/.test(input.type) ? { ...facts, checked: input.checked } : facts;
-}
-
-/**
- * @param {Element} element
  * @returns {Node[]} The first and the last of its texts and pictures, by which its place in the tree is found.
  */
 function heldBy(element) {
@@ -311,45 +260,4 @@ function claimPanel(panel) {
   const isFirst = claimedPanels.get(panel) !== scans;
   claimedPanels.set(panel, scans);
   return isFirst;
-}
-
-/**
- * A word or two for a control with no text, from the names that its author gave it and its icon.
- * @param {Element} control
- * @returns {string | undefined}
- */
-function hintOf(control) {
-  const icon = control.querySelector("use,i,svg,img,span");
-  const classes = [icon, control].flatMap((element) => [...(element?.classList ?? [])]);
-  return tellingWords([
-    ...(icon ? iconNames(icon) : []),
-    ...iconNames(control),
-    control.getAttribute("name"),
-    control.id,
-    control.getAttribute("data-testid"),
-    icon?.getAttribute("title"),
-    ...classes.filter((name) => /close|delete|remove|edit|search|menu|next|prev|play|pause|share|add/i.test(name)),
-  ]);
-}
-
-/**
- * @param {Element} icon
- * @returns {(string | null | undefined)[]}
- */
-function iconNames(icon) {
-  const classes = [...icon.classList].filter((name) => /icon|^(fa|bi|mdi|lucide|feather|ti|pi)-/i.test(name));
-  return [icon.getAttribute("data-icon"), icon.querySelector("use")?.href.baseVal.split("#")[1], ...classes];
-}
-
-/**
- * @param {(string | null | undefined)[]} names the likeliest first
- * @returns {string | undefined}
- */
-function tellingWords(names) {
-  for (const name of names) {
-    const words = (name ?? "").replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^a-z0-9]+/);
-    const telling = words.filter((word) => word === "x" || (/^[a-z]{2,15}$/.test(word) && !FILLER.test(word)));
-    if (telling.length) return telling.slice(0, 3).join(" ");
-  }
-  return undefined;
 }

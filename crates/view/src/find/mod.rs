@@ -1,12 +1,17 @@
-//! Finds an element by its name, and the part of a page that `--in` names.
+//! Finds an element by its name.
+
+mod fit;
+mod scope;
 
 use std::ops::Range;
 
-use crate::document::{Document, Kind, Node, Stretch, leads_somewhere};
+use self::fit::{Fit, best, fit, normal};
+pub use self::scope::Scope;
+use crate::document::{Document, Kind, Node, leads_somewhere};
 use crate::facts::{Clickable, ElementId};
 use crate::flags::{Flags, Holds};
 use crate::role::Role;
-use crate::text::{fold, shorten};
+use crate::text::shorten;
 
 const MOST_NEAREST: usize = 5;
 const MOST_TOOLBAR_NODES: usize = 400;
@@ -28,27 +33,6 @@ pub enum Want {
     Choice,
 }
 
-/// A container, a record or a heading's section. It holds for any document that has its element.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Scope {
-    element: ElementId,
-}
-
-impl Scope {
-    pub fn element(&self) -> ElementId {
-        self.element
-    }
-}
-
-/// How well a name fits, the best first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
-    Exact,
-    /// As whole words.
-    Words,
-    Part,
-}
-
 impl Want {
     fn suits(self, node: &Node) -> bool {
         match self {
@@ -58,37 +42,6 @@ impl Want {
             Self::Choice => matches!(node.role, Role::Combobox | Role::Listbox),
         }
     }
-}
-
-fn normal(name: &str) -> String {
-    let name = fold(name);
-    let bare = name.trim_end_matches([':', '*', ' ']).trim_start_matches(['*', ' ']);
-    if bare.is_empty() { name } else { bare.to_owned() }
-}
-
-fn fit(name: &str, wanted: &str) -> Option<Fit> {
-    let name = normal(name);
-    if name.chars().filter(|&c| c != ' ').eq(wanted.chars().filter(|&c| c != ' ')) {
-        return Some(Fit::Exact);
-    }
-    let sides = |(at, _): (usize, &str)| (name[..at].chars().next_back(), name[at + wanted.len()..].chars().next());
-    let fits = name.match_indices(wanted).filter(|_| !wanted.is_empty()).map(sides).filter_map(|(before, after)| {
-        // `Invoice 50` is not a part of `Invoice 501`, but another invoice.
-        let cuts_number = |outer: Option<char>, inner: Option<char>| {
-            outer.zip(inner).is_some_and(|(a, b)| a.is_numeric() && b.is_numeric())
-        };
-        let is_words = !before.is_some_and(char::is_alphanumeric) && !after.is_some_and(char::is_alphanumeric);
-        (!cuts_number(before, wanted.chars().next()) && !cuts_number(after, wanted.chars().next_back()))
-            .then_some(if is_words { Fit::Words } else { Fit::Part })
-    });
-    fits.min()
-}
-
-/// The places with the least rank.
-fn best<Rank: Ord + Copy>(ranked: impl IntoIterator<Item = (Rank, usize)>) -> Option<(Rank, Vec<usize>)> {
-    let ranked: Vec<_> = ranked.into_iter().collect();
-    let least = ranked.iter().map(|&(rank, _)| rank).min()?;
-    Some((least, ranked.into_iter().filter(|&(rank, _)| rank == least).map(|(_, place)| place).collect()))
 }
 
 impl Document {
@@ -261,140 +214,4 @@ impl Document {
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         self.ids(ranked.into_iter().take(MOST_NEAREST).map(|(_, place)| place))
     }
-
-    /// What `--in` names: a container by its name or role, a heading's section, or the record that holds the text.
-    pub fn scope(&self, role: Option<&str>, name: &str) -> Result<Scope, Found> {
-        let wanted = normal(name);
-        let role = role.map(str::to_lowercase);
-        let ranked = (1..self.nodes.len()).filter_map(|place| {
-            let (fit, kind, scope) = self.as_scope(place, role.as_deref(), &wanted)?;
-            Some(((self.is_behind_modal(place), fit, kind), scope))
-        });
-        let across_nodes = || {
-            let lines = self.lines_holding(0..self.nodes.len(), &wanted).filter(|_| role.is_none())?;
-            Some(lines.into_iter().map(|line| self.holder(self.lines[line].start)).collect())
-        };
-        let mut found: Vec<usize> = best(ranked).map(|(_, found)| found).or_else(across_nodes).unwrap_or_default();
-        found.sort_unstable();
-        // Of two that nest, the outer holds all that either could mean.
-        found.dedup_by(|inner, outer| self.extent(*outer).contains(inner));
-        match found[..] {
-            [one] => Ok(Scope { element: self.nodes[one].id }),
-            [] => {
-                let named =
-                    (1..self.nodes.len()).filter(|&at| is_container(&self.nodes[at]) && self.nodes[at].has_name());
-                Err(Found::None { nearest: self.nearest(named, &wanted) })
-            }
-            _ => Err(Found::Many(self.ids(found))),
-        }
-    }
-
-    /// How well a node fits, which kind of fit that is (the best is 0), and the scope that it stands for.
-    fn as_scope(&self, place: usize, role: Option<&str>, wanted: &str) -> Option<(Fit, u8, usize)> {
-        let node = &self.nodes[place];
-        let is_layout = node.role.is_table() && self.collection_at(place).is_none();
-        if node.leaves == 0 || is_layout {
-            return None;
-        }
-        if let Some(word) = role {
-            let fit = match () {
-                () if !node.role.goes_by(word) => None,
-                () if wanted.is_empty() => Some(Fit::Exact),
-                () if node.has_name() && !node.role.is_row() => fit(&node.name, wanted),
-                () => fit(&self.text_in(place, 2000), wanted),
-            };
-            return Some((fit?, 0, if node.is_control() { self.holder(place) } else { place }));
-        }
-        if is_container(node) {
-            let by_role = node.role.goes_by(wanted).then_some((
-                Fit::Exact,
-                u8::from(node.role.word() != wanted && !node.role.is_landmark()),
-                place,
-            ));
-            let by_name = || Some((fit(&node.name, wanted)?, 1, place));
-            return by_role.or_else(by_name);
-        }
-        if node.role == Role::Heading {
-            let record = self.records_around(place).next();
-            let is_its_title = |&record: &usize| (record..place).all(|at| self.nodes[at].role != Role::Heading);
-            return Some((fit(&node.name, wanted)?, 2, record.filter(is_its_title).unwrap_or(place)));
-        }
-        let is_leaf = node.is_text() && !node.is(Flags::REPEATED) || node.is_control() || node.is_picture();
-        let fit =
-            is_leaf.then(|| [&node.name, node.value()].into_iter().filter_map(|text| fit(text, wanted)).min())??;
-        Some((fit, if self.records_around(place).next().is_some() { 3 } else { 4 }, self.holder(place)))
-    }
-
-    /// A container itself; for a control or a text, its record.
-    pub fn scope_of(&self, element: ElementId) -> Option<Scope> {
-        let place = self.place(element)?;
-        if Stretch::of(element).is_some() {
-            return Some(Scope { element });
-        }
-        let node = &self.nodes[place];
-        let has_parts = node.is(Flags::SELECT) || self.controls_among(place + 1..node.end()).next().is_some();
-        let is_leaf = node.is_control() && !has_parts || node.role == Role::Text;
-        Some(Scope { element: self.nodes[if is_leaf { self.holder(place) } else { place }].id })
-    }
-
-    pub fn is_within(&self, element: ElementId, scope: &Scope) -> bool {
-        self.place(element).is_some_and(|place| self.places_in(Some(scope)).contains(&place))
-    }
-
-    /// The record that a leaf belongs to, or failing that, the smallest box that has a control beside it.
-    fn holder(&self, place: usize) -> usize {
-        let says_more = |&at: &usize| self.nodes[at].leaves > self.nodes[place].leaves;
-        let has_control = |&at: &usize| self.nodes[at].holds.intersects(Holds::CONTROL);
-        let record = self.records_around(place).take(3).filter(says_more).find(has_control);
-        let small_box = || {
-            let mut boxes = self.ancestors(place).take(4).take_while(|&at| at != 0 && self.nodes[at].weight <= 600);
-            boxes.find(|at| says_more(at) && has_control(at))
-        };
-        let block = || self.lines.get(self.lines_of(self.subtree(place)).start).map(|line| line.owner);
-        record.or_else(|| self.records_around(place).next()).or_else(small_box).or_else(block).unwrap_or(place)
-    }
-
-    /// The nodes that a container, a table or a heading stands for.
-    pub(crate) fn extent(&self, place: usize) -> Range<usize> {
-        let section = || {
-            let at = self.sections.binary_search_by_key(&place, |section| section.places.start).ok()?;
-            Some(self.sections[at].places.clone())
-        };
-        self.table_at(place).map(|table| table.places.clone()).or_else(section).unwrap_or_else(|| self.subtree(place))
-    }
-
-    /// None, if the scope's element is not in this document.
-    pub(crate) fn places_in(&self, scope: Option<&Scope>) -> Range<usize> {
-        let Some(scope) = scope else { return 0..self.nodes.len() };
-        let Some(place) = self.place(scope.element) else { return 0..0 };
-        let Some(stretch) = Stretch::of(scope.element) else { return self.extent(place) };
-        let end = self.lines.get(stretch.lines(self, place).end).map_or(self.nodes.len(), |next| next.start);
-        place..end.max(place + 1)
-    }
-
-    pub(crate) fn lines_in(&self, scope: Option<&Scope>) -> Range<usize> {
-        match scope.and_then(|scope| Stretch::of(scope.element).zip(self.place(scope.element))) {
-            Some((stretch, place)) => stretch.lines(self, place),
-            None => self.lines_of(self.places_in(scope)),
-        }
-    }
-
-    /// The name of the container or section around a node.
-    pub(crate) fn locate(&self, place: usize) -> Option<String> {
-        let line = self.lines_of(self.subtree(place)).next()?;
-        let label = self.labels_around(line).next().map(|label| self.lines[label].owner);
-        let heading = self.sections_around(line).next().map(|section| section.places.start);
-        let node = &self.nodes[label.max(heading)?];
-        Some(if node.has_name() { shorten(&node.name, 48) } else { node.role.word().to_owned() })
-    }
-}
-
-fn is_container(node: &Node) -> bool {
-    use Role::*;
-    node.role.is_landmark() && node.role != Root
-        || node.role.is_table()
-        || node.is(Flags::SELECT)
-        || matches!(node.role, Form | Region | Group | RadioGroup | Article | Figure | List | Toolbar | Canvas)
-        || matches!(node.role, TabList | TabPanel | Menu | Tree | Listbox)
-        || node.role == Generic && node.has_name() && !node.is_picture() && !node.is_control()
 }
