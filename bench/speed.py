@@ -142,7 +142,7 @@ def main() -> int:
     parser.add_argument(
         "--pages",
         type=plan,
-        default="start:7,checkout:11,200:9,2000:7,20000:1",
+        default="start:7,checkout:11,200:9,2000:15,20000:2",
         help="each with its rounds: `start` (from nothing running), `checkout`, or a number of rows",
     )
     parser.add_argument("--tools", type=harness.names_from(list(DRIVERS)), default=",".join(DRIVERS), help="the tools")

@@ -7,6 +7,7 @@
 const PHRASING = /^(a|abbr|code|del|em|img|ins|label|mark|q|s|strong|sub|sup|svg|time)$/;
 const STYLING = /^(span|b|i|u|font|small)$/;
 const VALUED_TYPES = /^(number|range|date|time|datetime-local|month|week|color)$/;
+const NATIVE_CONTROL = /^(button|input|select|textarea|summary)$/;
 const RECAST = `:is(a[href],button)[role]:not(${CONTROL_ROLES.split(" ").map((role) => `[role=${role}]`)})`;
 const MOST_HELD = 20;
 const MOST_SEARCHED = 2000;
@@ -52,9 +53,9 @@ function factsOf(element, style, look, outer) {
     facts.icon = tellingWords(icons.slice(0, 4).flatMap(iconNames));
   }
 
-  const control = element.localName === "button" || element.matches(CONTROLS);
+  const control = NATIVE_CONTROL.test(element.localName) || (!plain && element.matches(CONTROLS));
   // A button or a link works whatever role it was given.
-  const recast = control && element.matches(RECAST);
+  const recast = control && !plain && element.matches(RECAST);
   const clickable = recast ? "declared" : control || facts.editor ? null : clickability(element, look, outer);
   if (clickable) Object.assign(facts, { clickable, holds: heldBy(element) }, clickable === "label" && labelFacts(element));
   if (control || clickable) {

@@ -155,7 +155,11 @@ class Walk {
       this.fingerprint(element, display);
       return null;
     }
-    if (style.contentVisibility === "auto") reveal(element);
+    let { contentVisibility } = style;
+    if (contentVisibility === "auto") {
+      reveal(element);
+      ({ contentVisibility } = style);
+    }
     // An icon or a chart is hidden from the tree as decoration. Controls are hidden while a pop-up has taken over.
     const holdsControls = () => Boolean(element.querySelector(CONTROLS) ?? shadowOf(element)?.querySelector(CONTROLS));
     const withdrawn = outer.withdrawn || ((element.ariaHidden === "true" || element.hasAttribute("inert")) && holdsControls());
@@ -166,7 +170,7 @@ class Walk {
       const generated = this.generated ? generatedContent(element, display) : "";
       this.counters ||= generated.includes("counter");
       const marker = display === "list-item" ? style.listStyleType : "";
-      const more = style.contentVisibility + style.textTransform + style.whiteSpace + style.getPropertyValue("interactivity");
+      const more = contentVisibility + style.textTransform + style.whiteSpace + style.getPropertyValue("interactivity");
       const state = liveState(element);
       if (state) this.states.push([element, state]);
       // What a canvas draws is in the facts alone.
