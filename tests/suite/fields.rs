@@ -149,3 +149,12 @@ fn a_label_leads_past_a_list_to_the_box_that_takes_text() {
     browse.ok(&["fill", "price", "99"]);
     assert_eq!(browse.eval("price.value"), "99");
 }
+
+#[test]
+fn a_nameless_opener_goes_by_its_role() {
+    let site = Site::new().page(
+        "/",
+        "<div role=combobox tabindex=0 aria-expanded=false aria-controls=more>Label</div><p id=more hidden>Archived ones",
+    );
+    assert_has(&open(&Browse::new(), &site, "/", &["archived"]), "hidden until that combobox is clicked");
+}

@@ -245,3 +245,13 @@ fn content_that_holds_a_live_region_is_no_message() {
     browse.eval("out.innerHTML = `<div>${'<p>A row of some length</p>'.repeat(9)}<p role=status>9 rows</p></div>`; 0");
     assert_lacks(&browse.ok(&["click", "Nothing"]), "A row");
 }
+
+#[test]
+fn what_a_new_page_builds_and_replaces_is_no_message() {
+    let next = "<h1>Feed</h1><div id=feed></div><script>setTimeout(() => { feed.innerHTML = `<p>${'An early entry. '.repeat(9)}`;
+                setTimeout(() => feed.innerHTML = '<p>All entries', 100) }, 100)</script>";
+    let (_site, browse, _) = open_on(Site::new().page("/next", next), "<a href=/next>Next</a>");
+    let report = browse.ok(&["click", "Next"]);
+    assert_has(&report, "All entries");
+    assert_lacks(&report, "early");
+}

@@ -10,7 +10,7 @@ use crate::turn::Turn;
 const MOST_NOTICES: usize = 10;
 const MOST_MESSAGES: usize = 4;
 /// A text with no live role that is longer than this, and stays, is the page's content rather than a message.
-const LONGEST_PLAIN: usize = 120;
+pub(crate) const LONGEST_PLAIN: usize = 120;
 
 impl Turn<'_> {
     /// Adds all that has happened and that the report does not tell already.

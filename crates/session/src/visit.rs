@@ -6,6 +6,7 @@ use browse_page::{After, Arrival, Dialog, Fault, Message, Settled, Tab, Travel, 
 use browse_protocol::{Code, Command, Error, ViewOptions};
 use serde_json::json;
 
+use crate::news::LONGEST_PLAIN;
 use crate::report::{Report, Verdict};
 use crate::turn::Turn;
 
@@ -109,9 +110,14 @@ impl Turn<'_> {
         note_busy(&mut report, settled);
         // A page that builds itself passes through many texts; after an action, one of them may be its only answer.
         let answers = matches!(self.request.command, Command::Act(_) | Command::Dialog { .. });
-        let flashed = |message: &Message| message.gone && !message.is_progress() && (message.live || answers);
+        let may_answer = |message: &Message| answers && message.text.chars().count() <= LONGEST_PLAIN;
+        let flashed =
+            |message: &Message| message.gone && !message.is_progress() && (message.live || may_answer(message));
         self.memory.unsaid.extend(tab.take_messages().into_iter().filter(flashed));
-        match self.show(tab, view, &mut report).await {
+        let shown = self.show(tab, view, &mut report).await;
+        // It goes on building while it is read, and that is no more news than what came before.
+        self.memory.unsaid.extend(tab.take_messages().into_iter().filter(|message| message.live || flashed(message)));
+        match shown {
             Err(Fault::Dialog(dialog)) => Ok(dialog_report(&dialog, report)),
             shown => shown.map(|()| report),
         }

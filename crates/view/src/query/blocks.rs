@@ -239,7 +239,13 @@ impl Blocks {
             draft.push(out.after(if is_under_label { " " } else { "" }));
             for &(control, nth) in &shown.hidden {
                 let text = hidden_sentences(document, control).into_iter().nth(nth).unwrap_or_default();
-                let opener = quote(&document.name_of(control));
+                // A nameless opener stands on the line above.
+                let name = document.name_of(control);
+                let opener = if name.is_empty() {
+                    format!("that {}", document.nodes[control].role.word())
+                } else {
+                    quote(&name)
+                };
                 draft.push(Out::from(format!("… hidden until {opener} is clicked: {}", quote(&text))));
             }
         }
