@@ -137,3 +137,15 @@ fn an_input_that_lets_the_pointer_through_is_reached_by_its_wrapper() {
     browse.ok(&["click", "combobox \"State\""]);
     assert_eq!(browse.eval("opened"), "true");
 }
+
+#[test]
+fn an_option_that_is_only_highlighted_is_still_clicked() {
+    let (_site, browse, _) = open(
+        "<div role=combobox tabindex=0 aria-label=Tags aria-expanded=false id=box>none</div>
+         <div id=list role=listbox aria-multiselectable=true hidden><p role=option aria-selected=true>red<p role=option>blue</div>
+         <script>const show = (open) => [list.hidden, box.ariaExpanded] = [!open, open];
+         box.onclick = () => show(true); onkeydown = () => show(false);
+         list.onclick = ({ target }) => box.textContent = target.textContent</script>",
+    );
+    assert_has(&browse.ok(&["select", "Tags", "red"]), "= \"red\"");
+}

@@ -112,7 +112,8 @@ impl Turn<'_> {
             return Err(Fault::Gone);
         };
         if opening.is_inline() {
-            return self.click_option(tab, opened, opened.pick(wanted)?, watch).await;
+            let option = opened.pick(wanted)?;
+            return if opened.marks(option) { Ok(()) } else { self.click_option(tab, opened, option, watch).await };
         }
         let typable = is_typable(field);
         // A search box may come with the list.
@@ -144,6 +145,11 @@ impl Turn<'_> {
                 let is_combobox = subject.before.document.element(id).is_some_and(|widget| widget.role == "combobox");
                 if is_combobox || field.type_name == "combobox" || typable {
                     watch.expect(element, field, Expected::Choice(option.name.clone()));
+                }
+                // Some lists mark the option under the highlight too, so the widget itself must have shown it.
+                let was_shown = [&field.shown, &field.value].iter().any(|text| text.contains(&option.name));
+                if offer.marks(option) && was_shown {
+                    return Ok(());
                 }
                 self.click_option(tab, offer, option, watch).await
             }

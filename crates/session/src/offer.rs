@@ -84,6 +84,11 @@ impl Offer {
         !self.has_exactly(&words.join(" ")) && words.iter().all(takes)
     }
 
+    /// Whether an option is marked in a list that takes several, where a second click would take it back.
+    pub fn marks(&self, option: &Element) -> bool {
+        option.states.iter().any(|state| state == "selected") && self.page.document.is_one_of_several(option.id)
+    }
+
     fn names(&self) -> Vec<&str> {
         self.options.iter().map(|option| option.name.as_str()).collect()
     }
@@ -169,10 +174,6 @@ impl Turn<'_> {
         option: &Element,
         watch: &mut Watch,
     ) -> Result<(), Fault> {
-        // A second click would take it back.
-        if option.states.iter().any(|state| state == "selected") && offer.page.document.is_one_of_several(option.id) {
-            return Ok(());
-        }
         let target = Target::Name { role: None, name: option.name.clone() };
         let aim = match self.check(tab, &offer.page, option.id, &Action::Click).await? {
             Ok(subject) => subject.aim.ok_or(Fault::Gone)?,
