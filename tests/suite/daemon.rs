@@ -43,9 +43,11 @@ fn the_daemon_keeps_none_of_its_callers_pipes_and_leaves_its_group() {
     let browse = Browse::new();
     // The substitution ends only when every copy of its pipe is closed, those on 5 and 7 too.
     assert_eq!(browse.shell(r#"x=$("$BROWSE" eval 1+1 5>&1 7>&2); echo "$x""#).ok(), "2");
-    let daemon = rustix::process::Pid::from_raw(browse.daemon_pid());
-    assert_ne!(rustix::process::getsid(daemon).unwrap(), rustix::process::getsid(None).unwrap());
-    assert_ne!(rustix::process::getpgid(daemon).unwrap(), rustix::process::getpgrp());
+    // SAFETY: both only read. Not through rustix, which panics on the id 0 that a child of a container's init has.
+    let place = |pid| unsafe { [libc::getsid(pid), libc::getpgid(pid)] };
+    for (daemons, ours) in place(browse.daemon_pid()).into_iter().zip(place(0)) {
+        assert!(daemons > 0 && daemons != ours, "{daemons} and {ours}");
+    }
 }
 
 #[test]
