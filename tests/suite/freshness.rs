@@ -1,7 +1,7 @@
 //! Reading only what has changed never gives a stale answer: two sessions get the same random changes, and the one
 //! that may take short cuts must say exactly what the one that reads whole trees says.
 
-use browse_tests::{Browse, Site, assert_has, handle};
+use browse_tests::{Browse, Site, assert_has, eventually, handle};
 use serde_json::json;
 
 /// SplitMix64, so that a failure can be repeated.
@@ -51,6 +51,26 @@ fn a_view_equals_that_of_a_fresh_tree() {
             without_handle(&browse.ok(&["snapshot", "--full", "--fresh"])),
             "kind {kind}"
         );
+    }
+}
+
+/// Chrome answers some calls ahead of those queued before them, and a busy page gives it every chance to.
+#[test]
+fn a_style_edit_on_a_busy_page_is_seen() {
+    let (site, browse) = (Site::new(), Browse::new());
+    browse.ok(&[&site.url("/changes.html")]);
+    let mut outsider = browse.cdp().tab("changes.html");
+    for (transform, caption) in [("uppercase", "STOCK"), ("lowercase", "stock"), ("none", "Stock")] {
+        for _ in 0..2 {
+            browse.ok(&["snapshot", "--full"]);
+        }
+        let edit = format!(
+            "sheet.sheet.insertRule('#caption {{ text-transform: {transform} }}', sheet.sheet.cssRules.length);
+            fetch('/{transform}'); for (const end = Date.now() + 400; Date.now() < end;);"
+        );
+        outsider.send("Runtime.evaluate", json!({ "expression": edit }));
+        eventually("the edit was made", || site.hits(&format!("/{transform}")) == 1);
+        assert_has(&browse.ok(&["snapshot", "--full"]), &format!("textbox \"{caption}\""));
     }
 }
 

@@ -201,9 +201,9 @@ impl Tab {
         };
 
         // The walk comes first: whatever changes after it is then counted as changed next time.
-        let walk = self.walk(&agent, known.map(|(_, walk)| walk), patience);
-        let early = known.is_none().then(whole_tree);
-        let walk = walk.await;
+        let mut early = None;
+        let behind = || early = known.is_none().then(whole_tree);
+        let walk = self.walk(&agent, known.map(|(_, walk)| walk), patience, behind).await;
         if let Some(frame) = self.state().frames.get_mut(&frame.id) {
             frame.unresponsive = frame.parent.is_some() && matches!(walk, Err(Fault::Timeout(_)));
         }

@@ -1,6 +1,5 @@
 //! Has our script walk a frame for its facts and its changes, unless the last walk provably still holds.
 
-use std::future::Future;
 use std::sync::Arc;
 
 use browse_view::{BackendId, DocumentId, ElementFacts};
@@ -66,30 +65,30 @@ impl Walk {
 }
 
 impl Tab {
-    /// Without a `last` walk, every call is queued before this returns.
-    pub(crate) fn walk<'a>(
-        &'a self,
+    /// `behind` is called once a new scan is queued, so that its own calls can follow without a wait.
+    pub(crate) async fn walk(
+        &self,
         agent: &Agent,
-        last: Option<&'a Walk>,
+        last: Option<&Walk>,
         deadline: Deadline,
-    ) -> impl Future<Output = Result<Walk, Fault>> + use<'a> {
+        behind: impl FnOnce(),
+    ) -> Result<Walk, Fault> {
         let agent = Agent { document: None, ..agent.clone() };
-        let glance = self.run::<Option<Glance>, _>(&agent, "glance", [], deadline);
+        let glance = self.run::<Option<Glance>, _>(&agent, "glance", [], deadline).await?;
+        // Chrome answers this call out of turn, even in the middle of a script. Only by waiting on both sides of it do
+        // we know that its counts lie between the glance and the scan.
         let metrics = agent.channel.call("Performance.getMetrics", json!({}));
-        let start_scan = move || self.run::<Scan, _>(&agent, "scan", [], deadline);
-        let early = last.is_none().then(&start_scan);
-        async move {
-            let glance = glance.await?;
-            let passes = passes(&self.ask(metrics, deadline).await.map_err(gone_if_refused)?);
-            if let (Some(last), Some(glance)) = (last, glance)
-                && (glance.document, glance.serial) == (last.scan.document, last.scan.serial)
-                && passes.is_some_and(|passes| Some(passes) == last.passes)
-            {
-                return Ok(Walk { scan: last.scan.clone(), seen: glance.seen, passes });
-            }
-            let scan = early.unwrap_or_else(start_scan).await?;
-            Ok(Walk { seen: scan.seen.clone(), scan: Arc::new(scan), passes })
+        let passes = passes(&self.ask(metrics, deadline).await.map_err(gone_if_refused)?);
+        if let (Some(last), Some(glance)) = (last, glance)
+            && (glance.document, glance.serial) == (last.scan.document, last.scan.serial)
+            && passes.is_some_and(|passes| Some(passes) == last.passes)
+        {
+            return Ok(Walk { scan: last.scan.clone(), seen: glance.seen, passes });
         }
+        let scan = self.run::<Scan, _>(&agent, "scan", [], deadline);
+        behind();
+        let scan = scan.await?;
+        Ok(Walk { seen: scan.seen.clone(), scan: Arc::new(scan), passes })
     }
 }
 
