@@ -54,6 +54,26 @@ fn a_view_equals_that_of_a_fresh_tree() {
     }
 }
 
+/// No fingerprint holds these properties: only Chrome's count of layout passes gives them away.
+#[test]
+fn a_rare_style_rule_is_seen() {
+    let (site, browse) = (Site::new(), Browse::new());
+    let mut last = browse.ok(&[&site.url("/changes.html"), "--full"]);
+    let mut outsider = browse.cdp().tab("changes.html");
+    for rule in [
+        "#quoted::first-letter { text-transform: uppercase }",
+        "q { quotes: '<' '>' }",
+        "#more::details-content { content-visibility: visible }",
+    ] {
+        outsider.call("Runtime.evaluate", json!({ "expression": format!("sheet.sheet.insertRule(`{rule}`)") }));
+        let quick = browse.ok(&["snapshot", "--full"]);
+        let fresh = browse.ok(&["snapshot", "--full", "--fresh"]);
+        assert_ne!(without_handle(&fresh), without_handle(&last), "{rule} changed nothing");
+        assert_eq!(without_handle(&quick), without_handle(&fresh), "{rule}");
+        last = fresh;
+    }
+}
+
 /// Chrome answers some calls ahead of those queued before them, and a busy page gives it every chance to.
 #[test]
 fn a_style_edit_on_a_busy_page_is_seen() {

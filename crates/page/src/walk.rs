@@ -58,9 +58,14 @@ impl Walk {
     pub fn changed_since(&self, last: &Self) -> Option<&[Vec<BackendId>]> {
         match self.scan.serial.checked_sub(last.scan.serial)? {
             0 => Some(&[]),
-            1 => self.scan.changed.as_deref(),
+            // Fingerprints hold only the usual styles, so a layout that no region explains may be a rarer one's work.
+            1 => self.scan.changed.as_deref().filter(|regions| !regions.is_empty() || self.layouts() == last.layouts()),
             _ => None,
         }
+    }
+
+    fn layouts(&self) -> Option<f64> {
+        self.passes.map(|[_, layouts]| layouts)
     }
 }
 

@@ -51,6 +51,7 @@ hear("listeners", (element, kinds) => {
   if (element.isConnected) touch(parentOf(element));
 });
 hear("shadow", (root) => {
+  if (shadowRoots.has(root.host)) return;
   shadowRoots.set(root.host, root);
   observe(root);
   if (root.host.isConnected) touch(parentOf(root.host));

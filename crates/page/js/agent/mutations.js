@@ -12,6 +12,7 @@ const LATELY_MS = 2500;
 const OWN_STATE = /^(class|style|data-.*|aria-(selected|checked|pressed|expanded|current|busy|sort|value.*))$/;
 /** Attributes that tie one element to another. */
 const TIES = /^(id|for|list|form|usemap|popovertarget|commandfor|aria-(owns|modal|activedescendant))$/;
+const REFLECTED = /^(popovertarget|commandfor|aria-(labelledby|describedby|errormessage|details|controls|owns|activedescendant))$/;
 /** Classes that come with the pointer or the focus, whether or not a click does anything. */
 const IN_PASSING = /focus|hover|ripple|touched|pristine|mouse|pointer|wave/i;
 const INPUT = /^(pointer|mouse|key|drag|drop|wheel|focus|blur|(dbl)?click|contextmenu|(before)?input|change|submit)/;
@@ -129,7 +130,10 @@ function noteEdit(holder, old, fresh, origin) {
  */
 function noteAttribute(element, { attributeName, oldValue }, origin) {
   const name = attributeName ?? "";
-  if (element.getAttribute(name) === oldValue) return;
+  const now = element.getAttribute(name);
+  // A tie made by a property such as `ariaLabelledByElements` leaves its attribute empty, whatever it points at.
+  if (now === "" && REFLECTED.test(name)) touchAll();
+  if (now === oldValue) return;
   if (TIES.test(name)) touchAll();
   else touch(OWN_STATE.test(name) ? element : parentOf(element));
   // The page may be about to hide what we made it render.

@@ -70,15 +70,16 @@ function after(owner, name, note) {
 }
 
 /**
- * Runs `note` once a property has been set.
+ * Runs `note` once a property has been read or set.
+ * @param {"get" | "set"} access
  * @param {any} owner
  * @param {string} name
- * @param {(self: any, args: any[]) => void} note
+ * @param {(self: any, args: any[], result: any) => void} note
  */
-function afterSet(owner, name, note) {
+function afterAccess(access, owner, name, note) {
   const descriptor = owner && getOwnPropertyDescriptor(owner, name);
-  if (!descriptor?.set) return;
-  after(descriptor, "set", note);
+  if (!descriptor?.[access]) return;
+  after(descriptor, access, note);
   defineProperty(owner, name, descriptor);
 }
 

@@ -142,8 +142,8 @@ for (const pen of [window.CanvasRenderingContext2D?.prototype, window.OffscreenC
 }
 
 for (const canvas of [HTMLCanvasElement.prototype, window.OffscreenCanvas?.prototype]) {
-  afterSet(canvas, "width", blank);
-  afterSet(canvas, "height", blank);
+  afterAccess("set", canvas, "width", blank);
+  afterAccess("set", canvas, "height", blank);
   after(canvas, "getContext", (self, [kind], context) => {
     if (context && kind !== "2d") drawingOf(self).opaque = true;
   });

@@ -34,12 +34,14 @@ after(EventTarget.prototype, "removeEventListener", (self, [type, listener]) => 
 });
 for (const { prototype } of [HTMLElement, SVGElement]) {
   for (const type of [...PRESSES, ...DROPS]) {
-    afterSet(prototype, `on${type}`, (self, [handler]) => noteListener(self, type, "property", Boolean(handler)));
+    afterAccess("set", prototype, `on${type}`, (self, [handler]) => noteListener(self, type, "property", Boolean(handler)));
   }
 }
 
 after(Element.prototype, "attachShadow", (_, __, root) => tell("shadow", root));
 
 const internals = window.ElementInternals?.prototype ?? {};
-for (const name of Object.getOwnPropertyNames(internals)) afterSet(internals, name, () => tell("unseen", null));
+for (const name of Object.getOwnPropertyNames(internals)) afterAccess("set", internals, name, () => tell("unseen", null));
 after(internals, "setValidity", () => tell("unseen", null));
+// This is how a page gets at a closed root that the parser made.
+afterAccess("get", internals, "shadowRoot", (_, __, root) => root && tell("shadow", root));
