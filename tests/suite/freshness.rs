@@ -74,6 +74,25 @@ fn a_rare_style_rule_is_seen() {
     }
 }
 
+/// The row that is drawn again explains the layout pass, and reading only that row finds nothing new.
+#[test]
+fn a_rare_style_rule_beside_a_redrawn_row_is_never_called_unchanged() {
+    let (site, browse) = (Site::new(), Browse::new());
+    browse.ok(&[&site.url("/changes.html"), "--full"]);
+    browse.eval(
+        "window.restyle = (to) => {
+            sheet.sheet.insertRule(`#quoted::first-letter { text-transform: ${to} }`, sheet.sheet.cssRules.length);
+            const text = row(3).cells[0].firstChild;
+            text.replaceWith(text.data);
+        };
+        row(5).querySelector('button').onclick = () => restyle('none')",
+    );
+    browse.ok(&["snapshot", "--full"]);
+    browse.eval("restyle('uppercase')");
+    assert_has(&browse.ok(&["diff"]), "Said");
+    assert_has(&browse.ok(&["click", "Open 5"]), "said");
+}
+
 /// Chrome answers some calls ahead of those queued before them, and a busy page gives it every chance to.
 #[test]
 fn a_style_edit_on_a_busy_page_is_seen() {

@@ -61,6 +61,20 @@ pub struct Reading {
     walks: Vec<Walk>,
 }
 
+impl Reading {
+    /// Whether some tree was pieced together from regions.
+    pub fn is_pieced(&self) -> bool {
+        self.capture.raw_trees().is_none()
+    }
+
+    /// Whether a rare style, which no fingerprint holds, may have changed text outside the regions that were read.
+    pub fn may_lack_a_change_since(&self, before: &Self) -> bool {
+        let same_layout = self.walks.len() == before.walks.len()
+            && self.walks.iter().zip(&before.walks).all(|(now, then)| now.has_layout_of(then));
+        self.is_pieced() && !same_layout
+    }
+}
+
 impl Capture {
     /// Each frame's bytes, unless some tree was pieced together.
     pub fn raw_trees(&self) -> Option<Vec<&[u8]>> {

@@ -59,13 +59,14 @@ impl Walk {
         match self.scan.serial.checked_sub(last.scan.serial)? {
             0 => Some(&[]),
             // Fingerprints hold only the usual styles, so a layout that no region explains may be a rarer one's work.
-            1 => self.scan.changed.as_deref().filter(|regions| !regions.is_empty() || self.layouts() == last.layouts()),
+            1 => self.scan.changed.as_deref().filter(|regions| !regions.is_empty() || self.has_layout_of(last)),
             _ => None,
         }
     }
 
-    fn layouts(&self) -> Option<f64> {
-        self.passes.map(|[_, layouts]| layouts)
+    /// Whether Chrome is known to have laid nothing out since `last`.
+    pub fn has_layout_of(&self, last: &Self) -> bool {
+        matches!((self.passes, last.passes), (Some([_, now]), Some([_, then])) if now == then)
     }
 }
 

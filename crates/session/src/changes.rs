@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use browse_page::{Fault, Notice, Reading, RequestEntry, Settled, Slip, clip, short_url};
+use browse_page::{Fault, Freshness, Notice, Reading, RequestEntry, Settled, Slip, clip, short_url};
 use browse_protocol::{Action, Code, Error};
 use browse_view::{DiffOptions, escape, quote};
 use serde_json::{Value, json};
@@ -67,7 +67,7 @@ impl Turn<'_> {
                 if old.is_only_overlay() { options.behind.clone() } else { Some(before.document.clone()) };
         }
         let uids = &mut self.memory.uids;
-        let diff = block_in_place(|| {
+        let mut diff = block_in_place(|| {
             uids.after_action(old, new, watch.id);
             browse_view::diff(old, new, &options, uids)
         });
@@ -79,6 +79,12 @@ impl Turn<'_> {
             // With nothing else to show for it, even a spinner or a highlight is an effect.
             add_messages(&mut report, "came and went", progress);
             extras = self.unseen_changes(watch, after, value_changed);
+        }
+
+        if !happened && diff.is_empty() && extras.is_empty() && after.may_lack_a_change_since(before) {
+            // A few regions cannot prove that the rest is the same.
+            let whole = tab.read(Freshness::Whole, self.last_look()).await?;
+            diff = block_in_place(|| browse_view::diff(old, &whole.document, &options, &mut self.memory.uids));
         }
 
         let changed = happened || !diff.is_empty() || !extras.is_empty();

@@ -1,6 +1,6 @@
 //! `browse diff`: since the last view, since a handle, or between two handles.
 
-use browse_page::Fault;
+use browse_page::{Fault, Freshness};
 use browse_protocol::{Code, Command, Error, Reply, Request, ViewOptions};
 use browse_store::Store;
 use browse_view::{DiffOptions, Document, Facts, Tree, Uids};
@@ -24,6 +24,13 @@ impl Turn<'_> {
         };
         let tab = self.tab()?;
         let now = tab.read(current(view), self.deadline).await?;
+        self.check_page(&tab)?;
+        let report = block_in_place(|| compare(before, &now.document, view, &mut self.memory.uids));
+        if report.verdict != Some(Verdict::Unchanged) || !now.is_pieced() {
+            return Ok(report);
+        }
+        // A few regions cannot prove that the rest is the same.
+        let now = tab.read(Freshness::Whole, self.deadline).await?;
         self.check_page(&tab)?;
         Ok(block_in_place(|| compare(before, &now.document, view, &mut self.memory.uids)))
     }

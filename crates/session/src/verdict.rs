@@ -187,7 +187,7 @@ impl Turn<'_> {
     }
 
     /// The page is looked at even when waiting for it has used up the time.
-    fn last_look(&self) -> Deadline {
+    pub fn last_look(&self) -> Deadline {
         Deadline::brief(self.deadline.left().max(std::time::Duration::from_secs(1)))
     }
 
