@@ -20,7 +20,7 @@ pub(crate) const OBJECT_GROUP: &str = "browse";
 
 /// Our script in one document.
 #[derive(Clone)]
-pub(crate) struct Agent {
+pub(crate) struct IsolatedWorld {
     pub frame: String,
     pub channel: Channel,
     pub world: World,
@@ -29,9 +29,9 @@ pub(crate) struct Agent {
 
 /// A live handle to a node. It is good until the end of the command.
 #[derive(Clone)]
-pub struct Element {
+pub struct ElementHandle {
     pub id: ElementId,
-    pub(crate) agent: Agent,
+    pub(crate) agent: IsolatedWorld,
     object: String,
 }
 
@@ -42,7 +42,7 @@ pub struct Presence {
     pub disabled: bool,
 }
 
-impl Element {
+impl ElementHandle {
     pub(crate) fn arg(&self) -> Value {
         json!({ "objectId": self.object })
     }
@@ -58,7 +58,7 @@ pub(crate) fn arg(value: impl serde::Serialize) -> Value {
     json!({ "value": value })
 }
 
-impl Agent {
+impl IsolatedWorld {
     pub fn of(frame: &Frame) -> Option<Self> {
         let world = frame.world.clone()?;
         Some(Self { frame: frame.id.clone(), channel: frame.channel.clone(), world, document: frame.document })
@@ -90,7 +90,7 @@ impl Tab {
     /// Runs a method of `js/agent/entry.js`. The call is queued at once; nodes in its result become backend ids.
     pub(crate) fn run<T: DeserializeOwned, A: IntoIterator<Item = Value>>(
         &self,
-        agent: &Agent,
+        agent: &IsolatedWorld,
         method: &str,
         args: A,
         deadline: Deadline,
@@ -101,53 +101,63 @@ impl Tab {
     }
 
     /// The agent of a frame. Chrome makes the worlds of an empty frame only when they are first needed.
-    pub(crate) async fn agent(&self, frame: &str, deadline: Deadline) -> Result<Agent, Fault> {
+    pub(crate) async fn agent(&self, frame: &str, deadline: Deadline) -> Result<IsolatedWorld, Fault> {
         let known = self.state().frames.get(frame).cloned().ok_or(Fault::Gone)?;
-        if let Some(agent) = Agent::of(&known) {
+        if let Some(agent) = IsolatedWorld::of(&known) {
             return Ok(agent);
         }
         let create = known.channel.call("Page.createIsolatedWorld", json!({ "frameId": frame, "worldName": WORLD }));
         self.reply(create, deadline).await.map_err(gone_if_refused)?;
-        let agent = self.state().frames.get(frame).and_then(Agent::of).ok_or(Fault::Gone)?;
+        let agent = self.state().frames.get(frame).and_then(IsolatedWorld::of).ok_or(Fault::Gone)?;
         let source = json!({ "expression": self.hub.scripts.agent, "uniqueContextId": agent.world.unique });
         send(&agent.channel, "Runtime.evaluate", source);
         Ok(agent)
     }
 
-    pub(crate) async fn top_agent(&self, deadline: Deadline) -> Result<Agent, Fault> {
+    pub(crate) async fn top_agent(&self, deadline: Deadline) -> Result<IsolatedWorld, Fault> {
         self.agent(&self.target, deadline).await
     }
 
     /// The agents of the frames that have one, the top frame's first.
-    pub(crate) fn agents(&self) -> Vec<Agent> {
+    pub(crate) fn agents(&self) -> Vec<IsolatedWorld> {
         let frames = self.state().frames.in_order();
         frames
             .iter()
             .filter(|frame| !frame.unresponsive)
-            .filter_map(Agent::of)
+            .filter_map(IsolatedWorld::of)
             .take(browse_protocol::limits::FRAMES)
             .collect()
     }
 
-    fn agent_of(&self, document: DocumentId) -> Result<Agent, Fault> {
-        self.state().frames.iter().find(|frame| frame.document == Some(document)).and_then(Agent::of).ok_or(Fault::Gone)
+    fn agent_of(&self, document: DocumentId) -> Result<IsolatedWorld, Fault> {
+        self.state()
+            .frames
+            .iter()
+            .find(|frame| frame.document == Some(document))
+            .and_then(IsolatedWorld::of)
+            .ok_or(Fault::Gone)
     }
 
     /// Fails with [`Fault::Gone`] when the node or its document is no more.
-    pub async fn element(&self, id: ElementId, deadline: Deadline) -> Result<Element, Fault> {
+    pub async fn element(&self, id: ElementId, deadline: Deadline) -> Result<ElementHandle, Fault> {
         self.resolve(self.agent_of(id.document)?, id, deadline).await
     }
 
-    pub(crate) async fn resolve(&self, agent: Agent, id: ElementId, deadline: Deadline) -> Result<Element, Fault> {
+    pub(crate) async fn resolve(
+        &self,
+        agent: IsolatedWorld,
+        id: ElementId,
+        deadline: Deadline,
+    ) -> Result<ElementHandle, Fault> {
         let params =
             json!({ "backendNodeId": id.node, "executionContextId": agent.world.id, "objectGroup": OBJECT_GROUP });
         let reply: Value =
             self.ask(agent.channel.call("DOM.resolveNode", params), deadline).await.map_err(gone_if_refused)?;
         let object = reply["object"]["objectId"].as_str().ok_or(Fault::Gone)?.to_owned();
-        Ok(Element { id, agent, object })
+        Ok(ElementHandle { id, agent, object })
     }
 
-    pub async fn presence(&self, element: &Element, deadline: Deadline) -> Result<Presence, Fault> {
+    pub async fn presence(&self, element: &ElementHandle, deadline: Deadline) -> Result<Presence, Fault> {
         self.run(&element.agent, "presence", [element.arg()], deadline).await
     }
 
@@ -155,14 +165,14 @@ impl Tab {
     pub async fn select_css(
         &self,
         selector: &str,
-        within: Option<&Element>,
+        within: Option<&ElementHandle>,
         deadline: Deadline,
     ) -> Result<Vec<ElementId>, Fault> {
         let agents = within.map_or_else(|| self.agents(), |element| vec![element.agent.clone()]);
         let mut found = Vec::new();
         for agent in agents {
             let Some(document) = agent.document else { continue };
-            let args = [arg(selector), within.map_or_else(|| arg(()), Element::arg)];
+            let args = [arg(selector), within.map_or_else(|| arg(()), ElementHandle::arg)];
             let Some(nodes) = self.run::<Option<Vec<BackendId>>, _>(&agent, "select", args, deadline).await? else {
                 let message = format!(
                     "{} is not a CSS selector; correct it, or use a uid or a name",

@@ -6,8 +6,8 @@ use std::time::Duration;
 use browse_view::{BackendId, CanvasText, ElementId};
 use serde::{Deserialize, Serialize};
 
-use crate::agent::{Agent, arg};
-use crate::{Deadline, Element, Fault, Tab};
+use crate::agent::{IsolatedWorld, arg};
+use crate::{Deadline, ElementHandle, Fault, Tab};
 
 /// As many as `ALIGNMENTS` in `js/agent/aim.js`, and then the first again, so that a refusal leaves it in the middle.
 const SCROLLS: u32 = 4;
@@ -32,12 +32,12 @@ pub struct Needs {
 #[derive(Clone)]
 pub struct Aim {
     /// None for a bare point, which hits whatever is there.
-    pub element: Option<Element>,
+    pub element: Option<ElementHandle>,
     /// In the top frame's viewport.
     pub point: Point,
     /// In the viewport of the element's frame.
     pub(crate) local: Point,
-    pub(crate) agent: Agent,
+    pub(crate) agent: IsolatedWorld,
     drawn: Option<CanvasText>,
     /// The page has changed since it was last read, so the element may stand for another record now.
     pub page_changed: bool,
@@ -75,7 +75,7 @@ struct Sight {
 }
 
 impl Sight {
-    fn point(self, seen_from: &Element) -> Result<Point, Obstacle> {
+    fn point(self, seen_from: &ElementHandle) -> Result<Point, Obstacle> {
         self.point.ok_or_else(|| match self.refusal.as_str() {
             "detached" => Obstacle::Detached,
             "disabled" => Obstacle::Disabled,
@@ -96,7 +96,7 @@ impl Tab {
     /// `drawn` narrows the aim to one text on the canvas that `element` is.
     pub async fn aim(
         &self,
-        element: &Element,
+        element: &ElementHandle,
         needs: Needs,
         drawn: Option<&CanvasText>,
         deadline: Deadline,
@@ -131,7 +131,7 @@ impl Tab {
 
     async fn aim_once(
         &self,
-        element: &Element,
+        element: &ElementHandle,
         needs: Needs,
         drawn: Option<&CanvasText>,
         scroll: Option<u32>,
@@ -158,7 +158,7 @@ impl Tab {
     /// Carries a point out through the frames around it, checking that nothing covers them there.
     pub(crate) async fn to_top(
         &self,
-        from: &Agent,
+        from: &IsolatedWorld,
         mut point: Point,
         through_cover: bool,
         deadline: Deadline,
@@ -175,7 +175,7 @@ impl Tab {
     }
 
     /// The frame elements around a document, innermost first.
-    pub(crate) async fn holders(&self, from: &Agent, deadline: Deadline) -> Result<Vec<Element>, Fault> {
+    pub(crate) async fn holders(&self, from: &IsolatedWorld, deadline: Deadline) -> Result<Vec<ElementHandle>, Fault> {
         let mut holders = Vec::new();
         let mut id = from.frame.clone();
         while id != self.target {

@@ -4,7 +4,7 @@ use browse_protocol::{Code, Error};
 use browse_view::quote;
 
 use crate::pointer::missed;
-use crate::{Chord, Deadline, Element, Fault, Field, Needs, Press, Tab, clip};
+use crate::{Chord, Deadline, ElementHandle, Fault, Field, Needs, Press, Tab, clip};
 
 const MOST_LISTED: usize = 25;
 
@@ -71,7 +71,7 @@ impl Tab {
     /// Chooses in a drop-down that has the focus. On a closed one, every arrow key would be a change of its own.
     pub async fn choose_in_menu(
         &self,
-        select: &Element,
+        select: &ElementHandle,
         field: &Field,
         index: usize,
         deadline: Deadline,
@@ -98,7 +98,7 @@ impl Tab {
     /// Makes `indexes` the selection of a `select` that shows its options.
     pub async fn choose_in_list(
         &self,
-        select: &Element,
+        select: &ElementHandle,
         field: &Field,
         indexes: &[usize],
         deadline: Deadline,

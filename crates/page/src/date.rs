@@ -4,12 +4,12 @@ use browse_view::BackendId;
 use serde_json::{Value, json};
 
 use crate::journal::text;
-use crate::{Chord, Deadline, Element, Fault, Tab};
+use crate::{Chord, Deadline, ElementHandle, Fault, Tab};
 
 impl Tab {
     pub(crate) async fn fill_date(
         &self,
-        input: &Element,
+        input: &ElementHandle,
         kind: &str,
         value: &str,
         deadline: Deadline,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::agent::arg;
-use crate::{Deadline, Element, Fault, Tab};
+use crate::{Deadline, ElementHandle, Fault, Tab};
 
 /// A slider is moved by its arrow keys, a step at a time.
 const MOST_STEPS: f64 = 5000.0;
@@ -72,14 +72,14 @@ pub struct NativeOption {
 }
 
 impl Tab {
-    pub async fn field(&self, element: &Element, purpose: Purpose, deadline: Deadline) -> Result<Field, Fault> {
+    pub async fn field(&self, element: &ElementHandle, purpose: Purpose, deadline: Deadline) -> Result<Field, Fault> {
         self.run(&element.agent, "field", [element.arg(), arg(purpose)], deadline).await
     }
 
     /// The value that the field would hold for `text`. Refuses text that it cannot hold, before anything is lost.
     pub async fn check_value(
         &self,
-        element: &Element,
+        element: &ElementHandle,
         field: &Field,
         text: &str,
         deadline: Deadline,
@@ -119,7 +119,13 @@ impl Tab {
     }
 
     /// Replaces the value of a field that has the focus. `value` has passed [`Tab::check_value`].
-    pub async fn fill(&self, element: &Element, field: &Field, value: &str, deadline: Deadline) -> Result<(), Fault> {
+    pub async fn fill(
+        &self,
+        element: &ElementHandle,
+        field: &Field,
+        value: &str,
+        deadline: Deadline,
+    ) -> Result<(), Fault> {
         match field.kind {
             FieldKind::Date => self.fill_date(element, &field.type_name, value, deadline).await,
             FieldKind::Range => self.slide(element, field, value, deadline).await,
@@ -130,7 +136,7 @@ impl Tab {
 
     async fn replace_text(
         &self,
-        element: &Element,
+        element: &ElementHandle,
         field: &Field,
         text: &str,
         deadline: Deadline,
@@ -159,7 +165,13 @@ impl Tab {
         self.confirm_keys(element, deadline).await
     }
 
-    async fn slide(&self, element: &Element, field: &Field, value: &str, deadline: Deadline) -> Result<(), Fault> {
+    async fn slide(
+        &self,
+        element: &ElementHandle,
+        field: &Field,
+        value: &str,
+        deadline: Deadline,
+    ) -> Result<(), Fault> {
         let number = |text: &str| text.parse::<f64>().unwrap_or(0.0);
         let (goal, mut at, mut step) = (number(value), number(&field.value), field.step);
         let key = |up: bool| if up { "ArrowUp" } else { "ArrowDown" };

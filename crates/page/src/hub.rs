@@ -121,7 +121,7 @@ pub(crate) struct Shared {
     notices: VecDeque<Notice>,
 }
 
-pub struct Hub {
+pub struct SessionState {
     pub(crate) scripts: Scripts,
     settings: Mutex<Settings>,
     shared: Mutex<Shared>,
@@ -131,7 +131,7 @@ pub struct Hub {
     pub whole_trees_read: AtomicU64,
 }
 
-impl Hub {
+impl SessionState {
     pub(crate) fn new(settings: Settings) -> Self {
         Self {
             scripts: Scripts::new(settings.allowed_hosts.as_deref()),

@@ -5,14 +5,14 @@ use serde_json::json;
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::pointer::missed;
-use crate::{Chord, Deadline, Element, Fault, Tab};
+use crate::{Chord, Deadline, ElementHandle, Fault, Tab};
 
 /// A code or a masked number is short. In a longer text, no page moves the focus from key to key.
 const CAREFUL_KEYS: usize = 64;
 
 impl Tab {
     /// Whether the element has the focus afterwards.
-    pub async fn focus(&self, element: &Element, deadline: Deadline) -> Result<bool, Fault> {
+    pub async fn focus(&self, element: &ElementHandle, deadline: Deadline) -> Result<bool, Fault> {
         self.run(&element.agent, "takeFocus", [element.arg()], deadline).await
     }
 
@@ -36,7 +36,7 @@ impl Tab {
     }
 
     /// Types key by key, into `element` and on to wherever the focus moves.
-    pub async fn type_text(&self, element: &Element, text: &str, deadline: Deadline) -> Result<(), Fault> {
+    pub async fn type_text(&self, element: &ElementHandle, text: &str, deadline: Deadline) -> Result<(), Fault> {
         let text = text.replace("\r\n", "\n");
         let keys: Vec<&str> = text.graphemes(true).collect();
         self.arm(&element.agent, None, deadline).await?;
@@ -66,13 +66,13 @@ impl Tab {
     }
 
     /// Presses chords on `element`, which has the focus.
-    pub async fn press_on(&self, element: &Element, chords: &[Chord], deadline: Deadline) -> Result<(), Fault> {
+    pub async fn press_on(&self, element: &ElementHandle, chords: &[Chord], deadline: Deadline) -> Result<(), Fault> {
         self.arm(&element.agent, None, deadline).await?;
         self.press(chords, deadline).await?;
         self.confirm_keys(element, deadline).await
     }
 
-    pub(crate) async fn confirm_keys(&self, element: &Element, deadline: Deadline) -> Result<(), Fault> {
+    pub(crate) async fn confirm_keys(&self, element: &ElementHandle, deadline: Deadline) -> Result<(), Fault> {
         match self.receipt(&element.agent, deadline).await? {
             Some(receipt) if receipt.keys == 0 => Err(missed("the keys never reached the element's frame")),
             _ => Ok(()),
@@ -80,7 +80,7 @@ impl Tab {
     }
 
     /// Puts the caret after the text that is there.
-    pub async fn caret_to_end(&self, element: &Element, deadline: Deadline) -> Result<(), Fault> {
+    pub async fn caret_to_end(&self, element: &ElementHandle, deadline: Deadline) -> Result<(), Fault> {
         if !self.run::<bool, _>(&element.agent, "caretToEnd", [element.arg()], deadline).await? {
             self.press_key("Control+End", 1, deadline).await?;
             // Editors learn of a new selection from an event that comes a little later.

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::agent::arg;
 use crate::journal::{decode, text};
-use crate::{Deadline, Element, Fault, Tab};
+use crate::{Deadline, ElementHandle, Fault, Tab};
 
 /// Past this many pixels a side, Chrome repeats the picture or fails.
 const LONGEST_SIDE: f64 = 16_384.0;
@@ -32,7 +32,7 @@ impl Tab {
     pub async fn screenshot(
         &self,
         format: &str,
-        element: Option<&Element>,
+        element: Option<&ElementHandle>,
         full: bool,
         deadline: Deadline,
     ) -> Result<Picture, Fault> {
@@ -62,7 +62,7 @@ impl Tab {
     }
 
     /// Scrolls the element into view, and gives its box in the top frame's viewport.
-    async fn area_of(&self, element: &Element, deadline: Deadline) -> Result<Area, Fault> {
+    async fn area_of(&self, element: &ElementHandle, deadline: Deadline) -> Result<Area, Fault> {
         self.bring_into_view(element, deadline).await?;
         let mut area: Area = self.run(&element.agent, "box", [element.arg()], deadline).await?;
         if area.width < 1.0 || area.height < 1.0 {
@@ -81,9 +81,9 @@ impl Tab {
         for agent in self.agents() {
             let found =
                 uids.iter().zip(&elements).filter_map(|((uid, _), element)| Some((*uid, element.as_ref().ok()?)));
-            let (numbers, here): (Vec<u64>, Vec<&Element>) =
+            let (numbers, here): (Vec<u64>, Vec<&ElementHandle>) =
                 found.filter(|(_, element)| element.agent.frame == agent.frame).unzip();
-            let args: Vec<Value> = [arg(numbers)].into_iter().chain(here.into_iter().map(Element::arg)).collect();
+            let args: Vec<Value> = [arg(numbers)].into_iter().chain(here.into_iter().map(ElementHandle::arg)).collect();
             self.run::<(), _>(&agent, "drawUids", args, deadline).await?;
         }
         Ok(())

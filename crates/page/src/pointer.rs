@@ -8,8 +8,8 @@ use futures_util::future::try_join_all;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::agent::{Agent, arg};
-use crate::{Aim, Deadline, Element, Fault, Point, Tab};
+use crate::agent::{IsolatedWorld, arg};
+use crate::{Aim, Deadline, ElementHandle, Fault, Point, Tab};
 
 /// After a scroll, the browser may send the pointer to the wrong frame until it has drawn the new positions.
 const ROUTING_PATIENCE: Duration = Duration::from_millis(1500);
@@ -77,8 +77,13 @@ impl Tab {
     }
 
     /// Sets the frame's guard. Input takes a quicker road into the page than calls do, so this must be awaited.
-    pub(crate) async fn arm(&self, agent: &Agent, element: Option<&Element>, deadline: Deadline) -> Result<(), Fault> {
-        self.run(agent, "arm", [element.map_or_else(|| arg(()), Element::arg)], deadline).await
+    pub(crate) async fn arm(
+        &self,
+        agent: &IsolatedWorld,
+        element: Option<&ElementHandle>,
+        deadline: Deadline,
+    ) -> Result<(), Fault> {
+        self.run(agent, "arm", [element.map_or_else(|| arg(()), ElementHandle::arg)], deadline).await
     }
 
     /// Moves the pointer onto the aim. False when hovering has moved or covered the element, so that it must be
@@ -119,7 +124,7 @@ impl Tab {
     }
 
     /// None when the input has made the document leave, which it would not have done had it missed.
-    pub(crate) async fn receipt(&self, agent: &Agent, deadline: Deadline) -> Result<Option<Receipt>, Fault> {
+    pub(crate) async fn receipt(&self, agent: &IsolatedWorld, deadline: Deadline) -> Result<Option<Receipt>, Fault> {
         let leaving =
             || self.state().frames.get(&agent.frame).is_none_or(|frame| frame.navigating.is_some()).then_some(());
         tokio::select! {

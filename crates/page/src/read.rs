@@ -11,7 +11,7 @@ use browse_view::{BackendId, Document, DocumentId, ElementId, Facts, FrameFacts,
 use futures_util::future::{join_all, try_join_all};
 use serde_json::{Value, json};
 
-use crate::agent::{Agent, gone_if_refused};
+use crate::agent::{IsolatedWorld, gone_if_refused};
 use crate::frames::Frame;
 use crate::walk::Walk;
 use crate::{Deadline, Fault, Tab, clip, without_credentials};
@@ -50,7 +50,7 @@ struct FrameTree {
     parsed: Arc<OnceLock<Tree>>,
 }
 
-pub struct Reading {
+pub struct PageSnapshot {
     pub capture: Arc<Capture>,
     pub document: Arc<Document>,
     /// Elements that only the page's own clocks and polls have changed.
@@ -61,7 +61,7 @@ pub struct Reading {
     walks: Vec<Walk>,
 }
 
-impl Reading {
+impl PageSnapshot {
     /// Whether some tree was pieced together from regions.
     pub fn is_pieced(&self) -> bool {
         self.capture.raw_trees().is_none()
@@ -101,7 +101,7 @@ impl Capture {
 }
 
 impl Tab {
-    pub async fn read(&self, freshness: Freshness, deadline: Deadline) -> Result<Arc<Reading>, Fault> {
+    pub async fn read(&self, freshness: Freshness, deadline: Deadline) -> Result<Arc<PageSnapshot>, Fault> {
         self.read_and(freshness, deadline, |_| {}).await
     }
 
@@ -111,7 +111,7 @@ impl Tab {
         freshness: Freshness,
         deadline: Deadline,
         mut beside: impl FnMut(&Arc<Capture>),
-    ) -> Result<Arc<Reading>, Fault> {
+    ) -> Result<Arc<PageSnapshot>, Fault> {
         for _ in 0..ATTEMPTS {
             match self.read_once(freshness, deadline, &mut beside).await {
                 Err(Fault::Gone) => self.await_document(deadline).await?,
@@ -126,7 +126,7 @@ impl Tab {
         freshness: Freshness,
         deadline: Deadline,
         beside: &mut impl FnMut(&Arc<Capture>),
-    ) -> Result<Arc<Reading>, Fault> {
+    ) -> Result<Arc<PageSnapshot>, Fault> {
         let (frames, last, load) = {
             let state = self.state();
             (state.frames.in_order(), state.last_reading.clone(), state.loads)
@@ -162,7 +162,7 @@ impl Tab {
                 (capture, Arc::new(document))
             }
         };
-        let reading = Arc::new(Reading { capture, document, ticking, restyled, walks });
+        let reading = Arc::new(PageSnapshot { capture, document, ticking, restyled, walks });
         let mut state = self.state();
         if state.loads != load {
             return Err(Fault::Gone);
@@ -196,7 +196,7 @@ impl Tab {
     async fn read_frame(
         &self,
         frame: &Frame,
-        known: Option<&Reading>,
+        known: Option<&PageSnapshot>,
         freshness: Freshness,
         deadline: Deadline,
     ) -> Result<(Walk, FrameTree), Fault> {
@@ -253,7 +253,7 @@ impl Tab {
     /// Reads the changed regions again. None whenever the whole tree is the safer or the quicker way.
     async fn patch(
         &self,
-        agent: &Agent,
+        agent: &IsolatedWorld,
         old: &FrameTree,
         regions: &[Vec<BackendId>],
         deadline: Deadline,

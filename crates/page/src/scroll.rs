@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::agent::arg;
-use crate::{Deadline, Element, Fault, Point, Tab};
+use crate::{Deadline, ElementHandle, Fault, Point, Tab};
 
 /// Of a screen; the rest overlaps, so that a sticky bar hides nothing for good.
 const SCREEN_SHARE: f64 = 0.8;
@@ -35,7 +35,7 @@ impl Tab {
     /// Scrolls the area that `element` is or lies in; without one, the page.
     pub async fn scroll(
         &self,
-        element: Option<&Element>,
+        element: Option<&ElementHandle>,
         direction: Direction,
         pixels: Option<u32>,
         deadline: Deadline,
@@ -45,7 +45,7 @@ impl Tab {
             None => self.top_agent(deadline).await?,
         };
         let vertical = !matches!(direction, Direction::Left | Direction::Right);
-        let node = element.map_or_else(|| arg(()), Element::arg);
+        let node = element.map_or_else(|| arg(()), ElementHandle::arg);
         let Ready { point, position } = self.run(&agent, "readyScroll", [node, arg(vertical)], deadline).await?;
         let step = pixels.map_or((position.size * SCREEN_SHARE).round(), f64::from);
         // No further than there is room, or the rest would scroll the page around the area.
@@ -82,12 +82,12 @@ impl Tab {
     }
 
     /// Whether the scroll area around an item has room for many more items than it holds.
-    pub async fn is_in_virtual_list(&self, item: &Element, deadline: Deadline) -> Result<bool, Fault> {
+    pub async fn is_in_virtual_list(&self, item: &ElementHandle, deadline: Deadline) -> Result<bool, Fault> {
         self.run(&item.agent, "isInVirtualList", [item.arg()], deadline).await
     }
 
     /// Differs whenever the page, or an area around the element or the focus, has scrolled.
-    pub async fn scroll_state(&self, element: Option<&Element>, deadline: Deadline) -> Result<String, Fault> {
+    pub async fn scroll_state(&self, element: Option<&ElementHandle>, deadline: Deadline) -> Result<String, Fault> {
         let mut state = String::new();
         if let Some(element) = element {
             state = self.run(&element.agent, "scrollState", [element.arg()], deadline).await?;
@@ -96,7 +96,7 @@ impl Tab {
         Ok(format!("{state};{top}"))
     }
 
-    pub async fn bring_into_view(&self, element: &Element, deadline: Deadline) -> Result<(), Fault> {
+    pub async fn bring_into_view(&self, element: &ElementHandle, deadline: Deadline) -> Result<(), Fault> {
         element.agent.tell("bringIntoView", [element.arg(), arg(0), arg(())]);
         self.run(&element.agent, "nextFrame", [], deadline).await
     }

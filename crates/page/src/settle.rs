@@ -7,9 +7,9 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
 
-use crate::agent::{Agent, OBJECT_GROUP, arg};
+use crate::agent::{IsolatedWorld, OBJECT_GROUP, arg};
 use crate::tab::send;
-use crate::{Deadline, Element, Fault, Mark, Notice, Tab, short_url};
+use crate::{Deadline, ElementHandle, Fault, Mark, Notice, Tab, short_url};
 
 const fn ms(millis: u64) -> Duration {
     Duration::from_millis(millis)
@@ -176,7 +176,7 @@ impl Tab {
         &self,
         mut after: After,
         since: Mark,
-        scene: Option<&Element>,
+        scene: Option<&ElementHandle>,
         deadline: Deadline,
     ) -> Result<Settled, Fault> {
         let (mut start, mut load) = (Instant::now(), self.state().loads);
@@ -236,19 +236,20 @@ impl Tab {
     async fn page_holds(
         &self,
         after: After,
-        scene: Option<&Element>,
+        scene: Option<&ElementHandle>,
         fetched: &mut Vec<String>,
         deadline: Deadline,
     ) -> Result<Vec<Hold>, Fault> {
         self.top_agent(deadline).await?;
         let agents = self.agents();
-        let is_main =
-            |agent: &Agent| agent.frame == self.target || scene.is_some_and(|scene| scene.agent.frame == agent.frame);
+        let is_main = |agent: &IsolatedWorld| {
+            agent.frame == self.target || scene.is_some_and(|scene| scene.agent.frame == agent.frame)
+        };
         let looks = agents.iter().map(|agent| {
             let own_process = agent.channel.id() != self.channel.id() && !is_main(agent);
             let patience = if own_process { deadline.within(FRAME_PATIENCE) } else { deadline };
             self.run::<Activity, _>(
-                &Agent { document: None, ..agent.clone() },
+                &IsolatedWorld { document: None, ..agent.clone() },
                 "activity",
                 [arg(is_main(agent))],
                 patience,

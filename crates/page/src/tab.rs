@@ -14,7 +14,7 @@ use tokio::time::Instant;
 use crate::frames::Frames;
 use crate::journal::Journal;
 use crate::scripts::WORLD;
-use crate::{Deadline, Fault, Hub, Message, Reading, intercept};
+use crate::{Deadline, Fault, Message, PageSnapshot, SessionState, intercept};
 
 /// What Chrome may keep of response bodies for `network --body`.
 const BODY_BUFFER: usize = 64 << 20;
@@ -26,7 +26,7 @@ pub struct Tab {
     pub number: u32,
     pub target: String,
     pub opener: Option<u32>,
-    pub(crate) hub: Arc<Hub>,
+    pub(crate) hub: Arc<SessionState>,
     pub(crate) connection: Connection,
     pub(crate) channel: Channel,
     state: Mutex<State>,
@@ -52,7 +52,7 @@ pub(crate) struct State {
     pub drag: Option<Value>,
     /// Requests whose challenge we have answered, and whether it was a proxy's.
     pub challenges: VecDeque<(String, bool)>,
-    pub last_reading: Option<Arc<Reading>>,
+    pub last_reading: Option<Arc<PageSnapshot>>,
     /// An action has begun and not ended.
     pub acting: bool,
     /// The page holds objects for us.
@@ -82,7 +82,7 @@ impl Tab {
     /// Takes charge of a target that `channel` is attached to. All set-up is queued before this returns, so it is in
     /// place before a paused target runs and before any later call.
     pub(crate) fn attach(
-        hub: &Arc<Hub>,
+        hub: &Arc<SessionState>,
         connection: &Connection,
         channel: Channel,
         target: &str,
@@ -205,7 +205,7 @@ impl Tab {
         self.state().messages.iter().any(|message| message.text.to_lowercase().contains(&words))
     }
 
-    pub fn last_reading(&self) -> Option<Arc<Reading>> {
+    pub fn last_reading(&self) -> Option<Arc<PageSnapshot>> {
         self.state().last_reading.clone()
     }
 

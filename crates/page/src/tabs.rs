@@ -14,10 +14,10 @@ use tokio::sync::OnceCell;
 use crate::downloads::Downloads;
 use crate::journal::text;
 use crate::tab::send;
-use crate::{Deadline, Fault, Hub, Notice, Settings, Tab};
+use crate::{Deadline, Fault, Notice, SessionState, Settings, Tab};
 
 pub struct Tabs {
-    pub hub: Arc<Hub>,
+    pub hub: Arc<SessionState>,
     connection: Connection,
     context: Option<String>,
     /// The browser is ours, so pausing its new tabs and redirecting its downloads disturbs nobody.
@@ -52,7 +52,7 @@ impl Tabs {
     pub fn new(connection: Connection, context: Option<String>, launched: bool, settings: Settings) -> Arc<Self> {
         Arc::new(Self {
             downloads: Downloads::new(&settings.downloads, launched),
-            hub: Arc::new(Hub::new(settings)),
+            hub: Arc::new(SessionState::new(settings)),
             connection,
             context,
             launched,

@@ -8,7 +8,7 @@ use browse_protocol::Code;
 use browse_view::BackendId;
 use serde_json::json;
 
-use crate::{Aim, Deadline, Element, Fault, Field, Press, Tab};
+use crate::{Aim, Deadline, ElementHandle, Fault, Field, Press, Tab};
 
 /// A page may fetch something before it opens the chooser.
 const CHOOSER_PATIENCE: Duration = Duration::from_millis(2000);
@@ -16,7 +16,7 @@ const CHOOSER_PATIENCE: Duration = Duration::from_millis(2000);
 impl Tab {
     pub async fn upload_to_input(
         &self,
-        input: &Element,
+        input: &ElementHandle,
         field: &Field,
         paths: &[PathBuf],
         deadline: Deadline,

@@ -6,7 +6,7 @@ use browse_view::{BackendId, DocumentId, ElementFacts};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::agent::{Agent, gone_if_refused};
+use crate::agent::{IsolatedWorld, gone_if_refused};
 use crate::{Deadline, Fault, Tab};
 
 /// The result of `scan` in `js/agent/scan.js`.
@@ -74,12 +74,12 @@ impl Tab {
     /// `behind` is called once a new scan is queued, so that its own calls can follow without a wait.
     pub(crate) async fn walk(
         &self,
-        agent: &Agent,
+        agent: &IsolatedWorld,
         last: Option<&Walk>,
         deadline: Deadline,
         behind: impl FnOnce(),
     ) -> Result<Walk, Fault> {
-        let agent = Agent { document: None, ..agent.clone() };
+        let agent = IsolatedWorld { document: None, ..agent.clone() };
         let glance = self.run::<Option<Glance>, _>(&agent, "glance", [], deadline).await?;
         // Chrome answers this call out of turn, even in the middle of a script. Only by waiting on both sides of it do
         // we know that its counts lie between the glance and the scan.

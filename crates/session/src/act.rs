@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use browse_page::{Aim, Element, Fault, Field, FieldKind, Needs, Obstacle, Point, Purpose, Reading, Tab};
+use browse_page::{Aim, ElementHandle, Fault, Field, FieldKind, Needs, Obstacle, PageSnapshot, Point, Purpose, Tab};
 use browse_protocol::{Act, Action, Code, Error, Target};
 use browse_view::{DiffOptions, ElementId, Uids, Want};
 
@@ -20,7 +20,7 @@ const RECHECKS: u32 = 3;
 pub(crate) struct Streak {
     action: (Option<ElementId>, Option<Target>, Action),
     length: u32,
-    page: Arc<Reading>,
+    page: Arc<PageSnapshot>,
 }
 
 /// A target that has passed its checks.
@@ -28,12 +28,12 @@ pub(crate) struct Streak {
 pub(crate) struct Subject {
     /// What the user named. `element` is the control behind it, if that was a label or a wrapper.
     pub id: Option<ElementId>,
-    pub element: Option<Element>,
+    pub element: Option<ElementHandle>,
     pub field: Option<Field>,
     /// None for an action that needs no pointer.
     pub aim: Option<Aim>,
     /// The page as it is just before the input.
-    pub before: Arc<Reading>,
+    pub before: Arc<PageSnapshot>,
 }
 
 impl Turn<'_> {
@@ -70,7 +70,7 @@ impl Turn<'_> {
     fn streak(
         &self,
         action: &(Option<ElementId>, Option<Target>, Action),
-        page: &Reading,
+        page: &PageSnapshot,
         act: &Act,
     ) -> Result<u32, Error> {
         let Some(streak) = self.memory.streak.as_ref().filter(|streak| streak.action == *action) else { return Ok(0) };
@@ -145,7 +145,7 @@ impl Turn<'_> {
     pub async fn check(
         &mut self,
         tab: &Tab,
-        page: &Arc<Reading>,
+        page: &Arc<PageSnapshot>,
         id: ElementId,
         action: &Action,
     ) -> Result<Result<Subject, Obstacle>, Fault> {
@@ -226,7 +226,7 @@ impl Turn<'_> {
 }
 
 impl Subject {
-    fn none(before: Arc<Reading>) -> Self {
+    fn none(before: Arc<PageSnapshot>) -> Self {
         Self { id: None, element: None, field: None, aim: None, before }
     }
 }

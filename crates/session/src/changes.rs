@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use browse_page::{Fault, Freshness, Notice, Reading, RequestEntry, Settled, Slip, clip, short_url};
+use browse_page::{Fault, Freshness, Notice, PageSnapshot, RequestEntry, Settled, Slip, clip, short_url};
 use browse_protocol::{Action, Code, Error};
 use browse_view::{DiffOptions, escape, quote};
 use serde_json::{Value, json};
@@ -25,8 +25,8 @@ impl Turn<'_> {
     pub async fn changes(
         &mut self,
         watch: &mut Watch,
-        before: &Reading,
-        after: &Arc<Reading>,
+        before: &PageSnapshot,
+        after: &Arc<PageSnapshot>,
         settled: &Settled,
     ) -> Result<Report, Fault> {
         let tab = watch.tab.clone();
@@ -176,7 +176,7 @@ impl Turn<'_> {
         Ok(extras)
     }
 
-    fn unseen_changes(&mut self, watch: &Watch, after: &Reading, value_changed: bool) -> Vec<Extra> {
+    fn unseen_changes(&mut self, watch: &Watch, after: &PageSnapshot, value_changed: bool) -> Vec<Extra> {
         if let (Some(id), true) = (watch.id, value_changed) {
             let label = self.label(&after.document, id);
             return vec![(format!("~ {label} has a new value"), json!({ "kind": "value", "element": label }))];

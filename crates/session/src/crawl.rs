@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use browse_page::Reading;
+use browse_page::PageSnapshot;
 use browse_protocol::{Error, Extract, RecordFormat, limits};
 use browse_view::{Collected, Records};
 use serde_json::{Map, Value};
@@ -11,7 +11,7 @@ use crate::report::Report;
 
 pub(crate) struct Crawl<'a> {
     pub asked: &'a Extract,
-    pub reading: Arc<Reading>,
+    pub reading: Arc<PageSnapshot>,
     /// The records of the page or the screen that shows now.
     pub latest: Records,
     pub collected: Collected,
@@ -29,7 +29,7 @@ pub(crate) enum End {
 }
 
 impl<'a> Crawl<'a> {
-    pub fn new(asked: &'a Extract, reading: Arc<Reading>, latest: Records) -> Self {
+    pub fn new(asked: &'a Extract, reading: Arc<PageSnapshot>, latest: Records) -> Self {
         Self { asked, reading, collected: Collected::from(&latest), latest, pages: 1, notes: Vec::new() }
     }
 

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
-use browse_page::{After, Fault, Freshness, Reading, Scrolled, Tab};
+use browse_page::{After, Fault, Freshness, PageSnapshot, Scrolled, Tab};
 use browse_protocol::{Act, Action, Code, Direction, Error, Extract, Format, Target, ViewOptions, limits};
-use browse_view::{Collected, Element, ElementId, Found, Records, Want};
+use browse_view::{Collected, ElementId, ElementInfo, Found, Records, Want};
 use tokio::task::block_in_place;
 
 use crate::crawl::{Crawl, End};
@@ -158,7 +158,7 @@ impl Turn<'_> {
         &mut self,
         crawl: &Crawl<'_>,
         target: &Target,
-        model: &mut Option<Element>,
+        model: &mut Option<ElementInfo>,
     ) -> Result<Option<ElementId>, Fault> {
         let document = &crawl.reading.document;
         // A pager with no Next link is followed by its numbers.
@@ -167,7 +167,7 @@ impl Turn<'_> {
             .and_then(|model| Some((&model.role, model.name.parse::<u32>().ok()?.checked_add(1)?.to_string())));
         let found = match (target, &*model, &numbered) {
             (Target::Name { .. } | Target::Uid(_), _, Some((role, number))) => {
-                let is_it = |control: Element| control.role == **role && control.name == *number;
+                let is_it = |control: ElementInfo| control.role == **role && control.name == *number;
                 Found::Many(
                     document.controls().into_iter().filter(|id| document.element(*id).is_some_and(is_it)).collect(),
                 )
@@ -183,7 +183,7 @@ impl Turn<'_> {
             Found::Many(ids) => ids,
             Found::None { .. } => Vec::new(),
         };
-        let words = |element: &Element| (element.role.clone(), element.name.replace(char::is_numeric, ""));
+        let words = |element: &ElementInfo| (element.role.clone(), element.name.replace(char::is_numeric, ""));
         let words_of = |id: &ElementId| document.element(*id).as_ref().map(words);
         if let Some(model) = model.as_ref().filter(|_| !matches!(target, Target::Css(_))) {
             found.retain(|id| words_of(id) == Some(words(model)));
@@ -196,7 +196,7 @@ impl Turn<'_> {
         Ok(Some(first))
     }
 
-    async fn turn_page(&mut self, page: &Reading, control: ElementId) -> Result<Report, Fault> {
+    async fn turn_page(&mut self, page: &PageSnapshot, control: ElementId) -> Result<Report, Fault> {
         let target = Some(Target::Uid(self.memory.uids.number(&page.document, control)));
         // Nobody reads the view, so it must use up no uids.
         let view = ViewOptions { budget: Some(0), ..ViewOptions::default() };

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use browse_page::{Aim, Chord, Element, Fault, Field, FieldKind, Needs, Press, Purpose, Tab, match_option};
+use browse_page::{Aim, Chord, ElementHandle, Fault, Field, FieldKind, Needs, Press, Purpose, Tab, match_option};
 use browse_protocol::{Act, Action, Code, Direction, Error, Target};
 use browse_view::{Clickable, escape};
 
@@ -126,7 +126,13 @@ impl Turn<'_> {
     }
 
     /// Some fields take the focus only from a click.
-    pub async fn focus(&self, tab: &Tab, element: &Element, aim: Option<&Aim>, watch: &mut Watch) -> Result<(), Fault> {
+    pub async fn focus(
+        &self,
+        tab: &Tab,
+        element: &ElementHandle,
+        aim: Option<&Aim>,
+        watch: &mut Watch,
+    ) -> Result<(), Fault> {
         if tab.focus(element, self.deadline).await? {
             watch.sent = true;
             return Ok(());
@@ -145,7 +151,7 @@ impl Turn<'_> {
         &mut self,
         tab: &Tab,
         aim: &Aim,
-        (element, field): (&Element, &Field),
+        (element, field): (&ElementHandle, &Field),
         text: &str,
         submit: bool,
         watch: &mut Watch,
@@ -175,7 +181,7 @@ impl Turn<'_> {
     async fn select_native(
         &self,
         tab: &Tab,
-        element: &Element,
+        element: &ElementHandle,
         field: &Field,
         wanted: &[String],
         watch: &mut Watch,
@@ -196,7 +202,7 @@ impl Turn<'_> {
     async fn press(
         &self,
         tab: &Tab,
-        element: Option<&Element>,
+        element: Option<&ElementHandle>,
         keys: &[String],
         watch: &mut Watch,
     ) -> Result<(), Fault> {
@@ -214,7 +220,7 @@ impl Turn<'_> {
     async fn scroll(
         &self,
         tab: &Tab,
-        element: Option<&Element>,
+        element: Option<&ElementHandle>,
         direction: Option<Direction>,
         pixels: Option<u32>,
         watch: &mut Watch,
@@ -235,7 +241,7 @@ impl Turn<'_> {
         &self,
         tab: &Tab,
         aim: Option<&Aim>,
-        (element, field): (&Element, &Field),
+        (element, field): (&ElementHandle, &Field),
         paths: &[PathBuf],
         watch: &mut Watch,
     ) -> Result<(), Fault> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use browse_page::{Capture, Fault, Freshness, Reading, Tab};
+use browse_page::{Capture, Fault, Freshness, PageSnapshot, Tab};
 use browse_protocol::{Code, Error, Format, Rows, ViewOptions};
 use browse_store::Store;
 use browse_view::{Options, SIGN_IN_WALL, count_tokens};
@@ -16,7 +16,7 @@ const HANDLE_TOKENS: usize = 10;
 
 /// A reading whose bytes are on their way into the store.
 pub(crate) struct Kept {
-    pub reading: Arc<Reading>,
+    pub reading: Arc<PageSnapshot>,
     storing: Option<JoinHandle<Result<String, Error>>>,
 }
 

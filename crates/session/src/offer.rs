@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use browse_page::{After, Fault, Freshness, Press, Reading, Tab, match_option};
+use browse_page::{After, Fault, Freshness, PageSnapshot, Press, Tab, match_option};
 use browse_protocol::{Action, Code, Error, Target};
-use browse_view::{Element, ElementId};
+use browse_view::{ElementId, ElementInfo};
 
 use crate::act::Subject;
 use crate::turn::Turn;
@@ -21,7 +21,7 @@ const MOST_WHEEL_TURNS: usize = 100;
 
 /// The page before a widget's list opened, by which its options are told from all else.
 pub(crate) struct Opening {
-    before: Arc<Reading>,
+    before: Arc<PageSnapshot>,
     /// A widget that holds its options, and needs no opening.
     inline: Option<ElementId>,
     /// The options of another list that was open all along.
@@ -45,7 +45,7 @@ impl Opening {
         self.inline.is_some()
     }
 
-    pub fn offer_in(&self, page: Arc<Reading>) -> Offer {
+    pub fn offer_in(&self, page: Arc<PageSnapshot>) -> Offer {
         let document = &page.document;
         let mut options = match self.inline {
             Some(widget) => document.controls_in(widget).into_iter().filter_map(|id| document.element(id)).collect(),
@@ -64,12 +64,12 @@ impl Opening {
 /// The options on show, and the page that shows them.
 #[derive(Clone)]
 pub(crate) struct Offer {
-    pub page: Arc<Reading>,
-    pub options: Vec<Element>,
+    pub page: Arc<PageSnapshot>,
+    pub options: Vec<ElementInfo>,
 }
 
 impl Offer {
-    pub fn pick(&self, wanted: &str) -> Result<&Element, Error> {
+    pub fn pick(&self, wanted: &str) -> Result<&ElementInfo, Error> {
         let labels: Vec<_> = self.options.iter().map(|option| (option.name.as_str(), option.name.as_str())).collect();
         match_option(&labels, wanted).map(|index| &self.options[index])
     }
@@ -85,7 +85,7 @@ impl Offer {
     }
 
     /// Whether an option is marked in a list that takes several, where a second click would take it back.
-    pub fn marks(&self, option: &Element) -> bool {
+    pub fn marks(&self, option: &ElementInfo) -> bool {
         option.states.iter().any(|state| state == "selected") && self.page.document.is_one_of_several(option.id)
     }
 
@@ -171,7 +171,7 @@ impl Turn<'_> {
         &mut self,
         tab: &Tab,
         offer: &Offer,
-        option: &Element,
+        option: &ElementInfo,
         watch: &mut Watch,
     ) -> Result<(), Fault> {
         let target = Target::Name { role: None, name: option.name.clone() };

@@ -1,6 +1,6 @@
 //! Reads a control again after input, and says so when the page has kept something else.
 
-use browse_page::{Element, Fault, Field, FieldKind, Purpose, clip};
+use browse_page::{ElementHandle, Fault, Field, FieldKind, Purpose, clip};
 use browse_view::quote;
 
 use crate::turn::Turn;
@@ -18,13 +18,13 @@ pub(crate) enum Expected {
 }
 
 pub(crate) struct Readback {
-    element: Element,
+    element: ElementHandle,
     before: Field,
     expected: Expected,
 }
 
 impl Watch {
-    pub fn expect(&mut self, element: &Element, field: &Field, expected: Expected) {
+    pub fn expect(&mut self, element: &ElementHandle, field: &Field, expected: Expected) {
         self.readback = Some(Readback { element: element.clone(), before: field.clone(), expected });
     }
 }

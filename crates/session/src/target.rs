@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use browse_page::{Fault, Freshness, Reading, Tab};
+use browse_page::{Fault, Freshness, PageSnapshot, Tab};
 use browse_protocol::{Code, Error, Target};
 use browse_view::{Document, ElementId, Found, Scope, Standing, Want};
 
@@ -15,7 +15,7 @@ const LOOK_AGAIN: Duration = Duration::from_millis(50);
 const MOST_CANDIDATES: usize = 10;
 
 pub(crate) struct Located {
-    pub reading: Arc<Reading>,
+    pub reading: Arc<PageSnapshot>,
     pub id: ElementId,
     /// A uid's element that the tree no longer has. It may only be asked why it cannot be reached.
     pub absent: bool,
@@ -51,7 +51,7 @@ impl Turn<'_> {
     pub async fn find(
         &mut self,
         tab: &Tab,
-        reading: &Arc<Reading>,
+        reading: &Arc<PageSnapshot>,
         target: &Target,
         within: Option<&Target>,
         want: Want,
@@ -86,7 +86,7 @@ impl Turn<'_> {
     pub async fn scope(
         &mut self,
         tab: &Tab,
-        reading: &Reading,
+        reading: &PageSnapshot,
         within: Option<&Target>,
     ) -> Result<Option<Scope>, Fault> {
         let (Some(target), document) = (within, &reading.document) else { return Ok(None) };

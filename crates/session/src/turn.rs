@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use browse_page::{Deadline, Fault, Reading, Tab, Travel};
+use browse_page::{Deadline, Fault, PageSnapshot, Tab, Travel};
 use browse_protocol::{Code, Command, Error, Reply, Request};
 use browse_view::{Document, Seen, Uids};
 
@@ -19,7 +19,7 @@ pub(crate) struct Memory {
     pub uids: Uids,
     pub seen: Seen,
     /// What the last view was made of, for `diff`.
-    pub last_view: Option<Arc<Reading>>,
+    pub last_view: Option<Arc<PageSnapshot>>,
     /// The page as it was before a modal dialog or a menu hid it.
     pub behind_overlay: Option<Arc<Document>>,
     /// The action that a dialog has stopped half way.

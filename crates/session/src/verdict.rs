@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use browse_page::{
-    After, Deadline, Element, Fault, Landing, Location, Mark, Notice, Reading, Scrolled, Settled, Tab, short_url,
+    After, Deadline, ElementHandle, Fault, Landing, Location, Mark, Notice, PageSnapshot, Scrolled, Settled, Tab,
+    short_url,
 };
 use browse_protocol::{Act, Action, Code, Error, ViewOptions};
 use browse_view::ElementId;
@@ -20,13 +21,13 @@ use crate::visit::dialog_report;
 pub(crate) struct Watch {
     pub tab: Arc<Tab>,
     /// None when a dialog came before the page had been read.
-    pub before: Option<Arc<Reading>>,
+    pub before: Option<Arc<PageSnapshot>>,
     pub location: Location,
     pub mark: Mark,
     newest_tab: u32,
     pub action: Option<Action>,
     pub id: Option<ElementId>,
-    pub element: Option<Element>,
+    pub element: Option<ElementHandle>,
     pub view: ViewOptions,
     pub waits: bool,
     /// The expression of `--watch`, and its value.

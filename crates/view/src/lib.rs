@@ -24,11 +24,11 @@ mod uids;
 mod views;
 
 pub use diff::{Change, ChangeKind, Diff, DiffOptions, diff};
-pub use document::{Document, Element};
+pub use document::{Document, ElementInfo};
 pub use facts::*;
 pub use find::{Found, Scope, Want};
 pub use query::matching_nodes;
-pub use read::{Reading, read};
+pub use read::{MarkdownPage, read};
 pub use records::{Collected, Record, Records, records, records_like};
 pub use text::{escape, quote};
 pub use tokens::{count_tokens, load_tokenizer};

@@ -11,7 +11,7 @@ use crate::text::{shorten, tidy};
 const LONGEST_BORROWED_NAME: usize = 80;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Element {
+pub struct ElementInfo {
     #[serde(skip)]
     pub id: ElementId,
     pub role: String,
@@ -29,11 +29,11 @@ pub struct Element {
 }
 
 impl Document {
-    pub(crate) fn describe(&self, place: usize) -> Element {
+    pub(crate) fn describe(&self, place: usize) -> ElementInfo {
         let node = &self.nodes[place];
         let has_value = node.role.takes_text() && !self.is_password(place) || !node.value().is_empty();
         let owned = |words: Vec<&str>| words.into_iter().map(str::to_owned).collect();
-        Element {
+        ElementInfo {
             id: node.id,
             role: node.role.word().to_owned(),
             name: self.name_of(place),

@@ -20,7 +20,7 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::collections::{Collection, Shape, Slot};
-pub use self::element::Element;
+pub use self::element::ElementInfo;
 pub(crate) use self::element::leads_somewhere;
 pub(crate) use self::lines::{Kind, Line, Section, Span};
 pub(crate) use self::stretch::Stretch;
@@ -213,7 +213,7 @@ impl Document {
     }
 
     /// Every option, menu item and tree item that shows now, but for those of a native `select`.
-    pub fn options(&self) -> Vec<Element> {
+    pub fn options(&self) -> Vec<ElementInfo> {
         let is_option =
             |&place: &usize| self.nodes[place].role.is_choice() && !self.nodes[place].is(Flags::TRANSPARENT);
         self.controls_among(0..self.nodes.len()).filter(is_option).map(|place| self.describe(place)).collect()
@@ -229,7 +229,7 @@ impl Document {
         self.place(option).is_some_and(|place| self.ancestors(place).any(|at| self.nodes[at].is(Flags::MULTIPLE)))
     }
 
-    pub fn element(&self, element: ElementId) -> Option<Element> {
+    pub fn element(&self, element: ElementId) -> Option<ElementInfo> {
         self.place(element).map(|place| self.describe(place))
     }
 

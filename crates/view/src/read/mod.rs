@@ -19,7 +19,7 @@ const FOOTER: usize = 24;
 const SHORTEST_PROSE: usize = 60;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Reading {
+pub struct MarkdownPage {
     /// With no final newline.
     pub text: String,
     /// Counted from 1.
@@ -35,7 +35,7 @@ pub fn read(
     full: bool,
     urls: bool,
     page: u32,
-) -> Result<Reading, usize> {
+) -> Result<MarkdownPage, usize> {
     let lines = match within {
         Some(_) => document.lines_in(within).collect(),
         None => main_content(document),
@@ -62,7 +62,7 @@ pub fn read(
     if let Some(ended) = ended.find(|ended| budget == usize::MAX || fits(ended, budget.saturating_sub(1))) {
         text = ended;
     }
-    Ok(Reading { text, page, pages: pages.len() as u32 })
+    Ok(MarkdownPage { text, page, pages: pages.len() as u32 })
 }
 
 /// The lines of the main landmark, or of the box that holds most of the prose, under the page's title.

@@ -14,7 +14,7 @@ use serde::Serialize;
 pub use self::notices::{SIGN_IN_WALL, messages};
 pub use self::rows::Rows;
 pub use self::seen::Seen;
-use crate::document::{Document, Element, Kind, Section};
+use crate::document::{Document, ElementInfo, Kind, Section};
 use crate::find::Scope;
 use crate::flags::Flags;
 use crate::query;
@@ -55,7 +55,7 @@ pub struct View {
 pub struct ShownElement {
     pub uid: u64,
     #[serde(flatten)]
-    pub element: Element,
+    pub element: ElementInfo,
 }
 
 /// What every kind of view starts from.
