@@ -37,6 +37,6 @@ export default [
       "prefer-const": "off",
     },
   },
-  group("agent"),
+  group("isolated"),
   group("main"),
 ];

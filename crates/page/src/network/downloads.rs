@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use browse_cdp::{Channel, Event};
 use serde_json::{Value, json};
 
-use crate::journal::text;
-use crate::tab::send;
+use crate::network::log::text;
+use crate::tabs::tab::send;
 use crate::{Notice, Tabs};
 
 /// File systems allow 255 bytes, and a number may have to be added.

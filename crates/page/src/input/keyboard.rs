@@ -4,7 +4,7 @@ use futures_util::future::try_join_all;
 use serde_json::json;
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::pointer::missed;
+use crate::input::pointer::missed;
 use crate::{Chord, Deadline, ElementHandle, Fault, Tab};
 
 /// A code or a masked number is short. In a longer text, no page moves the focus from key to key.

@@ -5,8 +5,8 @@ use std::time::Duration;
 use browse_protocol::{Code, Error};
 use serde_json::{Value, json};
 
-use crate::journal::text;
-use crate::tab::send;
+use crate::network::log::text;
+use crate::tabs::tab::send;
 use crate::{After, Deadline, Fault, Notice, Settled, Tab, short_url};
 
 /// A page that cannot answer the simplest call in this time is taken to be stuck.

@@ -3,7 +3,7 @@
 use browse_view::BackendId;
 use serde_json::{Value, json};
 
-use crate::journal::text;
+use crate::network::log::text;
 use crate::{Chord, Deadline, ElementHandle, Fault, Tab};
 
 impl Tab {

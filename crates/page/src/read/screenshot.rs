@@ -6,8 +6,8 @@ use futures_util::future::join_all;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::agent::arg;
-use crate::journal::{decode, text};
+use crate::network::log::{decode, text};
+use crate::scripts::world::arg;
 use crate::{Deadline, ElementHandle, Fault, Tab};
 
 /// Past this many pixels a side, Chrome repeats the picture or fails.

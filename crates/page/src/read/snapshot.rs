@@ -11,9 +11,9 @@ use browse_view::{BackendId, Document, DocumentId, ElementId, Facts, FrameFacts,
 use futures_util::future::{join_all, try_join_all};
 use serde_json::{Value, json};
 
-use crate::agent::{IsolatedWorld, gone_if_refused};
-use crate::frames::Frame;
-use crate::walk::Walk;
+use crate::read::scan::Walk;
+use crate::scripts::world::{IsolatedWorld, gone_if_refused};
+use crate::tabs::frames::Frame;
 use crate::{Deadline, Fault, Tab, clip, without_credentials};
 
 /// How long a frame in another process may take to show that it is alive; the second, once it has failed to.

@@ -11,10 +11,11 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use crate::frames::Frames;
-use crate::journal::Journal;
-use crate::scripts::WORLD;
-use crate::{Deadline, Fault, Message, PageSnapshot, SessionState, intercept};
+use crate::network::intercept;
+use crate::network::log::Journal;
+use crate::scripts::bundle::WORLD;
+use crate::tabs::frames::Frames;
+use crate::{Deadline, Fault, Message, PageSnapshot, SessionState};
 
 /// What Chrome may keep of response bodies for `network --body`.
 const BODY_BUFFER: usize = 64 << 20;
@@ -297,7 +298,7 @@ impl Tab {
 
     fn awaited(&self) -> String {
         match &self.state().frames.top().navigating {
-            Some(url) => format!("{} to answer", crate::journal::short_url(url)),
+            Some(url) => format!("{} to answer", crate::network::log::short_url(url)),
             None => "the page, which does not respond".into(),
         }
     }

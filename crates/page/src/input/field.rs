@@ -5,7 +5,7 @@ use browse_view::{BackendId, quote};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::agent::arg;
+use crate::scripts::world::arg;
 use crate::{Deadline, ElementHandle, Fault, Tab};
 
 /// A slider is moved by its arrow keys, a step at a time.

@@ -11,9 +11,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
-use crate::downloads::Downloads;
-use crate::journal::text;
-use crate::tab::send;
+use crate::network::downloads::Downloads;
+use crate::network::log::text;
+use crate::tabs::tab::send;
 use crate::{Deadline, Fault, Notice, SessionState, Settings, Tab};
 
 pub struct Tabs {

@@ -8,7 +8,7 @@ use futures_util::future::try_join_all;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::agent::{IsolatedWorld, arg};
+use crate::scripts::world::{IsolatedWorld, arg};
 use crate::{Aim, Deadline, ElementHandle, Fault, Point, Tab};
 
 /// After a scroll, the browser may send the pointer to the wrong frame until it has drawn the new positions.
@@ -107,7 +107,7 @@ impl Tab {
     /// Presses where [`Tab::hover`] has put the pointer.
     pub async fn press_mouse(&self, aim: &Aim, press: Press, deadline: Deadline) -> Result<Landing, Fault> {
         let button = if press == Press::Right { "right" } else { "left" };
-        let modifiers = if press == Press::Adding { crate::keys::PRIMARY } else { 0 };
+        let modifiers = if press == Press::Adding { crate::input::keys::PRIMARY } else { 0 };
         // Sent together: the less time between them, the less can move.
         let events = (1..=if press == Press::Double { 2 } else { 1 }).flat_map(|count| {
             ["mousePressed", "mouseReleased"].map(|kind| self.mouse(kind, aim.point, button, count, modifiers))

@@ -14,7 +14,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::sync::watch;
 
-use crate::scripts::Scripts;
+use crate::scripts::bundle::Scripts;
 use crate::{Deadline, Fault};
 
 /// Notices and messages that are kept for the next command; a page can raise alerts without end.

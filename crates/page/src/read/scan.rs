@@ -6,10 +6,10 @@ use browse_view::{BackendId, DocumentId, ElementFacts};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::agent::{IsolatedWorld, gone_if_refused};
+use crate::scripts::world::{IsolatedWorld, gone_if_refused};
 use crate::{Deadline, Fault, Tab};
 
-/// The result of `scan` in `js/agent/scan.js`.
+/// The result of `scan` in `js/isolated/scan.js`.
 #[derive(Deserialize)]
 pub(crate) struct Scan {
     serial: u64,

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::pointer::missed;
+use crate::input::pointer::missed;
 use crate::{Aim, Deadline, ElementHandle, Fault, Needs, Point, Tab};
 
 /// Pages start a drag only after a few pixels, and sort lists by the moves on the way.
@@ -23,7 +23,7 @@ impl Tab {
             (Ok(()), None) => self.mouse("mouseReleased", at, "left", 1, 0),
             (Err(_), None) => self.mouse("mouseReleased", from.point, "left", 1, 0),
         };
-        crate::tab::send(&self.channel, "Input.setInterceptDrags", json!({ "enabled": false }));
+        crate::tabs::tab::send(&self.channel, "Input.setInterceptDrags", json!({ "enabled": false }));
         carried?;
         self.reply(release, deadline).await.map(drop)
     }

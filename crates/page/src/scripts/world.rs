@@ -9,10 +9,10 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::frames::{Frame, World};
-use crate::journal::{exception_message, text};
-use crate::scripts::WORLD;
-use crate::tab::send;
+use crate::network::log::{exception_message, text};
+use crate::scripts::bundle::WORLD;
+use crate::tabs::frames::{Frame, World};
+use crate::tabs::tab::send;
 use crate::{Deadline, Fault, Tab};
 
 /// Handles are released together, at the end of each command.
@@ -87,7 +87,7 @@ impl IsolatedWorld {
 }
 
 impl Tab {
-    /// Runs a method of `js/agent/entry.js`. The call is queued at once; nodes in its result become backend ids.
+    /// Runs a method of `js/isolated/entry.js`. The call is queued at once; nodes in its result become backend ids.
     pub(crate) fn run<T: DeserializeOwned, A: IntoIterator<Item = Value>>(
         &self,
         agent: &IsolatedWorld,

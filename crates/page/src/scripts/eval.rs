@@ -4,9 +4,9 @@ use browse_protocol::{Code, limits};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::agent::OBJECT_GROUP;
-use crate::journal::{exception_message, text};
-use crate::scripts::SERIALIZE;
+use crate::network::log::{exception_message, text};
+use crate::scripts::bundle::SERIALIZE;
+use crate::scripts::world::OBJECT_GROUP;
 use crate::{Deadline, Fault, Tab, clip};
 
 #[derive(Debug, Clone, PartialEq)]

@@ -7,12 +7,13 @@ use browse_cdp::{Channel, Event, Raw};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use crate::frames::{NAVIGATION_LAG, World};
-use crate::hub::push_capped;
-use crate::journal::{clip, text};
-use crate::scripts::WORLD;
-use crate::tab::{Chooser, State, send};
-use crate::{Dialog, Fault, Message, Notice, Tab, intercept};
+use crate::network::intercept;
+use crate::network::log::{clip, text};
+use crate::scripts::bundle::WORLD;
+use crate::tabs::frames::{NAVIGATION_LAG, World};
+use crate::tabs::session_state::push_capped;
+use crate::tabs::tab::{Chooser, State, send};
+use crate::{Dialog, Fault, Message, Notice, Tab};
 
 const LONGEST_DIALOG: usize = 2000;
 

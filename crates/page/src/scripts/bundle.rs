@@ -5,32 +5,32 @@ use serde_json::json;
 /// The name of our isolated world.
 pub(crate) const WORLD: &str = "browse";
 
-pub(crate) const SERIALIZE: &str = include_str!("../js/serialize.js");
+pub(crate) const SERIALIZE: &str = include_str!("../../js/serialize.js");
 
 // Order matters: a file's top-level statements may use those of the files before it.
 const MAIN: &str = concat!(
-    include_str!("../js/main/bridge.js"),
-    include_str!("../js/main/causes.js"),
-    include_str!("../js/main/requests.js"),
-    include_str!("../js/main/elements.js"),
-    include_str!("../js/main/canvas.js"),
+    include_str!("../../js/main/bridge.js"),
+    include_str!("../../js/main/causes.js"),
+    include_str!("../../js/main/requests.js"),
+    include_str!("../../js/main/elements.js"),
+    include_str!("../../js/main/canvas.js"),
 );
 
 const AGENT: &str = concat!(
-    include_str!("../js/agent/bridge.js"),
-    include_str!("../js/agent/dom.js"),
-    include_str!("../js/agent/facts.js"),
-    include_str!("../js/agent/clickables.js"),
-    include_str!("../js/agent/hints.js"),
-    include_str!("../js/agent/scan.js"),
-    include_str!("../js/agent/messages.js"),
-    include_str!("../js/agent/activity.js"),
-    include_str!("../js/agent/mutations.js"),
-    include_str!("../js/agent/aim.js"),
-    include_str!("../js/agent/guard.js"),
-    include_str!("../js/agent/fields.js"),
-    include_str!("../js/agent/scroll.js"),
-    include_str!("../js/agent/entry.js"),
+    include_str!("../../js/isolated/bridge.js"),
+    include_str!("../../js/isolated/dom.js"),
+    include_str!("../../js/isolated/facts.js"),
+    include_str!("../../js/isolated/clickables.js"),
+    include_str!("../../js/isolated/hints.js"),
+    include_str!("../../js/isolated/scan.js"),
+    include_str!("../../js/isolated/messages.js"),
+    include_str!("../../js/isolated/activity.js"),
+    include_str!("../../js/isolated/mutations.js"),
+    include_str!("../../js/isolated/aim.js"),
+    include_str!("../../js/isolated/guard.js"),
+    include_str!("../../js/isolated/fields.js"),
+    include_str!("../../js/isolated/scroll.js"),
+    include_str!("../../js/isolated/entry.js"),
 );
 
 pub(crate) struct Scripts {

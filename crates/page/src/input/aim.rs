@@ -6,10 +6,10 @@ use std::time::Duration;
 use browse_view::{BackendId, CanvasText, ElementId};
 use serde::{Deserialize, Serialize};
 
-use crate::agent::{IsolatedWorld, arg};
+use crate::scripts::world::{IsolatedWorld, arg};
 use crate::{Deadline, ElementHandle, Fault, Tab};
 
-/// As many as `ALIGNMENTS` in `js/agent/aim.js`, and then the first again, so that a refusal leaves it in the middle.
+/// As many as `ALIGNMENTS` in `js/isolated/aim.js`, and then the first again, so that a refusal leaves it in the middle.
 const SCROLLS: u32 = 4;
 /// For a button to be enabled, or a spinner to lift.
 const OBSTACLE_PATIENCE: Duration = Duration::from_millis(1000);

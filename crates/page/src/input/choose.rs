@@ -3,7 +3,7 @@
 use browse_protocol::{Code, Error};
 use browse_view::quote;
 
-use crate::pointer::missed;
+use crate::input::pointer::missed;
 use crate::{Chord, Deadline, ElementHandle, Fault, Field, Needs, Press, Tab, clip};
 
 const MOST_LISTED: usize = 25;

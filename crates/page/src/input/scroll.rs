@@ -4,7 +4,7 @@ use browse_protocol::Direction;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::agent::arg;
+use crate::scripts::world::arg;
 use crate::{Deadline, ElementHandle, Fault, Point, Tab};
 
 /// Of a screen; the rest overlaps, so that a sticky bar hides nothing for good.

@@ -7,8 +7,8 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
 
-use crate::agent::{IsolatedWorld, OBJECT_GROUP, arg};
-use crate::tab::send;
+use crate::scripts::world::{IsolatedWorld, OBJECT_GROUP, arg};
+use crate::tabs::tab::send;
 use crate::{Deadline, ElementHandle, Fault, Mark, Notice, Tab, short_url};
 
 const fn ms(millis: u64) -> Duration {

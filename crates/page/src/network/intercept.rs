@@ -5,8 +5,8 @@ use browse_protocol::Secret;
 use browse_protocol::url::host_allowed;
 use serde_json::{Value, json};
 
-use crate::journal::text;
-use crate::tab::send;
+use crate::network::log::text;
+use crate::tabs::tab::send;
 use crate::{Notice, Settings, Tab};
 
 /// Challenges that we remember having answered.

@@ -1,0 +1,12 @@
+//! Trusted mouse and keyboard input, and the actionability checks that precede it.
+
+pub(crate) mod aim;
+pub(crate) mod choose;
+pub(crate) mod date;
+pub(crate) mod drag;
+pub(crate) mod field;
+pub(crate) mod keyboard;
+pub(crate) mod keys;
+pub(crate) mod pointer;
+pub(crate) mod scroll;
+pub(crate) mod upload;

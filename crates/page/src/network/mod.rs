@@ -1,0 +1,5 @@
+//! Request interception, downloads, and the request and console logs.
+
+pub(crate) mod downloads;
+pub(crate) mod intercept;
+pub(crate) mod log;

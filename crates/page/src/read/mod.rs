@@ -1,0 +1,5 @@
+//! Reading a page: accessibility snapshots, DOM facts, screenshots and PDFs.
+
+pub(crate) mod scan;
+pub(crate) mod screenshot;
+pub(crate) mod snapshot;

@@ -1,0 +1,5 @@
+//! Running JavaScript in a page: our own scripts under `js/`, and the user's `eval`.
+
+pub(crate) mod bundle;
+pub(crate) mod eval;
+pub(crate) mod world;

@@ -1,0 +1,4 @@
+//! Navigating, and waiting for the work that a load or an action started.
+
+pub(crate) mod navigate;
+pub(crate) mod settle;
