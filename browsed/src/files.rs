@@ -11,9 +11,7 @@ use serde::de::DeserializeOwned;
 use crate::log::log;
 
 pub fn write(path: &Path, value: &impl Serialize) -> io::Result<()> {
-    let draft = path.with_extension("new");
-    let written = fs::write(&draft, serde_json::to_vec(value)?).and_then(|()| fs::rename(&draft, path));
-    written.inspect_err(|_| drop(fs::remove_file(&draft)))
+    browse_protocol::write_atomically(path, &serde_json::to_vec(value)?)
 }
 
 /// A file that cannot be understood is set aside, never deleted.

@@ -1,6 +1,6 @@
 //! Answers for a session that has no page, given without starting a browser for nothing.
 
-use browse_protocol::{Code, Command, Error, Format, Reply, Request, Target, Until};
+use browse_protocol::{Code, Command, Error, Format, PageUse, Reply, Request, Target};
 
 use crate::ledger::Loss;
 
@@ -8,17 +8,7 @@ const OPEN: &str = "open one with `browse <url>`";
 
 /// Whether the command makes sense whatever has become of the last page.
 pub fn ignores_last_page(request: &Request) -> bool {
-    request.options.take_tab.is_some()
-        || matches!(
-            request.command,
-            Command::View { url: Some(_), .. }
-                | Command::TabNew { .. }
-                | Command::Cookies { .. }
-                | Command::CookiesClear
-                | Command::StateSave { .. }
-                | Command::StateLoad { .. }
-                | Command::Wait { until: Until::Millis(_), .. }
-        )
+    request.options.take_tab.is_some() || request.command.traits().page == PageUse::Independent
 }
 
 /// The answer to a command that cannot run without a page. `None` for one that can.
@@ -31,7 +21,7 @@ pub fn answer(request: &Request, loss: Option<Loss>, next_uid: u64) -> Option<Re
         return error(Code::PageLost, format!("{}; open it again with `browse <url>`", loss.cause()));
     }
     match &request.command {
-        Command::Eval { .. } => None,
+        command if command.traits().page == PageUse::CurrentOrBlank => None,
         Command::Tabs if request.format == Format::Json => Some(Ok(Reply::new(r#"{"tabs":[]}"#))),
         Command::Tabs => Some(Ok(Reply::new("no tabs"))),
         Command::Act(act) => match act.target {

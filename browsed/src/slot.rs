@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use browse_protocol::{Code, Error, Reply, Request, wire};
+use browse_protocol::policy::{self, Restrictions};
+use browse_protocol::{Code, Command, Error, PageUse, Reply, Request};
 use browse_session::Session;
 use parking_lot::Mutex;
 use tokio::sync::{mpsc, watch};
@@ -43,6 +44,35 @@ pub struct Live {
     pub browser: Arc<Browser>,
     /// An isolated session's own.
     pub logins: Option<Logins>,
+}
+
+impl Live {
+    /// Passes the command to the session, unless the session's restrictions or those that the request adds refuse it.
+    async fn handle(&self, request: &Request, progress: &(dyn Fn(String) + Send + Sync)) -> Result<Reply, Error> {
+        let restrictions = Restrictions::from(&self.session.summary().options.merged(&request.options)?);
+        let traits = request.command.traits();
+        match policy::check(&traits, &restrictions) {
+            Err(refusal) if traits.page != PageUse::Dialog => {
+                Err(self.refuse(request, refusal.into_error(browse_view::escape)).await)
+            }
+            _ => self.session.handle(request, progress).await,
+        }
+    }
+
+    /// A refused request must still reattach the session's tabs, apply its options (`--read-only` lasts) and deliver
+    /// pending notices. The session does all that for `status`, and then rejects it as not being one of its commands.
+    async fn refuse(&self, request: &Request, refusal: Error) -> Error {
+        let mut options_only = Request { command: Command::Status, ..request.clone() };
+        if request.command.traits().opens.is_some() {
+            // They were meant for the refused address, and must not go to the current page's host.
+            (options_only.options.headers, options_only.options.http_auth) = (Vec::new(), None);
+        }
+        match self.session.handle(&options_only, &|_| {}).await {
+            Err(rejection) if rejection.code == Code::InvalidArguments => refusal.with_details(rejection.details),
+            Err(error) => error,
+            Ok(_) => refusal,
+        }
+    }
 }
 
 pub struct Slot {
@@ -108,7 +138,7 @@ impl Slot {
             sleep(CLOSING).await;
             closed
         };
-        let handle = timeout(wire::longest_run(request) + OVERRUN, live.session.handle(request, &progress));
+        let handle = timeout(request.timeout() + OVERRUN, live.handle(request, &progress));
         let mut outcome = tokio::select! {
             biased;
             outcome = handle => outcome.unwrap_or_else(|_| {

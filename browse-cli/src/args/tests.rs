@@ -76,7 +76,7 @@ fn both_spellings_of_every_action_agree() {
             _ => "",
         };
         let direct = act(&format!("{verb}|12{text}"));
-        assert_eq!((direct.action.verb(), &direct.target), (verb, &Some(Target::Uid(12))));
+        assert_eq!((direct.action.verb().name(), &direct.target), (verb, &Some(Target::Uid(12))));
         assert_eq!(direct, act(&format!("act|12|{verb}{text}")));
     }
 }

@@ -31,7 +31,7 @@ pub fn send(home: &Home, request: &Request, progress: &mut dyn FnMut(&str)) -> R
         ErrorKind::FileTooLarge => Error::new(Code::LimitExceeded, format!("{cause}; send less in one command")),
         _ => Error::new(Code::InvalidArguments, format!("the command cannot be sent: {cause}; use UTF-8 paths")),
     })?;
-    let patience = wire::longest_run(request).clamp(limits::MIN_START_TIMEOUT, WELCOME);
+    let patience = request.timeout().clamp(limits::MIN_START_TIMEOUT, WELCOME);
     for _ in 0..ATTEMPTS {
         match greet(home, &frame, patience)? {
             Greeting::Answered(welcome, stream) if welcome.accepted => {
@@ -102,7 +102,7 @@ fn receive(
     progress: &mut dyn FnMut(&str),
 ) -> Result<Reply, Error> {
     // It may wait for its turn, then for a browser, and then run.
-    let _ = stream.get_ref().set_read_timeout(Some(wire::longest_run(request) * 3 + MARGIN));
+    let _ = stream.get_ref().set_read_timeout(Some(request.timeout() * 3 + MARGIN));
     loop {
         match wire::read(&mut stream, limits::REPLY_BYTES) {
             Ok(Answer::Progress(line)) => progress(&line),

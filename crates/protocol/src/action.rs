@@ -1,10 +1,11 @@
 //! Input to a page.
+#![deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Target, ViewOptions};
+use crate::{Target, Verb, ViewOptions};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Act {
@@ -73,24 +74,44 @@ pub enum Direction {
 }
 
 impl Action {
-    /// The action's word on the command line.
-    pub fn verb(&self) -> &'static str {
+    pub fn verb(&self) -> Verb {
         match self {
-            Self::Click => "click",
-            Self::DoubleClick => "dblclick",
-            Self::RightClick => "rightclick",
-            Self::Hover => "hover",
-            Self::Focus => "focus",
-            Self::Fill { .. } => "fill",
-            Self::Type { .. } => "type",
-            Self::Clear => "clear",
-            Self::Select { .. } => "select",
-            Self::Check => "check",
-            Self::Uncheck => "uncheck",
-            Self::Press { .. } => "press",
-            Self::Scroll { .. } => "scroll",
-            Self::Upload { .. } => "upload",
-            Self::Drag { .. } => "drag",
+            Self::Click => Verb::Click,
+            Self::DoubleClick => Verb::DoubleClick,
+            Self::RightClick => Verb::RightClick,
+            Self::Hover => Verb::Hover,
+            Self::Focus => Verb::Focus,
+            Self::Fill { .. } => Verb::Fill,
+            Self::Type { .. } => Verb::Type,
+            Self::Clear => Verb::Clear,
+            Self::Select { .. } => Verb::Select,
+            Self::Check => Verb::Check,
+            Self::Uncheck => Verb::Uncheck,
+            Self::Press { .. } => Verb::Press,
+            Self::Scroll { .. } => Verb::Scroll,
+            Self::Upload { .. } => Verb::Upload,
+            Self::Drag { .. } => Verb::Drag,
+        }
+    }
+
+    /// The local files that the action reads.
+    pub fn files(&self) -> &[PathBuf] {
+        match self {
+            Self::Upload { paths } => paths,
+            Self::Click
+            | Self::DoubleClick
+            | Self::RightClick
+            | Self::Hover
+            | Self::Focus
+            | Self::Fill { .. }
+            | Self::Type { .. }
+            | Self::Clear
+            | Self::Select { .. }
+            | Self::Check
+            | Self::Uncheck
+            | Self::Press { .. }
+            | Self::Scroll { .. }
+            | Self::Drag { .. } => &[],
         }
     }
 }

@@ -1,9 +1,7 @@
 //! Where everything lives on disk: under `browse/` in the Caveman home, which we share with other programs.
 
-use std::fs::{self, DirBuilder, Permissions};
-use std::io;
+use std::fs;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use crate::{Code, Error};
@@ -94,21 +92,6 @@ impl Home {
         let fnv1a = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
         format!("{:016x}", resolve(&self.dir).as_os_str().as_bytes().iter().fold(0xcbf2_9ce4_8422_2325, fnv1a))
     }
-}
-
-/// Makes `path` a folder that only this user can enter, and refuses one that belongs to somebody else.
-pub fn private_dir(path: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(path)?;
-    let user = rustix::process::geteuid().as_raw();
-    let folder = fs::metadata(path)?;
-    // The owner of a link could point it elsewhere later.
-    if folder.uid() != user || fs::symlink_metadata(path)?.uid() != user {
-        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it belongs to another user"));
-    }
-    if folder.mode() & 0o077 != 0 {
-        fs::set_permissions(path, Permissions::from_mode(0o700))?;
-    }
-    Ok(())
 }
 
 /// Follows links in the part of `path` that exists.

@@ -4,18 +4,27 @@
 mod action;
 mod command;
 mod error;
+mod files;
 mod home;
 pub mod limits;
 mod options;
+pub mod policy;
 mod request;
+pub mod roles;
 mod target;
+pub mod text;
+mod traits;
 pub mod url;
+mod verb;
 pub mod wire;
 
 pub use action::{Act, Action, Direction};
 pub use command::{Command, Extract, RecordFormat, Rows, Screenshot, Until, ViewOptions};
 pub use error::{Code, Error};
-pub use home::{Home, private_dir};
+pub use files::{private_dir, write_atomically};
+pub use home::Home;
 pub use options::{BrowserOptions, Secret, SessionOptions, Viewport};
 pub use request::{Answer, Format, Reply, Request};
 pub use target::Target;
+pub use traits::{LoginUse, PageUse, Scope, Traits};
+pub use verb::{Argument, ElementKind, Pointer, Verb, VerbSpec};

@@ -1,9 +1,12 @@
 //! Settings that outlive a command. An omitted one keeps its present value; one that conflicts is an error.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+
+use crate::{Code, Error};
 
 /// Which browser a session gets.
 #[derive(Debug, Clone, PartialEq, Eq, Default, Serialize, Deserialize)]
@@ -39,6 +42,30 @@ pub struct SessionOptions {
     /// Accept certificates that do not verify.
     pub insecure: bool,
     pub downloads: Option<PathBuf>,
+}
+
+impl SessionOptions {
+    /// The options of an open session once a command has asked for `asked`. No restriction can be lifted.
+    pub fn merged(&self, asked: &Self) -> Result<Self, Error> {
+        let conflict =
+            |what: &str| Error::new(Code::OptionConflict, format!("this session {what}; use another --session"));
+        if asked.isolated && !self.isolated {
+            return Err(conflict("is open already and is not isolated"));
+        }
+        let sorted = |options: &Self| options.allowed_hosts.clone().map(BTreeSet::from_iter);
+        if asked.allowed_hosts.is_some() && sorted(asked) != sorted(self) {
+            return Err(conflict("has its allowed hosts fixed from its start"));
+        }
+        Ok(Self {
+            read_only: self.read_only || asked.read_only,
+            insecure: self.insecure || asked.insecure,
+            headers: if asked.headers.is_empty() { self.headers.clone() } else { asked.headers.clone() },
+            http_auth: asked.http_auth.clone().or_else(|| self.http_auth.clone()),
+            viewport: asked.viewport.or(self.viewport),
+            downloads: asked.downloads.clone().or_else(|| self.downloads.clone()),
+            ..self.clone()
+        })
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,19 +1,29 @@
 //! One request to the daemon, and what comes back.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{BrowserOptions, Command, Error, SessionOptions};
+use crate::{BrowserOptions, Command, Error, SessionOptions, limits};
 
 /// Paths, variables and defaults are resolved by the client: the daemon's own are those of whoever started it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Request {
     pub session: String,
-    /// `--timeout`. Without it a command gets [`crate::limits::DEFAULT_TIMEOUT`], and waits less for a busy page.
+    /// `--timeout`. Without it a command gets its default timeout, and waits less for a busy page.
     pub timeout_ms: Option<u64>,
     pub format: Format,
     pub browser: BrowserOptions,
     pub options: SessionOptions,
     pub command: Command,
+}
+
+impl Request {
+    /// How long the command may run, not counting the wait for earlier commands or for a browser to start.
+    pub fn timeout(&self) -> Duration {
+        let chosen = self.timeout_ms.map(Duration::from_millis);
+        chosen.unwrap_or_else(|| self.command.traits().default_timeout).min(limits::MAX_TIMEOUT)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Code, Error, limits};
+use crate::{Code, Error, limits, roles};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Target {
@@ -20,16 +20,6 @@ pub enum Target {
         y: u32,
     },
 }
-
-/// The words that can stand before a quoted name. Any other word is part of the name, as in `Delete "notes.txt"`.
-const ROLES: &str = "alert alertdialog application article banner blockquote button canvas caption cell checkbox \
-    clickable code columnheader combobox complementary contentinfo definition dialog document feed figure form \
-    frame generic grid gridcell group heading iframe image img label link list listbox listitem log main menu menubar \
-    menuitem menuitemcheckbox menuitemradio meter navigation note option paragraph progressbar radio radiogroup \
-    region row rowgroup rowheader scrollbar search searchbox separator slider spinbutton status switch tab table \
-    tablist tabpanel term text textbox timer toolbar tooltip tree treegrid treeitem Audio Canvas ColorWell Date \
-    DateTime DescriptionList Details DisclosureTriangle DisclosureTriangleGrouped Iframe InputTime LabelText \
-    PopUpButton StaticText ToggleButton Video";
 
 impl Target {
     /// Reads `12`, `[12]`, `@12`, `Save`, `"Save"`, `button "Save"`, `css=#save` or `xy=10,20`.
@@ -105,8 +95,7 @@ fn uid_digits(typed: &str) -> Option<&str> {
 
 fn role_and_name(typed: &str) -> Option<(&str, String)> {
     let (word, rest) = typed.split_once(char::is_whitespace)?;
-    let role = ROLES.split(' ').find(|role| *role == word)?;
-    Some((role, unquote(rest.trim_start())?))
+    unquote(rest.trim_start()).filter(|_| roles::is_role(word)).map(|name| (word, name))
 }
 
 /// The text inside one pair of straight or curly quotes that spans all of `text`.

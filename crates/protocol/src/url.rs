@@ -4,7 +4,7 @@ use std::net::Ipv4Addr;
 
 use ::url::{Host, Url};
 
-use crate::{Code, Error, limits};
+use crate::{Code, Error, limits, text};
 
 /// Schemes that are never taken for a host, although `javascript:1` has the shape of `intranet:8080`.
 const SCHEMES: &str = "about blob brave chrome chrome-error chrome-extension chrome-search chrome-untrusted data \
@@ -72,6 +72,22 @@ pub fn host_allowed(address: &str, hosts: &[String]) -> bool {
         port: url.port_or_known_default(),
     };
     hosts.iter().filter_map(|entry| HostPattern::parse(entry)).any(|pattern| pattern.covers(&reached))
+}
+
+pub fn without_credentials(address: &str) -> String {
+    match Url::parse(address) {
+        Ok(mut url) if !url.username().is_empty() || url.password().is_some() => {
+            let _ = (url.set_username(""), url.set_password(None));
+            url.into()
+        }
+        _ => address.to_owned(),
+    }
+}
+
+/// An address for a message: truncated and without credentials, but not yet escaped.
+pub fn short(address: &str) -> String {
+    let max_chars = if address.starts_with("data:") { 40 } else { 200 };
+    text::clip(&without_credentials(address), max_chars)
 }
 
 /// One entry of a list of allowed hosts.

@@ -5,12 +5,11 @@
 //! The framing, `Hello` and `Welcome` are how different releases recognise each other: they may only gain fields.
 
 use std::io::{self, Read};
-use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Command, Error, Request, Until, limits};
+use crate::Error;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -32,17 +31,6 @@ pub struct Welcome {
 
 /// The one line that a new daemon writes to its stdout: a daemon now serves this home, or why none does.
 pub type Ready = Result<(), Error>;
-
-/// The longest that `request` may rightly run once it has its turn and a browser.
-pub fn longest_run(request: &Request) -> Duration {
-    let (usual, pause) = match request.command {
-        Command::Extract(_) | Command::Stats => (limits::CRAWL_TIMEOUT, 0),
-        Command::Wait { until: Until::Millis(pause), .. } => (limits::DEFAULT_TIMEOUT, pause),
-        _ => (limits::DEFAULT_TIMEOUT, 0),
-    };
-    let capped = |millis| Duration::from_millis(millis).min(limits::MAX_TIMEOUT);
-    request.timeout_ms.map_or(usual, capped) + capped(pause)
-}
 
 /// Appends one frame to `out`.
 pub fn encode(message: &impl Serialize, limit: usize, out: &mut Vec<u8>) -> io::Result<()> {
@@ -81,7 +69,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::Answer;
+    use crate::{Answer, Request};
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]

@@ -1,0 +1,155 @@
+//! What each command may do. [`policy::check`](crate::policy::check) reads this, and nothing else, to refuse one.
+#![deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::{Command, Extract, Screenshot, Until, limits};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Traits<'a> {
+    /// The subject of a refusal's sentence, such as "an action".
+    pub label: &'static str,
+    pub scope: Scope,
+    pub page: PageUse,
+    /// Sends input to the page.
+    pub changes_page: bool,
+    /// Runs the caller's JavaScript in the page.
+    pub runs_script: bool,
+    /// An address that the caller named.
+    pub opens: Option<&'a str>,
+    /// Files that the caller named.
+    pub reads_files: &'a [PathBuf],
+    /// A file or folder that the caller named. A new file in the downloads folder does not count.
+    pub writes_file: Option<&'a Path>,
+    pub logins: LoginUse,
+    /// The deadline when `--timeout` is not given.
+    pub default_timeout: Duration,
+}
+
+/// How far a command reaches.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// Touches no session and no stored page.
+    Client,
+    /// The caller's own session.
+    Session,
+    /// A script's line that names another session, browser or proxy than the script's.
+    OtherSession,
+    /// Lists every session.
+    ReadsAllSessions,
+    /// Closes every session.
+    ClosesAllSessions,
+    /// Reads stored pages, whichever session saw them.
+    ReadsStore,
+    /// Removes stored pages, or replaces the store's file.
+    ChangesStore,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum PageUse {
+    /// Works whatever has happened to the session's last page.
+    Independent,
+    /// Uses the current page, and opens a blank one if the session never had any.
+    CurrentOrBlank,
+    /// Fails without a current page.
+    Current,
+    /// Fails without an open dialog. That error comes before a refusal, and only the session can know it, so the
+    /// session runs the policy check for such a command.
+    Dialog,
+}
+
+/// What a command does with cookies and storage, which sessions share unless they are isolated.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LoginUse {
+    /// At most the names of cookies.
+    None,
+    Reads,
+    Loads,
+    Clears,
+}
+
+impl Traits<'_> {
+    /// A command that does nothing beyond what its scope and page say.
+    pub const fn new(label: &'static str, scope: Scope, page: PageUse) -> Self {
+        Self {
+            label,
+            scope,
+            page,
+            changes_page: false,
+            runs_script: false,
+            opens: None,
+            reads_files: &[],
+            writes_file: None,
+            logins: LoginUse::None,
+            default_timeout: limits::DEFAULT_TIMEOUT,
+        }
+    }
+}
+
+impl Command {
+    pub fn traits(&self) -> Traits<'_> {
+        let on_page = |label| Traits::new(label, Scope::Session, PageUse::Current);
+        let pageless = |label| Traits::new(label, Scope::Session, PageUse::Independent);
+        let reaching = |label, scope| Traits::new(label, scope, PageUse::Independent);
+        match self {
+            Self::View { url: Some(url), .. } => Traits { opens: Some(url), ..pageless("`open`") },
+            Self::View { url: None, .. } => on_page("`snapshot`"),
+            Self::Back(_) => on_page("`back`"),
+            Self::Forward(_) => on_page("`forward`"),
+            Self::Reload(_) => on_page("`reload`"),
+            Self::Act(act) => Traits {
+                changes_page: true,
+                runs_script: act.watch.is_some(),
+                reads_files: act.action.files(),
+                ..on_page("an action")
+            },
+            Self::Eval { .. } => Traits { runs_script: true, page: PageUse::CurrentOrBlank, ..on_page("`eval`") },
+            Self::Wait { until: Until::Text(_) | Until::Gone(_) | Until::Url(_), .. } => on_page("`wait`"),
+            Self::Wait { until: Until::Js(_), .. } => Traits { runs_script: true, ..on_page("`wait --js`") },
+            Self::Wait { until: Until::Millis(millis), .. } => Traits {
+                default_timeout: limits::DEFAULT_TIMEOUT.saturating_add(Duration::from_millis(*millis)),
+                ..pageless("`wait --ms`")
+            },
+            Self::Diff { from: None, .. } => on_page("`diff`"),
+            Self::Diff { from: Some(_), to: None, .. } => Traits { scope: Scope::ReadsStore, ..on_page("`diff`") },
+            Self::Diff { from: Some(_), to: Some(_), .. } => reaching("`diff`", Scope::ReadsStore),
+            Self::Dialog { accept: true, .. } => {
+                Traits { changes_page: true, page: PageUse::Dialog, ..on_page("accepting a dialog") }
+            }
+            Self::Dialog { accept: false, .. } => Traits { page: PageUse::Dialog, ..on_page("dismissing a dialog") },
+            Self::Tabs => on_page("`tabs`"),
+            Self::TabSelect { .. } => on_page("`tab`"),
+            Self::TabNew { url, .. } => Traits { opens: url.as_deref(), ..pageless("`tab new`") },
+            Self::TabClose { .. } => on_page("`tab close`"),
+            Self::Read { .. } => on_page("`read`"),
+            Self::Extract(Extract { next: Some(_), .. }) => {
+                Traits { changes_page: true, default_timeout: limits::CRAWL_TIMEOUT, ..on_page("a click on --next") }
+            }
+            Self::Extract(Extract { next: None, scroll: true, .. }) => {
+                Traits { default_timeout: limits::CRAWL_TIMEOUT, ..on_page("`extract --scroll`") }
+            }
+            Self::Extract(Extract { next: None, scroll: false, .. }) => on_page("`extract`"),
+            Self::Screenshot(Screenshot { path, .. }) => {
+                Traits { writes_file: path.as_deref(), ..on_page("`screenshot`") }
+            }
+            Self::Pdf { path } => Traits { writes_file: path.as_deref(), ..on_page("`pdf`") },
+            Self::Console { .. } => on_page("`console`"),
+            Self::Network { .. } | Self::NetworkBody { .. } => on_page("`network`"),
+            Self::Cookies { values: false, .. } => pageless("`cookies`"),
+            Self::Cookies { values: true, .. } => Traits { logins: LoginUse::Reads, ..pageless("`cookies --values`") },
+            Self::CookiesClear => Traits { logins: LoginUse::Clears, ..pageless("`cookies clear`") },
+            Self::StateSave { path } => {
+                Traits { logins: LoginUse::Reads, writes_file: Some(path), ..pageless("`state save`") }
+            }
+            Self::StateLoad { path } => {
+                Traits { logins: LoginUse::Loads, reads_files: std::slice::from_ref(path), ..pageless("`state load`") }
+            }
+            Self::Status => reaching("`status`", Scope::ReadsAllSessions),
+            // It counts the tokens of every stored tree.
+            Self::Stats => Traits { default_timeout: limits::CRAWL_TIMEOUT, ..reaching("`stats`", Scope::ReadsStore) },
+            Self::Close { all: false } => pageless("`close`"),
+            Self::Close { all: true } => reaching("`close --all`", Scope::ClosesAllSessions),
+        }
+    }
+}
