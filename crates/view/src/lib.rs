@@ -26,12 +26,14 @@ mod views;
 pub use diff::{Change, ChangeKind, Diff, DiffOptions, diff};
 pub use document::{Document, ElementInfo};
 pub use facts::*;
-pub use find::{Found, Scope, Want};
+pub use find::{Found, OptionMatch, Scope, Want, match_option, normalize_option};
 pub use query::matching_nodes;
 pub use read::{MarkdownPage, read};
 pub use records::{Collected, Record, Records, records, records_like};
-pub use text::{escape, quote};
+pub use text::{clip, clip_escaped, escape, is_loading_text, quote};
 pub use tokens::{count_tokens, load_tokenizer};
 pub use tree::{Tree, TreeError};
 pub use uids::{Standing, Uids};
-pub use views::{DEFAULT_BUDGET, Options, Rows, SIGN_IN_WALL, Seen, ShownElement, View, messages, view};
+pub use views::{
+    DEFAULT_BUDGET, Options, PageMessage, Rows, SIGN_IN_WALL, Seen, ShownElement, View, messages, page_messages, view,
+};

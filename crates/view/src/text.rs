@@ -138,12 +138,35 @@ pub(crate) fn squeeze(text: &str) -> String {
     text.chars().filter(|&c| is_visible(c)).flat_map(char::to_lowercase).collect()
 }
 
-/// At most `limit` characters, cut at a space where there is one, with `…` where it was cut.
+/// The first `limit` characters, or `None` if the text has no more than that.
+fn overlong_prefix(text: &str, limit: usize) -> Option<&str> {
+    text.char_indices().nth(limit).map(|(end, _)| &text[..end])
+}
+
+/// Truncates to at most `limit` characters, the last of which is `…` if any were cut.
+pub fn clip(text: &str, limit: usize) -> String {
+    let Some(prefix) = overlong_prefix(text, limit) else { return text.to_owned() };
+    format!("{}…", overlong_prefix(prefix, limit.saturating_sub(1)).unwrap_or(prefix))
+}
+
+/// The first `limit` characters, [`escape`]d, followed by `…` if any were cut.
+pub fn clip_escaped(text: &str, limit: usize) -> String {
+    overlong_prefix(text, limit).map_or_else(|| escape(text), |prefix| escape(prefix) + "…")
+}
+
+/// The first `limit` characters, cut back to a word boundary if one is near, followed by `…` if any were cut.
 pub(crate) fn shorten(text: &str, limit: usize) -> String {
-    let Some((cut, _)) = text.char_indices().nth(limit) else { return text.to_owned() };
-    let head = &text[..cut];
-    let cut = head.rfind(' ').filter(|&space| space > cut / 2).unwrap_or(cut);
-    format!("{}…", &head[..cut])
+    let Some(prefix) = overlong_prefix(text, limit) else { return text.to_owned() };
+    let end = prefix.rfind(' ').filter(|&space| space > prefix.len() / 2).unwrap_or(prefix.len());
+    format!("{}…", &prefix[..end])
+}
+
+/// Whether a text is a short progress indicator, such as `Loading…` or `Saving...`.
+pub fn is_loading_text(text: &str) -> bool {
+    const MAX_CHARS: usize = 40;
+    let lower = text.to_lowercase();
+    lower.chars().count() <= MAX_CHARS
+        && (lower.ends_with('…') || lower.ends_with("...") || lower.starts_with("loading"))
 }
 
 /// `1 row`, `2 rows`.
@@ -174,4 +197,22 @@ pub(crate) fn hash(value: impl Hash) -> u64 {
     let mut hasher = std::hash::DefaultHasher::new();
     value.hash(&mut hasher);
     hasher.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn truncation_counts_characters_and_marks_the_cut() {
+        assert_eq!([clip("緑茶を飲む", 5), clip("緑茶を飲む", 3), clip("tea", 0)], ["緑茶を飲む", "緑茶…", "…"]);
+        assert_eq!([clip_escaped("a\nb", 3), clip_escaped("a\nbc", 3)], ["a b", "a b…"]);
+        assert_eq!(shorten("green tea leaves", 12), "green tea…");
+    }
+
+    #[test]
+    fn only_short_progress_texts_count_as_loading() {
+        assert!(["Loading orders", "Saving…", "Please wait..."].into_iter().all(is_loading_text));
+        assert!(!is_loading_text("Saved") && !is_loading_text(&"Loading ".repeat(6)));
+    }
 }

@@ -6,6 +6,7 @@ mod scope;
 use std::ops::Range;
 
 use self::fit::{Fit, best, fit, normal};
+pub use self::fit::{OptionMatch, match_option, normalize_option};
 pub use self::scope::Scope;
 use crate::document::{Document, Kind, Node, leads_somewhere};
 use crate::facts::{Clickable, ElementId};

@@ -11,7 +11,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-pub use self::notices::{SIGN_IN_WALL, messages};
+pub use self::notices::{PageMessage, SIGN_IN_WALL, messages, page_messages};
 pub use self::rows::Rows;
 pub use self::seen::Seen;
 use crate::document::{Document, ElementInfo, Kind, Section};

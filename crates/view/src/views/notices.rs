@@ -6,7 +6,7 @@ use crate::render::{Detail, Printer};
 use crate::role::Role;
 use crate::text::{counted, escape, fold, quote, shorten};
 
-/// The line that says so.
+/// The text of [`PageMessage::SignInWall`].
 pub const SIGN_IN_WALL: &str = "! sign-in wall";
 const MOST_NAMED_FRAMES: usize = 3;
 const MOST_NAMED_GRIDS: usize = 2;
@@ -27,17 +27,43 @@ const CHALLENGES: [&str; 7] = [
     "enter the characters you see",
 ];
 
-/// Lines for an HTTP error, a sign-in wall, alerts, statuses and invalid fields. They hold no uids.
+/// Something about a page that the user must not miss. `Display` gives the line that a view prints.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum PageMessage {
+    HttpError(u16),
+    SignInWall,
+    Captcha,
+    /// An alert, a status or an invalid field, rendered without uids.
+    Line(String),
+}
+
+impl std::fmt::Display for PageMessage {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::HttpError(status) => write!(f, "! HTTP {status}"),
+            Self::SignInWall => f.write_str(SIGN_IN_WALL),
+            Self::Captcha => f.write_str("! captcha: a person can solve it with --headed"),
+            Self::Line(line) => f.write_str(line),
+        }
+    }
+}
+
+/// [`page_messages`] as text.
 pub fn messages(document: &Document) -> Vec<String> {
+    page_messages(document).iter().map(PageMessage::to_string).collect()
+}
+
+/// An HTTP error, a sign-in wall or captcha, and then the page's alerts, statuses and invalid fields.
+pub fn page_messages(document: &Document) -> Vec<PageMessage> {
     let printer = Printer { uids: false, ..Printer::new(document, Detail::Brief, false) };
     let lines = document.urgent_lines(0..document.lines.len()).into_iter().take(MOST_MESSAGES);
     let lines = lines.map(|line| printer.line_start(line, LONGEST_MESSAGE).bare().to_owned());
-    obstacles(document).into_iter().chain(lines).collect()
+    obstacles(document).into_iter().chain(lines.map(PageMessage::Line)).collect()
 }
 
 /// The lines that open every view.
 pub(super) fn notices(document: &Document) -> Vec<String> {
-    let mut notices = obstacles(document);
+    let mut notices: Vec<String> = obstacles(document).iter().map(PageMessage::to_string).collect();
     if let Some(popup) = document.obstruction().filter(|_| document.modal.is_none()) {
         notices.push(format!("! an open {popup} hides the rest of the page"));
     }
@@ -60,12 +86,12 @@ pub(super) fn notices(document: &Document) -> Vec<String> {
     notices
 }
 
-fn obstacles(document: &Document) -> Vec<String> {
-    let status = document.status.filter(|&status| status >= 400).map(|status| format!("! HTTP {status}"));
-    status.into_iter().chain(wall(document).map(str::to_owned)).collect()
+fn obstacles(document: &Document) -> Vec<PageMessage> {
+    let status = document.status.filter(|&status| status >= 400).map(PageMessage::HttpError);
+    status.into_iter().chain(wall(document)).collect()
 }
 
-fn wall(document: &Document) -> Option<&'static str> {
+fn wall(document: &Document) -> Option<PageMessage> {
     let content = || document.nodes.iter().enumerate().filter(|(_, node)| !node.is(Flags::FURNITURE));
     let mut texts = content().filter(|(_, node)| node.is_text()).map(|(_, node)| node.name.len());
     texts.try_fold(0, |sum, length| Some(sum + length).filter(|&sum| sum <= LONGEST_WALL))?;
@@ -78,13 +104,13 @@ fn wall(document: &Document) -> Option<&'static str> {
         says(&node.name, &CHALLENGES) || is_widget && says(&node.name, &["captcha", "security challenge"])
     });
     if is_challenge {
-        return Some("! captcha: a person can solve it with --headed");
+        return Some(PageMessage::Captcha);
     }
     let fields = content().filter(|(_, node)| node.is_control() && node.role.takes_text()).count();
     let passwords = content().filter(|&(place, _)| document.is_password(place)).count();
     let asks = content()
         .any(|(_, node)| matches!(node.role, Role::Heading | Role::Button | Role::Root) && says(&node.name, &SIGN_IN));
-    (passwords == 1 && fields <= 3 && asks).then_some(SIGN_IN_WALL)
+    (passwords == 1 && fields <= 3 && asks).then_some(PageMessage::SignInWall)
 }
 
 impl Document {
