@@ -41,7 +41,7 @@ bitflags::bitflags! {
         /// A row that is printed as cells.
         const DATA_ROW = 1 << 27;
         /// Is within a header, footer, sidebar or navigation.
-        const FURNITURE = 1 << 28;
+        const BOILERPLATE = 1 << 28;
         /// Is within an alert, a status or a live region.
         const MESSAGE = 1 << 29;
     }
@@ -50,7 +50,7 @@ bitflags::bitflags! {
 bitflags::bitflags! {
     /// The kinds of thing in a subtree, its root included.
     #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
-    pub(crate) struct Holds: u16 {
+    pub(crate) struct Contents: u16 {
         const TEXT = 1;
         const IMAGE = 1 << 1;
         const LINK = 1 << 2;

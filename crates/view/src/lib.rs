@@ -1,39 +1,52 @@
 //! Turns stored accessibility trees, and the few DOM facts that they lack, into views, answers and differences.
 //! It needs no browser, socket or clock.
 //!
-//! A [`Tree`] for each frame and the [`Facts`] make a [`Document`], which is laid out as lines. [`view`] prints all
-//! of them, the most important, or those that answer a query; [`diff`] compares two documents' lines; [`Uids`] numbers
-//! what is printed, and knows when a number no longer means what it did.
+//! The layers, each of which uses only those above it:
+//!
+//! | layer | job |
+//! |---|---|
+//! | `indexes`, `vocabulary`, `text`, `matching`, `tokens` | index types, word lists, text helpers, token counts |
+//! | `facts`, `tree` | the stored input: DOM [`Facts`], and a [`Tree`] for each frame |
+//! | `document` | all frames as one [`Document`]: nodes, lines, sections and collections |
+//! | `identity` | what a uid refers to, and when it goes stale ([`Uids`]) |
+//! | `search`, `find` | hits for a query, and elements for a name; neither prints |
+//! | `render` | lines and elements as text |
+//! | `views`, `diff`, `read`, `records` | the outputs: [`view`], [`diff`], [`read`] and [`records`] |
+//! | `api` | the methods of [`Document`] that other crates call |
 
+mod api;
 mod diff;
 mod document;
 pub mod facts;
-mod fields;
 mod find;
 mod flags;
 mod identity;
-mod query;
+mod indexes;
+mod matching;
 mod read;
 mod records;
 mod render;
 mod role;
+mod search;
 mod text;
 mod tokens;
 mod tree;
-mod uids;
 mod views;
+mod vocabulary;
 
+pub use browse_protocol::text::clip;
 pub use diff::{Change, ChangeKind, Diff, DiffOptions, diff};
-pub use document::{Document, ElementInfo};
+pub use document::{Document, ElementInfo, Scope, State};
 pub use facts::*;
-pub use find::{Found, OptionMatch, Scope, Want, match_option, normalize_option};
-pub use query::matching_nodes;
+pub use find::{Found, Want};
+pub use identity::{Standing, Uids};
+pub use matching::{OptionMatch, match_option, normalize_option};
 pub use read::{MarkdownPage, read};
 pub use records::{Collected, Record, Records, records, records_like};
-pub use text::{clip, clip_escaped, escape, is_loading_text, quote};
+pub use search::matching_nodes;
+pub use text::{clip_escaped, escape, is_loading_text, quote};
 pub use tokens::{count_tokens, load_tokenizer};
 pub use tree::{Tree, TreeError};
-pub use uids::{Standing, Uids};
 pub use views::{
     DEFAULT_BUDGET, Options, PageMessage, Rows, SIGN_IN_WALL, Seen, ShownElement, View, messages, page_messages, view,
 };

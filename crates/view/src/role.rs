@@ -10,6 +10,9 @@ macro_rules! roles {
         }
 
         impl Role {
+            #[cfg(test)]
+            const ALL: &[Self] = &[Self::Generic, $(Self::$role,)*];
+
             /// A role that we do not know is a plain container.
             pub fn from_chrome(word: &str) -> Self {
                 match word {
@@ -131,7 +134,7 @@ impl Role {
     }
 
     /// Whether `word`, as a user writes it, means this role.
-    pub fn goes_by(self, word: &str) -> bool {
+    pub fn matches_word(self, word: &str) -> bool {
         word == self.word()
             || match self {
                 Self::Navigation => word == "nav",
@@ -195,13 +198,15 @@ impl Role {
     }
 
     /// What a site puts around the content of each of its pages.
-    pub fn is_furniture(self) -> bool {
+    pub fn is_boilerplate(self) -> bool {
         matches!(self, Self::Banner | Self::Navigation | Self::Sidebar | Self::Footer | Self::MenuBar)
     }
 
     /// A part of the page that its headings do not reach out of.
     pub fn is_landmark(self) -> bool {
-        self.is_furniture() || self.is_dialog() || matches!(self, Self::Main | Self::Search | Self::Iframe | Self::Root)
+        self.is_boilerplate()
+            || self.is_dialog()
+            || matches!(self, Self::Main | Self::Search | Self::Iframe | Self::Root)
     }
 
     pub fn flows_inline(self) -> bool {
@@ -210,12 +215,24 @@ impl Role {
     }
 
     /// Whether a change inside can alter the node's own name or value.
-    pub fn reads_its_content(self) -> bool {
+    pub fn is_named_by_content(self) -> bool {
         use Role::*;
         self.is_control()
             || self.is_cell()
             || self.is_row()
             || self.flows_inline()
             || matches!(self, Heading | Caption | Term | Tooltip | Listbox | SelectPopup | Svg | Image)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Role;
+
+    #[test]
+    fn every_printed_control_role_is_accepted_in_a_target() {
+        for role in Role::ALL.iter().filter(|role| role.is_control()) {
+            assert!(browse_protocol::roles::is_role(role.word()), "{role:?}");
+        }
     }
 }

@@ -6,15 +6,16 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::role::Role;
+use crate::vocabulary::{RESERVED_PREFIXES, VERDICT_WORDS};
 
 /// Page text made safe on one line: it cannot imitate an element, move the cursor or reorder what follows.
 pub fn escape(text: &str) -> String {
-    guard_uids(&tidy(text))
+    guard_uids(&clean_text(text))
 }
 
 /// The same as [`escape`], in double quotes.
 pub fn quote(text: &str) -> String {
-    guard_uids(&format!("\"{}\"", tidy(text).replace('\\', "\\\\").replace('"', "\\\"")))
+    guard_uids(&format!("\"{}\"", clean_text(text).replace('\\', "\\\\").replace('"', "\\\"")))
 }
 
 /// Characters that show nothing, or that steer the terminal or the direction of text.
@@ -53,7 +54,7 @@ pub(crate) fn collapse(text: &str) -> String {
 }
 
 /// [`collapse`], and no space at the ends.
-pub(crate) fn tidy(text: &str) -> String {
+pub(crate) fn clean_text(text: &str) -> String {
     let mut out = collapse(text);
     out.truncate(out.trim_end().len());
     if out.starts_with(' ') {
@@ -90,7 +91,7 @@ pub(crate) fn guard_uids(text: &str) -> String {
 }
 
 /// Whether page text, at the start of a line, would pass for a line of ours.
-pub(crate) fn imitates_our_line(text: &str) -> bool {
+pub(crate) fn looks_like_view_syntax(text: &str) -> bool {
     let text = text.trim_start_matches(|c| !is_visible(c));
     let (first, rest) = text.split_once([' ', '\t']).unwrap_or((text, ""));
     let role = first.strip_suffix(':').unwrap_or(first);
@@ -98,15 +99,15 @@ pub(crate) fn imitates_our_line(text: &str) -> bool {
     let is_role = Role::from_chrome(role) != Role::Generic && !role.starts_with(char::is_uppercase);
     let is_our_word = is_role || matches!(role, "title" | "iframe");
     matches!(first, "+" | "-" | "~" | "!")
-        || matches!(role, "changed" | "unchanged" | "navigated" | "dialog" | "unknown")
+        || VERDICT_WORDS.contains(&role)
         || (!first.is_empty() && first.bytes().all(|byte| byte == b'#'))
-        || ["ccr_", "cave_", "…"].iter().any(|start| text.starts_with(start))
+        || RESERVED_PREFIXES.iter().any(|start| text.starts_with(start))
         || (is_our_word && (rest.starts_with('"') || first.ends_with(':')))
 }
 
 /// Lower case, without accents, in ordinary widths, and with single spaces.
 pub(crate) fn fold(text: &str) -> String {
-    let mut text = tidy(text);
+    let mut text = clean_text(text);
     if text.is_ascii() {
         text.make_ascii_lowercase();
         return text;
@@ -134,29 +135,18 @@ pub(crate) fn fold(text: &str) -> String {
 }
 
 /// Only the visible characters, in lower case: for telling whether one text repeats another.
-pub(crate) fn squeeze(text: &str) -> String {
+pub(crate) fn comparable_text(text: &str) -> String {
     text.chars().filter(|&c| is_visible(c)).flat_map(char::to_lowercase).collect()
-}
-
-/// The first `limit` characters, or `None` if the text has no more than that.
-fn overlong_prefix(text: &str, limit: usize) -> Option<&str> {
-    text.char_indices().nth(limit).map(|(end, _)| &text[..end])
-}
-
-/// Truncates to at most `limit` characters, the last of which is `…` if any were cut.
-pub fn clip(text: &str, limit: usize) -> String {
-    let Some(prefix) = overlong_prefix(text, limit) else { return text.to_owned() };
-    format!("{}…", overlong_prefix(prefix, limit.saturating_sub(1)).unwrap_or(prefix))
 }
 
 /// The first `limit` characters, [`escape`]d, followed by `…` if any were cut.
 pub fn clip_escaped(text: &str, limit: usize) -> String {
-    overlong_prefix(text, limit).map_or_else(|| escape(text), |prefix| escape(prefix) + "…")
+    browse_protocol::text::clip_escaped(text, limit, escape)
 }
 
 /// The first `limit` characters, cut back to a word boundary if one is near, followed by `…` if any were cut.
 pub(crate) fn shorten(text: &str, limit: usize) -> String {
-    let Some(prefix) = overlong_prefix(text, limit) else { return text.to_owned() };
+    let (prefix, true) = browse_protocol::text::head(text, limit) else { return text.to_owned() };
     let end = prefix.rfind(' ').filter(|&space| space > prefix.len() / 2).unwrap_or(prefix.len());
     format!("{}…", &prefix[..end])
 }
@@ -205,7 +195,6 @@ mod tests {
 
     #[test]
     fn truncation_counts_characters_and_marks_the_cut() {
-        assert_eq!([clip("緑茶を飲む", 5), clip("緑茶を飲む", 3), clip("tea", 0)], ["緑茶を飲む", "緑茶…", "…"]);
         assert_eq!([clip_escaped("a\nb", 3), clip_escaped("a\nbc", 3)], ["a b", "a b…"]);
         assert_eq!(shorten("green tea leaves", 12), "green tea…");
     }

@@ -2,13 +2,15 @@
 
 use serde::Serialize;
 
-use super::{Document, Node, controls};
-use crate::facts::{CanvasText, Clickable, ElementId};
-use crate::flags::Flags;
+use super::model::Document;
+use super::node::Node;
+use super::state::{FLAG_STATES, State};
+use crate::facts::{CanvasText, Clickable, Display, ElementId};
+use crate::flags::{Contents, Flags};
 use crate::role::Role;
-use crate::text::{shorten, tidy};
+use crate::text::{clean_text, shorten};
 
-const LONGEST_BORROWED_NAME: usize = 80;
+const MAX_BORROWED_NAME_LEN: usize = 80;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct ElementInfo {
@@ -28,91 +30,8 @@ pub struct ElementInfo {
     pub canvas_text: Option<CanvasText>,
 }
 
-impl Document {
-    pub(crate) fn describe(&self, place: usize) -> ElementInfo {
-        let node = &self.nodes[place];
-        let has_value = node.role.takes_text() && !self.is_password(place) || !node.value().is_empty();
-        let owned = |words: Vec<&str>| words.into_iter().map(str::to_owned).collect();
-        ElementInfo {
-            id: node.id,
-            role: node.role.word().to_owned(),
-            name: self.name_of(place),
-            value: has_value.then(|| self.value_of(place)),
-            states: owned(self.states(place)),
-            actions: owned(actions(node)),
-            url: (node.role == Role::Link && !node.url().is_empty()).then(|| node.url().to_owned()),
-            canvas_text: node.fact(|facts| facts.canvas.as_ref()?.texts.first().cloned()),
-        }
-    }
-
-    /// Its own name, or for what is no control and has none, its first words.
-    pub(crate) fn name_of(&self, place: usize) -> String {
-        let node = &self.nodes[place];
-        if node.is_control() || node.has_name() {
-            tidy(&node.name)
-        } else {
-            shorten(&self.text_in(place, 4 * LONGEST_BORROWED_NAME), LONGEST_BORROWED_NAME)
-        }
-    }
-
-    pub(crate) fn value_of(&self, place: usize) -> String {
-        let node = &self.nodes[place];
-        match node.role {
-            Role::Progress | Role::Meter => controls::without_float_noise(node.value()),
-            _ => node.value().to_owned(),
-        }
-    }
-
-    pub(crate) fn is_password(&self, place: usize) -> bool {
-        let node = &self.nodes[place];
-        node.is(Flags::FILLED) || node.fact(|facts| facts.input_type.as_deref()) == Some("password")
-    }
-
-    pub(crate) fn states(&self, place: usize) -> Vec<&'static str> {
-        const WORDS: [(Flags, &str); 13] = [
-            (Flags::FILLED, "filled"),
-            (Flags::CHECKED, "checked"),
-            (Flags::MIXED, "mixed"),
-            (Flags::PRESSED, "pressed"),
-            (Flags::SELECTED, "selected"),
-            (Flags::EXPANDED, "expanded"),
-            (Flags::COLLAPSED, "collapsed"),
-            (Flags::REQUIRED, "required"),
-            (Flags::INVALID, "invalid"),
-            (Flags::READONLY, "readonly"),
-            (Flags::DISABLED, "disabled"),
-            (Flags::BUSY, "busy"),
-            (Flags::MULTIPLE, "multiple"),
-        ];
-        let node = &self.nodes[place];
-        let mut flags = node.flags;
-        if node.role == Role::Combobox {
-            flags.remove(Flags::COLLAPSED);
-        }
-        if !node.role.is_field() {
-            flags.remove(Flags::READONLY | Flags::REQUIRED);
-        }
-        let mut states: Vec<_> =
-            WORDS.iter().filter(|(flag, _)| flags.contains(*flag)).map(|(_, word)| *word).collect();
-        states.extend(node.fact(|facts| facts.current.then_some("current")));
-        states.extend(node.fact(|facts| match facts.clickable? {
-            Clickable::Draggable => Some("draggable"),
-            Clickable::DropZone => Some("dropzone"),
-            _ => None,
-        }));
-        states
-    }
-
-    /// The options of a native `select`.
-    pub(crate) fn select_options(&self, select: usize) -> impl Iterator<Item = &Node> {
-        let is_select = self.nodes[select].is(Flags::SELECT);
-        let inside = &self.nodes[if is_select { self.subtree(select) } else { 0..0 }];
-        inside.iter().filter(|option| option.role == Role::Option)
-    }
-}
-
 /// Whether a link's address says where it leads.
-pub(crate) fn leads_somewhere(url: &str) -> bool {
+pub(crate) fn is_navigable_url(url: &str) -> bool {
     !(url.is_empty() || url.ends_with('#') || url.starts_with("javascript:") || url.starts_with("data:"))
 }
 
@@ -129,5 +48,116 @@ fn actions(node: &Node) -> Vec<&'static str> {
         role if role.is_checkable() => vec!["click", "check", "uncheck"],
         role if role.takes_text() && !node.is(Flags::READONLY) => vec!["fill", "type", "clear"],
         _ => vec!["click"],
+    }
+}
+
+/// Chrome keeps a number as an `f32` and writes it as an `f64`.
+pub(super) fn without_float_noise(value: &str) -> String {
+    match value.parse::<f64>() {
+        Ok(number) if value.contains('.') && value.len() > 12 && f64::from(number as f32) == number => {
+            (number as f32).to_string()
+        }
+        _ => value.to_owned(),
+    }
+}
+
+/// The text in a subtree, with a space wherever boxes meet. It stops soon after `limit` bytes.
+pub(crate) fn subtree_text(document: &Document, root: usize, limit: usize) -> String {
+    let mut text = String::new();
+    let mut box_ends = Vec::new();
+    let mut node_index = root;
+    while node_index < document.nodes[root].end() && text.len() <= limit {
+        let node = &document.nodes[node_index];
+        let is_box = node.display() != Display::Inline;
+        if is_box || box_ends.last().is_some_and(|&end| end <= node_index) {
+            text.push_str(if text.ends_with(' ') { "" } else { " " });
+            box_ends.truncate(box_ends.partition_point(|&end| end > node_index));
+            box_ends.extend(is_box.then(|| node.end()));
+        }
+        let named_only = node.is_picture() || (node.is_control() && !node.contents.contains(Contents::TEXT));
+        if node.role.takes_text() || node.is(Flags::SELECT) {
+            text.push_str(node.value());
+        } else if node.role == Role::Text || named_only {
+            text.push_str(&node.name);
+        }
+        node_index =
+            if node.is(Flags::SELECT) || (named_only && node.has_name()) { node.end() } else { node_index + 1 };
+    }
+    clean_text(&text)
+}
+
+pub(crate) fn element_info(document: &Document, node_index: usize) -> ElementInfo {
+    let node = &document.nodes[node_index];
+    let has_value = node.role.takes_text() && !is_password(document, node_index) || !node.value().is_empty();
+    let owned = |words: Vec<&str>| words.into_iter().map(str::to_owned).collect();
+    ElementInfo {
+        id: node.id,
+        role: node.role.word().to_owned(),
+        name: display_name(document, node_index),
+        value: has_value.then(|| display_value(document, node_index)),
+        states: owned(state_words(document, node_index).collect()),
+        actions: owned(actions(node)),
+        url: (node.role == Role::Link && !node.url().is_empty()).then(|| node.url().to_owned()),
+        canvas_text: node.fact(|facts| facts.canvas.as_ref()?.texts.first().cloned()),
+    }
+}
+
+/// Its own name, or for what is no control and has none, its first words.
+pub(crate) fn display_name(document: &Document, node_index: usize) -> String {
+    let node = &document.nodes[node_index];
+    if node.is_control() || node.has_name() {
+        clean_text(&node.name)
+    } else {
+        shorten(&subtree_text(document, node_index, 4 * MAX_BORROWED_NAME_LEN), MAX_BORROWED_NAME_LEN)
+    }
+}
+
+pub(crate) fn display_value(document: &Document, node_index: usize) -> String {
+    let node = &document.nodes[node_index];
+    match node.role {
+        Role::Progress | Role::Meter => without_float_noise(node.value()),
+        _ => node.value().to_owned(),
+    }
+}
+
+pub(crate) fn is_password(document: &Document, node_index: usize) -> bool {
+    let node = &document.nodes[node_index];
+    node.is(Flags::FILLED) || node.fact(|facts| facts.input_type.as_deref()) == Some("password")
+}
+
+pub(crate) fn element_states(document: &Document, node_index: usize) -> Vec<State> {
+    let node = &document.nodes[node_index];
+    let mut flags = node.flags;
+    if node.role == Role::Combobox {
+        flags.remove(Flags::COLLAPSED);
+    }
+    if !node.role.is_field() {
+        flags.remove(Flags::READONLY | Flags::REQUIRED);
+    }
+    let mut states: Vec<_> =
+        FLAG_STATES.iter().filter(|(flag, _)| flags.contains(*flag)).map(|(_, state)| *state).collect();
+    states.extend(node.fact(|facts| facts.current.then_some(State::Current)));
+    states.extend(node.fact(|facts| match facts.clickable? {
+        Clickable::Draggable => Some(State::Draggable),
+        Clickable::DropZone => Some(State::Dropzone),
+        _ => None,
+    }));
+    states
+}
+
+/// The options of a native `select`.
+pub(crate) fn select_options(document: &Document, select: usize) -> impl Iterator<Item = &Node> {
+    let is_select = document.nodes[select].is(Flags::SELECT);
+    let inside = &document.nodes[if is_select { document.subtree(select) } else { 0..0 }];
+    inside.iter().filter(|option| option.role == Role::Option)
+}
+
+pub(crate) fn state_words(document: &Document, node_index: usize) -> impl Iterator<Item = &'static str> {
+    element_states(document, node_index).into_iter().map(State::word)
+}
+
+impl ElementInfo {
+    pub fn has_state(&self, state: State) -> bool {
+        self.states.iter().any(|word| word == state.word())
     }
 }

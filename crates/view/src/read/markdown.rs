@@ -2,13 +2,16 @@
 
 use std::ops::Range;
 
-use crate::document::{Document, Kind, Span, leads_somewhere};
+use crate::document::{
+    Document, LineKind, Piece, Span, StyleMarkers, display_value, is_navigable_url, line_pieces, pieces_from_spans,
+    pieces_text, table_grid,
+};
 use crate::flags::Flags;
-use crate::render::{Marks, Piece};
 use crate::role::Role;
-use crate::text::{escape, guard_uids, imitates_our_line, tidy};
+use crate::text::{clean_text, escape, guard_uids, looks_like_view_syntax};
+use crate::vocabulary::RESERVED_PREFIXES;
 
-const DEEPEST_NESTING: usize = 6;
+const MAX_NESTING_DEPTH: usize = 6;
 
 /// A paragraph, a list item, a row, or a line of code.
 #[derive(Debug, Clone, Default)]
@@ -27,17 +30,17 @@ pub(super) fn blocks(document: &Document, lines: &[usize], urls: bool) -> Vec<Bl
         let (kind, owner) = (document.lines[line].kind, document.lines[line].owner);
         let text = || inline(document, line, urls);
         let block = match kind {
-            Kind::Title => Block { text: format!("# {}", escape(document.title())), ..Block::default() },
-            Kind::Heading(level) => {
+            LineKind::Title => Block { text: format!("# {}", escape(document.title())), ..Block::default() },
+            LineKind::Heading(level) => {
                 Block { text: format!("{} {}", "#".repeat(level.into()), text()), ..Block::default() }
             }
-            Kind::Label if document.nodes[owner].has_name() => {
+            LineKind::Label if document.nodes[owner].has_name() => {
                 Block { text: format!("**{}**", escape(&document.nodes[owner].name)), ..Block::default() }
             }
-            Kind::Label => continue,
-            Kind::Header | Kind::Row => row(document, line, &text(), blocks.last()),
-            Kind::Code => code(document, line, blocks.last()),
-            Kind::Text | Kind::Message => paragraph(document, line, &text()),
+            LineKind::Label => continue,
+            LineKind::Header | LineKind::Row => row(document, line, &text(), blocks.last()),
+            LineKind::Code => code(document, line, blocks.last()),
+            LineKind::Text | LineKind::Message => paragraph(document, line, &text()),
         };
         blocks.push(block);
     }
@@ -50,15 +53,15 @@ fn paragraph(document: &Document, line: usize, text: &str) -> Block {
     let with_role = |role: Role| around().filter(move |&at| document.nodes[at].role == role);
     let is_numbered = matches!(document.spans_of(line).iter().find_map(Span::node), Some(at) if document.nodes[at].role == Role::Marker);
     let is_markup =
-        !is_numbered && (imitates_our_line(text) || text.starts_with(['>', '|']) || text.starts_with("```"));
+        !is_numbered && (looks_like_view_syntax(text) || text.starts_with(['>', '|']) || text.starts_with("```"));
     let opens_item = with_role(Role::Item).next().map(|item| document.lines_of(document.subtree(item)).start == line);
-    let depth = with_role(Role::Item).count().min(DEEPEST_NESTING);
+    let depth = with_role(Role::Item).count().min(MAX_NESTING_DEPTH);
     let prefix = match opens_item {
         Some(true) => "  ".repeat(depth - 1) + if is_numbered { "" } else { "- " },
         Some(false) => "  ".repeat(depth),
         None => String::new(),
     };
-    let quotes = "> ".repeat(with_role(Role::Blockquote).count().min(DEEPEST_NESTING));
+    let quotes = "> ".repeat(with_role(Role::Blockquote).count().min(MAX_NESTING_DEPTH));
     let text = format!("{quotes}{prefix}{}{text}", if is_markup { "\\" } else { "" });
     Block { text, group: with_role(Role::List).last(), ..Block::default() }
 }
@@ -71,9 +74,9 @@ fn row(document: &Document, line: usize, text: &str, previous: Option<&Block>) -
     }
     let table = group.and_then(|table| document.table_at(table));
     let columns =
-        table.and_then(|table| document.grid(table).take(50).map(|(_, slots)| slots.len()).max()).unwrap_or(1);
+        table.and_then(|table| table_grid(document, table).take(50).map(|(_, slots)| slots.len()).max()).unwrap_or(1);
     let rule = format!("|{}", " --- |".repeat(columns));
-    if document.lines[line].kind == Kind::Header {
+    if document.lines[line].kind == LineKind::Header {
         let cells = 1 + document.spans_of(line).iter().filter(|span| **span == Span::NextCell).count();
         let opening = format!("{text}{}\n{rule}", " |".repeat(columns.saturating_sub(cells)));
         Block { group, opening, ..Block::default() }
@@ -86,8 +89,8 @@ fn code(document: &Document, line: usize, previous: Option<&Block>) -> Block {
     let owner = document.lines[line].owner;
     let is_listing = |at: &usize| document.nodes[*at].is(Flags::PREFORMATTED);
     let listing = document.ancestors(owner).take(8).take_while(is_listing).last().unwrap_or(owner);
-    let text = guard_uids(&plain(document, &document.pieces(line)));
-    let is_ours = ["ccr_", "cave_", "…"].iter().any(|start| text.trim_start().starts_with(start));
+    let text = guard_uids(&plain(document, &line_pieces(document, line)));
+    let is_ours = RESERVED_PREFIXES.iter().any(|start| text.trim_start().starts_with(start));
     let text = if is_ours { format!("\\{text}") } else { text };
     if let Some(previous) = previous.filter(|previous| previous.group == Some(listing)) {
         return Block { text, ..previous.clone() };
@@ -97,32 +100,34 @@ fn code(document: &Document, line: usize, previous: Option<&Block>) -> Block {
 }
 
 /// Longer than any run of backticks in the listing.
-fn fence(document: &Document, places: Range<usize>) -> String {
+fn fence(document: &Document, node_range: Range<usize>) -> String {
     let all: String =
-        document.nodes[places].iter().filter(|node| node.role == Role::Text).map(|node| &*node.name).collect();
+        document.nodes[node_range].iter().filter(|node| node.role == Role::Text).map(|node| &*node.name).collect();
     "`".repeat(all.split(|c| c != '`').map(str::len).max().unwrap_or(0).clamp(2, 40) + 1)
 }
 
 fn plain(document: &Document, pieces: &[Piece]) -> String {
     let text = |piece: &Piece| match piece {
         Piece::Text(text) => text.clone(),
-        other => document.words_of(std::slice::from_ref(other)),
+        other => pieces_text(document, std::slice::from_ref(other)),
     };
     pieces.iter().map(text).collect()
 }
 
 fn inline(document: &Document, line: usize, urls: bool) -> String {
     let kind = document.lines[line].kind;
-    let in_cells = matches!(kind, Kind::Row | Kind::Header);
+    let in_cells = matches!(kind, LineKind::Row | LineKind::Header);
     let mut out = String::new();
-    for piece in document.pieces_from(kind, document.spans_of(line), Marks::Markdown) {
+    for piece in pieces_from_spans(document, kind, document.spans_of(line), StyleMarkers::Markdown) {
         let text = match piece {
             Piece::Text(text) => text,
-            Piece::Control(place) => control(document, place, urls),
-            Piece::Picture(place) => match (tidy(&document.nodes[place].name), document.value_of(place)) {
-                (name, value) if value.is_empty() => format!("![{name}]()"),
-                (name, value) => tidy(&format!("{name} {value}")),
-            },
+            Piece::Control(node_index) => control(document, node_index, urls),
+            Piece::Picture(node_index) => {
+                match (clean_text(&document.nodes[node_index].name), display_value(document, node_index)) {
+                    (name, value) if value.is_empty() => format!("![{name}]()"),
+                    (name, value) => clean_text(&format!("{name} {value}")),
+                }
+            }
             Piece::States(_) => continue,
             Piece::NextCell => {
                 out.push_str(" | ");
@@ -134,12 +139,12 @@ fn inline(document: &Document, line: usize, urls: bool) -> String {
     guard_uids(&out)
 }
 
-fn control(document: &Document, place: usize, urls: bool) -> String {
-    let node = &document.nodes[place];
-    let (name, value) = (tidy(&node.name), tidy(node.value()));
+fn control(document: &Document, node_index: usize, urls: bool) -> String {
+    let node = &document.nodes[node_index];
+    let (name, value) = (clean_text(&node.name), clean_text(node.value()));
     match node.role {
-        Role::Link if urls && leads_somewhere(node.url()) => {
-            format!("[{name}]({})", tidy(node.url()).replace(' ', "%20").replace(')', "%29"))
+        Role::Link if urls && is_navigable_url(node.url()) => {
+            format!("[{name}]({})", clean_text(node.url()).replace(' ', "%20").replace(')', "%29"))
         }
         role if role.is_checkable() => {
             format!("[{}] {name}", if node.is(Flags::CHECKED) { 'x' } else { ' ' })

@@ -5,10 +5,9 @@ mod markdown;
 use std::ops::Range;
 
 use self::markdown::Block;
-use crate::document::{Document, Kind, Span};
-use crate::find::Scope;
+use crate::document::{Document, LineKind, Scope, Span, line_text, scope_lines};
 use crate::flags::Flags;
-use crate::text::{counted, imitates_our_line};
+use crate::text::{counted, looks_like_view_syntax};
 use crate::tokens::{count_tokens, fits};
 
 /// Tokens for one page of reading.
@@ -16,7 +15,7 @@ const DEFAULT_BUDGET: usize = 3000;
 /// Tokens kept for the last line, which says how to go on or what was left out.
 const FOOTER: usize = 24;
 /// A line with this many bytes outside its links is prose.
-const SHORTEST_PROSE: usize = 60;
+const MIN_PROSE_LEN: usize = 60;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct MarkdownPage {
@@ -37,10 +36,11 @@ pub fn read(
     page: u32,
 ) -> Result<MarkdownPage, usize> {
     let lines = match within {
-        Some(_) => document.lines_in(within).collect(),
+        Some(_) => scope_lines(document, within).collect(),
         None => main_content(document),
     };
-    let titles = document.lines.iter().take(1).filter(|line| line.kind == Kind::Title && !lines.contains(&0)).count();
+    let titles =
+        document.lines.iter().take(1).filter(|line| line.kind == LineKind::Title && !lines.contains(&0)).count();
     let left_out = if within.is_some() { 0 } else { document.lines.len() - titles - lines.len() };
     let budget = budget.unwrap_or(if full { usize::MAX } else { DEFAULT_BUDGET });
     let pages =
@@ -68,19 +68,20 @@ pub fn read(
 /// The lines of the main landmark, or of the box that holds most of the prose, under the page's title.
 fn main_content(document: &Document) -> Vec<usize> {
     let is_content = |line: &usize| {
-        document.lines[*line].kind != Kind::Title && !document.nodes[document.lines[*line].start].is(Flags::FURNITURE)
+        document.lines[*line].kind != LineKind::Title
+            && !document.nodes[document.lines[*line].start].is(Flags::BOILERPLATE)
     };
     let body = document.main().map_or_else(|| prose_box(document), |main| document.subtree(main));
     let mut lines: Vec<usize> = document.lines_of(body).filter(is_content).collect();
     if lines.is_empty() {
         return (0..document.lines.len()).collect();
     }
-    let is_title = |line: &usize| document.lines[*line].kind == Kind::Heading(1);
+    let is_title = |line: &usize| document.lines[*line].kind == LineKind::Heading(1);
     if !lines.iter().any(is_title) {
         let heading = (0..lines[0]).rev().take(30).filter(is_content).find(is_title);
-        let is_said = matches!(document.lines[lines[0]].kind, Kind::Heading(_))
-            && document.title().contains(&document.words_on(lines[0]));
-        lines.splice(0..0, heading.or((document.lines[0].kind == Kind::Title && !is_said).then_some(0)));
+        let is_said = matches!(document.lines[lines[0]].kind, LineKind::Heading(_))
+            && document.title().contains(&line_text(document, lines[0]));
+        lines.splice(0..0, heading.or((document.lines[0].kind == LineKind::Title && !is_said).then_some(0)));
     }
     lines
 }
@@ -88,21 +89,23 @@ fn main_content(document: &Document) -> Vec<usize> {
 /// The smallest box with most of the page's prose; the whole page, if it has little.
 fn prose_box(document: &Document) -> Range<usize> {
     let mut prose = vec![0; document.nodes.len()];
-    for (line, at) in document.lines.iter().enumerate().filter(|(_, at)| !document.nodes[at.start].is(Flags::FURNITURE))
+    for (line, at) in
+        document.lines.iter().enumerate().filter(|(_, at)| !document.nodes[at.start].is(Flags::BOILERPLATE))
     {
         let text = |span: &Span| if let Span::Text(_, bytes) = span { bytes.len() } else { 0 };
         let length: usize = document.spans_of(line).iter().map(text).sum();
-        if length >= SHORTEST_PROSE || matches!(at.kind, Kind::Row | Kind::Code) {
+        if length >= MIN_PROSE_LEN || matches!(at.kind, LineKind::Row | LineKind::Code) {
             prose[at.owner] += length;
         }
     }
-    for place in (1..prose.len()).rev() {
-        prose[document.nodes[place].parent()] += prose[place];
+    for node_index in (1..prose.len()).rev() {
+        prose[document.nodes[node_index].parent()] += prose[node_index];
     }
     let total = prose[0];
-    let holds_most =
-        |&place: &usize| prose[place] * 5 >= total * 4 && document.lines_of(document.subtree(place)).len() > 2;
-    let is_prose_page = total >= 1000 && total * 4 >= document.nodes[0].weight as usize;
+    let holds_most = |&node_index: &usize| {
+        prose[node_index] * 5 >= total * 4 && document.lines_of(document.subtree(node_index)).len() > 2
+    };
+    let is_prose_page = total >= 1000 && total * 4 >= document.nodes[0].text_len as usize;
     let found = (0..prose.len()).rev().find(holds_most).filter(|_| is_prose_page).unwrap_or(0);
     // A card or a table is part of what its neighbours say.
     let is_part = |at: &usize| document.memberships.contains_key(at) || document.nodes[*at].role.is_table();
@@ -161,7 +164,7 @@ fn split(text: &str, room: usize) -> Vec<(String, usize)> {
     let mut parts = Vec::new();
     let mut rest = text;
     loop {
-        let guard = if rest.len() < text.len() && imitates_our_line(rest) { "\\" } else { "" };
+        let guard = if rest.len() < text.len() && looks_like_view_syntax(rest) { "\\" } else { "" };
         let mut end = rest.len().min(room.saturating_mul(6));
         let (part, cost) = loop {
             end = (0..=end).rev().find(|&at| rest.is_char_boundary(at)).unwrap_or(0);

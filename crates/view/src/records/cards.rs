@@ -2,18 +2,19 @@
 
 use rustc_hash::FxHashMap;
 
-use super::fields::{Field, fields};
-use super::unique;
+use super::fields::{Field, card_fields, unique};
+use super::weights::{KNOWN_KIND_SCORE, SAME_KIND_SCORE, SAME_PATH_SCORE, SAME_PATTERN_SCORE};
 use crate::document::Document;
-use crate::flags::Holds;
-use crate::query::value_kind;
+use crate::flags::Contents;
 use crate::role::Role;
+use crate::search::value_kind;
 use crate::text::{fold, hash, without_numbers};
+use crate::vocabulary::RATING_WORDS;
 
-const MOST_COLUMNS: usize = 200;
-const LONGEST_LABEL: usize = 30;
+const MAX_COLUMNS: usize = 200;
+const MAX_LABEL_LEN: usize = 30;
 /// In columns.
-const SHORTEST_FREE_TEXT: usize = 5;
+const MIN_FREE_TEXT_LEN: usize = 5;
 
 #[derive(Debug, Clone, PartialEq)]
 struct Column {
@@ -28,7 +29,7 @@ struct Column {
     is_label: bool,
     has_links: bool,
     /// Its text goes on from the column before, as the paragraphs of a post do.
-    runs_on: bool,
+    continues_previous: bool,
 }
 
 /// The columns of a run of cards, kept so that the next page's cards get the same ones.
@@ -38,16 +39,18 @@ pub(super) struct Template {
     /// The paths of fields that come in runs of any length, as tags do.
     lists: Vec<u64>,
     /// The first card's role, contents and size.
-    model: (Role, Holds, u32),
+    model: (Role, Contents, u32),
 }
 
 impl Template {
     /// The template, and each card's cells.
     pub fn read(document: &Document, cards: &[usize], earlier: Option<&Self>, urls: bool) -> (Self, Vec<Vec<String>>) {
-        let split: Vec<Vec<Field>> = cards.iter().map(|&card| fields(document, card)).collect();
+        let split: Vec<Vec<Field>> = cards.iter().map(|&card| card_fields(document, card)).collect();
         let mut template = earlier.cloned().unwrap_or_else(|| {
-            let model =
-                cards.first().map(|&card| &document.nodes[card]).map(|card| (card.role, card.holds, card.leaves));
+            let model = cards
+                .first()
+                .map(|&card| &document.nodes[card])
+                .map(|card| (card.role, card.contents, card.leaf_count));
             Self { columns: Vec::new(), lists: list_paths(&split), model: model.unwrap_or_default() }
         });
         let split: Vec<Vec<Field>> = split.into_iter().map(|fields| template.join_lists(fields)).collect();
@@ -68,21 +71,26 @@ impl Template {
         let names = |column: &Column| {
             [Some(column.name.clone()), (urls && column.has_links).then(|| format!("{} url", column.name))]
         };
-        self.columns.iter().filter(|column| !column.is_label && !column.runs_on).flat_map(names).flatten().collect()
+        self.columns
+            .iter()
+            .filter(|column| !column.is_label && !column.continues_previous)
+            .flat_map(names)
+            .flatten()
+            .collect()
     }
 
     /// The box that is most like one of these cards, if one is.
     pub fn lone_card(&self, document: &Document) -> Option<usize> {
-        let (role, holds, leaves) = self.model;
-        let is_like = |place: &usize| {
-            let node = &document.nodes[*place];
+        let (role, holds, leaf_count) = self.model;
+        let is_like = |node_index: &usize| {
+            let node = &document.nodes[*node_index];
             node.role == role
-                && node.holds == holds
-                && node.leaves > 1
-                && node.leaves.abs_diff(leaves) <= 1 + leaves / 2
+                && node.contents == holds
+                && node.leaf_count > 1
+                && node.leaf_count.abs_diff(leaf_count) <= 1 + leaf_count / 2
         };
-        let likeness = |&place: &usize| {
-            let fields = self.join_lists(fields(document, place));
+        let likeness = |&node_index: &usize| {
+            let fields = self.join_lists(card_fields(document, node_index));
             let placed = self.align(&fields).iter().flatten().count();
             (2 * placed).saturating_sub(fields.len())
         };
@@ -111,11 +119,11 @@ impl Template {
             let is_same_label = new.label > 0 && old.text.starts_with(&new.text[..new.label]);
             let is_same_size = new.text.len().max(old.text.len()) <= 8 + 3 * new.text.len().min(old.text.len());
             let is_same_kind = kind == columns[column].kind;
-            let evidence = 4 * u32::from(is_same_kind)
-                + 3 * u32::from(kind.is_some() && is_same_kind)
-                + 4 * u32::from(pattern == patterns[column] || is_same_label)
+            let evidence = SAME_KIND_SCORE * u32::from(is_same_kind)
+                + KNOWN_KIND_SCORE * u32::from(kind.is_some() && is_same_kind)
+                + SAME_PATTERN_SCORE * u32::from(pattern == patterns[column] || is_same_label)
                 + u32::from(is_same_size);
-            (new.path == old.path && new.is_struck == old.is_struck).then_some(3 + evidence)
+            (new.path == old.path && new.is_struck == old.is_struck).then_some(SAME_PATH_SCORE + evidence)
         };
         let width = columns.len() + 1;
         let mut best = vec![0; (fields.len() + 1) * width];
@@ -149,7 +157,7 @@ impl Template {
         for (field, column) in fields.iter().zip(self.align(fields)) {
             if let Some(column) = column {
                 next = column + added + 1;
-            } else if self.columns.len() < MOST_COLUMNS {
+            } else if self.columns.len() < MAX_COLUMNS {
                 let (name, label, kind) = (String::new(), String::new(), value_kind(&field.text));
                 self.columns.insert(
                     next,
@@ -160,7 +168,7 @@ impl Template {
                         label,
                         is_label: false,
                         has_links: false,
-                        runs_on: false,
+                        continues_previous: false,
                     },
                 );
                 (next, added) = (next + 1, added + 1);
@@ -171,9 +179,9 @@ impl Template {
     /// Each column's field. One with no column goes into the first that is free.
     fn spread<'a>(&self, fields: &'a [Field]) -> Vec<Option<&'a Field>> {
         let mut row = vec![None; self.columns.len()];
-        let (placed, homeless): (Vec<_>, Vec<_>) =
+        let (placed, unplaced): (Vec<_>, Vec<_>) =
             fields.iter().zip(self.align(fields)).partition(|(_, column)| column.is_some());
-        for (field, column) in placed.into_iter().chain(homeless) {
+        for (field, column) in placed.into_iter().chain(unplaced) {
             if let Some(column) = column.or_else(|| row.iter().position(Option::is_none)) {
                 row[column] = Some(field);
             }
@@ -185,10 +193,10 @@ impl Template {
     fn join_sparse_columns(&mut self, rows: &[Vec<Option<&Field>>]) {
         let is_sparse = |at: usize| 3 * rows.iter().filter(|row| row[at].is_some()).count() <= 2 * rows.len();
         let columns: Vec<usize> = (0..self.columns.len()).collect();
-        for run in columns.chunk_by(|&a, &b| is_sparse(a) && is_sparse(b)).filter(|run| run.len() >= SHORTEST_FREE_TEXT)
+        for run in columns.chunk_by(|&a, &b| is_sparse(a) && is_sparse(b)).filter(|run| run.len() >= MIN_FREE_TEXT_LEN)
         {
             self.columns[run[0]].name = unique("body", |name| self.columns.iter().any(|column| column.name == name));
-            run[1..].iter().for_each(|&at| self.columns[at].runs_on = true);
+            run[1..].iter().for_each(|&at| self.columns[at].continues_previous = true);
         }
     }
 
@@ -201,11 +209,11 @@ impl Template {
             let is_constant = fields().all(|field| field.text == sample.text);
             // Other words in a label's column are data after all.
             self.columns[at].is_label &= is_constant;
-            if !name.is_empty() || self.columns[at].runs_on {
+            if !name.is_empty() || self.columns[at].continues_previous {
                 continue;
             }
             let label = &sample.text[..sample.label];
-            let is_word = |label: &str| label.len() <= LONGEST_LABEL && label.contains(char::is_alphabetic);
+            let is_word = |label: &str| label.len() <= MAX_LABEL_LEN && label.contains(char::is_alphabetic);
             let is_labelled = is_word(label)
                 && fields().count() > 1
                 && !is_constant
@@ -245,7 +253,7 @@ impl Template {
         let (mut cells, mut last_text) = (Vec::<String>::new(), 0);
         for (column, field) in self.columns.iter().zip(row).filter(|(column, _)| !column.is_label) {
             let text = field.map_or("", |field| field.text.strip_prefix(&column.label).unwrap_or(&field.text));
-            if let Some(cell) = cells.get_mut(last_text).filter(|_| column.runs_on) {
+            if let Some(cell) = cells.get_mut(last_text).filter(|_| column.continues_previous) {
                 *cell = format!("{cell} {text}").trim().to_owned();
                 continue;
             }
@@ -264,7 +272,7 @@ fn pattern(field: &Field) -> u64 {
 }
 
 fn is_rating(text: &str) -> bool {
-    let is_word = |word: &str| matches!(word, "star" | "stars" | "rated" | "rating");
+    let is_word = |word: &str| RATING_WORDS.contains(&word);
     text.len() <= 40 && (text.contains(['★', '☆']) || fold(text).split([' ', ':']).any(is_word))
 }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Record, Records};
+use super::model::{Record, Records};
 
 /// The records so far. Columns are matched by name, and a new one is empty in the earlier rows.
 #[derive(Debug, Clone, Default)]
@@ -41,8 +41,8 @@ impl Collected {
     }
 
     /// Keeps the columns at these places, in this order. No more rows may be added afterwards.
-    pub fn keep_columns(&mut self, places: &[usize]) {
-        let pick = |cells: &[String]| places.iter().map(|&at| cells.get(at).cloned().unwrap_or_default()).collect();
+    pub fn keep_columns(&mut self, positions: &[usize]) {
+        let pick = |cells: &[String]| positions.iter().map(|&at| cells.get(at).cloned().unwrap_or_default()).collect();
         self.columns = pick(&self.columns);
         self.rows.iter_mut().for_each(|row| row.cells = pick(&row.cells));
     }
@@ -149,16 +149,16 @@ impl Collected {
 
     /// The records' rows, with their cells in the order of our columns and no empty ones at the end.
     fn aligned(&mut self, records: &Records) -> Vec<Record> {
-        let mut place = |name: &String| {
+        let mut position = |name: &String| {
             self.columns.iter().position(|column| column == name).unwrap_or_else(|| {
                 self.columns.push(name.clone());
                 self.columns.len() - 1
             })
         };
-        let places: Vec<usize> = records.columns.iter().map(&mut place).collect();
+        let positions: Vec<usize> = records.columns.iter().map(&mut position).collect();
         let align = |row: &Record| {
             let mut cells = vec![String::new(); self.columns.len()];
-            places.iter().zip(&row.cells).for_each(|(&place, cell)| cells[place].clone_from(cell));
+            positions.iter().zip(&row.cells).for_each(|(&position, cell)| cells[position].clone_from(cell));
             while cells.pop_if(|cell| cell.is_empty()).is_some() {}
             Record { cells, ..*row }
         };
@@ -171,7 +171,7 @@ impl Collected {
         let header = self.columns.iter().map(String::as_str).collect();
         for row in std::iter::once(header).chain(self.rows()).filter(|row: &Vec<&str>| !row.is_empty()) {
             // Writing to memory fails only for rows of unequal length, and these are equal.
-            let _ = writer.write_record(row.into_iter().map(defused));
+            let _ = writer.write_record(row.into_iter().map(escape_formula));
         }
         String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
     }
@@ -187,7 +187,7 @@ impl Collected {
 }
 
 /// An apostrophe before what a spreadsheet would run. A signed number or amount is left as it is.
-fn defused(cell: &str) -> String {
+fn escape_formula(cell: &str) -> String {
     let is_number = cell.strip_prefix(['-', '+']).is_some_and(|rest| {
         let digits = rest.trim_matches(['$', '€', '£', '¥', '%', ' ']);
         let (mantissa, exponent) = digits.split_once(['e', 'E']).unwrap_or((digits, "0"));

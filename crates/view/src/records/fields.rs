@@ -1,14 +1,15 @@
 //! Splits a card into its fields: each run of text, link, picture and control.
 
-use crate::document::{Document, leads_somewhere};
+use crate::document::{Document, display_value, is_navigable_url, subtree_text};
 use crate::facts::Display;
-use crate::flags::{Flags, Holds};
+use crate::flags::{Contents, Flags};
 use crate::role::Role;
-use crate::text::{collapse, hash, tidy};
+use crate::text::{clean_text, collapse, hash};
+use crate::vocabulary::SEPARATOR_CHARS;
 
-const MOST_FIELDS: usize = 64;
+const MAX_FIELDS: usize = 64;
 /// A block with more text than this is a sentence, whose links are no fields of their own.
-const LONGEST_PHRASE: u32 = 140;
+const MAX_PHRASE_LEN: u32 = 140;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Field {
@@ -25,55 +26,55 @@ pub(super) struct Field {
 /// What a cell or a control says, with the state of a box and the value of a field.
 pub(super) fn words_in(document: &Document, root: usize) -> String {
     let node = &document.nodes[root];
-    let mut controls = document.controls_among(document.subtree(root)).map(|place| &document.nodes[place]);
-    match (controls.next(), node.leaves) {
+    let mut controls = document.controls_among(document.subtree(root)).map(|node_index| &document.nodes[node_index]);
+    match (controls.next(), node.leaf_count) {
         (Some(only), 1) if only.role.is_checkable() => {
             if only.is(Flags::CHECKED) { "true" } else { "false" }.to_owned()
         }
-        (Some(only), 1) if only.role.is_field() => tidy(only.value()),
-        (Some(only), _) if only.role == Role::Link && only.weight == node.weight => {
+        (Some(only), 1) if only.role.is_field() => clean_text(only.value()),
+        (Some(only), _) if only.role == Role::Link && only.text_len == node.text_len => {
             // A title that is cut short is often whole in its tooltip.
-            let text = document.text_in(root, usize::MAX);
+            let text = subtree_text(document, root, usize::MAX);
             let whole = only.details.iter().map(|details| &*details.description).chain([&*only.name]);
             let start = text.strip_suffix("...").or(text.strip_suffix('…')).map(str::trim_end);
-            start.and_then(|start| whole.map(tidy).find(|whole| whole.starts_with(start))).unwrap_or(text)
+            start.and_then(|start| whole.map(clean_text).find(|whole| whole.starts_with(start))).unwrap_or(text)
         }
-        _ if matches!(node.role, Role::Progress | Role::Meter) => document.value_of(root),
-        _ => document.text_in(root, usize::MAX),
+        _ if matches!(node.role, Role::Progress | Role::Meter) => display_value(document, root),
+        _ => subtree_text(document, root, usize::MAX),
     }
 }
 
 pub(super) fn address_in(document: &Document, root: usize) -> Option<&str> {
     let links = document.nodes[document.subtree(root)].iter().filter(|node| node.role == Role::Link);
-    links.map(|link| link.url()).find(|url| leads_somewhere(url))
+    links.map(|link| link.url()).find(|url| is_navigable_url(url))
 }
 
-pub(super) fn fields(document: &Document, card: usize) -> Vec<Field> {
+pub(super) fn card_fields(document: &Document, card: usize) -> Vec<Field> {
     let mut fields: Vec<Field> = Vec::new();
     // The open boxes: where each ends, its path, and whether it breaks a run of text.
     let mut open: Vec<(usize, u64, bool)> = Vec::new();
     let mut in_run = false;
     let mut link: Option<(usize, &str)> = None;
-    let mut place = card;
-    while place < document.nodes[card].end() {
-        let node = &document.nodes[place];
-        while let Some((_, _, is_box)) = open.pop_if(|(end, _, _)| *end <= place) {
+    let mut node_index = card;
+    while node_index < document.nodes[card].end() {
+        let node = &document.nodes[node_index];
+        while let Some((_, _, is_box)) = open.pop_if(|(end, _, _)| *end <= node_index) {
             in_run &= !is_box;
         }
         let around = open.last().map_or(0, |&(_, path, _)| path);
         // Chrome leaves plain wrappers in or out of the tree as their content happens to be.
-        let is_plain = matches!(node.role, Role::Generic | Role::Text) || place == card;
+        let is_plain = matches!(node.role, Role::Generic | Role::Text) || node_index == card;
         let path = if is_plain { around } else { hash((around, node.role)) };
-        if node.role == Role::Link && leads_somewhere(node.url()) {
+        if node.role == Role::Link && is_navigable_url(node.url()) {
             link = Some((node.end(), node.url()));
         }
         let is_struck = node.is(Flags::STRUCK);
         let mut field = Field { path, role: node.role, text: String::new(), label: 0, url: None, is_struck };
-        let is_prose = node.weight > LONGEST_PHRASE && place != card && is_one_block(document, place);
+        let is_prose = node.text_len > MAX_PHRASE_LEN && node_index != card && is_one_block(document, node_index);
         let is_whole = node.is_picture()
             || is_prose
             || node.role == Role::Heading
-            || node.is_control() && (node.leaves == 1 || is_one_block(document, place));
+            || node.is_control() && (node.leaf_count == 1 || is_one_block(document, node_index));
         if node.is_text() && !node.is_control() {
             let is_label = node.is(Flags::REPEATED) && document.nodes[node.parent()].role == Role::Label;
             match fields.last_mut().filter(|_| in_run) {
@@ -87,59 +88,68 @@ pub(super) fn fields(document: &Document, card: usize) -> Vec<Field> {
                 _ => {
                     field.role = document.nodes[node.parent()].role;
                     field.text = collapse(&node.name);
-                    field.url = link.take().filter(|&(end, _)| place < end).map(|(_, url)| url.to_owned());
+                    field.url = link.take().filter(|&(end, _)| node_index < end).map(|(_, url)| url.to_owned());
                     fields.push(field);
                 }
             }
             in_run = !is_label;
-        } else if node.leaves > 0 && is_whole {
-            field.text = words_in(document, place);
-            field.role =
-                if node.is_picture() || node.holds == Holds::IMAGE | Holds::LINK { Role::Image } else { node.role };
-            let outer = link.take_if(|_| !node.is_picture()).filter(|&(end, _)| place < end).map(|(_, url)| url);
-            field.url = address_in(document, place).filter(|_| !is_prose).or(outer).map(str::to_owned);
+        } else if node.leaf_count > 0 && is_whole {
+            field.text = words_in(document, node_index);
+            field.role = if node.is_picture() || node.contents == Contents::IMAGE | Contents::LINK {
+                Role::Image
+            } else {
+                node.role
+            };
+            let outer = link.take_if(|_| !node.is_picture()).filter(|&(end, _)| node_index < end).map(|(_, url)| url);
+            field.url = address_in(document, node_index).filter(|_| !is_prose).or(outer).map(str::to_owned);
             fields.extend((!node.is(Flags::REPEATED) || !node.is_control()).then_some(field));
             in_run = false;
-        } else if node.leaves > 0 {
+        } else if node.leaf_count > 0 {
             let is_box = node.display() != Display::Inline || node.role == Role::Phrase;
             in_run &=
                 !is_box || fields.last().is_some_and(|last| last.text.ends_with(' ') && node.role == Role::Phrase);
             open.push((node.end(), path, is_box && node.role != Role::Phrase));
-            place += 1;
+            node_index += 1;
             continue;
         } else if !(in_run && fields.last().is_some_and(|last| last.text.trim_end().ends_with(':'))) {
             // A space that is a node of its own stands between two elements.
             in_run &= node.role != Role::Text && node.role != Role::LineBreak && node.display() == Display::Inline;
         }
-        place = node.end();
+        node_index = node.end();
     }
     finish(fields)
 }
 
-fn is_one_block(document: &Document, place: usize) -> bool {
-    let inside = &document.nodes[place + 1..document.nodes[place].end()];
-    !document.nodes[place].holds.intersects(Holds::STRUCTURE)
-        && inside.iter().all(|inner| inner.display() == Display::Inline || inner.leaves == 0)
+fn is_one_block(document: &Document, node_index: usize) -> bool {
+    let inside = &document.nodes[node_index + 1..document.nodes[node_index].end()];
+    !document.nodes[node_index].contents.intersects(Contents::STRUCTURE)
+        && inside.iter().all(|inner| inner.display() == Display::Inline || inner.leaf_count == 0)
 }
 
 /// Drops separators and pictures that only repeat a text, and puts what is beyond the limit in the last field.
 fn finish(mut fields: Vec<Field>) -> Vec<Field> {
     for field in &mut fields {
-        let label = tidy(&field.text[..field.label]);
-        field.text = tidy(&field.text);
+        let label = clean_text(&field.text[..field.label]);
+        field.text = clean_text(&field.text);
         let named = field.text.find(": ").map(|colon| colon + 1).filter(|&colon| colon <= 30);
         field.label = named.unwrap_or(if label.len() < field.text.len() { label.len() } else { 0 });
     }
     let texts: Vec<u64> =
         fields.iter().filter(|field| field.role != Role::Image).map(|field| hash(&field.text)).collect();
-    let is_separator = |text: &str| text.chars().all(|c| "|·•,;/-–—()[] ".contains(c));
+    let is_separator = |text: &str| text.chars().all(|c| SEPARATOR_CHARS.contains(c));
     fields.retain(|field| {
         let repeats = field.role == Role::Image && texts.contains(&hash(&field.text));
         !repeats && (!is_separator(&field.text) || field.url.is_some())
     });
-    if fields.len() > MOST_FIELDS {
-        let rest: Vec<String> = fields.drain(MOST_FIELDS..).map(|field| field.text).collect();
-        fields[MOST_FIELDS - 1].text.push_str(&format!(" {}", rest.join(" ")));
+    if fields.len() > MAX_FIELDS {
+        let rest: Vec<String> = fields.drain(MAX_FIELDS..).map(|field| field.text).collect();
+        fields[MAX_FIELDS - 1].text.push_str(&format!(" {}", rest.join(" ")));
     }
     fields
+}
+
+/// `name`, or `name 2` and so on if that is taken.
+pub(super) fn unique(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let mut names = std::iter::once(name.to_owned()).chain((2..).map(|nth: usize| format!("{name} {nth}")));
+    names.find(|name| !is_taken(name)).unwrap_or_default()
 }

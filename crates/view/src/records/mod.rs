@@ -3,48 +3,30 @@
 mod cards;
 mod collected;
 mod fields;
+mod model;
 mod table;
+mod weights;
 
 use self::cards::Template;
 pub use self::collected::Collected;
-use crate::document::{Collection, Document, Shape};
-use crate::facts::ElementId;
-use crate::find::Scope;
-use crate::flags::{Flags, Holds};
-use crate::query;
+pub use self::model::{Record, Records};
+use self::weights::{
+    BOILERPLATE_SIZE_PENALTY, FORM_ITEM_PENALTY, LONE_CONTROL_SIZE, LONE_TEXT_SIZE, MAX_ALTERNATIVE_RATIO,
+    MAX_COUNTED_LEAVES, MIN_SHARED_COLUMNS, NAME_MATCH_BOOST, SAME_TITLE_BONUS, SECTION_LEAVES, SIZE_BOOST,
+    TABLE_BOOST,
+};
+use crate::document::{
+    Collection, CollectionKind, Document, Scope, claimed_rows, line_text, scope_nodes, subtree_text,
+};
+use crate::flags::{Contents, Flags};
 use crate::render::{Detail, Printer};
 use crate::role::Role;
+use crate::search::line_scores;
 use crate::text::{counted, quote, shorten};
 
-const MOST_OTHERS: usize = 5;
+const MAX_OTHERS: usize = 5;
 /// The candidates that are compared with an earlier page's records.
-const MOST_COMPARED: usize = 12;
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Records {
-    /// No two are the same.
-    pub columns: Vec<String>,
-    pub rows: Vec<Record>,
-    /// What the records are, such as `table "Orders" 200 rows`.
-    pub label: String,
-    /// The labels of the other collections that could have been meant.
-    pub others: Vec<String>,
-    /// How many rows the page says that there are, if that is more than are rendered.
-    pub claimed: Option<usize>,
-    /// The table's name, or the heading above it.
-    title: String,
-    /// How the columns of cards were found; none for a table.
-    template: Option<Template>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Record {
-    /// One for each column.
-    pub cells: Vec<String>,
-    pub element: ElementId,
-    /// Its place in a virtual list, where the page tells it.
-    pub index: Option<u32>,
-}
+const MAX_COMPARED: usize = 12;
 
 struct Candidate<'a> {
     collection: &'a Collection,
@@ -60,27 +42,29 @@ pub fn records(document: &Document, query: Option<&str>, within: Option<&Scope>,
     };
     let chosen = (chosen < candidates.len()).then(|| candidates.remove(chosen))?;
     let is_rival = |other: &&Candidate<'_>| {
-        let is_inside = chosen.collection.places.contains(&other.collection.node());
-        !is_inside && (other.collection.shape == Shape::Table || other.size(document) * 3.0 >= chosen.size(document))
+        let is_inside = chosen.collection.node_range.contains(&other.collection.node());
+        !is_inside
+            && (other.collection.kind == CollectionKind::Table
+                || other.size(document) * MAX_ALTERNATIVE_RATIO >= chosen.size(document))
     };
-    let others = candidates.iter().filter(is_rival).take(MOST_OTHERS).map(|other| other.label(document)).collect();
+    let others = candidates.iter().filter(is_rival).take(MAX_OTHERS).map(|other| other.label(document)).collect();
     Some(Records { others, ..chosen.read(document, None, urls) })
 }
 
 /// The collection that goes on from `earlier`, on the next page or after a scroll, with the same columns.
 pub fn records_like(document: &Document, earlier: &Records, urls: bool) -> Option<Records> {
     let mut candidates = candidates(document, None);
-    candidates.retain(|candidate| (candidate.collection.shape == Shape::Table) == earlier.template.is_none());
+    candidates.retain(|candidate| (candidate.collection.kind == CollectionKind::Table) == earlier.template.is_none());
     // A last page may have one card, which is no run of anything.
     let lone = earlier.template.as_ref().and_then(|template| template.lone_card(document));
     let lone = lone.map(|card| Collection {
-        shape: Shape::Cards,
-        places: document.subtree(card),
+        kind: CollectionKind::Cards,
+        node_range: document.subtree(card),
         headers: Vec::new(),
         items: vec![card],
     });
     candidates.sort_by_key(|candidate| candidate.title(document) != earlier.title);
-    candidates.truncate(MOST_COMPARED);
+    candidates.truncate(MAX_COMPARED);
     candidates.extend(lone.iter().map(|collection| Candidate { collection, items: collection.items.clone() }));
     let read = candidates.iter().map(|candidate| candidate.read(document, earlier.template.as_ref(), urls));
     let likeness = |found: &Records| {
@@ -89,7 +73,9 @@ pub fn records_like(document: &Document, earlier: &Records, urls: bool) -> Optio
         let share = 2.0 * shared / (old.len() + new.len()).max(1) as f32;
         let has_same_nodes =
             earlier.rows.last().is_some_and(|last| found.rows.iter().any(|row| row.element == last.element));
-        (share > 0.5).then(|| share + if found.title == earlier.title { 0.3 } else { 0.0 } + f32::from(has_same_nodes))
+        (share > MIN_SHARED_COLUMNS).then(|| {
+            share + if found.title == earlier.title { SAME_TITLE_BONUS } else { 0.0 } + f32::from(has_same_nodes)
+        })
     };
     let ranked: Vec<(f32, Records)> = read.filter_map(|found| Some((likeness(&found)?, found))).collect();
     ranked.into_iter().rev().max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, found)| found)
@@ -112,15 +98,18 @@ impl Records {
 
 /// The likeliest first.
 fn candidates<'a>(document: &'a Document, within: Option<&Scope>) -> Vec<Candidate<'a>> {
-    let places = document.places_in(within);
+    let node_range = scope_nodes(document, within);
     let mut found: Vec<Candidate<'_>> = Vec::new();
     let mut covered = 0;
-    for collection in document.collections.iter().filter(|collection| places.contains(&collection.node())) {
-        if collection.node() < covered && collection.shape == Shape::Cards && is_row_of_cards(document, collection) {
+    for collection in document.collections.iter().filter(|collection| node_range.contains(&collection.node())) {
+        if collection.node() < covered
+            && collection.kind == CollectionKind::Cards
+            && is_row_of_cards(document, collection)
+        {
             continue;
         }
         let mut items = grid_of_cards(document, collection).unwrap_or_else(|| collection.items.clone());
-        items.retain(|item| places.contains(item) && document.nodes[*item].leaves > 0);
+        items.retain(|item| node_range.contains(item) && document.nodes[*item].leaf_count > 0);
         if items.len() > collection.items.len() {
             let rows = document.nodes[collection.node()].parent();
             found.retain(|outer| outer.collection.node() != rows);
@@ -128,18 +117,20 @@ fn candidates<'a>(document: &'a Document, within: Option<&Scope>) -> Vec<Candida
         }
         found.push(Candidate { collection, items });
     }
-    found.retain(|candidate| candidate.collection.shape == Shape::Table || !candidate.items.is_empty());
+    found.retain(|candidate| candidate.collection.kind == CollectionKind::Table || !candidate.items.is_empty());
     let mut sized: Vec<(f32, Candidate<'_>)> = found.into_iter().map(|found| (found.size(document), found)).collect();
-    let is_named = |found: &Candidate<'_>| within.is_some() && found.collection.node() == places.start;
+    let is_named = |found: &Candidate<'_>| within.is_some() && found.collection.node() == node_range.start;
     sized.sort_by(|a, b| is_named(&b.1).cmp(&is_named(&a.1)).then(b.0.total_cmp(&a.0)));
     sized.into_iter().map(|(_, found)| found).collect()
 }
 
 fn is_row_of_cards(document: &Document, collection: &Collection) -> bool {
-    let leaves: u32 = collection.items.iter().map(|&item| document.nodes[item].leaves).sum();
-    let is_card = |&item: &usize| document.nodes[item].holds.intersects(Holds::HEADING | Holds::IMAGE | Holds::CONTROL);
-    collection.shape == Shape::Cards
-        && leaves == document.nodes[collection.node()].leaves
+    let leaf_count: u32 = collection.items.iter().map(|&item| document.nodes[item].leaf_count).sum();
+    let is_card = |&item: &usize| {
+        document.nodes[item].contents.intersects(Contents::HEADING | Contents::IMAGE | Contents::CONTROL)
+    };
+    collection.kind == CollectionKind::Cards
+        && leaf_count == document.nodes[collection.node()].leaf_count
         && collection.items.iter().all(is_card)
 }
 
@@ -155,14 +146,15 @@ fn grid_of_cards(document: &Document, first_row: &Collection) -> Option<Vec<usiz
     let model = &document.nodes[*first_row.items.first()?];
     let is_like = |card: usize| {
         let node = &document.nodes[card];
-        (node.holds ^ model.holds).difference(Holds::IMAGE).is_empty() && node.leaves <= model.leaves * 2
+        (node.contents ^ model.contents).difference(Contents::IMAGE).is_empty()
+            && node.leaf_count <= model.leaf_count * 2
     };
     let mut cards = Vec::new();
-    for row in document.children(parent).filter(|&row| row >= first_row.node() && document.nodes[row].leaves > 0) {
+    for row in document.children(parent).filter(|&row| row >= first_row.node() && document.nodes[row].leaf_count > 0) {
         match document.collection_at(row).filter(|found| is_row_of_cards(document, found)) {
             Some(found) if found.items.iter().any(|&card| is_like(card)) => cards.extend(&found.items),
             None if is_like(row) => {
-                let mut filled = document.children(row).filter(|&child| document.nodes[child].leaves > 0);
+                let mut filled = document.children(row).filter(|&child| document.nodes[child].leaf_count > 0);
                 cards.push(filled.next().filter(|_| filled.next().is_none()).unwrap_or(row));
             }
             _ => break,
@@ -174,13 +166,13 @@ fn grid_of_cards(document: &Document, first_row: &Collection) -> Option<Vec<usiz
 /// The candidate whose name, heading, headers or rows fit the query best; of equals, the likeliest.
 fn best_match(document: &Document, candidates: &[Candidate<'_>], query: &str) -> Option<usize> {
     let mut scores = vec![0.0f32; document.lines.len()];
-    for (line, score) in query::scores(document, query) {
+    for (line, score) in line_scores(document, query) {
         scores[line] = scores[line].max(score);
     }
     let largest = candidates.first()?.size(document).max(1.0);
     let fit = |candidate: &Candidate<'_>| {
         let end = candidate.items.last().map_or(0, |&item| document.nodes[item].end());
-        let lines = document.lines_of(candidate.collection.node()..end.max(candidate.collection.places.end));
+        let lines = document.lines_of(candidate.collection.node()..end.max(candidate.collection.node_range.end));
         let rows = candidate.items.first().map_or(lines.end, |&item| document.lines_of(document.subtree(item)).start);
         let above = lines.clone().take(1).flat_map(|line| {
             document
@@ -191,7 +183,7 @@ fn best_match(document: &Document, candidates: &[Candidate<'_>], query: &str) ->
         });
         let named = above.chain(lines.start..rows).map(|line| scores[line]).fold(0.0, f32::max);
         let held = (rows..lines.end).map(|line| scores[line]).fold(0.0, f32::max);
-        (1.2 * named).max(held) * (1.0 + 0.5 * (candidate.size(document) / largest).sqrt())
+        (NAME_MATCH_BOOST * named).max(held) * (1.0 + SIZE_BOOST * (candidate.size(document) / largest).sqrt())
     };
     let fits = candidates.iter().map(fit).enumerate().filter(|&(_, fit)| fit > 0.0);
     fits.rev().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(at, _)| at)
@@ -202,27 +194,30 @@ impl Candidate<'_> {
     fn size(&self, document: &Document) -> f32 {
         let data = |&item: &usize| {
             let node = &document.nodes[item];
-            match node.leaves {
-                1 if node.holds == Holds::TEXT => 0.6,
-                1 => 0.15,
+            match node.leaf_count {
+                1 if node.contents == Contents::TEXT => LONE_TEXT_SIZE,
+                1 => LONE_CONTROL_SIZE,
                 // A whole section of the page is hardly a record.
-                60.. => 1.0,
-                leaves => leaves.min(8) as f32 * if node.holds.contains(Holds::FIELD) { 0.5 } else { 1.0 },
+                SECTION_LEAVES.. => 1.0,
+                leaf_count => {
+                    leaf_count.min(MAX_COUNTED_LEAVES) as f32
+                        * if node.contents.contains(Contents::FIELD) { FORM_ITEM_PENALTY } else { 1.0 }
+                }
             }
         };
         let node = &document.nodes[self.collection.node()];
-        let table = if self.collection.shape == Shape::Table { 2.0 } else { 1.0 };
-        let is_aside = node.is(Flags::FURNITURE);
-        self.items.iter().map(data).sum::<f32>() * table * if is_aside { 0.1 } else { 1.0 }
+        let table = if self.collection.kind == CollectionKind::Table { TABLE_BOOST } else { 1.0 };
+        let is_aside = node.is(Flags::BOILERPLATE);
+        self.items.iter().map(data).sum::<f32>() * table * if is_aside { BOILERPLATE_SIZE_PENALTY } else { 1.0 }
     }
 
     fn title(&self, document: &Document) -> String {
         let node = &document.nodes[self.collection.node()];
         let above = || {
-            let line = document.lines_of(self.collection.places.clone()).next()?;
+            let line = document.lines_of(self.collection.node_range.clone()).next()?;
             let section =
-                document.sections_around(line).find(|section| section.places.start < self.collection.node())?;
-            Some(document.words_on(section.line))
+                document.sections_around(line).find(|section| section.node_range.start < self.collection.node())?;
+            Some(line_text(document, section.line))
         };
         shorten(&if node.has_name() { node.name.to_string() } else { above().unwrap_or_default() }, 60)
     }
@@ -230,22 +225,24 @@ impl Candidate<'_> {
     fn label(&self, document: &Document) -> String {
         let count = counted(self.items.len(), self.collection.noun());
         let node = self.collection.node();
-        let what = match self.collection.shape {
-            Shape::Cards => "cards".to_owned(),
+        let what = match self.collection.kind {
+            CollectionKind::Cards => "cards".to_owned(),
             _ => Printer::new(document, Detail::Brief, false).container(node).bare().to_owned(),
         };
         let first = self.collection.headers.iter().chain(&self.items).next();
         match (self.title(document), first) {
-            _ if document.nodes[node].has_name() && self.collection.shape != Shape::Cards => format!("{what} {count}"),
+            _ if document.nodes[node].has_name() && self.collection.kind != CollectionKind::Cards => {
+                format!("{what} {count}")
+            }
             (title, Some(&first)) if title.is_empty() => {
-                format!("{what} {count} from {}", quote(&shorten(&document.text_in(first, 200), 40)))
+                format!("{what} {count} from {}", quote(&shorten(&subtree_text(document, first, 200), 40)))
             }
             (title, _) => format!("{what} {count} under {}", quote(&title)),
         }
     }
 
     fn read(&self, document: &Document, earlier: Option<&Template>, urls: bool) -> Records {
-        let (columns, cells, template) = if self.collection.shape == Shape::Table {
+        let (columns, cells, template) = if self.collection.kind == CollectionKind::Table {
             let (columns, cells) = table::read(document, self.collection, &self.items, urls);
             (columns, cells, None)
         } else {
@@ -262,15 +259,9 @@ impl Candidate<'_> {
             rows,
             label: self.label(document),
             others: Vec::new(),
-            claimed: document.claimed_rows(self.collection),
+            claimed: claimed_rows(document, self.collection),
             title: self.title(document),
             template,
         }
     }
-}
-
-/// `name`, or `name 2` and so on if that is taken.
-fn unique(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let mut names = std::iter::once(name.to_owned()).chain((2..).map(|nth: usize| format!("{name} {nth}")));
-    names.find(|name| !is_taken(name)).unwrap_or_default()
 }

@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::fields::{address_in, words_in};
-use super::unique;
-use crate::document::{Collection, Document, Slot};
-use crate::flags::Holds;
-use crate::text::tidy;
+use super::fields::{address_in, unique, words_in};
+use crate::document::{Collection, Document, GridSlot, subtree_text, table_grid};
+use crate::flags::Contents;
+use crate::text::clean_text;
+use crate::vocabulary::SORT_ARROWS;
 
 pub(super) fn read(
     document: &Document,
@@ -14,12 +14,12 @@ pub(super) fn read(
     rows: &[usize],
     urls: bool,
 ) -> (Vec<String>, Vec<Vec<String>>) {
-    let mut grid: Vec<(usize, Vec<Slot>)> = document.grid(table).collect();
+    let mut grid: Vec<(usize, Vec<GridSlot>)> = table_grid(document, table).collect();
     let width = grid.iter().map(|(_, slots)| slots.len()).max().unwrap_or(0);
     let mut body = grid.split_off(table.headers.len());
     body.retain(|(row, _)| rows.binary_search(row).is_ok());
-    let cell = |slots: &[Slot], column: usize| slots.get(column).and_then(|slot| slot.cell());
-    let address = |slots: &[Slot], column: usize| cell(slots, column).and_then(|cell| address_in(document, cell));
+    let cell = |slots: &[GridSlot], column: usize| slots.get(column).and_then(|slot| slot.cell());
+    let address = |slots: &[GridSlot], column: usize| cell(slots, column).and_then(|cell| address_in(document, cell));
 
     let mut taken = FxHashSet::default();
     let (mut columns, mut linked) = (Vec::new(), Vec::new());
@@ -36,7 +36,7 @@ pub(super) fn read(
             columns.push(name);
         }
     }
-    let cells = |(_, slots): &(usize, Vec<Slot>)| {
+    let cells = |(_, slots): &(usize, Vec<GridSlot>)| {
         let mut cells = Vec::with_capacity(columns.len());
         for (column, &has_links) in linked.iter().enumerate() {
             cells.push(cell(slots, column).map_or_else(String::new, |cell| words_in(document, cell)));
@@ -50,13 +50,13 @@ pub(super) fn read(
 
 /// Without the arrows and icon buttons, which would make it another column once it is sorted or pointed at.
 fn header_words(document: &Document, header: usize) -> String {
-    let mut words = document.text_in(header, 400);
+    let mut words = subtree_text(document, header, 400);
     let controls = document.controls_among(header + 1..document.nodes[header].end()).map(|at| &document.nodes[at]);
-    for icon in controls.filter(|control| control.has_name() && !control.holds.contains(Holds::TEXT)) {
-        let rest = tidy(&words.replacen(&*icon.name, "", 1));
-        if !rest.is_empty() && document.nodes[header].holds.contains(Holds::TEXT) {
+    for icon in controls.filter(|control| control.has_name() && !control.contents.contains(Contents::TEXT)) {
+        let rest = clean_text(&words.replacen(&*icon.name, "", 1));
+        if !rest.is_empty() && document.nodes[header].contents.contains(Contents::TEXT) {
             words = rest;
         }
     }
-    words.trim_matches(['▲', '▼', '↑', '↓', '↕', '▴', '▾', '⇅', ' ']).to_owned()
+    words.trim_matches(SORT_ARROWS).to_owned()
 }

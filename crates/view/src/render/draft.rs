@@ -1,38 +1,38 @@
 //! Output whose uids are not numbered yet, so that it can be measured and dropped without using any up.
 
-use crate::document::{Document, Stretch};
+use crate::document::{Document, LineRun};
+use crate::identity::Uids;
 use crate::tokens::{count_tokens, fits};
-use crate::uids::Uids;
 
 /// A node, or some lines from it on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-struct Referent {
-    place: usize,
-    stretch: Option<Stretch>,
+struct UidTarget {
+    node_index: usize,
+    run: Option<LineRun>,
 }
 
-impl Referent {
+impl UidTarget {
     fn number(self, document: &Document, uids: &mut Uids) -> u64 {
-        let node = document.nodes[self.place].id;
-        uids.number_at(document, self.place, self.stretch.map_or(node, |stretch| stretch.id(node)))
+        let node = document.nodes[self.node_index].id;
+        uids.number_at(document, self.node_index, self.run.map_or(node, |run| run.id(node)))
     }
 }
 
 /// One line of output.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(crate) struct Out {
+pub(crate) struct OutputLine {
     text: String,
     /// Where in the text each uid goes, and what it is for.
-    uids: Vec<(usize, Referent)>,
+    uids: Vec<(usize, UidTarget)>,
 }
 
-impl<T: Into<String>> From<T> for Out {
+impl<T: Into<String>> From<T> for OutputLine {
     fn from(text: T) -> Self {
         Self { text: text.into(), uids: Vec::new() }
     }
 }
 
-impl Out {
+impl OutputLine {
     pub fn is_empty(&self) -> bool {
         self.text.is_empty()
     }
@@ -47,16 +47,16 @@ impl Out {
         self.text.push_str(text.strip_prefix(' ').filter(|_| has_space).unwrap_or(text));
     }
 
-    pub fn push_uid(&mut self, place: usize) {
-        self.uids.push((self.text.len(), Referent { place, stretch: None }));
+    pub fn push_uid(&mut self, node_index: usize) {
+        self.uids.push((self.text.len(), UidTarget { node_index, run: None }));
     }
 
-    pub fn push_stretch(&mut self, place: usize, stretch: Stretch) {
-        self.uids.push((self.text.len(), Referent { place, stretch: Some(stretch) }));
+    pub fn push_line_run(&mut self, node_index: usize, run: LineRun) {
+        self.uids.push((self.text.len(), UidTarget { node_index, run: Some(run) }));
     }
 
     pub fn append(&mut self, other: &Self) {
-        self.uids.extend(other.uids.iter().map(|&(at, referent)| (at + self.text.len(), referent)));
+        self.uids.extend(other.uids.iter().map(|&(at, target)| (at + self.text.len(), target)));
         self.text.push_str(&other.text);
     }
 
@@ -79,11 +79,11 @@ impl Out {
         self.text.trim_end()
     }
 
-    fn write(&self, into: &mut String, mut number: impl FnMut(Referent) -> u64) {
+    fn write(&self, into: &mut String, mut number: impl FnMut(UidTarget) -> u64) {
         let mut from = 0;
-        for &(at, referent) in &self.uids {
+        for &(at, target) in &self.uids {
             into.push_str(&self.text[from..at]);
-            into.push_str(&number(referent).to_string());
+            into.push_str(&number(target).to_string());
             from = at;
         }
         into.push_str(self.text[from..].trim_end());
@@ -92,18 +92,18 @@ impl Out {
     /// The text, which gives a uid to each element in it.
     pub fn print(&self, document: &Document, uids: &mut Uids) -> String {
         let mut text = String::new();
-        self.write(&mut text, |referent| referent.number(document, uids));
+        self.write(&mut text, |target| target.number(document, uids));
         text
     }
 }
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Draft {
-    pub lines: Vec<Out>,
+    pub lines: Vec<OutputLine>,
 }
 
 impl Draft {
-    pub fn push(&mut self, line: impl Into<Out>) {
+    pub fn push(&mut self, line: impl Into<OutputLine>) {
         self.lines.push(line.into());
     }
 
@@ -111,9 +111,9 @@ impl Draft {
     pub fn print(&self, document: &Document, uids: &mut Uids) -> (String, Vec<(u64, usize)>) {
         let (mut text, mut shown) = (String::new(), Vec::new());
         for line in &self.lines {
-            line.write(&mut text, |referent| {
-                let uid = referent.number(document, uids);
-                shown.extend(referent.stretch.is_none().then_some((uid, referent.place)));
+            line.write(&mut text, |target| {
+                let uid = target.number(document, uids);
+                shown.extend(target.run.is_none().then_some((uid, target.node_index)));
                 uid
             });
             text.push('\n');
@@ -125,16 +125,16 @@ impl Draft {
 
 /// Counts the tokens of output, each line with its line end, taking every uid for as long as it could become.
 #[derive(Clone, Copy)]
-pub(crate) struct Meter {
+pub(crate) struct TokenMeter {
     next_uid: u64,
 }
 
-impl Meter {
+impl TokenMeter {
     pub fn new(uids: &Uids) -> Self {
         Self { next_uid: uids.next() }
     }
 
-    fn text(self, lines: &[Out]) -> String {
+    fn text(self, lines: &[OutputLine]) -> String {
         let highest = self.next_uid.saturating_add(lines.iter().map(|line| line.uids.len() as u64).sum());
         let mut text = String::new();
         for line in lines {
@@ -144,7 +144,7 @@ impl Meter {
         text
     }
 
-    pub fn cost(self, line: &Out) -> usize {
+    pub fn cost(self, line: &OutputLine) -> usize {
         count_tokens(&self.text(std::slice::from_ref(line)))
     }
 

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::{Deserializer, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::{Details, TreeError, TreeNode};
+use super::node::{Details, TreeError, TreeNode};
 use crate::facts::BackendId;
 use crate::flags::Flags;
 use crate::role::Role;

@@ -3,25 +3,25 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::Request;
-use super::outline::SHORT_LIST;
-use crate::document::{Collection, Kind, Shape, Stretch};
+use super::request::ViewRequest;
+use super::weights::SHORT_LIST;
+use crate::document::{Collection, CollectionKind, LineKind, LineRun, node_extent};
 use crate::flags::Flags;
-use crate::render::{Detail, Draft, Out};
+use crate::render::{Detail, Draft, OutputLine};
 use crate::role::Role;
 use crate::text::counted;
 
 /// The lines that are shown.
 #[derive(Default)]
 pub(super) struct Selection {
-    pub lines: BTreeMap<usize, Out>,
+    pub lines: BTreeMap<usize, OutputLine>,
     /// Those of them that go before the rest, in order.
     pub first: Vec<usize>,
     /// The labels of containers that are folded because the previous page showed them.
     pub seen: Vec<usize>,
 }
 
-impl Request<'_> {
+impl ViewRequest<'_> {
     pub(super) fn assemble(&self, selection: &Selection) -> Draft {
         let mut draft = self.notices.clone();
         let is_first = |line: usize| selection.first.binary_search(&line).is_ok();
@@ -33,7 +33,7 @@ impl Request<'_> {
         let mut can_join = false;
         for (&line, out) in selection.lines.iter().map(|(line, out)| (line, Some(out))).chain([(&self.lines.end, None)])
         {
-            let mut gap = next + usize::from(next < line && self.is_needless(next))..line;
+            let mut gap = next + usize::from(next < line && self.is_redundant_title(next))..line;
             while !gap.is_empty() {
                 gap.start = self.fold(&mut draft, gap.clone(), std::mem::take(&mut can_join), selection);
             }
@@ -42,7 +42,7 @@ impl Request<'_> {
             draft.lines.extend(out.map(|out| self.indent(line, out.clone())));
             if can_join
                 && is_first(line + 1)
-                && matches!(self.document.lines[line].kind, Kind::Label | Kind::Heading(_))
+                && matches!(self.document.lines[line].kind, LineKind::Label | LineKind::Heading(_))
             {
                 let mut under = line + 1..self.lines_under(line).end;
                 if let Some(last) = draft.lines.last_mut().filter(|_| !under.is_empty() && under.all(is_first)) {
@@ -58,13 +58,13 @@ impl Request<'_> {
     fn fold(&self, draft: &mut Draft, gap: Range<usize>, can_join: bool, selection: &Selection) -> usize {
         let document = self.document;
         let opener = gap.start.checked_sub(1).filter(|_| can_join).filter(|&line| {
-            let opens = matches!(document.lines[line].kind, Kind::Label | Kind::Heading(_));
+            let opens = matches!(document.lines[line].kind, LineKind::Label | LineKind::Heading(_));
             opens && document.lines[line].owner != self.root && self.lines_under(line).end > gap.start
         });
         if let Some((line, last)) = opener.zip(draft.lines.last_mut()) {
             let owner = document.lines[line].owner;
             let hidden = gap.start..gap.end.min(self.lines_under(line).end);
-            if document.lines[line].kind == Kind::Label && document.table_at(owner).is_none() {
+            if document.lines[line].kind == LineKind::Label && document.table_at(owner).is_none() {
                 *last = self.indent(line, self.printer(Detail::Brief).container(owner));
             }
             let amount = match document.table_at(owner) {
@@ -82,11 +82,11 @@ impl Request<'_> {
     }
 
     fn lines_under(&self, line: usize) -> Range<usize> {
-        self.document.lines_of(self.document.extent(self.document.lines[line].owner))
+        self.document.lines_of(node_extent(self.document, self.document.lines[line].owner))
     }
 
     /// `… 195 more rows (--in 7 --rows 6-200)`, if the gap starts in a table or list that is partly shown.
-    fn fold_items(&self, gap: Range<usize>) -> Option<(Out, usize)> {
+    fn fold_items(&self, gap: Range<usize>) -> Option<(OutputLine, usize)> {
         let document = self.document;
         let lines_of = |item: usize| document.lines_of(document.subtree(item));
         let candidates = document.records_around(document.lines[gap.start].start).take(4).filter_map(|record| {
@@ -94,12 +94,12 @@ impl Request<'_> {
             let collection: &Collection = &document.collections[index];
             let end = collection.items.partition_point(|&item| lines_of(item).end <= gap.end);
             let is_begun = position > 0 || !collection.headers.is_empty();
-            let is_list = collection.shape != Shape::Cards || collection.items.len() > SHORT_LIST;
+            let is_list = collection.kind != CollectionKind::Cards || collection.items.len() > SHORT_LIST;
             (is_begun && is_list && end > position + 1 && collection.node() >= self.root)
                 .then_some((collection, position..end))
         });
         let (collection, items) = candidates.last()?;
-        let mut out = Out::from(format!("… {} (", counted(items.len(), &format!("more {}", collection.noun()))));
+        let mut out = OutputLine::from(format!("… {} (", counted(items.len(), &format!("more {}", collection.noun()))));
         if self.main_collection().map(Collection::node) != Some(collection.node()) || self.is_narrowed() {
             out.push("--in ");
             out.push_uid(collection.node());
@@ -114,13 +114,13 @@ impl Request<'_> {
     }
 
     /// `… 12 lines (--in 9)`.
-    fn fold_lines(&self, gap: Range<usize>) -> (Out, usize) {
-        let mut out = Out::from(format!("… {} (", self.amount(gap.clone())));
+    fn fold_lines(&self, gap: Range<usize>) -> (OutputLine, usize) {
+        let mut out = OutputLine::from(format!("… {} (", self.amount(gap.clone())));
         // A gap that is all of the scope would open as the same view.
-        match Stretch::over(self.document, gap.clone()).filter(|_| gap != self.lines) {
-            Some((place, stretch)) => {
+        match LineRun::over(self.document, gap.clone()).filter(|_| gap != self.lines) {
+            Some((node_index, run)) => {
                 out.push("--in ");
-                out.push_stretch(place, stretch);
+                out.push_line_run(node_index, run);
             }
             None => out.push("--full"),
         }
@@ -133,7 +133,7 @@ impl Request<'_> {
         let document = self.document;
         let is_link = |&control: &usize| document.nodes[control].role == Role::Link;
         let links = lines.clone().flat_map(|line| document.controls_on(line)).filter(is_link).count();
-        let is_furniture = document.nodes[document.lines[lines.start].start].is(Flags::FURNITURE);
-        if is_furniture && links >= lines.len() { counted(links, "link") } else { counted(lines.len(), "line") }
+        let is_boilerplate = document.nodes[document.lines[lines.start].start].is(Flags::BOILERPLATE);
+        if is_boilerplate && links >= lines.len() { counted(links, "link") } else { counted(lines.len(), "line") }
     }
 }

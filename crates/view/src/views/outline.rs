@@ -3,29 +3,31 @@
 use std::ops::Range;
 
 use super::folds::Selection;
-use super::{DEFAULT_BUDGET, Request, Seen};
-use crate::document::{Collection, Document, Kind, Section, Shape};
-use crate::flags::{Flags, Holds};
+use super::request::{DEFAULT_BUDGET, ViewRequest};
+use super::seen::Seen;
+use super::weights::{
+    ASIDE_PERCENT, CONTROL_PERCENT, FIRST_ITEMS, FOLD_COST, FRAME_PERCENT, MAJOR_HEADING_PERCENT, MAX_BYTES_PER_TOKEN,
+    MENU_PERCENT, MINOR_HEADING_PERCENT, MORE_ITEMS_PERCENT, OPENING_PERCENT, PAGER_PERCENT, SAMPLE_PERCENT,
+    SHORT_LIST, URGENT_PERCENT,
+};
+use crate::document::{Collection, CollectionKind, Document, LineKind, Section, line_len, urgent_lines};
+use crate::flags::{Contents, Flags};
 use crate::render::{Detail, Draft};
 use crate::role::Role;
 use crate::text::{counted, fold};
+use crate::vocabulary::{PAGER_ARROWS, PAGER_PREFIXES};
 
 /// Navigation with more links than this is folded even when it would fit.
-const LONGEST_OPEN_NAVIGATION: usize = 30;
+const MAX_OPEN_NAVIGATION_LEN: usize = 30;
 /// Folding fewer controls than this saves too little.
-const SHORTEST_FOLD: usize = 6;
-/// Of a longer list than this, the first few items come early, up to this many come later, and the rest are counted.
-pub(super) const SHORT_LIST: usize = 10;
-const FIRST_ITEMS: usize = 3;
+const MIN_FOLD_LEN: usize = 6;
 /// Items with more text than this are the page's sections.
-const LONGEST_ITEM: u32 = 2000;
+const MAX_ITEM_LEN: u32 = 2000;
 /// Characters of a line, in an outline.
-const LONGEST_LINE: usize = 400;
-/// Tokens of a fold's notice, about.
-const FOLD_COST: usize = 11;
+const MAX_LINE_LEN: usize = 400;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Class {
+enum LineClass {
     /// The title, the main heading, and the labels of the header, footer and sidebars.
     Frame,
     Pager,
@@ -44,26 +46,26 @@ enum Class {
     Folded,
 }
 
-pub(super) fn show(request: &Request<'_>, seen: &mut Seen) -> Draft {
+pub(super) fn show(request: &ViewRequest<'_>, seen: &mut Seen) -> Draft {
     let document = request.document;
     let budget = request.budget(DEFAULT_BUDGET);
-    let furniture = furniture(request);
+    let boilerplate = boilerplate(request);
     let can_fold = !request.options.full && request.options.within.is_none();
-    let folded: Vec<(usize, bool)> = furniture
+    let folded: Vec<(usize, bool)> = boilerplate
         .iter()
         .filter(|_| can_fold)
         .filter_map(|&label| {
             let container = document.lines[label].owner;
             let controls = document.controls_among(document.subtree(container)).count();
-            let is_seen = controls >= SHORTEST_FOLD && seen.was_shown(document, container);
-            let is_long = controls > LONGEST_OPEN_NAVIGATION && document.nodes[container].role == Role::Navigation;
-            let is_the_page = document.nodes[container].leaves == document.nodes[0].leaves;
+            let is_seen = controls >= MIN_FOLD_LEN && seen.was_shown(document, container);
+            let is_long = controls > MAX_OPEN_NAVIGATION_LEN && document.nodes[container].role == Role::Navigation;
+            let is_the_page = document.nodes[container].leaf_count == document.nodes[0].leaf_count;
             ((is_seen || is_long) && !is_the_page).then_some((label, is_seen))
         })
         .collect();
     let mut plan = Plan::new(request, budget, &folded);
     let draft = plan.whole().unwrap_or_else(|| plan.outline());
-    for &label in &furniture {
+    for &label in &boilerplate {
         let container = document.lines[label].owner;
         let is_shown = |line: usize| plan.selection.lines.contains_key(&line);
         if plan.selection.seen.contains(&label) || document.lines_of(document.subtree(container)).all(is_shown) {
@@ -74,53 +76,37 @@ pub(super) fn show(request: &Request<'_>, seen: &mut Seen) -> Draft {
 }
 
 /// The label lines of the headers, footers, sidebars and navigations inside the scope, but for pagers.
-fn furniture(request: &Request<'_>) -> Vec<usize> {
+fn boilerplate(request: &ViewRequest<'_>) -> Vec<usize> {
     let document = request.document;
-    let is_furniture = |&line: &usize| {
+    let is_boilerplate = |&line: &usize| {
         let owner = document.lines[line].owner;
-        document.lines[line].kind == Kind::Label
-            && document.nodes[owner].role.is_furniture()
+        document.lines[line].kind == LineKind::Label
+            && document.nodes[owner].role.is_boilerplate()
             && owner != request.root
             && document.labels_around(line).nth(3).is_none()
             && !is_pager(document, owner)
     };
-    request.lines.clone().filter(is_furniture).collect()
+    request.lines.clone().filter(is_boilerplate).collect()
 }
 
 /// Whether most controls in a small box are page numbers, or lead to the next or previous page.
 fn is_pager(document: &Document, container: usize) -> bool {
     let controls = || document.controls_among(document.subtree(container));
     let turns = |&control: &usize| turns_page(document, control) || document.nodes[control].name.parse::<u32>().is_ok();
-    document.nodes[container].leaves <= 40 && controls().filter(turns).count() * 2 > controls().count()
+    document.nodes[container].leaf_count <= 40 && controls().filter(turns).count() * 2 > controls().count()
 }
 
 fn turns_page(document: &Document, control: usize) -> bool {
-    const WORDS: [&str; 14] = [
-        "next",
-        "previous",
-        "prev",
-        "older",
-        "newer",
-        "load more",
-        "show more",
-        "page ",
-        "weiter",
-        "suivant",
-        "siguiente",
-        "次へ",
-        "下一页",
-        "上一页",
-    ];
     let name = &document.nodes[control].name;
     name.len() <= 24 && {
         let name = fold(name);
         let words = name.trim_matches(|c: char| !c.is_alphanumeric());
-        WORDS.iter().any(|word| words.starts_with(word)) || words.is_empty() && name.contains(['›', '»', '→', '>'])
+        PAGER_PREFIXES.iter().any(|word| words.starts_with(word)) || words.is_empty() && name.contains(PAGER_ARROWS)
     }
 }
 
 struct Plan<'a> {
-    request: &'a Request<'a>,
+    request: &'a ViewRequest<'a>,
     budget: usize,
     selection: Selection,
     /// Lines that stay folded however much room there is.
@@ -131,7 +117,7 @@ struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    fn new(request: &'a Request<'a>, budget: usize, folded: &[(usize, bool)]) -> Self {
+    fn new(request: &'a ViewRequest<'a>, budget: usize, folded: &[(usize, bool)]) -> Self {
         let document = request.document;
         let content = |label: usize| label + 1..document.lines_of(document.subtree(document.lines[label].owner)).end;
         let seen = folded.iter().filter(|(_, is_seen)| *is_seen).map(|&(label, _)| label).collect();
@@ -153,11 +139,12 @@ impl<'a> Plan<'a> {
     /// Every line that is not folded in any case, if that fits.
     fn whole(&mut self) -> Option<Draft> {
         let (request, document) = (self.request, self.request.document);
-        let urgent = document.urgent_lines(request.lines.clone());
-        let is_shown = |line: &usize| !request.is_needless(*line) && (!self.is_folded(*line) || urgent.contains(line));
+        let urgent = urgent_lines(document, request.lines.clone());
+        let is_shown =
+            |line: &usize| !request.is_redundant_title(*line) && (!self.is_folded(*line) || urgent.contains(line));
         let lines: Vec<usize> = request.lines.clone().filter(is_shown).collect();
         // No line is less than a token, and hardly any text has 16 bytes to the token.
-        let least: usize = lines.iter().map(|&line| 1 + document.length_of(line) / 16).sum();
+        let least: usize = lines.iter().map(|&line| 1 + line_len(document, line) / MAX_BYTES_PER_TOKEN).sum();
         if least > self.budget {
             return None;
         }
@@ -177,31 +164,37 @@ impl<'a> Plan<'a> {
         let request = self.request;
         self.selection.lines.clear();
         self.spent = request.meter.total(&request.notices) + FOLD_COST;
-        let urgent = request.document.urgent_lines(request.lines.clone());
-        self.take(urgent.iter().copied(), 40);
+        let urgent = urgent_lines(request.document, request.lines.clone());
+        self.take(urgent.iter().copied(), URGENT_PERCENT);
         self.selection.first = urgent.into_iter().filter(|line| self.selection.lines.contains_key(line)).collect();
 
         let main = main_lines(request);
-        let classes: Vec<(usize, Class)> = request.lines.clone().map(|line| (line, self.class(line, &main))).collect();
-        let of =
-            |wanted: fn(Class) -> bool| classes.iter().filter(move |(_, class)| wanted(*class)).map(|(line, _)| *line);
-        let is_content = |class| matches!(class, Class::Control | Class::Heading(_) | Class::Sample | Class::Body);
-        self.take(of(|class| class == Class::Frame), 15);
-        self.take(of(|class| class == Class::Pager), 12);
-        self.take(of(is_content), 20);
-        self.take(of(|class| class == Class::Control), 35);
-        self.take(of(|class| matches!(class, Class::Heading(..=2))), 30);
-        self.take(of(|class| class == Class::Sample), 25);
-        self.take(of(|class| matches!(class, Class::Heading(3))), 20);
-        self.take(of(|class| class == Class::Control), 100);
-        self.take(of(|class| class == Class::More), 35);
+        let classes: Vec<(usize, LineClass)> =
+            request.lines.clone().map(|line| (line, self.class(line, &main))).collect();
+        let of = |wanted: fn(LineClass) -> bool| {
+            classes.iter().filter(move |(_, class)| wanted(*class)).map(|(line, _)| *line)
+        };
+        let is_content =
+            |class| matches!(class, LineClass::Control | LineClass::Heading(_) | LineClass::Sample | LineClass::Body);
+        self.take(of(|class| class == LineClass::Frame), FRAME_PERCENT);
+        self.take(of(|class| class == LineClass::Pager), PAGER_PERCENT);
+        self.take(of(is_content), OPENING_PERCENT);
+        self.take(of(|class| class == LineClass::Control), CONTROL_PERCENT);
+        self.take(of(|class| matches!(class, LineClass::Heading(..=2))), MAJOR_HEADING_PERCENT);
+        self.take(of(|class| class == LineClass::Sample), SAMPLE_PERCENT);
+        self.take(of(|class| matches!(class, LineClass::Heading(3))), MINOR_HEADING_PERCENT);
+        self.take(of(|class| class == LineClass::Control), 100);
+        self.take(of(|class| class == LineClass::More), MORE_ITEMS_PERCENT);
         self.take(of(is_content), 100);
-        self.take(of(|class| class == Class::More), 100);
+        self.take(of(|class| class == LineClass::More), 100);
         if request.options.budget.is_some() || request.options.within.is_some() {
-            self.take(of(|class| class == Class::Tail), 100);
+            self.take(of(|class| class == LineClass::Tail), 100);
         }
-        self.take(of(|class| class == Class::Menu), if request.options.within.is_some() { 100 } else { 30 });
-        self.take(of(|class| class == Class::Aside), 20);
+        self.take(
+            of(|class| class == LineClass::Menu),
+            if request.options.within.is_some() { 100 } else { MENU_PERCENT },
+        );
+        self.take(of(|class| class == LineClass::Aside), ASIDE_PERCENT);
         self.close_small_gaps();
         self.trim()
     }
@@ -212,7 +205,7 @@ impl<'a> Plan<'a> {
         let limit =
             self.budget.min(self.spent.saturating_add(self.budget / 100 * share + self.budget % 100 * share / 100));
         let printer = request.printer(Detail::Brief);
-        let longest = if request.options.within.is_some() { self.budget } else { LONGEST_LINE.min(self.budget) };
+        let longest = if request.options.within.is_some() { self.budget } else { MAX_LINE_LEN.min(self.budget) };
         for line in lines {
             let headers = document
                 .records_around(document.lines[line].start)
@@ -222,7 +215,7 @@ impl<'a> Plan<'a> {
                 headers.flat_map(|table| &table.headers).flat_map(|&row| document.lines_of(document.subtree(row)));
             let mut needed: Vec<usize> = document.labels_around(line).take(6).chain(headers).chain([line]).collect();
             needed.retain(|at| {
-                request.lines.contains(at) && !self.selection.lines.contains_key(at) && !request.is_needless(*at)
+                request.lines.contains(at) && !self.selection.lines.contains_key(at) && !request.is_redundant_title(*at)
             });
             needed.sort_unstable();
             for line in needed {
@@ -248,7 +241,7 @@ impl<'a> Plan<'a> {
         let shown: Vec<usize> = self.selection.lines.keys().copied().chain([request.lines.end]).collect();
         let gaps = shown.windows(2).map(|pair| pair[0] + 1..pair[1]);
         for gap in gaps.filter(|gap| (1..=2).contains(&gap.len())) {
-            let lines: Vec<_> = gap.map(|line| (line, printer.line_start(line, LONGEST_LINE))).collect();
+            let lines: Vec<_> = gap.map(|line| (line, printer.line_start(line, MAX_LINE_LEN))).collect();
             let costs: Vec<_> = lines.iter().map(|(line, out)| (*line, request.meter.cost(out))).collect();
             if costs.iter().map(|(_, cost)| cost).sum::<usize>() <= FOLD_COST {
                 self.picks.extend(costs);
@@ -276,16 +269,16 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn class(&self, line: usize, main: &Range<usize>) -> Class {
+    fn class(&self, line: usize, main: &Range<usize>) -> LineClass {
         let (request, document) = (self.request, self.request.document);
         let (kind, start) = (document.lines[line].kind, document.lines[line].start);
         let node = &document.nodes[start];
         let controls = || document.controls_on(line).map(|control| &document.nodes[control]);
         let containers = || document.labels_around(line).take(6).map(|label| document.lines[label].owner);
-        let furniture = containers().filter(|&at| at > request.root && document.nodes[at].role.is_furniture());
-        let (nearest, outermost) = furniture.fold((None, None), |(nearest, _), at| (nearest.or(Some(at)), Some(at)));
+        let boilerplate = containers().filter(|&at| at > request.root && document.nodes[at].role.is_boilerplate());
+        let (nearest, outermost) = boilerplate.fold((None, None), |(nearest, _), at| (nearest.or(Some(at)), Some(at)));
         let lists = || document.records_around(start).take(4).filter_map(|record| document.memberships.get(&record));
-        let turns = controls().next().is_some() && document.length_of(line) <= 80 && kind != Kind::Row && {
+        let turns = controls().next().is_some() && line_len(document, line) <= 80 && kind != LineKind::Row && {
             nearest.is_some_and(|navigation| is_pager(document, navigation))
                 || lists().take(1).any(|&(list, _)| is_pager(document, document.collections[list].node()))
                 || outermost.is_none()
@@ -294,36 +287,36 @@ impl<'a> Plan<'a> {
         };
         let long_lists = lists().filter(|&&(list, _)| is_long(document, &document.collections[list]));
         match (kind, long_lists.map(|&(_, position)| position).max()) {
-            _ if self.is_folded(line) => Class::Folded,
-            (Kind::Title, _) => Class::Frame,
-            (Kind::Heading(1), None) => Class::Frame,
-            _ if turns => Class::Pager,
-            _ if outermost.is_some() && controls().any(|control| control.role.takes_text()) => Class::Control,
-            _ if outermost.is_some_and(|at| document.nodes[at].leaves as usize > 2 * SHORTEST_FOLD) => {
+            _ if self.is_folded(line) => LineClass::Folded,
+            (LineKind::Title, _) => LineClass::Frame,
+            (LineKind::Heading(1), None) => LineClass::Frame,
+            _ if turns => LineClass::Pager,
+            _ if outermost.is_some() && controls().any(|control| control.role.takes_text()) => LineClass::Control,
+            _ if outermost.is_some_and(|at| document.nodes[at].leaf_count as usize > 2 * MIN_FOLD_LEN) => {
                 let is_filter = controls().any(|control| control.role.is_field());
-                if is_filter { Class::Aside } else { Class::Folded }
+                if is_filter { LineClass::Aside } else { LineClass::Folded }
             }
-            _ if outermost.is_some() => Class::Aside,
-            (Kind::Label, None) if node.role.is_furniture() || node.role.is_dialog() => Class::Frame,
+            _ if outermost.is_some() => LineClass::Aside,
+            (LineKind::Label, None) if node.role.is_boilerplate() || node.role.is_dialog() => LineClass::Frame,
             _ if request.options.within.is_none()
                 && lists().any(|&(list, _)| is_menu(document, &document.collections[list])) =>
             {
                 if main.contains(&line) {
-                    Class::Menu
+                    LineClass::Menu
                 } else {
-                    Class::Folded
+                    LineClass::Folded
                 }
             }
-            (_, Some(SHORT_LIST..)) => Class::Tail,
-            (_, Some(FIRST_ITEMS..)) if main.contains(&line) => Class::More,
-            _ if containers().any(|at| document.nodes[at].role.is_dialog() && at != request.root) => Class::Control,
-            (_, None) if controls().any(|control| control.role.is_field()) => Class::Control,
-            _ if !main.contains(&line) => Class::Aside,
-            (_, Some(_)) | (Kind::Header, _) => Class::Sample,
-            (Kind::Label, _) if node.role.is_table() => Class::Sample,
-            (Kind::Heading(level), _) => Class::Heading(level),
-            _ if controls().any(|control| control.role != Role::Link) => Class::Control,
-            _ => Class::Body,
+            (_, Some(SHORT_LIST..)) => LineClass::Tail,
+            (_, Some(FIRST_ITEMS..)) if main.contains(&line) => LineClass::More,
+            _ if containers().any(|at| document.nodes[at].role.is_dialog() && at != request.root) => LineClass::Control,
+            (_, None) if controls().any(|control| control.role.is_field()) => LineClass::Control,
+            _ if !main.contains(&line) => LineClass::Aside,
+            (_, Some(_)) | (LineKind::Header, _) => LineClass::Sample,
+            (LineKind::Label, _) if node.role.is_table() => LineClass::Sample,
+            (LineKind::Heading(level), _) => LineClass::Heading(level),
+            _ if controls().any(|control| control.role != Role::Link) => LineClass::Control,
+            _ => LineClass::Body,
         }
     }
 }
@@ -332,33 +325,39 @@ impl<'a> Plan<'a> {
 fn is_long(document: &Document, collection: &Collection) -> bool {
     let count = collection.items.len();
     let node = &document.nodes[collection.node()];
-    let is_form = collection.shape == Shape::Cards && node.holds.contains(Holds::FIELD) && count <= 4 * SHORT_LIST;
-    count > SHORT_LIST && !is_form && (collection.shape == Shape::Table || node.weight / count as u32 <= LONGEST_ITEM)
+    let is_form =
+        collection.kind == CollectionKind::Cards && node.contents.contains(Contents::FIELD) && count <= 4 * SHORT_LIST;
+    count > SHORT_LIST
+        && !is_form
+        && (collection.kind == CollectionKind::Table || node.text_len / count as u32 <= MAX_ITEM_LEN)
 }
 
 /// A site's navigation or a table of contents, though it is not marked as one.
 fn is_menu(document: &Document, collection: &Collection) -> bool {
-    const LONGEST_ENTRY: u32 = 32;
+    const MAX_ENTRY_LEN: u32 = 32;
     let node = &document.nodes[collection.node()];
-    let is_links = node.holds.difference(Holds::TEXT | Holds::LIST) == Holds::LINK;
-    let is_bare = |&item: &usize| document.nodes[item].leaves == 1 || document.nodes[item].holds.contains(Holds::LIST);
+    let is_links = node.contents.difference(Contents::TEXT | Contents::LIST) == Contents::LINK;
+    let is_bare =
+        |&item: &usize| document.nodes[item].leaf_count == 1 || document.nodes[item].contents.contains(Contents::LIST);
     is_links
-        && node.leaves as usize > 2 * SHORT_LIST
-        && node.weight / node.leaves <= LONGEST_ENTRY
+        && node.leaf_count as usize > 2 * SHORT_LIST
+        && node.text_len / node.leaf_count <= MAX_ENTRY_LEN
         && collection.items.iter().take(5).all(is_bare)
 }
 
 /// The lines of the main landmark, or failing that, those from the main heading on.
-fn main_lines(request: &Request<'_>) -> Range<usize> {
+fn main_lines(request: &ViewRequest<'_>) -> Range<usize> {
     let document = request.document;
     if request.root != 0 {
         return request.lines.clone();
     }
     let main = document.main().map_or(request.lines.clone(), |main| document.lines_of(document.subtree(main)));
     let is_title = |section: &&Section| {
-        section.level == 1 && main.contains(&section.line) && !document.nodes[section.places.start].is(Flags::FURNITURE)
+        section.level == 1
+            && main.contains(&section.line)
+            && !document.nodes[section.node_range.start].is(Flags::BOILERPLATE)
     };
     let title = document.sections.iter().find(is_title).map(|section| section.line);
-    let length = |lines: Range<usize>| lines.map(|line| document.length_of(line)).sum::<usize>();
+    let length = |lines: Range<usize>| lines.map(|line| line_len(document, line)).sum::<usize>();
     title.filter(|&title| length(title..main.end) * 4 >= length(main.clone())).unwrap_or(main.start)..main.end
 }

@@ -2,44 +2,15 @@
 
 use std::ops::Range;
 
-use super::{DEFAULT_BUDGET, Request};
-use crate::document::{Collection, Shape};
-use crate::flags::Flags;
-use crate::render::{Detail, Draft, Out};
+use super::request::{DEFAULT_BUDGET, Rows, ViewRequest};
+use crate::document::{Collection, CollectionKind};
+use crate::render::{Detail, Draft, OutputLine};
 use crate::text::counted;
 
-/// Fewer items than this are no list to page through.
-const SHORTEST_LIST: usize = 5;
 /// How many rows `last` shows.
 const LAST_ROWS: usize = 5;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Rows {
-    /// Counted from 1, both ends included.
-    Range {
-        first: usize,
-        last: usize,
-    },
-    Last,
-}
-
-impl Request<'_> {
-    /// The table or list that `--rows` counts in.
-    pub(super) fn main_collection(&self) -> Option<&Collection> {
-        let document = self.document;
-        let places = &self.places;
-        let candidates = document.collections.iter().filter(|found| {
-            places.contains(&found.node()) && (found.shape == Shape::Table || found.items.len() >= SHORTEST_LIST)
-        });
-        let size = |found: &&Collection| {
-            let is_content = !document.nodes[found.node()].is(Flags::FURNITURE);
-            (is_content, found.items.len() * if found.shape == Shape::Table { 3 } else { 1 })
-        };
-        document.collection_at(self.root).or_else(|| candidates.rev().max_by_key(size))
-    }
-}
-
-pub(super) fn show(request: &Request<'_>, rows: Rows) -> Draft {
+pub(super) fn show(request: &ViewRequest<'_>, rows: Rows) -> Draft {
     let document = request.document;
     let collection = request.main_collection();
     let count = collection.map_or(request.lines.len(), |found| found.items.len());
@@ -60,8 +31,8 @@ pub(super) fn show(request: &Request<'_>, rows: Rows) -> Draft {
         let printer = request.printer(if limit == usize::MAX { Detail::Usual } else { Detail::Brief });
         let mut draft = request.notices.clone();
         let mut label = collection
-            .filter(|found| found.shape != Shape::Cards)
-            .map_or_else(Out::default, |found| printer.container(found.node()));
+            .filter(|found| found.kind != CollectionKind::Cards)
+            .map_or_else(OutputLine::default, |found| printer.container(found.node()));
         label.spaced().push(&format!("{noun}s {}-{} of {count}", shown.start + 1, shown.end));
         draft.push(label);
         let headers = collection

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::document::Document;
+use crate::document::{Document, line_text};
 use crate::facts::DocumentId;
 use crate::text::hash;
 
@@ -16,7 +16,7 @@ pub struct Seen {
 
 impl Seen {
     /// Notes which page is being viewed. Another view of the same page changes nothing.
-    pub(super) fn turn_to(&mut self, document: &Document) {
+    pub(super) fn visit(&mut self, document: &Document) {
         let address = document.url().split('#').next().unwrap_or_default();
         let page = Some((document.nodes[0].id.document, address.to_owned()));
         if self.page != page {
@@ -35,5 +35,5 @@ impl Seen {
 }
 
 fn content(document: &Document, container: usize) -> u64 {
-    hash(document.lines_of(document.subtree(container)).map(|line| document.words_on(line)).collect::<Vec<_>>())
+    hash(document.lines_of(document.subtree(container)).map(|line| line_text(document, line)).collect::<Vec<_>>())
 }

@@ -1,0 +1,99 @@
+//! The queries that other crates make of a [`Document`]. They take and return [`ElementId`]s, never node indexes.
+
+use crate::document::{Document, ElementInfo, Scope, element_info, is_only_overlay, obstruction, scope_nodes};
+use crate::facts::ElementId;
+use crate::find::{Found, Want, find_element, find_scope, scope_of};
+use crate::flags::Flags;
+use crate::text::fold;
+
+impl Document {
+    /// Whether the page shows `text`, in a value too, whatever its case and spacing.
+    pub fn contains_text(&self, text: &str) -> bool {
+        let unspaced = |text: &str| fold(text).replace(' ', "");
+        let mut page = String::new();
+        for node in self.nodes.iter().filter(|node| node.is_text() && !node.is(Flags::TRANSPARENT)) {
+            page.push_str(&node.name);
+        }
+        for node in self.nodes.iter().filter(|node| node.is_control() || node.is_picture()) {
+            if !node.is(Flags::TRANSPARENT) {
+                page.extend(["¦", &node.name, "¦", node.value()]);
+            }
+        }
+        unspaced(&page).contains(&unspaced(text))
+    }
+
+    /// Everything that can be acted on, in page order.
+    pub fn controls(&self) -> Vec<ElementId> {
+        self.ids(self.controls_among(0..self.nodes.len()))
+    }
+
+    /// The controls in an element, itself included.
+    pub fn controls_in(&self, element: ElementId) -> Vec<ElementId> {
+        self.index_of(element)
+            .map_or_else(Vec::new, |node_index| self.ids(self.controls_among(self.subtree(node_index))))
+    }
+
+    pub fn focused(&self) -> Option<ElementId> {
+        self.focus().map(|node_index| self.nodes[node_index].id)
+    }
+
+    /// Every option, menu item and tree item that shows now, but for those of a native `select`.
+    pub fn options(&self) -> Vec<ElementInfo> {
+        let is_option = |&node_index: &usize| {
+            self.nodes[node_index].role.is_choice() && !self.nodes[node_index].is(Flags::TRANSPARENT)
+        };
+        self.controls_among(0..self.nodes.len())
+            .filter(is_option)
+            .map(|node_index| element_info(self, node_index))
+            .collect()
+    }
+
+    /// Whether an element is in the tree, and not on the screen.
+    pub fn is_transparent(&self, element: ElementId) -> bool {
+        self.index_of(element).is_some_and(|node_index| self.nodes[node_index].is(Flags::TRANSPARENT))
+    }
+
+    /// Whether an option is in a list that takes several.
+    pub fn is_one_of_several(&self, option: ElementId) -> bool {
+        self.index_of(option)
+            .is_some_and(|node_index| self.ancestors(node_index).any(|at| self.nodes[at].is(Flags::MULTIPLE)))
+    }
+
+    pub fn element(&self, element: ElementId) -> Option<ElementInfo> {
+        self.index_of(element).map(|node_index| element_info(self, node_index))
+    }
+
+    pub fn is_in_dialog(&self, element: ElementId) -> bool {
+        self.index_of(element)
+            .is_some_and(|node_index| self.ancestors(node_index).any(|at| self.nodes[at].role.is_dialog()))
+    }
+
+    pub fn is_within(&self, element: ElementId, scope: &Scope) -> bool {
+        self.index_of(element).is_some_and(|node_index| scope_nodes(self, Some(scope)).contains(&node_index))
+    }
+
+    /// Whether a dialog or a menu has removed the rest of the page from the tree, as a modal one does.
+    pub fn is_only_overlay(&self) -> bool {
+        is_only_overlay(self)
+    }
+
+    /// The role of the open menu, list or dialog that blocks the rest of the page.
+    pub fn obstruction(&self) -> Option<&'static str> {
+        obstruction(self)
+    }
+
+    /// The element with this name, ignoring case, spacing, a trailing colon and a required star.
+    pub fn find(&self, role: Option<&str>, name: &str, within: Option<&Scope>, want: Want) -> Found {
+        find_element(self, role, name, within, want)
+    }
+
+    /// What `--in` names: a container by its name or role, a heading's section, or the record that contains the text.
+    pub fn scope(&self, role: Option<&str>, name: &str) -> Result<Scope, Found> {
+        find_scope(self, role, name)
+    }
+
+    /// The scope of a container itself; for a control or a text, that of its record.
+    pub fn scope_of(&self, element: ElementId) -> Option<Scope> {
+        scope_of(self, element)
+    }
+}

@@ -1,0 +1,37 @@
+//! The types for one change.
+
+use serde::Serialize;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ChangeKind {
+    Added,
+    Removed,
+    Altered,
+    Moved,
+    /// The same content, in controls that have new uids.
+    Renewed,
+    Focused,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Change {
+    pub kind: ChangeKind,
+    pub uid: Option<u64>,
+    pub role: String,
+    pub name: String,
+    /// The value, states or text that differ.
+    pub old: Option<String>,
+    pub new: Option<String>,
+    /// The words of the row or card that it is in.
+    pub record: Option<String>,
+}
+
+/// A change that is not put in words yet. One with no line is a moved focus, or an overlay that has closed.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct LineChange {
+    pub kind: ChangeKind,
+    pub old: Option<usize>,
+    pub new: Option<usize>,
+    pub is_message: bool,
+}

@@ -1,0 +1,334 @@
+//! Puts one change in words: as little of its line as says what differs, and the record that it belongs to.
+
+use rustc_hash::FxHashSet;
+
+use super::change::{Change, ChangeKind, LineChange};
+use super::focus::keyboard_target;
+use crate::document::{
+    Document, LineKind, Piece, Span, State, StyleMarkers, container_name, display_name, element_info, element_states,
+    line_len, line_pieces, line_text, pieces_from_spans, pieces_text, sentences, truncate_pieces,
+};
+use crate::facts::ElementId;
+use crate::identity::{Uids, has_duplicate_name, record_name};
+use crate::render::{Detail, OutputLine, Printer};
+use crate::role::Role;
+use crate::text::{escape, quote, shorten};
+
+const MAX_LINE_LEN: usize = 400;
+const MAX_MINOR_LINE_LEN: usize = 80;
+
+#[derive(Clone)]
+pub(super) struct RenderedChange {
+    pub line_change: usize,
+    pub out: OutputLine,
+    pub change: Change,
+    /// The control that the change is about.
+    pub subject: Option<ElementId>,
+    /// `out` before its record's name was appended, if it was.
+    pub without_record: Option<OutputLine>,
+}
+
+pub(super) struct ChangePrinter<'a> {
+    old: Printer<'a>,
+    new: Printer<'a>,
+    /// Controls whose uids have ended, so that a line that has one must be printed whole.
+    ended: FxHashSet<ElementId>,
+    /// The label line of an overlay that has closed, in its own document.
+    pub closed: Option<(&'a Document, usize)>,
+    /// Nodes of changed lines that are on both pages.
+    pub stayed: FxHashSet<ElementId>,
+}
+
+impl<'a> ChangePrinter<'a> {
+    pub fn new(before: &'a Document, after: &'a Document, urls: bool, uids: &Uids) -> Self {
+        Self {
+            closed: None,
+            stayed: FxHashSet::default(),
+            old: Printer { uids: false, ..Printer::new(before, Detail::Brief, false) },
+            new: Printer { uids: !uids.is_disabled(), ..Printer::new(after, Detail::Brief, urls) },
+            ended: after
+                .nodes
+                .iter()
+                .filter(|node| node.is_control() && uids.is_stale(node.id))
+                .map(|node| node.id)
+                .collect(),
+        }
+    }
+
+    pub fn render(&self, index: usize, line_change: LineChange, budget: usize) -> RenderedChange {
+        let longest = MAX_LINE_LEN.min(budget);
+        let mut rendered = match (line_change.old, line_change.new) {
+            (Some(old), Some(new)) if line_change.kind == ChangeKind::Altered => self.altered(old, new, longest),
+            (_, Some(new)) if line_change.kind == ChangeKind::Added => whole(self.new, new, longest),
+            (_, Some(new)) if line_change.kind == ChangeKind::Moved => {
+                let mut rendered = whole(self.new, new, longest);
+                rendered.out.push(&self.destination(new));
+                rendered
+            }
+            (_, Some(new)) => self.renewed(new),
+            (Some(old), None) => self.removed(old, MAX_MINOR_LINE_LEN.min(budget)),
+            (None, None) => match self.closed.filter(|_| line_change.kind == ChangeKind::Removed) {
+                Some((document, line)) => {
+                    let overlay = document.lines[line].owner;
+                    RenderedChange {
+                        out: Printer { document, ..self.old }.container(overlay),
+                        ..about(document, overlay)
+                    }
+                }
+                None => self.focused(),
+            },
+        };
+        let sign = match line_change.kind {
+            ChangeKind::Added => "+ ",
+            ChangeKind::Removed => "- ",
+            _ => "~ ",
+        };
+        rendered.out = rendered.out.after(sign);
+        rendered.without_record = rendered.without_record.map(|out| out.after(sign));
+        (rendered.line_change, rendered.change.kind) = (index, line_change.kind);
+        rendered
+    }
+
+    /// What is gone of a line.
+    fn removed(&self, line: usize, longest: usize) -> RenderedChange {
+        let document = self.old.document;
+        let mut rendered = whole(self.old, line, longest);
+        rendered.change.old = rendered.change.new.take();
+        let (kind, spans) = (document.lines[line].kind, document.spans_of(line));
+        let has_stayed = |span: &Span| span.node().is_some_and(|node| self.stayed.contains(&document.nodes[node].id));
+        if kind == LineKind::Text && spans.iter().any(has_stayed) {
+            let gone =
+                pieces_from_spans(document, kind, spans.iter().filter(|span| !has_stayed(span)), StyleMarkers::Struck);
+            let words = pieces_text(document, &gone);
+            (rendered.change.name, rendered.subject) = (shorten(&words, MAX_LINE_LEN), None);
+            rendered.change.old = Some(words);
+            let (pieces, left_out) = truncate_pieces(document, gone, longest);
+            rendered.out = OutputLine::default();
+            self.old.write(&mut rendered.out, &pieces, false);
+            rendered.out.push(if left_out > 0 { " …" } else { "" });
+            name_record(&mut rendered, document, line, true);
+        }
+        rendered
+    }
+
+    fn destination(&self, line: usize) -> String {
+        let document = self.new.document;
+        let start = document.lines[line].start;
+        match document.records_around(start).find_map(|record| document.memberships.get(&record)) {
+            Some((_, position)) => format!(" (moved to place {})", position + 1),
+            None => container_name(document, start)
+                .map_or(" (moved)".to_owned(), |name| format!(" (moved, in {})", quote(&name))),
+        }
+    }
+
+    fn renewed(&self, line: usize) -> RenderedChange {
+        let mut rendered = whole(self.new, line, MAX_LINE_LEN);
+        let document = self.new.document;
+        if line_len(document, line) > MAX_MINOR_LINE_LEN {
+            rendered.out = OutputLine::default();
+            document.controls_on(line).for_each(|control| self.new.name(rendered.out.spaced(), control));
+            name_record(&mut rendered, document, line, true);
+        }
+        rendered.out.push(" (new uid)");
+        rendered
+    }
+
+    fn focused(&self) -> RenderedChange {
+        let document = self.new.document;
+        let Some(node_index) = keyboard_target(document) else {
+            return RenderedChange { out: "focus left the page's controls".into(), ..about(document, 0) };
+        };
+        let mut rendered = about(document, node_index);
+        if document.nodes[node_index].is_control() {
+            self.new.name(&mut rendered.out, node_index);
+        } else {
+            rendered.out.push(&format!("{} {}", rendered.change.role, quote(&rendered.change.name)));
+        }
+        rendered.out.push(" focused");
+        if let Some(record) = rendered.change.record.as_ref().filter(|_| has_duplicate_name(document, node_index)) {
+            rendered.out.push(&format!(" in {}", quote(record)));
+        }
+        rendered
+    }
+
+    fn altered(&self, old: usize, new: usize, longest: usize) -> RenderedChange {
+        let (before, after) = (self.old.document, self.new.document);
+        let (was, now) = (line_pieces(before, old), line_pieces(after, new));
+        let keeps_uids = before.ids(before.controls_on(old)) == after.ids(after.controls_on(new))
+            && after.controls_on(new).all(|control| !self.ended.contains(&after.nodes[control].id));
+        let part =
+            keeps_uids.then(|| self.one_control(&was, &now).or_else(|| self.one_cell(&was, &now, new))).flatten();
+        if let Some(mut rendered) = part {
+            // In a row or a list item, the record is news even beside a name that nothing else has.
+            let is_clear = rendered.subject.and_then(|subject| after.index_of(subject)).is_some_and(|control| {
+                let is_listed =
+                    |record: usize| after.nodes[record].role.is_row() || after.nodes[record].role == Role::Item;
+                after.nodes[control].has_name()
+                    && !has_duplicate_name(after, control)
+                    && !after.records_around(control).any(is_listed)
+            });
+            if !is_clear {
+                name_record(&mut rendered, after, new, true);
+            }
+            return rendered;
+        }
+        let mut rendered = whole(self.new, new, longest);
+        rendered.change.old = Some(line_text(before, old));
+        if line_len(after, new) > longest {
+            // The start of a long text may not be where it differs.
+            let known: FxHashSet<String> =
+                sentences(was).iter().map(|sentence| pieces_text(before, sentence)).collect();
+            let mut rest = sentences(now);
+            let same = rest.iter().take_while(|sentence| known.contains(&pieces_text(after, sentence))).count();
+            if same > 0 && same < rest.len() {
+                let (pieces, left_out) = truncate_pieces(after, rest.split_off(same).concat(), longest);
+                rendered.out = "…".into();
+                self.new.write(&mut rendered.out, &pieces, false);
+                rendered.out.push(if left_out > 0 { " …" } else { "" });
+                name_record(&mut rendered, after, new, true);
+            }
+        }
+        rendered
+    }
+
+    /// The one control of a line that differs, if nothing else does.
+    fn one_control(&self, was: &[Piece], now: &[Piece]) -> Option<RenderedChange> {
+        let differs = |(a, b): &(&Piece, &Piece)| {
+            self.text(self.old, std::slice::from_ref(a)) != self.text(self.new, std::slice::from_ref(b))
+        };
+        let differing: Vec<_> = was.iter().zip(now).filter(differs).collect();
+        let &[(&Piece::Control(a), &Piece::Control(b))] = &differing[..] else { return None };
+        let (before, after) = (self.old.document, self.new.document);
+        if was.len() != now.len() || !after.nodes[b].has_name() && now.len() > 1 {
+            return None;
+        }
+        let (old, new) = (element_info(before, a), element_info(after, b));
+        let mut rendered = about(after, b);
+        self.new.control(&mut rendered.out, b);
+        // A state that is gone would otherwise show only by its absence.
+        let (old_states, new_states) = (element_states(before, a), element_states(after, b));
+        let is_lost = |state: &State| old_states.contains(state) && !new_states.contains(state);
+        for state in old_states.iter().copied().filter(is_lost) {
+            rendered.out.push(match state {
+                State::Checked if !new_states.contains(&State::Mixed) => " unchecked",
+                State::Disabled => " enabled",
+                State::Invalid => " valid",
+                State::Selected => " unselected",
+                State::Pressed => " unpressed",
+                State::Expanded if after.nodes[b].role == Role::Combobox => " collapsed",
+                _ => "",
+            });
+        }
+        if old.value != new.value && new.value.as_deref() == Some("") || is_lost(&State::Filled) {
+            rendered.out.push(" empty");
+        }
+        (rendered.change.old, rendered.change.new) = match () {
+            () if old.value != new.value => (old.value, new.value),
+            () if old.name != new.name => (Some(old.name), Some(new.name)),
+            () if old.url != new.url => (old.url, new.url),
+            () => (Some(old.states.join(" ")), Some(new.states.join(" "))),
+        };
+        Some(rendered)
+    }
+
+    /// The one cell of a row that differs, under its column's header.
+    fn one_cell(&self, was: &[Piece], now: &[Piece], line: usize) -> Option<RenderedChange> {
+        let (before, after) = (self.old.document, self.new.document);
+        let cells = |pieces: &'_ [Piece]| -> Vec<Vec<Piece>> {
+            pieces.split(|piece| *piece == Piece::NextCell).map(<[Piece]>::to_vec).collect()
+        };
+        let (was, now) = (cells(was), cells(now));
+        let row = after.lines[line].owner;
+        let header = after.lines_of(after.subtree(*after.collection_of(row)?.headers.last()?)).next()?;
+        let differs = |&at: &usize| self.text(self.old, &was[at]) != self.text(self.new, &now[at]);
+        let differing: Vec<usize> = (0..was.len().min(now.len())).filter(differs).collect();
+        let &[column] = &differing[..] else { return None };
+        let title = pieces_text(after, cells(&line_pieces(after, header)).get(column)?);
+        let (old, new) = (pieces_text(before, &was[column]), pieces_text(after, &now[column]));
+        let record = record_name(after, row, None).filter(|record| !new.contains(record.trim_end_matches('…')))?;
+        if was.len() != now.len() || title.is_empty() || old == new || new.len() > MAX_LINE_LEN {
+            return None;
+        }
+        let mut out = OutputLine::from(format!("{}: ", escape(&shorten(&title, MAX_MINOR_LINE_LEN))));
+        match &now[column][..] {
+            [] => out.push("\"\""),
+            [Piece::Text(text)] => out.push(&quote(text)),
+            pieces => self.new.write(&mut out, pieces, false),
+        }
+        let change = Change {
+            kind: ChangeKind::Altered,
+            uid: None,
+            role: "cell".to_owned(),
+            name: title,
+            old: Some(old),
+            new: Some(new),
+            record: Some(record),
+        };
+        Some(RenderedChange { line_change: 0, out, change, subject: None, without_record: None })
+    }
+
+    /// Some pieces in full, for comparing.
+    fn text(&self, printer: Printer<'_>, pieces: &[Piece]) -> OutputLine {
+        let mut out = OutputLine::default();
+        Printer { uids: false, urls: true, detail: Detail::Full, ..printer }.write(&mut out, pieces, false);
+        out
+    }
+}
+
+/// A change to one node, with no words yet.
+fn about(document: &Document, node_index: usize) -> RenderedChange {
+    let node = &document.nodes[node_index];
+    let change = Change {
+        kind: ChangeKind::Altered,
+        uid: None,
+        role: node.role.word().to_owned(),
+        name: display_name(document, node_index),
+        old: None,
+        new: None,
+        record: record_name(document, node_index, node.is_control().then_some(node_index)),
+    };
+    RenderedChange {
+        line_change: 0,
+        out: OutputLine::default(),
+        change,
+        subject: node.is_control().then_some(node.id),
+        without_record: None,
+    }
+}
+
+fn whole(printer: Printer<'_>, line: usize, longest: usize) -> RenderedChange {
+    let document = printer.document;
+    let (kind, owner) = (document.lines[line].kind, document.lines[line].owner);
+    let words = line_text(document, line);
+    let mut rendered = match line_pieces(document, line)[..] {
+        [Piece::Control(control)] => about(document, control),
+        _ => {
+            let mut rendered = about(document, if kind == LineKind::Text { document.lines[line].start } else { owner });
+            rendered.subject = document.controls_on(line).next().map(|control| document.nodes[control].id);
+            rendered.change.name = shorten(&words, MAX_LINE_LEN);
+            if matches!(kind, LineKind::Text | LineKind::Code | LineKind::Title) {
+                (if kind == LineKind::Title { "title" } else { "text" }).clone_into(&mut rendered.change.role);
+            }
+            rendered
+        }
+    };
+    rendered.out = printer.line_start(line, longest);
+    rendered.change.new = Some(words);
+    name_record(&mut rendered, document, line, false);
+    rendered
+}
+
+/// Adds the record's words, unless the line says them. A whole line that opens its record needs none.
+fn name_record(rendered: &mut RenderedChange, document: &Document, line: usize, is_part: bool) {
+    let Some(record) = &rendered.change.record else { return };
+    let mut records = document.records_around(document.lines[line].start).take(3);
+    let is_listed = records.any(|record| {
+        let is_form = document.nodes[record].leaf_count <= 3 && document.lines_of(document.subtree(record)).len() == 1;
+        document.memberships.contains_key(&record) && (is_part || !is_form)
+    });
+    let quoted = quote(record);
+    if is_listed && !rendered.out.bare().contains(quoted[1..quoted.len() - 1].trim_end_matches('…')) {
+        rendered.without_record = Some(rendered.out.clone());
+        rendered.out.push(&format!(" in {quoted}"));
+    }
+}

@@ -1,0 +1,201 @@
+//! Finds the tables, lists and runs of cards, and so the records.
+
+use rustc_hash::FxHashMap;
+
+use crate::document::collection::{Collection, CollectionKind};
+use crate::document::model::Document;
+use crate::document::node::Node;
+use crate::document::tables::{outermost_nodes, row_cells};
+use crate::facts::Display;
+use crate::flags::{Contents, Flags};
+use crate::role::Role;
+
+/// A table with no headers and a cell longer than this only arranges the page.
+const MAX_DATA_CELL_LEN: u32 = 600;
+const MAX_LONE_CARD_LEN: u32 = 600;
+
+pub(super) fn find(document: &mut Document) {
+    let mut collections: Vec<Collection> = Vec::new();
+    let mut records = Vec::new();
+    let mut row_ends: Vec<usize> = Vec::new();
+    for node_index in 0..document.nodes.len() {
+        let node = &document.nodes[node_index];
+        row_ends.truncate(row_ends.partition_point(|&end| end > node_index));
+        if node.is(Flags::DATA_ROW) {
+            row_ends.push(node.end());
+        }
+        if node.leaf_count == 0 || !row_ends.is_empty() {
+            continue;
+        }
+        if node.role.is_row() || matches!(node.role, Role::Item | Role::Article) || is_lone_card(document, node_index) {
+            records.push(node_index);
+        }
+        let found = match node.role {
+            role if role.is_table() => table(document, node_index, &mut collections),
+            Role::List | Role::Listbox | Role::Menu | Role::Tree if !node.is(Flags::SELECT) => {
+                list(document, node_index).or_else(|| cards(document, node_index))
+            }
+            role if role.is_row() => None,
+            _ => cards(document, node_index),
+        };
+        let Some(found) = found else { continue };
+        let flags = if found.kind == CollectionKind::Table { Flags::DATA_ROW } else { Flags::empty() };
+        for &row in &found.headers {
+            document.nodes[row].flags.insert(flags);
+        }
+        for &item in &found.items {
+            document.nodes[item].flags.insert(flags | Flags::RECORD);
+        }
+        collections.push(found);
+    }
+    collections.sort_by_key(Collection::node);
+    for (index, collection) in collections.iter().enumerate() {
+        document.memberships.extend(collection.items.iter().enumerate().map(|(at, &item)| (item, (index, at))));
+    }
+    for record in records {
+        document.nodes[record].flags.insert(Flags::RECORD);
+    }
+    document.collections = collections;
+}
+
+/// A table of data, joined to the header table before it if there is one; or the rows of a layout table as cards.
+fn table(document: &Document, node_index: usize, earlier: &mut Vec<Collection>) -> Option<Collection> {
+    let node = &document.nodes[node_index];
+    let mut items = outermost_nodes(document, node_index, Role::is_row);
+    let cells: Vec<Vec<usize>> = items.iter().map(|&row| row_cells(document, row)).collect();
+    let columns = cells.iter().map(Vec::len).max()?;
+    let is_header = |row: &&Vec<usize>| {
+        let filled =
+            || row.iter().map(|&cell| &document.nodes[cell]).filter(|cell| cell.contents.contains(Contents::TEXT));
+        (row.len() > 1 || columns == 1) && filled().next().is_some() && filled().all(|c| c.role == Role::ColumnHeader)
+    };
+    // Beside a plain cell in the corner, Chrome takes a column's header for a row's.
+    let heads = |row: &[usize]| {
+        row.iter().filter(|&&cell| matches!(document.nodes[cell].role, Role::ColumnHeader | Role::RowHeader)).count()
+    };
+    let has_plain_corner =
+        matches!(&cells[..], [first, second, ..] if heads(first) + 1 == first.len().max(3) && heads(second) <= 1);
+    let header_rows = cells.iter().take_while(is_header).count().clamp(usize::from(has_plain_corner), 3);
+    let headers: Vec<usize> = items.drain(..header_rows).collect();
+    // A spanning cell may cover an empty row, and then the row must stay for the rows below to line up.
+    let spans = cells.iter().flatten().any(|&cell| document.nodes[cell].fact(|facts| facts.span).is_some());
+    items.retain(|&row| spans || document.nodes[row].leaf_count > 0);
+
+    let heads_this = |head: &mut Collection| {
+        head.kind == CollectionKind::Table
+            && head.items.is_empty()
+            && head.node_range.end <= node_index
+            && head.headers.last().is_some_and(|&row| row_cells(document, row).len().abs_diff(columns) <= 1)
+            && (head.node_range.end..node_index)
+                .all(|at| !document.nodes[at].is_text() && !document.nodes[at].is_control())
+    };
+    if let Some(head) = earlier.pop_if(|head| headers.is_empty() && heads_this(head)) {
+        return Some(Collection { node_range: head.node_range.start..node.end(), items, ..head });
+    }
+    let all_cells = || cells.iter().flatten().map(|&cell| &document.nodes[cell]);
+    let has_headers = all_cells().any(|cell| matches!(cell.role, Role::ColumnHeader | Role::RowHeader));
+    let holds_page = |cell: &Node| {
+        cell.contents.intersects(Contents::TABLE | Contents::HEADING | Contents::REGION)
+            || cell.text_len > MAX_DATA_CELL_LEN
+    };
+    let is_data = match node.role {
+        Role::LayoutTable => false,
+        _ if all_cells()
+            .any(|cell| cell.contents.contains(Contents::TABLE) && cell.text_len > 3 * MAX_DATA_CELL_LEN) =>
+        {
+            false
+        }
+        Role::Grid => columns > 0,
+        _ => has_headers || (columns > 1 && items.len() > 1 && !all_cells().any(holds_page)),
+    };
+    let node_range = document.subtree(node_index);
+    if is_data {
+        return Some(Collection { kind: CollectionKind::Table, node_range, headers, items });
+    }
+    let items: Vec<usize> = headers.into_iter().chain(items).collect();
+    let is_regular = columns > 1 && cells.iter().filter(|row| row.len() == columns).count() * 2 > items.len();
+    (is_regular && items.len() > 1).then(|| Collection {
+        kind: CollectionKind::Cards,
+        node_range,
+        headers: Vec::new(),
+        items,
+    })
+}
+
+fn list(document: &Document, node_index: usize) -> Option<Collection> {
+    let mut items =
+        outermost_nodes(document, node_index, |role| matches!(role, Role::Item | Role::Article) || role.is_choice());
+    items.retain(|&item| document.nodes[item].leaf_count > 0);
+    let node_range = document.subtree(node_index);
+    (!items.is_empty()).then(|| Collection { kind: CollectionKind::List, node_range, headers: Vec::new(), items })
+}
+
+/// The children of a node, if most of them are built alike.
+fn cards(document: &Document, node_index: usize) -> Option<Collection> {
+    let node = &document.nodes[node_index];
+    if node.leaf_count < 3 || node.is(Flags::PREFORMATTED) || node.role.is_control() {
+        return None;
+    }
+    let mut groups: FxHashMap<(Role, Role), Vec<usize>> = FxHashMap::default();
+    for child in document.children(node_index).filter(|&child| may_be_card(&document.nodes[child])) {
+        let is_telling = |inner: &&Node| inner.leaf_count > 0 && !matches!(inner.role, Role::Generic | Role::Paragraph);
+        let inside = &document.nodes[child + 1..document.nodes[child].end()];
+        let opening = match document.nodes[child].contents {
+            // A badge may come before the title of some cards and not of others.
+            holds if holds.contains(Contents::HEADING) => Role::Heading,
+            holds if holds.contains(Contents::BUTTON) => Role::Button,
+            _ => inside.iter().take(24).find(is_telling).map_or(Role::Generic, |inner| inner.role),
+        };
+        groups.entry((document.nodes[child].role, opening)).or_default().push(child);
+    }
+    let mut items = groups.into_values().max_by_key(|group| (group.len(), group[0]))?;
+    let mut sizes: Vec<u32> = items.iter().map(|&item| document.nodes[item].leaf_count).collect();
+    sizes.sort_unstable();
+    let usual = sizes[sizes.len() / 2];
+    let alike = sizes.iter().filter(|&&size| size * 2 >= usual && size <= usual * 2).count();
+    if alike * 3 < items.len() * 2 {
+        items.clear();
+    }
+    let is_run = match items[..] {
+        [] | [_] => false,
+        [a, b] => {
+            let (a, b) = (&document.nodes[a], &document.nodes[b]);
+            a.role == Role::Article
+                || (a.contents == b.contents && a.leaf_count.abs_diff(b.leaf_count) <= 1 + a.leaf_count / 4)
+        }
+        _ => true,
+    };
+    is_run.then(|| Collection {
+        kind: CollectionKind::Cards,
+        node_range: document.subtree(node_index),
+        headers: Vec::new(),
+        items,
+    })
+}
+
+fn may_be_card(node: &Node) -> bool {
+    let is_box = match node.role {
+        Role::Generic | Role::Group | Role::Region | Role::Figure | Role::Form | Role::Blockquote => {
+            node.display() != Display::Inline
+        }
+        Role::Article | Role::Item | Role::Row | Role::LayoutTable => true,
+        Role::Paragraph | Role::Label => node.contents.intersects(Contents::BUTTON | Contents::FIELD),
+        Role::Link | Role::Button => node.display() == Display::Block || node.contents.contains(Contents::HEADING),
+        _ => false,
+    };
+    is_box && node.leaf_count > 1 && !node.is(Flags::RECORD | Flags::DATA_ROW)
+}
+
+/// A small box that opens with a heading and has a button: a detail pane, or the last card of a list.
+fn is_lone_card(document: &Document, node_index: usize) -> bool {
+    let node = &document.nodes[node_index];
+    (matches!(node.role, Role::Generic | Role::Region | Role::Group) || node.role.is_dialog())
+        && node.text_len <= MAX_LONE_CARD_LEN
+        && node.leaf_count < document.nodes[0].leaf_count
+        && node.contents.contains(Contents::HEADING | Contents::BUTTON)
+        && document
+            .children(node_index)
+            .map(|child| &document.nodes[child])
+            .find(|child| child.leaf_count > 0)
+            .is_some_and(|first| first.role == Role::Heading && first.level > 1)
+}

@@ -1,0 +1,267 @@
+//! Decides what can be acted on, and corrects what the tree says of it.
+
+use crate::document::element::{subtree_text, without_float_noise};
+use crate::document::model::Document;
+use crate::document::node::Node;
+use crate::facts::{Clickable, Display};
+use crate::flags::{Contents, Flags};
+use crate::role::Role;
+use crate::text::{clean_text, is_visible, shorten};
+use crate::tree::TreeNode;
+
+/// A clickable with more text than this is named by its start.
+const MAX_NAME_LEN: usize = 80;
+/// A listener on more text than this is there for what is inside.
+const MAX_CARD_LEN: u32 = 600;
+
+/// Corrects a node from its facts. True if it is one control whose inner parts are not shown.
+pub(super) fn apply_facts(node: &mut Node, inside: &[TreeNode]) -> bool {
+    let input_type = node.fact(|facts| facts.input_type.clone()).unwrap_or_default();
+    let is_editor = node.fact(|facts| facts.editor.then_some(())).is_some()
+        || node.flags.contains(Flags::EDITABLE | Flags::FOCUSABLE);
+    if is_editor && !node.role.takes_text() && node.role != Role::Root {
+        node.role = Role::Textbox;
+        node.flags.remove(Flags::IGNORED);
+    }
+    let is_select = match node.role {
+        Role::Combobox => inside.iter().take(8).any(|child| child.role == Role::SelectPopup),
+        Role::Listbox => input_type == "select",
+        _ => false,
+    };
+    node.flags.set(Flags::SELECT, is_select);
+    if !node.role.is_control() && !is_select {
+        // A player with nothing to play has only dead buttons.
+        return matches!(node.role, Role::Video | Role::Audio) && node.is(Flags::DISABLED);
+    }
+    node.flags.insert(Flags::CONTROL);
+    node.name = clean_text(&node.name).into();
+    let is_whole = match node.role {
+        _ if is_select => false,
+        Role::Picker | Role::Slider => true,
+        role if role.takes_text() => is_editor || node.is(Flags::EDITABLE) || inside.is_empty(),
+        _ => input_type == "file",
+    };
+    let is_bullets = !node.value().is_empty() && node.value().chars().all(|c| c == '•');
+    let value = if input_type == "password" || (is_bullets && node.role.takes_text()) {
+        node.flags.set(Flags::FILLED, !node.value().is_empty());
+        String::new()
+    } else if let Some(value) = node.fact(|facts| facts.value.clone()) {
+        value
+    } else if node.role == Role::Listbox {
+        let chosen = inside.iter().filter(|option| option.flags.contains(Flags::SELECTED));
+        chosen.map(|option| &*option.name).collect::<Vec<_>>().join(", ")
+    } else if is_editor && node.value().is_empty() && node.role == Role::Textbox && !node.is(Flags::VALIDATED) {
+        let texts = inside.iter().filter(|text| text.role == Role::Text && text.flags.contains(Flags::EDITABLE));
+        texts.map(|text| &*text.name).collect()
+    } else if matches!(node.role, Role::Slider | Role::Spinbutton) {
+        without_float_noise(node.value())
+    } else if input_type == "file" {
+        String::new()
+    } else {
+        return is_whole;
+    };
+    node.details.get_or_insert_default().value = value;
+    is_whole
+}
+
+/// Adds a node's own share to the sums of its descendants.
+pub(super) fn add_own_content(node: &mut Node) {
+    if node.is_control() {
+        if node.is(Flags::SELECT) {
+            (node.contents, node.text_len, node.leaf_count) = (Contents::empty(), 0, 0);
+        }
+        node.contents |= match node.role {
+            Role::Link => Contents::LINK,
+            role if role.is_field() => Contents::FIELD,
+            _ => Contents::BUTTON,
+        };
+        node.text_len = node.text_len.max(node.name.len() as u32);
+        node.leaf_count = node.leaf_count.max(1);
+        return;
+    }
+    let is_empty = node.leaf_count == 0;
+    if let Some(icon) = node.fact(|facts| facts.icon.clone()).filter(|_| is_empty && !node.name.chars().any(is_visible))
+    {
+        node.name = icon.into();
+    }
+    let own = match node.role {
+        Role::Text if node.name.chars().any(is_visible) => Contents::TEXT,
+        Role::Text | Role::Marker | Role::LineBreak | Role::Root | Role::Separator => Contents::empty(),
+        Role::Progress | Role::Meter => Contents::IMAGE,
+        Role::Canvas if node.is_opaque() => Contents::IMAGE,
+        Role::Image | Role::Svg | Role::Canvas | Role::Video | Role::Audio | Role::Generic | Role::Phrase
+            if is_empty && node.has_name() =>
+        {
+            Contents::IMAGE
+        }
+        role if (role.is_cell()
+            || role.is_message()
+            || matches!(role, Role::Heading | Role::Item | Role::Paragraph | Role::Definition))
+            && is_empty
+            && node.has_name() =>
+        {
+            Contents::IMAGE
+        }
+        _ => Contents::empty(),
+    };
+    if !own.is_empty() {
+        node.contents |= own;
+        node.text_len = node.text_len.saturating_add(node.name.len() as u32);
+        node.leaf_count += 1;
+    } else if !is_empty {
+        node.contents |= match node.role {
+            Role::Heading => Contents::HEADING,
+            Role::List | Role::Terms | Role::Listbox | Role::Menu | Role::Tree => Contents::LIST,
+            role if role.is_table() => Contents::TABLE,
+            role if role.is_landmark() || role == Role::Alert || role == Role::Canvas => Contents::REGION,
+            _ if node.is(Flags::PREFORMATTED) && node.display() == Display::Block => Contents::REGION,
+            _ => Contents::empty(),
+        };
+    }
+}
+
+/// Makes controls of the clickables that are neither wrappers nor parts of a control. True if there are any.
+pub(super) fn choose_clickables(document: &mut Document) -> bool {
+    let mut candidates = Vec::new();
+    let mut control_end = 0;
+    for node_index in 1..document.nodes.len() {
+        let node = &document.nodes[node_index];
+        if node.is(Flags::SELECT) {
+            for option in node_index + 1..node.end() {
+                document.nodes[option].flags.remove(Flags::CONTROL);
+            }
+        }
+        let node = &document.nodes[node_index];
+        if node.is_control() && node.role != Role::TreeItem {
+            control_end = control_end.max(node.end());
+        }
+        let is_day = node.role == Role::GridCell && node.is(Flags::FOCUSABLE) && is_day_of_month(document, node_index);
+        let why = node.fact(|facts| facts.clickable).or(is_day.then_some(Clickable::Tabindex));
+        let is_repeat = node.is_control() || node_index < control_end;
+        let is_withdrawn = node.leaf_count == 0 && node.facts.as_ref().is_some_and(|facts| facts.withdrawn);
+        candidates.extend(why.filter(|_| !is_repeat && !is_withdrawn).map(|why| (node_index, why)));
+    }
+    let labels = labels_of_controls(document, !candidates.is_empty());
+    // From the inside out, so that each knows what it holds.
+    let mut chosen: Vec<usize> = Vec::new();
+    for &(node_index, why) in candidates.iter().rev() {
+        let node = &document.nodes[node_index];
+        let inner = chosen.last().copied().filter(|&inner| inner < node.end());
+        let is_same_thing =
+            inner.is_some_and(|inner| document.nodes[inner].leaf_count == node.leaf_count && node.leaf_count > 0);
+        let is_label = labels.binary_search(&node_index).is_ok() || labels.binary_search(&node.parent()).is_ok();
+        if is_label || !is_target(node, why, inner.is_some() && !is_same_thing) {
+            continue;
+        }
+        if is_same_thing && why == Clickable::Listener {
+            continue;
+        } else if is_same_thing {
+            chosen.pop();
+        }
+        if why == Clickable::Listener && node.role == Role::List {
+            let items: Vec<usize> =
+                document.children(node_index).filter(|&item| document.nodes[item].leaf_count > 0).collect();
+            chosen.extend(items.into_iter().rev());
+        } else {
+            chosen.push(node_index);
+        }
+    }
+    for &node_index in &chosen {
+        make_control(document, node_index);
+    }
+    !chosen.is_empty()
+}
+
+/// Every cell of a data grid takes the focus too, but only a calendar's are there to be clicked.
+fn is_day_of_month(document: &Document, cell: usize) -> bool {
+    let is_day = |at: usize| {
+        document.nodes[at].leaf_count == 0 || subtree_text(document, at, 8).parse().is_ok_and(|day: u8| day <= 31)
+    };
+    let week = document.nodes[cell].parent();
+    document.nodes[cell].leaf_count > 0
+        && document.children(week).take(9).count() <= 8
+        && document.children(week).all(is_day)
+}
+
+/// The places of the labels whose controls are in the tree, sorted.
+fn labels_of_controls(document: &Document, needed: bool) -> Vec<usize> {
+    let mut labels = Vec::new();
+    for node_index in document.controls_among(0..if needed { document.nodes.len() } else { 0 }) {
+        let node = &document.nodes[node_index];
+        let sources = node.details.iter().filter(|_| node.role.is_field()).flat_map(|details| &details.labelled_by);
+        let sources = sources.filter_map(|&label| document.related(node_index, label));
+        let is_label =
+            |source: &Node| source.role == Role::Label || source.leaf_count == 0 || node.role == Role::Combobox;
+        labels.extend(sources.filter(|&at| is_label(&document.nodes[at])));
+    }
+    labels.sort_unstable();
+    labels
+}
+
+fn is_target(node: &Node, why: Clickable, holds_clickables: bool) -> bool {
+    let holds_controls = node.contents.intersects(Contents::CONTROL);
+    let is_page_part = node.role.is_landmark() || node.role.is_table() || node.contents.contains(Contents::TABLE);
+    match why {
+        Clickable::Draggable | Clickable::Label | Clickable::Declared => true,
+        Clickable::DropZone => !matches!(node.role, Role::Root | Role::Main),
+        _ if node.role == Role::Canvas => why != Clickable::Tabindex,
+        _ if holds_controls || is_page_part => false,
+        Clickable::Pointer => true,
+        Clickable::Listener => !holds_clickables && node.text_len <= MAX_CARD_LEN && node.role != Role::Form,
+        Clickable::Tabindex => {
+            !holds_clickables
+                && node.text_len as usize <= MAX_NAME_LEN
+                && !node.contents.intersects(Contents::LIST | Contents::REGION)
+                && !matches!(node.role, Role::TabPanel | Role::Region | Role::Group)
+                && !node.role.is_message()
+        }
+    }
+}
+
+fn make_control(document: &mut Document, node_index: usize) {
+    let name = clickable_name(document, node_index);
+    let node = &mut document.nodes[node_index];
+    node.name = name.into();
+    node.flags.insert(Flags::CONTROL);
+    let Some(facts) = node.facts.as_deref().filter(|facts| facts.clickable == Some(Clickable::Label)) else { return };
+    node.flags.set(Flags::CHECKED, facts.checked == Some(true));
+    node.role = match facts.input_type.as_deref() {
+        Some("radio") => Role::Radio,
+        _ if facts.checked.is_some() => Role::Checkbox,
+        _ => Role::Button,
+    };
+    if let Some(value) = facts.value.clone() {
+        node.details.get_or_insert_default().value = value;
+    }
+}
+
+/// Its label, or else all its text if that is short, or else its heading or first words.
+fn clickable_name(document: &Document, node_index: usize) -> String {
+    let node = &document.nodes[node_index];
+    if node.has_name() && !node.role.is_row() || node.role == Role::Canvas {
+        return clean_text(&node.name);
+    }
+    let is_drop_zone = node.fact(|facts| facts.clickable) == Some(Clickable::DropZone);
+    let is_box = node.role.is_row() || is_drop_zone;
+    if node.text_len as usize <= MAX_NAME_LEN
+        && !is_box
+        && !node.contents.intersects(Contents::CONTROL | Contents::HEADING)
+    {
+        return subtree_text(document, node_index, usize::MAX);
+    }
+    // The words of a control inside are that control's name, and must not lead here too.
+    let next = |&at: &usize| {
+        Some(if at != node_index && document.nodes[at].is_control() { document.nodes[at].end() } else { at + 1 })
+    };
+    let own = || std::iter::successors(Some(node_index), |at| next(at).filter(|&next| next < node.end())).take(200);
+    let first =
+        |wanted: fn(&Node) -> bool| own().find(|&at| wanted(&document.nodes[at]) && !document.nodes[at].is_control());
+    let is_heading = |node: &Node| node.role == Role::Heading && node.leaf_count > 0;
+    let mut before = (node_index.saturating_sub(4)..node_index).rev().filter(|_| is_drop_zone);
+    let title = first(is_heading)
+        .or_else(|| before.find(|&at| is_heading(&document.nodes[at])))
+        .or_else(|| first(|node| node.role.is_cell() && node.contents.contains(Contents::TEXT)))
+        .or_else(|| first(Node::is_text))
+        .or_else(|| first(Node::is_picture));
+    title.map_or_else(String::new, |title| shorten(&subtree_text(document, title, 4 * MAX_NAME_LEN), MAX_NAME_LEN))
+}

@@ -1,0 +1,110 @@
+//! Builds a [`Document`] from trees and facts, in a fixed order of passes.
+
+mod assemble;
+mod canvas;
+mod collections;
+mod controls;
+mod layout;
+mod repeats;
+
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
+use crate::document::model::{CacheSlot, Document};
+use crate::document::node::Node;
+use crate::facts::Facts;
+use crate::flags::{Contents, Flags};
+use crate::role::Role;
+use crate::text::clean_text;
+use crate::tree::Tree;
+
+impl Document {
+    /// Tree `n` belongs to `facts.frames[n]`. The facts may be empty.
+    pub fn build(trees: &[&Tree], facts: &Facts) -> Self {
+        let (nodes, documents) = assemble::assemble(trees, facts);
+        let top = facts.frames.first();
+        let known = |fact: Option<&String>, fallback: &str| {
+            fact.map(String::as_str).filter(|fact| !fact.is_empty()).unwrap_or(fallback).to_owned()
+        };
+        let mut document = Self {
+            url: known(top.map(|frame| &frame.url), nodes[0].url()),
+            title: clean_text(&known(top.map(|frame| &frame.title), &nodes[0].name)),
+            lang: known(top.map(|frame| &frame.lang), ""),
+            nodes,
+            lines: Vec::new(),
+            spans: Vec::new(),
+            sections: Vec::new(),
+            collections: Vec::new(),
+            memberships: FxHashMap::default(),
+            modal: None,
+            has_withdrawn: facts.frames.first().is_some_and(|top| top.elements.values().any(|facts| facts.withdrawn)),
+            documents,
+            missing: facts.missing.clone(),
+            status: facts.status,
+            by_element: OnceLock::new(),
+            text_counts: CacheSlot::default(),
+            search_index: CacheSlot::default(),
+        };
+        sum_subtrees(&mut document);
+        if controls::choose_clickables(&mut document) {
+            sum_subtrees(&mut document);
+        }
+        collections::find(&mut document);
+        inherit_flags(&mut document);
+        repeats::mark(&mut document);
+        document.modal = find_modal(&document);
+        layout::lay_out(&mut document);
+        document
+    }
+}
+
+/// Sums up each subtree.
+fn sum_subtrees(document: &mut Document) {
+    for node in &mut document.nodes {
+        (node.contents, node.text_len, node.leaf_count) = (Contents::empty(), 0, 0);
+    }
+    for node_index in (0..document.nodes.len()).rev() {
+        controls::add_own_content(&mut document.nodes[node_index]);
+        let Node { contents, text_len, leaf_count, parent, .. } = document.nodes[node_index];
+        if node_index != 0 {
+            let parent = &mut document.nodes[parent as usize];
+            parent.contents |= contents;
+            parent.text_len = parent.text_len.saturating_add(text_len);
+            parent.leaf_count += leaf_count;
+        }
+    }
+}
+
+/// Hands down what a node has from those around it.
+fn inherit_flags(document: &mut Document) {
+    const MAX_LIVE_MESSAGE_LEN: u32 = 300;
+    for node_index in 1..document.nodes.len() {
+        let Node { flags, record, .. } = document.nodes[document.nodes[node_index].parent()];
+        let node = &mut document.nodes[node_index];
+        node.flags |= flags & (Flags::BOILERPLATE | Flags::MESSAGE);
+        if node.role == Role::Main || node.role.is_dialog() {
+            node.flags.remove(Flags::BOILERPLATE);
+        } else if node.role.is_boilerplate() {
+            node.flags.insert(Flags::BOILERPLATE);
+        }
+        if node.role.is_message() || (node.is(Flags::LIVE) && node.text_len <= MAX_LIVE_MESSAGE_LEN) {
+            node.flags.insert(Flags::MESSAGE);
+        }
+        node.record = if node.is(Flags::RECORD) { node_index as u32 } else { record };
+    }
+}
+
+/// A frame's modal blocks only that frame, so it does not count.
+fn find_modal(document: &Document) -> Option<usize> {
+    let is_open = |node: &Node| {
+        node.role.is_dialog()
+            && node.is(Flags::MODAL)
+            && !node.is(Flags::TRANSPARENT)
+            && node.leaf_count > 0
+            && node.id.document == document.nodes[0].id.document
+    };
+    let last = document.nodes.iter().rposition(is_open)?;
+    let focused = document.focus().and_then(|focus| document.ancestors(focus).find(|&at| is_open(&document.nodes[at])));
+    Some(focused.filter(|&dialog| !document.subtree(dialog).contains(&last)).unwrap_or(last))
+}

@@ -1,0 +1,50 @@
+//! Some lines in a row that no one element holds, such as those that a fold leaves out.
+//!
+//! A stretch goes by the node that it starts in, with its measures in the id's `part`, so that it can have a uid.
+
+use std::ops::Range;
+
+use super::model::Document;
+use super::node::LINE_RUN_BIT;
+use crate::facts::ElementId;
+
+const COUNT_BITS: u32 = 17;
+const MAX_LINES: usize = (1 << COUNT_BITS) - 1;
+const MAX_SKIPPED: usize = (1 << (31 - COUNT_BITS)) - 1;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct LineRun {
+    /// Lines from the node's first to the stretch's.
+    skipped: usize,
+    count: usize,
+}
+
+impl LineRun {
+    /// The stretch of these lines, and the node that it goes by.
+    pub fn over(document: &Document, lines: Range<usize>) -> Option<(usize, Self)> {
+        let start = document.lines[lines.start].start;
+        let node_index =
+            std::iter::once(start).chain(document.ancestors(start)).find(|&at| document.nodes[at].id.part == 0)?;
+        let skipped = lines.start - first_line(document, node_index);
+        (skipped <= MAX_SKIPPED && lines.len() <= MAX_LINES)
+            .then_some((node_index, Self { skipped, count: lines.len() }))
+    }
+
+    pub fn of(element: ElementId) -> Option<Self> {
+        let bits = (element.part & !LINE_RUN_BIT) as usize;
+        (element.part & LINE_RUN_BIT != 0).then_some(Self { skipped: bits >> COUNT_BITS, count: bits & MAX_LINES })
+    }
+
+    pub fn id(self, node: ElementId) -> ElementId {
+        ElementId { part: LINE_RUN_BIT | (self.skipped << COUNT_BITS | self.count) as u32, ..node }
+    }
+
+    pub fn lines(self, document: &Document, node_index: usize) -> Range<usize> {
+        let start = first_line(document, node_index) + self.skipped;
+        start.min(document.lines.len())..(start + self.count).min(document.lines.len())
+    }
+}
+
+fn first_line(document: &Document, node_index: usize) -> usize {
+    document.lines.partition_point(|line| line.start < node_index)
+}

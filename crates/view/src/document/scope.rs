@@ -1,0 +1,58 @@
+//! A part of a page, and the nodes and lines that it covers.
+
+use std::ops::Range;
+
+use super::line_run::LineRun;
+use super::model::Document;
+use crate::facts::ElementId;
+use crate::text::shorten;
+
+/// A container, a record or a heading's section. It holds for any document that has its element.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Scope {
+    pub(crate) element: ElementId,
+}
+
+impl Scope {
+    pub fn element(&self) -> ElementId {
+        self.element
+    }
+}
+
+/// The nodes that a container, a table or a heading stands for.
+pub(crate) fn node_extent(document: &Document, node_index: usize) -> Range<usize> {
+    let section = || {
+        let at = document.sections.binary_search_by_key(&node_index, |section| section.node_range.start).ok()?;
+        Some(document.sections[at].node_range.clone())
+    };
+    document
+        .table_at(node_index)
+        .map(|table| table.node_range.clone())
+        .or_else(section)
+        .unwrap_or_else(|| document.subtree(node_index))
+}
+
+/// None, if the scope's element is not in this document.
+pub(crate) fn scope_nodes(document: &Document, scope: Option<&Scope>) -> Range<usize> {
+    let Some(scope) = scope else { return 0..document.nodes.len() };
+    let Some(node_index) = document.index_of(scope.element) else { return 0..0 };
+    let Some(run) = LineRun::of(scope.element) else { return node_extent(document, node_index) };
+    let end = document.lines.get(run.lines(document, node_index).end).map_or(document.nodes.len(), |next| next.start);
+    node_index..end.max(node_index + 1)
+}
+
+pub(crate) fn scope_lines(document: &Document, scope: Option<&Scope>) -> Range<usize> {
+    match scope.and_then(|scope| LineRun::of(scope.element).zip(document.index_of(scope.element))) {
+        Some((run, node_index)) => run.lines(document, node_index),
+        None => document.lines_of(scope_nodes(document, scope)),
+    }
+}
+
+/// The name of the container or section around a node.
+pub(crate) fn container_name(document: &Document, node_index: usize) -> Option<String> {
+    let line = document.lines_of(document.subtree(node_index)).next()?;
+    let label = document.labels_around(line).next().map(|label| document.lines[label].owner);
+    let heading = document.sections_around(line).next().map(|section| section.node_range.start);
+    let node = &document.nodes[label.max(heading)?];
+    Some(if node.has_name() { shorten(&node.name, 48) } else { node.role.word().to_owned() })
+}

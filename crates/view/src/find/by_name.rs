@@ -1,0 +1,230 @@
+//! Finds an element by its name.
+
+use std::ops::Range;
+
+use super::candidates::{Found, is_behind_modal, lines_containing, similar_names};
+use crate::document::{
+    Document, MAX_LABEL_DISTANCE, Node, Scope, display_name, is_navigable_url, scope_nodes, subtree_text,
+};
+use crate::facts::Clickable;
+use crate::flags::{Contents, Flags};
+use crate::matching::{NameMatch, best_ranked, match_name, normalize_name};
+use crate::role::Role;
+
+const MAX_TOOLBAR_NODES: usize = 400;
+
+/// The controls that suit an action, which are preferred to others.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Want {
+    #[default]
+    Any,
+    Field,
+    Checkable,
+    Choice,
+}
+
+impl Want {
+    fn suits(self, node: &Node) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Field => (node.role.takes_text() || node.role == Role::Slider) && !node.is(Flags::SELECT),
+            Self::Checkable => node.role.is_checkable(),
+            Self::Choice => matches!(node.role, Role::Combobox | Role::Listbox),
+        }
+    }
+}
+
+/// The control that a text stands for: the only suitable one in its record, or a nameless one right after it.
+fn control_beside(document: &Document, text: usize, suits: impl Fn(usize) -> bool) -> Option<usize> {
+    let mut end = text;
+    for around in document.ancestors(text).take(MAX_LABEL_DISTANCE) {
+        let node = &document.nodes[around];
+        if node.is_control() && node.role.is_field() {
+            return None;
+        }
+        end = node.end();
+        let is_record = node.role.is_row() || node.role == Role::Item;
+        let found: Vec<usize> =
+            document.controls_among(document.subtree(around)).filter(|&at| suits(at)).take(2).collect();
+        match found[..] {
+            [] if !is_record => {}
+            [one] if is_record || node.is(Flags::RECORD) => return Some(one),
+            _ => break,
+        }
+    }
+    // One more text may stand between them, such as the field's type.
+    let mut following = (text + 1..end).filter(|&at| document.nodes[at].is_text() || document.nodes[at].is_control());
+    let next = following.by_ref().take(2).find(|&at| document.nodes[at].is_control())?;
+    let is_labelled_after = document.nodes[next].role.is_checkable() && following.next().is_some();
+    (suits(next) && !document.nodes[next].has_name() && !is_labelled_after).then_some(next)
+}
+
+/// The element with this name, without regard to case, spacing, a trailing colon or a required star.
+pub(crate) fn find_element(
+    document: &Document,
+    role: Option<&str>,
+    name: &str,
+    within: Option<&Scope>,
+    want: Want,
+) -> Found {
+    let node_range = scope_nodes(document, within);
+    let wanted = normalize_name(name);
+    let role = role.map(str::to_lowercase);
+    let has_role = |node: &Node| role.as_deref().is_none_or(|word| node.role.matches_word(word));
+    let controls =
+        document.controls_among(node_range.clone()).filter(|&node_index| has_role(&document.nodes[node_index]));
+    let ranked = controls.filter_map(|node_index| {
+        let node = &document.nodes[node_index];
+        let any_name = (role.is_some() && wanted.is_empty()).then_some(NameMatch::Part);
+        let own = match_name(&node.name, &wanted).or(any_name);
+        let fit = own
+            .or_else(|| other_names(document, node_index).iter().filter_map(|name| match_name(name, &wanted)).min())?;
+        // An autocomplete has no role that says so.
+        let misfit = if want.suits(node) { 0 } else { 2 - u8::from(want == Want::Choice && node.role.takes_text()) };
+        let rank = (misfit, is_behind_modal(document, node_index), fit, own.is_none(), node.is(Flags::REPEATED));
+        Some((rank, node_index))
+    });
+    let narrow = |node_index: usize| match want {
+        Want::Any => named_text_inside(document, node_index, &wanted).unwrap_or(vec![node_index]),
+        Want::Field => editor_after(document, node_index).unwrap_or(vec![node_index]),
+        _ => vec![node_index],
+    };
+    let beside = || {
+        let suits =
+            |at: usize| node_range.contains(&at) && want.suits(&document.nodes[at]) && has_role(&document.nodes[at]);
+        find_beside(document, node_range.clone(), &wanted, suits)
+    };
+    let found = match best_ranked(ranked) {
+        None if want == Want::Any => find_non_control(document, node_range.clone(), role.as_deref(), &wanted),
+        None => beside(),
+        Some(((misfit, _, fit, is_by_other_name, _), found)) => {
+            let better = if misfit > 0 && is_by_other_name {
+                // A label may stand before several controls, of which only one suits.
+                beside()
+            } else if fit == NameMatch::Part && want == Want::Any && role.is_none() {
+                // `age` is the header that says so, and not a part of `Next page`.
+                Some(exact_texts(document, node_range.clone(), &wanted)).filter(|texts| !texts.is_empty())
+            } else {
+                None
+            };
+            better.or_else(|| Some(without_duplicates(document, found).into_iter().flat_map(narrow).collect()))
+        }
+    };
+    match found.as_deref() {
+        Some(&[one]) => Found::One(document.nodes[one].id),
+        Some(many) => Found::Many(document.ids(many.iter().copied())),
+        None => Found::None { nearest: similar_names(document, document.controls_among(node_range), &wanted) },
+    }
+}
+
+/// The editor that stands in for the hidden field of a label: the first textbox after it, past any toolbar.
+fn editor_after(document: &Document, label: usize) -> Option<Vec<usize>> {
+    document.nodes[label].fact(|facts| facts.clickable).filter(|&why| why == Clickable::Label)?;
+    let after = document.nodes[label].end()..document.nodes.len().min(label + MAX_TOOLBAR_NODES);
+    let editor = document.controls_among(after).find(|&at| document.nodes[at].role == Role::Textbox)?;
+    document.nodes[editor].fact(|facts| facts.editor.then(|| vec![editor]))
+}
+
+fn exact_texts(document: &Document, node_range: Range<usize>, wanted: &str) -> Vec<usize> {
+    let is_shown =
+        |&at: &usize| document.nodes[at].is_text() && document.nodes[at].id.node != 0 && !is_behind_modal(document, at);
+    node_range
+        .filter(is_shown)
+        .filter(|&at| match_name(&document.nodes[at].name, wanted) == Some(NameMatch::Exact))
+        .collect()
+}
+
+/// A box that listens for all that it holds acts on what is under the pointer, so that must be the named text.
+fn named_text_inside(document: &Document, node_index: usize, wanted: &str) -> Option<Vec<usize>> {
+    let node = &document.nodes[node_index];
+    let is_own_name =
+        node.role != Role::List && match_name(&node.name, wanted).is_some_and(|fit| fit == NameMatch::Exact);
+    if node.role.is_control() || node.leaf_count < 2 || is_own_name {
+        return None;
+    }
+    let texts = document
+        .subtree(node_index)
+        .filter(|&at| document.nodes[at].role == Role::Text && document.nodes[at].id.node != 0);
+    best_ranked(texts.filter_map(|at| Some((match_name(&document.nodes[at].name, wanted)?, at))))
+        .map(|(_, found)| found)
+}
+
+/// The controls beside the texts that fit best.
+fn find_beside(
+    document: &Document,
+    node_range: Range<usize>,
+    wanted: &str,
+    suits: impl Fn(usize) -> bool,
+) -> Option<Vec<usize>> {
+    let ranked = node_range.filter(|&node_index| document.nodes[node_index].is_text()).filter_map(|text| {
+        let fit = match_name(&document.nodes[text].name, wanted).filter(|&fit| fit != NameMatch::Part)?;
+        let control = control_beside(document, text, &suits)?;
+        Some(((is_behind_modal(document, control), fit), control))
+    });
+    best_ranked(ranked).map(|(_, found)| innermost(document, found))
+}
+
+/// What a person might call a control besides its name: the words on it, or for a nameless field those before it.
+fn other_names(document: &Document, node_index: usize) -> Vec<String> {
+    let node = &document.nodes[node_index];
+    let mut names: Vec<String> = node.fact(|facts| facts.placeholder.clone()).into_iter().collect();
+    if node.contents.contains(Contents::TEXT) && node.role != Role::TreeItem && !node.is(Flags::SELECT) {
+        names.push(subtree_text(document, node_index, 400));
+    }
+    if !node.has_name() {
+        names.extend(node.fact(|facts| facts.hint.clone()));
+        let is_label = |&at: &usize| document.nodes[at].is_text() || document.nodes[at].is_control();
+        let label = if node.role.is_checkable() {
+            (node.end()..document.nodes.len()).take(4).find(is_label)
+        } else {
+            (node_index.saturating_sub(6)..node_index).rev().find(is_label)
+        };
+        let label = label.map(|at| &document.nodes[at]).filter(|label| label.is_text() && !label.is(Flags::REPEATED));
+        names.extend(label.filter(|_| node.role.is_field()).map(|label| label.name.to_string()));
+    }
+    names
+}
+
+/// Links with one name and address count as one, and so do a control and another inside it.
+fn without_duplicates(document: &Document, mut found: Vec<usize>) -> Vec<usize> {
+    let first = &document.nodes[found[0]];
+    let is_twin = |node: &Node| node.role == Role::Link && node.url() == first.url() && is_navigable_url(node.url());
+    if found.iter().all(|&node_index| is_twin(&document.nodes[node_index])) {
+        found.truncate(1);
+    }
+    innermost(document, found)
+}
+
+fn innermost(document: &Document, mut found: Vec<usize>) -> Vec<usize> {
+    found.sort_unstable();
+    found.dedup();
+    let holds_next = |at: usize| found.get(at + 1).is_some_and(|&next| next < document.nodes[found[at]].end());
+    (0..found.len()).filter(|&at| !holds_next(at)).map(|at| found[at]).collect()
+}
+
+/// A named container or picture, or else plain text.
+fn find_non_control(
+    document: &Document,
+    node_range: Range<usize>,
+    role: Option<&str>,
+    wanted: &str,
+) -> Option<Vec<usize>> {
+    let ranked = node_range.clone().filter(|&node_index| node_index != 0).filter_map(|node_index| {
+        let node = &document.nodes[node_index];
+        let is_text = node.role == Role::Text;
+        let fit = match role {
+            _ if node.is_control() || node.id.node == 0 || node.role == Role::Root => None,
+            Some(word) if !node.role.matches_word(word) => None,
+            Some(_) if wanted.is_empty() => Some(NameMatch::Part),
+            Some(_) => match_name(&display_name(document, node_index), wanted),
+            None if node.role.is_row() || node.role.is_cell() || !node.has_name() => None,
+            None => match_name(&node.name, wanted),
+        };
+        Some(((is_behind_modal(document, node_index), fit?, is_text), node_index))
+    });
+    let across_nodes = || {
+        let lines = lines_containing(document, node_range, wanted).filter(|_| role.is_none())?;
+        Some(lines.into_iter().map(|line| document.lines[line].owner).collect())
+    };
+    best_ranked(ranked).map(|(_, found)| found).or_else(across_nodes).map(|found| innermost(document, found))
+}

@@ -1,0 +1,134 @@
+//! Tells what an action changed in a record from another record that it put in the same nodes.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::fingerprint::{Identity, matches_records};
+use super::record_texts::{
+    MAX_NESTED_RECORDS, RecordText, preceding_texts, record_texts, records_with_text, text_counts, unique_texts,
+};
+use super::text_kind::{TextKind, mask_clocks, text_kind};
+use crate::document::Document;
+use crate::text::{hash, without_numbers};
+use crate::vocabulary::TOGGLE_WORDS;
+
+/// What an action did to the records of a page.
+pub(crate) struct ActionEffects<'a> {
+    before: &'a Document,
+    after: &'a Document,
+    /// In `before`.
+    target: Option<usize>,
+    /// What the fields held before the action, which came from the user.
+    typed: FxHashSet<u64>,
+}
+
+impl<'a> ActionEffects<'a> {
+    pub fn new(before: &'a Document, after: &'a Document, target: Option<usize>) -> Self {
+        let entries = before.nodes.iter().filter(|node| node.role.takes_text() && !node.value().is_empty());
+        Self { before, after, target, typed: entries.map(|node| hash(mask_clocks(node.value()))).collect() }
+    }
+
+    /// Whether an element that differs now is the same thing, changed by the action, and not another in its place.
+    pub fn is_own_change(&self, was: usize, now: usize, shown: &Identity) -> bool {
+        if matches_records(self.after, now, shown) {
+            return self.is_renamed(was, now, shown);
+        }
+        if self.before.records_around(was).next().is_none() {
+            return self.keeps_neighbours(was, now);
+        }
+        self.before.records_around(was).take(MAX_NESTED_RECORDS).all(|record| self.is_kept_or_edited(record))
+    }
+
+    /// Whether the words that it went by are still there in their own nodes, with only new content in between.
+    fn keeps_neighbours(&self, was: usize, now: usize) -> bool {
+        let (before, after) = (self.before, self.after);
+        let is_kept = |node_index: usize| {
+            after
+                .index_of(before.nodes[node_index].id)
+                .filter(|&at| after.nodes[at].name == before.nodes[node_index].name)
+        };
+        let name = &after.nodes[now].name;
+        let leads_here = |from: usize| {
+            from < now && after.controls_among(from + 1..now).all(|between| after.nodes[between].name != *name)
+        };
+        let neighbours = preceding_texts(before, was);
+        is_kept(was).is_some()
+            && !neighbours.is_empty()
+            && neighbours.iter().all(|field| is_kept(field.node_index).is_some_and(leads_here))
+    }
+
+    fn is_renamed(&self, was: usize, now: usize, shown: &Identity) -> bool {
+        let (before, after) = (self.before, self.after);
+        let (old, new) = (mask_clocks(&before.nodes[was].name), mask_clocks(&after.nodes[now].name));
+        let nearest = before.records_around(was).next().filter(|record| before.memberships.contains_key(record));
+        let name_is_key = nearest.is_some_and(|record| {
+            let key = unique_texts(before, record, None).first().copied();
+            key.is_some_and(|key| key.node_index == was)
+        });
+        if nearest.is_some() && !name_is_key && !shown.records.is_empty() {
+            return true;
+        }
+        let counts = text_counts(before);
+        let count = |counts: &FxHashMap<u64, u32>, text: &str| counts.get(&hash(text)).copied().unwrap_or(0);
+        let is_renumbered = without_numbers(&old) == without_numbers(&new);
+        let is_in_series = count(&counts.name_patterns, &without_numbers(&old)) > count(&counts.names, &old);
+        let has_moved_here = count(&counts.names, &new) > 0 && count(&counts.names, &old) == 1;
+        if self.typed.contains(&hash(&new)) {
+            true
+        } else if is_renumbered {
+            !is_in_series && text_kind(&old) != TextKind::Id
+        } else {
+            // An item whose only words are this name has become another item.
+            let is_item = name_is_key
+                && nearest.and_then(|item| before.collection_of(item)).is_some_and(|list| list.items.len() > 1);
+            self.target == Some(was) && (is_toggled(&old, &new) || !has_moved_here && !is_item)
+        }
+    }
+
+    fn is_kept_or_edited(&self, record: usize) -> bool {
+        let (before, after) = (self.before, self.after);
+        let Some(now) = after.index_of(before.nodes[record].id) else { return false };
+        let (old, new) = (unique_texts(before, record, None), record_texts(after, now));
+        let old_texts: Vec<u64> = record_texts(before, record).iter().map(|field| field.text).collect();
+        let gained: Vec<&RecordText> = new.iter().filter(|field| !old_texts.contains(&field.text)).collect();
+        let is_lost = |field: &&RecordText| new.iter().all(|kept| kept.text != field.text);
+        let lost: Vec<&RecordText> = old.iter().filter(is_lost).collect();
+        let holds_target = self.target.is_some_and(|target| before.subtree(record).contains(&target));
+        let keeps_key = old.first().is_some_and(|key| !is_lost(&key));
+        // A key that another record had is a record that has moved here.
+        let key_now = unique_texts(after, now, None).first().copied();
+        if !keeps_key
+            && key_now
+                .is_some_and(|key| !old_texts.contains(&key.text) && records_with_text(before, record, key.text) > 0)
+        {
+            return false;
+        }
+        let collection = before.memberships.get(&record).map(|&(collection, _)| collection);
+        let is_counter = |field: &RecordText| {
+            let like_it =
+                collection.and_then(|index| text_counts(before).patterns.get(&(index, field.pattern)).copied());
+            field.kind != TextKind::Id
+                && like_it.unwrap_or(1) <= 1
+                && gained.iter().any(|new| new.pattern == field.pattern)
+        };
+        let is_typed = |field: &RecordText| {
+            field.kind == TextKind::Value && Some(field.node_index) == self.target
+                || gained.iter().any(|new| new.kind != TextKind::Value && self.typed.contains(&new.text))
+        };
+        let mut telling =
+            lost.iter().enumerate().filter(|(at, field)| field.kind <= TextKind::Words || *at == 0 && !keeps_key);
+        let all_explained = telling.all(|(_, field)| is_typed(field) || holds_target && is_counter(field));
+        all_explained || keeps_key && holds_target && lost.iter().all(|field| field.kind != TextKind::Id)
+    }
+}
+
+/// Whether two names are the two sides of one switch: `Play Rain` and `Pause Rain`, or `Follow` and `Following`.
+fn is_toggled(old: &str, new: &str) -> bool {
+    let (old, new) = (old.to_lowercase(), new.to_lowercase());
+    let differing: Vec<_> = old.split(' ').zip(new.split(' ')).filter(|(a, b)| a != b).collect();
+    let &[(a, b)] = &differing[..] else { return false };
+    let is_form_of = |word: &str, verb: &str| {
+        word.strip_prefix("un") == Some(verb) || matches!(word.strip_prefix(verb), Some("d" | "ed" | "ing"))
+    };
+    let are_sides = |sides: &&str| [a, b].iter().all(|word| sides.split(' ').any(|side| side == *word));
+    is_form_of(a, b) || is_form_of(b, a) || TOGGLE_WORDS.iter().any(are_sides)
+}

@@ -1,0 +1,65 @@
+//! The words that tell a control from others of the same name: its record, or the text before it.
+
+use super::record_texts::{MAX_NESTED_RECORDS, RecordText, preceding_texts, unique_texts};
+use super::text_kind::TextKind;
+use crate::document::{Document, MAX_LABEL_DISTANCE, container_name, subtree_text};
+use crate::flags::Flags;
+use crate::role::Role;
+use crate::text::{clean_text, shorten};
+
+/// The text just before a control, if a like one shares its line or what is around it.
+pub(crate) fn distinguishing_text_before(document: &Document, node_index: usize) -> Option<String> {
+    const NEARBY: usize = 200;
+    let node = &document.nodes[node_index];
+    let context = |at: usize| control_context(document, at).or_else(|| container_name(document, at));
+    let is_like =
+        |&at: &usize| at != node_index && document.nodes[at].role == node.role && document.nodes[at].name == node.name;
+    let nearby = node_index.saturating_sub(NEARBY)..document.nodes.len().min(node_index + NEARBY);
+    let line = |at: usize| document.lines_of(document.subtree(at)).start;
+    let own = context(node_index);
+    document.controls_among(nearby).filter(is_like).find(|&at| context(at) == own || line(at) == line(node_index))?;
+    let before = (node_index.saturating_sub(MAX_LABEL_DISTANCE)..node_index).rev().map(|at| &document.nodes[at]);
+    let text = before.take_while(|other| !other.is_control()).find(|other| other.is_text())?;
+    Some(shorten(&clean_text(&text.name), 48)).filter(|words| !text.is(Flags::REPEATED) && Some(words) != own.as_ref())
+}
+
+const MAX_RECORD_NAME_LEN: usize = 48;
+
+/// A few words that tell the record around a node from the others.
+pub(crate) fn record_name(document: &Document, node_index: usize, except: Option<usize>) -> Option<String> {
+    // The items of a menu are not one another's record.
+    let mut around = std::iter::once(node_index).chain(document.ancestors(node_index)).take(4);
+    let menu = around.find(|&at| matches!(document.nodes[at].role, Role::Menu | Role::Listbox));
+    let is_sibling = |record: usize, key: &RecordText| {
+        menu.is_some_and(|menu| record <= menu && document.subtree(menu).contains(&key.node_index))
+    };
+    // Nor is a table's first cell that of the lines around the table.
+    let is_in_other_row = |key: &RecordText| {
+        let row = document.ancestors(key.node_index).take(8).find(|&at| document.nodes[at].is(Flags::DATA_ROW));
+        row.is_some_and(|row| !document.subtree(row).contains(&node_index))
+    };
+    let keyed = |record: usize| {
+        let key = *unique_texts(document, record, except).first()?;
+        (!is_sibling(record, &key) && !is_in_other_row(&key)).then_some((record, key))
+    };
+    let (record, key) = document.records_around(node_index).take(MAX_NESTED_RECORDS).find_map(keyed)?;
+    let node = &document.nodes[key.node_index];
+    let parent = &document.nodes[node.parent()];
+    let is_phrase = node.is_text() && node.parent() != record && parent.text_len as usize <= MAX_RECORD_NAME_LEN;
+    let words = match key.kind {
+        TextKind::Value => clean_text(node.value()),
+        _ if is_phrase && document.controls_among(document.subtree(node.parent())).next().is_none() => {
+            subtree_text(document, node.parent(), usize::MAX)
+        }
+        _ => clean_text(&node.name),
+    };
+    Some(shorten(&words, MAX_RECORD_NAME_LEN))
+}
+
+/// The nearest words that say which of several like controls this is.
+pub(crate) fn control_context(document: &Document, node_index: usize) -> Option<String> {
+    record_name(document, node_index, Some(node_index)).or_else(|| {
+        let words = clean_text(&document.nodes[preceding_texts(document, node_index).first()?.node_index].name);
+        Some(shorten(&words, MAX_RECORD_NAME_LEN))
+    })
+}

@@ -1,0 +1,149 @@
+//! Collects a record's texts, and finds its key: the first text that no other record of the collection has.
+
+use rustc_hash::FxHashMap;
+
+use super::text_kind::{TextKind, is_brief, mask_clocks, text_kind};
+use crate::document::{Document, description_nodes};
+use crate::flags::Flags;
+use crate::role::Role;
+use crate::text::{hash, without_numbers};
+
+const MAX_FIELDS: usize = 24;
+
+const MAX_NODES_READ: usize = 300;
+
+/// A row in a group in a card.
+pub(super) const MAX_NESTED_RECORDS: usize = 3;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct RecordText {
+    pub node_index: usize,
+    pub text: u64,
+    /// The text without its numbers.
+    pub pattern: u64,
+    pub kind: TextKind,
+    /// A word or two with no number, as a status is.
+    pub is_brief: bool,
+}
+
+/// How often each text and each pattern occurs among the records of a collection, and among the page's controls.
+#[derive(Debug, Default)]
+pub(crate) struct TextCounts {
+    pub texts: FxHashMap<(usize, u64), u32>,
+    pub patterns: FxHashMap<(usize, u64), u32>,
+    pub names: FxHashMap<u64, u32>,
+    pub name_patterns: FxHashMap<u64, u32>,
+}
+
+fn record_text(node_index: usize, text: &str, at_best: Option<TextKind>) -> Option<RecordText> {
+    let text = mask_clocks(text);
+    let kind = text_kind(&text).max(at_best.unwrap_or(TextKind::Id));
+    let is_brief = is_brief(&text);
+    let field = || RecordText { node_index, text: hash(&text), pattern: hash(without_numbers(&text)), kind, is_brief };
+    text.contains(|c: char| c.is_alphanumeric()).then(field)
+}
+
+pub(super) fn text_counts(document: &Document) -> &TextCounts {
+    document.text_counts.get_or_init(|| {
+        let mut counts = TextCounts::default();
+        for (index, collection) in document.collections.iter().enumerate() {
+            for &item in &collection.items {
+                let mut fields = record_texts(document, item);
+                fields.sort_by_key(|field| field.text);
+                fields.dedup_by_key(|field| field.text);
+                for field in fields {
+                    *counts.texts.entry((index, field.text)).or_default() += 1;
+                    *counts.patterns.entry((index, field.pattern)).or_default() += 1;
+                }
+            }
+        }
+        for node in document.nodes.iter().filter(|node| node.is_control()) {
+            let name = mask_clocks(&node.name);
+            *counts.names.entry(hash(&name)).or_default() += 1;
+            *counts.name_patterns.entry(hash(without_numbers(&name))).or_default() += 1;
+        }
+        counts
+    })
+}
+
+pub(super) fn record_texts(document: &Document, record: usize) -> Vec<RecordText> {
+    texts_among(document, document.subtree(record))
+}
+
+fn texts_among(document: &Document, node_range: std::ops::Range<usize>) -> Vec<RecordText> {
+    let mut fields = Vec::new();
+    let mut select_end = 0;
+    // What is wrong with a field says nothing of which record it is in.
+    let mut errors: Vec<std::ops::Range<usize>> = Vec::new();
+    for node_index in node_range.take(MAX_NODES_READ) {
+        let node = &document.nodes[node_index];
+        if node.is(Flags::INVALID) {
+            errors.extend(description_nodes(document, node_index).map(|error| document.subtree(error)));
+        }
+        if errors.iter().any(|error| error.contains(&node_index)) {
+            continue;
+        }
+        if node_index < select_end || node.is(Flags::REPEATED | Flags::TRANSPARENT) && !node.is_control() {
+            continue;
+        }
+        if node.is(Flags::SELECT) {
+            select_end = node.end();
+        }
+        if node.is_text() || node.is_control() || node.is_picture() {
+            let is_button = node.is_picture() || node.role.is_control() && node.role != Role::Link;
+            fields.extend(record_text(node_index, &node.name, is_button.then_some(TextKind::ButtonName)));
+            fields.extend(
+                record_text(node_index, node.value(), Some(TextKind::Value)).filter(|_| node.role.takes_text()),
+            );
+        }
+        if fields.len() >= MAX_FIELDS {
+            break;
+        }
+    }
+    fields
+}
+
+/// In how many records of this one's collection a text stands.
+pub(super) fn records_with_text(document: &Document, record: usize, text: u64) -> u32 {
+    let collection = document.memberships.get(&record).map(|&(collection, _)| collection);
+    collection.and_then(|index| text_counts(document).texts.get(&(index, text)).copied()).unwrap_or(0)
+}
+
+/// The fields that are this record's alone, its key first, leaving out those of the element at `except`.
+pub(super) fn unique_texts(document: &Document, record: usize, except: Option<usize>) -> Vec<RecordText> {
+    let has_siblings = document.collection_of(record).is_some_and(|collection| collection.items.len() > 1);
+    let mut fields = record_texts(document, record);
+    fields.retain(|field| Some(field.node_index) != except && field.kind != TextKind::Clock);
+    fields.retain(|field| {
+        records_with_text(document, record, field.text) <= 1 && (has_siblings || field.kind < TextKind::Quantity)
+    });
+    let best = fields.iter().enumerate().min_by_key(|(_, field)| field.kind.max(TextKind::Words)).map(|(at, _)| at);
+    if let Some(best) = best {
+        fields[..=best].rotate_right(1);
+    }
+    fields
+}
+
+/// A hash of a record's key.
+pub(crate) fn record_key(document: &Document, record: usize) -> Option<u64> {
+    unique_texts(document, record, None).first().map(|key| key.text)
+}
+
+/// Whether another control has this one's name.
+pub(crate) fn has_duplicate_name(document: &Document, node_index: usize) -> bool {
+    text_counts(document)
+        .names
+        .get(&hash(mask_clocks(&document.nodes[node_index].name)))
+        .is_some_and(|&count| count > 1)
+}
+
+/// For one of several like controls in no record: the texts just before it, which a person would go by.
+pub(super) fn preceding_texts(document: &Document, node_index: usize) -> Vec<RecordText> {
+    let from = node_index.saturating_sub(12).max(document.nodes[document.nodes[node_index].parent()].parent());
+    let is_twin =
+        |&at: &usize| document.nodes[at].is_control() && document.nodes[at].name == document.nodes[node_index].name;
+    let from = (from..node_index).rev().find(is_twin).map_or(from, |twin| document.nodes[twin].end().min(node_index));
+    let mut fields = texts_among(document, from..node_index);
+    fields.retain(|field| field.kind <= TextKind::Words);
+    fields
+}

@@ -1,0 +1,83 @@
+//! Sorts a record's texts by how much they say about which record it is.
+
+use crate::text::clean_text;
+use crate::vocabulary::{AMOUNT_SIGNS, CJK_AGO_UNITS, DURATION_WORDS, RELATIVE_TIMES, SECOND_UNITS};
+
+/// How well a text can tell one record from another, the best first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum TextKind {
+    /// Has a number that names something, as `ORD-0173` has.
+    Id,
+    Words,
+    ButtonName,
+    Value,
+    /// A count, an amount or a time of day.
+    Quantity,
+    /// Changes by itself.
+    Clock,
+}
+
+pub(super) fn is_brief(text: &str) -> bool {
+    text.split(' ').count() <= 2 && text.chars().count() <= 20 && !text.contains(char::is_numeric)
+}
+
+/// What stands for a time that moves on by itself.
+const CLOCK: &str = "⏱";
+
+/// The text with its running times blanked: `12:04:59`, `0:29`, `3 minutes ago`, `in 5 s`.
+pub(super) fn mask_clocks(text: &str) -> String {
+    let text = clean_text(text);
+    let lower = text.to_lowercase();
+    if RELATIVE_TIMES.contains(&&*lower) {
+        return CLOCK.to_owned();
+    }
+    if !text.contains(|c: char| c.is_ascii_digit()) && !lower.contains(" ago") && !lower.contains("just now") {
+        return text;
+    }
+    let text = text.replace("just now", CLOCK).replace("Just now", CLOCK);
+    let mut words: Vec<&str> = Vec::new();
+    for word in text.split(' ') {
+        let bare = word.trim_matches(|c: char| !c.is_alphanumeric());
+        let unit = bare.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+        let parts: Vec<&str> = bare.split(':').collect();
+        let is_digits = |part: &&str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_digit() || b == b'.');
+        let is_running = parts.iter().all(is_digits) && (parts.len() > 2 || parts.len() == 2 && parts[0] == "0");
+        let follows_number = unit == bare && words.last().is_some_and(|last| last.contains(char::is_numeric));
+        let is_unit = SECOND_UNITS.contains(&unit);
+        if bare == "ago" || CJK_AGO_UNITS.contains(&unit) {
+            while words.pop_if(|last| is_part_of_duration(last)).is_some() {}
+            words.push(CLOCK);
+        } else if is_running || is_unit && (unit != bare || follows_number) {
+            words.pop_if(|_| follows_number && is_unit);
+            words.push(CLOCK);
+        } else {
+            words.push(word);
+        }
+    }
+    words.join(" ")
+}
+
+fn is_part_of_duration(word: &str) -> bool {
+    let unit = word.trim_start_matches(|c: char| c.is_ascii_digit() || c == '(').to_lowercase();
+    let is_known = |known: &str| unit == known || unit.strip_suffix('s') == Some(known);
+    word == CLOCK || (unit.is_empty() && word.len() <= 2) || DURATION_WORDS.split(' ').any(is_known)
+}
+
+pub(super) fn text_kind(text: &str) -> TextKind {
+    let letters = text.chars().filter(|c| c.is_alphabetic()).count();
+    let digits = text.chars().filter(char::is_ascii_digit).count();
+    if text.contains(CLOCK) && letters <= 8 && digits == 0 {
+        return TextKind::Clock;
+    }
+    let last = text.rsplit(' ').next().unwrap_or_default();
+    let is_amount = text.contains(AMOUNT_SIGNS) || last.contains(['.', ',', ':']) && letters <= 3;
+    let is_coded = last.contains(['#', '-', '_']) || last.starts_with(char::is_alphabetic);
+    match last.chars().filter(char::is_ascii_digit).count() {
+        _ if digits == 0 => TextKind::Words,
+        _ if is_amount && letters <= 12 => TextKind::Quantity,
+        1.. if is_coded && !last.starts_with('-') => TextKind::Id,
+        3.. if !last.starts_with('(') => TextKind::Id,
+        _ if letters == 0 || text.starts_with(char::is_numeric) && text.split(' ').count() <= 2 => TextKind::Quantity,
+        _ => TextKind::Words,
+    }
+}

@@ -1,0 +1,162 @@
+//! A session's uids: which element each was given to, and what that element was then.
+
+use rustc_hash::FxHashMap;
+
+use super::action_effects::ActionEffects;
+use super::fingerprint::{Identity, could_replace, find_shown, identity_of, matches_identity};
+use crate::document::Document;
+use crate::facts::{DocumentId, ElementId};
+
+/// What has become of a uid.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    Live(ElementId),
+    /// It was never given.
+    Unknown,
+    /// Its document is still there, but the element is hidden or removed.
+    Absent(ElementId),
+    /// Its document is not in this page.
+    Left,
+    /// Its node has shown something else since, so it is stale for good. `now` is that node, if it is still there.
+    Recycled {
+        now: Option<ElementId>,
+    },
+}
+
+#[derive(Debug)]
+struct Entry {
+    element: ElementId,
+    shown: Identity,
+    /// Its node has shown something else since.
+    is_stale: bool,
+}
+
+/// Numbers are given in the order in which they are printed, and never twice.
+#[derive(Debug)]
+pub struct Uids {
+    /// Nothing is numbered.
+    is_disabled: bool,
+    next: u64,
+    entries: FxHashMap<u64, Entry>,
+    current: FxHashMap<ElementId, u64>,
+}
+
+impl Default for Uids {
+    fn default() -> Self {
+        Self::starting_at(1)
+    }
+}
+
+impl Uids {
+    /// Lower numbers count as given to pages that were left.
+    pub fn starting_at(next: u64) -> Self {
+        Self { is_disabled: false, next: next.max(1), entries: FxHashMap::default(), current: FxHashMap::default() }
+    }
+
+    /// For a difference between stored pages, whose controls are printed without uids: none of them is live.
+    pub fn none() -> Self {
+        Self { is_disabled: true, ..Self::default() }
+    }
+
+    pub(crate) fn is_disabled(&self) -> bool {
+        self.is_disabled
+    }
+
+    /// The number that will be given next.
+    pub fn next(&self) -> u64 {
+        self.next
+    }
+
+    /// The element's uid. It gets a new one if it has none, or is no longer what its uid stood for.
+    pub fn number(&mut self, document: &Document, element: ElementId) -> u64 {
+        match document.index_of(element) {
+            Some(node_index) => self.number_at(document, node_index, element),
+            None => self.current.get(&element).copied().unwrap_or_else(|| self.assign(element, Identity::default())),
+        }
+    }
+
+    /// Finding a uid recycled makes it so for good.
+    pub fn check(&mut self, uid: u64, document: &Document) -> Standing {
+        let Some(entry) = self.entries.get_mut(&uid) else {
+            return if (1..self.next).contains(&uid) { Standing::Left } else { Standing::Unknown };
+        };
+        if !document.documents.contains(&entry.element.document) {
+            return Standing::Left;
+        }
+        let node_index = find_shown(document, entry.element, &entry.shown);
+        entry.is_stale |= node_index.is_some_and(|node_index| !matches_identity(document, node_index, &entry.shown));
+        match node_index {
+            _ if entry.is_stale => Standing::Recycled { now: node_index.map(|_| entry.element) },
+            Some(_) => Standing::Live(entry.element),
+            None => Standing::Absent(entry.element),
+        }
+    }
+
+    /// For a uid whose element is gone or recycled: the one control that has its role, name and record now.
+    pub fn successor(&self, uid: u64, document: &Document) -> Option<ElementId> {
+        let entry = self.entries.get(&uid).filter(|entry| document.documents.contains(&entry.element.document))?;
+        let mut found = document
+            .controls_among(0..document.nodes.len())
+            .filter(|&node_index| could_replace(document, node_index, &entry.shown));
+        found.next().filter(|_| found.next().is_none()).map(|node_index| document.nodes[node_index].id)
+    }
+
+    /// Forgets a document that is gone. Its uids are [`Standing::Left`] from now on.
+    pub fn retire_document(&mut self, document: DocumentId) {
+        self.entries.retain(|_, entry| entry.element.document != document);
+        self.current.retain(|element, _| element.document != document);
+        self.entries.shrink_to_fit();
+        self.current.shrink_to_fit();
+    }
+
+    /// Lets uids outlive what the action itself changed, and ends those whose nodes it filled with other records.
+    /// Call it before the difference is printed.
+    pub fn after_action(&mut self, before: &Document, after: &Document, target: Option<ElementId>) {
+        let effects = ActionEffects::new(before, after, target.and_then(|target| before.index_of(target)));
+        for entry in self.entries.values_mut().filter(|entry| !entry.is_stale) {
+            let now = find_shown(after, entry.element, &entry.shown);
+            let Some(now) = now.filter(|&now| !matches_identity(after, now, &entry.shown)) else { continue };
+            let was = before.index_of(entry.element).filter(|&was| matches_identity(before, was, &entry.shown));
+            if was.is_some_and(|was| effects.is_own_change(was, now, &entry.shown)) {
+                entry.shown = identity_of(after, now);
+            } else {
+                entry.is_stale = true;
+            }
+        }
+    }
+
+    pub(crate) fn number_at(&mut self, document: &Document, node_index: usize, element: ElementId) -> u64 {
+        let identity = if document.nodes[node_index].id == element {
+            identity_of(document, node_index)
+        } else {
+            Identity::default()
+        };
+        if let Some((uid, entry)) = self.current.get(&element).and_then(|uid| Some((*uid, self.entries.get_mut(uid)?)))
+        {
+            entry.is_stale |= entry.shown != identity && !matches_identity(document, node_index, &entry.shown);
+            if !entry.is_stale {
+                entry.shown = identity;
+                return uid;
+            }
+        }
+        self.assign(element, identity)
+    }
+
+    /// Whether the uid that an element was last given has been found stale.
+    pub(crate) fn is_stale(&self, element: ElementId) -> bool {
+        self.known(element).and_then(|uid| self.entries.get(&uid)).is_some_and(|entry| entry.is_stale)
+    }
+
+    /// The uid that an element was last given.
+    pub(crate) fn known(&self, element: ElementId) -> Option<u64> {
+        self.current.get(&element).copied()
+    }
+
+    fn assign(&mut self, element: ElementId, shown: Identity) -> u64 {
+        let uid = self.next;
+        self.next = self.next.saturating_add(1);
+        self.entries.insert(uid, Entry { element, shown, is_stale: false });
+        self.current.insert(element, uid);
+        uid
+    }
+}

@@ -1,0 +1,247 @@
+//! Turns a line into the text that is printed.
+
+use super::draft::OutputLine;
+use crate::document::{
+    Document, LineKind, Node, Piece, display_value, is_invisible, is_navigable_url, line_pieces, select_options,
+    state_words, truncate_pieces, unseen_error,
+};
+use crate::flags::Flags;
+use crate::role::Role;
+use crate::text::{clean_text, comparable_text, counted, escape, guard_uids, looks_like_view_syntax, quote, shorten};
+
+const MAX_LISTED_OPTIONS: usize = 12;
+const MAX_OPTION_LIST_LEN: usize = 200;
+const MAX_BRIEF_TEXT_LEN: usize = 320;
+const UNREADABLE: &str = " (WebGL: take a screenshot to see it)";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub(crate) enum Detail {
+    /// Long names and values are cut.
+    Brief,
+    /// Only long lists of options are counted.
+    #[default]
+    Usual,
+    Full,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Printer<'a> {
+    pub document: &'a Document,
+    pub detail: Detail,
+    pub urls: bool,
+    /// Off for what is no longer on the page.
+    pub uids: bool,
+    /// Picks the options to name from a list that is too long to print.
+    pub wanted_option: Option<&'a dyn Fn(&str) -> bool>,
+}
+
+impl<'a> Printer<'a> {
+    pub fn new(document: &'a Document, detail: Detail, urls: bool) -> Self {
+        Self { document, detail, urls, uids: true, wanted_option: None }
+    }
+
+    pub fn line(&self, line: usize) -> OutputLine {
+        self.line_from(line, &line_pieces(self.document, line))
+    }
+
+    /// A line, cut after about `limit` characters.
+    pub fn line_start(&self, line: usize, limit: usize) -> OutputLine {
+        let (pieces, left_out) = truncate_pieces(self.document, line_pieces(self.document, line), limit);
+        let mut out = self.line_from(line, &pieces);
+        if left_out > 0 {
+            out.push(&format!(" … {}", counted(left_out, "more character")));
+        }
+        out
+    }
+
+    /// A line of which only `pieces` are shown.
+    pub fn line_from(&self, line: usize, pieces: &[Piece]) -> OutputLine {
+        let document = self.document;
+        let (kind, owner) = (document.lines[line].kind, document.lines[line].owner);
+        let role = document.nodes[owner].role.word();
+        let mut out = OutputLine::default();
+        match (kind, pieces) {
+            (LineKind::Title, _) => out.push(&format!("title {}", quote(&self.clipped(document.title())))),
+            (LineKind::Label, _) => {
+                out = self.container(owner);
+                match document.table_at(owner) {
+                    Some(table) => out.push(&format!(" {}", counted(table.items.len(), "row"))),
+                    None => out.push(":"),
+                }
+            }
+            (LineKind::Message, [Piece::Text(text)]) => out.push(&format!("{role} {}", quote(text))),
+            _ => {
+                match kind {
+                    LineKind::Message => out.push(&format!("{role}: ")),
+                    LineKind::Heading(level) => out.push(&format!("{} ", "#".repeat(level.into()))),
+                    _ if document.lines[line].bullet => out.push("• "),
+                    _ => {}
+                }
+                self.write(&mut out, pieces, matches!(kind, LineKind::Row | LineKind::Header));
+            }
+        }
+        if is_invisible(document, line) {
+            out.push(" (invisible)");
+        }
+        out
+    }
+
+    /// `navigation "Main"`.
+    pub fn container(&self, node_index: usize) -> OutputLine {
+        let node = &self.document.nodes[node_index];
+        let mut out = OutputLine::from(node.role.word());
+        let frame_title = self.document.nodes.get(node_index + 1).filter(|inner| inner.role == Role::Root);
+        if let Some(named) = Some(node).filter(|node| node.has_name()).or(frame_title.filter(|root| root.has_name())) {
+            out.push(&format!(" {}", quote(&self.clipped(&named.name))));
+        }
+        out
+    }
+
+    pub fn write(&self, out: &mut OutputLine, pieces: &[Piece], in_cells: bool) {
+        let (mut after_element, mut after_field) = (false, false);
+        for piece in pieces {
+            match piece {
+                Piece::Text(text) => {
+                    let touches = after_element
+                        && text
+                            .starts_with(|c: char| c.is_alphanumeric() || c == '"' || !out.ends_with('"') && c != ' ');
+                    if after_field
+                        && text.trim_start().starts_with(|c: char| c.is_alphanumeric() || c == '=' || c == '"')
+                    {
+                        // An error or a unit beside a field must not read as one of its states.
+                        out.push(if text.starts_with(' ') { " ·" } else { " · " });
+                    } else if touches {
+                        out.push(" ");
+                    } else if out.is_empty() && looks_like_view_syntax(text) {
+                        out.push("\\");
+                    }
+                    let text = guard_uids(text);
+                    out.push(&if in_cells { text.replace('|', "\\|") } else { text });
+                }
+                Piece::Control(node_index) => self.control(out.spaced(), *node_index),
+                Piece::Picture(node_index) => self.picture(out.spaced(), *node_index),
+                Piece::States(words) => out.spaced().push(&format!("({words})")),
+                Piece::NextCell => {
+                    // A backslash at the end of a cell must not seem to escape the bar.
+                    out.push(if out.ends_with('\\') { " |" } else { "|" });
+                }
+            }
+            after_element = matches!(piece, Piece::Control(_) | Piece::Picture(_));
+            let is_named_field = |node: &Node| node.role.is_field() && node.has_name();
+            after_field =
+                matches!(piece, Piece::Control(node_index) if is_named_field(&self.document.nodes[*node_index]));
+        }
+    }
+
+    /// `[4] textbox "Email"`. The quotes stand even when empty, so that no text after them can pass for a name.
+    pub fn name(&self, out: &mut OutputLine, node_index: usize) {
+        let node = &self.document.nodes[node_index];
+        if self.uids {
+            out.push("[");
+            out.push_uid(node_index);
+            out.push("] ");
+        }
+        out.push(&format!("{} {}", node.role.word(), quote(&self.clipped(&node.name))));
+    }
+
+    /// `[4] textbox "Email" = "a@b.c" required`.
+    pub fn control(&self, out: &mut OutputLine, node_index: usize) {
+        let document = self.document;
+        let node = &document.nodes[node_index];
+        self.name(out, node_index);
+        let placeholder = node.fact(|facts| facts.placeholder.as_deref());
+        if !clean_text(node.value()).is_empty() {
+            out.push(&format!(" = {}", self.value(node.value())));
+        } else if let Some(text) =
+            placeholder.filter(|text| !comparable_text(&node.name).contains(&comparable_text(text)))
+        {
+            out.push(&format!(" placeholder {}", quote(&self.clipped(text))));
+        }
+        if let Some(hint) = self.hint(node_index) {
+            out.push(&format!(" ({})", escape(&shorten(&hint, 80))));
+        }
+        if node.is(Flags::SELECT) {
+            out.push(&format!(" ({})", self.options(node_index)));
+        }
+        for state in state_words(document, node_index) {
+            out.push(" ");
+            out.push(state);
+        }
+        if node.is_opaque() {
+            out.push(UNREADABLE);
+        }
+        if let Some(error) = unseen_error(document, node_index) {
+            out.push(&format!(" {}", quote(&self.clipped(error))));
+        }
+        if self.urls && node.role == Role::Link && is_navigable_url(node.url()) {
+            out.push(&format!(" {} ", escape(node.url())));
+        }
+    }
+
+    /// What kind of input it is, where the role does not say; or a clue to a control with no name.
+    fn hint(&self, node_index: usize) -> Option<String> {
+        let node = &self.document.nodes[node_index];
+        let is_telling = |kind: &&str| {
+            (node.role == Role::Picker || matches!(*kind, "file" | "password"))
+                && !comparable_text(&node.name).contains(kind)
+        };
+        let kind = node.fact(|facts| facts.input_type.as_deref()).filter(is_telling);
+        let description = node.details.as_ref().map(|details| &*details.description).filter(|text| !text.is_empty());
+        let clue = || description.or(node.fact(|facts| facts.hint.as_deref())).filter(|_| !node.has_name());
+        kind.or_else(clue).map(clean_text)
+    }
+
+    fn value(&self, value: &str) -> String {
+        let shown = self.clipped(value);
+        // In code, how a line is indented is part of what it says.
+        let indented = |line: &str| {
+            let (indent, quoted) = (line.chars().take_while(|c| matches!(c, ' ' | '\t' | '\u{a0}')), quote(line));
+            indent
+                .map(|c| if c == '\t' { "\\t" } else { " " })
+                .chain([&quoted[1..quoted.len() - 1]])
+                .collect::<String>()
+        };
+        let lines: Vec<String> = shown.trim().lines().map(indented).collect();
+        let quoted = format!("\"{}\"", lines.join("\\n"));
+        if shown == value { quoted } else { format!("{quoted} ({})", counted(value.chars().count(), "character")) }
+    }
+
+    fn options(&self, select: usize) -> String {
+        let options: Vec<_> = select_options(self.document, select).collect();
+        let print = |option: &&Node| {
+            let is_disabled = option.fact(|facts| facts.disabled.then_some(())).is_some();
+            escape(&option.name).replace('|', "\\|") + if is_disabled { " (disabled)" } else { "" }
+        };
+        let length: usize = options.iter().map(|option| option.name.len()).sum();
+        let is_short = options.len() <= MAX_LISTED_OPTIONS && length <= MAX_OPTION_LIST_LEN;
+        if !options.is_empty() && (is_short || self.detail == Detail::Full) {
+            return options.iter().map(print).collect::<Vec<_>>().join("|");
+        }
+        let wanted = options.iter().filter(|option| self.wanted_option.is_some_and(|wanted| wanted(&option.name)));
+        let mut listed: Vec<String> = wanted.take(MAX_LISTED_OPTIONS).map(print).collect();
+        listed.push(match listed.len() {
+            0 => counted(options.len(), "option"),
+            named => format!("… {} more", options.len() - named),
+        });
+        listed.join("|")
+    }
+
+    fn picture(&self, out: &mut OutputLine, node_index: usize) {
+        let node = &self.document.nodes[node_index];
+        let has_own_word = matches!(node.role, Role::Progress | Role::Meter | Role::Canvas | Role::Video | Role::Audio);
+        out.push(if has_own_word { node.role.word() } else { "image" });
+        if node.has_name() {
+            out.push(&format!(" {}", quote(&self.clipped(&node.name))));
+        }
+        if !node.value().is_empty() {
+            out.push(&format!(" = {}", quote(&display_value(self.document, node_index))));
+        }
+        if node.is_opaque() {
+            out.push(UNREADABLE);
+        }
+    }
+
+    fn clipped(&self, text: &str) -> String {
+        shorten(text, if self.detail == Detail::Brief { MAX_BRIEF_TEXT_LEN } else { usize::MAX })
+    }
+}

@@ -1,0 +1,177 @@
+//! Answers a query with the few blocks of a page that match it best.
+
+use rustc_hash::FxHashMap;
+
+use super::excerpts::Excerpts;
+use super::request::ViewRequest;
+use super::weights::{
+    ANSWER_BUDGET, EQUAL_HITS_TOKENS, MAX_HITS_TRIED, MAX_MATCHES, NARROW_CONTEXT, WEAKER_HITS_TOKENS, WIDE_CONTEXT,
+};
+use crate::document::is_navigable_url;
+use crate::render::{Detail, Draft, Printer};
+use crate::search::{
+    EQUAL_SCORE_SHARE, Hit, SearchIndex, SearchResults, Term, is_unspaced, nearest_words, search, small_record,
+    split_words,
+};
+use crate::text::{counted, escape, fold, quote, shorten};
+
+struct Answer<'a> {
+    request: &'a ViewRequest<'a>,
+    index: &'a SearchIndex,
+    terms: &'a [Term],
+    /// Those that count as matches, the best first.
+    hits: Vec<Hit>,
+    /// Their units, by line.
+    matching: FxHashMap<usize, Vec<usize>>,
+}
+
+pub(crate) fn answer(request: &ViewRequest<'_>, query: &str) -> Draft {
+    let document = request.document;
+    let SearchResults { index, terms, hits } = search(document, query, &request.lines);
+    let budget = request.budget(ANSWER_BUDGET);
+
+    let mut matching: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
+    hits.iter().for_each(|hit| matching.entry(hit.line).or_default().push(hit.unit));
+    let answer = Answer { request, index, terms: &terms, hits, matching };
+    let draft = if answer.hits.is_empty() { answer.no_match(query) } else { answer.choose(budget) };
+    if request.meter.fits(&draft, budget) {
+        return draft;
+    }
+    let count = counted(answer.hits.len(), "match");
+    let brief = if answer.hits.is_empty() {
+        ["no match".to_owned(), "…".to_owned()]
+    } else {
+        [format!("… {count}; raise --budget"), format!("… {count}")]
+    };
+    request.meter.last_resort(brief, budget)
+}
+
+impl Answer<'_> {
+    fn choose(&self, budget: usize) -> Draft {
+        let (request, document) = (self.request, self.request.document);
+        let mut excerpts = Excerpts::default();
+        if budget == usize::MAX {
+            self.hits.iter().for_each(|hit| excerpts.add(request, &self.index.units[hit.unit], WIDE_CONTEXT));
+            return self.print(&excerpts, Detail::Usual);
+        }
+        let size = |default: usize| if request.options.budget.is_some() { budget } else { default.min(budget) };
+        let best = &self.hits[0];
+        if ![WIDE_CONTEXT, NARROW_CONTEXT, 0].into_iter().any(|reach| self.try_add(&mut excerpts, best, reach, budget))
+        {
+            return self.truncated_hit(best, budget);
+        }
+        let collection = |hit: &Hit| {
+            let record = small_record(document, hit.line)?;
+            document.collection_of(record).map(|collection| collection.node())
+        };
+        let mut shown = vec![best];
+        for hit in self.hits.iter().take(MAX_HITS_TRIED).skip(1) {
+            let limit = match hit.score >= best.score * EQUAL_SCORE_SHARE {
+                _ if shown.len() == MAX_MATCHES => break,
+                // Rows that match alike are one answer, and so are the controls that a query lists.
+                true if hit.is_best_for_term || collection(best).is_some_and(|list| collection(hit) == Some(list)) => {
+                    budget
+                }
+                true => size(EQUAL_HITS_TOKENS),
+                false => size(WEAKER_HITS_TOKENS),
+            };
+            if !shown.iter().any(|other| self.is_copy(hit, other))
+                && self.try_add(&mut excerpts, hit, NARROW_CONTEXT, limit)
+            {
+                shown.push(hit);
+            }
+        }
+        for (hit, reach) in [(0, 2 * WIDE_CONTEXT), (1, WIDE_CONTEXT), (0, 3 * WIDE_CONTEXT)] {
+            if let Some(hit) = shown.get(hit) {
+                self.try_add(&mut excerpts, hit, reach, size(WEAKER_HITS_TOKENS));
+            }
+        }
+        self.print(&excerpts, Detail::Brief)
+    }
+
+    /// Pages repeat their menus and texts for other screen sizes. Like buttons, and like lines of records, differ.
+    fn is_copy(&self, hit: &Hit, other: &Hit) -> bool {
+        let document = self.request.document;
+        let addresses =
+            |hit: &Hit| document.controls_on(hit.line).map(|at| document.nodes[at].url()).collect::<Vec<_>>();
+        let is_alone =
+            |hit: &Hit| small_record(document, hit.line).is_none_or(|record| document.nodes[record].leaf_count == 1);
+        self.index.units[hit.unit].words == self.index.units[other.unit].words
+            && is_alone(hit)
+            && addresses(hit) == addresses(other)
+            && addresses(hit).iter().all(|url| is_navigable_url(url))
+            && (!addresses(hit).is_empty() || self.index.units[hit.unit].length > 8)
+    }
+
+    /// Adds a match, unless the answer would then have more than `limit` tokens.
+    fn try_add(&self, excerpts: &mut Excerpts, hit: &Hit, reach: usize, limit: usize) -> bool {
+        let mut wider = excerpts.clone();
+        wider.add(self.request, &self.index.units[hit.unit], reach);
+        let fits = wider == *excerpts || self.request.meter.fits(&self.print(&wider, Detail::Brief), limit);
+        if fits {
+            *excerpts = wider;
+        }
+        fits
+    }
+
+    /// The start of a match that is too long for the budget.
+    fn truncated_hit(&self, hit: &Hit, budget: usize) -> Draft {
+        let printer = self.request.printer(Detail::Brief);
+        let drafts = [budget.saturating_mul(2), budget, budget / 3].map(|length| {
+            let mut draft = self.request.notices.clone();
+            draft.push(printer.line_start(hit.line, length));
+            draft.push(format!("… {}; raise --budget", counted(self.hits.len(), "match")));
+            draft
+        });
+        let fitting = drafts.iter().position(|draft| self.request.meter.fits(draft, budget));
+        drafts[fitting.unwrap_or(0)].clone()
+    }
+
+    fn print(&self, excerpts: &Excerpts, detail: Detail) -> Draft {
+        let request = self.request;
+        let is_asked = |text: &str| {
+            let is_term = |word: &&str| self.terms.iter().any(|term| !term.is_stop_word && term.forms.contains(*word));
+            split_words(&fold(text)).iter().any(is_term)
+        };
+        let printer = Printer { wanted_option: Some(&is_asked), ..request.printer(detail) };
+        let mut draft = request.notices.clone();
+        let is_missing = |term: &&Term| term.units.is_empty() && !term.is_stop_word && !term.text.contains(is_unspaced);
+        let missing: Vec<String> =
+            self.terms.iter().filter(is_missing).map(|term| quote(&shorten(&term.text, 40))).collect();
+        if !missing.is_empty() {
+            draft.push(format!("… no match for {}", missing.join(", ")));
+        }
+        // A message that was put first is not said again.
+        let body = excerpts.print(request, printer, &is_asked).lines;
+        draft.lines.extend(body.into_iter().filter(|line| !request.notices.lines.contains(line)));
+        let is_shown = |line: &usize| {
+            self.matching
+                .get(line)
+                .is_some_and(|units| units.iter().all(|&unit| excerpts.shows(&self.index.units[unit])))
+        };
+        let unshown = self.matching.len() - excerpts.lines().filter(is_shown).count();
+        let others = request.lines.clone().take(1).filter(|&line| request.is_redundant_title(line)).count();
+        match (unshown, request.lines.len().saturating_sub(excerpts.lines().count() + others)) {
+            (0, 0) => {}
+            // A table's label has counted what is left out.
+            (0, _) if excerpts.has_rows(request.document) => {}
+            (0, lines) => draft.push(format!("… {}", counted(lines, "other line"))),
+            (more, _) => draft.push(format!("… {}", counted(more, "more match"))),
+        }
+        draft
+    }
+
+    fn no_match(&self, query: &str) -> Draft {
+        let request = self.request;
+        let is_in_scope = |unit: u32| request.lines.contains(&self.index.units[unit as usize].line);
+        let nearest = nearest_words(self.index, self.terms, is_in_scope);
+        let mut line =
+            format!("no match for {} in {}", quote(&shorten(query, 80)), counted(request.lines.len(), "line"));
+        if !nearest.is_empty() {
+            line.push_str(&format!("; nearest words: {}", escape(&nearest.join(", "))));
+        }
+        let mut draft = request.notices.clone();
+        draft.push(line);
+        draft
+    }
+}

@@ -1,0 +1,148 @@
+//! The options of a view, and the state that every kind of view starts from.
+
+use std::ops::Range;
+
+use super::weights::TABLE_ROW_WEIGHT;
+use crate::document::{Collection, CollectionKind, Document, LineKind, Scope, Section, line_text, urgent_lines};
+use crate::flags::Flags;
+use crate::render::{Detail, Draft, OutputLine, Printer, TokenMeter};
+use crate::role::Role;
+use crate::text::{comparable_text, counted};
+
+/// Tokens for a view with no query.
+pub const DEFAULT_BUDGET: usize = 1500;
+
+const MAX_INDENT_DEPTH: usize = 3;
+
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    pub query: Option<String>,
+    /// The most tokens of output, `reserved` included.
+    pub budget: Option<usize>,
+    /// Folds nothing, and has no budget unless one is given.
+    pub full: bool,
+    pub within: Option<Scope>,
+    pub rows: Option<Rows>,
+    pub urls: bool,
+    /// Puts messages and invalid fields before the rest.
+    pub messages_first: bool,
+    /// Tokens that the caller adds to the text.
+    pub reserved: usize,
+}
+
+/// Fewer items than this are no list to page through.
+const MIN_LIST_LEN: usize = 5;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Rows {
+    /// Counted from 1, both ends included.
+    Range {
+        first: usize,
+        last: usize,
+    },
+    Last,
+}
+
+/// What every kind of view starts from.
+pub(crate) struct ViewRequest<'a> {
+    pub document: &'a Document,
+    pub options: &'a Options,
+    pub meter: TokenMeter,
+    /// The scope's node; 0 for the whole page.
+    pub root: usize,
+    pub node_range: Range<usize>,
+    pub lines: Range<usize>,
+    /// Lines that go before the view.
+    pub notices: Draft,
+}
+
+impl ViewRequest<'_> {
+    /// The tokens that the text may have.
+    pub fn budget(&self, default: usize) -> usize {
+        match self.options.budget {
+            None if self.options.full => usize::MAX,
+            budget => budget.unwrap_or(default).saturating_sub(self.options.reserved),
+        }
+    }
+
+    pub fn printer(&self, detail: Detail) -> Printer<'_> {
+        let is_whole = self.options.full || self.document.nodes[self.root].is(Flags::SELECT);
+        let detail = if is_whole && detail == Detail::Usual { Detail::Full } else { detail };
+        Printer::new(self.document, detail, self.options.urls)
+    }
+
+    /// Moves a line in by a space for each labelled container around it.
+    pub fn indent(&self, line: usize, out: OutputLine) -> OutputLine {
+        let document = self.document;
+        let labels =
+            document.labels_around(line).take_while(|&label| label >= self.lines.start).take(2 * MAX_INDENT_DEPTH);
+        let labels = labels.filter(|&label| !document.nodes[document.lines[label].owner].role.is_table()).count();
+        match labels + usize::from(document.lines[line].nesting) {
+            0 => out,
+            depth => out.after(&" ".repeat(depth.min(MAX_INDENT_DEPTH))),
+        }
+    }
+
+    /// Whether a line is the page's title, and the first heading says the same.
+    pub fn is_redundant_title(&self, line: usize) -> bool {
+        let document = self.document;
+        let repeats = |section: &Section| {
+            comparable_text(&line_text(document, section.line)).contains(&comparable_text(document.title()))
+        };
+        document.lines[line].kind == LineKind::Title && document.sections.iter().take(3).any(repeats)
+    }
+
+    /// An answer searches the whole page, so it says what else is going on there.
+    pub fn add_query_notices(&mut self) {
+        const MAX_MESSAGES: usize = 6;
+        let document = self.document;
+        if document.modal.is_some() {
+            self.notices.push("! a modal dialog is open");
+        }
+        if self.options.messages_first {
+            let printer = Printer::new(document, Detail::Brief, self.options.urls);
+            let urgent = urgent_lines(document, self.lines.clone());
+            self.notices.lines.extend(urgent.iter().take(MAX_MESSAGES).map(|&line| printer.line_start(line, 200)));
+        }
+    }
+
+    /// With a modal open, the view is the modal, and the messages and menus that show above it.
+    pub fn restrict_to_modal(&mut self) {
+        let document = self.document;
+        let Some(modal) = document.modal.filter(|_| self.options.within.is_none() && !self.options.full) else {
+            return;
+        };
+        let inside = document.lines_of(document.subtree(modal));
+        let is_popup = |line: usize| {
+            let mut labels = std::iter::once(line).chain(document.labels_around(line)).take(4);
+            labels.any(|at| matches!(document.nodes[document.lines[at].owner].role, Role::Listbox | Role::Menu))
+        };
+        let outside =
+            self.lines.clone().filter(|line| !inside.contains(line) && document.lines[*line].kind != LineKind::Title);
+        let (above, behind): (Vec<usize>, Vec<usize>) = outside
+            .partition(|&line| line >= inside.end && is_popup(line) || document.lines[line].kind == LineKind::Message);
+        let printer = Printer::new(document, Detail::Brief, self.options.urls);
+        let shown = above.len().min(40);
+        self.notices.push(match behind.len() + above.len() - shown {
+            0 => "! a modal dialog is open; only it is shown".to_owned(),
+            count => format!("! a modal dialog is open; {} behind it left out (--full)", counted(count, "line")),
+        });
+        self.notices.lines.extend(above[..shown].iter().map(|&line| printer.line_start(line, 200)));
+        (self.root, self.node_range, self.lines) = (modal, document.subtree(modal), inside);
+    }
+
+    /// The table or list that `--rows` counts in.
+    pub(super) fn main_collection(&self) -> Option<&Collection> {
+        let document = self.document;
+        let node_range = &self.node_range;
+        let candidates = document.collections.iter().filter(|found| {
+            node_range.contains(&found.node())
+                && (found.kind == CollectionKind::Table || found.items.len() >= MIN_LIST_LEN)
+        });
+        let size = |found: &&Collection| {
+            let is_content = !document.nodes[found.node()].is(Flags::BOILERPLATE);
+            (is_content, found.items.len() * if found.kind == CollectionKind::Table { TABLE_ROW_WEIGHT } else { 1 })
+        };
+        document.collection_at(self.root).or_else(|| candidates.rev().max_by_key(size))
+    }
+}

@@ -1,0 +1,239 @@
+//! Every word list that the heuristics use. Words are lower case and without accents, unless a list says otherwise.
+
+use rust_stemmers::Algorithm;
+
+/// Marks a line beside an invalid field as its error message.
+pub(crate) const ERROR_PHRASES: &[&str] =
+    &["error", "valid", "required", "must ", "please ", "cannot ", "can't ", "too short", "too long"];
+
+/// List markers that Chrome reports as plain text.
+pub(crate) const LIST_BULLETS: &[&str] = &["• ", "◦ ", "■ ", "▪ "];
+
+/// In a heading, a button or the title, marks a sign-in page.
+pub(crate) const SIGN_IN_PHRASES: &[&str] =
+    &["sign in", "sign-in", "log in", "login", "log on", "anmelden", "connexion", "iniciar sesion", "ログイン", "登录"];
+
+/// Anywhere on a short page, marks a captcha.
+pub(crate) const CAPTCHA_PHRASES: &[&str] = &[
+    "verify you are human",
+    "verify that you are human",
+    "not a robot",
+    "are you a robot",
+    "checking your browser",
+    "unusual traffic",
+    "enter the characters you see",
+];
+
+/// In the name of a frame, a field or a heading, marks a captcha.
+pub(crate) const CAPTCHA_WIDGET_NAMES: &[&str] = &["captcha", "security challenge"];
+
+/// How the names of pagination controls start.
+pub(crate) const PAGER_PREFIXES: &[&str] = &[
+    "next",
+    "previous",
+    "prev",
+    "older",
+    "newer",
+    "load more",
+    "show more",
+    "page ",
+    "weiter",
+    "suivant",
+    "siguiente",
+    "次へ",
+    "下一页",
+    "上一页",
+];
+
+/// Names a pagination control that has no words.
+pub(crate) const PAGER_ARROWS: &[char] = &['›', '»', '→', '>'];
+
+/// Marks a sentence that introduces the list after it.
+pub(crate) const LIST_INTRODUCTIONS: &[&str] = &["below", "following", "as follows"];
+
+/// Each entry has the words that one toggle button alternates between.
+pub(crate) const TOGGLE_WORDS: &[&str] = &[
+    "play pause resume",
+    "start stop",
+    "show hide",
+    "open close",
+    "expand collapse",
+    "more less fewer",
+    "add added remove",
+    "edit save done cancel",
+    "on off enable disable",
+];
+
+/// The words of a duration before `ago`, in the singular.
+pub(crate) const DURATION_WORDS: &str =
+    "a an few about less than over almost s m h d w sec second min minute hr hour day week month year moment";
+
+/// Whole texts that are a relative time.
+pub(crate) const RELATIVE_TIMES: &[&str] = &["now", "just now", "today", "yesterday"];
+
+/// After a number, marks a running timer.
+pub(crate) const SECOND_UNITS: &[&str] = &["s", "sec", "secs", "second", "seconds", "ms"];
+
+/// Seconds, minutes or hours "ago" in Chinese and Japanese.
+pub(crate) const CJK_AGO_UNITS: &[&str] = &["秒前", "分前", "分钟前", "時間前", "小时前"];
+
+/// Marks a number as an amount and not an id.
+pub(crate) const AMOUNT_SIGNS: &[char] = &['$', '€', '£', '¥', '%'];
+
+/// Words that sites use for the same thing. Each line is a group; `_` joins the words of a phrase.
+pub(crate) const SYNONYMS: &str = "\
+price cost fee fare charge rate pricing
+buy purchase order check_out
+cart basket bag trolley
+delivery shipping postage dispatch
+refund return exchange
+discount sale offer deal coupon voucher promo saving
+stock available availability inventory
+log_in sign_in log_on
+log_out sign_out
+register sign_up join enroll subscribe create_account
+submit send save confirm apply go continue
+search find lookup
+delete remove erase discard trash
+edit change modify update
+cancel close dismiss
+next forward older
+previous prev back newer
+settings preferences options configuration
+help support faq assistance
+contact reach
+phone telephone tel mobile call
+email mail
+address location located venue directions street
+hours opening open schedule
+author writer written byline by
+published publication posted released dated
+created founded established formed started launched began
+founder creator
+boss chief ceo head leader president director
+employee staff worker workforce
+population inhabitant resident people
+size dimension measurement width height length
+weight mass weigh heavy
+big large biggest largest
+small little smallest tiny
+tall high tallest highest
+fast quick speed faster performance
+cheap cheapest lowest inexpensive
+colour color
+picture image photo photograph
+film movie
+review rating star score
+comment reply response
+error problem failure fault issue bug
+quantity qty amount count
+total sum subtotal
+revenue income earnings turnover sales
+salary wage pay
+job career vacancy position
+company firm business organisation organization
+maker manufacturer brand vendor
+warranty guarantee
+dose dosage
+ingredient composition contain
+child children kid
+car vehicle automobile
+doctor physician
+died death dead killed
+born birth
+begin start
+end finish
+need require requirement prerequisite
+allow permit
+install set_up installation
+version release
+licence license
+documentation docs manual guide
+postcode zip postal
+surname last_name family_name
+forename first_name given_name
+birthday dob date_of_birth birth_date
+expiry expiration valid_until
+cvv cvc csc security_code card_verification
+folder directory
+wifi wireless wlan
+caveat limitation restriction
+money currency
+language spoken
+username user_name user_id account";
+
+/// Each kind of control (U+0001) or of value (U+0002), and the query words that ask for it. `kinds_of_text` relies on
+/// the order of the value kinds.
+pub(crate) const KIND_WORDS: [(&str, &str); 15] = [
+    ("\u{1}button", "button btn submit"),
+    ("\u{1}link", "link"),
+    ("\u{1}field", "box field input textbox form bar textarea"),
+    ("\u{1}search", "search searchbox"),
+    ("\u{1}check", "checkbox box toggle switch tick"),
+    ("\u{1}radio", "radio"),
+    ("\u{1}select", "dropdown select combobox selector picker"),
+    ("\u{1}tab", "tab"),
+    ("\u{1}table", "table"),
+    ("\u{2}price", "price cost fee fare much expensive cheap preis prix precio 価格 料金 値段 价格 多少"),
+    ("\u{2}phone", "phone telephone tel call fax telefon 電話 电话"),
+    ("\u{2}email", "email mail"),
+    ("\u{2}date", "date when year day published posted datum 日付 日期"),
+    ("\u{2}time", "time hour when 時間 时间"),
+    ("\u{2}percentage", "percent percentage share proportion"),
+];
+
+/// Beside a number, marks a price.
+pub(crate) const CURRENCY_WORDS: &[&str] =
+    &["usd", "eur", "gbp", "chf", "euro", "euros", "dollars", "pounds", "yen", "kr"];
+
+/// Beside a number, marks a date.
+pub(crate) const MONTH_PREFIXES: &[&str] =
+    &["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+
+/// Beside a number, marks a price.
+pub(crate) const CURRENCY_SIGNS: &[char] = &['$', '€', '£', '¥', '₹', '円', '元'];
+
+/// Beside a number, marks a time of day.
+pub(crate) const TIME_OF_DAY_WORDS: &[&str] = &["a.m.", "p.m.", "pm", "uhr"];
+
+/// Each language's code, stemmer and stop words. English must be first.
+pub(crate) const LANGUAGES: [(&str, Algorithm, &str); 15] = [
+    (
+        "en",
+        Algorithm::English,
+        "the of and to a an in is are was were be for on at by with from as it its that this or what which who whom when where why how does do did i my me you your there many much",
+    ),
+    (
+        "de",
+        Algorithm::German,
+        "der die das und ist von mit den dem des ein eine einer fur auf im zu nicht sie wie was wo wann",
+    ),
+    ("fr", Algorithm::French, "le la les de des du et un une est pour dans que qui sur au aux en l d quel quelle"),
+    ("es", Algorithm::Spanish, "el la los las de del y un una es para en que por con se cual como"),
+    ("it", Algorithm::Italian, "il lo la gli le di del della e un una per che con non sono"),
+    ("pt", Algorithm::Portuguese, "o os as de do da dos e um uma para em que com nao"),
+    ("nl", Algorithm::Dutch, "de het een van en is voor op met niet dat zijn"),
+    ("sv", Algorithm::Swedish, "och att det som en ar av for med till pa"),
+    ("da", Algorithm::Danish, "og at det som en er af for med til pa"),
+    ("no", Algorithm::Norwegian, "og a det som en er av for med til pa"),
+    ("fi", Algorithm::Finnish, "ja on ei etta se oli kun"),
+    ("ru", Algorithm::Russian, "и в не на что с по как это для"),
+    ("tr", Algorithm::Turkish, "ve bir bu icin ile"),
+    ("hu", Algorithm::Hungarian, "az es hogy nem egy"),
+    ("ro", Algorithm::Romanian, "si cu pe din este pentru"),
+];
+
+/// Marks a card's field as a rating.
+pub(crate) const RATING_WORDS: &[&str] = &["star", "stars", "rated", "rating"];
+
+/// Trimmed from a column's header, with the spaces around them.
+pub(crate) const SORT_ARROWS: &[char] = &['▲', '▼', '↑', '↓', '↕', '▴', '▾', '⇅', ' '];
+
+/// A text of only these separates the fields of a card, and is not one itself.
+pub(crate) const SEPARATOR_CHARS: &str = "|·•,;/-–—()[] ";
+
+/// How a handle or a fold starts. Page text that starts so is escaped.
+pub(crate) const RESERVED_PREFIXES: &[&str] = &["ccr_", "cave_", "…"];
+
+/// How an action's report starts. Page text that starts so is escaped.
+pub(crate) const VERDICT_WORDS: &[&str] = &["changed", "unchanged", "navigated", "dialog", "unknown"];
