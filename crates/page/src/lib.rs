@@ -10,6 +10,7 @@ mod network;
 mod read;
 mod scripts;
 mod tabs;
+mod timeline;
 mod wait;
 
 pub use deadline::Deadline;
@@ -27,7 +28,8 @@ pub use read::snapshot::{Capture, Freshness, PageSnapshot};
 pub use scripts::eval::Evaluated;
 pub use scripts::world::{ElementHandle, Presence};
 pub use tabs::list::Tabs;
-pub use tabs::session_state::{Dialog, Message, Notice, SessionState, Settings};
+pub use tabs::session_state::{Dialog, SessionState, Settings};
 pub use tabs::tab::{Location, Tab};
+pub use timeline::{Cursor, Message, Notice, Timeline};
 pub use wait::navigate::{Arrival, Travel, load_failure};
 pub use wait::settle::{After, Settled};

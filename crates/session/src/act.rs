@@ -219,6 +219,9 @@ impl Turn<'_> {
         let tab = self.any_tab()?;
         let mut watch = self.memory.suspended.take().unwrap_or_else(|| Watch::from_last_reading(&tab));
         watch.view = view.clone();
+        watch.earlier = self.memory.inbox.skip_notices();
+        self.memory.inbox.rewind_notices(watch.earlier.start);
+        watch.earlier.end = watch.earlier.start;
         hub.answer_dialog(accept, text, self.deadline).await?;
         watch.tab.stand_down();
         self.observe(watch, Ok(())).await

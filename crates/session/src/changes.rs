@@ -35,8 +35,8 @@ impl Turn<'_> {
         report.notes.append(&mut watch.notes);
         report.fields.extend(watch.kept.take().map(|kept| ("kept".to_owned(), kept.into())));
 
-        let notices = self.session.tabs.hub.take_notices();
-        let mut messages = tab.take_messages();
+        let notices = self.memory.inbox.read_notices();
+        let mut messages = self.memory.inbox.read_messages(&tab);
         messages.retain(|message| [before, after].iter().all(|page| !page.document.contains_text(&message.text)));
         let happened = !messages.is_empty()
             || notices.iter().any(|notice| !matches!(notice, Notice::FileChooser | Notice::Foreign { .. }));

@@ -141,7 +141,7 @@ impl Turn<'_> {
         let offer = narrowed.as_ref().unwrap_or(opened);
         match offer.pick(wanted) {
             Ok(option) => {
-                tab.take_messages();
+                self.session.tabs.hub.timeline().mute_messages(tab.number);
                 let is_combobox = subject.before.document.element(id).is_some_and(|widget| widget.role == "combobox");
                 if is_combobox || field.type_name == "combobox" || typable {
                     watch.expect(element, field, Expected::Choice(option.name.clone()));
@@ -165,7 +165,7 @@ impl Turn<'_> {
                     tab.press_key("Escape", 1, self.deadline).await?;
                     tab.settle(After::Action, watch.mark, Some(element), self.deadline).await?;
                 }
-                tab.take_messages();
+                self.session.tabs.hub.timeline().mute_messages(tab.number);
                 Err(error.into())
             }
         }

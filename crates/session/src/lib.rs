@@ -10,6 +10,7 @@ mod compare;
 mod cookies;
 mod crawl;
 mod extract;
+mod inbox;
 mod input;
 mod logs;
 mod look;

@@ -9,15 +9,13 @@ use crate::turn::Turn;
 
 const MOST_NOTICES: usize = 10;
 const MOST_MESSAGES: usize = 4;
-/// A text with no live role that is longer than this, and stays, is the page's content rather than a message.
-pub(crate) const LONGEST_PLAIN: usize = 120;
 
 impl Turn<'_> {
     /// Adds all that has happened and that the report does not tell already.
     pub fn add_news(&mut self, report: &mut Report) {
-        add_notices(report, self.session.tabs.hub.take_notices());
+        add_notices(report, self.memory.inbox.read_notices());
         self.gather_messages();
-        let mut messages = std::mem::take(&mut self.memory.unsaid);
+        let mut messages = self.memory.inbox.take_unreported();
         messages.retain(|message| !report.says(message, self.request.format));
         // An error or a script's value is not about whatever else has appeared on the page.
         let about_the_page = report.verdict.is_some() || report.view.is_some();
@@ -27,10 +25,10 @@ impl Turn<'_> {
 
     /// The tokens of the report so far, and at most those of the news that it is about to get.
     pub fn tokens_so_far(&mut self, report: &mut Report) -> usize {
-        add_notices(report, self.session.tabs.hub.take_notices());
+        add_notices(report, self.memory.inbox.read_notices());
         self.gather_messages();
         let mut news = Report::default();
-        add_messages(&mut news, "meanwhile", self.memory.unsaid.clone());
+        add_messages(&mut news, "meanwhile", self.memory.inbox.unreported().to_vec());
         let lines = report.notes.iter().chain(&news.notes).chain([&report.headline, &report.body]);
         let tokens: usize = lines.filter(|line| !line.is_empty()).map(|line| count_tokens(line) + 2).sum();
         tokens + 2 * usize::from(report.verdict.is_some())
@@ -38,12 +36,8 @@ impl Turn<'_> {
 
     fn gather_messages(&mut self) {
         if let Some(tab) = self.session.tabs.current() {
-            self.memory.unsaid.extend(tab.take_messages());
+            self.memory.inbox.end_phase(&tab, crate::inbox::Phase::Idle);
         }
-        self.memory.unsaid.retain(|message| match message.gone {
-            true => !message.is_progress(),
-            false => message.live || message.text.chars().count() <= LONGEST_PLAIN,
-        });
     }
 }
 

@@ -67,12 +67,12 @@ impl Session {
         let tabs = Tabs::new(setup.connection.clone(), setup.context.clone(), setup.launched, settings);
         crate::options::configure(&tabs, &setup.options);
         Self {
-            tabs,
             connection: setup.connection,
             store: setup.store,
             context: setup.context,
             options: parking_lot::Mutex::new(setup.options),
-            memory: tokio::sync::Mutex::new(Memory::new(setup.first_uid, setup.adopt)),
+            memory: tokio::sync::Mutex::new(Memory::new(setup.first_uid, setup.adopt, tabs.hub.clone())),
+            tabs,
             next_uid: AtomicU64::new(setup.first_uid),
             closed: AtomicBool::new(false),
         }

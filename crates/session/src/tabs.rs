@@ -31,7 +31,7 @@ impl Turn<'_> {
         };
         let (lines, objects): (Vec<_>, Vec<_>) = tabs.all().iter().map(describe).unzip();
         for tab in tabs.all() {
-            tabs.hub.drop_notices_of(tab.number);
+            tabs.hub.timeline().mute_tab_notices(tab.number);
         }
         Ok(Report::data(if lines.is_empty() { "no tabs".into() } else { lines.join("\n") }).with("tabs", objects))
     }
@@ -39,7 +39,7 @@ impl Turn<'_> {
     pub async fn select_tab(&mut self, number: u32, view: &ViewOptions) -> Result<Report, Fault> {
         let tab = self.numbered(number)?;
         self.session.tabs.select(&tab);
-        self.session.tabs.hub.drop_notices_of(number);
+        self.session.tabs.hub.timeline().mute_tab_notices(number);
         Ok(self.snapshot(view, true).await?.with("tab", number))
     }
 

@@ -25,8 +25,7 @@ pub(crate) struct Memory {
     /// The action that a dialog has stopped half way.
     pub suspended: Option<Watch>,
     pub streak: Option<Streak>,
-    /// Messages that were taken from a tab, and have not been printed yet.
-    pub unsaid: Vec<browse_page::Message>,
+    pub inbox: crate::inbox::Inbox,
     pub origins: Vec<String>,
     /// Headers or credentials have been given, and no host has been named for them yet.
     pub wants_host: bool,
@@ -35,7 +34,7 @@ pub(crate) struct Memory {
 }
 
 impl Memory {
-    pub fn new(first_uid: u64, to_adopt: Vec<String>) -> Self {
+    pub fn new(first_uid: u64, to_adopt: Vec<String>, state: Arc<browse_page::SessionState>) -> Self {
         Self {
             uids: Uids::starting_at(first_uid),
             seen: Seen::default(),
@@ -43,7 +42,7 @@ impl Memory {
             behind_overlay: None,
             suspended: None,
             streak: None,
-            unsaid: Vec::new(),
+            inbox: crate::inbox::Inbox::new(state),
             origins: Vec::new(),
             wants_host: false,
             taken_tab: None,
@@ -185,6 +184,7 @@ impl Turn<'_> {
         if self.session.tabs.hub.dialog().is_none() {
             self.memory.suspended = None;
         }
+        self.memory.inbox.forget_closed_tabs(&self.session.tabs.all());
         for tab in self.session.tabs.all() {
             tab.take_retired().into_iter().for_each(|document| self.memory.uids.retire_document(document));
             if self.memory.suspended.is_none() {

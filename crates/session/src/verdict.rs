@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use browse_page::{
-    After, Deadline, ElementHandle, Fault, Landing, Location, Mark, Notice, PageSnapshot, Scrolled, Settled, Tab,
+    After, Cursor, Deadline, ElementHandle, Fault, Landing, Location, Mark, PageSnapshot, Scrolled, Settled, Tab,
     short_url,
 };
 use browse_protocol::{Act, Action, Code, Error, ViewOptions};
@@ -43,7 +43,7 @@ pub(crate) struct Watch {
     pub attached: Option<String>,
     pub notes: Vec<String>,
     /// What had happened before the input, and so is none of its effects.
-    earlier: Vec<Notice>,
+    pub earlier: std::ops::Range<Cursor>,
 }
 
 impl Watch {
@@ -68,7 +68,7 @@ impl Watch {
             scrolled: None,
             attached: None,
             notes: Vec::new(),
-            earlier: Vec::new(),
+            earlier: Cursor::default()..Cursor::default(),
         }
     }
 
@@ -93,10 +93,10 @@ impl Turn<'_> {
             Some(source) => Some((source.clone(), tab.eval(source, self.deadline).await?.to_json())),
             None => None,
         };
-        self.memory.unsaid.extend(tab.take_messages());
+        self.memory.inbox.end_phase(tab, crate::inbox::Phase::Idle);
         Ok(Watch {
             before: Some(subject.before.clone()),
-            earlier: self.session.tabs.hub.take_notices(),
+            earlier: self.memory.inbox.skip_notices(),
             mark: tab.begin_action(),
             newest_tab: self.session.tabs.all().iter().map(|tab| tab.number).max().unwrap_or(0),
             action: Some(act.action.clone()),
@@ -111,7 +111,7 @@ impl Turn<'_> {
     }
 
     pub async fn observe(&mut self, mut watch: Watch, input: Result<(), Fault>) -> Result<Report, Fault> {
-        let earlier = std::mem::take(&mut watch.earlier);
+        let (start, earlier) = (watch.earlier.start, self.session.tabs.hub.timeline().notices(watch.earlier.clone()));
         let outcome = match input {
             Err(Fault::Gone) if !watch.sent => {
                 Err(Error::new(Code::StaleUid, "the element is stale: it went before the input; take a snapshot")
@@ -140,7 +140,7 @@ impl Turn<'_> {
                 unknown("the input was sent, and then the tab crashed; run `browse reload`")
             }
             Err(fault) => {
-                self.session.tabs.hub.put_back(earlier);
+                self.memory.inbox.rewind_notices(start);
                 return Err(fault);
             }
         };
@@ -168,7 +168,8 @@ impl Turn<'_> {
             return Ok(unknown(format!("the input was sent, and the tab is still loading {}", short_url(&url)))
                 .with("busy", "loading"));
         }
-        if let Some(url) = self.session.tabs.hub.take_blocked() {
+        let blocked = self.session.tabs.hub.timeline().claim_blocked(watch.earlier.end);
+        if let Some(url) = blocked {
             let message = format!(
                 "the input was sent, but it leads to {}, which this session may not reach; stay on its allowed hosts",
                 short_url(&url)
@@ -202,9 +203,10 @@ impl Turn<'_> {
             }
             settled => settled?,
         };
-        if let Some(url) = tabs.hub.take_blocked() {
+        let blocked = tabs.hub.timeline().claim_blocked(watch.earlier.end);
+        if let Some(url) = blocked {
             tabs.close(popup, self.deadline).await;
-            tabs.hub.drop_notices_of(popup.number);
+            tabs.hub.timeline().mute_tab_notices(popup.number);
             let message = format!(
                 "the input was sent, but its new tab leads to {}, which this session may not reach; stay on its allowed hosts",
                 short_url(&url)
@@ -217,7 +219,7 @@ impl Turn<'_> {
             );
         }
         let report = navigated(popup, &format!(" in new tab {}", popup.number)).with("tab", popup.number);
-        tabs.hub.drop_notices_of(popup.number);
+        tabs.hub.timeline().mute_tab_notices(popup.number);
         self.arrive(popup, &settled, watch, report).await
     }
 
@@ -225,7 +227,7 @@ impl Turn<'_> {
         let tabs = &self.session.tabs;
         let Some(tab) = tabs.current() else { return Ok(Report::verdict(Verdict::Changed, "")) };
         tabs.select(&tab);
-        tabs.hub.drop_notices_of(watch.tab.number);
+        tabs.hub.timeline().mute_tab_notices(watch.tab.number);
         let settled = tab.settle(After::Load, tab.mark(), None, self.deadline).await?;
         let report = navigated(&tab, &format!(" back in tab {}, as tab {} closed", tab.number, watch.tab.number));
         self.arrive(&tab, &settled, watch, report.with("tab", tab.number)).await

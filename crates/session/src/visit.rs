@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use browse_page::{After, Arrival, Dialog, Fault, Message, Settled, Tab, Travel, short_url, without_credentials};
+use browse_page::{After, Arrival, Dialog, Fault, Settled, Tab, Travel, short_url, without_credentials};
 use browse_protocol::{Code, Command, Error, ViewOptions};
 use serde_json::json;
 
-use crate::news::LONGEST_PLAIN;
+use crate::inbox::Phase;
 use crate::report::{Report, Verdict};
 use crate::turn::Turn;
 
@@ -81,7 +81,7 @@ impl Turn<'_> {
         mut report: Report,
     ) -> Result<Report, Fault> {
         self.memory.streak = None;
-        self.memory.unsaid.extend(tab.take_messages().into_iter().filter(|message| message.live));
+        self.memory.inbox.end_phase(tab, Phase::Leaving);
         let settled = match tab.travel(travel, wait, self.deadline).await {
             Ok(Arrival::Page(settled)) => settled,
             Ok(Arrival::Download) => return Ok(report),
@@ -108,15 +108,10 @@ impl Turn<'_> {
         mut report: Report,
     ) -> Result<Report, Fault> {
         note_busy(&mut report, settled);
-        // A page that builds itself passes through many texts; after an action, one of them may be its only answer.
-        let answers = matches!(self.request.command, Command::Act(_) | Command::Dialog { .. });
-        let may_answer = |message: &Message| answers && message.text.chars().count() <= LONGEST_PLAIN;
-        let flashed =
-            |message: &Message| message.gone && !message.is_progress() && (message.live || may_answer(message));
-        self.memory.unsaid.extend(tab.take_messages().into_iter().filter(flashed));
+        let after_action = matches!(self.request.command, Command::Act(_) | Command::Dialog { .. });
+        self.memory.inbox.end_phase(tab, Phase::Loading { after_action });
         let shown = self.show(tab, view, &mut report).await;
-        // It goes on building while it is read, and that is no more news than what came before.
-        self.memory.unsaid.extend(tab.take_messages().into_iter().filter(|message| message.live || flashed(message)));
+        self.memory.inbox.end_phase(tab, Phase::FirstRead { after_action });
         match shown {
             Err(Fault::Dialog(dialog)) => Ok(dialog_report(&dialog, report)),
             shown => shown.map(|()| report),

@@ -40,10 +40,7 @@ impl Turn<'_> {
             )
             .await?;
         }
-        // What came in meanwhile is the content that was waited for.
-        self.memory.unsaid.extend(
-            tab.take_messages().into_iter().filter(|message| message.live || (message.gone && !message.is_progress())),
-        );
+        self.memory.inbox.end_phase(&tab, crate::inbox::Phase::Waiting);
         Ok(report)
     }
 
@@ -107,7 +104,13 @@ impl Turn<'_> {
                     Until::Gone(_) => (!there).then(|| "gone".to_owned()),
                     _ if there => return Ok(Some((Report::text("found"), true))),
                     // A toast can come and go between two looks.
-                    _ => tab.has_announced(text).then(|| "found, and gone again".to_owned()),
+                    _ => self
+                        .memory
+                        .inbox
+                        .unread_messages(tab)
+                        .iter()
+                        .any(|message| message.text.to_lowercase().contains(&text.to_lowercase()))
+                        .then(|| "found, and gone again".to_owned()),
                 }
             }
             Until::Url(part) if tab.location().url.contains(part) => {

@@ -11,9 +11,8 @@ use crate::network::intercept;
 use crate::network::log::{clip, text};
 use crate::scripts::bundle::WORLD;
 use crate::tabs::frames::{NAVIGATION_LAG, World};
-use crate::tabs::session_state::push_capped;
 use crate::tabs::tab::{Chooser, State, send};
-use crate::{Dialog, Fault, Message, Notice, Tab};
+use crate::{Dialog, Fault, Notice, Tab};
 
 const LONGEST_DIALOG: usize = 2000;
 
@@ -51,7 +50,7 @@ impl Tab {
             "Fetch.authRequired" => intercept::on_challenge(self, channel, &params),
             "Runtime.bindingCalled" => {
                 if let Ok(message) = serde_json::from_str(text(&params["payload"])) {
-                    self.state().on_message(message);
+                    self.hub.timeline().add_message(self.number, message);
                 }
             }
             _ => {
@@ -59,8 +58,12 @@ impl Tab {
                     self.hub.notify(Notice::Foreign { url: text(&params["url"]).to_owned() });
                 }
                 let mut state = self.state();
+                let loads = state.loads;
                 state.journal.on_event(channel, method, &params);
                 state.on_frame_event(channel, method, &params);
+                if state.loads != loads {
+                    self.hub.timeline().mark_gone(self.number, |_| true);
+                }
             }
         }
         self.hub.signal();
@@ -125,15 +128,6 @@ impl Tab {
 }
 
 impl State {
-    /// The page tells of a message when it comes, and again when it goes.
-    fn on_message(&mut self, message: Message) {
-        if !message.gone {
-            self.messages.retain(|held| held.text != message.text);
-            return push_capped(&mut self.messages, message);
-        }
-        self.messages.iter_mut().filter(|held| held.text == message.text).for_each(|held| held.gone = true);
-    }
-
     fn on_frame_event(&mut self, channel: &Channel, method: &str, params: &Value) {
         let id = text(&params["frameId"]);
         match method {
@@ -207,7 +201,6 @@ impl State {
         let failed = found["unreachableUrl"].is_string() && self.status.is_none_or(|status| status < 400);
         self.failure =
             failed.then(|| request.and_then(|request| request.failure).unwrap_or_else(|| "net::ERR_FAILED".into()));
-        self.messages.iter_mut().for_each(|message| message.gone = true);
         self.loads += 1;
         self.title.clear();
         self.last_reading = None;

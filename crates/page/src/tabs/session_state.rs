@@ -1,7 +1,7 @@
 //! What the tabs of one session share: settings, the open dialog, news for the user, and one signal that any of it
 //! has changed.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -10,15 +10,12 @@ use browse_cdp::{Call, Channel, Raw};
 use browse_protocol::{Secret, Viewport};
 use browse_view::quote;
 use parking_lot::{Mutex, MutexGuard};
-use serde::Deserialize;
 use serde_json::json;
 use tokio::sync::watch;
 
 use crate::scripts::bundle::Scripts;
+use crate::timeline::{Notice, Timeline};
 use crate::{Deadline, Fault};
-
-/// Notices and messages that are kept for the next command; a page can raise alerts without end.
-const MOST_NEWS: usize = 100;
 
 #[derive(Debug, Clone, Default)]
 pub struct Settings {
@@ -58,59 +55,6 @@ impl fmt::Debug for Dialog {
     }
 }
 
-/// Something that happened outside the tree.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Notice {
-    /// It was accepted.
-    Alert(String),
-    /// We answered a `beforeunload` with "leave".
-    LeftUnsaved,
-    Downloaded {
-        path: PathBuf,
-        bytes: u64,
-    },
-    DownloadFailed {
-        name: String,
-        reason: String,
-    },
-    TabOpened {
-        number: u32,
-        url: String,
-    },
-    TabClosed {
-        number: u32,
-    },
-    TabRefused,
-    FileChooser,
-    /// The page asked for an address that is another program's, such as `mailto:`.
-    Foreign {
-        url: String,
-    },
-    /// A navigation that the session's allowed hosts or the URL policy forbid.
-    Blocked {
-        url: String,
-    },
-}
-
-/// A short text that appeared on the page.
-#[derive(Debug, Clone, PartialEq, Deserialize)]
-pub struct Message {
-    pub text: String,
-    /// It stood in an alert, a status or another live region.
-    pub live: bool,
-    /// It is no longer on show.
-    #[serde(default)]
-    pub gone: bool,
-}
-
-impl Message {
-    /// `Loading…` and the like, whose going is no news.
-    pub fn is_progress(&self) -> bool {
-        let lower = self.text.to_lowercase();
-        lower.chars().count() <= 40 && (lower.ends_with('…') || lower.ends_with("...") || lower.starts_with("loading"))
-    }
-}
-
 #[derive(Default)]
 pub(crate) struct Shared {
     pub dialogs: Vec<Dialog>,
@@ -118,13 +62,13 @@ pub(crate) struct Shared {
     pub leaving: bool,
     /// File names of the downloads under way, by their id.
     pub downloads: HashMap<String, String>,
-    notices: VecDeque<Notice>,
 }
 
 pub struct SessionState {
     pub(crate) scripts: Scripts,
     settings: Mutex<Settings>,
     shared: Mutex<Shared>,
+    timeline: Mutex<Timeline>,
     signal: watch::Sender<()>,
     interrupted: AtomicBool,
     /// Calls of `getFullAXTree`, which are most of what a large page costs.
@@ -137,6 +81,7 @@ impl SessionState {
             scripts: Scripts::new(settings.allowed_hosts.as_deref()),
             settings: Mutex::new(settings),
             shared: Mutex::default(),
+            timeline: Mutex::default(),
             signal: watch::Sender::new(()),
             interrupted: AtomicBool::new(false),
             whole_trees_read: AtomicU64::new(0),
@@ -156,38 +101,13 @@ impl SessionState {
     }
 
     pub(crate) fn notify(&self, notice: Notice) {
-        push_capped(&mut self.shared().notices, notice);
+        self.timeline().add_notice(notice);
         self.signal();
     }
 
-    pub fn take_notices(&self) -> Vec<Notice> {
-        self.shared().notices.drain(..).collect()
-    }
-
-    /// For notices that were taken and then not told.
-    pub fn put_back(&self, notices: Vec<Notice>) {
-        let news = &mut self.shared().notices;
-        notices.into_iter().rev().for_each(|notice| news.push_front(notice));
-        news.truncate(MOST_NEWS);
-    }
-
-    /// Forgets that a tab has opened or closed, when the report says so in its own words.
-    pub fn drop_notices_of(&self, tab: u32) {
-        let about = |notice: &Notice| matches!(notice, Notice::TabOpened { number, .. } | Notice::TabClosed { number } if *number == tab);
-        self.shared().notices.retain(|notice| !about(notice));
-    }
-
-    /// The address of a navigation that was blocked.
-    pub fn take_blocked(&self) -> Option<String> {
-        let notices = &mut self.shared().notices;
-        match notices.remove(notices.iter().position(|notice| matches!(notice, Notice::Blocked { .. }))?) {
-            Some(Notice::Blocked { url }) => Some(url),
-            _ => None,
-        }
-    }
-
-    pub(crate) fn has_notice(&self, fits: impl Fn(&Notice) -> bool) -> bool {
-        self.shared().notices.iter().any(fits)
+    /// Take no other lock while holding this one.
+    pub fn timeline(&self) -> MutexGuard<'_, Timeline> {
+        self.timeline.lock()
     }
 
     pub fn dialog(&self) -> Option<Dialog> {
@@ -239,11 +159,4 @@ impl SessionState {
             Err(_) => Err(Fault::Timeout("the browser".into())),
         }
     }
-}
-
-pub(crate) fn push_capped<T>(news: &mut VecDeque<T>, item: T) {
-    if news.len() == MOST_NEWS {
-        news.pop_front();
-    }
-    news.push_back(item);
 }

@@ -15,7 +15,7 @@ use crate::network::intercept;
 use crate::network::log::Journal;
 use crate::scripts::bundle::WORLD;
 use crate::tabs::frames::Frames;
-use crate::{Deadline, Fault, Message, PageSnapshot, SessionState};
+use crate::{Deadline, Fault, PageSnapshot, SessionState};
 
 /// What Chrome may keep of response bodies for `network --body`.
 const BODY_BUFFER: usize = 64 << 20;
@@ -36,7 +36,6 @@ pub struct Tab {
 pub(crate) struct State {
     pub frames: Frames,
     pub journal: Journal,
-    pub messages: VecDeque<Message>,
     pub title: String,
     /// Counts the top frame's documents.
     pub loads: u64,
@@ -93,7 +92,6 @@ impl Tab {
         let state = State {
             frames: Frames::new(target, &channel),
             journal: Journal::default(),
-            messages: VecDeque::new(),
             title: String::new(),
             loads: 0,
             status: None,
@@ -194,16 +192,6 @@ impl Tab {
         let state = self.state();
         let url = state.frames.top().url.clone();
         Location { url, title: state.title.clone(), load: state.loads, failure: state.failure.clone() }
-    }
-
-    pub fn take_messages(&self) -> Vec<Message> {
-        self.state().messages.drain(..).collect()
-    }
-
-    /// Whether a message that has not been taken yet holds these words.
-    pub fn has_announced(&self, words: &str) -> bool {
-        let words = words.to_lowercase();
-        self.state().messages.iter().any(|message| message.text.to_lowercase().contains(&words))
     }
 
     pub fn last_reading(&self) -> Option<Arc<PageSnapshot>> {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::network::log::text;
 use crate::tabs::tab::send;
-use crate::{After, Deadline, Fault, Notice, Settled, Tab, short_url};
+use crate::{After, Cursor, Deadline, Fault, Notice, Settled, Tab, short_url};
 
 /// A page that cannot answer the simplest call in this time is taken to be stuck.
 const PULSE: Duration = Duration::from_millis(1000);
@@ -39,6 +39,7 @@ impl Tab {
 
     async fn depart_and_arrive(&self, travel: Travel<'_>, wait: bool, deadline: Deadline) -> Result<Arrival, Fault> {
         let (mark, before) = (self.mark(), self.location());
+        let since = self.hub.timeline().now();
         let (method, params) = match travel {
             Travel::To(url) => ("Page.navigate", json!({ "url": url })),
             Travel::Reload => ("Page.reload", json!({})),
@@ -53,7 +54,7 @@ impl Tab {
         };
         if let (Travel::To(url), Some(cause)) = (travel, reply["errorText"].as_str()) {
             if cause == "net::ERR_ABORTED" {
-                return self.aborted(url, reply["isDownload"] == true, deadline).await;
+                return self.aborted(url, reply["isDownload"] == true, since, deadline).await;
             }
             // The error page arrives just after this reply; the next command must not meet it half way.
             self.await_move(&before, deadline).await;
@@ -103,8 +104,9 @@ impl Tab {
         Ok(json!({ "entryId": entry["id"] }))
     }
 
-    async fn aborted(&self, url: &str, download: bool, deadline: Deadline) -> Result<Arrival, Fault> {
-        if let Some(blocked) = self.hub.take_blocked() {
+    async fn aborted(&self, url: &str, download: bool, since: Cursor, deadline: Deadline) -> Result<Arrival, Fault> {
+        let blocked = self.hub.timeline().claim_blocked(since);
+        if let Some(blocked) = blocked {
             let (url, blocked) = (short_url(url), short_url(&blocked));
             let message =
                 format!("{url} leads to {blocked}, which this session may not reach; stay on its allowed hosts");
@@ -114,7 +116,8 @@ impl Tab {
             return Err(load_failure(url, "net::ERR_ABORTED").into());
         }
         let ended = |notice: &Notice| matches!(notice, Notice::Downloaded { .. } | Notice::DownloadFailed { .. });
-        let done = || (self.hub.has_notice(ended) || self.hub.is_interrupted()).then_some(());
+        let done =
+            || (self.hub.timeline().notices_since(since).iter().any(ended) || self.hub.is_interrupted()).then_some(());
         let waited = self.hub.until(deadline, done).await;
         waited.map(|()| Arrival::Download).ok_or_else(|| Fault::Timeout("the download, which goes on".into()))
     }

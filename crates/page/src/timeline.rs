@@ -1,0 +1,230 @@
+//! The messages and notices of one session, in the order in which they happened.
+//!
+//! Reading takes nothing out. A reader keeps a [`Cursor`], so one reader's filter cannot hide an entry from another.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+/// A page can raise alerts and messages without end. Each kind has its own cap, so that a flood of messages cannot
+/// push out a download.
+const MOST_NOTICES: usize = 100;
+const MOST_MESSAGES: usize = 400;
+
+/// A position between two entries.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Cursor(u64);
+
+/// Something that happened outside the accessibility tree.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Notice {
+    /// It was accepted.
+    Alert(String),
+    /// We answered a `beforeunload` with "leave".
+    LeftUnsaved,
+    Downloaded {
+        path: PathBuf,
+        bytes: u64,
+    },
+    DownloadFailed {
+        name: String,
+        reason: String,
+    },
+    TabOpened {
+        number: u32,
+        url: String,
+    },
+    TabClosed {
+        number: u32,
+    },
+    /// The page opened a tab over the session's limit, and we closed it.
+    TabRefused,
+    FileChooser,
+    /// The page asked for an address that another program handles, such as `mailto:`.
+    Foreign {
+        url: String,
+    },
+    /// A navigation that the session's allowed hosts or the URL policy forbid.
+    Blocked {
+        url: String,
+    },
+}
+
+/// A short text that appeared on the page.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+pub struct Message {
+    pub text: String,
+    /// It stood in an alert, a status or another live region.
+    pub live: bool,
+    /// It is no longer shown.
+    #[serde(default)]
+    pub gone: bool,
+}
+
+impl Message {
+    /// `Loading…` and the like, which are not worth reporting once they have gone.
+    pub fn is_progress(&self) -> bool {
+        let lower = self.text.to_lowercase();
+        lower.chars().count() <= 40 && (lower.ends_with('…') || lower.ends_with("...") || lower.starts_with("loading"))
+    }
+}
+
+enum Event {
+    Message { tab: u32, message: Message },
+    Notice(Notice),
+}
+
+struct Entry {
+    at: Cursor,
+    event: Event,
+    /// Readers skip it: a report has already said it in other words, or it describes input that was half done.
+    muted: bool,
+}
+
+#[derive(Default)]
+pub struct Timeline {
+    entries: VecDeque<Entry>,
+    now: Cursor,
+}
+
+impl Timeline {
+    /// The position after the latest entry.
+    pub fn now(&self) -> Cursor {
+        self.now
+    }
+
+    pub fn notices(&self, range: Range<Cursor>) -> Vec<Notice> {
+        let entries = self.entries.iter().filter(|entry| !entry.muted && range.contains(&entry.at));
+        entries.filter_map(Entry::notice).cloned().collect()
+    }
+
+    pub fn notices_since(&self, since: Cursor) -> Vec<Notice> {
+        self.notices(since..self.now)
+    }
+
+    pub fn messages_since(&self, tab: u32, since: Cursor) -> Vec<Message> {
+        let entries = self.entries.iter().filter(|entry| !entry.muted && entry.at >= since);
+        entries.filter_map(|entry| entry.message_of(tab)).cloned().collect()
+    }
+
+    /// The address of the first navigation that was blocked since `since`. Its notice is muted, since the caller
+    /// reports it as an error.
+    pub fn claim_blocked(&mut self, since: Cursor) -> Option<String> {
+        self.entries.iter_mut().filter(|entry| !entry.muted && entry.at >= since).find_map(|entry| {
+            let Notice::Blocked { url } = entry.notice()?.clone() else { return None };
+            entry.muted = true;
+            Some(url)
+        })
+    }
+
+    /// Mutes the notices that `tab` has opened or closed, for a report that says so itself.
+    pub fn mute_tab_notices(&mut self, tab: u32) {
+        for entry in &mut self.entries {
+            if let Some(Notice::TabOpened { number, .. } | Notice::TabClosed { number }) = entry.notice() {
+                entry.muted |= *number == tab;
+            }
+        }
+    }
+
+    /// Mutes the messages so far. In the middle of an input, they are about a half-typed text or an open list.
+    pub fn mute_messages(&mut self, tab: u32) {
+        self.entries.iter_mut().filter(|entry| entry.message_of(tab).is_some()).for_each(|entry| entry.muted = true);
+    }
+
+    pub(crate) fn add_notice(&mut self, notice: Notice) {
+        self.push(Event::Notice(notice), MOST_NOTICES);
+    }
+
+    /// The page sends a message when it appears, and again when it goes. A text that appears again replaces its
+    /// earlier entry.
+    pub(crate) fn add_message(&mut self, tab: u32, message: Message) {
+        if message.gone {
+            return self.mark_gone(tab, |held| held.text == message.text);
+        }
+        self.entries.retain(|entry| entry.message_of(tab).is_none_or(|held| held.text != message.text));
+        self.push(Event::Message { tab, message }, MOST_MESSAGES);
+    }
+
+    pub(crate) fn mark_gone(&mut self, of_tab: u32, has_gone: impl Fn(&Message) -> bool) {
+        for entry in &mut self.entries {
+            if let Event::Message { tab, message } = &mut entry.event {
+                message.gone |= *tab == of_tab && has_gone(message);
+            }
+        }
+    }
+
+    fn push(&mut self, event: Event, most_of_its_kind: usize) {
+        let is_same_kind = |entry: &Entry| std::mem::discriminant(&entry.event) == std::mem::discriminant(&event);
+        if self.entries.iter().filter(|entry| is_same_kind(entry)).count() >= most_of_its_kind
+            && let Some(oldest) = self.entries.iter().position(is_same_kind)
+        {
+            self.entries.remove(oldest);
+        }
+        self.entries.push_back(Entry { at: self.now, event, muted: false });
+        self.now.0 += 1;
+    }
+}
+
+impl Entry {
+    fn notice(&self) -> Option<&Notice> {
+        match &self.event {
+            Event::Notice(notice) => Some(notice),
+            Event::Message { .. } => None,
+        }
+    }
+
+    fn message_of(&self, of_tab: u32) -> Option<&Message> {
+        match &self.event {
+            Event::Message { tab, message } => (*tab == of_tab).then_some(message),
+            Event::Notice(_) => None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn message(text: &str, gone: bool) -> Message {
+        Message { text: text.into(), live: false, gone }
+    }
+
+    #[test]
+    fn readers_do_not_take_entries_from_each_other() {
+        let mut timeline = Timeline::default();
+        let start = timeline.now();
+        timeline.add_message(1, message("Saving", false));
+        let middle = timeline.now();
+        timeline.add_message(1, message("Saved", false));
+        timeline.add_message(2, message("Another tab", false));
+        timeline.add_message(1, message("Saving", true));
+
+        assert_eq!(timeline.messages_since(1, middle), [message("Saved", false)]);
+        assert_eq!(timeline.messages_since(1, start), [message("Saving", true), message("Saved", false)]);
+        assert_eq!(timeline.messages_since(1, timeline.now()), []);
+    }
+
+    #[test]
+    fn a_flood_of_messages_is_bounded_and_pushes_out_no_notice() {
+        let mut timeline = Timeline::default();
+        timeline.add_notice(Notice::TabRefused);
+        (0..2 * MOST_MESSAGES).for_each(|number| timeline.add_message(1, message(&number.to_string(), false)));
+
+        assert_eq!(timeline.messages_since(1, Cursor::default()).len(), MOST_MESSAGES);
+        assert_eq!(timeline.notices_since(Cursor::default()), [Notice::TabRefused]);
+    }
+
+    #[test]
+    fn a_blocked_navigation_is_claimed_once_and_only_after_the_cursor() {
+        let mut timeline = Timeline::default();
+        timeline.add_notice(Notice::Blocked { url: "earlier".into() });
+        let since = timeline.now();
+        timeline.add_notice(Notice::Blocked { url: "ours".into() });
+
+        assert_eq!(timeline.claim_blocked(since).as_deref(), Some("ours"));
+        assert_eq!(timeline.claim_blocked(since), None);
+        assert_eq!(timeline.notices_since(Cursor::default()), [Notice::Blocked { url: "earlier".into() }]);
+    }
+}
