@@ -26,7 +26,10 @@ const MASKS: &[(&str, &str)] = &[
     (r"ccr_\d{12}", "ccr_HANDLE"),
     (r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", "TIME"),
     (r"pid \d+", "pid PID"),
-    (r#""(pid|cdp_calls|cookie_checks|whole_trees_read|raw_bytes|tokens_before|expires)":[\d.]+"#, r#""$1":0"#),
+    (
+        r#""(pid|cdp_calls|cookie_checks|whole_trees_read|raw_bytes|tokens_before|expires|waited_ms)":[\d.]+"#,
+        r#""$1":0"#,
+    ),
     // A size of 1,000 bytes or more is that of a picture, a tree or the store.
     (r#""bytes":\d{4,}"#, r#""bytes":0"#),
     (r"\d{4,} bytes", "N bytes"),
