@@ -1,13 +1,22 @@
 //! Plays the cases in `tests/gauntlet`: pages that break browser tools, judged by what the page reports it saw.
+//! The agent takes no detour: it has the last output and one more view, and finds uids in their text alone.
 
 use std::collections::HashMap;
-use std::time::Duration;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
-use browse_tests::{Browse, Response, Site, eventually, repo};
+use browse_tests::{Browse, Response, Site, repo};
+use regex_lite::Regex;
 use serde_json::{Value, json};
+
+/// A command that takes longer has hung, unless the case sets its own `limit`.
+const COMMAND_SECONDS: f64 = 60.0;
+/// For the page's last report to arrive.
+const REPORT_PATIENCE: Duration = Duration::from_secs(4);
 
 struct Agent {
     browse: Browse,
+    limit: Duration,
     case: &'static str,
     /// What the last command printed, and all that was printed since the last action.
     latest: String,
@@ -25,12 +34,19 @@ fn play(case: &'static str) {
         .respond("/_/report", Response::html(""))
         .route("/_/delay", |request| Response::html("ok").after_ms(request.query.parse().unwrap()));
     let browse = Browse::new();
-    let view = browse.ok(&[&site.url("/index.html")]);
-    let mut agent = Agent { browse, case, latest: view.clone(), since_action: view, kept: HashMap::new() };
+    // The limit is not for starting the browser.
+    browse.ok(&["about:blank"]);
+    let limit = Duration::from_secs_f64(script["limit"].as_f64().unwrap_or(COMMAND_SECONDS));
+    let mut agent =
+        Agent { browse, limit, case, latest: String::new(), since_action: String::new(), kept: HashMap::new() };
+    assert_eq!(agent.run(&[&site.url("/index.html")]), 0, "{}", agent.latest);
     script["steps"].as_array().unwrap().iter().for_each(|step| agent.step(step));
 
     let expected = script["expect"].as_array().unwrap();
-    eventually("the page reported", || site.hits("/_/report") >= expected.len());
+    let deadline = Instant::now() + REPORT_PATIENCE;
+    while site.hits("/_/report") < expected.len() && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_millis(20));
+    }
     // Time for a report too many, such as that of a doubled click.
     std::thread::sleep(Duration::from_millis(300));
     let reports = site.requests().into_iter().filter(|request| request.path == "/_/report");
@@ -49,7 +65,9 @@ impl Agent {
                 return;
             }
             "cue" => {
-                self.browse.cdp().tab("index.html").call("Runtime.evaluate", json!({ "expression": "cue()" }));
+                let mut page = self.browse.cdp().tab("index.html");
+                let answer = page.call("Runtime.evaluate", json!({ "expression": "cue()" }));
+                assert!(answer["exceptionDetails"].is_null(), "the page did not take its cue: {answer}");
                 return self.latest.clear();
             }
             "pause" => {
@@ -76,27 +94,36 @@ impl Agent {
             verb => vec!["act".into(), self.locate(&step["on"]), verb.into(), word("text")],
         };
         let arguments: Vec<&str> = arguments.iter().map(String::as_str).filter(|word| !word.is_empty()).collect();
-        let output = self.browse.run(&arguments);
-        self.latest = format!("{}{}", output.stdout, output.stderr);
-        self.since_action = self.latest.clone();
+        self.since_action.clear();
+        let status = self.run(&arguments);
         if let Some(reasons) = step["must_refuse"].as_str() {
-            assert_eq!(output.status, 1, "{step}: {}", self.latest);
+            assert_eq!(status, 1, "{step}: {}", self.latest);
             assert!(reasons.split('|').any(|reason| self.latest.contains(reason)), "{step}: {}", self.latest);
             self.latest.clear();
-        } else if let (Some(steps), true) = (step["if_refused"].as_array(), output.status != 0) {
+        } else if let (Some(steps), true) = (step["if_refused"].as_array(), status != 0) {
             self.latest.clear();
             steps.iter().for_each(|step| self.step(step));
         } else {
-            assert_eq!(output.status, 0, "{step}: {}", self.latest);
+            assert_eq!(status, 0, "{step}: {}", self.latest);
         }
         if let Some(changes) = step["changes"].as_bool() {
             assert_eq!(self.latest.lines().next(), Some(if changes { "changed" } else { "unchanged" }));
         }
     }
 
-    fn look(&mut self) {
-        self.latest = self.browse.ok(&["snapshot"]);
+    /// Gives the exit status.
+    fn run(&mut self, arguments: &[&str]) -> i32 {
+        let started = Instant::now();
+        let output = self.browse.run(arguments);
+        assert!(started.elapsed() <= self.limit, "{arguments:?} hung for {:?}", started.elapsed());
+        assert!(output.bytes == output.stdout.as_bytes(), "{arguments:?} printed bytes that are not UTF-8");
+        self.latest = output.stdout + &output.stderr;
         self.since_action += &self.latest;
+        output.status
+    }
+
+    fn look(&mut self) {
+        assert_eq!(self.run(&["snapshot"]), 0, "{}", self.latest);
     }
 
     fn locate(&mut self, target: &Value) -> String {
@@ -109,17 +136,26 @@ impl Agent {
         self.find(target).unwrap_or_else(|| panic!("no {target} in:\n{}", self.latest))
     }
 
-    /// The first `[uid] role "name"` that fits.
+    /// The first `[uid] role "name"` that fits, wherever in a line it stands.
     fn find(&self, target: &Value) -> Option<String> {
-        let text = &self.latest[self.latest.find(target["after"].as_str().unwrap_or(""))?..];
-        let lines = text.lines().filter(|line| !(self.latest.starts_with("changed") && line.starts_with('-')));
-        let starts = lines.flat_map(|line| line.match_indices('[').map(move |(at, _)| line.split_at(at)));
-        starts.filter(|(before, _)| !before.ends_with('\\')).find_map(|(_, entry)| {
-            let (uid, rest) = entry[1..].split_once("] ")?;
-            let (role, rest) = rest.split_once(' ').unwrap_or((rest, ""));
-            let named = target["name"].as_str().is_none_or(|name| rest.starts_with(&format!("\"{name}\"")));
-            (named && target["role"].as_str().is_none_or(|wanted| wanted == role)).then(|| uid.to_owned())
-        })
+        static ENTRY: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r#"(\\?)\[(\d+)\] ?([A-Za-z][\w-]*)(?: ?("(?:[^"\\\n]|\\.)*"))?"#).unwrap());
+        let is_removed = |line: &&str| self.latest.starts_with("changed") && line.trim_start().starts_with('-');
+        let text = self.latest.lines().filter(|line| !is_removed(line)).collect::<Vec<_>>().join("\n");
+        let anchor = target["after"].as_str().unwrap_or("");
+        let start = text.find(anchor)? + anchor.len();
+        let fits = |entry: &regex_lite::Captures| {
+            let name = entry.get(4).map_or("", |quoted| quoted.as_str());
+            entry[1].is_empty()
+                && entry.get(0).unwrap().end() > start
+                && target["role"].as_str().is_none_or(|role| role == &entry[3])
+                && target["name"].as_str().is_none_or(|wanted| name == format!("\"{wanted}\""))
+        };
+        let uids: Vec<String> = ENTRY.captures_iter(&text).filter(fits).map(|entry| entry[2].to_owned()).collect();
+        // The page has one such control, so a second is a duplicate, or page text that passes for a control.
+        let is_unique = anchor.is_empty() && target["role"].is_string();
+        assert!(!is_unique || uids.iter().all(|uid| *uid == uids[0]), "several of {target} in:\n{text}");
+        uids.into_iter().next()
     }
 }
 
