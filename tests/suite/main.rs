@@ -27,6 +27,7 @@ mod scripts;
 mod sessions;
 mod store;
 mod support;
+mod surface;
 mod transcripts;
 mod verdicts;
 mod views;
