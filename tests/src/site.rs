@@ -25,6 +25,11 @@ impl HttpRequest {
     pub fn header(&self, name: &str) -> &str {
         self.headers.get(&name.to_ascii_lowercase()).map_or("", String::as_str)
     }
+
+    /// All of them, with their names in lower case.
+    pub fn headers(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.headers.iter()
+    }
 }
 
 #[derive(Clone)]
@@ -77,13 +82,19 @@ impl Response {
         Self { delay: Some(Duration::from_millis(delay)), ..self }
     }
 
-    fn file(path: &Path) -> Option<Self> {
+    /// `None` if it cannot be read.
+    pub fn file(path: &Path) -> Option<Self> {
         let content_type = match path.extension().and_then(|extension| extension.to_str()) {
             Some("html") => "text/html; charset=utf-8",
             Some("js" | "mjs" | "cjs") => "text/javascript; charset=utf-8",
             Some("css") => "text/css",
             Some("json") => "application/json",
             Some("svg") => "image/svg+xml",
+            Some("png") => "image/png",
+            Some("pdf") => "application/pdf",
+            Some("txt") => "text/plain",
+            Some("csv") => "text/csv",
+            Some("xml") => "application/xml",
             _ => "application/octet-stream",
         };
         Some(Self::new(content_type, std::fs::read(path).ok()?))
