@@ -17,7 +17,7 @@ impl Deadline {
     }
 
     /// For tidying up, and for a last look when the command's own time is spent.
-    pub fn brief(time: Duration) -> Self {
+    pub fn after(time: Duration) -> Self {
         Self::new(time, false)
     }
 
@@ -47,7 +47,7 @@ impl Deadline {
 
     /// How long to wait for an obstacle to go: `usual`, unless the user chose the time.
     #[must_use]
-    pub fn patience(self, usual: Duration) -> Self {
+    pub fn soft_limit(self, usual: Duration) -> Self {
         if self.chosen { self.with_reserve() } else { self.with_reserve().within(usual) }
     }
 }

@@ -43,7 +43,7 @@ pub enum Notice {
     TabRefused,
     FileChooser,
     /// The page asked for an address that another program handles, such as `mailto:`.
-    Foreign {
+    ExternalProtocol {
         url: String,
     },
     /// A navigation that the session's allowed hosts or the URL policy forbid.

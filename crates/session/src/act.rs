@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use browse_page::{Aim, ElementHandle, Fault, Field, FieldKind, Needs, Obstacle, PageSnapshot, Point, Purpose, Tab};
+use browse_page::{
+    Aim, ElementHandle, Fault, Field, FieldKind, Obstacle, PageSnapshot, Point, Purpose, Requirements, Tab,
+};
 use browse_protocol::{Act, Action, Code, Error, Target};
 use browse_view::{DiffOptions, ElementId, Uids, Want};
 
@@ -74,7 +76,7 @@ impl Turn<'_> {
         act: &Act,
     ) -> Result<u32, Error> {
         let Some(streak) = self.memory.streak.as_ref().filter(|streak| streak.action == *action) else { return Ok(0) };
-        let options = DiffOptions { ignore: page.ticking.clone(), budget: Some(50), ..DiffOptions::default() };
+        let options = DiffOptions { ignore: page.self_updating.clone(), budget: Some(50), ..DiffOptions::default() };
         if !browse_view::diff(&streak.page.document, &page.document, &options, &mut Uids::starting_at(1)).is_empty() {
             return Ok(0);
         }
@@ -169,7 +171,7 @@ impl Turn<'_> {
         }
         if uses_pointer(action, subject.field.as_ref()) {
             let editable = matches!(action, Action::Fill { .. } | Action::Type { .. } | Action::Clear);
-            let needs = Needs { enabled: *action != Action::Hover, editable, through_cover: false };
+            let needs = Requirements { enabled: *action != Action::Hover, editable, through_cover: false };
             let drawn = page.document.element(id).and_then(|element| element.canvas_text);
             // A hidden checkbox is reached through the wrapper that was named.
             let aimed = if matches!(action, Action::Check | Action::Uncheck)
@@ -202,7 +204,7 @@ impl Turn<'_> {
         text: Option<&str>,
         view: &browse_protocol::ViewOptions,
     ) -> Result<Report, Fault> {
-        let hub = &self.session.tabs.hub;
+        let hub = &self.session.tabs.state;
         let Some(dialog) = hub.dialog() else {
             return Err(Error::new(
                 Code::NoDialog,
@@ -223,7 +225,7 @@ impl Turn<'_> {
         self.memory.inbox.rewind_notices(watch.earlier.start);
         watch.earlier.end = watch.earlier.start;
         hub.answer_dialog(accept, text, self.deadline).await?;
-        watch.tab.stand_down();
+        watch.tab.disarm_input_guards();
         self.observe(watch, Ok(())).await
     }
 }
@@ -237,7 +239,7 @@ impl Subject {
 fn purpose(action: &Action) -> Option<Purpose> {
     match action {
         Action::Fill { .. } | Action::Type { .. } | Action::Clear => Some(Purpose::Text),
-        Action::Check | Action::Uncheck => Some(Purpose::Tick),
+        Action::Check | Action::Uncheck => Some(Purpose::Check),
         Action::Select { .. } => Some(Purpose::Choice),
         Action::Upload { .. } => Some(Purpose::File),
         _ => None,

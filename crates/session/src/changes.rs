@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use browse_page::{Fault, Freshness, Notice, PageSnapshot, RequestEntry, Settled, Slip, clip, short_url};
+use browse_page::{Fault, Freshness, MissedRelease, Notice, PageSnapshot, RequestEntry, Settled, clip, short_url};
 use browse_protocol::{Action, Code, Error};
 use browse_view::{DiffOptions, escape, quote};
 use serde_json::{Value, json};
@@ -39,7 +39,7 @@ impl Turn<'_> {
         let mut messages = self.memory.inbox.read_messages(&tab);
         messages.retain(|message| [before, after].iter().all(|page| !page.document.contains_text(&message.text)));
         let happened = !messages.is_empty()
-            || notices.iter().any(|notice| !matches!(notice, Notice::FileChooser | Notice::Foreign { .. }));
+            || notices.iter().any(|notice| !matches!(notice, Notice::FileChooser | Notice::ExternalProtocol { .. }));
         add_notices(&mut report, notices);
         let (progress, messages): (Vec<_>, Vec<_>) = messages.into_iter().partition(|message| message.is_progress());
         add_messages(&mut report, "came and went", messages);
@@ -52,7 +52,7 @@ impl Turn<'_> {
         let options = DiffOptions {
             budget: watch.view.budget,
             reserved: self.tokens_so_far(&mut report),
-            ignore: after.ticking.clone(),
+            ignore: after.self_updating.clone(),
             focus: match watch.action {
                 Some(Action::Focus) => true,
                 Some(Action::Press { .. }) => watch.id.is_none() || new.focused() != watch.id,
@@ -81,7 +81,7 @@ impl Turn<'_> {
             extras = self.unseen_changes(watch, after, value_changed);
         }
 
-        if !happened && diff.is_empty() && extras.is_empty() && after.may_lack_a_change_since(before) {
+        if !happened && diff.is_empty() && extras.is_empty() && after.may_miss_changes_since(before) {
             // A few regions cannot prove that the rest is the same.
             let whole = tab.read(Freshness::Whole, self.last_look()).await?;
             diff = block_in_place(|| browse_view::diff(old, &whole.document, &options, &mut self.memory.uids));
@@ -91,9 +91,11 @@ impl Turn<'_> {
         if !changed {
             self.no_change(&mut report, watch, settled);
         }
-        match watch.landing.slip {
-            Some(slip) if slip == Slip::Moved || !changed => return Err(slipped(&diff.text).into()),
-            Some(Slip::Replaced) => report.notes.push("it went between press and release, and so got no click".into()),
+        match watch.landing.missed_release {
+            Some(slip) if slip == MissedRelease::Moved || !changed => return Err(slipped(&diff.text).into()),
+            Some(MissedRelease::Replaced) => {
+                report.notes.push("it went between press and release, and so got no click".into())
+            }
             _ => {}
         }
         let watched = extras.iter().filter(|(_, change)| change["kind"] == "watch").map(|(line, _)| line.clone());
@@ -146,8 +148,8 @@ impl Turn<'_> {
         if let Some(scrolled) = watch.scrolled {
             let place = match scrolled.to {
                 0.0 => "the start".into(),
-                to if to >= scrolled.most - 1.0 => "the end".into(),
-                to => format!("{:.0}%", (100.0 * to / scrolled.most).clamp(1.0, 99.0)),
+                to if to >= scrolled.max - 1.0 => "the end".into(),
+                to => format!("{:.0}%", (100.0 * to / scrolled.max).clamp(1.0, 99.0)),
             };
             extras.push((
                 format!("~ scrolled to {place}"),

@@ -141,13 +141,13 @@ impl Turn<'_> {
         let offer = narrowed.as_ref().unwrap_or(opened);
         match offer.pick(wanted) {
             Ok(option) => {
-                self.session.tabs.hub.timeline().mute_messages(tab.number);
+                self.session.tabs.state.timeline().mute_messages(tab.number);
                 let is_combobox = subject.before.document.element(id).is_some_and(|widget| widget.role == "combobox");
                 if is_combobox || field.type_name == "combobox" || typable {
                     watch.expect(element, field, Expected::Choice(option.name.clone()));
                 }
                 // Some lists mark the option under the highlight too, so the widget itself must have shown it.
-                let was_shown = [&field.shown, &field.value].iter().any(|text| text.contains(&option.name));
+                let was_shown = [&field.widget_text, &field.value].iter().any(|text| text.contains(&option.name));
                 if offer.marks(option) && was_shown {
                     return Ok(());
                 }
@@ -165,7 +165,7 @@ impl Turn<'_> {
                     tab.press_key("Escape", 1, self.deadline).await?;
                     tab.settle(After::Action, watch.mark, Some(element), self.deadline).await?;
                 }
-                self.session.tabs.hub.timeline().mute_messages(tab.number);
+                self.session.tabs.state.timeline().mute_messages(tab.number);
                 Err(error.into())
             }
         }

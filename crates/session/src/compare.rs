@@ -26,7 +26,7 @@ impl Turn<'_> {
         let now = tab.read(current(view), self.deadline).await?;
         self.check_page(&tab)?;
         let report = block_in_place(|| compare(before, &now.document, view, &mut self.memory.uids));
-        if report.verdict != Some(Verdict::Unchanged) || !now.is_pieced() {
+        if report.verdict != Some(Verdict::Unchanged) || !now.is_patched() {
             return Ok(report);
         }
         // A few regions cannot prove that the rest is the same.

@@ -220,7 +220,7 @@ impl Turn<'_> {
             if found.as_ref().is_some_and(&are_new) || patience.passed() {
                 return Ok(found);
             }
-            self.session.tabs.hub.pause(patience.within(LOOK_AGAIN)).await?;
+            self.session.tabs.state.pause(patience.within(LOOK_AGAIN)).await?;
         }
     }
 
@@ -230,7 +230,7 @@ impl Turn<'_> {
         if let Some(first) = self.await_rows(crawl, tab, |_| true).await?.filter(|_| top.from != top.to) {
             (crawl.collected, crawl.latest) = (Collected::from(&first), first);
         }
-        let mut length = top.most;
+        let mut length = top.max;
         for _ in 0..limits::CRAWL_SCREENS {
             if let Some(limit) = crawl.limit() {
                 return Ok(limit);
@@ -248,11 +248,11 @@ impl Turn<'_> {
             };
             let added = crawl.collected.merge_window(&window);
             crawl.latest = window;
-            if is_stuck && added == 0 && scrolled.most <= length {
+            if is_stuck && added == 0 && scrolled.max <= length {
                 return Ok(End::Complete);
             }
-            crawl.pages += usize::from(scrolled.most > length + LEAST_LOAD);
-            length = scrolled.most;
+            crawl.pages += usize::from(scrolled.max > length + LEAST_LOAD);
+            length = scrolled.max;
             (self.progress)(format!("{} rows", crawl.collected.len()));
         }
         Ok(End::Early(format!(

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use browse_page::{Aim, Chord, ElementHandle, Fault, Field, FieldKind, Needs, Press, Purpose, Tab, match_option};
+use browse_page::{
+    Aim, Chord, ElementHandle, Fault, Field, FieldKind, Press, Purpose, Requirements, Tab, match_option,
+};
 use browse_protocol::{Act, Action, Code, Direction, Error, Target};
 use browse_view::{Clickable, escape};
 
@@ -283,7 +285,7 @@ impl Turn<'_> {
         let destination = self.subject(tab, to, None, &Action::Hover, act).await?.aim.ok_or_else(needs_target)?;
         // Looking at the destination may have scrolled the source away.
         let source = match (&subject.element, &subject.aim) {
-            (Some(element), _) => tab.aim(element, Needs::default(), None, self.deadline).await?.ok(),
+            (Some(element), _) => tab.aim(element, Requirements::default(), None, self.deadline).await?.ok(),
             (None, aim) => aim.clone(),
         };
         let lost = || Error::new(Code::InputMissed, "what was to be dragged has gone; take a snapshot");

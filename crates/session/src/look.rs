@@ -35,7 +35,7 @@ impl Turn<'_> {
             storing = Some(spawn_blocking(move || keep(&store, &capture)));
         };
         let freshness = if fresh { Freshness::Fresh } else { Freshness::Whole };
-        let reading = tab.read_and(freshness, self.deadline, keep).await?;
+        let reading = tab.read_with(freshness, self.deadline, keep).await?;
         self.check_page(tab)?;
         Ok(Kept { reading, storing })
     }

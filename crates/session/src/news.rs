@@ -60,7 +60,7 @@ pub(crate) fn add_notices(report: &mut Report, mut notices: Vec<Notice>) {
             Notice::TabOpened { number, url } => format!("the page opened tab {number} {}", short_url(&url)),
             Notice::TabClosed { number } => format!("tab {number} closed"),
             Notice::TabRefused => "a new tab was closed, since the session has as many as it may".into(),
-            Notice::Foreign { url } => format!("it leads to {}, which is no web page", short_url(&url)),
+            Notice::ExternalProtocol { url } => format!("it leads to {}, which is no web page", short_url(&url)),
             Notice::FileChooser => "it opens a file chooser; use `browse upload` on it".into(),
             Notice::Blocked { url } => format!("blocked {}: not an allowed host", short_url(&url)),
         };

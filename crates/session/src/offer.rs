@@ -98,13 +98,13 @@ impl Turn<'_> {
     /// Waits for the page, and gives the options that it has brought up.
     pub async fn offer(&self, tab: &Tab, opening: &Opening, insist: bool, watch: &Watch) -> Result<Offer, Fault> {
         tab.settle(After::Action, watch.mark, watch.element.as_ref(), self.deadline).await?;
-        let patience = self.deadline.patience(OPTION_PATIENCE).within(OPTION_PATIENCE);
+        let patience = self.deadline.soft_limit(OPTION_PATIENCE).within(OPTION_PATIENCE);
         loop {
             let offer = opening.offer_in(tab.read(Freshness::Current, self.deadline).await?);
             if !offer.options.is_empty() || !insist || patience.passed() {
                 return Ok(offer);
             }
-            self.session.tabs.hub.pause(patience.within(OPTION_PATIENCE / 8)).await?;
+            self.session.tabs.state.pause(patience.within(OPTION_PATIENCE / 8)).await?;
         }
     }
 
@@ -150,7 +150,7 @@ impl Turn<'_> {
                 let mut next = self.offer(tab, opening, false, watch).await?;
                 if next.names() == offer.names() {
                     // The page hears of a scroll some frames after the wheel has turned.
-                    self.session.tabs.hub.pause(self.deadline.within(OPTION_PATIENCE / 4)).await?;
+                    self.session.tabs.state.pause(self.deadline.within(OPTION_PATIENCE / 4)).await?;
                     next = self.offer(tab, opening, false, watch).await?;
                 }
                 let has_moved = next.names() != offer.names();

@@ -29,14 +29,14 @@ impl Turn<'_> {
             _ if !self.memory.wants_host => return,
             Command::View { url: Some(url), .. } | Command::TabNew { url: Some(url), .. } => Some(url.clone()),
             // A variable gives them with every command, and a link may have led anywhere.
-            _ if !self.session.tabs.hub.settings().trusted_hosts.is_empty() => {
+            _ if !self.session.tabs.state.settings().trusted_hosts.is_empty() => {
                 self.memory.wants_host = false;
                 return;
             }
             _ => self.session.tabs.current().map(|tab| tab.location().url),
         };
         let Some(host) = url.and_then(|url| Some(url::Url::parse(&url).ok()?.host_str()?.to_owned())) else { return };
-        let trusted = &mut self.session.tabs.hub.settings().trusted_hosts;
+        let trusted = &mut self.session.tabs.state.settings().trusted_hosts;
         if !trusted.contains(&host) {
             trusted.push(host);
         }
@@ -45,7 +45,7 @@ impl Turn<'_> {
 }
 
 pub(crate) fn configure(tabs: &Tabs, options: &SessionOptions) {
-    let mut settings = tabs.hub.settings();
+    let mut settings = tabs.state.settings();
     if settings.headers != options.headers || settings.http_auth != options.http_auth {
         // New credentials are not for the hosts that had the old.
         settings.trusted_hosts.clear();

@@ -58,12 +58,12 @@ impl Turn<'_> {
         }
         let picture = tab.screenshot(format, element.as_ref(), asked.full, self.deadline).await;
         if asked.uids {
-            tab.draw_uids(&[], Deadline::brief(Duration::from_secs(2))).await?;
+            tab.draw_uids(&[], Deadline::after(Duration::from_secs(2))).await?;
         }
         let picture = picture?;
         let mut report = self.save(asked.path.as_deref(), "screenshot.png", &picture.bytes)?;
         report.notes.extend(
-            picture.cut_from.map(|height| {
+            picture.full_height.map(|height| {
                 format!("only the top of {height} pixels fits in one picture; use --in for a part below")
             }),
         );
@@ -78,7 +78,7 @@ impl Turn<'_> {
 
     /// A path that the user gave is written over, as any tool's output is. A name of ours never replaces a file.
     fn save(&self, path: Option<&Path>, name: &str, bytes: &[u8]) -> Result<Report, Error> {
-        let folder = self.session.tabs.hub.settings().downloads.clone();
+        let folder = self.session.tabs.state.settings().downloads.clone();
         let opened = match path {
             Some(path) if !path.is_dir() => {
                 // Opening a named pipe would wait for its reader.

@@ -34,7 +34,7 @@ impl Turn<'_> {
     pub async fn read_back(&self, watch: &mut Watch) -> Result<bool, Fault> {
         let Some(Readback { element, before, expected }) = &watch.readback else { return Ok(false) };
         let purpose = match expected {
-            Expected::Ticked(_) => Purpose::Tick,
+            Expected::Ticked(_) => Purpose::Check,
             Expected::Options(_) | Expected::Choice(_) => Purpose::Choice,
             _ => Purpose::Text,
         };
@@ -82,10 +82,10 @@ fn kept(expected: &Expected, field: &Field) -> Option<String> {
         Expected::Choice(label) => {
             // A list may say more of an option than the closed widget does.
             let (label, value) = (words(label).to_lowercase(), words(&field.value).to_lowercase());
-            let taken = words(&field.shown).to_lowercase().contains(&label)
+            let taken = words(&field.widget_text).to_lowercase().contains(&label)
                 || value.contains(&label)
                 || (!value.is_empty() && label.starts_with(&value));
-            (!taken).then(|| shown(if field.value.is_empty() { &field.shown } else { &field.value }))
+            (!taken).then(|| shown(if field.value.is_empty() { &field.widget_text } else { &field.value }))
         }
     }
 }

@@ -71,7 +71,7 @@ impl Session {
             store: setup.store,
             context: setup.context,
             options: parking_lot::Mutex::new(setup.options),
-            memory: tokio::sync::Mutex::new(Memory::new(setup.first_uid, setup.adopt, tabs.hub.clone())),
+            memory: tokio::sync::Mutex::new(Memory::new(setup.first_uid, setup.adopt, tabs.state.clone())),
             tabs,
             next_uid: AtomicU64::new(setup.first_uid),
             closed: AtomicBool::new(false),
@@ -86,7 +86,7 @@ impl Session {
             return Err(Error::new(Code::Timeout, message));
         };
         let closed = || Error::new(Code::PageLost, "the session was closed; open an address to start another");
-        self.tabs.hub.set_interrupted(false);
+        self.tabs.state.set_interrupted(false);
         if self.closed.load(Ordering::SeqCst) {
             return Err(closed());
         }
@@ -94,7 +94,7 @@ impl Session {
         self.next_uid.store(memory.uids.next(), Ordering::SeqCst);
         if self.closed.load(Ordering::SeqCst) {
             // The command may have opened a tab since `close` went through them.
-            self.tabs.close_all(Deadline::brief(CLOSING)).await;
+            self.tabs.close_all(Deadline::after(CLOSING)).await;
             return outcome.map_err(|_| closed());
         }
         outcome
@@ -102,7 +102,7 @@ impl Session {
 
     /// Ends the waits of the running command. Input that has begun is finished.
     pub fn interrupt(&self) {
-        self.tabs.hub.set_interrupted(true);
+        self.tabs.state.set_interrupted(true);
     }
 
     pub fn summary(&self) -> Summary {
@@ -116,7 +116,7 @@ impl Session {
             url,
             title,
             tabs: tabs.len(),
-            whole_trees_read: self.tabs.hub.whole_trees_read.load(Ordering::Relaxed),
+            whole_trees_read: self.tabs.state.whole_trees_read.load(Ordering::Relaxed),
             busy: self.memory.try_lock().is_err(),
             options: self.options.lock().clone(),
         }
@@ -126,7 +126,7 @@ impl Session {
     pub async fn close(&self) {
         self.closed.store(true, Ordering::SeqCst);
         self.interrupt();
-        self.tabs.close_all(Deadline::brief(CLOSING)).await;
+        self.tabs.close_all(Deadline::after(CLOSING)).await;
     }
 }
 

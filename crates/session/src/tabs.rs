@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use browse_page::{Fault, Tab, Travel, clip, short_url, without_credentials};
+use browse_page::{Fault, Navigation, Tab, clip, short_url, without_credentials};
 use browse_protocol::{Code, Error, ViewOptions};
 use browse_view::quote;
 use serde_json::json;
@@ -31,7 +31,7 @@ impl Turn<'_> {
         };
         let (lines, objects): (Vec<_>, Vec<_>) = tabs.all().iter().map(describe).unzip();
         for tab in tabs.all() {
-            tabs.hub.timeline().mute_tab_notices(tab.number);
+            tabs.state.timeline().mute_tab_notices(tab.number);
         }
         Ok(Report::data(if lines.is_empty() { "no tabs".into() } else { lines.join("\n") }).with("tabs", objects))
     }
@@ -39,13 +39,13 @@ impl Turn<'_> {
     pub async fn select_tab(&mut self, number: u32, view: &ViewOptions) -> Result<Report, Fault> {
         let tab = self.numbered(number)?;
         self.session.tabs.select(&tab);
-        self.session.tabs.hub.timeline().mute_tab_notices(number);
+        self.session.tabs.state.timeline().mute_tab_notices(number);
         Ok(self.snapshot(view, true).await?.with("tab", number))
     }
 
     pub async fn new_tab(&mut self, url: Option<&str>, view: &ViewOptions) -> Result<Report, Fault> {
         url.map(|url| self.refuse_if_denied(url)).transpose()?;
-        if let Some(dialog) = self.session.tabs.hub.dialog() {
+        if let Some(dialog) = self.session.tabs.state.dialog() {
             return Err(Fault::Dialog(dialog));
         }
         let tabs = &self.session.tabs;
@@ -53,9 +53,9 @@ impl Turn<'_> {
         let report =
             Report { digest: Some(Vec::new()), ..Report::text(format!("tab {}", tab.number)) }.with("tab", tab.number);
         let Some(url) = url else { return Ok(report) };
-        let outcome = self.travel(&tab, Travel::To(url), view, true, report).await;
+        let outcome = self.travel(&tab, Navigation::To(url), view, true, report).await;
         if outcome.is_err() {
-            tabs.close(&tab, browse_page::Deadline::brief(std::time::Duration::from_secs(1))).await;
+            tabs.close(&tab, browse_page::Deadline::after(std::time::Duration::from_secs(1))).await;
             previous.inspect(|previous| tabs.select(previous));
         }
         outcome
@@ -65,7 +65,7 @@ impl Turn<'_> {
         let tab = number.map_or_else(|| self.any_tab(), |number| self.numbered(number))?;
         let tabs = &self.session.tabs;
         tabs.close(&tab, self.deadline).await;
-        tab.take_retired().into_iter().for_each(|document| self.memory.uids.retire_document(document));
+        tab.take_unloaded_documents().into_iter().for_each(|document| self.memory.uids.retire_document(document));
         let current = tabs.current();
         let now = current.as_ref().map_or("none is left".into(), |now| {
             tabs.select(now);

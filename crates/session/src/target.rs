@@ -31,13 +31,13 @@ impl Turn<'_> {
         want: Want,
         freshness: Freshness,
     ) -> Result<Located, Fault> {
-        let patience = self.deadline.patience(NAME_PATIENCE);
+        let patience = self.deadline.soft_limit(NAME_PATIENCE);
         loop {
             let reading = tab.read(freshness, self.deadline).await?;
             self.check_page(tab)?;
             match self.find(tab, &reading, target, within, want, patience.passed()).await {
                 Err(Fault::Failed(error)) if error.code == Code::TargetNotFound && !patience.passed() => {
-                    self.session.tabs.hub.pause(patience.within(LOOK_AGAIN)).await?;
+                    self.session.tabs.state.pause(patience.within(LOOK_AGAIN)).await?;
                 }
                 Err(Fault::Failed(error)) if error.code == Code::TargetNotFound && error.details.is_empty() => {
                     return self.find(tab, &reading, target, within, want, true).await;

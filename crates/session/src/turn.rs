@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use browse_page::{Deadline, Fault, PageSnapshot, Tab, Travel};
+use browse_page::{Deadline, Fault, Navigation, PageSnapshot, Tab};
 use browse_protocol::{Code, Command, Error, Reply, Request};
 use browse_view::{Document, Seen, Uids};
 
@@ -67,7 +67,7 @@ impl Turn<'_> {
         };
         let stuck = matches!(outcome, Err(Fault::Timeout(_) | Fault::Interrupted));
         let stopped = match self.session.tabs.current() {
-            Some(tab) if stuck => tab.unstick().await,
+            Some(tab) if stuck => tab.terminate_hung_script().await,
             _ => false,
         };
         self.tidy();
@@ -96,11 +96,11 @@ impl Turn<'_> {
     async fn dispatch(&mut self) -> Result<Report, Fault> {
         let request = self.request;
         match &request.command {
-            Command::View { url: Some(url), view, no_wait } => self.visit(Travel::To(url), view, !no_wait).await,
+            Command::View { url: Some(url), view, no_wait } => self.visit(Navigation::To(url), view, !no_wait).await,
             Command::View { url: None, view, no_wait } => self.snapshot(view, !no_wait).await,
-            Command::Back(view) => self.visit(Travel::Back, view, true).await,
-            Command::Forward(view) => self.visit(Travel::Forward, view, true).await,
-            Command::Reload(view) => self.visit(Travel::Reload, view, true).await,
+            Command::Back(view) => self.visit(Navigation::Back, view, true).await,
+            Command::Forward(view) => self.visit(Navigation::Forward, view, true).await,
+            Command::Reload(view) => self.visit(Navigation::Reload, view, true).await,
             Command::Act(act) => self.act(act).await,
             Command::Dialog { accept, text, view } => self.answer_dialog(*accept, text.as_deref(), view).await,
             Command::Eval { source } => self.eval(source).await,
@@ -181,12 +181,12 @@ impl Turn<'_> {
     }
 
     fn tidy(&mut self) {
-        if self.session.tabs.hub.dialog().is_none() {
+        if self.session.tabs.state.dialog().is_none() {
             self.memory.suspended = None;
         }
         self.memory.inbox.forget_closed_tabs(&self.session.tabs.all());
         for tab in self.session.tabs.all() {
-            tab.take_retired().into_iter().for_each(|document| self.memory.uids.retire_document(document));
+            tab.take_unloaded_documents().into_iter().for_each(|document| self.memory.uids.retire_document(document));
             if self.memory.suspended.is_none() {
                 tab.end_command();
             }

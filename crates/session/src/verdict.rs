@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use browse_page::{
-    After, Cursor, Deadline, ElementHandle, Fault, Landing, Location, Mark, PageSnapshot, Scrolled, Settled, Tab,
-    short_url,
+    After, ClickOutcome, Cursor, Deadline, ElementHandle, Fault, Location, LogPosition, PageSnapshot, Scrolled,
+    Settled, Tab, short_url,
 };
 use browse_protocol::{Act, Action, Code, Error, ViewOptions};
 use browse_view::ElementId;
@@ -23,7 +23,7 @@ pub(crate) struct Watch {
     /// None when a dialog came before the page had been read.
     pub before: Option<Arc<PageSnapshot>>,
     pub location: Location,
-    pub mark: Mark,
+    pub mark: LogPosition,
     newest_tab: u32,
     pub action: Option<Action>,
     pub id: Option<ElementId>,
@@ -34,7 +34,7 @@ pub(crate) struct Watch {
     pub watched: Option<(String, Value)>,
     /// Input has gone out, so a failure to see the page is no longer a failure of the command.
     pub sent: bool,
-    pub landing: Landing,
+    pub landing: ClickOutcome,
     pub readback: Option<Readback>,
     pub kept: Option<String>,
     pub scroll_state: Option<String>,
@@ -50,9 +50,9 @@ impl Watch {
     pub fn from_last_reading(tab: &Arc<Tab>) -> Self {
         Self {
             tab: tab.clone(),
-            before: tab.last_reading(),
+            before: tab.last_snapshot(),
             location: tab.location(),
-            mark: tab.mark(),
+            mark: tab.log_position(),
             newest_tab: u32::MAX,
             action: None,
             id: None,
@@ -61,7 +61,7 @@ impl Watch {
             waits: true,
             watched: None,
             sent: true,
-            landing: Landing::default(),
+            landing: ClickOutcome::default(),
             readback: None,
             kept: None,
             scroll_state: None,
@@ -111,7 +111,7 @@ impl Turn<'_> {
     }
 
     pub async fn observe(&mut self, mut watch: Watch, input: Result<(), Fault>) -> Result<Report, Fault> {
-        let (start, earlier) = (watch.earlier.start, self.session.tabs.hub.timeline().notices(watch.earlier.clone()));
+        let (start, earlier) = (watch.earlier.start, self.session.tabs.state.timeline().notices(watch.earlier.clone()));
         let outcome = match input {
             Err(Fault::Gone) if !watch.sent => {
                 Err(Error::new(Code::StaleUid, "the element is stale: it went before the input; take a snapshot")
@@ -131,9 +131,13 @@ impl Turn<'_> {
             Err(Fault::TabClosed) if watch.sent => self.back_in_opener(&watch).await?,
             Err(Fault::Timeout(awaited)) if watch.sent => {
                 let mut report = unknown(format!("the input was sent, and time ran out waiting for {awaited}"));
-                report
-                    .notes
-                    .extend(watch.tab.unstick().await.then(|| "the script that held up the page was stopped".into()));
+                report.notes.extend(
+                    watch
+                        .tab
+                        .terminate_hung_script()
+                        .await
+                        .then(|| "the script that held up the page was stopped".into()),
+                );
                 report
             }
             Err(Fault::Crashed) if watch.sent => {
@@ -168,7 +172,7 @@ impl Turn<'_> {
             return Ok(unknown(format!("the input was sent, and the tab is still loading {}", short_url(&url)))
                 .with("busy", "loading"));
         }
-        let blocked = self.session.tabs.hub.timeline().claim_blocked(watch.earlier.end);
+        let blocked = self.session.tabs.state.timeline().claim_blocked(watch.earlier.end);
         if let Some(url) = blocked {
             let message = format!(
                 "the input was sent, but it leads to {}, which this session may not reach; stay on its allowed hosts",
@@ -190,23 +194,23 @@ impl Turn<'_> {
 
     /// The page is looked at even when waiting for it has used up the time.
     pub fn last_look(&self) -> Deadline {
-        Deadline::brief(self.deadline.left().max(std::time::Duration::from_secs(1)))
+        Deadline::after(self.deadline.left().max(std::time::Duration::from_secs(1)))
     }
 
     async fn follow(&mut self, popup: &Arc<Tab>, watch: &mut Watch) -> Result<Report, Fault> {
         let tabs = &self.session.tabs;
         tabs.select(popup);
-        let settled = match popup.settle(After::Load, Mark::default(), None, self.deadline).await {
+        let settled = match popup.settle(After::Load, LogPosition::default(), None, self.deadline).await {
             Err(Fault::Dialog(dialog)) => {
                 *watch = Watch { before: None, ..Watch::from_last_reading(popup) };
                 return Err(Fault::Dialog(dialog));
             }
             settled => settled?,
         };
-        let blocked = tabs.hub.timeline().claim_blocked(watch.earlier.end);
+        let blocked = tabs.state.timeline().claim_blocked(watch.earlier.end);
         if let Some(url) = blocked {
             tabs.close(popup, self.deadline).await;
-            tabs.hub.timeline().mute_tab_notices(popup.number);
+            tabs.state.timeline().mute_tab_notices(popup.number);
             let message = format!(
                 "the input was sent, but its new tab leads to {}, which this session may not reach; stay on its allowed hosts",
                 short_url(&url)
@@ -219,7 +223,7 @@ impl Turn<'_> {
             );
         }
         let report = navigated(popup, &format!(" in new tab {}", popup.number)).with("tab", popup.number);
-        tabs.hub.timeline().mute_tab_notices(popup.number);
+        tabs.state.timeline().mute_tab_notices(popup.number);
         self.arrive(popup, &settled, watch, report).await
     }
 
@@ -227,8 +231,8 @@ impl Turn<'_> {
         let tabs = &self.session.tabs;
         let Some(tab) = tabs.current() else { return Ok(Report::verdict(Verdict::Changed, "")) };
         tabs.select(&tab);
-        tabs.hub.timeline().mute_tab_notices(watch.tab.number);
-        let settled = tab.settle(After::Load, tab.mark(), None, self.deadline).await?;
+        tabs.state.timeline().mute_tab_notices(watch.tab.number);
+        let settled = tab.settle(After::Load, tab.log_position(), None, self.deadline).await?;
         let report = navigated(&tab, &format!(" back in tab {}, as tab {} closed", tab.number, watch.tab.number));
         self.arrive(&tab, &settled, watch, report.with("tab", tab.number)).await
     }

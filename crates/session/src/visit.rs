@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use browse_page::{After, Arrival, Dialog, Fault, Settled, Tab, Travel, short_url, without_credentials};
+use browse_page::{After, Dialog, Fault, Navigation, NavigationOutcome, Settled, Tab, short_url, without_credentials};
 use browse_protocol::{Code, Command, Error, ViewOptions};
 use serde_json::json;
 
@@ -11,9 +11,9 @@ use crate::report::{Report, Verdict};
 use crate::turn::Turn;
 
 impl Turn<'_> {
-    pub async fn visit(&mut self, travel: Travel<'_>, view: &ViewOptions, wait: bool) -> Result<Report, Fault> {
+    pub async fn visit(&mut self, travel: Navigation<'_>, view: &ViewOptions, wait: bool) -> Result<Report, Fault> {
         let tab = match travel {
-            Travel::To(url) => {
+            Navigation::To(url) => {
                 self.refuse_if_denied(url)?;
                 self.session.tabs.current()
             }
@@ -42,26 +42,27 @@ impl Turn<'_> {
     async fn fit_to_leave<'t>(
         &mut self,
         tab: Arc<Tab>,
-        travel: Travel<'t>,
+        travel: Navigation<'t>,
         last_url: &'t str,
         report: &mut Report,
-    ) -> Result<(Arc<Tab>, Travel<'t>), Fault> {
+    ) -> Result<(Arc<Tab>, Navigation<'t>), Fault> {
         let tabs = &self.session.tabs;
-        if let Some(dialog) = tabs.hub.dialog() {
-            tabs.hub.answer_dialog(false, None, self.deadline).await?;
+        if let Some(dialog) = tabs.state.dialog() {
+            tabs.state.answer_dialog(false, None, self.deadline).await?;
             report.notes.push(format!("dismissed {dialog}"));
         }
         let crashed = tab.has_crashed();
         // A page that asks again at once would ask for ever.
-        if tab.has_pulse().await && tabs.hub.dialog().is_none() {
+        tab.cancel_navigation();
+        if tab.is_responsive().await && tabs.state.dialog().is_none() {
             return Ok((tab, travel));
         }
         let travel = match travel {
-            Travel::Reload => Travel::To(last_url),
-            Travel::To(_) => travel,
-            Travel::Back | Travel::Forward if crashed => return Err(Fault::Crashed),
-            Travel::Back | Travel::Forward => {
-                tab.unstick().await;
+            Navigation::Reload => Navigation::To(last_url),
+            Navigation::To(_) => travel,
+            Navigation::Back | Navigation::Forward if crashed => return Err(Fault::Crashed),
+            Navigation::Back | Navigation::Forward => {
+                tab.terminate_hung_script().await;
                 return Ok((tab, travel));
             }
         };
@@ -75,25 +76,25 @@ impl Turn<'_> {
     pub async fn travel(
         &mut self,
         tab: &Tab,
-        travel: Travel<'_>,
+        travel: Navigation<'_>,
         view: &ViewOptions,
         wait: bool,
         mut report: Report,
     ) -> Result<Report, Fault> {
         self.memory.streak = None;
         self.memory.inbox.end_phase(tab, Phase::Leaving);
-        let settled = match tab.travel(travel, wait, self.deadline).await {
-            Ok(Arrival::Page(settled)) => settled,
-            Ok(Arrival::Download) => return Ok(report),
+        let settled = match tab.navigate(travel, wait, self.deadline).await {
+            Ok(NavigationOutcome::Page(settled)) => settled,
+            Ok(NavigationOutcome::Download) => return Ok(report),
             Err(Fault::Dialog(dialog)) => return Ok(dialog_report(&dialog, report)),
             Err(fault) => return Err(fault),
         };
         let url = without_credentials(&tab.location().url);
         match travel {
-            Travel::To(asked) if asked.starts_with("http") && !same_address(asked, &url) => {
+            Navigation::To(asked) if asked.starts_with("http") && !same_address(asked, &url) => {
                 report.notes.push(format!("redirected to {}", short_url(&url)));
             }
-            Travel::To(_) => {}
+            Navigation::To(_) => {}
             _ => (report.verdict, report.headline) = (Some(Verdict::Navigated), short_url(&url)),
         }
         self.show_arrival(tab, &settled, view, report).await
@@ -129,12 +130,12 @@ impl Turn<'_> {
     async fn view_now(&mut self, view: &ViewOptions, wait: bool) -> Result<Report, Fault> {
         let tab = self.any_tab()?;
         let mut report = Report::default();
-        if let Some(dialog) = self.session.tabs.hub.dialog() {
+        if let Some(dialog) = self.session.tabs.state.dialog() {
             return Ok(dialog_report(&dialog, report));
         }
         // A script or a timer may have sent the page on its way since the last command.
-        if wait && tab.is_arriving() {
-            let settled = tab.settle(After::Load, tab.mark(), None, self.deadline).await?;
+        if wait && tab.has_unread_navigation() {
+            let settled = tab.settle(After::Load, tab.log_position(), None, self.deadline).await?;
             note_busy(&mut report, &settled);
         }
         self.check_page(&tab)?;

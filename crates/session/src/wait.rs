@@ -46,7 +46,7 @@ impl Turn<'_> {
 
     /// The report's first line, and whether what was waited for is on the page now.
     async fn wait_for(&mut self, until: &Until) -> Result<(Report, bool), Fault> {
-        let hub = &self.session.tabs.hub;
+        let hub = &self.session.tabs.state;
         match until {
             Until::Millis(millis) => {
                 let pause = Duration::from_millis(*millis);
@@ -55,7 +55,7 @@ impl Turn<'_> {
                         Error::new(Code::InvalidArguments, "--ms is longer than the timeout; raise --timeout").into()
                     );
                 }
-                hub.pause(Deadline::brief(pause)).await?;
+                hub.pause(Deadline::after(pause)).await?;
                 return Ok((Report::text(format!("waited {millis} ms")), false));
             }
             Until::Js(_) => self.refuse_if_read_only("`wait --js`")?,
@@ -73,10 +73,12 @@ impl Turn<'_> {
                 {
                     failure = Some(error)
                 }
-                Err(Fault::Timeout(_)) if !tab.has_pulse().await => {
-                    return Err(Fault::Timeout("the page, which does not respond".into()));
+                Err(Fault::Timeout(_)) => {
+                    tab.cancel_navigation();
+                    if !tab.is_responsive().await {
+                        return Err(Fault::Timeout("the page, which does not respond".into()));
+                    }
                 }
-                Err(Fault::Timeout(_)) => {}
                 Err(fault) => return Err(fault),
             }
             // A page that is slow to read is given as long again to get on with its work.
@@ -114,8 +116,8 @@ impl Turn<'_> {
                 }
             }
             Until::Url(part) if tab.location().url.contains(part) => {
-                if tab.is_arriving() {
-                    tab.settle(After::Load, tab.mark(), None, self.deadline).await?;
+                if tab.has_unread_navigation() {
+                    tab.settle(After::Load, tab.log_position(), None, self.deadline).await?;
                 }
                 Some(format!("at {}", short_url(&tab.location().url)))
             }

@@ -6,12 +6,12 @@ const TICKABLE = "input[type=checkbox],input[type=radio],[aria-checked],[aria-pr
 /**
  * The control that a label or a wrapper stands for.
  * @param {Node} node
- * @param {"text" | "tick" | "choice" | "file"} purpose
+ * @param {"text" | "check" | "choice" | "file"} purpose
  * @returns {Element}
  */
 function controlFor(node, purpose) {
   const element = elementOf(node);
-  const selector = { text: `${TYPABLE},select`, tick: TICKABLE, choice: "select", file: "input[type=file]" }[purpose];
+  const selector = { text: `${TYPABLE},select`, check: TICKABLE, choice: "select", file: "input[type=file]" }[purpose];
   if (element.matches(selector)) return element;
   const label = nearest(element, "label");
   if (label instanceof HTMLLabelElement && label.control && !element.matches(CONTROLS)) return label.control;
@@ -19,7 +19,7 @@ function controlFor(node, purpose) {
     return lineage(element).findLast((each) => each instanceof HTMLElement && each.isContentEditable) ?? element;
   }
   const inner = [...descend(element)].filter((each) => each instanceof Element && each.matches(selector));
-  const usable = /** @type {Element[]} */ (inner).filter((each) => purpose === "file" || purpose === "tick" || isShown(each));
+  const usable = /** @type {Element[]} */ (inner).filter((each) => purpose === "file" || purpose === "check" || isShown(each));
   return usable.length === 1 ? usable[0] : element;
 }
 
@@ -38,7 +38,7 @@ function widgetFor(control) {
 
 /**
  * @param {Node} node
- * @param {"text" | "tick" | "choice" | "file"} purpose
+ * @param {"text" | "check" | "choice" | "file"} purpose
  */
 function fieldFor(node, purpose) {
   const control = controlFor(node, purpose);
@@ -89,7 +89,7 @@ function field(element) {
     kind: kindOf(element),
     type: input?.type ?? element.role ?? element.localName,
     value: valued?.value ?? (isDrawnSlider(element) ? element.ariaValueNow : element instanceof HTMLElement ? element.innerText : ""),
-    shown: textOf(around, 500, isShown),
+    widget_text: textOf(around, 500, isShown),
     secret: isSecret(element),
     connected: element.isConnected,
     disabled: isDisabled(element),

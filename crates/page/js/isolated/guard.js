@@ -8,7 +8,7 @@ const KEY_EVENTS = ["keydown", "beforeinput", "input"];
  * @property {Element | null} element null accepts any
  * @property {boolean} moved the pointer has come over it
  * @property {"hit" | "missed" | null} press
- * @property {"moved" | "covered" | "replaced" | null} slip why the release did not reach what the press did
+ * @property {"moved" | "covered" | "replaced" | null} missed_release why the release did not reach what the press did
  * @property {boolean} canvas the press was on a canvas
  * @property {number} keys
  * @property {number} until so that a daemon that dies cannot leave the page deaf
@@ -33,7 +33,7 @@ function checkInput(event) {
   const reached = () => event.composedPath().includes(/** @type {Element} */ (element)) || onTarget();
   if (event.type === "pointermove") guard.moved = true;
   else if (event.type === "pointerdown") guard.press ??= reached() ? "hit" : "missed";
-  else if (event.type === "pointerup" && element && !reached()) guard.slip ??= slipOf(element, event);
+  else if (event.type === "pointerup" && element && !reached()) guard.missed_release ??= slipOf(element, event);
   if (event.type === "pointerdown") guard.canvas = elementAt(event.clientX, event.clientY) instanceof HTMLCanvasElement;
   if (guard.press === "missed" && event.type !== "pointermove") {
     event.preventDefault();
@@ -63,7 +63,7 @@ listenToInput();
 function arm(node) {
   listenToInput(); // `document.open` drops listeners.
   const element = node && elementOf(node);
-  guard = { element, moved: false, press: null, slip: null, canvas: false, keys: 0, until: performance.now() + 30000 };
+  guard = { element, moved: false, press: null, missed_release: null, canvas: false, keys: 0, until: performance.now() + 30000 };
 }
 
 /**
@@ -77,7 +77,7 @@ function hovering(point) {
 
 function disarm() {
   // Where no listener runs, no script can move anything either.
-  const { press = null, slip = null, canvas = false, keys = 0 } = isScriptless() ? { ...guard, press: "hit", keys: 1 } : guard ?? {};
+  const { press = null, missed_release = null, canvas = false, keys = 0 } = isScriptless() ? { ...guard, press: "hit", keys: 1 } : guard ?? {};
   guard = null;
-  return { press, slip, canvas, keys };
+  return { press, missed_release, canvas, keys };
 }

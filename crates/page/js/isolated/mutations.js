@@ -191,7 +191,7 @@ let effectsAtScan = 0;
 /** What a walk reports of the time since the last one. */
 function takeObservations() {
   const observations = {
-    ticking: [...ticking].filter((element) => element.isConnected && ![...affected].some((each) => encloses(element, each))),
+    self_updating: [...ticking].filter((element) => element.isConnected && ![...affected].some((each) => encloses(element, each))),
     restyled: acting ? restylings() : [],
   };
   if (!acting) forgetChanges();

@@ -42,7 +42,7 @@ function positionOf(scroller, vertical) {
   const [at, size, length] = vertical
     ? [scroller.scrollTop, scroller.clientHeight, scroller.scrollHeight]
     : [Math.abs(scroller.scrollLeft), scroller.clientWidth, scroller.scrollWidth];
-  return { at: Math.round(at), size, most: Math.max(length - size, 0) };
+  return { at: Math.round(at), size, max: Math.max(length - size, 0) };
 }
 
 /**

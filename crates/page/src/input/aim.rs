@@ -22,7 +22,7 @@ pub struct Point {
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize)]
-pub struct Needs {
+pub struct Requirements {
     pub enabled: bool,
     pub editable: bool,
     /// What is being dragged lies over where it is going.
@@ -97,11 +97,11 @@ impl Tab {
     pub async fn aim(
         &self,
         element: &ElementHandle,
-        needs: Needs,
+        needs: Requirements,
         drawn: Option<&CanvasText>,
         deadline: Deadline,
     ) -> Result<Result<Aim, Obstacle>, Fault> {
-        let (patience, for_motion) = (deadline.patience(OBSTACLE_PATIENCE), deadline.patience(MOTION_PATIENCE));
+        let (patience, for_motion) = (deadline.soft_limit(OBSTACLE_PATIENCE), deadline.soft_limit(MOTION_PATIENCE));
         let (mut scrolls, mut scroll) = (0, None);
         loop {
             let obstacle = match self.aim_once(element, needs, drawn, scroll.take(), deadline).await? {
@@ -119,20 +119,20 @@ impl Tab {
                 _ if patience.passed() => return Ok(Err(obstacle)),
                 _ => {}
             }
-            self.hub.pause(deadline.within(Duration::from_millis(25))).await?;
+            self.session.pause(deadline.within(Duration::from_millis(25))).await?;
         }
     }
 
     /// After hovering has moved the element or covered it. None when it is out of reach now.
     pub async fn aim_again(&self, aim: &Aim, deadline: Deadline) -> Result<Option<Aim>, Fault> {
         let Some(element) = &aim.element else { return Ok(None) };
-        Ok(self.aim(element, Needs::default(), aim.drawn.as_ref(), deadline).await?.ok())
+        Ok(self.aim(element, Requirements::default(), aim.drawn.as_ref(), deadline).await?.ok())
     }
 
     async fn aim_once(
         &self,
         element: &ElementHandle,
-        needs: Needs,
+        needs: Requirements,
         drawn: Option<&CanvasText>,
         scroll: Option<u32>,
         deadline: Deadline,

@@ -4,7 +4,7 @@ use browse_protocol::{Code, Error};
 use browse_view::quote;
 
 use crate::input::pointer::missed;
-use crate::{Chord, Deadline, ElementHandle, Fault, Field, Needs, Press, Tab, clip};
+use crate::{Chord, Deadline, ElementHandle, Fault, Field, Press, Requirements, Tab, clip};
 
 const MOST_LISTED: usize = 25;
 
@@ -106,11 +106,11 @@ impl Tab {
         for (nth, option) in indexes.iter().filter_map(|index| field.options.get(*index)).enumerate() {
             let element = self.element(select.sibling_id(option.node), deadline).await?;
             let unreachable = || missed(&format!("the option {} cannot be reached", quote(&option.label)));
-            let aim = self.aim(&element, Needs::default(), None, deadline).await?.map_err(|_| unreachable())?;
+            let aim = self.aim(&element, Requirements::default(), None, deadline).await?.map_err(|_| unreachable())?;
             if !self.hover(&aim, deadline).await? {
                 return Err(unreachable());
             }
-            self.press_mouse(&aim, if nth == 0 { Press::Click } else { Press::Adding }, deadline).await?;
+            self.press_mouse(&aim, if nth == 0 { Press::Click } else { Press::AddToSelection }, deadline).await?;
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::input::pointer::missed;
-use crate::{Aim, Deadline, ElementHandle, Fault, Needs, Point, Tab};
+use crate::{Aim, Deadline, ElementHandle, Fault, Point, Requirements, Tab};
 
 /// Pages start a drag only after a few pixels, and sort lists by the moves on the way.
 const STEPS: u32 = 8;
@@ -59,7 +59,8 @@ impl Tab {
     }
 
     async fn destination(&self, element: &ElementHandle, deadline: Deadline) -> Result<Point, Fault> {
-        let aim = self.aim(element, Needs { through_cover: true, ..Needs::default() }, None, deadline).await?;
+        let aim =
+            self.aim(element, Requirements { through_cover: true, ..Requirements::default() }, None, deadline).await?;
         aim.map(|aim| aim.point)
             .map_err(|_| missed("the place to drop went away during the drag, which was called off"))
     }

@@ -16,7 +16,7 @@ const MOST_STEPS: f64 = 5000.0;
 #[serde(rename_all = "lowercase")]
 pub enum Purpose {
     Text,
-    Tick,
+    Check,
     Choice,
     File,
 }
@@ -47,7 +47,7 @@ pub struct Field {
     pub type_name: String,
     pub value: String,
     /// The text of the widget around it.
-    pub shown: String,
+    pub widget_text: String,
     pub secret: bool,
     pub connected: bool,
     pub disabled: bool,

@@ -43,7 +43,7 @@ impl Tab {
         for (index, key) in keys.iter().enumerate() {
             if index + 1 == keys.len() {
                 // What the page said of the half-typed text is of no interest.
-                self.hub.timeline().mute_messages(self.number);
+                self.session.timeline().mute_messages(self.number);
             }
             let mut chars = key.chars();
             match (chars.next(), chars.next()) {

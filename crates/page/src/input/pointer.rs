@@ -20,13 +20,13 @@ pub enum Press {
     Double,
     Right,
     /// A click with the key that adds to a selection.
-    Adding,
+    AddToSelection,
 }
 
 /// How a press that hit its element ended.
 #[derive(Debug, Clone, Copy, Default, Deserialize)]
-pub struct Landing {
-    pub slip: Option<Slip>,
+pub struct ClickOutcome {
+    pub missed_release: Option<MissedRelease>,
     /// It was on a canvas, of which only the text can be observed.
     pub canvas: bool,
 }
@@ -34,7 +34,7 @@ pub struct Landing {
 /// Why the release did not reach the element, which then got no click.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Slip {
+pub enum MissedRelease {
     Moved,
     /// As by a menu that opens on the press.
     Covered,
@@ -46,7 +46,7 @@ pub enum Slip {
 pub(crate) struct Receipt {
     press: Option<String>,
     #[serde(flatten)]
-    landing: Landing,
+    landing: ClickOutcome,
     pub keys: u32,
 }
 
@@ -105,19 +105,19 @@ impl Tab {
     }
 
     /// Presses where [`Tab::hover`] has put the pointer.
-    pub async fn press_mouse(&self, aim: &Aim, press: Press, deadline: Deadline) -> Result<Landing, Fault> {
+    pub async fn press_mouse(&self, aim: &Aim, press: Press, deadline: Deadline) -> Result<ClickOutcome, Fault> {
         let button = if press == Press::Right { "right" } else { "left" };
-        let modifiers = if press == Press::Adding { crate::input::keys::PRIMARY } else { 0 };
+        let modifiers = if press == Press::AddToSelection { crate::input::keys::PRIMARY } else { 0 };
         // Sent together: the less time between them, the less can move.
         let events = (1..=if press == Press::Double { 2 } else { 1 }).flat_map(|count| {
             ["mousePressed", "mouseReleased"].map(|kind| self.mouse(kind, aim.point, button, count, modifiers))
         });
         try_join_all(events.collect::<Vec<_>>().into_iter().map(|event| self.reply(event, deadline))).await?;
-        let Some(receipt) = self.receipt(&aim.agent, deadline).await? else { return Ok(Landing::default()) };
+        let Some(receipt) = self.receipt(&aim.agent, deadline).await? else { return Ok(ClickOutcome::default()) };
         match receipt.press.as_deref() {
             _ if receipt.hit() => Ok(receipt.landing),
             // A bare point may lie on another frame.
-            None if aim.element.is_none() => Ok(Landing::default()),
+            None if aim.element.is_none() => Ok(ClickOutcome::default()),
             None => Err(missed("the click never reached the element's frame")),
             Some(_) => Err(missed("something else came under the pointer, so the click was withheld")),
         }
@@ -134,12 +134,12 @@ impl Tab {
                 receipt => receipt.map(Some),
             },
             // Chrome holds calls back while a navigation is pending.
-            Some(()) = self.hub.until(deadline, leaving) => Ok(None),
+            Some(()) = self.session.until(deadline, leaving) => Ok(None),
         }
     }
 
     /// Stops guarding the frames, after input that needs no receipt or was cut short.
-    pub fn stand_down(&self) {
+    pub fn disarm_input_guards(&self) {
         self.agents().iter().for_each(|agent| agent.tell("disarm", []));
     }
 }

@@ -15,14 +15,14 @@ const SCREEN_SHARE: f64 = 0.8;
 pub struct Scrolled {
     pub from: f64,
     pub to: f64,
-    pub most: f64,
+    pub max: f64,
 }
 
 #[derive(Deserialize)]
 struct Position {
     at: f64,
     size: f64,
-    most: f64,
+    max: f64,
 }
 
 #[derive(Deserialize)]
@@ -50,17 +50,17 @@ impl Tab {
         let step = pixels.map_or((position.size * SCREEN_SHARE).round(), f64::from);
         // No further than there is room, or the rest would scroll the page around the area.
         let delta = match direction {
-            Direction::Down => step.min(position.most - position.at),
+            Direction::Down => step.min(position.max - position.at),
             Direction::Up => -step.min(position.at),
             Direction::Right => step,
             Direction::Left => -step,
-            Direction::Bottom => position.most - position.at,
+            Direction::Bottom => position.max - position.at,
             Direction::Top => -position.at,
         };
         // A page that scrolls by its own handler has no room that we can see.
         let delta = match direction {
-            Direction::Down | Direction::Bottom if position.most == 0.0 => step,
-            Direction::Up | Direction::Top if position.most == 0.0 => -step,
+            Direction::Down | Direction::Bottom if position.max == 0.0 => step,
+            Direction::Up | Direction::Top if position.max == 0.0 => -step,
             _ => delta,
         };
         let point = match point {
@@ -73,7 +73,7 @@ impl Tab {
         }
         let by_script = if point.is_none() { delta } else { 0.0 };
         let end: Position = self.run(&agent, "finishScroll", [arg(vertical), arg(by_script)], deadline).await?;
-        Ok(Scrolled { from: position.at, to: end.at, most: end.most })
+        Ok(Scrolled { from: position.at, to: end.at, max: end.max })
     }
 
     pub async fn wheel(&self, point: Point, across: f64, down: f64, deadline: Deadline) -> Result<(), Fault> {

@@ -28,7 +28,7 @@ impl Tab {
     pub async fn upload_by_click(&self, aim: &Aim, paths: &[PathBuf], deadline: Deadline) -> Result<bool, Fault> {
         self.press_mouse(aim, Press::Click, deadline).await?;
         let opened = || self.obstruction().map(Err).or_else(|| self.state().chooser.take().map(Ok));
-        let Some(chooser) = self.hub.until(deadline.patience(CHOOSER_PATIENCE), opened).await.transpose()? else {
+        let Some(chooser) = self.session.until(deadline.soft_limit(CHOOSER_PATIENCE), opened).await.transpose()? else {
             return Ok(false);
         };
         let Some(input) = chooser.input else {

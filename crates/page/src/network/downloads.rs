@@ -47,27 +47,27 @@ impl Downloads {
             return;
         }
         let Ok(params) = event.params.parse::<Value>() else { return };
-        let (hub, id) = (tabs.hub.clone(), text(&params["guid"]).to_owned());
+        let (session, id) = (tabs.state.clone(), text(&params["guid"]).to_owned());
         if event.method == "Browser.downloadWillBegin" && tabs.has_frame(text(&params["frameId"])) {
-            hub.shared().downloads.insert(id, safe_name(text(&params["suggestedFilename"])));
-            return hub.signal();
+            session.shared().downloads.insert(id, safe_name(text(&params["suggestedFilename"])));
+            return session.signal();
         }
-        let name = hub.shared().downloads.get(&id).cloned();
+        let name = session.shared().downloads.get(&id).cloned();
         let (Some(name), "completed" | "canceled") = (name, text(&params["state"])) else { return };
         let staged = self.staging.as_ref().map(|staging| staging.join(safe_name(&id)));
         tokio::task::spawn_blocking(move || {
-            let folder = hub.settings().downloads.clone();
+            let folder = session.settings().downloads.clone();
             let path = match staged {
                 _ if params["state"] == "canceled" => Err(io::Error::other("it broke off")),
                 Some(staged) => move_into(&staged, &folder, &name),
                 None => Ok(params["filePath"].as_str().unwrap_or(&name).into()),
             };
-            hub.notify(match path {
+            session.notify(match path {
                 Ok(path) => Notice::Downloaded { path, bytes: params["receivedBytes"].as_f64().unwrap_or(0.0) as u64 },
                 Err(error) => Notice::DownloadFailed { name, reason: error.to_string() },
             });
-            hub.shared().downloads.remove(&id);
-            hub.signal();
+            session.shared().downloads.remove(&id);
+            session.signal();
         });
     }
 }

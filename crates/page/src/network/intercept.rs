@@ -26,14 +26,14 @@ pub(crate) fn enable(channel: &Channel, settings: &Settings) {
 
 pub(crate) fn on_request(tab: &Tab, channel: &Channel, params: &Value) {
     let (id, url) = (&params["requestId"], text(&params["request"]["url"]));
-    let settings = tab.hub.settings();
+    let settings = tab.session.settings();
     if settings.allowed_hosts.as_ref().is_some_and(|hosts| !host_allowed(url, hosts)) {
         drop(settings);
         let navigation = params["resourceType"] == "Document" && params["frameId"] == tab.target;
         // An aborted navigation leaves the page as it was; a blocked one would replace it with an error page.
         let reason = if navigation { "Aborted" } else { "BlockedByClient" };
         if navigation {
-            tab.hub.notify(Notice::Blocked { url: url.to_owned() });
+            tab.session.notify(Notice::Blocked { url: url.to_owned() });
         }
         return send(channel, "Fetch.failRequest", json!({ "requestId": id, "errorReason": reason }));
     }
@@ -50,7 +50,7 @@ pub(crate) fn on_request(tab: &Tab, channel: &Channel, params: &Value) {
 
 pub(crate) fn on_challenge(tab: &Tab, channel: &Channel, params: &Value) {
     let from_proxy = params["authChallenge"]["source"] == "Proxy";
-    let settings = tab.hub.settings();
+    let settings = tab.session.settings();
     let credentials = match from_proxy {
         true => settings.proxy_auth.clone(),
         false => settings.http_auth.clone().filter(|_| is_trusted(&settings, text(&params["request"]["url"]))),

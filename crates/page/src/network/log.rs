@@ -61,7 +61,7 @@ impl RequestEntry {
 
 /// A moment in a tab's journal.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Mark {
+pub struct LogPosition {
     logged: u64,
     requested: u64,
 }
@@ -71,8 +71,8 @@ pub(crate) struct Journal {
     console: VecDeque<ConsoleEntry>,
     requests: VecDeque<RequestEntry>,
     /// How many entries there have been, and how many of them the user has cleared.
-    now: Mark,
-    cleared: Mark,
+    now: LogPosition,
+    cleared: LogPosition,
     last_traffic: Option<Instant>,
     top_loader: String,
 }
@@ -160,7 +160,7 @@ impl Journal {
     }
 
     /// A script or a style sheet that was asked for since `mark` and is still on its way.
-    pub fn pending_code(&self, mark: Mark) -> Option<&RequestEntry> {
+    pub fn pending_code(&self, mark: LogPosition) -> Option<&RequestEntry> {
         let recent = self.requests.iter().rev().take_while(|entry| entry.number > mark.requested);
         // A frame that is written anew drops the bodies that it was reading, without an event.
         let is_read = |entry: &RequestEntry| entry.loader == self.top_loader && !entry.failed();
@@ -170,7 +170,7 @@ impl Journal {
     }
 
     /// Whether a script that another has asked for since `mark` has only just come, and may not have run yet.
-    pub fn has_new_code(&self, mark: Mark) -> bool {
+    pub fn has_new_code(&self, mark: LogPosition) -> bool {
         let mut recent = self.requests.iter().rev().take_while(|entry| entry.number > mark.requested);
         recent.any(|entry| {
             entry.kind == "script" && entry.by_script && entry.ended.is_some_and(|at| at.elapsed() < COMPILING)
@@ -202,7 +202,7 @@ impl RequestEntry {
 }
 
 impl Tab {
-    pub fn mark(&self) -> Mark {
+    pub fn log_position(&self) -> LogPosition {
         self.state().journal.now
     }
 
@@ -229,12 +229,12 @@ impl Tab {
         (kept, dropped)
     }
 
-    pub fn requests_since(&self, mark: Mark) -> Vec<RequestEntry> {
+    pub fn requests_since(&self, mark: LogPosition) -> Vec<RequestEntry> {
         self.state().journal.requests.iter().filter(|entry| entry.number > mark.requested).cloned().collect()
     }
 
     /// Uncaught exceptions since `mark`, less those that a timer of the page's was throwing over and over already.
-    pub fn exceptions_since(&self, mark: Mark) -> Vec<ConsoleEntry> {
+    pub fn exceptions_since(&self, mark: LogPosition) -> Vec<ConsoleEntry> {
         let state = self.state();
         let thrown = state.journal.console.iter().filter(|entry| entry.level == "exception");
         let (new, old): (Vec<_>, Vec<_>) = thrown.partition(|entry| entry.number > mark.logged);

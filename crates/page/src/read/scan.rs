@@ -27,7 +27,7 @@ pub(crate) struct Scan {
 /// What the page's mutations have shown of their causes.
 #[derive(Clone, Deserialize)]
 pub(crate) struct Seen {
-    pub ticking: Vec<BackendId>,
+    pub self_updating: Vec<BackendId>,
     pub restyled: Vec<Restyling>,
 }
 

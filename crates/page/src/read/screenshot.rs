@@ -21,10 +21,10 @@ struct Area {
     height: f64,
 }
 
-pub struct Picture {
+pub struct Screenshot {
     pub bytes: Vec<u8>,
     /// The page's full height, when the picture had to stop short of it.
-    pub cut_from: Option<u64>,
+    pub full_height: Option<u64>,
 }
 
 impl Tab {
@@ -35,9 +35,9 @@ impl Tab {
         element: Option<&ElementHandle>,
         full: bool,
         deadline: Deadline,
-    ) -> Result<Picture, Fault> {
+    ) -> Result<Screenshot, Fault> {
         let mut params = json!({ "format": format });
-        let mut cut_from = None;
+        let mut full_height = None;
         if element.is_some() || full {
             let on_screen = match element {
                 Some(element) => Some(self.area_of(element, deadline).await?),
@@ -51,14 +51,14 @@ impl Tab {
                     Area::deserialize(&metrics["cssContentSize"]).map_err(|error| Fault::Refused(error.to_string()))?
                 }
             };
-            cut_from = (area.height > LONGEST_SIDE).then_some(area.height as u64);
+            full_height = (area.height > LONGEST_SIDE).then_some(area.height as u64);
             let (width, height) = (area.width.min(LONGEST_SIDE), area.height.min(LONGEST_SIDE));
             params["clip"] = json!({ "x": area.x, "y": area.y, "width": width, "height": height, "scale": 1 });
             params["captureBeyondViewport"] =
                 json!(width > viewport("clientWidth") || height > viewport("clientHeight"));
         }
         let reply: Value = self.ask(self.channel.call("Page.captureScreenshot", params), deadline).await?;
-        Ok(Picture { bytes: decode(text(&reply["data"]))?, cut_from })
+        Ok(Screenshot { bytes: decode(text(&reply["data"]))?, full_height })
     }
 
     /// Scrolls the element into view, and gives its box in the top frame's viewport.

@@ -54,7 +54,7 @@ pub struct PageSnapshot {
     pub capture: Arc<Capture>,
     pub document: Arc<Document>,
     /// Elements that only the page's own clocks and polls have changed.
-    pub ticking: Vec<ElementId>,
+    pub self_updating: Vec<ElementId>,
     /// What the action in progress has restyled: the element, its text, and how.
     pub restyled: Vec<(ElementId, String, String)>,
     /// The walk of each frame that this is true to.
@@ -63,15 +63,15 @@ pub struct PageSnapshot {
 
 impl PageSnapshot {
     /// Whether some tree was pieced together from regions.
-    pub fn is_pieced(&self) -> bool {
+    pub fn is_patched(&self) -> bool {
         self.capture.raw_trees().is_none()
     }
 
     /// Whether a rare style, which no fingerprint holds, may have changed text outside the regions that were read.
-    pub fn may_lack_a_change_since(&self, before: &Self) -> bool {
+    pub fn may_miss_changes_since(&self, before: &Self) -> bool {
         let same_layout = self.walks.len() == before.walks.len()
             && self.walks.iter().zip(&before.walks).all(|(now, then)| now.has_layout_of(then));
-        self.is_pieced() && !same_layout
+        self.is_patched() && !same_layout
     }
 }
 
@@ -102,11 +102,11 @@ impl Capture {
 
 impl Tab {
     pub async fn read(&self, freshness: Freshness, deadline: Deadline) -> Result<Arc<PageSnapshot>, Fault> {
-        self.read_and(freshness, deadline, |_| {}).await
+        self.read_with(freshness, deadline, |_| {}).await
     }
 
     /// `beside` gets the capture as soon as its bytes are in, so that it can be stored while it is parsed.
-    pub async fn read_and(
+    pub async fn read_with(
         &self,
         freshness: Freshness,
         deadline: Deadline,
@@ -129,7 +129,7 @@ impl Tab {
     ) -> Result<Arc<PageSnapshot>, Fault> {
         let (frames, last, load) = {
             let state = self.state();
-            (state.frames.in_order(), state.last_reading.clone(), state.loads)
+            (state.frames.in_order(), state.last_snapshot.clone(), state.loads)
         };
         let known = last.as_deref().filter(|_| freshness != Freshness::Fresh);
         let reads = frames.iter().enumerate().map(|(index, frame)| async move {
@@ -147,7 +147,7 @@ impl Tab {
         for (frame, (owner, read)) in frames.iter().zip(reads) {
             gathered.add(frame, owner, read)?;
         }
-        let Gathered { trees, mut facts, walks, ticking, restyled, .. } = gathered;
+        let Gathered { trees, mut facts, walks, self_updating, restyled, .. } = gathered;
         facts.status = self.state().status;
 
         let (capture, document) = match last.filter(|last| last.capture.is_same(&trees, &facts)) {
@@ -162,13 +162,13 @@ impl Tab {
                 (capture, Arc::new(document))
             }
         };
-        let reading = Arc::new(PageSnapshot { capture, document, ticking, restyled, walks });
+        let reading = Arc::new(PageSnapshot { capture, document, self_updating, restyled, walks });
         let mut state = self.state();
         if state.loads != load {
             return Err(Fault::Gone);
         }
         state.title = reading.document.title().to_owned();
-        state.last_reading = Some(reading.clone());
+        state.last_snapshot = Some(reading.clone());
         Ok(reading)
     }
 
@@ -210,7 +210,7 @@ impl Tab {
             Some((known.capture.frames.get(index)?, known.walks.get(index)?))
         });
         let whole_tree = || {
-            self.hub.whole_trees_read.fetch_add(1, Ordering::Relaxed);
+            self.session.whole_trees_read.fetch_add(1, Ordering::Relaxed);
             agent.channel.call("Accessibility.getFullAXTree", json!({ "frameId": frame.id }))
         };
 
@@ -286,7 +286,7 @@ struct Gathered {
     trees: Vec<FrameTree>,
     facts: Facts,
     walks: Vec<Walk>,
-    ticking: Vec<ElementId>,
+    self_updating: Vec<ElementId>,
     restyled: Vec<(ElementId, String, String)>,
     /// For each frame taken so far: its id, its document, and its frame elements that are on show.
     parents: Vec<(String, DocumentId, Vec<BackendId>)>,
@@ -320,7 +320,7 @@ impl Gathered {
         };
         let scan = walk.scan.clone();
         let id = |node| ElementId { document: scan.document, node, part: 0 };
-        self.ticking.extend(walk.seen.ticking.iter().copied().map(id));
+        self.self_updating.extend(walk.seen.self_updating.iter().copied().map(id));
         self.restyled
             .extend(walk.seen.restyled.iter().map(|each| (id(each.element), each.text.clone(), each.change.clone())));
         self.parents.push((frame.id.clone(), scan.document, scan.frames.clone()));

@@ -109,7 +109,7 @@ impl Tab {
         let create = known.channel.call("Page.createIsolatedWorld", json!({ "frameId": frame, "worldName": WORLD }));
         self.reply(create, deadline).await.map_err(gone_if_refused)?;
         let agent = self.state().frames.get(frame).and_then(IsolatedWorld::of).ok_or(Fault::Gone)?;
-        let source = json!({ "expression": self.hub.scripts.agent, "uniqueContextId": agent.world.unique });
+        let source = json!({ "expression": self.session.scripts.agent, "uniqueContextId": agent.world.unique });
         send(&agent.channel, "Runtime.evaluate", source);
         Ok(agent)
     }

@@ -34,7 +34,7 @@ impl Tab {
             "Inspector.targetCrashed" if channel.id() == self.channel.id() => self.end(Fault::Crashed),
             "Page.javascriptDialogOpening" => self.on_dialog(channel, &params),
             "Page.javascriptDialogClosed" => {
-                self.hub.shared().dialogs.retain(|dialog| dialog.channel.id() != channel.id());
+                self.session.shared().dialogs.retain(|dialog| dialog.channel.id() != channel.id());
                 if params["result"] == false {
                     // Staying on the page calls off the navigation that asked.
                     self.state().frames.top_mut().navigating = None;
@@ -50,23 +50,23 @@ impl Tab {
             "Fetch.authRequired" => intercept::on_challenge(self, channel, &params),
             "Runtime.bindingCalled" => {
                 if let Ok(message) = serde_json::from_str(text(&params["payload"])) {
-                    self.hub.timeline().add_message(self.number, message);
+                    self.session.timeline().add_message(self.number, message);
                 }
             }
             _ => {
                 if method == "Page.frameRequestedNavigation" && is_foreign(text(&params["url"])) {
-                    self.hub.notify(Notice::Foreign { url: text(&params["url"]).to_owned() });
+                    self.session.notify(Notice::ExternalProtocol { url: text(&params["url"]).to_owned() });
                 }
                 let mut state = self.state();
                 let loads = state.loads;
                 state.journal.on_event(channel, method, &params);
                 state.on_frame_event(channel, method, &params);
                 if state.loads != loads {
-                    self.hub.timeline().mark_gone(self.number, |_| true);
+                    self.session.timeline().mark_gone(self.number, |_| true);
                 }
             }
         }
-        self.hub.signal();
+        self.session.signal();
     }
 
     fn on_frame_target(self: &Arc<Self>, parent: &Channel, params: &Value) {
@@ -92,13 +92,13 @@ impl Tab {
 
     fn on_dialog(&self, channel: &Channel, params: &Value) {
         let (kind, message) = (text(&params["type"]), clip(text(&params["message"]), LONGEST_DIALOG));
-        let leaving = kind == "beforeunload" && self.hub.shared().leaving;
+        let leaving = kind == "beforeunload" && self.session.shared().leaving;
         if kind == "alert" || leaving {
             send(channel, "Page.handleJavaScriptDialog", json!({ "accept": true }));
-            return self.hub.notify(if leaving { Notice::LeftUnsaved } else { Notice::Alert(message) });
+            return self.session.notify(if leaving { Notice::LeftUnsaved } else { Notice::Alert(message) });
         }
         let default = clip(text(&params["defaultPrompt"]), LONGEST_DIALOG);
-        self.hub.shared().dialogs.push(Dialog {
+        self.session.shared().dialogs.push(Dialog {
             kind: kind.to_owned(),
             text: message,
             default,
@@ -123,7 +123,7 @@ impl Tab {
             trees.extend(tree["childFrames"].as_array().into_iter().flatten());
         }
         drop(state);
-        self.hub.signal();
+        self.session.signal();
     }
 }
 
@@ -203,7 +203,7 @@ impl State {
             failed.then(|| request.and_then(|request| request.failure).unwrap_or_else(|| "net::ERR_FAILED".into()));
         self.loads += 1;
         self.title.clear();
-        self.last_reading = None;
+        self.last_snapshot = None;
     }
 }
 

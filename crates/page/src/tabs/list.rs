@@ -17,7 +17,7 @@ use crate::tabs::tab::send;
 use crate::{Deadline, Fault, Notice, SessionState, Settings, Tab};
 
 pub struct Tabs {
-    pub hub: Arc<SessionState>,
+    pub state: Arc<SessionState>,
     connection: Connection,
     context: Option<String>,
     /// The browser is ours, so pausing its new tabs and redirecting its downloads disturbs nobody.
@@ -52,7 +52,7 @@ impl Tabs {
     pub fn new(connection: Connection, context: Option<String>, launched: bool, settings: Settings) -> Arc<Self> {
         Arc::new(Self {
             downloads: Downloads::new(&settings.downloads, launched),
-            hub: Arc::new(SessionState::new(settings)),
+            state: Arc::new(SessionState::new(settings)),
             connection,
             context,
             launched,
@@ -81,7 +81,7 @@ impl Tabs {
         }
     }
 
-    /// Applies the hub's settings after they have changed.
+    /// Applies the session's settings after they have changed.
     pub fn reconfigure(&self) {
         self.all().iter().for_each(|tab| tab.reconfigure());
     }
@@ -97,12 +97,12 @@ impl Tabs {
             params["browserContextId"] = json!(context);
         }
         // A tab that is made after we have given up on it would be nobody's.
-        let patient = Deadline::brief(deadline.left().max(Duration::from_secs(10)));
+        let patient = Deadline::after(deadline.left().max(Duration::from_secs(10)));
         let created = self.browser(patient).await?.call("Target.createTarget", params);
-        let created: Value = self.hub.browser_call(created, patient).await?.parse()?;
+        let created: Value = self.state.browser_call(created, patient).await?.parse()?;
         let tab = self.adopt(text(&created["targetId"]), patient).await?;
         // A renderer that is still starting crashes if a navigation overtakes the calls that set its tab up.
-        self.hub.browser_call(tab.channel.call("Page.getFrameTree", json!({})), patient).await?;
+        self.state.browser_call(tab.channel.call("Page.getFrameTree", json!({})), patient).await?;
         Ok(tab)
     }
 
@@ -162,7 +162,7 @@ impl Tabs {
             false => browser.call("Target.closeTarget", json!({ "targetId": tab.target })),
         };
         // It fails only when the tab or the browser has gone already.
-        let _ = self.hub.browser_call(call, deadline).await;
+        let _ = self.state.browser_call(call, deadline).await;
     }
 
     pub async fn close_all(&self, deadline: Deadline) {
@@ -179,7 +179,7 @@ impl Tabs {
             target_infos: Vec<TargetInfo>,
         }
         let call = self.browser(deadline).await?.call("Target.getTargets", json!({}));
-        let targets: Targets = self.hub.browser_call(call, deadline).await?.parse()?;
+        let targets: Targets = self.state.browser_call(call, deadline).await?.parse()?;
         Ok(targets.target_infos.into_iter().filter(|target| target.kind == "page").collect())
     }
 
@@ -191,14 +191,14 @@ impl Tabs {
     ) -> Result<Arc<Tab>, Fault> {
         let call =
             self.browser(deadline).await?.call("Target.attachToTarget", json!({ "targetId": target, "flatten": true }));
-        let attached: Value = self.hub.browser_call(call, deadline).await?.parse()?;
+        let attached: Value = self.state.browser_call(call, deadline).await?.parse()?;
         Ok(self.add(self.connection.channel(text(&attached["sessionId"])), target, opener))
     }
 
     fn add(&self, channel: Channel, target: &str, opener: Option<u32>) -> Arc<Tab> {
         let mut list = self.list.lock();
         list.numbered += 1;
-        let tab = Tab::attach(&self.hub, &self.connection, channel, target, list.numbered, opener);
+        let tab = Tab::attach(&self.state, &self.connection, channel, target, list.numbered, opener);
         list.tabs.push(tab.clone());
         tab
     }
@@ -222,14 +222,17 @@ impl Tabs {
     /// New tabs are paused until we have set them up. In somebody's own browser, that is done only when a session is
     /// confined, since it means attaching for a moment to every tab there is.
     fn pauses_new_tabs(&self) -> bool {
-        self.launched || self.hub.settings().allowed_hosts.is_some()
+        self.launched || self.state.settings().allowed_hosts.is_some()
     }
 
     async fn browser(self: &Arc<Self>, deadline: Deadline) -> Result<&Channel, Fault> {
         let connect = || async {
             let root = self.connection.root();
-            let attached: Value =
-                self.hub.browser_call(root.call("Target.attachToBrowserTarget", json!({})), deadline).await?.parse()?;
+            let attached: Value = self
+                .state
+                .browser_call(root.call("Target.attachToBrowserTarget", json!({})), deadline)
+                .await?
+                .parse()?;
             let browser = self.connection.channel(text(&attached["sessionId"]));
             let (weak, own) = (Arc::downgrade(self), browser.clone());
             let targets = browser.listen(with_tabs(weak.clone(), move |tabs, event| tabs.on_target_event(&own, event)));
@@ -249,7 +252,7 @@ impl Tabs {
                         seen.lock().push(params["sessionId"].clone());
                     }
                 });
-                self.hub.browser_call(browser.call("Target.setAutoAttach", params), deadline).await?;
+                self.state.browser_call(browser.call("Target.setAutoAttach", params), deadline).await?;
                 drop(meeting);
                 met.lock().iter().for_each(|id| send(&browser, "Target.detachFromTarget", json!({ "sessionId": id })));
             } else {
@@ -283,7 +286,7 @@ impl Tabs {
             ("Target.targetCreated", Some(info), Some(opener)) if self.has_room_for(browser, &info, &opener) => {
                 let tabs = self.clone();
                 tokio::spawn(async move {
-                    let deadline = Deadline::brief(limits::DEFAULT_TIMEOUT);
+                    let deadline = Deadline::after(limits::DEFAULT_TIMEOUT);
                     if let Ok(tab) = tabs.attach(&info.target_id, Some(opener.number), deadline).await {
                         tabs.on_popup(&tab, &opener);
                     }
@@ -292,7 +295,7 @@ impl Tabs {
             ("Target.detachedFromTarget", ..) => {
                 if let Some(tab) = self.all().into_iter().find(|tab| tab.channel.id() == session) {
                     self.forget(&tab);
-                    self.hub.notify(Notice::TabClosed { number: tab.number });
+                    self.state.notify(Notice::TabClosed { number: tab.number });
                 }
             }
             _ => {}
@@ -304,7 +307,7 @@ impl Tabs {
         if !room {
             send(browser, "Target.closeTarget", json!({ "targetId": popup.target_id }));
             opener.state().opening = None;
-            self.hub.notify(Notice::TabRefused);
+            self.state.notify(Notice::TabRefused);
         }
         room
     }
@@ -317,7 +320,7 @@ impl Tabs {
             state.frames.top_mut().navigating = Some(url.clone());
         }
         drop(state);
-        self.hub.notify(Notice::TabOpened { number: tab.number, url });
+        self.state.notify(Notice::TabOpened { number: tab.number, url });
     }
 
     pub(crate) fn has_frame(&self, id: &str) -> bool {

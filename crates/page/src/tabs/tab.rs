@@ -27,7 +27,7 @@ pub struct Tab {
     pub number: u32,
     pub target: String,
     pub opener: Option<u32>,
-    pub(crate) hub: Arc<SessionState>,
+    pub(crate) session: Arc<SessionState>,
     pub(crate) connection: Connection,
     pub(crate) channel: Channel,
     state: Mutex<State>,
@@ -52,7 +52,7 @@ pub(crate) struct State {
     pub drag: Option<Value>,
     /// Requests whose challenge we have answered, and whether it was a proxy's.
     pub challenges: VecDeque<(String, bool)>,
-    pub last_reading: Option<Arc<PageSnapshot>>,
+    pub last_snapshot: Option<Arc<PageSnapshot>>,
     /// An action has begun and not ended.
     pub acting: bool,
     /// The page holds objects for us.
@@ -82,7 +82,7 @@ impl Tab {
     /// Takes charge of a target that `channel` is attached to. All set-up is queued before this returns, so it is in
     /// place before a paused target runs and before any later call.
     pub(crate) fn attach(
-        hub: &Arc<SessionState>,
+        session: &Arc<SessionState>,
         connection: &Connection,
         channel: Channel,
         target: &str,
@@ -102,7 +102,7 @@ impl Tab {
             chooser: None,
             drag: None,
             challenges: VecDeque::new(),
-            last_reading: None,
+            last_snapshot: None,
             acting: false,
             holding: false,
             ended: None,
@@ -112,7 +112,7 @@ impl Tab {
             number,
             target: target.to_owned(),
             opener,
-            hub: hub.clone(),
+            session: session.clone(),
             connection: connection.clone(),
             channel: channel.clone(),
             state: Mutex::new(state),
@@ -131,7 +131,7 @@ impl Tab {
         });
         self.state().listeners.insert(channel.id().to_owned(), (channel.clone(), listening));
 
-        let scripts = &self.hub.scripts;
+        let scripts = &self.session.scripts;
         let add_script = "Page.addScriptToEvaluateOnNewDocument";
         let buffers = json!({ "maxTotalBufferSize": BODY_BUFFER, "maxResourceBufferSize": BODY_BUFFER / 4, "maxPostDataSize": 1 });
         send(channel, "Page.enable", json!({}));
@@ -163,7 +163,7 @@ impl Tab {
     }
 
     fn configure(&self, channel: &Channel) {
-        let settings = self.hub.settings().clone();
+        let settings = self.session.settings().clone();
         intercept::enable(channel, &settings);
         if settings.insecure {
             send(channel, "Security.setIgnoreCertificateErrors", json!({ "ignore": true }));
@@ -194,8 +194,8 @@ impl Tab {
         Location { url, title: state.title.clone(), load: state.loads, failure: state.failure.clone() }
     }
 
-    pub fn last_reading(&self) -> Option<Arc<PageSnapshot>> {
-        self.state().last_reading.clone()
+    pub fn last_snapshot(&self) -> Option<Arc<PageSnapshot>> {
+        self.state().last_snapshot.clone()
     }
 
     pub fn pending_navigation(&self) -> Option<String> {
@@ -203,12 +203,12 @@ impl Tab {
     }
 
     /// It is on its way to a page, or has come to one that we have not read.
-    pub fn is_arriving(&self) -> bool {
+    pub fn has_unread_navigation(&self) -> bool {
         let state = self.state();
         let top = state.frames.top();
         top.navigating.is_some()
             || top.may_navigate.is_some_and(|until| Instant::now() < until)
-            || state.last_reading.is_none()
+            || state.last_snapshot.is_none()
     }
 
     pub fn has_unresponsive_frame(&self) -> bool {
@@ -226,7 +226,7 @@ impl Tab {
         urls.map(|url| url.origin().ascii_serialization()).collect()
     }
 
-    pub fn take_retired(&self) -> Vec<DocumentId> {
+    pub fn take_unloaded_documents(&self) -> Vec<DocumentId> {
         std::mem::take(&mut self.state().retired)
     }
 
@@ -241,27 +241,27 @@ impl Tab {
     pub(crate) fn end(&self, cause: Fault) {
         let mut state = self.state();
         state.ended = Some(cause);
-        state.last_reading = None;
+        state.last_snapshot = None;
         let documents: Vec<_> = state.frames.iter().filter_map(|frame| frame.document).collect();
         state.retired.extend(documents);
         let channels: Vec<String> = state.listeners.keys().cloned().collect();
         drop(state);
-        self.hub.shared().dialogs.retain(|dialog| !channels.iter().any(|id| id == dialog.channel.id()));
-        self.hub.signal();
+        self.session.shared().dialogs.retain(|dialog| !channels.iter().any(|id| id == dialog.channel.id()));
+        self.session.signal();
     }
 
     /// Why no answer can come from the page now.
     pub(crate) fn obstruction(&self) -> Option<Fault> {
         let ended = self.state().ended.clone();
         let disconnected = || self.connection.is_closed().then_some(Fault::Disconnected);
-        ended.or_else(disconnected).or_else(|| self.hub.dialog().map(Fault::Dialog))
+        ended.or_else(disconnected).or_else(|| self.session.dialog().map(Fault::Dialog))
     }
 
     /// Awaits a call that the page must answer. It will not while a dialog is open.
     pub(crate) async fn reply(&self, call: Call, deadline: Deadline) -> Result<Raw, Fault> {
         let stopped = async {
-            let look = || self.obstruction().or_else(|| self.hub.is_interrupted().then_some(Fault::Interrupted));
-            match self.hub.until(deadline, look).await {
+            let look = || self.obstruction().or_else(|| self.session.is_interrupted().then_some(Fault::Interrupted));
+            match self.session.until(deadline, look).await {
                 Some(Fault::Interrupted) => {
                     tokio::time::sleep(INTERRUPT_GRACE).await;
                     Fault::Interrupted
@@ -275,7 +275,7 @@ impl Tab {
             reply = call => match reply {
                 // The event that tells a crash from a close may be just behind the failure that it caused.
                 Err(CdpError::Detached) => {
-                    let ended = self.hub.until(deadline.within(Duration::from_millis(50)), || self.state().ended.clone());
+                    let ended = self.session.until(deadline.within(Duration::from_millis(50)), || self.state().ended.clone());
                     Err(ended.await.unwrap_or(Fault::Gone))
                 }
                 reply => Ok(reply?),

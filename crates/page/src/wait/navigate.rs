@@ -15,7 +15,7 @@ const PULSE: Duration = Duration::from_millis(1000);
 const ANNOUNCEMENT: Duration = Duration::from_millis(1000);
 
 #[derive(Debug, Clone, Copy)]
-pub enum Travel<'a> {
+pub enum Navigation<'a> {
     To(&'a str),
     Back,
     Forward,
@@ -23,28 +23,38 @@ pub enum Travel<'a> {
 }
 
 #[derive(Debug)]
-pub enum Arrival {
+pub enum NavigationOutcome {
     Page(Settled),
     /// The address was a file. The tab shows what it showed before.
     Download,
 }
 
 impl Tab {
-    pub async fn travel(&self, travel: Travel<'_>, wait: bool, deadline: Deadline) -> Result<Arrival, Fault> {
-        self.hub.shared().leaving = true;
+    pub async fn navigate(
+        &self,
+        travel: Navigation<'_>,
+        wait: bool,
+        deadline: Deadline,
+    ) -> Result<NavigationOutcome, Fault> {
+        self.session.shared().leaving = true;
         let arrival = self.depart_and_arrive(travel, wait, deadline).await;
-        self.hub.shared().leaving = false;
+        self.session.shared().leaving = false;
         arrival
     }
 
-    async fn depart_and_arrive(&self, travel: Travel<'_>, wait: bool, deadline: Deadline) -> Result<Arrival, Fault> {
-        let (mark, before) = (self.mark(), self.location());
-        let since = self.hub.timeline().now();
+    async fn depart_and_arrive(
+        &self,
+        travel: Navigation<'_>,
+        wait: bool,
+        deadline: Deadline,
+    ) -> Result<NavigationOutcome, Fault> {
+        let (mark, before) = (self.log_position(), self.location());
+        let since = self.session.timeline().now();
         let (method, params) = match travel {
-            Travel::To(url) => ("Page.navigate", json!({ "url": url })),
-            Travel::Reload => ("Page.reload", json!({})),
-            Travel::Back => ("Page.navigateToHistoryEntry", self.history_entry(-1, deadline).await?),
-            Travel::Forward => ("Page.navigateToHistoryEntry", self.history_entry(1, deadline).await?),
+            Navigation::To(url) => ("Page.navigate", json!({ "url": url })),
+            Navigation::Reload => ("Page.reload", json!({})),
+            Navigation::Back => ("Page.navigateToHistoryEntry", self.history_entry(-1, deadline).await?),
+            Navigation::Forward => ("Page.navigateToHistoryEntry", self.history_entry(1, deadline).await?),
         };
         // A move within the document is like an action: a router may fetch and draw the next screen.
         self.begin_action();
@@ -52,7 +62,7 @@ impl Tab {
             Err(Fault::Timeout(_)) => return Err(self.give_up_loading(travel)),
             reply => reply?,
         };
-        if let (Travel::To(url), Some(cause)) = (travel, reply["errorText"].as_str()) {
+        if let (Navigation::To(url), Some(cause)) = (travel, reply["errorText"].as_str()) {
             if cause == "net::ERR_ABORTED" {
                 return self.aborted(url, reply["isDownload"] == true, since, deadline).await;
             }
@@ -61,7 +71,7 @@ impl Tab {
             if self.state().status.is_none_or(|status| status < 400) {
                 return Err(load_failure(url, cause).into());
             }
-        } else if !matches!(travel, Travel::To(_)) || reply["loaderId"].is_string() {
+        } else if !matches!(travel, Navigation::To(_)) || reply["loaderId"].is_string() {
             self.await_move(&before, deadline).await;
         }
         if self.await_navigation(deadline.with_reserve()).await?.is_some() {
@@ -72,7 +82,11 @@ impl Tab {
             return Err(load_failure(&now.url, cause).into());
         }
         let after = if now.load == before.load { After::Action } else { After::Load };
-        Ok(Arrival::Page(if wait { self.settle(after, mark, None, deadline).await? } else { Settled::default() }))
+        Ok(NavigationOutcome::Page(if wait {
+            self.settle(after, mark, None, deadline).await?
+        } else {
+            Settled::default()
+        }))
     }
 
     async fn await_move(&self, before: &crate::Location, deadline: Deadline) {
@@ -80,7 +94,7 @@ impl Tab {
             let now = self.location();
             (now.load != before.load || now.url != before.url).then_some(())
         };
-        self.hub.until(deadline.within(ANNOUNCEMENT), moved).await;
+        self.session.until(deadline.within(ANNOUNCEMENT), moved).await;
     }
 
     async fn history_entry(&self, step: i64, deadline: Deadline) -> Result<Value, Fault> {
@@ -104,8 +118,14 @@ impl Tab {
         Ok(json!({ "entryId": entry["id"] }))
     }
 
-    async fn aborted(&self, url: &str, download: bool, since: Cursor, deadline: Deadline) -> Result<Arrival, Fault> {
-        let blocked = self.hub.timeline().claim_blocked(since);
+    async fn aborted(
+        &self,
+        url: &str,
+        download: bool,
+        since: Cursor,
+        deadline: Deadline,
+    ) -> Result<NavigationOutcome, Fault> {
+        let blocked = self.session.timeline().claim_blocked(since);
         if let Some(blocked) = blocked {
             let (url, blocked) = (short_url(url), short_url(&blocked));
             let message =
@@ -116,38 +136,45 @@ impl Tab {
             return Err(load_failure(url, "net::ERR_ABORTED").into());
         }
         let ended = |notice: &Notice| matches!(notice, Notice::Downloaded { .. } | Notice::DownloadFailed { .. });
-        let done =
-            || (self.hub.timeline().notices_since(since).iter().any(ended) || self.hub.is_interrupted()).then_some(());
-        let waited = self.hub.until(deadline, done).await;
-        waited.map(|()| Arrival::Download).ok_or_else(|| Fault::Timeout("the download, which goes on".into()))
+        let done = || {
+            (self.session.timeline().notices_since(since).iter().any(ended) || self.session.is_interrupted())
+                .then_some(())
+        };
+        let waited = self.session.until(deadline, done).await;
+        waited.map(|()| NavigationOutcome::Download).ok_or_else(|| Fault::Timeout("the download, which goes on".into()))
     }
 
     /// While a navigation is pending, the tab answers nothing.
-    fn give_up_loading(&self, travel: Travel<'_>) -> Fault {
+    fn give_up_loading(&self, travel: Navigation<'_>) -> Fault {
         send(&self.channel, "Page.stopLoading", json!({}));
         let pending = self.state().frames.top_mut().navigating.take();
         let url = match travel {
-            Travel::To(url) => url.to_owned(),
+            Navigation::To(url) => url.to_owned(),
             _ => pending.unwrap_or_else(|| self.location().url),
         };
         Fault::Timeout(format!("{} to answer", short_url(&url)))
     }
 
-    /// Whether the page answers at all. A navigation that is pending is called off first.
-    pub async fn has_pulse(&self) -> bool {
+    /// Stops a pending navigation of the top frame. Chrome holds back all calls to a tab while one is pending.
+    pub fn cancel_navigation(&self) {
         if self.state().frames.top_mut().navigating.take().is_some() {
             send(&self.channel, "Page.stopLoading", json!({}));
         }
-        let pulse = self.call("Runtime.evaluate", json!({ "expression": "0" }), Deadline::brief(PULSE)).await;
+    }
+
+    /// Whether the page answers a trivial call. It cannot while a navigation is pending.
+    pub async fn is_responsive(&self) -> bool {
+        let pulse = self.call("Runtime.evaluate", json!({ "expression": "0" }), Deadline::after(PULSE)).await;
         !matches!(pulse, Err(Fault::Timeout(_) | Fault::Crashed | Fault::TabClosed))
     }
 
     /// After a timeout: stops the script that the page is spinning in, if it is. Returns whether it was.
-    pub async fn unstick(&self) -> bool {
-        if self.has_pulse().await {
+    pub async fn terminate_hung_script(&self) -> bool {
+        self.cancel_navigation();
+        if self.is_responsive().await {
             return false;
         }
-        self.call("Runtime.terminateExecution", json!({}), Deadline::brief(PULSE)).await.is_ok()
+        self.call("Runtime.terminateExecution", json!({}), Deadline::after(PULSE)).await.is_ok()
     }
 }
 

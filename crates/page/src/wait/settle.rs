@@ -9,7 +9,7 @@ use tokio::time::Instant;
 
 use crate::scripts::world::{IsolatedWorld, OBJECT_GROUP, arg};
 use crate::tabs::tab::send;
-use crate::{Deadline, ElementHandle, Fault, Mark, Notice, Tab, short_url};
+use crate::{Deadline, ElementHandle, Fault, LogPosition, Notice, Tab, short_url};
 
 const fn ms(millis: u64) -> Duration {
     Duration::from_millis(millis)
@@ -141,14 +141,14 @@ impl Activity {
 
 impl Tab {
     /// Starts to lay what the page does to an action. Listening begins before the input.
-    pub fn begin_action(&self) -> Mark {
+    pub fn begin_action(&self) -> LogPosition {
         self.agents().iter().for_each(|agent| agent.tell("begin", []));
         let mut state = self.state();
         (state.chooser, state.drag, state.opening, state.acting) = (None, None, None, true);
         drop(state);
         // Only during an action, so that a person at the window still gets the real chooser.
         self.intercept_choosers(true);
-        self.mark()
+        self.log_position()
     }
 
     /// Ends the command's action, if it had one, and lets the page collect what the command held on to.
@@ -175,12 +175,12 @@ impl Tab {
     pub async fn settle(
         &self,
         mut after: After,
-        since: Mark,
+        since: LogPosition,
         scene: Option<&ElementHandle>,
         deadline: Deadline,
     ) -> Result<Settled, Fault> {
         let (mut start, mut load) = (Instant::now(), self.state().loads);
-        let mut long = deadline.patience(LONG);
+        let mut long = deadline.soft_limit(LONG);
         let last_call = deadline.with_reserve();
         let mut settled = Settled::default();
         loop {
@@ -190,7 +190,7 @@ impl Tab {
             }
             let loads = self.state().loads;
             if loads != load {
-                (after, start, load, long) = (After::Load, Instant::now(), loads, last_call.patience(LONG));
+                (after, start, load, long) = (After::Load, Instant::now(), loads, last_call.soft_limit(LONG));
             }
             // A look that begins just before the last call is not a sign of a stuck page.
             let look = deadline.within(last_call.left() + deadline.left().saturating_sub(last_call.left()) / 2);
@@ -207,12 +207,12 @@ impl Tab {
                 let cut_short = holds.iter().any(lasts).then(|| "the page is still changing".to_owned());
                 settled.busy = holds.into_iter().find_map(|hold| hold.name).or(cut_short);
                 if self.state().chooser.take().is_some() {
-                    self.hub.notify(Notice::FileChooser);
+                    self.session.notify(Notice::FileChooser);
                 }
                 return Ok(settled);
             }
             // Each look takes a frame already. A long wait need not look that often.
-            self.hub.pause(last_call.within((start.elapsed() / 20).min(ms(100)))).await?;
+            self.session.pause(last_call.within((start.elapsed() / 20).min(ms(100)))).await?;
         }
     }
 
@@ -220,17 +220,17 @@ impl Tab {
     /// it still is.
     pub(crate) async fn await_navigation(&self, deadline: Deadline) -> Result<Option<String>, Fault> {
         let navigating = || self.state().frames.top().navigating.clone();
-        let look = || match self.obstruction().or_else(|| self.hub.obstruction()) {
+        let look = || match self.obstruction().or_else(|| self.session.obstruction()) {
             Some(fault) => Some(Err(fault)),
             None => navigating().is_none().then_some(Ok(None)),
         };
-        self.hub.until(deadline, look).await.unwrap_or_else(|| Ok(navigating()))
+        self.session.until(deadline, look).await.unwrap_or_else(|| Ok(navigating()))
     }
 
     /// Waits for the document that is replacing one which went under a call.
     pub(crate) async fn await_document(&self, deadline: Deadline) -> Result<(), Fault> {
-        self.hub.pause(deadline.within(ms(10))).await?;
-        self.settle(After::Load, self.mark(), None, deadline).await.map(drop)
+        self.session.pause(deadline.within(ms(10))).await?;
+        self.settle(After::Load, self.log_position(), None, deadline).await.map(drop)
     }
 
     async fn page_holds(
@@ -276,9 +276,9 @@ impl Tab {
         Ok(holds)
     }
 
-    fn browser_holds(&self, after: After, since: Mark, load: u64) -> Vec<Hold> {
+    fn browser_holds(&self, after: After, since: LogPosition, load: u64) -> Vec<Hold> {
         let mut holds = Vec::new();
-        if let Some(name) = self.hub.shared().downloads.values().next().filter(|_| after == After::Action) {
+        if let Some(name) = self.session.shared().downloads.values().next().filter(|_| after == After::Action) {
             holds.push(Hold::named(LONG, format!("downloading {name}")));
         }
         let state = self.state();
