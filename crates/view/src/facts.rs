@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 /// Chrome's `backendDOMNodeId`. It is unique only within one document.
 pub type BackendId = u32;
 
-/// Tells one loaded document from every other, in any frame or tab.
+/// Identifies one loaded document among all frames and tabs.
 pub type DocumentId = u64;
 
-/// An element, across views.
+/// Identifies an element across snapshots.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ElementId {
     pub document: DocumentId,
@@ -47,7 +47,7 @@ pub struct FrameFacts {
     pub title: String,
     /// The `lang` of the root element, which is often empty or wrong.
     pub lang: String,
-    /// Only the elements that have something to tell. Some are not in the tree.
+    /// Only the elements that have facts. Some are not in the tree.
     pub elements: BTreeMap<BackendId, ElementFacts>,
 }
 
@@ -56,23 +56,23 @@ pub struct FrameFacts {
 pub struct MissingFrame {
     pub owner: Option<ElementId>,
     pub url: String,
-    /// A few words of ours, such as `did not answer`.
+    /// A short reason, such as `did not answer`.
     pub reason: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ElementFacts {
-    /// Given where the role would mislead: an inline `generic`, or a link, `strong` or label that is a block.
+    /// Set where the role implies another display: an inline `generic`, or a link, `strong` or label that is a block.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub display: Option<Display>,
-    /// Why an element that is no control by its role may still be acted on. Wrappers are among these.
+    /// Why an element without a control role may still be interactive. Includes mere wrappers.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clickable: Option<Clickable>,
     /// For a clickable, which the tree may lack: its first text nodes and images, in order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub holds: Vec<BackendId>,
-    /// For a clickable that holds nothing: the text node before it, if any, and then its nearest ancestors.
+    /// For an empty clickable: the text node before it, if any, and then its nearest ancestors.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub near: Vec<BackendId>,
     /// For a label that stands in for a hidden checkbox or radio button: that input's state.
@@ -90,7 +90,7 @@ pub struct ElementFacts {
     /// The root of a `contenteditable` editor.
     #[serde(skip_serializing_if = "is_default")]
     pub editor: bool,
-    /// An `option` that is really disabled. The tree's own word for options goes stale.
+    /// A disabled `option`. The tree's `disabled` property for options goes stale.
     #[serde(skip_serializing_if = "is_default")]
     pub disabled: bool,
     /// Required and empty, but not yet changed or submitted. The tree calls some such controls invalid.
@@ -111,7 +111,7 @@ pub struct ElementFacts {
     /// A cell's `colspan` and `rowspan`, when either is not 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub span: Option<(u32, u32)>,
-    /// A row's `aria-rowindex` or an item's `aria-posinset`, by which a virtual list says where it is.
+    /// A row's `aria-rowindex` or an item's `aria-posinset`: its position in a virtual list.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub index: Option<u32>,
     /// A grid's `aria-rowcount`, which counts its headers and the rows that are not rendered.
@@ -144,7 +144,7 @@ pub struct ElementFacts {
 pub enum Display {
     /// Flows with the text around it.
     Inline,
-    /// Stands in a line, as a box of its own, so its text must not run into its neighbours'.
+    /// An inline box, whose text must be separated from its neighbours'.
     InlineBlock,
     Block,
 }
@@ -164,11 +164,11 @@ pub enum Clickable {
     DropZone,
 }
 
-/// A canvas may be missing from the tree; then its `near` says where it stands.
+/// A canvas may be missing from the tree; then its `near` gives its position.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Canvas {
-    /// Drawn by WebGL, WebGPU or a worker, so that no text can be caught.
+    /// Drawn by WebGL, WebGPU or a worker, so its text cannot be captured.
     #[serde(skip_serializing_if = "is_default")]
     pub opaque: bool,
     /// What is there now, in the order it was drawn.

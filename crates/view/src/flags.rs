@@ -1,7 +1,7 @@
-//! The yes-or-no facts about a node.
+//! Boolean properties of a node and of its subtree.
 
 bitflags::bitflags! {
-    /// What Chrome says of a node, and then what a document works out.
+    /// The properties that Chrome reports, followed by those that are derived when a document is built.
     #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
     pub(crate) struct Flags: u32 {
         const IGNORED = 1;
@@ -12,7 +12,7 @@ bitflags::bitflags! {
         const READONLY = 1 << 5;
         const REQUIRED = 1 << 6;
         const INVALID = 1 << 7;
-        /// Has a validity at all, as native form controls do.
+        /// Has a validity state, as native form controls do.
         const VALIDATED = 1 << 8;
         const CHECKED = 1 << 9;
         const MIXED = 1 << 10;
@@ -27,13 +27,13 @@ bitflags::bitflags! {
 
         /// Gets a uid.
         const CONTROL = 1 << 19;
-        /// Its words are already said by a name nearby.
+        /// Its text duplicates a nearby accessible name, and is not printed.
         const REPEATED = 1 << 20;
         /// A row, list item or card.
         const RECORD = 1 << 21;
         /// A native `select`.
         const SELECT = 1 << 22;
-        /// A password field that holds something.
+        /// A non-empty password field.
         const FILLED = 1 << 23;
         const TRANSPARENT = 1 << 24;
         const STRUCK = 1 << 25;

@@ -1,8 +1,8 @@
-//! How well a name fits the one that was asked for.
+//! Matches requested names against element names and option labels.
 
 use crate::text::fold;
 
-/// How well a name fits, the best first.
+/// How well a name matches, the best first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum NameMatch {
     Exact,
@@ -34,7 +34,7 @@ pub(crate) fn match_name(name: &str, wanted: &str) -> Option<NameMatch> {
     fits.min()
 }
 
-/// The places with the least rank.
+/// The lowest rank, and the items that have it.
 pub(crate) fn best_ranked<Rank: Ord + Copy>(
     ranked: impl IntoIterator<Item = (Rank, usize)>,
 ) -> Option<(Rank, Vec<usize>)> {

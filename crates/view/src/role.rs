@@ -1,4 +1,4 @@
-//! The roles that views tell apart, and Chrome's words for them.
+//! The roles that views distinguish, and Chrome's names for them.
 
 macro_rules! roles {
     ($($role:ident = $word:literal $(| $other:literal)*,)*) => {
@@ -117,7 +117,7 @@ roles! {
 }
 
 impl Role {
-    /// The word that a view prints. Chrome's internal roles go by the ARIA role that they act as.
+    /// The role name that a view prints. Chrome's internal roles map to the equivalent ARIA role.
     pub fn word(self) -> &'static str {
         match self {
             Self::Text => "text",
@@ -197,12 +197,12 @@ impl Role {
         matches!(self, Self::Alert | Self::Status | Self::Tooltip)
     }
 
-    /// What a site puts around the content of each of its pages.
+    /// Site-wide page chrome: headers, footers, sidebars and navigation.
     pub fn is_boilerplate(self) -> bool {
         matches!(self, Self::Banner | Self::Navigation | Self::Sidebar | Self::Footer | Self::MenuBar)
     }
 
-    /// A part of the page that its headings do not reach out of.
+    /// A region that ends every heading section opened inside it.
     pub fn is_landmark(self) -> bool {
         self.is_boilerplate()
             || self.is_dialog()

@@ -18,14 +18,14 @@ pub fn quote(text: &str) -> String {
     guard_uids(&format!("\"{}\"", clean_text(text).replace('\\', "\\\\").replace('"', "\\\"")))
 }
 
-/// Characters that show nothing, or that steer the terminal or the direction of text.
+/// Invisible characters, terminal controls and bidi controls.
 fn is_hidden(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}')
         || matches!(c, '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{fff9}'..='\u{fffc}' | '\u{e0000}'..='\u{e007f}')
 }
 
-/// Icon fonts draw these; as text they say nothing.
+/// Private use characters, which icon fonts use and which mean nothing as text.
 fn is_icon_glyph(c: char) -> bool {
     matches!(c, '\u{e000}'..='\u{f8ff}' | '\u{f0000}'..)
 }
@@ -38,7 +38,7 @@ pub(crate) fn is_visible(c: char) -> bool {
     !(c.is_whitespace() || is_hidden(c) || is_icon_glyph(c) || is_joiner(c))
 }
 
-/// Drops what is hidden and makes each run of white space one space, at the ends too.
+/// Drops invisible characters and collapses white space, without trimming.
 pub(crate) fn collapse(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for c in text.chars() {
@@ -73,7 +73,7 @@ pub(crate) fn keep_spacing(text: &str) -> String {
     text.chars().filter_map(shown).collect()
 }
 
-/// Puts a backslash before each `[12]` that a word follows, or could once more text is added.
+/// Escapes each `[12]` that could be read as a uid: one that a word follows, or that ends the text.
 pub(crate) fn guard_uids(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     let mut parts = text.split('[');
@@ -90,12 +90,12 @@ pub(crate) fn guard_uids(text: &str) -> String {
     out
 }
 
-/// Whether page text, at the start of a line, would pass for a line of ours.
+/// Whether page text at the start of a line could be mistaken for view syntax.
 pub(crate) fn looks_like_view_syntax(text: &str) -> bool {
     let text = text.trim_start_matches(|c| !is_visible(c));
     let (first, rest) = text.split_once([' ', '\t']).unwrap_or((text, ""));
     let role = first.strip_suffix(':').unwrap_or(first);
-    // Chrome's own words for its inner roles, such as `Date`, are never printed.
+    // Chrome's internal role names, such as `Date`, are never printed.
     let is_role = Role::from_chrome(role) != Role::Generic && !role.starts_with(char::is_uppercase);
     let is_our_word = is_role || matches!(role, "title" | "iframe");
     matches!(first, "+" | "-" | "~" | "!")
@@ -134,7 +134,7 @@ pub(crate) fn fold(text: &str) -> String {
     out
 }
 
-/// Only the visible characters, in lower case: for telling whether one text repeats another.
+/// Only the visible characters, in lower case, for detecting duplicate text.
 pub(crate) fn comparable_text(text: &str) -> String {
     text.chars().filter(|&c| is_visible(c)).flat_map(char::to_lowercase).collect()
 }

@@ -27,7 +27,7 @@ pub struct Change {
     pub record: Option<String>,
 }
 
-/// A change that is not put in words yet. One with no line is a moved focus, or an overlay that has closed.
+/// A change before it is rendered. With neither line, it is a focus change or a closed overlay.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct LineChange {
     pub kind: ChangeKind,

@@ -4,7 +4,7 @@ use crate::document::Document;
 use crate::facts::ElementId;
 use crate::flags::Flags;
 
-/// Where keys go: the focused element, or the option that it points at.
+/// The focused node, or its `aria-activedescendant`.
 pub(super) fn keyboard_target(document: &Document) -> Option<usize> {
     let focus = document.focus()?;
     let node = &document.nodes[focus];

@@ -22,9 +22,9 @@ use crate::text::counted;
 
 /// Tokens for a difference.
 const DEFAULT_BUDGET: usize = 600;
-/// Of more removed lines than this, or lines with only new uids, the rest are counted unless a budget is given.
+/// With no explicit budget, removed lines and lines with only new uids are each limited to this many.
 const MAX_MINOR_LINES: usize = 6;
-/// New text that is no longer than this, and comes with little else, is taken for a message.
+/// Added text up to this long counts as a message, if there are only a few such lines.
 const MAX_PLAIN_MESSAGE_LEN: usize = 200;
 const MAX_PLAIN_MESSAGES: usize = 4;
 
@@ -34,14 +34,14 @@ pub struct DiffOptions {
     pub budget: Option<usize>,
     /// Tokens that the caller adds to the text.
     pub reserved: usize,
-    /// Clocks: a change of text inside these elements or text nodes is no change.
+    /// Text changes inside these nodes, such as clocks, are ignored.
     pub ignore: Vec<ElementId>,
     /// A moved focus is a change.
     pub focus: bool,
     pub urls: bool,
     /// A choice has been made, so the other options of a list that stays open are only counted.
     pub after_choice: bool,
-    /// The page as it was until an overlay hid it. When that closes, the difference is from this, not all that is back.
+    /// The page before an overlay hid it. When the overlay closes, the difference is taken from this page.
     pub behind: Option<Arc<Document>>,
 }
 
@@ -91,7 +91,7 @@ pub fn diff(before: &Document, after: &Document, options: &DiffOptions, uids: &m
     let mut lines = Vec::new();
     let mut last_added: Option<(usize, String)> = None;
     for rendered in shown {
-        // A run of added lines names its record once.
+        // When consecutive added lines belong to one record, only the first names it.
         let added = line_changes[rendered.line_change].new.filter(|_| rendered.change.kind == ChangeKind::Added);
         let added = added.zip(rendered.change.record.clone());
         let continues_record = added
@@ -152,11 +152,11 @@ fn line_changes(before: &Document, after: &Document, options: &DiffOptions, uids
     line_changes
 }
 
-/// Whether a line that reads the same has other nodes for controls that had uids, or controls that now belong to another record.
+/// Whether a line with unchanged text needs new uids: its controls were replaced, or now belong to another record.
 fn needs_new_uids(old: &Side<'_>, a: usize, new: &Side<'_>, b: usize, uids: &Uids) -> bool {
     let (before, after) = (old.document, new.document);
     if old.fingerprints[a].controls == new.fingerprints[b].controls {
-        // A uid that had ended earlier is no news, and must not turn an action that did nothing into a change.
+        // Ignore uids that were already stale, or an action with no effect would be reported as a change.
         let has_just_ended = |(was, now): (usize, usize)| {
             uids.is_stale(after.nodes[now].id) && !matches_identity(after, now, &identity_of(before, was))
         };

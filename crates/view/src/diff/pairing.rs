@@ -1,4 +1,4 @@
-//! Pairs the lines of two documents: by element and content, by content alone, by element alone, and then by place.
+//! Pairs the lines of two documents: by element and content, by content alone, by element alone, and then by position.
 
 use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -17,12 +17,12 @@ use crate::text::{hash, without_numbers};
 /// What is compared of a line.
 pub(super) struct LineFingerprint {
     pub line: usize,
-    /// All that it says, without what is ignored.
+    /// A hash of its content, without ignored nodes.
     pub content: u64,
     /// Its block, and which of that block's lines it is.
     anchor: (ElementId, usize),
     first_control: Option<ElementId>,
-    /// Its controls as elements.
+    /// A hash of its controls' ids.
     pub controls: u64,
     has_ignored: bool,
 }
@@ -30,7 +30,7 @@ pub(super) struct LineFingerprint {
 pub(super) struct Side<'a> {
     pub document: &'a Document,
     pub fingerprints: Vec<LineFingerprint>,
-    /// For each print, its partner on the other side.
+    /// For each line, the paired line on the other side.
     pub partners: Vec<Option<usize>>,
 }
 
@@ -65,20 +65,20 @@ impl<'a> Side<'a> {
         (0..self.fingerprints.len()).filter(|&at| self.partners[at].is_none())
     }
 
-    /// Which record a line is in, so that `ready` in one card does not pass for `ready` in another.
+    /// The key of a line's record, so that `ready` in one card is not paired with `ready` in another.
     fn enclosing_key(&self, fingerprint: &LineFingerprint) -> Option<u64> {
         let document = self.document;
         let record = document.records_around(document.lines[fingerprint.line].start).next()?;
         (document.lines_of(document.subtree(record)).len() > 1).then(|| record_key(document, record))?
     }
 
-    /// Whether a line says nothing but what is ignored.
+    /// Whether all of a line's content is ignored.
     pub fn is_blank(&self, at: usize) -> bool {
         self.fingerprints[at].has_ignored && self.fingerprints[at].content == 0
     }
 }
 
-/// A hash of what a line says, 0 if that is nothing; and whether some of it was ignored.
+/// A hash of a line's content (0 if all is ignored), and whether any of it was ignored.
 fn content(document: &Document, line: usize, ignored: &[Range<usize>]) -> (u64, bool) {
     let (kind, owner) = (document.lines[line].kind, document.lines[line].owner);
     let is_ignored = |node_index: usize| ignored.iter().any(|node_range| node_range.contains(&node_index));
@@ -118,7 +118,7 @@ fn content(document: &Document, line: usize, ignored: &[Range<usize>]) -> (u64, 
 }
 
 pub(super) fn pair(old: &mut Side<'_>, new: &mut Side<'_>) {
-    // Most of a page is untouched, and needs no look at its records.
+    // Pair the common prefix and suffix first, which avoids computing record keys for most of the page.
     let is_same = |(a, b): &(&LineFingerprint, &LineFingerprint)| {
         (a.content, a.anchor, a.controls) == (b.content, b.anchor, b.controls)
     };
@@ -150,7 +150,7 @@ pub(super) fn pair(old: &mut Side<'_>, new: &mut Side<'_>) {
     pair_replacements(old, new);
 }
 
-/// Pairs the lines that are still alone and have equal keys, in order.
+/// Pairs unpaired lines that have equal keys, in order.
 fn pair_by<Key: Hash + Eq>(
     old: &mut Side<'_>,
     new: &mut Side<'_>,
@@ -172,7 +172,7 @@ fn pair_by<Key: Hash + Eq>(
     }
 }
 
-/// A new line that stands alone just where a like one stood alone has replaced it.
+/// Pairs a single unpaired new line with a single unpaired old line of the same kind at the same position.
 fn pair_replacements(old: &mut Side<'_>, new: &mut Side<'_>) {
     for b in new.unpaired().collect::<Vec<_>>() {
         let Some(a) = b.checked_sub(1).map_or(Some(0), |before| new.partners[before].map(|a| a + 1)) else { continue };
@@ -192,7 +192,7 @@ fn pair_replacements(old: &mut Side<'_>, new: &mut Side<'_>) {
     }
 }
 
-/// Whether two paired lines say the same. A clock's node may be known on one side only, and then numbers do not count.
+/// Whether two paired lines are equal. If only one side has an ignored node, numbers are not compared.
 pub(super) fn is_unchanged(old: &Side<'_>, a: usize, new: &Side<'_>, b: usize) -> bool {
     let (was, now) = (&old.fingerprints[a], &new.fingerprints[b]);
     let pattern = |side: &Side<'_>, line: usize| without_numbers(&line_text(side.document, line));
@@ -201,7 +201,7 @@ pub(super) fn is_unchanged(old: &Side<'_>, a: usize, new: &Side<'_>, b: usize) -
             && (old.is_blank(a) || new.is_blank(b) || pattern(old, a) == pattern(new, b))
 }
 
-/// The new side's paired lines that are out of their old order: all but a longest rising run.
+/// The new lines that moved: those outside a longest increasing subsequence of the pairs.
 pub(super) fn moved(new: &Side<'_>) -> FxHashSet<usize> {
     let pairs: Vec<(usize, usize)> = new.partners.iter().enumerate().filter_map(|(b, a)| Some(((*a)?, b))).collect();
     if pairs.is_sorted() {

@@ -1,4 +1,4 @@
-//! Puts one change in words: as little of its line as says what differs, and the record that it belongs to.
+//! Renders one change: the smallest part of its line that shows the difference, and its record's name.
 
 use rustc_hash::FxHashSet;
 
@@ -31,7 +31,7 @@ pub(super) struct RenderedChange {
 pub(super) struct ChangePrinter<'a> {
     old: Printer<'a>,
     new: Printer<'a>,
-    /// Controls whose uids have ended, so that a line that has one must be printed whole.
+    /// Controls with stale uids. A line that has one is printed whole.
     ended: FxHashSet<ElementId>,
     /// The label line of an overlay that has closed, in its own document.
     pub closed: Option<(&'a Document, usize)>,
@@ -89,7 +89,7 @@ impl<'a> ChangePrinter<'a> {
         rendered
     }
 
-    /// What is gone of a line.
+    /// The removed part of a line.
     fn removed(&self, line: usize, longest: usize) -> RenderedChange {
         let document = self.old.document;
         let mut rendered = whole(self.old, line, longest);
@@ -159,7 +159,7 @@ impl<'a> ChangePrinter<'a> {
         let part =
             keeps_uids.then(|| self.one_control(&was, &now).or_else(|| self.one_cell(&was, &now, new))).flatten();
         if let Some(mut rendered) = part {
-            // In a row or a list item, the record is news even beside a name that nothing else has.
+            // In a row or a list item, name the record even if the control's name is unique.
             let is_clear = rendered.subject.and_then(|subject| after.index_of(subject)).is_some_and(|control| {
                 let is_listed =
                     |record: usize| after.nodes[record].role.is_row() || after.nodes[record].role == Role::Item;
@@ -275,7 +275,7 @@ impl<'a> ChangePrinter<'a> {
     }
 }
 
-/// A change to one node, with no words yet.
+/// A change to one node, with its text still empty.
 fn about(document: &Document, node_index: usize) -> RenderedChange {
     let node = &document.nodes[node_index];
     let change = Change {
@@ -318,7 +318,7 @@ fn whole(printer: Printer<'_>, line: usize, longest: usize) -> RenderedChange {
     rendered
 }
 
-/// Adds the record's words, unless the line says them. A whole line that opens its record needs none.
+/// Appends the record's name, unless the text contains it or the line is a small one-line record.
 fn name_record(rendered: &mut RenderedChange, document: &Document, line: usize, is_part: bool) {
     let Some(record) = &rendered.change.record else { return };
     let mut records = document.records_around(document.lines[line].start).take(3);

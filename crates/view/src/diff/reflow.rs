@@ -1,4 +1,4 @@
-//! Tells content that came or went from content that only shares its line with other neighbours now.
+//! Filters out changes that are only reflow: the same nodes, broken into different lines.
 
 use rustc_hash::FxHashSet;
 
@@ -8,7 +8,7 @@ use crate::facts::ElementId;
 use crate::flags::Flags;
 use crate::identity::record_key;
 
-/// Drops the added and removed lines whose nodes are all on both pages, and gives the nodes that stayed.
+/// Drops added and removed lines whose nodes are all on both pages, and returns those nodes.
 pub(super) fn drop_reflowed(
     line_changes: &mut Vec<LineChange>,
     before: &Document,
@@ -18,7 +18,7 @@ pub(super) fn drop_reflowed(
         return FxHashSet::default();
     }
     let stayed = staying(before, after, line_changes.iter().filter_map(|line_change| line_change.old));
-    // In another order, they have moved, and that is news.
+    // A different order is a real move, and is reported.
     if stayed != staying(after, before, line_changes.iter().filter_map(|line_change| line_change.new)) {
         return FxHashSet::default();
     }
@@ -29,7 +29,7 @@ pub(super) fn drop_reflowed(
     };
 
     let mut kept = line_changes.clone();
-    // What a line that is printed anew has lost would seem to be gone, unless its new line is printed too.
+    // Nodes that left an altered line would look removed, unless their new line is printed too.
     let mut seeming_gone = FxHashSet::default();
     for line_change in kept.iter_mut().filter(|line_change| line_change.kind == ChangeKind::Altered) {
         let (Some(old), Some(new)) = (line_change.old, line_change.new) else { continue };
@@ -47,7 +47,7 @@ pub(super) fn drop_reflowed(
         (None, Some(line)) => !is_old(after, line) || nodes_on(after, line).iter().any(|id| seeming_gone.contains(id)),
         _ => true,
     });
-    // A new layout is still a change.
+    // If reflow is all that happened, report it.
     if kept.is_empty() {
         return FxHashSet::default();
     }
@@ -63,9 +63,9 @@ fn nodes_on(document: &Document, line: usize) -> Vec<ElementId> {
     document.ids(places_on(document, line))
 }
 
-/// The nodes on some lines of `this` that `other` shows just so and in the same element, in order.
+/// The nodes on some lines of `this` that are unchanged in `other` and have the same ancestor there, in order.
 fn staying(this: &Document, other: &Document, lines: impl Iterator<Item = usize>) -> Vec<ElementId> {
-    // The tree gains and loses wrappers with the layout.
+    // Wrappers come and go with layout, so compare the nearest ancestor that both documents have.
     let holder = |this: &Document, other: &Document, node_index: usize| {
         let mut around = this.ancestors(node_index).take(8).map(|at| this.nodes[at].id);
         around.find(|&id| id.node != 0 && other.index_of(id).is_some())

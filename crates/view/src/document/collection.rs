@@ -12,7 +12,7 @@ pub(crate) enum CollectionKind {
 #[derive(Debug, Clone)]
 pub(crate) struct Collection {
     pub kind: CollectionKind,
-    /// From its container on. A grid that is made of two tables covers both.
+    /// Its nodes, starting with its container. A grid that is made of two tables covers both.
     pub node_range: Range<usize>,
     pub headers: Vec<usize>,
     pub items: Vec<usize>,

@@ -1,4 +1,4 @@
-//! What is told of one element: its role, name, value, states and the actions that suit it.
+//! Describes one element: its role, name, value, states and supported actions.
 
 use serde::Serialize;
 
@@ -18,7 +18,7 @@ pub struct ElementInfo {
     pub id: ElementId,
     pub role: String,
     pub name: String,
-    /// Never a password's.
+    /// Always `None` for a password.
     pub value: Option<String>,
     pub states: Vec<String>,
     pub actions: Vec<String>,
@@ -30,7 +30,7 @@ pub struct ElementInfo {
     pub canvas_text: Option<CanvasText>,
 }
 
-/// Whether a link's address says where it leads.
+/// Whether a link's URL is a real destination, and not `#`, a script or data.
 pub(crate) fn is_navigable_url(url: &str) -> bool {
     !(url.is_empty() || url.ends_with('#') || url.starts_with("javascript:") || url.starts_with("data:"))
 }
@@ -102,7 +102,7 @@ pub(crate) fn element_info(document: &Document, node_index: usize) -> ElementInf
     }
 }
 
-/// Its own name, or for what is no control and has none, its first words.
+/// Its accessible name; for an unnamed non-control, the start of its text.
 pub(crate) fn display_name(document: &Document, node_index: usize) -> String {
     let node = &document.nodes[node_index];
     if node.is_control() || node.has_name() {

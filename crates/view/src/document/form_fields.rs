@@ -1,4 +1,4 @@
-//! Ties a field to the text around it, where the page has not.
+//! Associates a form field with its label and error text, where the markup does not.
 
 use std::ops::Range;
 
@@ -10,15 +10,15 @@ use crate::role::Role;
 use crate::text::fold;
 use crate::vocabulary::ERROR_PHRASES;
 
-/// A box with more lines or bytes than this is not about one field.
+/// A container with more lines or bytes than this is not one field's group.
 const MAX_GROUP_LINES: usize = 6;
 const MAX_GROUP_LEN: u32 = 600;
 const MAX_ERROR_LINES: usize = 3;
 const MAX_ERROR_LEN: usize = 200;
-/// In nodes, and in boxes around a text.
+/// The furthest that a label is looked for, in nodes or in ancestors.
 pub(crate) const MAX_LABEL_DISTANCE: usize = 8;
 
-/// The nodes that say what is wrong with a field, or how to fill it.
+/// The non-empty targets of a field's `aria-describedby` and `aria-errormessage`.
 pub(crate) fn description_nodes(document: &Document, field: usize) -> impl Iterator<Item = usize> {
     let sources = document.nodes[field].details.iter().flat_map(|details| &details.described_by);
     sources
@@ -62,7 +62,7 @@ pub(crate) fn invalid_field_lines(document: &Document, field: usize, line: usize
     lines
 }
 
-/// The lines of the largest small box around a field that is about nothing else.
+/// The lines of the largest small ancestor that contains only this field.
 fn field_group_lines(document: &Document, field: usize, line: usize) -> Range<usize> {
     let belongs = |control: usize| {
         let node = &document.nodes[control];

@@ -1,6 +1,7 @@
-//! Some lines in a row that no one element holds, such as those that a fold leaves out.
+//! A run of consecutive lines that no single element covers, such as those that a fold leaves out.
 //!
-//! A stretch goes by the node that it starts in, with its measures in the id's `part`, so that it can have a uid.
+//! A run is identified by the node that it starts in, with its offset and length packed into the id's `part`, so that
+//! it can have a uid.
 
 use std::ops::Range;
 
@@ -14,13 +15,13 @@ const MAX_SKIPPED: usize = (1 << (31 - COUNT_BITS)) - 1;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct LineRun {
-    /// Lines from the node's first to the stretch's.
+    /// The offset from the node's first line.
     skipped: usize,
     count: usize,
 }
 
 impl LineRun {
-    /// The stretch of these lines, and the node that it goes by.
+    /// The run for these lines, and the node that anchors it.
     pub fn over(document: &Document, lines: Range<usize>) -> Option<(usize, Self)> {
         let start = document.lines[lines.start].start;
         let node_index =

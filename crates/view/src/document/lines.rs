@@ -1,4 +1,4 @@
-//! The lines that a document is laid out as, and the ways between them and its nodes.
+//! The types for a document's lines, spans and heading sections.
 
 use std::ops::Range;
 
@@ -23,7 +23,7 @@ pub(crate) enum Span {
     Control(u32),
     /// An image, a meter or a canvas that cannot be read.
     Picture(u32),
-    /// A cell of an earlier row that reaches into this one.
+    /// A cell of an earlier row whose rowspan covers this row.
     RowSpanCell(u32),
     /// The states of a cell or a row.
     States(u32),
@@ -49,7 +49,7 @@ pub(crate) struct Line {
     pub kind: LineKind,
     /// The block that it belongs to.
     pub owner: usize,
-    /// Its first node. Lines are in the order of this.
+    /// Its first node. Lines are sorted by this.
     pub start: usize,
     pub spans: Range<usize>,
     /// The label line of the nearest container around it.
@@ -58,7 +58,7 @@ pub(crate) struct Line {
     pub section: Option<usize>,
     /// It opens a record of several lines.
     pub bullet: bool,
-    /// How many list items are around its own.
+    /// Its depth in nested lists.
     pub nesting: u8,
 }
 

@@ -1,7 +1,7 @@
-//! A whole page: its frames' trees and facts as one list of nodes in page order, and what is worked out from them.
+//! A whole page: its frames' trees and facts as one list of nodes in page order, with its lines and collections.
 //!
-//! Nodes are addressed by their place in that list. A node's descendants follow it, so a subtree is a range, and no
-//! walk needs recursion.
+//! Nodes are addressed by their index in that list. A node's descendants follow it, so a subtree is a range, and no
+//! traversal needs recursion.
 
 mod build;
 mod collection;

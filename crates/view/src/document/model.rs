@@ -35,7 +35,7 @@ pub struct Document {
     pub(crate) memberships: FxHashMap<usize, (usize, usize)>,
     /// The topmost open modal dialog.
     pub(crate) modal: Option<usize>,
-    /// The top frame keeps some controls that are on the screen out of its tree.
+    /// The top frame has visible controls that `aria-hidden` or `inert` removes from its tree.
     pub(super) has_withdrawn: bool,
     pub(crate) documents: Vec<DocumentId>,
     pub(crate) missing: Vec<MissingFrame>,
@@ -77,7 +77,7 @@ impl Document {
         self.by_element.get_or_init(index).get(&element).copied()
     }
 
-    /// The place of a node that the one at `place` refers to.
+    /// Resolves a reference, such as `aria-labelledby`, from the node at `node_index`.
     pub(crate) fn related(&self, node_index: usize, node: BackendId) -> Option<usize> {
         const NEARBY: usize = 16;
         let wanted = ElementId { document: self.nodes[node_index].id.document, node, part: 0 };
@@ -124,7 +124,7 @@ impl Document {
         self.spans_of(line).iter().filter(|span| matches!(span, Span::Control(_))).filter_map(Span::node)
     }
 
-    /// The lines that show some nodes. The first may start before them.
+    /// The lines that show a range of nodes. The first line may start before the range.
     pub(crate) fn lines_of(&self, node_range: Range<usize>) -> Range<usize> {
         let first = self.lines.partition_point(|line| line.start < node_range.start);
         let end = self.lines.partition_point(|line| line.start < node_range.end);

@@ -16,7 +16,7 @@ pub(crate) struct Node {
     /// The root is its own parent.
     pub parent: u32,
     pub end: u32,
-    /// The nearest record around it, itself included; 0 for none.
+    /// The nearest enclosing record, itself included; the root if there is none.
     pub record: u32,
     /// Bytes of text in the subtree.
     pub text_len: u32,
@@ -60,7 +60,7 @@ impl Node {
         self.name.chars().any(is_visible)
     }
 
-    /// Text that shows something.
+    /// A text node with visible characters.
     pub fn is_text(&self) -> bool {
         self.role == Role::Text && self.leaf_count > 0
     }
@@ -70,7 +70,7 @@ impl Node {
         self.contents == Contents::IMAGE && self.leaf_count == 1 && self.has_name()
     }
 
-    /// A canvas whose text cannot be caught.
+    /// A canvas whose text cannot be captured.
     pub fn is_opaque(&self) -> bool {
         self.fact(|facts| facts.canvas.as_ref()).is_some_and(|canvas| canvas.opaque)
     }

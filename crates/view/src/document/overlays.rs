@@ -1,4 +1,4 @@
-//! Dialogs, menus and lists that stand between the user and the rest of the page.
+//! Detects dialogs, menus and listboxes that block the rest of the page.
 
 use super::lines::{Line, LineKind, Span};
 use super::messages::is_message_line;
@@ -7,7 +7,7 @@ use super::node::Node;
 use crate::flags::Flags;
 use crate::role::Role;
 
-/// A pop-up that hides the page may bring unseen buttons that dismiss it.
+/// A pop-up that hides the page may add visually hidden dismiss buttons outside itself.
 const MAX_STRAY_CONTROLS: usize = 2;
 
 /// Whether a dialog or a menu has taken the rest of the page out of the tree, as a modal one does.
@@ -25,7 +25,7 @@ pub(crate) fn obstruction(document: &Document) -> Option<&'static str> {
     })
 }
 
-/// The label line of the dialog or menu that is all that the tree has.
+/// The label line of a dialog or menu, if the tree contains nothing else.
 pub(crate) fn overlay_line(document: &Document) -> Option<usize> {
     let is_overlay = |line: &Line| {
         let role = document.nodes[line.owner].role;

@@ -28,7 +28,7 @@ pub(crate) enum StyleMarkers {
     Markdown,
 }
 
-/// What goes between two pieces; the stronger wins.
+/// The separator between two pieces. The greater variant wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
 enum Spacing {
     #[default]
@@ -42,7 +42,7 @@ enum Spacing {
 struct Joiner {
     pieces: Vec<Piece>,
     spacing: Spacing,
-    /// What opened the present style, and will close it.
+    /// The marker of the open style, which also closes it.
     mark: &'static str,
 }
 
@@ -298,7 +298,8 @@ pub(crate) fn truncate_pieces(document: &Document, pieces: Vec<Piece>, limit: us
     (kept, total - used)
 }
 
-/// Whether all that a line says is transparent. A transparent control is often the real one under a styled one.
+/// Whether a line has text and is wholly transparent. A transparent control alone is often the real input under a
+/// styled one.
 pub(crate) fn is_invisible(document: &Document, line: usize) -> bool {
     let shown =
         || document.spans_of(line).iter().filter_map(|span| span.node()).map(|node_index| &document.nodes[node_index]);

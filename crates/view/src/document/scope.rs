@@ -7,7 +7,7 @@ use super::model::Document;
 use crate::facts::ElementId;
 use crate::text::shorten;
 
-/// A container, a record or a heading's section. It holds for any document that has its element.
+/// A container, a record or a heading's section. It is valid in any document that contains its element.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Scope {
     pub(crate) element: ElementId,
@@ -19,7 +19,7 @@ impl Scope {
     }
 }
 
-/// The nodes that a container, a table or a heading stands for.
+/// The nodes that a container, a table or a heading's section covers.
 pub(crate) fn node_extent(document: &Document, node_index: usize) -> Range<usize> {
     let section = || {
         let at = document.sections.binary_search_by_key(&node_index, |section| section.node_range.start).ok()?;
@@ -32,7 +32,7 @@ pub(crate) fn node_extent(document: &Document, node_index: usize) -> Range<usize
         .unwrap_or_else(|| document.subtree(node_index))
 }
 
-/// None, if the scope's element is not in this document.
+/// The nodes in a scope. Empty if its element is not in this document.
 pub(crate) fn scope_nodes(document: &Document, scope: Option<&Scope>) -> Range<usize> {
     let Some(scope) = scope else { return 0..document.nodes.len() };
     let Some(node_index) = document.index_of(scope.element) else { return 0..0 };

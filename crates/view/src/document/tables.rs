@@ -26,7 +26,7 @@ impl GridSlot {
     }
 }
 
-/// How many rows a table says that it has, if that is more than are rendered.
+/// A table's declared row count (`aria-rowcount`), if it exceeds the rendered rows.
 pub(crate) fn claimed_rows(document: &Document, table: &Collection) -> Option<usize> {
     let claimed = (document.nodes[table.node()].fact(|facts| facts.rows)? as usize).saturating_sub(table.headers.len());
     // Pages differ on whether a footer or an empty row counts.
@@ -55,7 +55,7 @@ pub(crate) fn table_grid<'a>(
     document: &'a Document,
     table: &'a Collection,
 ) -> impl Iterator<Item = (usize, Vec<GridSlot>)> + 'a {
-    // For each column: the cell that reaches down into it, and for how many more rows.
+    // For each column: the cell whose rowspan covers it, and for how many more rows.
     let mut hanging: Vec<(usize, u32)> = Vec::new();
     table.headers.iter().chain(&table.items).map(move |&row| {
         let mut slots = vec![GridSlot::Empty; hanging.len()];

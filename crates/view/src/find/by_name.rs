@@ -34,7 +34,7 @@ impl Want {
     }
 }
 
-/// The control that a text stands for: the only suitable one in its record, or a nameless one right after it.
+/// The control that a text labels: the only suitable one in its record, or an unnamed one right after it.
 fn control_beside(document: &Document, text: usize, suits: impl Fn(usize) -> bool) -> Option<usize> {
     let mut end = text;
     for around in document.ancestors(text).take(MAX_LABEL_DISTANCE) {
@@ -79,7 +79,7 @@ pub(crate) fn find_element(
         let own = match_name(&node.name, &wanted).or(any_name);
         let fit = own
             .or_else(|| other_names(document, node_index).iter().filter_map(|name| match_name(name, &wanted)).min())?;
-        // An autocomplete has no role that says so.
+        // An autocomplete is often a plain textbox, so that is the second choice for `select`.
         let misfit = if want.suits(node) { 0 } else { 2 - u8::from(want == Want::Choice && node.role.takes_text()) };
         let rank = (misfit, is_behind_modal(document, node_index), fit, own.is_none(), node.is(Flags::REPEATED));
         Some((rank, node_index))
@@ -102,7 +102,7 @@ pub(crate) fn find_element(
                 // A label may stand before several controls, of which only one suits.
                 beside()
             } else if fit == NameMatch::Part && want == Want::Any && role.is_none() {
-                // `age` is the header that says so, and not a part of `Next page`.
+                // Prefer exact text to a partial name: `age` means the header "Age", not the button "Next page".
                 Some(exact_texts(document, node_range.clone(), &wanted)).filter(|texts| !texts.is_empty())
             } else {
                 None
@@ -117,7 +117,7 @@ pub(crate) fn find_element(
     }
 }
 
-/// The editor that stands in for the hidden field of a label: the first textbox after it, past any toolbar.
+/// The rich editor that replaces a label's hidden field: the first textbox after it, past any toolbar.
 fn editor_after(document: &Document, label: usize) -> Option<Vec<usize>> {
     document.nodes[label].fact(|facts| facts.clickable).filter(|&why| why == Clickable::Label)?;
     let after = document.nodes[label].end()..document.nodes.len().min(label + MAX_TOOLBAR_NODES);
@@ -134,7 +134,7 @@ fn exact_texts(document: &Document, node_range: Range<usize>, wanted: &str) -> V
         .collect()
 }
 
-/// A box that listens for all that it holds acts on what is under the pointer, so that must be the named text.
+/// For a container with a delegated listener, the matching text inside it: the click must land on that text.
 fn named_text_inside(document: &Document, node_index: usize, wanted: &str) -> Option<Vec<usize>> {
     let node = &document.nodes[node_index];
     let is_own_name =
@@ -164,7 +164,7 @@ fn find_beside(
     best_ranked(ranked).map(|(_, found)| innermost(document, found))
 }
 
-/// What a person might call a control besides its name: the words on it, or for a nameless field those before it.
+/// A control's other names: its placeholder, its visible text, and if it is unnamed its hint and adjacent label.
 fn other_names(document: &Document, node_index: usize) -> Vec<String> {
     let node = &document.nodes[node_index];
     let mut names: Vec<String> = node.fact(|facts| facts.placeholder.clone()).into_iter().collect();

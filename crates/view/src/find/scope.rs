@@ -31,7 +31,7 @@ pub(crate) fn find_scope(document: &Document, role: Option<&str>, name: &str) ->
     };
     let mut found: Vec<usize> = best_ranked(ranked).map(|(_, found)| found).or_else(across_nodes).unwrap_or_default();
     found.sort_unstable();
-    // Of two that nest, the outer holds all that either could mean.
+    // Of two nested matches, keep the outer.
     found.dedup_by(|inner, outer| node_extent(document, *outer).contains(inner));
     match found[..] {
         [one] => Ok(Scope { element: document.nodes[one].id }),
@@ -44,7 +44,7 @@ pub(crate) fn find_scope(document: &Document, role: Option<&str>, name: &str) ->
     }
 }
 
-/// How well a node fits, which kind of fit that is (the best is 0), and the scope that it stands for.
+/// How well a node matches, the priority of that kind of match (0 is best), and the node to scope to.
 fn as_scope(
     document: &Document,
     node_index: usize,

@@ -1,4 +1,4 @@
-//! Tells what an action changed in a record from another record that it put in the same nodes.
+//! Decides whether an action edited a record, or put a different record in the same nodes.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -17,7 +17,7 @@ pub(crate) struct ActionEffects<'a> {
     after: &'a Document,
     /// In `before`.
     target: Option<usize>,
-    /// What the fields held before the action, which came from the user.
+    /// Hashes of the field values before the action, which the user typed.
     typed: FxHashSet<u64>,
 }
 
@@ -27,7 +27,7 @@ impl<'a> ActionEffects<'a> {
         Self { before, after, target, typed: entries.map(|node| hash(mask_clocks(node.value()))).collect() }
     }
 
-    /// Whether an element that differs now is the same thing, changed by the action, and not another in its place.
+    /// Whether an element that no longer matches its identity was edited by the action, and not replaced.
     pub fn is_own_change(&self, was: usize, now: usize, shown: &Identity) -> bool {
         if matches_records(self.after, now, shown) {
             return self.is_renamed(was, now, shown);
@@ -38,7 +38,7 @@ impl<'a> ActionEffects<'a> {
         self.before.records_around(was).take(MAX_NESTED_RECORDS).all(|record| self.is_kept_or_edited(record))
     }
 
-    /// Whether the words that it went by are still there in their own nodes, with only new content in between.
+    /// Whether the preceding texts that identified the control are unchanged, with no same-named control in between.
     fn keeps_neighbours(&self, was: usize, now: usize) -> bool {
         let (before, after) = (self.before, self.after);
         let is_kept = |node_index: usize| {
@@ -77,7 +77,7 @@ impl<'a> ActionEffects<'a> {
         } else if is_renumbered {
             !is_in_series && text_kind(&old) != TextKind::Id
         } else {
-            // An item whose only words are this name has become another item.
+            // If the name is a list item's key, a new name means a different item.
             let is_item = name_is_key
                 && nearest.and_then(|item| before.collection_of(item)).is_some_and(|list| list.items.len() > 1);
             self.target == Some(was) && (is_toggled(&old, &new) || !has_moved_here && !is_item)
@@ -94,7 +94,7 @@ impl<'a> ActionEffects<'a> {
         let lost: Vec<&RecordText> = old.iter().filter(is_lost).collect();
         let holds_target = self.target.is_some_and(|target| before.subtree(record).contains(&target));
         let keeps_key = old.first().is_some_and(|key| !is_lost(&key));
-        // A key that another record had is a record that has moved here.
+        // If the new key belonged to another record, that record has moved into these nodes.
         let key_now = unique_texts(after, now, None).first().copied();
         if !keeps_key
             && key_now
@@ -121,7 +121,7 @@ impl<'a> ActionEffects<'a> {
     }
 }
 
-/// Whether two names are the two sides of one switch: `Play Rain` and `Pause Rain`, or `Follow` and `Following`.
+/// Whether two names are the two states of a toggle: `Play Rain` and `Pause Rain`, or `Follow` and `Following`.
 fn is_toggled(old: &str, new: &str) -> bool {
     let (old, new) = (old.to_lowercase(), new.to_lowercase());
     let differing: Vec<_> = old.split(' ').zip(new.split(' ')).filter(|(a, b)| a != b).collect();

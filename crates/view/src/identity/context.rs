@@ -7,7 +7,7 @@ use crate::flags::Flags;
 use crate::role::Role;
 use crate::text::{clean_text, shorten};
 
-/// The text just before a control, if a like one shares its line or what is around it.
+/// The text just before a control, if a control of the same role and name has the same line or context.
 pub(crate) fn distinguishing_text_before(document: &Document, node_index: usize) -> Option<String> {
     const NEARBY: usize = 200;
     let node = &document.nodes[node_index];
@@ -25,15 +25,15 @@ pub(crate) fn distinguishing_text_before(document: &Document, node_index: usize)
 
 const MAX_RECORD_NAME_LEN: usize = 48;
 
-/// A few words that tell the record around a node from the others.
+/// A short name for the record around a node, from its key.
 pub(crate) fn record_name(document: &Document, node_index: usize, except: Option<usize>) -> Option<String> {
-    // The items of a menu are not one another's record.
+    // A menu item must not be named after a sibling item.
     let mut around = std::iter::once(node_index).chain(document.ancestors(node_index)).take(4);
     let menu = around.find(|&at| matches!(document.nodes[at].role, Role::Menu | Role::Listbox));
     let is_sibling = |record: usize, key: &RecordText| {
         menu.is_some_and(|menu| record <= menu && document.subtree(menu).contains(&key.node_index))
     };
-    // Nor is a table's first cell that of the lines around the table.
+    // Nor may a node be named after a table row that it is not in.
     let is_in_other_row = |key: &RecordText| {
         let row = document.ancestors(key.node_index).take(8).find(|&at| document.nodes[at].is(Flags::DATA_ROW));
         row.is_some_and(|row| !document.subtree(row).contains(&node_index))
@@ -56,7 +56,7 @@ pub(crate) fn record_name(document: &Document, node_index: usize, except: Option
     Some(shorten(&words, MAX_RECORD_NAME_LEN))
 }
 
-/// The nearest words that say which of several like controls this is.
+/// The text that distinguishes a control from others of its name: its record's name, or the text before it.
 pub(crate) fn control_context(document: &Document, node_index: usize) -> Option<String> {
     record_name(document, node_index, Some(node_index)).or_else(|| {
         let words = clean_text(&document.nodes[preceding_texts(document, node_index).first()?.node_index].name);

@@ -19,11 +19,11 @@ struct TextFingerprint {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct RecordFingerprint {
     key: TextFingerprint,
-    /// Its other texts that were its alone.
+    /// Its other texts that were unique in the collection.
     others: Box<[TextFingerprint]>,
 }
 
-/// An element as it was shown.
+/// An element's name and records when it was last shown.
 #[derive(Debug, Clone, PartialEq, Eq, Default)]
 pub(crate) struct Identity {
     name: u64,
@@ -37,7 +37,7 @@ fn name_hash(node: &Node) -> u64 {
 
 pub(crate) fn identity_of(document: &Document, node_index: usize) -> Identity {
     let node = &document.nodes[node_index];
-    // A fold's container is what it is, whatever it holds.
+    // A container that has a uid for a fold keeps it, whatever its content.
     if !node.is_control() && !node.is(Flags::RECORD) {
         return Identity::default();
     }
@@ -60,20 +60,20 @@ pub(crate) fn identity_of(document: &Document, node_index: usize) -> Identity {
     Identity { name: name_hash(node), records: records.into() }
 }
 
-/// A control that is hidden may leave a nameless node in the tree. It has not become something else.
+/// The element's node, unless it is the empty ignored node that a hidden control leaves. That is absent, not recycled.
 pub(super) fn find_shown(document: &Document, element: ElementId, shown: &Identity) -> Option<usize> {
     let is_empty_shell =
         |node: &Node| shown.name != 0 && node.is(Flags::IGNORED) && !node.is_control() && node.leaf_count == 0;
     document.index_of(element).filter(|&node_index| !is_empty_shell(&document.nodes[node_index]))
 }
 
-/// Whether the element at `place` still is what `shown` was.
+/// Whether a node matches a recorded identity.
 pub(crate) fn matches_identity(document: &Document, node_index: usize, shown: &Identity) -> bool {
     (shown.name == 0 || shown.name == name_hash(&document.nodes[node_index]))
         && matches_records(document, node_index, shown)
 }
 
-/// Whether another element is just what `shown` was.
+/// Whether a node could replace the control that had this identity.
 pub(super) fn could_replace(document: &Document, node_index: usize, shown: &Identity) -> bool {
     shown.name != 0 && matches_identity(document, node_index, shown)
 }
@@ -82,7 +82,7 @@ pub(super) fn matches_records(document: &Document, node_index: usize, shown: &Id
     if shown.records.is_empty() {
         return true;
     }
-    // The last card of a list is no longer seen as a record, so the boxes around the element are tried too.
+    // A list's only remaining card is not detected as a record, so the element's ancestors are tried too.
     let boxes = document.ancestors(node_index).take(6).filter(|&at| at != 0 && document.collection_at(at).is_none());
     let in_collection = document.records_around(node_index).any(|record| document.memberships.contains_key(&record));
     let holders: Vec<usize> = if in_collection {

@@ -1,8 +1,8 @@
-//! What a uid stands for: an element's name and the record around it, and whether two such are the same.
+//! Element identity: a uid refers to an element's name and its enclosing records.
 //!
-//! A record is told by its key: its first text that no other record of the collection has, such as a title or an id.
-//! Its other texts may change a little. Where that leaves a doubt the uid goes stale, which costs a call, while the
-//! other mistake would act on the wrong record.
+//! A record is identified by its key: its first text that no other record of the collection has, such as a title or an
+//! id. Its other texts may change a little. In doubt the uid goes stale: that costs one call, while the opposite
+//! mistake would act on the wrong record.
 
 mod action_effects;
 mod context;

@@ -12,7 +12,7 @@ const MAX_FIELDS: usize = 24;
 
 const MAX_NODES_READ: usize = 300;
 
-/// A row in a group in a card.
+/// How many enclosing records count, such as a row in a group in a card.
 pub(super) const MAX_NESTED_RECORDS: usize = 3;
 
 #[derive(Debug, Clone, Copy)]
@@ -73,7 +73,7 @@ pub(super) fn record_texts(document: &Document, record: usize) -> Vec<RecordText
 fn texts_among(document: &Document, node_range: std::ops::Range<usize>) -> Vec<RecordText> {
     let mut fields = Vec::new();
     let mut select_end = 0;
-    // What is wrong with a field says nothing of which record it is in.
+    // Validation errors do not identify a record, so they are skipped.
     let mut errors: Vec<std::ops::Range<usize>> = Vec::new();
     for node_index in node_range.take(MAX_NODES_READ) {
         let node = &document.nodes[node_index];
@@ -103,13 +103,13 @@ fn texts_among(document: &Document, node_range: std::ops::Range<usize>) -> Vec<R
     fields
 }
 
-/// In how many records of this one's collection a text stands.
+/// How many records of this record's collection contain a text.
 pub(super) fn records_with_text(document: &Document, record: usize, text: u64) -> u32 {
     let collection = document.memberships.get(&record).map(|&(collection, _)| collection);
     collection.and_then(|index| text_counts(document).texts.get(&(index, text)).copied()).unwrap_or(0)
 }
 
-/// The fields that are this record's alone, its key first, leaving out those of the element at `except`.
+/// The texts that are unique to this record, key first, without those of the node `except`.
 pub(super) fn unique_texts(document: &Document, record: usize, except: Option<usize>) -> Vec<RecordText> {
     let has_siblings = document.collection_of(record).is_some_and(|collection| collection.items.len() > 1);
     let mut fields = record_texts(document, record);
@@ -137,7 +137,7 @@ pub(crate) fn has_duplicate_name(document: &Document, node_index: usize) -> bool
         .is_some_and(|&count| count > 1)
 }
 
-/// For one of several like controls in no record: the texts just before it, which a person would go by.
+/// The texts just before a control. They identify one of several same-named controls that are in no record.
 pub(super) fn preceding_texts(document: &Document, node_index: usize) -> Vec<RecordText> {
     let from = node_index.saturating_sub(12).max(document.nodes[document.nodes[node_index].parent()].parent());
     let is_twin =

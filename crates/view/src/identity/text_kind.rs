@@ -1,19 +1,19 @@
-//! Sorts a record's texts by how much they say about which record it is.
+//! Classifies a record's texts by how well they identify it.
 
 use crate::text::clean_text;
 use crate::vocabulary::{AMOUNT_SIGNS, CJK_AGO_UNITS, DURATION_WORDS, RELATIVE_TIMES, SECOND_UNITS};
 
-/// How well a text can tell one record from another, the best first.
+/// The kinds of text, from the most identifying to the least.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum TextKind {
-    /// Has a number that names something, as `ORD-0173` has.
+    /// Contains an identifier, such as `ORD-0173`.
     Id,
     Words,
     ButtonName,
     Value,
     /// A count, an amount or a time of day.
     Quantity,
-    /// Changes by itself.
+    /// A running or relative time.
     Clock,
 }
 
@@ -21,10 +21,10 @@ pub(super) fn is_brief(text: &str) -> bool {
     text.split(' ').count() <= 2 && text.chars().count() <= 20 && !text.contains(char::is_numeric)
 }
 
-/// What stands for a time that moves on by itself.
+/// The placeholder for a masked time.
 const CLOCK: &str = "⏱";
 
-/// The text with its running times blanked: `12:04:59`, `0:29`, `3 minutes ago`, `in 5 s`.
+/// Replaces running and relative times with a placeholder: `12:04:59`, `0:29`, `3 minutes ago`, `in 5 s`.
 pub(super) fn mask_clocks(text: &str) -> String {
     let text = clean_text(text);
     let lower = text.to_lowercase();

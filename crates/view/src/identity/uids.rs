@@ -1,4 +1,4 @@
-//! A session's uids: which element each was given to, and what that element was then.
+//! A session's uids: the element that each was assigned to, and its identity at that time.
 
 use rustc_hash::FxHashMap;
 
@@ -7,17 +7,17 @@ use super::fingerprint::{Identity, could_replace, find_shown, identity_of, match
 use crate::document::Document;
 use crate::facts::{DocumentId, ElementId};
 
-/// What has become of a uid.
+/// The status of a uid in the current document.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Standing {
     Live(ElementId),
-    /// It was never given.
+    /// It was never assigned.
     Unknown,
     /// Its document is still there, but the element is hidden or removed.
     Absent(ElementId),
     /// Its document is not in this page.
     Left,
-    /// Its node has shown something else since, so it is stale for good. `now` is that node, if it is still there.
+    /// Its node was reused for other content, so it is permanently stale. `now` is that node, if it still exists.
     Recycled {
         now: Option<ElementId>,
     },
@@ -27,11 +27,11 @@ pub enum Standing {
 struct Entry {
     element: ElementId,
     shown: Identity,
-    /// Its node has shown something else since.
+    /// Its node was reused for other content.
     is_stale: bool,
 }
 
-/// Numbers are given in the order in which they are printed, and never twice.
+/// Assigns uids in the order in which they are printed, and never reuses one.
 #[derive(Debug)]
 pub struct Uids {
     /// Nothing is numbered.
@@ -48,7 +48,7 @@ impl Default for Uids {
 }
 
 impl Uids {
-    /// Lower numbers count as given to pages that were left.
+    /// Lower numbers are treated as belonging to pages that were left.
     pub fn starting_at(next: u64) -> Self {
         Self { is_disabled: false, next: next.max(1), entries: FxHashMap::default(), current: FxHashMap::default() }
     }
@@ -67,7 +67,7 @@ impl Uids {
         self.next
     }
 
-    /// The element's uid. It gets a new one if it has none, or is no longer what its uid stood for.
+    /// The element's uid. A new one is assigned if it has none, or no longer matches its recorded identity.
     pub fn number(&mut self, document: &Document, element: ElementId) -> u64 {
         match document.index_of(element) {
             Some(node_index) => self.number_at(document, node_index, element),
@@ -75,7 +75,7 @@ impl Uids {
         }
     }
 
-    /// Finding a uid recycled makes it so for good.
+    /// The status of a uid. One that is found to be recycled is marked permanently stale.
     pub fn check(&mut self, uid: u64, document: &Document) -> Standing {
         let Some(entry) = self.entries.get_mut(&uid) else {
             return if (1..self.next).contains(&uid) { Standing::Left } else { Standing::Unknown };
@@ -109,7 +109,7 @@ impl Uids {
         self.current.shrink_to_fit();
     }
 
-    /// Lets uids outlive what the action itself changed, and ends those whose nodes it filled with other records.
+    /// Keeps the uids of elements that the action edited, and marks stale those whose nodes now show another record.
     /// Call it before the difference is printed.
     pub fn after_action(&mut self, before: &Document, after: &Document, target: Option<ElementId>) {
         let effects = ActionEffects::new(before, after, target.and_then(|target| before.index_of(target)));
@@ -142,12 +142,12 @@ impl Uids {
         self.assign(element, identity)
     }
 
-    /// Whether the uid that an element was last given has been found stale.
+    /// Whether the element's latest uid is marked stale.
     pub(crate) fn is_stale(&self, element: ElementId) -> bool {
         self.known(element).and_then(|uid| self.entries.get(&uid)).is_some_and(|entry| entry.is_stale)
     }
 
-    /// The uid that an element was last given.
+    /// The element's latest uid.
     pub(crate) fn known(&self, element: ElementId) -> Option<u64> {
         self.current.get(&element).copied()
     }

@@ -107,7 +107,7 @@ fn prose_box(document: &Document) -> Range<usize> {
     };
     let is_prose_page = total >= 1000 && total * 4 >= document.nodes[0].text_len as usize;
     let found = (0..prose.len()).rev().find(holds_most).filter(|_| is_prose_page).unwrap_or(0);
-    // A card or a table is part of what its neighbours say.
+    // Widen a single card or table to its parent, so that its siblings are included.
     let is_part = |at: &usize| document.memberships.contains_key(at) || document.nodes[*at].role.is_table();
     let whole = std::iter::once(found).chain(document.ancestors(found).take(2)).filter(is_part).last();
     document.subtree(whole.map_or(found, |part| document.nodes[part].parent()))
@@ -141,7 +141,7 @@ fn paginate(blocks: Vec<Block>, room: usize) -> Vec<String> {
         {
             let mut needed = cost + if is_framed(&page) { 0 } else { frame(&block) };
             if used + needed > room && !page.is_empty() {
-                // A heading goes with what it heads.
+                // Keep a heading on the same page as its content.
                 let heading = page.pop_if(|last| last.text.starts_with('#') && last.group.is_none());
                 needed = cost + frame(&block);
                 used = heading.as_ref().map_or(0, |heading| count_tokens(&heading.text) + 1);

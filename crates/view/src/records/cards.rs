@@ -1,4 +1,4 @@
-//! Lines the fields of cards up in columns, though some cards lack a field or have one more.
+//! Aligns the fields of cards into columns, allowing for missing and extra fields.
 
 use rustc_hash::FxHashMap;
 
@@ -13,7 +13,7 @@ use crate::vocabulary::RATING_WORDS;
 
 const MAX_COLUMNS: usize = 200;
 const MAX_LABEL_LEN: usize = 30;
-/// In columns.
+/// The fewest adjacent sparse columns that are merged as free text.
 const MIN_FREE_TEXT_LEN: usize = 5;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -23,12 +23,12 @@ struct Column {
     /// The first field that went into it.
     sample: Field,
     kind: Option<&'static str>,
-    /// What its fields start with, which is its name and no part of their values.
+    /// A prefix of all its fields, which is used as its name and stripped from the values.
     label: String,
-    /// It only says what the next column is.
+    /// It is a constant label for the next column.
     is_label: bool,
     has_links: bool,
-    /// Its text goes on from the column before, as the paragraphs of a post do.
+    /// Its text is appended to the previous column, as with the paragraphs of a post.
     continues_previous: bool,
 }
 
@@ -108,7 +108,7 @@ impl Template {
         joined
     }
 
-    /// For each field, its column, keeping their order and making them as alike as can be.
+    /// Each field's column, by a sequence alignment that keeps their order and maximizes similarity.
     fn align(&self, fields: &[Field]) -> Vec<Option<usize>> {
         let columns = &self.columns;
         let traits: Vec<_> = fields.iter().map(|field| (value_kind(&field.text), pattern(field))).collect();
@@ -189,7 +189,7 @@ impl Template {
         row
     }
 
-    /// Free text has another structure in each card, and so makes many columns that few cards fill.
+    /// Merges runs of sparse columns, which result from free text whose structure differs between cards.
     fn join_sparse_columns(&mut self, rows: &[Vec<Option<&Field>>]) {
         let is_sparse = |at: usize| 3 * rows.iter().filter(|row| row[at].is_some()).count() <= 2 * rows.len();
         let columns: Vec<usize> = (0..self.columns.len()).collect();
@@ -207,7 +207,7 @@ impl Template {
             self.columns[at].has_links |= fields().any(|field| field.url.is_some());
             let Column { name, sample, .. } = self.columns[at].clone();
             let is_constant = fields().all(|field| field.text == sample.text);
-            // Other words in a label's column are data after all.
+            // A label column whose text varies is data.
             self.columns[at].is_label &= is_constant;
             if !name.is_empty() || self.columns[at].continues_previous {
                 continue;

@@ -40,7 +40,7 @@ impl Collected {
         self.rows.truncate(rows);
     }
 
-    /// Keeps the columns at these places, in this order. No more rows may be added afterwards.
+    /// Keeps the columns at these positions, in this order. No more rows may be added afterwards.
     pub fn keep_columns(&mut self, positions: &[usize]) {
         let pick = |cells: &[String]| positions.iter().map(|&at| cells.get(at).cloned().unwrap_or_default()).collect();
         self.columns = pick(&self.columns);
@@ -79,7 +79,7 @@ impl Collected {
             && self.has_true_indexes(&window)
         {
             let count = self.rows.len();
-            // The later reading of a row wins, for the earlier may have been a placeholder.
+            // The later copy of a row wins, because the earlier may have been a placeholder.
             self.rows.splice(0..0, window.iter().cloned());
             self.rows.sort_by_key(|row| row.index);
             self.rows.dedup_by_key(|row| row.index);
@@ -99,7 +99,7 @@ impl Collected {
         count
     }
 
-    /// False where indexes only count the rows of each window, and so stay while the rows change.
+    /// Whether row indexes are absolute. Some lists restart them in each window.
     fn has_true_indexes(&self, window: &[Record]) -> bool {
         let is_restarted = self.window.len() == window.len()
             && self.window.iter().zip(window).all(|(old, new)| old.index == new.index);
@@ -186,7 +186,7 @@ impl Collected {
     }
 }
 
-/// An apostrophe before what a spreadsheet would run. A signed number or amount is left as it is.
+/// Prefixes an apostrophe to a cell that a spreadsheet would run as a formula. Signed numbers are left alone.
 fn escape_formula(cell: &str) -> String {
     let is_number = cell.strip_prefix(['-', '+']).is_some_and(|rest| {
         let digits = rest.trim_matches(['$', '€', '£', '¥', '%', ' ']);

@@ -23,7 +23,7 @@ pub(super) struct Field {
     pub is_struck: bool,
 }
 
-/// What a cell or a control says, with the state of a box and the value of a field.
+/// The text of a cell or a control. A checkbox gives its state, and a field its value.
 pub(super) fn words_in(document: &Document, root: usize) -> String {
     let node = &document.nodes[root];
     let mut controls = document.controls_among(document.subtree(root)).map(|node_index| &document.nodes[node_index]);

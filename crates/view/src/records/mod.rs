@@ -51,11 +51,11 @@ pub fn records(document: &Document, query: Option<&str>, within: Option<&Scope>,
     Some(Records { others, ..chosen.read(document, None, urls) })
 }
 
-/// The collection that goes on from `earlier`, on the next page or after a scroll, with the same columns.
+/// The collection that continues `earlier` on the next page or after a scroll, with the same columns.
 pub fn records_like(document: &Document, earlier: &Records, urls: bool) -> Option<Records> {
     let mut candidates = candidates(document, None);
     candidates.retain(|candidate| (candidate.collection.kind == CollectionKind::Table) == earlier.template.is_none());
-    // A last page may have one card, which is no run of anything.
+    // The last page may have a single card, which is not detected as a collection.
     let lone = earlier.template.as_ref().and_then(|template| template.lone_card(document));
     let lone = lone.map(|card| Collection {
         kind: CollectionKind::Cards,
@@ -96,7 +96,7 @@ impl Records {
     }
 }
 
-/// The likeliest first.
+/// The candidate collections, the most likely first.
 fn candidates<'a>(document: &'a Document, within: Option<&Scope>) -> Vec<Candidate<'a>> {
     let node_range = scope_nodes(document, within);
     let mut found: Vec<Candidate<'_>> = Vec::new();
@@ -190,14 +190,14 @@ fn best_match(document: &Document, candidates: &[Candidate<'_>], query: &str) ->
 }
 
 impl Candidate<'_> {
-    /// How much data it seems to hold. A menu has many items, but each says one thing.
+    /// An estimate of how much data it has. Menus score low, because each item is a single link.
     fn size(&self, document: &Document) -> f32 {
         let data = |&item: &usize| {
             let node = &document.nodes[item];
             match node.leaf_count {
                 1 if node.contents == Contents::TEXT => LONE_TEXT_SIZE,
                 1 => LONE_CONTROL_SIZE,
-                // A whole section of the page is hardly a record.
+                // A very large item is a page section and not a record.
                 SECTION_LEAVES.. => 1.0,
                 leaf_count => {
                     leaf_count.min(MAX_COUNTED_LEAVES) as f32

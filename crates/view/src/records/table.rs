@@ -1,4 +1,4 @@
-//! Reads a table's columns and rows. A cell that spans stands in each place that it covers.
+//! Reads a table's columns and rows. A spanning cell is repeated in each slot that it covers.
 
 use rustc_hash::FxHashSet;
 
@@ -48,7 +48,7 @@ pub(super) fn read(
     (columns, cells)
 }
 
-/// Without the arrows and icon buttons, which would make it another column once it is sorted or pointed at.
+/// A header's text without sort arrows and icon buttons, so that sorting or hovering does not rename the column.
 fn header_words(document: &Document, header: usize) -> String {
     let mut words = subtree_text(document, header, 400);
     let controls = document.controls_among(header + 1..document.nodes[header].end()).map(|at| &document.nodes[at]);

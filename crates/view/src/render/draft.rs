@@ -1,10 +1,10 @@
-//! Output whose uids are not numbered yet, so that it can be measured and dropped without using any up.
+//! Output with placeholders for uids, so that it can be measured and discarded without assigning any.
 
 use crate::document::{Document, LineRun};
 use crate::identity::Uids;
 use crate::tokens::{count_tokens, fits};
 
-/// A node, or some lines from it on.
+/// What a uid placeholder refers to: a node, or a run of lines anchored at it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 struct UidTarget {
     node_index: usize,
@@ -42,7 +42,7 @@ impl OutputLine {
     }
 
     pub fn push(&mut self, text: &str) {
-        // An address ends with a space of its own.
+        // A printed URL already ends with a space; do not double it.
         let has_space = self.text.ends_with(' ') && self.uids.last().is_some_and(|&(at, _)| at < self.text.len());
         self.text.push_str(text.strip_prefix(' ').filter(|_| has_space).unwrap_or(text));
     }
@@ -66,7 +66,7 @@ impl OutputLine {
         out
     }
 
-    /// Makes room for an element.
+    /// Adds a space, unless the text is empty or ends with a separator.
     pub fn spaced(&mut self) -> &mut Self {
         if !(self.text.is_empty() || self.text.ends_with([' ', '|', '('])) {
             self.text.push(' ');
@@ -74,7 +74,7 @@ impl OutputLine {
         self
     }
 
-    /// The text with no numbers in it.
+    /// The text without its uids.
     pub fn bare(&self) -> &str {
         self.text.trim_end()
     }
@@ -89,7 +89,7 @@ impl OutputLine {
         into.push_str(self.text[from..].trim_end());
     }
 
-    /// The text, which gives a uid to each element in it.
+    /// The final text. Assigns a uid to each element in it.
     pub fn print(&self, document: &Document, uids: &mut Uids) -> String {
         let mut text = String::new();
         self.write(&mut text, |target| target.number(document, uids));
@@ -123,7 +123,7 @@ impl Draft {
     }
 }
 
-/// Counts the tokens of output, each line with its line end, taking every uid for as long as it could become.
+/// Counts the tokens of a draft, newlines included. It assumes the highest possible uid, so it never undercounts.
 #[derive(Clone, Copy)]
 pub(crate) struct TokenMeter {
     next_uid: u64,

@@ -8,7 +8,7 @@ use crate::identity::{Uids, control_context, distinguishing_text_before, has_dup
 use crate::text::quote;
 
 impl Uids {
-    /// `[4] button "Review"`, with its record's words where the name alone would not tell which.
+    /// `[4] button "Review"`, with its record's name if its own is missing or ambiguous.
     pub fn label(&mut self, document: &Document, element: ElementId) -> String {
         let Some(node_index) = document.index_of(element) else {
             return format!("[{}] generic \"\"", self.number(document, element));

@@ -29,7 +29,7 @@ pub(crate) struct Printer<'a> {
     pub document: &'a Document,
     pub detail: Detail,
     pub urls: bool,
-    /// Off for what is no longer on the page.
+    /// Whether to print uids. False for removed content.
     pub uids: bool,
     /// Picks the options to name from a list that is too long to print.
     pub wanted_option: Option<&'a dyn Fn(&str) -> bool>,
@@ -133,7 +133,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// `[4] textbox "Email"`. The quotes stand even when empty, so that no text after them can pass for a name.
+    /// `[4] textbox "Email"`. Empty quotes are printed too, so that following text cannot be read as the name.
     pub fn name(&self, out: &mut OutputLine, node_index: usize) {
         let node = &self.document.nodes[node_index];
         if self.uids {
@@ -178,7 +178,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// What kind of input it is, where the role does not say; or a clue to a control with no name.
+    /// The input type where the role does not imply it, or else a hint for an unnamed control.
     fn hint(&self, node_index: usize) -> Option<String> {
         let node = &self.document.nodes[node_index];
         let is_telling = |kind: &&str| {
@@ -193,7 +193,7 @@ impl<'a> Printer<'a> {
 
     fn value(&self, value: &str) -> String {
         let shown = self.clipped(value);
-        // In code, how a line is indented is part of what it says.
+        // Indentation is significant in code, so keep it.
         let indented = |line: &str| {
             let (indent, quoted) = (line.chars().take_while(|c| matches!(c, ' ' | '\t' | '\u{a0}')), quote(line));
             indent

@@ -1,4 +1,4 @@
-//! Which words stand where. A unit is a line, a sentence of a long line, or a sentence that a control keeps hidden.
+//! The inverted index. A unit is a line, a sentence of a long line, or a sentence of collapsed content.
 
 use rustc_hash::FxHashMap;
 
@@ -17,7 +17,7 @@ pub(crate) const MAX_WHOLE_LINE_LEN: usize = 240;
 pub(crate) enum UnitPart {
     Whole,
     Sentence(usize),
-    /// A sentence of what this control opens.
+    /// A sentence of the collapsed content that this control reveals.
     Hidden(usize, usize),
 }
 
@@ -28,7 +28,7 @@ pub(crate) struct Unit {
     /// Its words, folded, with a space before and after each.
     pub words: Box<str>,
     pub length: usize,
-    /// What else it has, with a space for each run of words.
+    /// Its non-word characters, with a space in place of each run of words.
     pub symbols: Box<str>,
 }
 
@@ -63,7 +63,7 @@ impl SearchIndex {
         self.postings.get(word).map_or(&[], Vec::as_slice)
     }
 
-    /// The page's real words.
+    /// The indexed words, without the pseudo-words for kinds.
     pub(super) fn vocabulary(&self) -> impl Iterator<Item = &str> {
         self.postings.keys().map(|word| &**word).filter(|word| !is_kind(word))
     }
@@ -138,7 +138,7 @@ impl Builder {
         }
     }
 
-    /// Notes a word in the latest unit.
+    /// Adds a posting for the latest unit.
     fn post(&mut self, word: &str) {
         let unit = self.units.len().saturating_sub(1) as u32;
         match self.postings.get_mut(word) {

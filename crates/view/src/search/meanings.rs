@@ -1,13 +1,13 @@
-//! What a word may mean besides itself: a like word, a kind of control, or a kind of value.
+//! Query expansion: synonyms, kinds of control and kinds of value.
 //!
-//! Kinds are indexed as words of their own, with a first character that no real word has.
+//! Kinds are indexed as pseudo-words, which start with a control character.
 
 use crate::document::Node;
 use crate::role::Role;
 use crate::text::fold;
 use crate::vocabulary::{CURRENCY_SIGNS, CURRENCY_WORDS, KIND_WORDS, MONTH_PREFIXES, SYNONYMS, TIME_OF_DAY_WORDS};
 
-/// The words like one, where `is_it` tells a listed word that is the one asked for.
+/// The synonyms of the listed words for which `is_it` is true.
 pub(super) fn synonyms(is_it: impl Fn(&str) -> bool) -> impl Iterator<Item = &'static str> {
     SYNONYMS.lines().filter(move |group| group.split(' ').any(&is_it)).flat_map(|group| group.split(' '))
 }
@@ -18,7 +18,7 @@ pub(super) fn requested_kinds(is_it: impl Fn(&str) -> bool) -> impl Iterator<Ite
     asked.map(|(kind, _)| (*kind, kind.starts_with('\u{1}')))
 }
 
-/// Whether a word is in these tables, and so is no slip of the finger.
+/// Whether a word is a listed synonym or kind, and so is not treated as a typo.
 pub(super) fn is_known(word: &str) -> bool {
     synonyms(|listed| listed == word).next().is_some() || requested_kinds(|listed| listed == word).next().is_some()
 }

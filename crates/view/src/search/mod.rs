@@ -49,7 +49,7 @@ pub(crate) fn line_scores(document: &Document, query: &str) -> Vec<(usize, f32)>
     hits.into_iter().map(|hit| (hit.line, hit.score)).collect()
 }
 
-/// The hits that are near the best, and the best one for each term that those lack.
+/// The best hit for each term, followed by the other hits that score close to the best.
 fn best_hits(document: &Document, index: &SearchIndex, terms: &[Term], lines: &Range<usize>) -> Vec<Hit> {
     let mut hits = rank_units(document, index, terms, lines);
     let Some(&best) = hits.first() else { return hits };
@@ -66,7 +66,7 @@ fn best_hits(document: &Document, index: &SearchIndex, terms: &[Term], lines: &R
     };
     let (mut first, rest): (Vec<Hit>, Vec<Hit>) =
         hits.drain(..).partition(|hit| is_for_a_term(hit) || hit.unit == best.unit);
-    // When the best has every word, a line with only some of them is another thing, not a weaker answer.
+    // When the best hit has every term, hits with only some are probably about something else.
     let least_coverage = if best.coverage > FULL_COVERAGE && best.density > MIN_FULL_MATCH_DENSITY {
         MIN_COVERAGE_BESIDE_FULL_MATCH
     } else {

@@ -1,4 +1,4 @@
-//! Scores each unit by the terms that it has, and by those that its surroundings lend it.
+//! Scores each unit by the terms that occur in it and in its context.
 
 use std::ops::Range;
 
@@ -26,13 +26,13 @@ pub(crate) struct Hit {
     pub coverage: f32,
     /// The terms that the unit itself has, as bits.
     pub own_terms: u32,
-    /// The share of its words that the query asks for.
+    /// The share of its words that are query terms.
     pub density: f32,
-    /// It is the best there is for one of the terms.
+    /// It is the best hit for one of the terms.
     pub is_best_for_term: bool,
 }
 
-/// Where one term stands.
+/// The best quality of one term in each line and record.
 #[derive(Default)]
 struct TermLocations {
     lines: FxHashMap<usize, f32>,
@@ -50,7 +50,7 @@ pub(super) fn rank_units(document: &Document, index: &SearchIndex, terms: &[Term
     let total: f32 = terms.iter().filter(|term| !term.units.is_empty()).map(|term| term.weight).sum();
     let wants_control = terms.iter().any(|term| term.asks_for_control);
     let main = document.main().map(|main| document.subtree(main));
-    // A page explains a thing where it first speaks of it.
+    // A page usually defines a term where it first mentions it.
     let is_prose = |unit: &u32| {
         let unit = &index.units[*unit as usize];
         unit.length >= MIN_PROSE_WORDS && !document.nodes[document.lines[unit.line].start].is(Flags::BOILERPLATE)
@@ -107,7 +107,7 @@ fn locations(document: &Document, index: &SearchIndex, term: &Term) -> TermLocat
     locations
 }
 
-/// The lines that say what a line is about, each with how much.
+/// The lines that give a line its context, each with its weight.
 fn context_lines(document: &Document, line: usize) -> Vec<(usize, f32)> {
     let mut context_lines = vec![(line, IN_LINE)];
     let is_row = document.lines[line].kind == LineKind::Row;
@@ -125,7 +125,7 @@ fn context_lines(document: &Document, line: usize) -> Vec<(usize, f32)> {
     context_lines
 }
 
-/// The share of a unit's words that are terms, and the share of the query's neighbours that are neighbours here too.
+/// The share of a unit's words that are terms, and the share of adjacent query terms that are adjacent here too.
 fn phrase_match(unit: &Unit, terms: &[Term]) -> (f32, f32) {
     let (mut matched, mut pairs, mut since) = (0, 0u32, [usize::MAX; 32]);
     for (at, word) in unit.words.split(' ').filter(|word| !word.is_empty()).enumerate() {
@@ -154,7 +154,7 @@ fn is_cross_reference(document: &Document, line: usize) -> bool {
     }
 }
 
-/// How likely a unit of its kind is to hold an answer.
+/// The score factor for a unit's kind of line and its position on the page.
 fn line_prior(document: &Document, unit: &Unit, wants_control: bool) -> f32 {
     let line = &document.lines[unit.line];
     let has_control = document.controls_on(unit.line).next().is_some();

@@ -4,7 +4,7 @@ use crate::document::{Document, LineKind, row_cells};
 use crate::flags::{Contents, Flags};
 use crate::role::Role;
 
-/// A record with more text than this is not about one thing.
+/// A record with more text than this is too large to be a hit's context.
 pub(super) const MAX_RECORD_LEN: u32 = 700;
 
 /// A line no longer than this may be the label of the next.

@@ -1,4 +1,4 @@
-//! Reads a query as terms, and finds where each stands on the page, in whatever form.
+//! Parses a query into terms, and finds the units that match each in any form.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -34,7 +34,7 @@ pub(super) fn parse_query(index: &SearchIndex, query: &str) -> Vec<Term> {
     if all.is_empty() {
         return query.split(' ').take(MAX_TERMS).map(|symbols| symbol_term(index, symbols)).collect();
     }
-    // With another number, as in `4 out of 5 stars`, the same words are another thing.
+    // A phrase with a number, such as `4 out of 5 stars`, must not match the same words with another number.
     let has_number = all.len() > 1 && query.contains(|c: char| c.is_ascii_digit());
     if has_number && !phrase_units(index, &all).is_empty() {
         return vec![literal(index, &query)];
@@ -81,7 +81,7 @@ fn rarity(index: &SearchIndex, units: usize) -> f32 {
     (1.0 + (index.units.len() + RARITY_SMOOTHING) as f32 / (units as f32 + 1.0)).ln()
 }
 
-/// The units in which these words stand together, in this order.
+/// The units that contain these words as a phrase.
 fn phrase_units(index: &SearchIndex, parts: &[&str]) -> Vec<u32> {
     let phrase = format!(" {} ", parts.join(" "));
     let rarest = parts.iter().map(|part| index.units_with(part)).min_by_key(|units| units.len()).unwrap_or_default();
@@ -179,7 +179,7 @@ fn word_term(index: &SearchIndex, word: &str, joined: &[String]) -> Term {
     let mut units: FxHashMap<u32, f32> =
         phrases.chain(split.into_iter().map(|unit| (unit, INFLECTION_QUALITY))).collect();
     for &(form, quality) in &forms {
-        // A common stand-in says less than the rare word that was asked for.
+        // Discount a form that is more common than the query's word.
         let quality =
             quality * (rarity(index, index.units_with(form).len()) / weight).clamp(MIN_COMMON_FORM_FACTOR, 1.0);
         for &unit in index.units_with(form) {
@@ -209,7 +209,7 @@ fn word_term(index: &SearchIndex, word: &str, joined: &[String]) -> Term {
     }
 }
 
-/// How well a page's word matches one that it holds or is the start of.
+/// The quality of a prefix or substring match between a query word and a page word.
 fn overlap(word: &str, stem: &str, other: &str) -> Option<f32> {
     if word.starts_with(is_unspaced) {
         let is_single = word.chars().nth(1).is_none();
@@ -233,7 +233,7 @@ fn overlap(word: &str, stem: &str, other: &str) -> Option<f32> {
     if is_begun { Some(PREFIX_QUALITY) } else { (stem.len() >= 4 && other.contains(stem)).then_some(SUBSTRING_QUALITY) }
 }
 
-/// The page's words that are fewest slips of the finger away. A number is never misspelt: it is another number.
+/// The page's words at the least edit distance. Words with digits are never corrected.
 fn misspellings<'a>(index: &'a SearchIndex, word: &str) -> Vec<&'a str> {
     let length = word.chars().count();
     if !(4..=MAX_FUZZY_WORD_LEN).contains(&length) || word.contains(char::is_numeric) {

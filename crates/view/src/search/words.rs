@@ -41,12 +41,12 @@ pub(crate) fn split_words(text: &str) -> Vec<&str> {
     words
 }
 
-/// A page's language, as far as searching needs it.
+/// A page's language, as an index into `LANGUAGES`.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Language(usize);
 
 impl Language {
-    /// The declared language, unless the page's own words clearly speak for another.
+    /// The declared language, unless the page's stop words clearly indicate another.
     pub fn of(declared: &str, occurrences: impl Fn(&str) -> usize) -> Self {
         let code = declared.split(['-', '_']).next().unwrap_or_default().to_lowercase();
         let evidence = |at: &usize| {
@@ -61,7 +61,7 @@ impl Language {
         Stemmer::create(LANGUAGES[self.0].1)
     }
 
-    /// Agents ask in English whatever the page speaks.
+    /// English stop words always count, because queries are often English whatever the page's language.
     pub fn is_stop_word(self, word: &str) -> bool {
         [0, self.0].iter().any(|&language| LANGUAGES[language].2.split(' ').any(|common| common == word))
     }

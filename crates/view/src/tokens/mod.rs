@@ -20,7 +20,7 @@ const LONGEST_TOKEN_BYTES: usize = 128;
 /// token is nearly this long, and a cut adds at most one to the count.
 const LONGEST_RUN: usize = 64 * 1024;
 
-/// How o200k_base cuts text before it merges bytes, less the look-ahead that `pieces` stands in for.
+/// The pre-tokenization pattern of o200k_base, without the look-ahead, which `pieces` emulates.
 static PIECE: LazyLock<Regex> = LazyLock::new(|| {
     let (upper, lower) = (r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]");
     let (lead, ending) = (r"[^\r\n\p{L}\p{N}]?", r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?");
@@ -29,7 +29,7 @@ static PIECE: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is a constant")
 });
 
-/// Gets ready now, so that the first count need not wait.
+/// Compiles the tokenizer's pattern now, so that the first count is fast.
 pub fn load_tokenizer() {
     LazyLock::force(&PIECE);
 }
@@ -39,7 +39,7 @@ pub fn count_tokens(text: &str) -> usize {
     pieces(text).flat_map(|piece| piece.as_bytes().chunks(LONGEST_RUN)).map(count_merged).sum()
 }
 
-/// Whether `text` has at most `limit` tokens. Its length often tells.
+/// Whether `text` has at most `limit` tokens. Skips counting where the byte length decides.
 pub(crate) fn fits(text: &str, limit: usize) -> bool {
     text.len() <= limit || (text.len() / LONGEST_TOKEN_BYTES <= limit && count_tokens(text) <= limit)
 }

@@ -21,7 +21,7 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// Reads the `result` member of the reply. Of nodes with one id the first counts, and a cycle is cut.
+    /// Parses the `result` member of the reply. Duplicate ids after the first are ignored, and cycles are cut.
     pub fn parse(result: &[u8]) -> Result<Self, TreeError> {
         let reply = wire::parse(result)?;
         let root = reply.nodes.iter().position(|node| !node.has_parent).unwrap_or(0);
@@ -54,7 +54,7 @@ impl Tree {
         node_index + self.nodes[node_index].size as usize
     }
 
-    /// The ancestors of the node at `place`, from the root down.
+    /// The ancestors of the node at `node_index`, from the root down.
     fn ancestors(&self, node_index: usize) -> Vec<usize> {
         let (mut found, mut at) = (Vec::new(), 0);
         while at < node_index {
@@ -68,8 +68,8 @@ impl Tree {
         found
     }
 
-    /// The smallest subtree that holds all that a change inside `chain[0]` can alter, and its size. `chain` goes on
-    /// with that element's DOM ancestors. There is none when only the whole tree would do.
+    /// The root and size of the smallest subtree to read again after a change inside `chain[0]`. The rest of `chain` is
+    /// that element's DOM ancestors. `None` if the whole tree must be read.
     pub fn reread_root(&self, chain: &[BackendId]) -> Option<(BackendId, usize)> {
         let changed = chain.iter().find_map(|&node| self.index_of(node))?;
         let mut path = self.ancestors(changed);
@@ -90,7 +90,7 @@ impl Tree {
         None
     }
 
-    /// Whether a node outside the subtree takes its name or description from inside it, or from around it.
+    /// Whether a node outside the subtree is labelled or described by a node in the subtree or in `chain`.
     fn labels_outside_node(&self, root: usize, chain: &[BackendId]) -> bool {
         let inside = root..self.end(root);
         let outsiders = self.nodes[..inside.start].iter().chain(&self.nodes[inside.end..]);
@@ -102,8 +102,8 @@ impl Tree {
             })
     }
 
-    /// Puts the `result` of `Accessibility.queryAXTree` for `root` in place of that subtree. After an error the tree
-    /// is as it was, and must be read in full.
+    /// Replaces the subtree at `root` with the `result` of `Accessibility.queryAXTree`. On error the tree is unchanged,
+    /// and must be read in full.
     pub fn replace(&mut self, root: BackendId, query_result: &[u8]) -> Result<(), TreeError> {
         let node_index = self.index_of(root).ok_or(TreeError::Doubtful("its root was not in the tree"))?;
         let reply = wire::parse(query_result)?;

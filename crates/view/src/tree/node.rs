@@ -20,7 +20,7 @@ pub enum TreeError {
 pub(crate) struct TreeNode {
     /// 0 where there is no DOM node.
     pub backend: BackendId,
-    /// This node and its descendants, which follow it.
+    /// The number of nodes in its subtree, itself included. The descendants follow it in the list.
     pub size: u32,
     pub role: Role,
     pub level: u8,
@@ -29,14 +29,14 @@ pub(crate) struct TreeNode {
     pub details: Option<Box<Details>>,
 }
 
-/// What few nodes have.
+/// Properties that few nodes have, boxed to keep nodes small.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Details {
     pub value: String,
     pub description: String,
     pub url: String,
     pub labelled_by: Vec<BackendId>,
-    /// Its error message and its description.
+    /// The targets of `aria-errormessage` and `aria-describedby`.
     pub described_by: Vec<BackendId>,
     pub active_descendant: Option<BackendId>,
 }

@@ -14,7 +14,7 @@ use crate::flags::Flags;
 use crate::role::Role;
 use crate::text::hash;
 
-/// The nodes in the order of the reply, without their line boxes.
+/// The nodes in the order of the reply, without `InlineTextBox` nodes.
 #[derive(Default)]
 pub(super) struct Reply {
     pub nodes: Vec<Linked>,
@@ -162,7 +162,7 @@ pub(crate) fn raw_nodes(result: &[u8]) -> Result<Vec<&RawValue>, TreeError> {
     Ok(serde_json::from_str::<Envelope<Vec<&RawValue>>>(std::str::from_utf8(result)?)?.nodes)
 }
 
-/// A raw node's role, name, value and description in one text. A line box only repeats its parent, and has none.
+/// A raw node's role, name, value and description as one text. `None` for an `InlineTextBox`, which repeats its parent.
 pub(crate) fn raw_words(node: &RawValue) -> Result<Option<String>, TreeError> {
     let wire: WireNode<'_> = serde_json::from_str(node.get())?;
     let words = [wire.role, wire.name, wire.value, wire.description].map(|value| value.value.text());

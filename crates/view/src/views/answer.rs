@@ -1,4 +1,4 @@
-//! Answers a query with the few blocks of a page that match it best.
+//! Prints the hits of a search as excerpts, within a token budget.
 
 use rustc_hash::FxHashMap;
 
@@ -19,7 +19,7 @@ struct Answer<'a> {
     request: &'a ViewRequest<'a>,
     index: &'a SearchIndex,
     terms: &'a [Term],
-    /// Those that count as matches, the best first.
+    /// The hits, the best first.
     hits: Vec<Hit>,
     /// Their units, by line.
     matching: FxHashMap<usize, Vec<usize>>,
@@ -68,7 +68,7 @@ impl Answer<'_> {
         for hit in self.hits.iter().take(MAX_HITS_TRIED).skip(1) {
             let limit = match hit.score >= best.score * EQUAL_SCORE_SHARE {
                 _ if shown.len() == MAX_MATCHES => break,
-                // Rows that match alike are one answer, and so are the controls that a query lists.
+                // Equal hits in one collection, and controls that the query lists, may use the whole budget.
                 true if hit.is_best_for_term || collection(best).is_some_and(|list| collection(hit) == Some(list)) => {
                     budget
                 }
@@ -89,7 +89,8 @@ impl Answer<'_> {
         self.print(&excerpts, Detail::Brief)
     }
 
-    /// Pages repeat their menus and texts for other screen sizes. Like buttons, and like lines of records, differ.
+    /// Whether two hits are duplicates, as in a menu repeated for small screens. Equal buttons and record lines are
+    /// not.
     fn is_copy(&self, hit: &Hit, other: &Hit) -> bool {
         let document = self.request.document;
         let addresses =
@@ -141,7 +142,7 @@ impl Answer<'_> {
         if !missing.is_empty() {
             draft.push(format!("… no match for {}", missing.join(", ")));
         }
-        // A message that was put first is not said again.
+        // Do not repeat a message that is already among the notices.
         let body = excerpts.print(request, printer, &is_asked).lines;
         draft.lines.extend(body.into_iter().filter(|line| !request.notices.lines.contains(line)));
         let is_shown = |line: &usize| {

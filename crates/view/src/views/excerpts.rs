@@ -1,4 +1,4 @@
-//! Widens a match to its block of meaning, and prints the blocks with what locates them.
+//! Expands each hit to an excerpt with its context, and prints the excerpts under their headings and labels.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -68,7 +68,7 @@ impl Excerpts {
         shown.sentences.extend([nth].into_iter().chain(is_row.then_some(0)));
     }
 
-    /// Adds a match, with up to about `reach` bytes of what belongs to it.
+    /// Adds a hit, with up to about `reach` bytes of context.
     pub fn add(&mut self, request: &ViewRequest<'_>, unit: &Unit, reach: usize) {
         let document = request.document;
         let line = unit.line;
@@ -126,7 +126,7 @@ impl Excerpts {
             }
             LineKind::Label | LineKind::Heading(_) => {
                 let under = document.lines_of(node_extent(document, owner));
-                // A heading in a box of its own has no section, but still heads what follows.
+                // A heading in a wrapper of its own has an empty section, so take the next lines.
                 let end = if under.end > line + 1 { under.end } else { request.lines.end.min(line + 3) };
                 self.follow(request, line + 1..end, reach);
             }
@@ -152,7 +152,7 @@ impl Excerpts {
             }
             _ => {}
         }
-        // A field with no name goes by the words before it.
+        // An unnamed field is labelled by the line before it.
         if line > request.lines.start && fields().any(|field| !document.nodes[field].has_name()) && !has_text {
             self.follow(request, line - 1..line, reach / 2);
         }
@@ -188,14 +188,14 @@ impl Excerpts {
         }
     }
 
-    /// Adds the heading or container that says where a line is, and the start of a long record.
+    /// Adds the heading or container around a line, and the first line of its record.
     fn locate(&mut self, request: &ViewRequest<'_>, line: usize) {
         let document = request.document;
         self.add_table(request, line);
         let label = document.labels_around(line).next();
         let is_named = label.is_some_and(|label| document.nodes[document.lines[label].owner].has_name());
         let section = document.sections_around(line).next().filter(|section| section.line != line);
-        // The page's one main heading is above everything, and so locates nothing.
+        // A page's only `h1` applies to every line, so it adds no context.
         let is_lone_title =
             |level: u8| level == 1 && document.sections.iter().filter(|other| other.level == 1).nth(1).is_none();
         let heading = section.filter(|section| !is_lone_title(section.level)).map(|section| section.line);
@@ -228,7 +228,7 @@ impl Excerpts {
         }
     }
 
-    /// `is_asked` tells a text that the query names.
+    /// `is_asked` returns whether a text contains a query term.
     pub fn print(&self, request: &ViewRequest<'_>, printer: Printer<'_>, is_asked: &dyn Fn(&str) -> bool) -> Draft {
         let document = request.document;
         let mut draft = Draft::default();
@@ -250,7 +250,7 @@ impl Excerpts {
             draft.push(out.after(if is_under_label { " " } else { "" }));
             for &(control, nth) in &shown.hidden {
                 let text = hidden_sentences(document, control).into_iter().nth(nth).unwrap_or_default();
-                // A nameless opener stands on the line above.
+                // An unnamed control is printed on the line above, so refer to it by its role.
                 let name = display_name(document, control);
                 let opener = if name.is_empty() {
                     format!("that {}", document.nodes[control].role.word())

@@ -1,4 +1,4 @@
-//! Prints the chosen lines, and for each stretch that is left out, how much it is and how to open it.
+//! Prints the selected lines, with a fold for each gap that gives its size and how to open it.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -54,7 +54,7 @@ impl ViewRequest<'_> {
         draft
     }
 
-    /// Accounts for the start of a gap, and gives the first line that is not accounted for.
+    /// Prints one fold for the start of a gap, and returns the first line that it does not cover.
     fn fold(&self, draft: &mut Draft, gap: Range<usize>, can_join: bool, selection: &Selection) -> usize {
         let document = self.document;
         let opener = gap.start.checked_sub(1).filter(|_| can_join).filter(|&line| {

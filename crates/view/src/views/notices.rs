@@ -1,4 +1,4 @@
-//! What must not be missed: the page's messages, its invalid fields, and why it may not be the page that was wanted.
+//! The notices at the top of a view: HTTP errors, sign-in walls, captchas, partial grids and unread frames.
 
 use crate::document::{Collection, Document, claimed_rows, is_password, obstruction, urgent_lines};
 use crate::flags::Flags;
@@ -13,7 +13,7 @@ const MAX_NAMED_FRAMES: usize = 3;
 const MAX_NAMED_GRIDS: usize = 2;
 const MAX_MESSAGES: usize = 12;
 const MAX_MESSAGE_LEN: usize = 300;
-/// A page with more text than this outside its header and footer has something to show besides a wall.
+/// A page with more text than this, boilerplate aside, is not a sign-in wall or a captcha.
 const MAX_WALL_LEN: usize = 900;
 
 /// Something about a page that the user must not miss. `Display` gives the line that a view prints.

@@ -75,7 +75,7 @@ pub(super) fn show(request: &ViewRequest<'_>, seen: &mut Seen) -> Draft {
     draft
 }
 
-/// The label lines of the headers, footers, sidebars and navigations inside the scope, but for pagers.
+/// The label lines of the headers, footers, sidebars and navigations in the scope, except pagers.
 fn boilerplate(request: &ViewRequest<'_>) -> Vec<usize> {
     let document = request.document;
     let is_boilerplate = |&line: &usize| {
@@ -136,14 +136,14 @@ impl<'a> Plan<'a> {
         self.folded.iter().any(|lines| lines.contains(&line))
     }
 
-    /// Every line that is not folded in any case, if that fits.
+    /// The whole page apart from the forced folds, if that fits the budget.
     fn whole(&mut self) -> Option<Draft> {
         let (request, document) = (self.request, self.request.document);
         let urgent = urgent_lines(document, request.lines.clone());
         let is_shown =
             |line: &usize| !request.is_redundant_title(*line) && (!self.is_folded(*line) || urgent.contains(line));
         let lines: Vec<usize> = request.lines.clone().filter(is_shown).collect();
-        // No line is less than a token, and hardly any text has 16 bytes to the token.
+        // A cheap lower bound on the tokens, to avoid rendering a page that cannot fit.
         let least: usize = lines.iter().map(|&line| 1 + line_len(document, line) / MAX_BYTES_PER_TOKEN).sum();
         if least > self.budget {
             return None;
@@ -199,7 +199,7 @@ impl<'a> Plan<'a> {
         self.trim()
     }
 
-    /// Adds lines in order, until one no longer fits in this many hundredths of the budget.
+    /// Adds lines in order, until they would exceed `share` percent of the budget.
     fn take(&mut self, lines: impl Iterator<Item = usize>, share: usize) {
         let (request, document) = (self.request, self.request.document);
         let limit =
@@ -234,7 +234,7 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// Shows the lines that cost less than the notice that would stand for them.
+    /// Fills the gaps whose lines cost fewer tokens than their fold.
     fn close_small_gaps(&mut self) {
         let request = self.request;
         let printer = request.printer(Detail::Brief);
@@ -321,7 +321,7 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// Whether a few items can stand for a collection. A form's fields and a page's sections only look like one.
+/// Whether a collection is long enough to sample. Form fields and page sections are excluded.
 fn is_long(document: &Document, collection: &Collection) -> bool {
     let count = collection.items.len();
     let node = &document.nodes[collection.node()];

@@ -30,7 +30,7 @@ pub struct Options {
     pub reserved: usize,
 }
 
-/// Fewer items than this are no list to page through.
+/// `--rows` ignores lists with fewer items than this.
 const MIN_LIST_LEN: usize = 5;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,12 +43,12 @@ pub enum Rows {
     Last,
 }
 
-/// What every kind of view starts from.
+/// The document, options and scope of one view.
 pub(crate) struct ViewRequest<'a> {
     pub document: &'a Document,
     pub options: &'a Options,
     pub meter: TokenMeter,
-    /// The scope's node; 0 for the whole page.
+    /// The scope's node; the root for the whole page.
     pub root: usize,
     pub node_range: Range<usize>,
     pub lines: Range<usize>,
@@ -71,7 +71,7 @@ impl ViewRequest<'_> {
         Printer::new(self.document, detail, self.options.urls)
     }
 
-    /// Moves a line in by a space for each labelled container around it.
+    /// Indents a line by one space for each labelled container around it.
     pub fn indent(&self, line: usize, out: OutputLine) -> OutputLine {
         let document = self.document;
         let labels =
@@ -92,7 +92,7 @@ impl ViewRequest<'_> {
         document.lines[line].kind == LineKind::Title && document.sections.iter().take(3).any(repeats)
     }
 
-    /// An answer searches the whole page, so it says what else is going on there.
+    /// Adds notices for an open modal and for messages, which the hits alone would not show.
     pub fn add_query_notices(&mut self) {
         const MAX_MESSAGES: usize = 6;
         let document = self.document;

@@ -15,7 +15,7 @@ pub struct Seen {
 }
 
 impl Seen {
-    /// Notes which page is being viewed. Another view of the same page changes nothing.
+    /// Records the page that is being viewed. Viewing the same page again changes nothing.
     pub(super) fn visit(&mut self, document: &Document) {
         let address = document.url().split('#').next().unwrap_or_default();
         let page = Some((document.nodes[0].id.document, address.to_owned()));

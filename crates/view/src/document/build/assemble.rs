@@ -16,7 +16,8 @@ use crate::vocabulary::LIST_BULLETS;
 /// Frames nest no deeper than this in any browser.
 const MAX_FRAME_DEPTH: usize = 128;
 
-/// An element that the tree lacks. It goes before the tree's node `at`, under `parent`, around the nodes up to `end`.
+/// An element missing from the tree. It is inserted before tree node `at`, under `parent`, and wraps the nodes up to
+/// `end`.
 struct Insertion {
     at: usize,
     end: usize,
@@ -26,7 +27,7 @@ struct Insertion {
 
 struct Open {
     node_index: usize,
-    /// Where it is in its tree, if it is there, and where it ends.
+    /// Its index in its frame's tree, if it has one, and the end of its subtree there.
     source: Option<usize>,
     end: usize,
 }
@@ -143,7 +144,7 @@ impl Assembly<'_> {
         let is_bullet =
             source.role == Role::Text && parent + 1 == node_index as usize && LIST_BULLETS.contains(&&*source.name);
         self.nodes.push(Node {
-            // A node with no DOM node is told from the others by its place.
+            // A node with no DOM node is identified by its index.
             id: ElementId { document, node: source.backend, part: if source.backend == 0 { node_index } else { 0 } },
             role: if is_bullet { Role::Marker } else { source.role },
             level: source.level,
@@ -161,7 +162,7 @@ impl Assembly<'_> {
     }
 }
 
-/// Where the frame's clickables, canvases and struck or transparent texts go that are not in its tree, in order.
+/// The insertions, in order, for the clickables, canvases and struck or transparent texts that the tree lacks.
 fn insertions(tree: &Tree, facts: &FrameFacts) -> Vec<Insertion> {
     let mut lacking = facts
         .elements

@@ -1,4 +1,4 @@
-//! Puts the texts drawn on a canvas in reading order, and gives each an identity that outlasts a redraw.
+//! Sorts the texts drawn on a canvas into reading order, and gives each an id that survives a redraw.
 
 use rustc_hash::FxHashSet;
 
@@ -27,7 +27,7 @@ pub(super) fn text_nodes(mut texts: Vec<CanvasText>) -> Vec<(u32, ElementFacts, 
         line.dedup_by(|a, b| a.text == b.text && (a.x - b.x).abs() <= a.width / 4.0);
         for (column, text) in line.into_iter().enumerate() {
             let name = clean_text(&text.text);
-            // The highest bit of a part marks a stretch of lines.
+            // The highest bit of a part is reserved for `LINE_RUN_BIT`.
             let mut part = (hash(&name) >> 34) as u32;
             while !taken.insert(part) {
                 part += 1;

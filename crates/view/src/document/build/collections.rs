@@ -1,4 +1,4 @@
-//! Finds the tables, lists and runs of cards, and so the records.
+//! Finds the collections (tables, lists and groups of cards) and marks their items as records.
 
 use rustc_hash::FxHashMap;
 
@@ -10,7 +10,7 @@ use crate::facts::Display;
 use crate::flags::{Contents, Flags};
 use crate::role::Role;
 
-/// A table with no headers and a cell longer than this only arranges the page.
+/// A table with no headers and a cell longer than this is a layout table.
 const MAX_DATA_CELL_LEN: u32 = 600;
 const MAX_LONE_CARD_LEN: u32 = 600;
 
@@ -69,7 +69,7 @@ fn table(document: &Document, node_index: usize, earlier: &mut Vec<Collection>) 
             || row.iter().map(|&cell| &document.nodes[cell]).filter(|cell| cell.contents.contains(Contents::TEXT));
         (row.len() > 1 || columns == 1) && filled().next().is_some() && filled().all(|c| c.role == Role::ColumnHeader)
     };
-    // Beside a plain cell in the corner, Chrome takes a column's header for a row's.
+    // When the corner cell is a `td`, Chrome reports the column headers as row headers.
     let heads = |row: &[usize]| {
         row.iter().filter(|&&cell| matches!(document.nodes[cell].role, Role::ColumnHeader | Role::RowHeader)).count()
     };
@@ -130,7 +130,7 @@ fn list(document: &Document, node_index: usize) -> Option<Collection> {
     (!items.is_empty()).then(|| Collection { kind: CollectionKind::List, node_range, headers: Vec::new(), items })
 }
 
-/// The children of a node, if most of them are built alike.
+/// The children of a node as cards, if most of them have the same structure.
 fn cards(document: &Document, node_index: usize) -> Option<Collection> {
     let node = &document.nodes[node_index];
     if node.leaf_count < 3 || node.is(Flags::PREFORMATTED) || node.role.is_control() {
@@ -186,7 +186,7 @@ fn may_be_card(node: &Node) -> bool {
     is_box && node.leaf_count > 1 && !node.is(Flags::RECORD | Flags::DATA_ROW)
 }
 
-/// A small box that opens with a heading and has a button: a detail pane, or the last card of a list.
+/// A small container that starts with a heading and has a button: a detail pane, or a list's only card.
 fn is_lone_card(document: &Document, node_index: usize) -> bool {
     let node = &document.nodes[node_index];
     (matches!(node.role, Role::Generic | Role::Region | Role::Group) || node.role.is_dialog())

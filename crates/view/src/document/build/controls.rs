@@ -1,4 +1,4 @@
-//! Decides what can be acted on, and corrects what the tree says of it.
+//! Decides which nodes are controls, and corrects their roles, names and values.
 
 use crate::document::element::{subtree_text, without_float_noise};
 use crate::document::model::Document;
@@ -11,10 +11,10 @@ use crate::tree::TreeNode;
 
 /// A clickable with more text than this is named by its start.
 const MAX_NAME_LEN: usize = 80;
-/// A listener on more text than this is there for what is inside.
+/// A listener on an element with more text than this is assumed to be event delegation.
 const MAX_CARD_LEN: u32 = 600;
 
-/// Corrects a node from its facts. True if it is one control whose inner parts are not shown.
+/// Corrects a node from its facts. Returns true if it is an atomic control, whose descendants are skipped.
 pub(super) fn apply_facts(node: &mut Node, inside: &[TreeNode]) -> bool {
     let input_type = node.fact(|facts| facts.input_type.clone()).unwrap_or_default();
     let is_editor = node.fact(|facts| facts.editor.then_some(())).is_some()
@@ -30,7 +30,7 @@ pub(super) fn apply_facts(node: &mut Node, inside: &[TreeNode]) -> bool {
     };
     node.flags.set(Flags::SELECT, is_select);
     if !node.role.is_control() && !is_select {
-        // A player with nothing to play has only dead buttons.
+        // A media element with no source has only disabled buttons.
         return matches!(node.role, Role::Video | Role::Audio) && node.is(Flags::DISABLED);
     }
     node.flags.insert(Flags::CONTROL);
@@ -64,7 +64,7 @@ pub(super) fn apply_facts(node: &mut Node, inside: &[TreeNode]) -> bool {
     is_whole
 }
 
-/// Adds a node's own share to the sums of its descendants.
+/// Adds a node's own content to the totals that it has from its descendants.
 pub(super) fn add_own_content(node: &mut Node) {
     if node.is_control() {
         if node.is(Flags::SELECT) {
@@ -142,7 +142,7 @@ pub(super) fn choose_clickables(document: &mut Document) -> bool {
         candidates.extend(why.filter(|_| !is_repeat && !is_withdrawn).map(|why| (node_index, why)));
     }
     let labels = labels_of_controls(document, !candidates.is_empty());
-    // From the inside out, so that each knows what it holds.
+    // Innermost first, so that each candidate knows which clickables it contains.
     let mut chosen: Vec<usize> = Vec::new();
     for &(node_index, why) in candidates.iter().rev() {
         let node = &document.nodes[node_index];
@@ -172,7 +172,7 @@ pub(super) fn choose_clickables(document: &mut Document) -> bool {
     !chosen.is_empty()
 }
 
-/// Every cell of a data grid takes the focus too, but only a calendar's are there to be clicked.
+/// Every cell of a data grid is focusable, but only a calendar's cells are click targets.
 fn is_day_of_month(document: &Document, cell: usize) -> bool {
     let is_day = |at: usize| {
         document.nodes[at].leaf_count == 0 || subtree_text(document, at, 8).parse().is_ok_and(|day: u8| day <= 31)
@@ -183,7 +183,7 @@ fn is_day_of_month(document: &Document, cell: usize) -> bool {
         && document.children(week).all(is_day)
 }
 
-/// The places of the labels whose controls are in the tree, sorted.
+/// The labels whose controls are in the tree, sorted.
 fn labels_of_controls(document: &Document, needed: bool) -> Vec<usize> {
     let mut labels = Vec::new();
     for node_index in document.controls_among(0..if needed { document.nodes.len() } else { 0 }) {
@@ -249,7 +249,7 @@ fn clickable_name(document: &Document, node_index: usize) -> String {
     {
         return subtree_text(document, node_index, usize::MAX);
     }
-    // The words of a control inside are that control's name, and must not lead here too.
+    // Skip nested controls: their text is their own name, and must not also match this one.
     let next = |&at: &usize| {
         Some(if at != node_index && document.nodes[at].is_control() { document.nodes[at].end() } else { at + 1 })
     };

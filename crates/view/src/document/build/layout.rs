@@ -19,7 +19,7 @@ use crate::text::{comparable_text, is_visible};
 const MAX_FLAT_RECORD_LEN: u32 = 240;
 const MAX_FLAT_MESSAGE_LEN: u32 = 1000;
 
-/// A node whose end has not come yet, with what must be put back then.
+/// A node that is being laid out, with the state to restore when it closes.
 struct Open {
     node_index: usize,
     display: Display,
@@ -33,24 +33,24 @@ struct Layout<'a> {
     lines: Vec<Line>,
     spans: Vec<Span>,
     sections: Vec<Section>,
-    /// The columns before each cell that hold no cell of their own, and, by its row, those after the last.
+    /// Grid slots without a cell of their own. Keyed by the cell that follows them, or by the row for trailing ones.
     fillers: FxHashMap<usize, Vec<GridSlot>>,
     open: Vec<Open>,
     open_sections: Vec<usize>,
-    /// How many of the open sections began outside the nearest landmark or record, which no heading inside can end.
+    /// For each open landmark or record: how many sections were open outside it. Headings inside cannot close those.
     outer_sections: Vec<usize>,
     block: (usize, LineKind),
     /// Blocks do not break the line.
     flat: bool,
     label: Option<usize>,
-    /// The line in the making: its first span, and its first node once it has content.
+    /// The current line: its first span, and its first node once it has content.
     first_span: usize,
     start: Option<usize>,
     cells: usize,
     /// The open list items and tree items.
     items: usize,
     bullet: Option<usize>,
-    /// A list item's number, which waits for the item's first words.
+    /// A list item's number, deferred until the item's first content.
     number: Option<usize>,
 }
 
@@ -112,7 +112,7 @@ fn fillers(document: &Document) -> FxHashMap<usize, Vec<GridSlot>> {
 }
 
 impl Layout<'_> {
-    /// Lays out the start of a node, and gives the next to visit.
+    /// Lays out the start of a node, and returns the next node to visit.
     fn enter(&mut self, node_index: usize) -> usize {
         let document = self.document;
         let node = &document.nodes[node_index];
@@ -197,7 +197,7 @@ impl Layout<'_> {
         self.open.push(open);
     }
 
-    /// The cards of one run take a line each or several, all alike, so that it is plain where each starts.
+    /// Whether a node is laid out on one line. Cards of one group are treated alike, so that their starts are clear.
     fn is_flat(&self, node_index: usize) -> bool {
         let document = self.document;
         let node = &document.nodes[node_index];
@@ -298,7 +298,8 @@ impl Layout<'_> {
         }
     }
 
-    /// A label holds until its container closes; that of a grid made of two tables, until the second does.
+    /// The label in effect after a node closes. A label ends with its container, or with the second table of a split
+    /// grid.
     fn label_after(&self, closed: usize, is_in_line: bool) -> Option<usize> {
         let document = self.document;
         let Some(label) = self.label.filter(|_| !is_in_line) else { return self.label };
@@ -350,7 +351,7 @@ impl Layout<'_> {
         self.cells += 1;
     }
 
-    /// A form's fields and buttons get a line each, unless they need the words beside them.
+    /// Starts a new line between adjacent named form controls. Unnamed ones stay with the text beside them.
     fn part_fields(&mut self, control: usize) {
         let nodes = &self.document.nodes;
         let last = self.spans[self.first_span..]

@@ -59,7 +59,7 @@ impl Document {
     }
 }
 
-/// Sums up each subtree.
+/// Computes each node's `contents`, `text_len` and `leaf_count`.
 fn sum_subtrees(document: &mut Document) {
     for node in &mut document.nodes {
         (node.contents, node.text_len, node.leaf_count) = (Contents::empty(), 0, 0);
@@ -76,7 +76,7 @@ fn sum_subtrees(document: &mut Document) {
     }
 }
 
-/// Hands down what a node has from those around it.
+/// Propagates the boilerplate and message flags, and the enclosing record, to descendants.
 fn inherit_flags(document: &mut Document) {
     const MAX_LIVE_MESSAGE_LEN: u32 = 300;
     for node_index in 1..document.nodes.len() {

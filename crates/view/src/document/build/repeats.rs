@@ -1,4 +1,4 @@
-//! Marks the text that a name nearby already says, so that nothing is printed twice.
+//! Marks text that duplicates a nearby accessible name, so that it is not printed twice.
 
 use std::ops::Range;
 
@@ -9,10 +9,10 @@ use crate::flags::{Contents, Flags};
 use crate::role::Role;
 use crate::text::comparable_text;
 
-/// Controls and labels seldom nest, and a page that nests them without end must not cost its depth times its size.
+/// Bounds the work per control, so that deeply nested controls do not take quadratic time.
 const MAX_NODES_IN_A_NAME: usize = 2000;
 const MAX_REPEAT_DISTANCE: usize = 12;
-/// In links.
+/// How many earlier links are checked for a duplicate.
 const MAX_TWIN_DISTANCE: usize = 3;
 
 pub(super) fn mark(document: &mut Document) {
@@ -38,7 +38,7 @@ pub(super) fn mark(document: &mut Document) {
     }
 }
 
-/// Marks the texts and pictures among `places` that are part of `said`.
+/// Marks the texts and pictures in the range that occur in `said`.
 fn mark_said(document: &mut Document, node_range: Range<usize>, said: &str) {
     let said = comparable_text(said);
     if said.is_empty() {
@@ -51,9 +51,9 @@ fn mark_said(document: &mut Document, node_range: Range<usize>, said: &str) {
             continue;
         }
         let text = comparable_text(&node.name);
-        // A label's colon or star is no part of what it says.
+        // A label's trailing colon or star is not part of the name.
         let words = text.trim_end_matches([':', '*', '：']);
-        // Each part of the name accounts for one text only, or a card's `5` would be lost to the `15` in its title.
+        // Consume the name as it matches, or a card's `5` would be dropped as a repeat of the `15` in its title.
         if let Some(at) = rest.find(words) {
             rest = &rest[at + words.len()..];
             node.flags.insert(Flags::REPEATED);
@@ -67,7 +67,7 @@ fn mark_labels(document: &mut Document, control: usize) {
     let sources = node.details.iter().flat_map(|details| &details.labelled_by);
     let mut labels: Vec<usize> = sources.filter_map(|&label| document.related(control, label)).collect();
     if node.role.is_field() {
-        // Text that stands right beside a field and is its name, though nothing ties the two together.
+        // Adjacent text that equals the field's name counts as its label, even without markup.
         let before = (control.saturating_sub(3)..control).rev().find(|&at| document.nodes[at].is_text());
         let after = (node.end()..document.nodes.len()).take(3).find(|&at| document.nodes[at].is_text());
         let is_name = |&at: &usize| {
