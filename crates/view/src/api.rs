@@ -4,6 +4,7 @@ use crate::document::{Document, ElementInfo, Scope, element_info, is_only_overla
 use crate::facts::ElementId;
 use crate::find::{Found, Want, find_element, find_scope, scope_of};
 use crate::flags::Flags;
+use crate::indexes::NodeIndex;
 use crate::text::fold;
 
 impl Document {
@@ -24,7 +25,7 @@ impl Document {
 
     /// Everything that can be acted on, in page order.
     pub fn controls(&self) -> Vec<ElementId> {
-        self.ids(self.controls_among(0..self.nodes.len()))
+        self.ids(self.controls_among(self.nodes.range()))
     }
 
     /// The controls in an element, itself included.
@@ -39,10 +40,10 @@ impl Document {
 
     /// Every option, menu item and tree item that shows now, but for those of a native `select`.
     pub fn options(&self) -> Vec<ElementInfo> {
-        let is_option = |&node_index: &usize| {
+        let is_option = |&node_index: &NodeIndex| {
             self.nodes[node_index].role.is_choice() && !self.nodes[node_index].is(Flags::TRANSPARENT)
         };
-        self.controls_among(0..self.nodes.len())
+        self.controls_among(self.nodes.range())
             .filter(is_option)
             .map(|node_index| element_info(self, node_index))
             .collect()

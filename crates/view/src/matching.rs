@@ -35,12 +35,12 @@ pub(crate) fn match_name(name: &str, wanted: &str) -> Option<NameMatch> {
 }
 
 /// The lowest rank, and the items that have it.
-pub(crate) fn best_ranked<Rank: Ord + Copy>(
-    ranked: impl IntoIterator<Item = (Rank, usize)>,
-) -> Option<(Rank, Vec<usize>)> {
+pub(crate) fn best_ranked<Rank: Ord + Copy, Item>(
+    ranked: impl IntoIterator<Item = (Rank, Item)>,
+) -> Option<(Rank, Vec<Item>)> {
     let ranked: Vec<_> = ranked.into_iter().collect();
     let least = ranked.iter().map(|&(rank, _)| rank).min()?;
-    Some((least, ranked.into_iter().filter(|&(rank, _)| rank == least).map(|(_, node_index)| node_index).collect()))
+    Some((least, ranked.into_iter().filter(|(rank, _)| *rank == least).map(|(_, item)| item).collect()))
 }
 
 /// The characters before and after each occurrence of `wanted` in `text`. An empty `wanted` never occurs.

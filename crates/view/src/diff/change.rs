@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::indexes::LineIndex;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ChangeKind {
@@ -31,7 +33,7 @@ pub struct Change {
 #[derive(Debug, Clone, Copy)]
 pub(super) struct LineChange {
     pub kind: ChangeKind,
-    pub old: Option<usize>,
-    pub new: Option<usize>,
+    pub old: Option<LineIndex>,
+    pub new: Option<LineIndex>,
     pub is_message: bool,
 }

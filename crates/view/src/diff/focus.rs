@@ -3,9 +3,10 @@
 use crate::document::Document;
 use crate::facts::ElementId;
 use crate::flags::Flags;
+use crate::indexes::NodeIndex;
 
 /// The focused node, or its `aria-activedescendant`.
-pub(super) fn keyboard_target(document: &Document) -> Option<usize> {
+pub(super) fn keyboard_target(document: &Document) -> Option<NodeIndex> {
     let focus = document.focus()?;
     let node = &document.nodes[focus];
     let active =

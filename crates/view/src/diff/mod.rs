@@ -17,6 +17,7 @@ use crate::document::{Document, LineKind, Node, is_invisible, is_only_overlay, l
 use crate::facts::ElementId;
 use crate::flags::Flags;
 use crate::identity::{Uids, identity_of, matches_identity};
+use crate::indexes::{LineIndex, NodeIndex};
 use crate::render::{Draft, OutputLine, TokenMeter};
 use crate::text::counted;
 
@@ -65,7 +66,10 @@ impl Diff {
 
 pub fn diff(before: &Document, after: &Document, options: &DiffOptions, uids: &mut Uids) -> Diff {
     let closed = overlay_line(before).filter(|_| !is_only_overlay(after));
-    let behind = options.behind.as_deref().filter(|behind| closed.is_some() && behind.nodes[0].id == after.nodes[0].id);
+    let behind = options
+        .behind
+        .as_deref()
+        .filter(|behind| closed.is_some() && behind.nodes[NodeIndex::ROOT].id == after.nodes[NodeIndex::ROOT].id);
     let base = behind.unwrap_or(before);
     let mut line_changes = line_changes(base, after, options, uids);
     let stayed = reflow::drop_reflowed(&mut line_changes, base, after);
@@ -89,7 +93,7 @@ pub fn diff(before: &Document, after: &Document, options: &DiffOptions, uids: &m
 
     let mut diff = Diff { left_out: line_changes.len() - shown.len(), ..Diff::default() };
     let mut lines = Vec::new();
-    let mut last_added: Option<(usize, String)> = None;
+    let mut last_added: Option<(LineIndex, String)> = None;
     for rendered in shown {
         // When consecutive added lines belong to one record, only the first names it.
         let added = line_changes[rendered.line_change].new.filter(|_| rendered.change.kind == ChangeKind::Added);
@@ -121,8 +125,8 @@ fn line_changes(before: &Document, after: &Document, options: &DiffOptions, uids
     let removals = old.unpaired().filter(|&a| !old.is_blank(a) && !is_covered && !is_invisible(before, a));
     let mut removals = removals.peekable();
     let mut line_changes = Vec::new();
-    let mut reached = 0;
-    for (b, &partner) in new.partners.iter().enumerate() {
+    let mut reached = LineIndex::FIRST;
+    for (b, &partner) in new.partners.enumerate() {
         if let Some(a) = partner.filter(|_| !moved.contains(&b)) {
             reached = a + 1;
         }
@@ -153,11 +157,11 @@ fn line_changes(before: &Document, after: &Document, options: &DiffOptions, uids
 }
 
 /// Whether a line with unchanged text needs new uids: its controls were replaced, or now belong to another record.
-fn needs_new_uids(old: &Side<'_>, a: usize, new: &Side<'_>, b: usize, uids: &Uids) -> bool {
+fn needs_new_uids(old: &Side<'_>, a: LineIndex, new: &Side<'_>, b: LineIndex, uids: &Uids) -> bool {
     let (before, after) = (old.document, new.document);
     if old.fingerprints[a].controls == new.fingerprints[b].controls {
         // Ignore uids that were already stale, or an action with no effect would be reported as a change.
-        let has_just_ended = |(was, now): (usize, usize)| {
+        let has_just_ended = |(was, now): (NodeIndex, NodeIndex)| {
             uids.is_stale(after.nodes[now].id) && !matches_identity(after, now, &identity_of(before, was))
         };
         return before.controls_on(a).zip(after.controls_on(b)).any(has_just_ended);
@@ -166,7 +170,7 @@ fn needs_new_uids(old: &Side<'_>, a: usize, new: &Side<'_>, b: usize, uids: &Uid
 }
 
 fn mark_messages(line_changes: &mut [LineChange], after: &Document) {
-    let urgent = urgent_lines(after, 0..after.lines.len());
+    let urgent = urgent_lines(after, after.lines.range());
     let says_something =
         |line_change: &&mut LineChange| matches!(line_change.kind, ChangeKind::Added | ChangeKind::Altered);
     let mut plain = Vec::new();
@@ -265,7 +269,7 @@ fn left_out(line_changes: &[LineChange], shown: &[RenderedChange]) -> Option<Str
 }
 
 /// Whether a line offers an option that is not chosen.
-fn is_unchosen_option(document: &Document, line: usize) -> bool {
+fn is_unchosen_option(document: &Document, line: LineIndex) -> bool {
     let is_spare = |node: &Node| node.role.is_choice() && !node.is(Flags::SELECTED | Flags::CHECKED);
     document.controls_on(line).next().is_some()
         && document.controls_on(line).all(|control| is_spare(&document.nodes[control]))

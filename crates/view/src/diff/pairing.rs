@@ -12,11 +12,12 @@ use crate::document::{
 };
 use crate::facts::ElementId;
 use crate::identity::record_key;
+use crate::indexes::{IndexRange, IndexVec, LineIndex, NodeIndex, TypedIndex};
 use crate::text::{hash, without_numbers};
 
 /// What is compared of a line.
 pub(super) struct LineFingerprint {
-    pub line: usize,
+    pub line: LineIndex,
     /// A hash of its content, without ignored nodes.
     pub content: u64,
     /// Its block, and which of that block's lines it is.
@@ -29,20 +30,20 @@ pub(super) struct LineFingerprint {
 
 pub(super) struct Side<'a> {
     pub document: &'a Document,
-    pub fingerprints: Vec<LineFingerprint>,
+    pub fingerprints: IndexVec<LineIndex, LineFingerprint>,
     /// For each line, the paired line on the other side.
-    pub partners: Vec<Option<usize>>,
+    pub partners: IndexVec<LineIndex, Option<LineIndex>>,
 }
 
 impl<'a> Side<'a> {
     pub fn new(document: &'a Document, ignore: &[ElementId]) -> Self {
-        let ignored: Vec<Range<usize>> = ignore
+        let ignored: Vec<Range<NodeIndex>> = ignore
             .iter()
             .filter_map(|&id| document.index_of(id))
             .map(|node_index| document.subtree(node_index))
             .collect();
-        let mut counts: FxHashMap<usize, usize> = FxHashMap::default();
-        let fingerprint = |line: usize| {
+        let mut counts: FxHashMap<NodeIndex, usize> = FxHashMap::default();
+        let fingerprint = |line: LineIndex| {
             let owner = document.lines[line].owner;
             let nth = *counts.entry(owner).and_modify(|count| *count += 1).or_default();
             let (content, has_ignored) = content(document, line, &ignored);
@@ -57,12 +58,12 @@ impl<'a> Side<'a> {
                 has_ignored,
             }
         };
-        let fingerprints: Vec<LineFingerprint> = (0..document.lines.len()).map(fingerprint).collect();
-        Self { document, partners: vec![None; fingerprints.len()], fingerprints }
+        let fingerprints: IndexVec<LineIndex, LineFingerprint> = document.lines.indexes().map(fingerprint).collect();
+        Self { document, partners: vec![None; fingerprints.len()].into(), fingerprints }
     }
 
-    pub fn unpaired(&self) -> impl Iterator<Item = usize> {
-        (0..self.fingerprints.len()).filter(|&at| self.partners[at].is_none())
+    pub fn unpaired(&self) -> impl Iterator<Item = LineIndex> {
+        self.fingerprints.indexes().filter(|&at| self.partners[at].is_none())
     }
 
     /// The key of a line's record, so that `ready` in one card is not paired with `ready` in another.
@@ -73,15 +74,15 @@ impl<'a> Side<'a> {
     }
 
     /// Whether all of a line's content is ignored.
-    pub fn is_blank(&self, at: usize) -> bool {
+    pub fn is_blank(&self, at: LineIndex) -> bool {
         self.fingerprints[at].has_ignored && self.fingerprints[at].content == 0
     }
 }
 
 /// A hash of a line's content (0 if all is ignored), and whether any of it was ignored.
-fn content(document: &Document, line: usize, ignored: &[Range<usize>]) -> (u64, bool) {
+fn content(document: &Document, line: LineIndex, ignored: &[Range<NodeIndex>]) -> (u64, bool) {
     let (kind, owner) = (document.lines[line].kind, document.lines[line].owner);
-    let is_ignored = |node_index: usize| ignored.iter().any(|node_range| node_range.contains(&node_index));
+    let is_ignored = |node_index: NodeIndex| ignored.iter().any(|node_range| node_range.contains(&node_index));
     let counts = |span: &&Span| matches!(span, Span::Control(_)) || !span.node().is_some_and(is_ignored);
     let spans = document.spans_of(line);
     let mut has_ignored = !spans.iter().all(|span| counts(&span));
@@ -102,7 +103,7 @@ fn content(document: &Document, line: usize, ignored: &[Range<usize>]) -> (u64, 
             Piece::NextCell => 0u8.hash(&mut hasher),
             Piece::Control(node_index) | Piece::Picture(node_index) => {
                 let node = &document.nodes[node_index];
-                let ticks = !ignored.is_empty() && document.subtree(node_index).any(is_ignored);
+                let ticks = !ignored.is_empty() && document.subtree(node_index).iter().any(is_ignored);
                 has_ignored |= ticks;
                 if ticks {
                     without_numbers(&node.name).hash(&mut hasher);
@@ -122,11 +123,17 @@ pub(super) fn pair(old: &mut Side<'_>, new: &mut Side<'_>) {
     let is_same = |(a, b): &(&LineFingerprint, &LineFingerprint)| {
         (a.content, a.anchor, a.controls) == (b.content, b.anchor, b.controls)
     };
-    let head = old.fingerprints.iter().zip(&new.fingerprints).take_while(is_same).count();
-    let tail =
-        old.fingerprints[head..].iter().rev().zip(new.fingerprints[head..].iter().rev()).take_while(is_same).count();
-    let ends = (1..=tail).map(|back| (old.fingerprints.len() - back, new.fingerprints.len() - back));
-    for (a, b) in (0..head).map(|at| (at, at)).chain(ends) {
+    let head = old.fingerprints.iter().zip(new.fingerprints.iter()).take_while(is_same).count();
+    let tail = old
+        .fingerprints
+        .iter()
+        .skip(head)
+        .rev()
+        .zip(new.fingerprints.iter().skip(head).rev())
+        .take_while(is_same)
+        .count();
+    let ends = (1..=tail).map(|back| (old.fingerprints.end() - back, new.fingerprints.end() - back));
+    for (a, b) in (0..head).map(LineIndex::new).map(|at| (at, at)).chain(ends) {
         (old.partners[a], new.partners[b]) = (Some(b), Some(a));
     }
     pair_by(old, new, |side, fingerprint| {
@@ -159,7 +166,7 @@ fn pair_by<Key: Hash + Eq>(
     if new.unpaired().next().is_none() {
         return;
     }
-    let mut waiting: FxHashMap<Key, VecDeque<usize>> = FxHashMap::default();
+    let mut waiting: FxHashMap<Key, VecDeque<LineIndex>> = FxHashMap::default();
     for at in old.unpaired() {
         if let Some(key) = key(old, &old.fingerprints[at]) {
             waiting.entry(key).or_default().push_back(at);
@@ -175,11 +182,14 @@ fn pair_by<Key: Hash + Eq>(
 /// Pairs a single unpaired new line with a single unpaired old line of the same kind at the same position.
 fn pair_replacements(old: &mut Side<'_>, new: &mut Side<'_>) {
     for b in new.unpaired().collect::<Vec<_>>() {
-        let Some(a) = b.checked_sub(1).map_or(Some(0), |before| new.partners[before].map(|a| a + 1)) else { continue };
-        let is_alone = |side: &Side<'_>, at: usize| {
+        let Some(a) = b.checked_sub(1).map_or(Some(LineIndex::FIRST), |before| new.partners[before].map(|a| a + 1))
+        else {
+            continue;
+        };
+        let is_alone = |side: &Side<'_>, at: LineIndex| {
             side.partners.get(at) == Some(&None) && side.partners.get(at + 1) != Some(&None)
         };
-        let shape = |side: &Side<'_>, at: usize| {
+        let shape = |side: &Side<'_>, at: LineIndex| {
             let line = &side.document.lines[at];
             (
                 line.kind,
@@ -193,17 +203,17 @@ fn pair_replacements(old: &mut Side<'_>, new: &mut Side<'_>) {
 }
 
 /// Whether two paired lines are equal. If only one side has an ignored node, numbers are not compared.
-pub(super) fn is_unchanged(old: &Side<'_>, a: usize, new: &Side<'_>, b: usize) -> bool {
+pub(super) fn is_unchanged(old: &Side<'_>, a: LineIndex, new: &Side<'_>, b: LineIndex) -> bool {
     let (was, now) = (&old.fingerprints[a], &new.fingerprints[b]);
-    let pattern = |side: &Side<'_>, line: usize| without_numbers(&line_text(side.document, line));
+    let pattern = |side: &Side<'_>, line: LineIndex| without_numbers(&line_text(side.document, line));
     was.content == now.content
         || was.has_ignored != now.has_ignored
             && (old.is_blank(a) || new.is_blank(b) || pattern(old, a) == pattern(new, b))
 }
 
 /// The new lines that moved: those outside a longest increasing subsequence of the pairs.
-pub(super) fn moved(new: &Side<'_>) -> FxHashSet<usize> {
-    let pairs: Vec<(usize, usize)> = new.partners.iter().enumerate().filter_map(|(b, a)| Some(((*a)?, b))).collect();
+pub(super) fn moved(new: &Side<'_>) -> FxHashSet<LineIndex> {
+    let pairs: Vec<(LineIndex, LineIndex)> = new.partners.enumerate().filter_map(|(b, a)| Some(((*a)?, b))).collect();
     if pairs.is_sorted() {
         return FxHashSet::default();
     }
@@ -217,7 +227,7 @@ pub(super) fn moved(new: &Side<'_>) -> FxHashSet<usize> {
             None => ends.push(at),
         }
     }
-    let mut moved: FxHashSet<usize> = pairs.iter().map(|&(_, b)| b).collect();
+    let mut moved: FxHashSet<LineIndex> = pairs.iter().map(|&(_, b)| b).collect();
     for at in std::iter::successors(ends.last().copied(), |&at| previous[at]) {
         moved.remove(&pairs[at].1);
     }

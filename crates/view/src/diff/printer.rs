@@ -10,6 +10,7 @@ use crate::document::{
 };
 use crate::facts::ElementId;
 use crate::identity::{Uids, has_duplicate_name, record_name};
+use crate::indexes::{IndexRange, LineIndex, NodeIndex};
 use crate::render::{Detail, OutputLine, Printer};
 use crate::role::Role;
 use crate::text::{escape, quote, shorten};
@@ -34,7 +35,7 @@ pub(super) struct ChangePrinter<'a> {
     /// Controls with stale uids. A line that has one is printed whole.
     ended: FxHashSet<ElementId>,
     /// The label line of an overlay that has closed, in its own document.
-    pub closed: Option<(&'a Document, usize)>,
+    pub closed: Option<(&'a Document, LineIndex)>,
     /// Nodes of changed lines that are on both pages.
     pub stayed: FxHashSet<ElementId>,
 }
@@ -90,7 +91,7 @@ impl<'a> ChangePrinter<'a> {
     }
 
     /// The removed part of a line.
-    fn removed(&self, line: usize, longest: usize) -> RenderedChange {
+    fn removed(&self, line: LineIndex, longest: usize) -> RenderedChange {
         let document = self.old.document;
         let mut rendered = whole(self.old, line, longest);
         rendered.change.old = rendered.change.new.take();
@@ -111,7 +112,7 @@ impl<'a> ChangePrinter<'a> {
         rendered
     }
 
-    fn destination(&self, line: usize) -> String {
+    fn destination(&self, line: LineIndex) -> String {
         let document = self.new.document;
         let start = document.lines[line].start;
         match document.records_around(start).find_map(|record| document.memberships.get(&record)) {
@@ -121,7 +122,7 @@ impl<'a> ChangePrinter<'a> {
         }
     }
 
-    fn renewed(&self, line: usize) -> RenderedChange {
+    fn renewed(&self, line: LineIndex) -> RenderedChange {
         let mut rendered = whole(self.new, line, MAX_LINE_LEN);
         let document = self.new.document;
         if line_len(document, line) > MAX_MINOR_LINE_LEN {
@@ -136,7 +137,7 @@ impl<'a> ChangePrinter<'a> {
     fn focused(&self) -> RenderedChange {
         let document = self.new.document;
         let Some(node_index) = keyboard_target(document) else {
-            return RenderedChange { out: "focus left the page's controls".into(), ..about(document, 0) };
+            return RenderedChange { out: "focus left the page's controls".into(), ..about(document, NodeIndex::ROOT) };
         };
         let mut rendered = about(document, node_index);
         if document.nodes[node_index].is_control() {
@@ -151,7 +152,7 @@ impl<'a> ChangePrinter<'a> {
         rendered
     }
 
-    fn altered(&self, old: usize, new: usize, longest: usize) -> RenderedChange {
+    fn altered(&self, old: LineIndex, new: LineIndex, longest: usize) -> RenderedChange {
         let (before, after) = (self.old.document, self.new.document);
         let (was, now) = (line_pieces(before, old), line_pieces(after, new));
         let keeps_uids = before.ids(before.controls_on(old)) == after.ids(after.controls_on(new))
@@ -162,7 +163,7 @@ impl<'a> ChangePrinter<'a> {
             // In a row or a list item, name the record even if the control's name is unique.
             let is_clear = rendered.subject.and_then(|subject| after.index_of(subject)).is_some_and(|control| {
                 let is_listed =
-                    |record: usize| after.nodes[record].role.is_row() || after.nodes[record].role == Role::Item;
+                    |record: NodeIndex| after.nodes[record].role.is_row() || after.nodes[record].role == Role::Item;
                 after.nodes[control].has_name()
                     && !has_duplicate_name(after, control)
                     && !after.records_around(control).any(is_listed)
@@ -232,14 +233,14 @@ impl<'a> ChangePrinter<'a> {
     }
 
     /// The one cell of a row that differs, under its column's header.
-    fn one_cell(&self, was: &[Piece], now: &[Piece], line: usize) -> Option<RenderedChange> {
+    fn one_cell(&self, was: &[Piece], now: &[Piece], line: LineIndex) -> Option<RenderedChange> {
         let (before, after) = (self.old.document, self.new.document);
         let cells = |pieces: &'_ [Piece]| -> Vec<Vec<Piece>> {
             pieces.split(|piece| *piece == Piece::NextCell).map(<[Piece]>::to_vec).collect()
         };
         let (was, now) = (cells(was), cells(now));
         let row = after.lines[line].owner;
-        let header = after.lines_of(after.subtree(*after.collection_of(row)?.headers.last()?)).next()?;
+        let header = after.lines_of(after.subtree(*after.collection_of(row)?.headers.last()?)).iter().next()?;
         let differs = |&at: &usize| self.text(self.old, &was[at]) != self.text(self.new, &now[at]);
         let differing: Vec<usize> = (0..was.len().min(now.len())).filter(differs).collect();
         let &[column] = &differing[..] else { return None };
@@ -276,7 +277,7 @@ impl<'a> ChangePrinter<'a> {
 }
 
 /// A change to one node, with its text still empty.
-fn about(document: &Document, node_index: usize) -> RenderedChange {
+fn about(document: &Document, node_index: NodeIndex) -> RenderedChange {
     let node = &document.nodes[node_index];
     let change = Change {
         kind: ChangeKind::Altered,
@@ -296,7 +297,7 @@ fn about(document: &Document, node_index: usize) -> RenderedChange {
     }
 }
 
-fn whole(printer: Printer<'_>, line: usize, longest: usize) -> RenderedChange {
+fn whole(printer: Printer<'_>, line: LineIndex, longest: usize) -> RenderedChange {
     let document = printer.document;
     let (kind, owner) = (document.lines[line].kind, document.lines[line].owner);
     let words = line_text(document, line);
@@ -319,7 +320,7 @@ fn whole(printer: Printer<'_>, line: usize, longest: usize) -> RenderedChange {
 }
 
 /// Appends the record's name, unless the text contains it or the line is a small one-line record.
-fn name_record(rendered: &mut RenderedChange, document: &Document, line: usize, is_part: bool) {
+fn name_record(rendered: &mut RenderedChange, document: &Document, line: LineIndex, is_part: bool) {
     let Some(record) = &rendered.change.record else { return };
     let mut records = document.records_around(document.lines[line].start).take(3);
     let is_listed = records.any(|record| {

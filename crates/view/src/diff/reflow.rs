@@ -7,6 +7,7 @@ use crate::document::{Document, LineKind, Span};
 use crate::facts::ElementId;
 use crate::flags::Flags;
 use crate::identity::record_key;
+use crate::indexes::{LineIndex, NodeIndex};
 
 /// Drops added and removed lines whose nodes are all on both pages, and returns those nodes.
 pub(super) fn drop_reflowed(
@@ -23,7 +24,7 @@ pub(super) fn drop_reflowed(
         return FxHashSet::default();
     }
     let stayed: FxHashSet<ElementId> = stayed.into_iter().collect();
-    let is_old = |document: &Document, line: usize| {
+    let is_old = |document: &Document, line: LineIndex| {
         let nodes = nodes_on(document, line);
         document.lines[line].kind == LineKind::Text && !nodes.is_empty() && nodes.iter().all(|id| stayed.contains(id))
     };
@@ -55,27 +56,27 @@ pub(super) fn drop_reflowed(
     stayed
 }
 
-fn places_on(document: &Document, line: usize) -> impl Iterator<Item = usize> {
+fn places_on(document: &Document, line: LineIndex) -> impl Iterator<Item = NodeIndex> {
     document.spans_of(line).iter().filter_map(Span::node)
 }
 
-fn nodes_on(document: &Document, line: usize) -> Vec<ElementId> {
+fn nodes_on(document: &Document, line: LineIndex) -> Vec<ElementId> {
     document.ids(places_on(document, line))
 }
 
 /// The nodes on some lines of `this` that are unchanged in `other` and have the same ancestor there, in order.
-fn staying(this: &Document, other: &Document, lines: impl Iterator<Item = usize>) -> Vec<ElementId> {
+fn staying(this: &Document, other: &Document, lines: impl Iterator<Item = LineIndex>) -> Vec<ElementId> {
     // Wrappers come and go with layout, so compare the nearest ancestor that both documents have.
-    let holder = |this: &Document, other: &Document, node_index: usize| {
+    let holder = |this: &Document, other: &Document, node_index: NodeIndex| {
         let mut around = this.ancestors(node_index).take(8).map(|at| this.nodes[at].id);
         around.find(|&id| id.node != 0 && other.index_of(id).is_some())
     };
-    let is_recycled = |node_index: usize, there: usize| {
+    let is_recycled = |node_index: NodeIndex, there: NodeIndex| {
         let records = this.records_around(node_index).next().zip(other.records_around(there).next());
         records
             .is_some_and(|(a, b)| this.nodes[a].id == other.nodes[b].id && record_key(this, a) != record_key(other, b))
     };
-    let stays = |&node_index: &usize| {
+    let stays = |&node_index: &NodeIndex| {
         let node = &this.nodes[node_index];
         other.index_of(node.id).is_some_and(|there| {
             let twin = &other.nodes[there];
@@ -86,7 +87,7 @@ fn staying(this: &Document, other: &Document, lines: impl Iterator<Item = usize>
                 && !is_recycled(node_index, there)
         })
     };
-    let mut node_range: Vec<usize> = lines.flat_map(|line| places_on(this, line)).collect();
+    let mut node_range: Vec<NodeIndex> = lines.flat_map(|line| places_on(this, line)).collect();
     node_range.sort_unstable();
     node_range.dedup();
     this.ids(node_range.into_iter().filter(stays))

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::indexes::NodeIndex;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum CollectionKind {
     Table,
@@ -13,13 +15,13 @@ pub(crate) enum CollectionKind {
 pub(crate) struct Collection {
     pub kind: CollectionKind,
     /// Its nodes, starting with its container. A grid that is made of two tables covers both.
-    pub node_range: Range<usize>,
-    pub headers: Vec<usize>,
-    pub items: Vec<usize>,
+    pub node_range: Range<NodeIndex>,
+    pub headers: Vec<NodeIndex>,
+    pub items: Vec<NodeIndex>,
 }
 
 impl Collection {
-    pub fn node(&self) -> usize {
+    pub fn node(&self) -> NodeIndex {
         self.node_range.start
     }
 

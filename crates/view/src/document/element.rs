@@ -7,6 +7,7 @@ use super::node::Node;
 use super::state::{FLAG_STATES, State};
 use crate::facts::{CanvasText, Clickable, Display, ElementId};
 use crate::flags::{Contents, Flags};
+use crate::indexes::NodeIndex;
 use crate::role::Role;
 use crate::text::{clean_text, shorten};
 
@@ -62,7 +63,7 @@ pub(super) fn without_float_noise(value: &str) -> String {
 }
 
 /// The text in a subtree, with a space wherever boxes meet. It stops soon after `limit` bytes.
-pub(crate) fn subtree_text(document: &Document, root: usize, limit: usize) -> String {
+pub(crate) fn subtree_text(document: &Document, root: NodeIndex, limit: usize) -> String {
     let mut text = String::new();
     let mut box_ends = Vec::new();
     let mut node_index = root;
@@ -86,7 +87,7 @@ pub(crate) fn subtree_text(document: &Document, root: usize, limit: usize) -> St
     clean_text(&text)
 }
 
-pub(crate) fn element_info(document: &Document, node_index: usize) -> ElementInfo {
+pub(crate) fn element_info(document: &Document, node_index: NodeIndex) -> ElementInfo {
     let node = &document.nodes[node_index];
     let has_value = node.role.takes_text() && !is_password(document, node_index) || !node.value().is_empty();
     let owned = |words: Vec<&str>| words.into_iter().map(str::to_owned).collect();
@@ -103,7 +104,7 @@ pub(crate) fn element_info(document: &Document, node_index: usize) -> ElementInf
 }
 
 /// Its accessible name; for an unnamed non-control, the start of its text.
-pub(crate) fn display_name(document: &Document, node_index: usize) -> String {
+pub(crate) fn display_name(document: &Document, node_index: NodeIndex) -> String {
     let node = &document.nodes[node_index];
     if node.is_control() || node.has_name() {
         clean_text(&node.name)
@@ -112,7 +113,7 @@ pub(crate) fn display_name(document: &Document, node_index: usize) -> String {
     }
 }
 
-pub(crate) fn display_value(document: &Document, node_index: usize) -> String {
+pub(crate) fn display_value(document: &Document, node_index: NodeIndex) -> String {
     let node = &document.nodes[node_index];
     match node.role {
         Role::Progress | Role::Meter => without_float_noise(node.value()),
@@ -120,12 +121,12 @@ pub(crate) fn display_value(document: &Document, node_index: usize) -> String {
     }
 }
 
-pub(crate) fn is_password(document: &Document, node_index: usize) -> bool {
+pub(crate) fn is_password(document: &Document, node_index: NodeIndex) -> bool {
     let node = &document.nodes[node_index];
     node.is(Flags::FILLED) || node.fact(|facts| facts.input_type.as_deref()) == Some("password")
 }
 
-pub(crate) fn element_states(document: &Document, node_index: usize) -> Vec<State> {
+pub(crate) fn element_states(document: &Document, node_index: NodeIndex) -> Vec<State> {
     let node = &document.nodes[node_index];
     let mut flags = node.flags;
     if node.role == Role::Combobox {
@@ -146,13 +147,13 @@ pub(crate) fn element_states(document: &Document, node_index: usize) -> Vec<Stat
 }
 
 /// The options of a native `select`.
-pub(crate) fn select_options(document: &Document, select: usize) -> impl Iterator<Item = &Node> {
+pub(crate) fn select_options(document: &Document, select: NodeIndex) -> impl Iterator<Item = &Node> {
     let is_select = document.nodes[select].is(Flags::SELECT);
-    let inside = &document.nodes[if is_select { document.subtree(select) } else { 0..0 }];
+    let inside = if is_select { document.nodes.slice(document.subtree(select)) } else { &[] };
     inside.iter().filter(|option| option.role == Role::Option)
 }
 
-pub(crate) fn state_words(document: &Document, node_index: usize) -> impl Iterator<Item = &'static str> {
+pub(crate) fn state_words(document: &Document, node_index: NodeIndex) -> impl Iterator<Item = &'static str> {
     element_states(document, node_index).into_iter().map(State::word)
 }
 

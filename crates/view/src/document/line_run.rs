@@ -8,6 +8,7 @@ use std::ops::Range;
 use super::model::Document;
 use super::node::LINE_RUN_BIT;
 use crate::facts::ElementId;
+use crate::indexes::{IndexRange, LineIndex, NodeIndex, TypedIndex};
 
 const COUNT_BITS: u32 = 17;
 const MAX_LINES: usize = (1 << COUNT_BITS) - 1;
@@ -22,11 +23,11 @@ pub(crate) struct LineRun {
 
 impl LineRun {
     /// The run for these lines, and the node that anchors it.
-    pub fn over(document: &Document, lines: Range<usize>) -> Option<(usize, Self)> {
+    pub fn over(document: &Document, lines: Range<LineIndex>) -> Option<(NodeIndex, Self)> {
         let start = document.lines[lines.start].start;
         let node_index =
             std::iter::once(start).chain(document.ancestors(start)).find(|&at| document.nodes[at].id.part == 0)?;
-        let skipped = lines.start - first_line(document, node_index);
+        let skipped = lines.start.position() - first_line(document, node_index).position();
         (skipped <= MAX_SKIPPED && lines.len() <= MAX_LINES)
             .then_some((node_index, Self { skipped, count: lines.len() }))
     }
@@ -40,12 +41,12 @@ impl LineRun {
         ElementId { part: LINE_RUN_BIT | (self.skipped << COUNT_BITS | self.count) as u32, ..node }
     }
 
-    pub fn lines(self, document: &Document, node_index: usize) -> Range<usize> {
+    pub fn lines(self, document: &Document, node_index: NodeIndex) -> Range<LineIndex> {
         let start = first_line(document, node_index) + self.skipped;
-        start.min(document.lines.len())..(start + self.count).min(document.lines.len())
+        start.min(document.lines.end())..(start + self.count).min(document.lines.end())
     }
 }
 
-fn first_line(document: &Document, node_index: usize) -> usize {
+fn first_line(document: &Document, node_index: NodeIndex) -> LineIndex {
     document.lines.partition_point(|line| line.start < node_index)
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::indexes::{LineIndex, NodeIndex};
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum LineKind {
     Title,
@@ -19,14 +21,14 @@ pub(crate) enum LineKind {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Span {
     /// Some bytes of a node's name.
-    Text(u32, Range<u32>),
-    Control(u32),
+    Text(NodeIndex, Range<u32>),
+    Control(NodeIndex),
     /// An image, a meter or a canvas that cannot be read.
-    Picture(u32),
+    Picture(NodeIndex),
     /// A cell of an earlier row whose rowspan covers this row.
-    RowSpanCell(u32),
+    RowSpanCell(NodeIndex),
     /// The states of a cell or a row.
-    States(u32),
+    States(NodeIndex),
     Space,
     /// Where two blocks meet within a line.
     Gap,
@@ -36,9 +38,9 @@ pub(crate) enum Span {
 }
 
 impl Span {
-    pub fn node(&self) -> Option<usize> {
+    pub fn node(&self) -> Option<NodeIndex> {
         match *self {
-            Self::Text(node, _) | Self::Control(node) | Self::Picture(node) => Some(node as usize),
+            Self::Text(node, _) | Self::Control(node) | Self::Picture(node) => Some(node),
             _ => None,
         }
     }
@@ -48,12 +50,12 @@ impl Span {
 pub(crate) struct Line {
     pub kind: LineKind,
     /// The block that it belongs to.
-    pub owner: usize,
+    pub owner: NodeIndex,
     /// Its first node. Lines are sorted by this.
-    pub start: usize,
+    pub start: NodeIndex,
     pub spans: Range<usize>,
     /// The label line of the nearest container around it.
-    pub label: Option<usize>,
+    pub label: Option<LineIndex>,
     /// The nearest section around it; for a heading, its own.
     pub section: Option<usize>,
     /// It opens a record of several lines.
@@ -65,8 +67,8 @@ pub(crate) struct Line {
 /// A heading and what follows it.
 #[derive(Debug, Clone)]
 pub(crate) struct Section {
-    pub node_range: Range<usize>,
-    pub line: usize,
+    pub node_range: Range<NodeIndex>,
+    pub line: LineIndex,
     pub level: u8,
     pub parent: Option<usize>,
 }

@@ -5,9 +5,10 @@ use super::lines::LineKind;
 use super::model::Document;
 use super::pieces::is_invisible;
 use crate::flags::Flags;
+use crate::indexes::{IndexRange, LineIndex};
 
 /// Whether a line is part of an alert, a status or a live region that can be seen.
-pub(super) fn is_message_line(document: &Document, line: usize) -> bool {
+pub(super) fn is_message_line(document: &Document, line: LineIndex) -> bool {
     let start = &document.nodes[document.lines[line].start];
     let is_live = || {
         document.spans_of(line).iter().filter_map(|span| span.node()).any(|at| document.nodes[at].is(Flags::MESSAGE))
@@ -19,9 +20,9 @@ pub(super) fn is_message_line(document: &Document, line: usize) -> bool {
 }
 
 /// The messages and the invalid fields among some lines, each field with its label and error, in page order.
-pub(crate) fn urgent_lines(document: &Document, lines: std::ops::Range<usize>) -> Vec<usize> {
+pub(crate) fn urgent_lines(document: &Document, lines: std::ops::Range<LineIndex>) -> Vec<LineIndex> {
     let mut urgent = Vec::new();
-    for line in lines.clone() {
+    for line in lines.iter() {
         let is_in_list = || {
             document
                 .records_around(document.lines[line].start)

@@ -2,6 +2,7 @@
 
 use crate::facts::{Display, ElementFacts, ElementId};
 use crate::flags::{Contents, Flags};
+use crate::indexes::NodeIndex;
 use crate::role::Role;
 use crate::text::is_visible;
 use crate::tree::Details;
@@ -14,10 +15,10 @@ pub(crate) struct Node {
     pub flags: Flags,
     pub contents: Contents,
     /// The root is its own parent.
-    pub parent: u32,
-    pub end: u32,
+    pub parent: NodeIndex,
+    pub end: NodeIndex,
     /// The nearest enclosing record, itself included; the root if there is none.
-    pub record: u32,
+    pub record: NodeIndex,
     /// Bytes of text in the subtree.
     pub text_len: u32,
     /// Texts, images and controls in the subtree.
@@ -36,12 +37,12 @@ impl Node {
         self.is(Flags::CONTROL)
     }
 
-    pub fn end(&self) -> usize {
-        self.end as usize
+    pub fn end(&self) -> NodeIndex {
+        self.end
     }
 
-    pub fn parent(&self) -> usize {
-        self.parent as usize
+    pub fn parent(&self) -> NodeIndex {
+        self.parent
     }
 
     pub fn value(&self) -> &str {

@@ -5,6 +5,7 @@ use super::messages::is_message_line;
 use super::model::Document;
 use super::node::Node;
 use crate::flags::Flags;
+use crate::indexes::{LineIndex, TypedIndex};
 use crate::role::Role;
 
 /// A pop-up that hides the page may add visually hidden dismiss buttons outside itself.
@@ -26,20 +27,20 @@ pub(crate) fn obstruction(document: &Document) -> Option<&'static str> {
 }
 
 /// The label line of a dialog or menu, if the tree contains nothing else.
-pub(crate) fn overlay_line(document: &Document) -> Option<usize> {
+pub(crate) fn overlay_line(document: &Document) -> Option<LineIndex> {
     let is_overlay = |line: &Line| {
         let role = document.nodes[line.owner].role;
         line.kind == LineKind::Label && (role.is_dialog() || matches!(role, Role::Menu | Role::Listbox))
     };
-    let is_page = |&line: &usize| {
+    let is_page = |&line: &LineIndex| {
         let mut around = std::iter::once(line).chain(document.labels_around(line));
         document.lines[line].kind != LineKind::Title
             && !around.any(|at| is_overlay(&document.lines[at]))
             && !is_message_line(document, line)
             && !is_backdrop(document, line)
     };
-    let overlay = document.lines.iter().position(is_overlay)?;
-    let mut page = (0..document.lines.len()).filter(is_page).peekable();
+    let overlay = document.lines.iter().position(is_overlay).map(LineIndex::new)?;
+    let mut page = document.lines.indexes().filter(is_page).peekable();
     // A combobox stays in the tree beside its list, and so do live regions.
     let is_opener = |node: &Node| node.role == Role::Combobox && node.is(Flags::EXPANDED);
     let is_alone = if document.has_withdrawn && document.focus().is_some_and(|focus| is_opener(&document.nodes[focus]))
@@ -52,7 +53,7 @@ pub(crate) fn overlay_line(document: &Document) -> Option<usize> {
 }
 
 /// Whether a line has only nameless clickables, such as the shade behind a dialog.
-fn is_backdrop(document: &Document, line: usize) -> bool {
+fn is_backdrop(document: &Document, line: LineIndex) -> bool {
     let mut nodes = document.spans_of(line).iter().filter_map(Span::node).map(|node_index| &document.nodes[node_index]);
     document.lines[line].kind == LineKind::Text
         && nodes.all(|node| node.fact(|facts| facts.clickable).is_some() && !node.has_name())

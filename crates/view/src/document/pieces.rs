@@ -4,6 +4,7 @@ use super::element::{state_words, subtree_text};
 use super::lines::{LineKind, Span};
 use super::model::Document;
 use crate::flags::Flags;
+use crate::indexes::{LineIndex, NodeIndex};
 use crate::role::Role;
 use crate::text::{clean_text, collapse, keep_spacing, shorten};
 
@@ -14,8 +15,8 @@ const MAX_ECHO_LEN: usize = 60;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Piece {
     Text(String),
-    Control(usize),
-    Picture(usize),
+    Control(NodeIndex),
+    Picture(NodeIndex),
     States(String),
     NextCell,
 }
@@ -161,7 +162,7 @@ fn ends_sentence(before: &str, after: &str) -> bool {
     !is_abbreviation && (after.is_empty() || after.strip_prefix(' ').is_some_and(starts_anew))
 }
 
-pub(crate) fn line_pieces(document: &Document, line: usize) -> Vec<Piece> {
+pub(crate) fn line_pieces(document: &Document, line: LineIndex) -> Vec<Piece> {
     pieces_from_spans(document, document.lines[line].kind, document.spans_of(line), StyleMarkers::Struck)
 }
 
@@ -175,29 +176,29 @@ pub(crate) fn pieces_from_spans<'a>(
     for span in spans {
         match span {
             Span::Text(node_index, bytes) => {
-                let node = &document.nodes[*node_index as usize];
+                let node = &document.nodes[*node_index];
                 let text = &node.name[bytes.start as usize..bytes.end as usize];
                 if kind == LineKind::Code {
                     joiner.append(&keep_spacing(text));
                 } else {
                     let raised = document.nodes[node.parent()].role == Role::Superscript;
-                    joiner.text(&collapse(text), style_marker(document, *node_index as usize, marks), raised);
+                    joiner.text(&collapse(text), style_marker(document, *node_index, marks), raised);
                 }
             }
             Span::RowSpanCell(cell) => {
-                let text = subtree_text(document, *cell as usize, 4 * MAX_ECHO_LEN);
+                let text = subtree_text(document, *cell, 4 * MAX_ECHO_LEN);
                 joiner.text(&shorten(&text, MAX_ECHO_LEN), "", false);
             }
-            Span::Control(node_index) => joiner.element(Piece::Control(*node_index as usize)),
+            Span::Control(node_index) => joiner.element(Piece::Control(*node_index)),
             Span::Picture(node_index) => {
-                let node = &document.nodes[*node_index as usize];
+                let node = &document.nodes[*node_index];
                 if node.role.is_cell() || node.role.is_message() || node.role == Role::Heading {
                     joiner.text(&clean_text(&node.name), "", false);
                 } else if node.role != Role::Image || !joiner.has_just_said(&clean_text(&node.name)) {
-                    joiner.element(Piece::Picture(*node_index as usize));
+                    joiner.element(Piece::Picture(*node_index));
                 }
             }
-            Span::States(node_index) => joiner.element(Piece::States(cell_states(document, *node_index as usize))),
+            Span::States(node_index) => joiner.element(Piece::States(cell_states(document, *node_index))),
             Span::NextCell => joiner.element(Piece::NextCell),
             Span::Space => joiner.spacing = joiner.spacing.max(Spacing::Space),
             Span::Gap if matches!(kind, LineKind::Heading(_)) => joiner.spacing = joiner.spacing.max(Spacing::Space),
@@ -209,8 +210,8 @@ pub(crate) fn pieces_from_spans<'a>(
     joiner.pieces
 }
 
-fn style_marker(document: &Document, text: usize, marks: StyleMarkers) -> &'static str {
-    let mark = |around: usize| match document.nodes[around].role {
+fn style_marker(document: &Document, text: NodeIndex, marks: StyleMarkers) -> &'static str {
+    let mark = |around: NodeIndex| match document.nodes[around].role {
         Role::Code => Some("`"),
         Role::Strong => Some("**"),
         Role::Emphasis => Some("*"),
@@ -223,7 +224,7 @@ fn style_marker(document: &Document, text: usize, marks: StyleMarkers) -> &'stat
     }
 }
 
-fn cell_states(document: &Document, node_index: usize) -> String {
+fn cell_states(document: &Document, node_index: NodeIndex) -> String {
     let sort = document.nodes[node_index].fact(|facts| facts.sort.as_deref()).map(|order| match order {
         "ascending" => "sorted ascending",
         "descending" => "sorted descending",
@@ -250,7 +251,7 @@ pub(crate) fn pieces_text(document: &Document, pieces: &[Piece]) -> String {
     clean_text(&words)
 }
 
-pub(crate) fn line_text(document: &Document, line: usize) -> String {
+pub(crate) fn line_text(document: &Document, line: LineIndex) -> String {
     match document.lines[line].kind {
         LineKind::Title => document.title().to_owned(),
         LineKind::Label => clean_text(&document.nodes[document.lines[line].owner].name),
@@ -259,7 +260,7 @@ pub(crate) fn line_text(document: &Document, line: usize) -> String {
 }
 
 /// Bytes of text on a line.
-pub(crate) fn line_len(document: &Document, line: usize) -> usize {
+pub(crate) fn line_len(document: &Document, line: LineIndex) -> usize {
     let length = |span: &Span| match span {
         Span::Text(_, bytes) => bytes.len(),
         _ => span.node().map_or(0, |node_index| document.nodes[node_index].name.len()),
@@ -300,7 +301,7 @@ pub(crate) fn truncate_pieces(document: &Document, pieces: Vec<Piece>, limit: us
 
 /// Whether a line has text and is wholly transparent. A transparent control alone is often the real input under a
 /// styled one.
-pub(crate) fn is_invisible(document: &Document, line: usize) -> bool {
+pub(crate) fn is_invisible(document: &Document, line: LineIndex) -> bool {
     let shown =
         || document.spans_of(line).iter().filter_map(|span| span.node()).map(|node_index| &document.nodes[node_index]);
     shown().all(|node| node.is(Flags::TRANSPARENT) || node.leaf_count == 0) && shown().any(|node| node.is_text())

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::line_run::LineRun;
 use super::model::Document;
 use crate::facts::ElementId;
+use crate::indexes::{IndexRange, LineIndex, NodeIndex};
 use crate::text::shorten;
 
 /// A container, a record or a heading's section. It is valid in any document that contains its element.
@@ -20,7 +21,7 @@ impl Scope {
 }
 
 /// The nodes that a container, a table or a heading's section covers.
-pub(crate) fn node_extent(document: &Document, node_index: usize) -> Range<usize> {
+pub(crate) fn node_extent(document: &Document, node_index: NodeIndex) -> Range<NodeIndex> {
     let section = || {
         let at = document.sections.binary_search_by_key(&node_index, |section| section.node_range.start).ok()?;
         Some(document.sections[at].node_range.clone())
@@ -33,15 +34,15 @@ pub(crate) fn node_extent(document: &Document, node_index: usize) -> Range<usize
 }
 
 /// The nodes in a scope. Empty if its element is not in this document.
-pub(crate) fn scope_nodes(document: &Document, scope: Option<&Scope>) -> Range<usize> {
-    let Some(scope) = scope else { return 0..document.nodes.len() };
-    let Some(node_index) = document.index_of(scope.element) else { return 0..0 };
+pub(crate) fn scope_nodes(document: &Document, scope: Option<&Scope>) -> Range<NodeIndex> {
+    let Some(scope) = scope else { return document.nodes.range() };
+    let Some(node_index) = document.index_of(scope.element) else { return NodeIndex::ROOT..NodeIndex::ROOT };
     let Some(run) = LineRun::of(scope.element) else { return node_extent(document, node_index) };
-    let end = document.lines.get(run.lines(document, node_index).end).map_or(document.nodes.len(), |next| next.start);
+    let end = document.lines.get(run.lines(document, node_index).end).map_or(document.nodes.end(), |next| next.start);
     node_index..end.max(node_index + 1)
 }
 
-pub(crate) fn scope_lines(document: &Document, scope: Option<&Scope>) -> Range<usize> {
+pub(crate) fn scope_lines(document: &Document, scope: Option<&Scope>) -> Range<LineIndex> {
     match scope.and_then(|scope| LineRun::of(scope.element).zip(document.index_of(scope.element))) {
         Some((run, node_index)) => run.lines(document, node_index),
         None => document.lines_of(scope_nodes(document, scope)),
@@ -49,8 +50,8 @@ pub(crate) fn scope_lines(document: &Document, scope: Option<&Scope>) -> Range<u
 }
 
 /// The name of the container or section around a node.
-pub(crate) fn container_name(document: &Document, node_index: usize) -> Option<String> {
-    let line = document.lines_of(document.subtree(node_index)).next()?;
+pub(crate) fn container_name(document: &Document, node_index: NodeIndex) -> Option<String> {
+    let line = document.lines_of(document.subtree(node_index)).iter().next()?;
     let label = document.labels_around(line).next().map(|label| document.lines[label].owner);
     let heading = document.sections_around(line).next().map(|section| section.node_range.start);
     let node = &document.nodes[label.max(heading)?];

@@ -2,6 +2,7 @@
 
 use super::collection::Collection;
 use super::model::Document;
+use crate::indexes::NodeIndex;
 use crate::role::Role;
 
 const MAX_COLUMNS: usize = 1000;
@@ -10,15 +11,15 @@ const MAX_COLUMNS: usize = 1000;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum GridSlot {
     Empty,
-    Cell(usize),
+    Cell(NodeIndex),
     /// Covered by a cell to the left.
-    Beside(usize),
+    Beside(NodeIndex),
     /// Covered by a cell of an earlier row.
-    Below(usize),
+    Below(NodeIndex),
 }
 
 impl GridSlot {
-    pub fn cell(self) -> Option<usize> {
+    pub fn cell(self) -> Option<NodeIndex> {
         match self {
             Self::Empty => None,
             Self::Cell(cell) | Self::Beside(cell) | Self::Below(cell) => Some(cell),
@@ -34,7 +35,7 @@ pub(crate) fn claimed_rows(document: &Document, table: &Collection) -> Option<us
 }
 
 /// The nodes of a kind under `root` that are not within one another, nor within a nested table.
-pub(super) fn outermost_nodes(document: &Document, root: usize, wanted: fn(Role) -> bool) -> Vec<usize> {
+pub(super) fn outermost_nodes(document: &Document, root: NodeIndex, wanted: fn(Role) -> bool) -> Vec<NodeIndex> {
     let mut found = Vec::new();
     let mut node_index = root + 1;
     while node_index < document.nodes[root].end() {
@@ -46,7 +47,7 @@ pub(super) fn outermost_nodes(document: &Document, root: usize, wanted: fn(Role)
     found
 }
 
-pub(crate) fn row_cells(document: &Document, row: usize) -> Vec<usize> {
+pub(crate) fn row_cells(document: &Document, row: NodeIndex) -> Vec<NodeIndex> {
     outermost_nodes(document, row, Role::is_cell)
 }
 
@@ -54,9 +55,9 @@ pub(crate) fn row_cells(document: &Document, row: usize) -> Vec<usize> {
 pub(crate) fn table_grid<'a>(
     document: &'a Document,
     table: &'a Collection,
-) -> impl Iterator<Item = (usize, Vec<GridSlot>)> + 'a {
+) -> impl Iterator<Item = (NodeIndex, Vec<GridSlot>)> + 'a {
     // For each column: the cell whose rowspan covers it, and for how many more rows.
-    let mut hanging: Vec<(usize, u32)> = Vec::new();
+    let mut hanging: Vec<(NodeIndex, u32)> = Vec::new();
     table.headers.iter().chain(&table.items).map(move |&row| {
         let mut slots = vec![GridSlot::Empty; hanging.len()];
         for (slot, (cell, rows)) in slots.iter_mut().zip(&mut hanging).filter(|(_, (_, rows))| *rows > 0) {
@@ -74,7 +75,7 @@ pub(crate) fn table_grid<'a>(
             slots[column..column + width].fill(GridSlot::Beside(cell));
             slots[column] = GridSlot::Cell(cell);
             if down != 1 && column < MAX_COLUMNS {
-                hanging.resize(hanging.len().max(column + width), (0, 0));
+                hanging.resize(hanging.len().max(column + width), (NodeIndex::ROOT, 0));
                 // A rowspan of 0 reaches to the end.
                 hanging[column..column + width].fill((cell, down.wrapping_sub(1)));
             }

@@ -8,6 +8,7 @@ use crate::document::{
 };
 use crate::facts::Clickable;
 use crate::flags::{Contents, Flags};
+use crate::indexes::{IndexRange, NodeIndex, TypedIndex};
 use crate::matching::{NameMatch, best_ranked, match_name, normalize_name};
 use crate::role::Role;
 
@@ -35,7 +36,7 @@ impl Want {
 }
 
 /// The control that a text labels: the only suitable one in its record, or an unnamed one right after it.
-fn control_beside(document: &Document, text: usize, suits: impl Fn(usize) -> bool) -> Option<usize> {
+fn control_beside(document: &Document, text: NodeIndex, suits: impl Fn(NodeIndex) -> bool) -> Option<NodeIndex> {
     let mut end = text;
     for around in document.ancestors(text).take(MAX_LABEL_DISTANCE) {
         let node = &document.nodes[around];
@@ -44,7 +45,7 @@ fn control_beside(document: &Document, text: usize, suits: impl Fn(usize) -> boo
         }
         end = node.end();
         let is_record = node.role.is_row() || node.role == Role::Item;
-        let found: Vec<usize> =
+        let found: Vec<NodeIndex> =
             document.controls_among(document.subtree(around)).filter(|&at| suits(at)).take(2).collect();
         match found[..] {
             [] if !is_record => {}
@@ -53,7 +54,8 @@ fn control_beside(document: &Document, text: usize, suits: impl Fn(usize) -> boo
         }
     }
     // One more text may stand between them, such as the field's type.
-    let mut following = (text + 1..end).filter(|&at| document.nodes[at].is_text() || document.nodes[at].is_control());
+    let mut following =
+        (text + 1..end).iter().filter(|&at| document.nodes[at].is_text() || document.nodes[at].is_control());
     let next = following.by_ref().take(2).find(|&at| document.nodes[at].is_control())?;
     let is_labelled_after = document.nodes[next].role.is_checkable() && following.next().is_some();
     (suits(next) && !document.nodes[next].has_name() && !is_labelled_after).then_some(next)
@@ -84,14 +86,15 @@ pub(crate) fn find_element(
         let rank = (misfit, is_behind_modal(document, node_index), fit, own.is_none(), node.is(Flags::REPEATED));
         Some((rank, node_index))
     });
-    let narrow = |node_index: usize| match want {
+    let narrow = |node_index: NodeIndex| match want {
         Want::Any => named_text_inside(document, node_index, &wanted).unwrap_or(vec![node_index]),
         Want::Field => editor_after(document, node_index).unwrap_or(vec![node_index]),
         _ => vec![node_index],
     };
     let beside = || {
-        let suits =
-            |at: usize| node_range.contains(&at) && want.suits(&document.nodes[at]) && has_role(&document.nodes[at]);
+        let suits = |at: NodeIndex| {
+            node_range.contains(&at) && want.suits(&document.nodes[at]) && has_role(&document.nodes[at])
+        };
         find_beside(document, node_range.clone(), &wanted, suits)
     };
     let found = match best_ranked(ranked) {
@@ -118,24 +121,26 @@ pub(crate) fn find_element(
 }
 
 /// The rich editor that replaces a label's hidden field: the first textbox after it, past any toolbar.
-fn editor_after(document: &Document, label: usize) -> Option<Vec<usize>> {
+fn editor_after(document: &Document, label: NodeIndex) -> Option<Vec<NodeIndex>> {
     document.nodes[label].fact(|facts| facts.clickable).filter(|&why| why == Clickable::Label)?;
-    let after = document.nodes[label].end()..document.nodes.len().min(label + MAX_TOOLBAR_NODES);
+    let after = document.nodes[label].end()..document.nodes.end().min(label + MAX_TOOLBAR_NODES);
     let editor = document.controls_among(after).find(|&at| document.nodes[at].role == Role::Textbox)?;
     document.nodes[editor].fact(|facts| facts.editor.then(|| vec![editor]))
 }
 
-fn exact_texts(document: &Document, node_range: Range<usize>, wanted: &str) -> Vec<usize> {
-    let is_shown =
-        |&at: &usize| document.nodes[at].is_text() && document.nodes[at].id.node != 0 && !is_behind_modal(document, at);
+fn exact_texts(document: &Document, node_range: Range<NodeIndex>, wanted: &str) -> Vec<NodeIndex> {
+    let is_shown = |&at: &NodeIndex| {
+        document.nodes[at].is_text() && document.nodes[at].id.node != 0 && !is_behind_modal(document, at)
+    };
     node_range
+        .iter()
         .filter(is_shown)
         .filter(|&at| match_name(&document.nodes[at].name, wanted) == Some(NameMatch::Exact))
         .collect()
 }
 
 /// For a container with a delegated listener, the matching text inside it: the click must land on that text.
-fn named_text_inside(document: &Document, node_index: usize, wanted: &str) -> Option<Vec<usize>> {
+fn named_text_inside(document: &Document, node_index: NodeIndex, wanted: &str) -> Option<Vec<NodeIndex>> {
     let node = &document.nodes[node_index];
     let is_own_name =
         node.role != Role::List && match_name(&node.name, wanted).is_some_and(|fit| fit == NameMatch::Exact);
@@ -144,6 +149,7 @@ fn named_text_inside(document: &Document, node_index: usize, wanted: &str) -> Op
     }
     let texts = document
         .subtree(node_index)
+        .iter()
         .filter(|&at| document.nodes[at].role == Role::Text && document.nodes[at].id.node != 0);
     best_ranked(texts.filter_map(|at| Some((match_name(&document.nodes[at].name, wanted)?, at))))
         .map(|(_, found)| found)
@@ -152,11 +158,11 @@ fn named_text_inside(document: &Document, node_index: usize, wanted: &str) -> Op
 /// The controls beside the texts that fit best.
 fn find_beside(
     document: &Document,
-    node_range: Range<usize>,
+    node_range: Range<NodeIndex>,
     wanted: &str,
-    suits: impl Fn(usize) -> bool,
-) -> Option<Vec<usize>> {
-    let ranked = node_range.filter(|&node_index| document.nodes[node_index].is_text()).filter_map(|text| {
+    suits: impl Fn(NodeIndex) -> bool,
+) -> Option<Vec<NodeIndex>> {
+    let ranked = node_range.iter().filter(|&node_index| document.nodes[node_index].is_text()).filter_map(|text| {
         let fit = match_name(&document.nodes[text].name, wanted).filter(|&fit| fit != NameMatch::Part)?;
         let control = control_beside(document, text, &suits)?;
         Some(((is_behind_modal(document, control), fit), control))
@@ -165,7 +171,7 @@ fn find_beside(
 }
 
 /// A control's other names: its placeholder, its visible text, and if it is unnamed its hint and adjacent label.
-fn other_names(document: &Document, node_index: usize) -> Vec<String> {
+fn other_names(document: &Document, node_index: NodeIndex) -> Vec<String> {
     let node = &document.nodes[node_index];
     let mut names: Vec<String> = node.fact(|facts| facts.placeholder.clone()).into_iter().collect();
     if node.contents.contains(Contents::TEXT) && node.role != Role::TreeItem && !node.is(Flags::SELECT) {
@@ -173,11 +179,11 @@ fn other_names(document: &Document, node_index: usize) -> Vec<String> {
     }
     if !node.has_name() {
         names.extend(node.fact(|facts| facts.hint.clone()));
-        let is_label = |&at: &usize| document.nodes[at].is_text() || document.nodes[at].is_control();
+        let is_label = |&at: &NodeIndex| document.nodes[at].is_text() || document.nodes[at].is_control();
         let label = if node.role.is_checkable() {
-            (node.end()..document.nodes.len()).take(4).find(is_label)
+            (node.end()..document.nodes.end()).iter().take(4).find(is_label)
         } else {
-            (node_index.saturating_sub(6)..node_index).rev().find(is_label)
+            (node_index.saturating_sub(6)..node_index).iter().rev().find(is_label)
         };
         let label = label.map(|at| &document.nodes[at]).filter(|label| label.is_text() && !label.is(Flags::REPEATED));
         names.extend(label.filter(|_| node.role.is_field()).map(|label| label.name.to_string()));
@@ -186,7 +192,7 @@ fn other_names(document: &Document, node_index: usize) -> Vec<String> {
 }
 
 /// Links with one name and address count as one, and so do a control and another inside it.
-fn without_duplicates(document: &Document, mut found: Vec<usize>) -> Vec<usize> {
+fn without_duplicates(document: &Document, mut found: Vec<NodeIndex>) -> Vec<NodeIndex> {
     let first = &document.nodes[found[0]];
     let is_twin = |node: &Node| node.role == Role::Link && node.url() == first.url() && is_navigable_url(node.url());
     if found.iter().all(|&node_index| is_twin(&document.nodes[node_index])) {
@@ -195,7 +201,7 @@ fn without_duplicates(document: &Document, mut found: Vec<usize>) -> Vec<usize> 
     innermost(document, found)
 }
 
-fn innermost(document: &Document, mut found: Vec<usize>) -> Vec<usize> {
+fn innermost(document: &Document, mut found: Vec<NodeIndex>) -> Vec<NodeIndex> {
     found.sort_unstable();
     found.dedup();
     let holds_next = |at: usize| found.get(at + 1).is_some_and(|&next| next < document.nodes[found[at]].end());
@@ -205,11 +211,11 @@ fn innermost(document: &Document, mut found: Vec<usize>) -> Vec<usize> {
 /// A named container or picture, or else plain text.
 fn find_non_control(
     document: &Document,
-    node_range: Range<usize>,
+    node_range: Range<NodeIndex>,
     role: Option<&str>,
     wanted: &str,
-) -> Option<Vec<usize>> {
-    let ranked = node_range.clone().filter(|&node_index| node_index != 0).filter_map(|node_index| {
+) -> Option<Vec<NodeIndex>> {
+    let ranked = node_range.iter().filter(|&node_index| node_index != NodeIndex::ROOT).filter_map(|node_index| {
         let node = &document.nodes[node_index];
         let is_text = node.role == Role::Text;
         let fit = match role {

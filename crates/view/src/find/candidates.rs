@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::document::{Document, LineKind, line_text};
 use crate::facts::ElementId;
+use crate::indexes::{IndexRange, LineIndex, NodeIndex};
 use crate::matching::{best_ranked, match_name, normalize_name};
 use crate::text::shorten;
 
@@ -22,31 +23,35 @@ pub enum Found {
     None { nearest: Vec<ElementId> },
 }
 
-pub(super) fn is_behind_modal(document: &Document, node_index: usize) -> bool {
+pub(super) fn is_behind_modal(document: &Document, node_index: NodeIndex) -> bool {
     // A menu or a list of options that a dialog opens is often put at the end of the page.
     document.modal.is_some_and(|modal| {
         !document.subtree(modal).contains(&node_index) && !document.nodes[node_index].role.is_choice()
     })
 }
 
-pub(super) fn lines_containing(document: &Document, node_range: Range<usize>, wanted: &str) -> Option<Vec<usize>> {
-    let lines = document.lines_of(node_range).filter(|&line| document.lines[line].kind != LineKind::Title);
+pub(super) fn lines_containing(
+    document: &Document,
+    node_range: Range<NodeIndex>,
+    wanted: &str,
+) -> Option<Vec<LineIndex>> {
+    let lines = document.lines_of(node_range).iter().filter(|&line| document.lines[line].kind != LineKind::Title);
     let ranked = lines.filter_map(|line| Some((match_name(&line_text(document, line), wanted)?, line)));
     best_ranked(ranked).map(|(_, lines)| lines)
 }
 
 pub(super) fn similar_names(
     document: &Document,
-    node_range: impl Iterator<Item = usize>,
+    node_range: impl Iterator<Item = NodeIndex>,
     wanted: &str,
 ) -> Vec<ElementId> {
     let wanted = shorten(wanted, 80);
-    let likeness = |node_index: usize| {
+    let likeness = |node_index: NodeIndex| {
         let name = normalize_name(&shorten(&document.nodes[node_index].name, 80));
         let shares_word = name.split(' ').any(|word| word.len() > 2 && wanted.split(' ').any(|other| other == word));
         strsim::normalized_damerau_levenshtein(&name, &wanted) + if shares_word { SHARED_WORD_BONUS } else { 0.0 }
     };
-    let mut ranked: Vec<(f64, usize)> = node_range.map(|node_index| (likeness(node_index), node_index)).collect();
+    let mut ranked: Vec<(f64, NodeIndex)> = node_range.map(|node_index| (likeness(node_index), node_index)).collect();
     ranked.retain(|&(likeness, _)| likeness >= MIN_SIMILARITY);
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     document.ids(ranked.into_iter().take(MAX_NEAREST).map(|(_, node_index)| node_index))

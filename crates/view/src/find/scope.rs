@@ -4,6 +4,7 @@ use super::candidates::{Found, is_behind_modal, lines_containing, similar_names}
 use crate::document::{Document, LineRun, Node, Scope, node_extent, subtree_text};
 use crate::facts::ElementId;
 use crate::flags::{Contents, Flags};
+use crate::indexes::{IndexRange, NodeIndex};
 use crate::matching::{NameMatch, best_ranked, match_name, normalize_name};
 use crate::role::Role;
 
@@ -21,22 +22,24 @@ fn is_container(node: &Node) -> bool {
 pub(crate) fn find_scope(document: &Document, role: Option<&str>, name: &str) -> Result<Scope, Found> {
     let wanted = normalize_name(name);
     let role = role.map(str::to_lowercase);
-    let ranked = (1..document.nodes.len()).filter_map(|node_index| {
+    let ranked = (NodeIndex::ROOT + 1..document.nodes.end()).iter().filter_map(|node_index| {
         let (fit, kind, scope) = as_scope(document, node_index, role.as_deref(), &wanted)?;
         Some(((is_behind_modal(document, node_index), fit, kind), scope))
     });
     let across_nodes = || {
-        let lines = lines_containing(document, 0..document.nodes.len(), &wanted).filter(|_| role.is_none())?;
+        let lines = lines_containing(document, document.nodes.range(), &wanted).filter(|_| role.is_none())?;
         Some(lines.into_iter().map(|line| enclosing_record(document, document.lines[line].start)).collect())
     };
-    let mut found: Vec<usize> = best_ranked(ranked).map(|(_, found)| found).or_else(across_nodes).unwrap_or_default();
+    let mut found: Vec<NodeIndex> =
+        best_ranked(ranked).map(|(_, found)| found).or_else(across_nodes).unwrap_or_default();
     found.sort_unstable();
     // Of two nested matches, keep the outer.
     found.dedup_by(|inner, outer| node_extent(document, *outer).contains(inner));
     match found[..] {
         [one] => Ok(Scope { element: document.nodes[one].id }),
         [] => {
-            let named = (1..document.nodes.len())
+            let named = (NodeIndex::ROOT + 1..document.nodes.end())
+                .iter()
                 .filter(|&at| is_container(&document.nodes[at]) && document.nodes[at].has_name());
             Err(Found::None { nearest: similar_names(document, named, &wanted) })
         }
@@ -47,10 +50,10 @@ pub(crate) fn find_scope(document: &Document, role: Option<&str>, name: &str) ->
 /// How well a node matches, the priority of that kind of match (0 is best), and the node to scope to.
 fn as_scope(
     document: &Document,
-    node_index: usize,
+    node_index: NodeIndex,
     role: Option<&str>,
     wanted: &str,
-) -> Option<(NameMatch, u8, usize)> {
+) -> Option<(NameMatch, u8, NodeIndex)> {
     let node = &document.nodes[node_index];
     let is_layout = node.role.is_table() && document.collection_at(node_index).is_none();
     if node.leaf_count == 0 || is_layout {
@@ -76,7 +79,8 @@ fn as_scope(
     }
     if node.role == Role::Heading {
         let record = document.records_around(node_index).next();
-        let is_its_title = |&record: &usize| (record..node_index).all(|at| document.nodes[at].role != Role::Heading);
+        let is_its_title =
+            |&record: &NodeIndex| (record..node_index).iter().all(|at| document.nodes[at].role != Role::Heading);
         return Some((match_name(&node.name, wanted)?, 2, record.filter(is_its_title).unwrap_or(node_index)));
     }
     let is_leaf = node.is_text() && !node.is(Flags::REPEATED) || node.is_control() || node.is_picture();
@@ -104,13 +108,15 @@ pub(crate) fn scope_of(document: &Document, element: ElementId) -> Option<Scope>
 }
 
 /// The record that a leaf belongs to, or failing that, the smallest box that has a control beside it.
-fn enclosing_record(document: &Document, node_index: usize) -> usize {
-    let says_more = |&at: &usize| document.nodes[at].leaf_count > document.nodes[node_index].leaf_count;
-    let has_control = |&at: &usize| document.nodes[at].contents.intersects(Contents::CONTROL);
+fn enclosing_record(document: &Document, node_index: NodeIndex) -> NodeIndex {
+    let says_more = |&at: &NodeIndex| document.nodes[at].leaf_count > document.nodes[node_index].leaf_count;
+    let has_control = |&at: &NodeIndex| document.nodes[at].contents.intersects(Contents::CONTROL);
     let record = document.records_around(node_index).take(3).filter(says_more).find(has_control);
     let small_box = || {
-        let mut boxes =
-            document.ancestors(node_index).take(4).take_while(|&at| at != 0 && document.nodes[at].text_len <= 600);
+        let mut boxes = document
+            .ancestors(node_index)
+            .take(4)
+            .take_while(|&at| at != NodeIndex::ROOT && document.nodes[at].text_len <= 600);
         boxes.find(|at| says_more(at) && has_control(at))
     };
     let block = || document.lines.get(document.lines_of(document.subtree(node_index)).start).map(|line| line.owner);

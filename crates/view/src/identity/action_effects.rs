@@ -8,6 +8,7 @@ use super::record_texts::{
 };
 use super::text_kind::{TextKind, mask_clocks, text_kind};
 use crate::document::Document;
+use crate::indexes::NodeIndex;
 use crate::text::{hash, without_numbers};
 use crate::vocabulary::TOGGLE_WORDS;
 
@@ -16,19 +17,19 @@ pub(crate) struct ActionEffects<'a> {
     before: &'a Document,
     after: &'a Document,
     /// In `before`.
-    target: Option<usize>,
+    target: Option<NodeIndex>,
     /// Hashes of the field values before the action, which the user typed.
     typed: FxHashSet<u64>,
 }
 
 impl<'a> ActionEffects<'a> {
-    pub fn new(before: &'a Document, after: &'a Document, target: Option<usize>) -> Self {
+    pub fn new(before: &'a Document, after: &'a Document, target: Option<NodeIndex>) -> Self {
         let entries = before.nodes.iter().filter(|node| node.role.takes_text() && !node.value().is_empty());
         Self { before, after, target, typed: entries.map(|node| hash(mask_clocks(node.value()))).collect() }
     }
 
     /// Whether an element that no longer matches its identity was edited by the action, and not replaced.
-    pub fn is_own_change(&self, was: usize, now: usize, shown: &Identity) -> bool {
+    pub fn is_own_change(&self, was: NodeIndex, now: NodeIndex, shown: &Identity) -> bool {
         if matches_records(self.after, now, shown) {
             return self.is_renamed(was, now, shown);
         }
@@ -39,15 +40,15 @@ impl<'a> ActionEffects<'a> {
     }
 
     /// Whether the preceding texts that identified the control are unchanged, with no same-named control in between.
-    fn keeps_neighbours(&self, was: usize, now: usize) -> bool {
+    fn keeps_neighbours(&self, was: NodeIndex, now: NodeIndex) -> bool {
         let (before, after) = (self.before, self.after);
-        let is_kept = |node_index: usize| {
+        let is_kept = |node_index: NodeIndex| {
             after
                 .index_of(before.nodes[node_index].id)
                 .filter(|&at| after.nodes[at].name == before.nodes[node_index].name)
         };
         let name = &after.nodes[now].name;
-        let leads_here = |from: usize| {
+        let leads_here = |from: NodeIndex| {
             from < now && after.controls_among(from + 1..now).all(|between| after.nodes[between].name != *name)
         };
         let neighbours = preceding_texts(before, was);
@@ -56,7 +57,7 @@ impl<'a> ActionEffects<'a> {
             && neighbours.iter().all(|field| is_kept(field.node_index).is_some_and(leads_here))
     }
 
-    fn is_renamed(&self, was: usize, now: usize, shown: &Identity) -> bool {
+    fn is_renamed(&self, was: NodeIndex, now: NodeIndex, shown: &Identity) -> bool {
         let (before, after) = (self.before, self.after);
         let (old, new) = (mask_clocks(&before.nodes[was].name), mask_clocks(&after.nodes[now].name));
         let nearest = before.records_around(was).next().filter(|record| before.memberships.contains_key(record));
@@ -84,7 +85,7 @@ impl<'a> ActionEffects<'a> {
         }
     }
 
-    fn is_kept_or_edited(&self, record: usize) -> bool {
+    fn is_kept_or_edited(&self, record: NodeIndex) -> bool {
         let (before, after) = (self.before, self.after);
         let Some(now) = after.index_of(before.nodes[record].id) else { return false };
         let (old, new) = (unique_texts(before, record, None), record_texts(after, now));

@@ -4,21 +4,23 @@ use super::record_texts::{MAX_NESTED_RECORDS, RecordText, preceding_texts, uniqu
 use super::text_kind::TextKind;
 use crate::document::{Document, MAX_LABEL_DISTANCE, container_name, subtree_text};
 use crate::flags::Flags;
+use crate::indexes::{IndexRange, NodeIndex, TypedIndex};
 use crate::role::Role;
 use crate::text::{clean_text, shorten};
 
 /// The text just before a control, if a control of the same role and name has the same line or context.
-pub(crate) fn distinguishing_text_before(document: &Document, node_index: usize) -> Option<String> {
+pub(crate) fn distinguishing_text_before(document: &Document, node_index: NodeIndex) -> Option<String> {
     const NEARBY: usize = 200;
     let node = &document.nodes[node_index];
-    let context = |at: usize| control_context(document, at).or_else(|| container_name(document, at));
-    let is_like =
-        |&at: &usize| at != node_index && document.nodes[at].role == node.role && document.nodes[at].name == node.name;
-    let nearby = node_index.saturating_sub(NEARBY)..document.nodes.len().min(node_index + NEARBY);
-    let line = |at: usize| document.lines_of(document.subtree(at)).start;
+    let context = |at: NodeIndex| control_context(document, at).or_else(|| container_name(document, at));
+    let is_like = |&at: &NodeIndex| {
+        at != node_index && document.nodes[at].role == node.role && document.nodes[at].name == node.name
+    };
+    let nearby = node_index.saturating_sub(NEARBY)..document.nodes.end().min(node_index + NEARBY);
+    let line = |at: NodeIndex| document.lines_of(document.subtree(at)).start;
     let own = context(node_index);
     document.controls_among(nearby).filter(is_like).find(|&at| context(at) == own || line(at) == line(node_index))?;
-    let before = (node_index.saturating_sub(MAX_LABEL_DISTANCE)..node_index).rev().map(|at| &document.nodes[at]);
+    let before = (node_index.saturating_sub(MAX_LABEL_DISTANCE)..node_index).iter().rev().map(|at| &document.nodes[at]);
     let text = before.take_while(|other| !other.is_control()).find(|other| other.is_text())?;
     Some(shorten(&clean_text(&text.name), 48)).filter(|words| !text.is(Flags::REPEATED) && Some(words) != own.as_ref())
 }
@@ -26,11 +28,11 @@ pub(crate) fn distinguishing_text_before(document: &Document, node_index: usize)
 const MAX_RECORD_NAME_LEN: usize = 48;
 
 /// A short name for the record around a node, from its key.
-pub(crate) fn record_name(document: &Document, node_index: usize, except: Option<usize>) -> Option<String> {
+pub(crate) fn record_name(document: &Document, node_index: NodeIndex, except: Option<NodeIndex>) -> Option<String> {
     // A menu item must not be named after a sibling item.
     let mut around = std::iter::once(node_index).chain(document.ancestors(node_index)).take(4);
     let menu = around.find(|&at| matches!(document.nodes[at].role, Role::Menu | Role::Listbox));
-    let is_sibling = |record: usize, key: &RecordText| {
+    let is_sibling = |record: NodeIndex, key: &RecordText| {
         menu.is_some_and(|menu| record <= menu && document.subtree(menu).contains(&key.node_index))
     };
     // Nor may a node be named after a table row that it is not in.
@@ -38,7 +40,7 @@ pub(crate) fn record_name(document: &Document, node_index: usize, except: Option
         let row = document.ancestors(key.node_index).take(8).find(|&at| document.nodes[at].is(Flags::DATA_ROW));
         row.is_some_and(|row| !document.subtree(row).contains(&node_index))
     };
-    let keyed = |record: usize| {
+    let keyed = |record: NodeIndex| {
         let key = *unique_texts(document, record, except).first()?;
         (!is_sibling(record, &key) && !is_in_other_row(&key)).then_some((record, key))
     };
@@ -57,7 +59,7 @@ pub(crate) fn record_name(document: &Document, node_index: usize, except: Option
 }
 
 /// The text that distinguishes a control from others of its name: its record's name, or the text before it.
-pub(crate) fn control_context(document: &Document, node_index: usize) -> Option<String> {
+pub(crate) fn control_context(document: &Document, node_index: NodeIndex) -> Option<String> {
     record_name(document, node_index, Some(node_index)).or_else(|| {
         let words = clean_text(&document.nodes[preceding_texts(document, node_index).first()?.node_index].name);
         Some(shorten(&words, MAX_RECORD_NAME_LEN))

@@ -7,6 +7,7 @@ use super::text_kind::{TextKind, mask_clocks};
 use crate::document::{Document, Node};
 use crate::facts::ElementId;
 use crate::flags::Flags;
+use crate::indexes::NodeIndex;
 use crate::text::hash;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,7 +36,7 @@ fn name_hash(node: &Node) -> u64 {
     if node.is_control() { hash((mask_clocks(&node.name), node.role.word())) | 1 } else { 0 }
 }
 
-pub(crate) fn identity_of(document: &Document, node_index: usize) -> Identity {
+pub(crate) fn identity_of(document: &Document, node_index: NodeIndex) -> Identity {
     let node = &document.nodes[node_index];
     // A container that has a uid for a fold keeps it, whatever its content.
     if !node.is_control() && !node.is(Flags::RECORD) {
@@ -61,31 +62,34 @@ pub(crate) fn identity_of(document: &Document, node_index: usize) -> Identity {
 }
 
 /// The element's node, unless it is the empty ignored node that a hidden control leaves. That is absent, not recycled.
-pub(super) fn find_shown(document: &Document, element: ElementId, shown: &Identity) -> Option<usize> {
+pub(super) fn find_shown(document: &Document, element: ElementId, shown: &Identity) -> Option<NodeIndex> {
     let is_empty_shell =
         |node: &Node| shown.name != 0 && node.is(Flags::IGNORED) && !node.is_control() && node.leaf_count == 0;
     document.index_of(element).filter(|&node_index| !is_empty_shell(&document.nodes[node_index]))
 }
 
 /// Whether a node matches a recorded identity.
-pub(crate) fn matches_identity(document: &Document, node_index: usize, shown: &Identity) -> bool {
+pub(crate) fn matches_identity(document: &Document, node_index: NodeIndex, shown: &Identity) -> bool {
     (shown.name == 0 || shown.name == name_hash(&document.nodes[node_index]))
         && matches_records(document, node_index, shown)
 }
 
 /// Whether a node could replace the control that had this identity.
-pub(super) fn could_replace(document: &Document, node_index: usize, shown: &Identity) -> bool {
+pub(super) fn could_replace(document: &Document, node_index: NodeIndex, shown: &Identity) -> bool {
     shown.name != 0 && matches_identity(document, node_index, shown)
 }
 
-pub(super) fn matches_records(document: &Document, node_index: usize, shown: &Identity) -> bool {
+pub(super) fn matches_records(document: &Document, node_index: NodeIndex, shown: &Identity) -> bool {
     if shown.records.is_empty() {
         return true;
     }
     // A list's only remaining card is not detected as a record, so the element's ancestors are tried too.
-    let boxes = document.ancestors(node_index).take(6).filter(|&at| at != 0 && document.collection_at(at).is_none());
+    let boxes = document
+        .ancestors(node_index)
+        .take(6)
+        .filter(|&at| at != NodeIndex::ROOT && document.collection_at(at).is_none());
     let in_collection = document.records_around(node_index).any(|record| document.memberships.contains_key(&record));
-    let holders: Vec<usize> = if in_collection {
+    let holders: Vec<NodeIndex> = if in_collection {
         document.records_around(node_index).take(MAX_NESTED_RECORDS + 1).collect()
     } else if has_duplicate_name(document, node_index) && document.records_around(node_index).next().is_none() {
         let neighbours = preceding_texts(document, node_index);
@@ -100,7 +104,7 @@ pub(super) fn matches_records(document: &Document, node_index: usize, shown: &Id
     shown.records.iter().all(|fingerprint| holders.iter().any(|&holder| record_matches(document, holder, fingerprint)))
 }
 
-fn record_matches(document: &Document, record: usize, fingerprint: &RecordFingerprint) -> bool {
+fn record_matches(document: &Document, record: NodeIndex, fingerprint: &RecordFingerprint) -> bool {
     let fields = record_texts(document, record);
     let has = |mark: &TextFingerprint| fields.iter().any(|field| field.text == mark.text);
     let lost: Vec<&TextFingerprint> =

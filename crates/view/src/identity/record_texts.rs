@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::text_kind::{TextKind, is_brief, mask_clocks, text_kind};
 use crate::document::{Document, description_nodes};
 use crate::flags::Flags;
+use crate::indexes::{IndexRange, NodeIndex, TypedIndex};
 use crate::role::Role;
 use crate::text::{hash, without_numbers};
 
@@ -17,7 +18,7 @@ pub(super) const MAX_NESTED_RECORDS: usize = 3;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct RecordText {
-    pub node_index: usize,
+    pub node_index: NodeIndex,
     pub text: u64,
     /// The text without its numbers.
     pub pattern: u64,
@@ -35,7 +36,7 @@ pub(crate) struct TextCounts {
     pub name_patterns: FxHashMap<u64, u32>,
 }
 
-fn record_text(node_index: usize, text: &str, at_best: Option<TextKind>) -> Option<RecordText> {
+fn record_text(node_index: NodeIndex, text: &str, at_best: Option<TextKind>) -> Option<RecordText> {
     let text = mask_clocks(text);
     let kind = text_kind(&text).max(at_best.unwrap_or(TextKind::Id));
     let is_brief = is_brief(&text);
@@ -66,16 +67,16 @@ pub(super) fn text_counts(document: &Document) -> &TextCounts {
     })
 }
 
-pub(super) fn record_texts(document: &Document, record: usize) -> Vec<RecordText> {
+pub(super) fn record_texts(document: &Document, record: NodeIndex) -> Vec<RecordText> {
     texts_among(document, document.subtree(record))
 }
 
-fn texts_among(document: &Document, node_range: std::ops::Range<usize>) -> Vec<RecordText> {
+fn texts_among(document: &Document, node_range: std::ops::Range<NodeIndex>) -> Vec<RecordText> {
     let mut fields = Vec::new();
-    let mut select_end = 0;
+    let mut select_end = NodeIndex::ROOT;
     // Validation errors do not identify a record, so they are skipped.
-    let mut errors: Vec<std::ops::Range<usize>> = Vec::new();
-    for node_index in node_range.take(MAX_NODES_READ) {
+    let mut errors: Vec<std::ops::Range<NodeIndex>> = Vec::new();
+    for node_index in node_range.iter().take(MAX_NODES_READ) {
         let node = &document.nodes[node_index];
         if node.is(Flags::INVALID) {
             errors.extend(description_nodes(document, node_index).map(|error| document.subtree(error)));
@@ -104,13 +105,13 @@ fn texts_among(document: &Document, node_range: std::ops::Range<usize>) -> Vec<R
 }
 
 /// How many records of this record's collection contain a text.
-pub(super) fn records_with_text(document: &Document, record: usize, text: u64) -> u32 {
+pub(super) fn records_with_text(document: &Document, record: NodeIndex, text: u64) -> u32 {
     let collection = document.memberships.get(&record).map(|&(collection, _)| collection);
     collection.and_then(|index| text_counts(document).texts.get(&(index, text)).copied()).unwrap_or(0)
 }
 
 /// The texts that are unique to this record, key first, without those of the node `except`.
-pub(super) fn unique_texts(document: &Document, record: usize, except: Option<usize>) -> Vec<RecordText> {
+pub(super) fn unique_texts(document: &Document, record: NodeIndex, except: Option<NodeIndex>) -> Vec<RecordText> {
     let has_siblings = document.collection_of(record).is_some_and(|collection| collection.items.len() > 1);
     let mut fields = record_texts(document, record);
     fields.retain(|field| Some(field.node_index) != except && field.kind != TextKind::Clock);
@@ -125,12 +126,12 @@ pub(super) fn unique_texts(document: &Document, record: usize, except: Option<us
 }
 
 /// A hash of a record's key.
-pub(crate) fn record_key(document: &Document, record: usize) -> Option<u64> {
+pub(crate) fn record_key(document: &Document, record: NodeIndex) -> Option<u64> {
     unique_texts(document, record, None).first().map(|key| key.text)
 }
 
 /// Whether another control has this one's name.
-pub(crate) fn has_duplicate_name(document: &Document, node_index: usize) -> bool {
+pub(crate) fn has_duplicate_name(document: &Document, node_index: NodeIndex) -> bool {
     text_counts(document)
         .names
         .get(&hash(mask_clocks(&document.nodes[node_index].name)))
@@ -138,11 +139,12 @@ pub(crate) fn has_duplicate_name(document: &Document, node_index: usize) -> bool
 }
 
 /// The texts just before a control. They identify one of several same-named controls that are in no record.
-pub(super) fn preceding_texts(document: &Document, node_index: usize) -> Vec<RecordText> {
+pub(super) fn preceding_texts(document: &Document, node_index: NodeIndex) -> Vec<RecordText> {
     let from = node_index.saturating_sub(12).max(document.nodes[document.nodes[node_index].parent()].parent());
     let is_twin =
-        |&at: &usize| document.nodes[at].is_control() && document.nodes[at].name == document.nodes[node_index].name;
-    let from = (from..node_index).rev().find(is_twin).map_or(from, |twin| document.nodes[twin].end().min(node_index));
+        |&at: &NodeIndex| document.nodes[at].is_control() && document.nodes[at].name == document.nodes[node_index].name;
+    let from =
+        (from..node_index).iter().rev().find(is_twin).map_or(from, |twin| document.nodes[twin].end().min(node_index));
     let mut fields = texts_among(document, from..node_index);
     fields.retain(|field| field.kind <= TextKind::Words);
     fields

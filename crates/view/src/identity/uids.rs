@@ -6,6 +6,7 @@ use super::action_effects::ActionEffects;
 use super::fingerprint::{Identity, could_replace, find_shown, identity_of, matches_identity};
 use crate::document::Document;
 use crate::facts::{DocumentId, ElementId};
+use crate::indexes::NodeIndex;
 
 /// The status of a uid in the current document.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -96,7 +97,7 @@ impl Uids {
     pub fn successor(&self, uid: u64, document: &Document) -> Option<ElementId> {
         let entry = self.entries.get(&uid).filter(|entry| document.documents.contains(&entry.element.document))?;
         let mut found = document
-            .controls_among(0..document.nodes.len())
+            .controls_among(document.nodes.range())
             .filter(|&node_index| could_replace(document, node_index, &entry.shown));
         found.next().filter(|_| found.next().is_none()).map(|node_index| document.nodes[node_index].id)
     }
@@ -125,7 +126,7 @@ impl Uids {
         }
     }
 
-    pub(crate) fn number_at(&mut self, document: &Document, node_index: usize, element: ElementId) -> u64 {
+    pub(crate) fn number_at(&mut self, document: &Document, node_index: NodeIndex, element: ElementId) -> u64 {
         let identity = if document.nodes[node_index].id == element {
             identity_of(document, node_index)
         } else {

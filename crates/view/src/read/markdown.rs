@@ -7,6 +7,7 @@ use crate::document::{
     pieces_text, table_grid,
 };
 use crate::flags::Flags;
+use crate::indexes::{LineIndex, NodeIndex};
 use crate::role::Role;
 use crate::text::{clean_text, escape, guard_uids, looks_like_view_syntax};
 use crate::vocabulary::RESERVED_PREFIXES;
@@ -18,13 +19,13 @@ const MAX_NESTING_DEPTH: usize = 6;
 pub(super) struct Block {
     pub text: String,
     /// The list, table or listing that it is in. Blocks of one group have no empty line between them.
-    pub group: Option<usize>,
+    pub group: Option<NodeIndex>,
     /// What must come before and after the group's blocks on each page: a table's header, or a fence.
     pub opening: String,
     pub closing: String,
 }
 
-pub(super) fn blocks(document: &Document, lines: &[usize], urls: bool) -> Vec<Block> {
+pub(super) fn blocks(document: &Document, lines: &[LineIndex], urls: bool) -> Vec<Block> {
     let mut blocks: Vec<Block> = Vec::new();
     for &line in lines {
         let (kind, owner) = (document.lines[line].kind, document.lines[line].owner);
@@ -47,7 +48,7 @@ pub(super) fn blocks(document: &Document, lines: &[usize], urls: bool) -> Vec<Bl
     blocks
 }
 
-fn paragraph(document: &Document, line: usize, text: &str) -> Block {
+fn paragraph(document: &Document, line: LineIndex, text: &str) -> Block {
     let start = document.lines[line].start;
     let around = || std::iter::once(start).chain(document.ancestors(start)).take(40);
     let with_role = |role: Role| around().filter(move |&at| document.nodes[at].role == role);
@@ -66,7 +67,7 @@ fn paragraph(document: &Document, line: usize, text: &str) -> Block {
     Block { text, group: with_role(Role::List).last(), ..Block::default() }
 }
 
-fn row(document: &Document, line: usize, text: &str, previous: Option<&Block>) -> Block {
+fn row(document: &Document, line: LineIndex, text: &str, previous: Option<&Block>) -> Block {
     let group = document.lines[line].label.map(|label| document.lines[label].owner);
     let text = format!("| {text} |");
     if let Some(previous) = previous.filter(|previous| previous.group == group && !previous.opening.is_empty()) {
@@ -85,9 +86,9 @@ fn row(document: &Document, line: usize, text: &str, previous: Option<&Block>) -
     }
 }
 
-fn code(document: &Document, line: usize, previous: Option<&Block>) -> Block {
+fn code(document: &Document, line: LineIndex, previous: Option<&Block>) -> Block {
     let owner = document.lines[line].owner;
-    let is_listing = |at: &usize| document.nodes[*at].is(Flags::PREFORMATTED);
+    let is_listing = |at: &NodeIndex| document.nodes[*at].is(Flags::PREFORMATTED);
     let listing = document.ancestors(owner).take(8).take_while(is_listing).last().unwrap_or(owner);
     let text = guard_uids(&plain(document, &line_pieces(document, line)));
     let is_ours = RESERVED_PREFIXES.iter().any(|start| text.trim_start().starts_with(start));
@@ -100,9 +101,14 @@ fn code(document: &Document, line: usize, previous: Option<&Block>) -> Block {
 }
 
 /// Longer than any run of backticks in the listing.
-fn fence(document: &Document, node_range: Range<usize>) -> String {
-    let all: String =
-        document.nodes[node_range].iter().filter(|node| node.role == Role::Text).map(|node| &*node.name).collect();
+fn fence(document: &Document, node_range: Range<NodeIndex>) -> String {
+    let all: String = document
+        .nodes
+        .slice(node_range)
+        .iter()
+        .filter(|node| node.role == Role::Text)
+        .map(|node| &*node.name)
+        .collect();
     "`".repeat(all.split(|c| c != '`').map(str::len).max().unwrap_or(0).clamp(2, 40) + 1)
 }
 
@@ -114,7 +120,7 @@ fn plain(document: &Document, pieces: &[Piece]) -> String {
     pieces.iter().map(text).collect()
 }
 
-fn inline(document: &Document, line: usize, urls: bool) -> String {
+fn inline(document: &Document, line: LineIndex, urls: bool) -> String {
     let kind = document.lines[line].kind;
     let in_cells = matches!(kind, LineKind::Row | LineKind::Header);
     let mut out = String::new();
@@ -139,7 +145,7 @@ fn inline(document: &Document, line: usize, urls: bool) -> String {
     guard_uids(&out)
 }
 
-fn control(document: &Document, node_index: usize, urls: bool) -> String {
+fn control(document: &Document, node_index: NodeIndex, urls: bool) -> String {
     let node = &document.nodes[node_index];
     let (name, value) = (clean_text(&node.name), clean_text(node.value()));
     match node.role {

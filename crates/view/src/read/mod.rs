@@ -7,6 +7,7 @@ use std::ops::Range;
 use self::markdown::Block;
 use crate::document::{Document, LineKind, Scope, Span, line_text, scope_lines};
 use crate::flags::Flags;
+use crate::indexes::{IndexRange, IndexVec, LineIndex, NodeIndex};
 use crate::text::{counted, looks_like_view_syntax};
 use crate::tokens::{count_tokens, fits};
 
@@ -36,11 +37,15 @@ pub fn read(
     page: u32,
 ) -> Result<MarkdownPage, usize> {
     let lines = match within {
-        Some(_) => scope_lines(document, within).collect(),
+        Some(_) => scope_lines(document, within).iter().collect(),
         None => main_content(document),
     };
-    let titles =
-        document.lines.iter().take(1).filter(|line| line.kind == LineKind::Title && !lines.contains(&0)).count();
+    let titles = document
+        .lines
+        .iter()
+        .take(1)
+        .filter(|line| line.kind == LineKind::Title && !lines.contains(&LineIndex::FIRST))
+        .count();
     let left_out = if within.is_some() { 0 } else { document.lines.len() - titles - lines.len() };
     let budget = budget.unwrap_or(if full { usize::MAX } else { DEFAULT_BUDGET });
     let pages =
@@ -66,49 +71,52 @@ pub fn read(
 }
 
 /// The lines of the main landmark, or of the box that holds most of the prose, under the page's title.
-fn main_content(document: &Document) -> Vec<usize> {
-    let is_content = |line: &usize| {
+fn main_content(document: &Document) -> Vec<LineIndex> {
+    let is_content = |line: &LineIndex| {
         document.lines[*line].kind != LineKind::Title
             && !document.nodes[document.lines[*line].start].is(Flags::BOILERPLATE)
     };
     let body = document.main().map_or_else(|| prose_box(document), |main| document.subtree(main));
-    let mut lines: Vec<usize> = document.lines_of(body).filter(is_content).collect();
+    let mut lines: Vec<LineIndex> = document.lines_of(body).iter().filter(is_content).collect();
     if lines.is_empty() {
-        return (0..document.lines.len()).collect();
+        return document.lines.indexes().collect();
     }
-    let is_title = |line: &usize| document.lines[*line].kind == LineKind::Heading(1);
+    let is_title = |line: &LineIndex| document.lines[*line].kind == LineKind::Heading(1);
     if !lines.iter().any(is_title) {
-        let heading = (0..lines[0]).rev().take(30).filter(is_content).find(is_title);
+        let heading = (LineIndex::FIRST..lines[0]).iter().rev().take(30).filter(is_content).find(is_title);
         let is_said = matches!(document.lines[lines[0]].kind, LineKind::Heading(_))
             && document.title().contains(&line_text(document, lines[0]));
-        lines.splice(0..0, heading.or((document.lines[0].kind == LineKind::Title && !is_said).then_some(0)));
+        lines.splice(
+            0..0,
+            heading
+                .or((document.lines[LineIndex::FIRST].kind == LineKind::Title && !is_said).then_some(LineIndex::FIRST)),
+        );
     }
     lines
 }
 
 /// The smallest box with most of the page's prose; the whole page, if it has little.
-fn prose_box(document: &Document) -> Range<usize> {
-    let mut prose = vec![0; document.nodes.len()];
-    for (line, at) in
-        document.lines.iter().enumerate().filter(|(_, at)| !document.nodes[at.start].is(Flags::BOILERPLATE))
-    {
+fn prose_box(document: &Document) -> Range<NodeIndex> {
+    let mut prose = IndexVec::<NodeIndex, usize>::from(vec![0; document.nodes.len()]);
+    for (line, at) in document.lines.enumerate().filter(|(_, at)| !document.nodes[at.start].is(Flags::BOILERPLATE)) {
         let text = |span: &Span| if let Span::Text(_, bytes) = span { bytes.len() } else { 0 };
         let length: usize = document.spans_of(line).iter().map(text).sum();
         if length >= MIN_PROSE_LEN || matches!(at.kind, LineKind::Row | LineKind::Code) {
             prose[at.owner] += length;
         }
     }
-    for node_index in (1..prose.len()).rev() {
-        prose[document.nodes[node_index].parent()] += prose[node_index];
+    for node_index in (NodeIndex::ROOT + 1..prose.end()).iter().rev() {
+        let length = prose[node_index];
+        prose[document.nodes[node_index].parent()] += length;
     }
-    let total = prose[0];
-    let holds_most = |&node_index: &usize| {
+    let total = prose[NodeIndex::ROOT];
+    let holds_most = |&node_index: &NodeIndex| {
         prose[node_index] * 5 >= total * 4 && document.lines_of(document.subtree(node_index)).len() > 2
     };
-    let is_prose_page = total >= 1000 && total * 4 >= document.nodes[0].text_len as usize;
-    let found = (0..prose.len()).rev().find(holds_most).filter(|_| is_prose_page).unwrap_or(0);
+    let is_prose_page = total >= 1000 && total * 4 >= document.nodes[NodeIndex::ROOT].text_len as usize;
+    let found = prose.indexes().rev().find(holds_most).filter(|_| is_prose_page).unwrap_or(NodeIndex::ROOT);
     // Widen a single card or table to its parent, so that its siblings are included.
-    let is_part = |at: &usize| document.memberships.contains_key(at) || document.nodes[*at].role.is_table();
+    let is_part = |at: &NodeIndex| document.memberships.contains_key(at) || document.nodes[*at].role.is_table();
     let whole = std::iter::once(found).chain(document.ancestors(found).take(2)).filter(is_part).last();
     document.subtree(whole.map_or(found, |part| document.nodes[part].parent()))
 }

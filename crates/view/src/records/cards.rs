@@ -6,6 +6,7 @@ use super::fields::{Field, card_fields, unique};
 use super::weights::{KNOWN_KIND_SCORE, SAME_KIND_SCORE, SAME_PATH_SCORE, SAME_PATTERN_SCORE};
 use crate::document::Document;
 use crate::flags::Contents;
+use crate::indexes::NodeIndex;
 use crate::role::Role;
 use crate::search::value_kind;
 use crate::text::{fold, hash, without_numbers};
@@ -44,7 +45,12 @@ pub(super) struct Template {
 
 impl Template {
     /// The template, and each card's cells.
-    pub fn read(document: &Document, cards: &[usize], earlier: Option<&Self>, urls: bool) -> (Self, Vec<Vec<String>>) {
+    pub fn read(
+        document: &Document,
+        cards: &[NodeIndex],
+        earlier: Option<&Self>,
+        urls: bool,
+    ) -> (Self, Vec<Vec<String>>) {
         let split: Vec<Vec<Field>> = cards.iter().map(|&card| card_fields(document, card)).collect();
         let mut template = earlier.cloned().unwrap_or_else(|| {
             let model = cards
@@ -80,21 +86,21 @@ impl Template {
     }
 
     /// The box that is most like one of these cards, if one is.
-    pub fn lone_card(&self, document: &Document) -> Option<usize> {
+    pub fn lone_card(&self, document: &Document) -> Option<NodeIndex> {
         let (role, holds, leaf_count) = self.model;
-        let is_like = |node_index: &usize| {
+        let is_like = |node_index: &NodeIndex| {
             let node = &document.nodes[*node_index];
             node.role == role
                 && node.contents == holds
                 && node.leaf_count > 1
                 && node.leaf_count.abs_diff(leaf_count) <= 1 + leaf_count / 2
         };
-        let likeness = |&node_index: &usize| {
+        let likeness = |&node_index: &NodeIndex| {
             let fields = self.join_lists(card_fields(document, node_index));
             let placed = self.align(&fields).iter().flatten().count();
             (2 * placed).saturating_sub(fields.len())
         };
-        (0..document.nodes.len()).filter(is_like).take(50).max_by_key(likeness)
+        document.nodes.indexes().filter(is_like).take(50).max_by_key(likeness)
     }
 
     fn join_lists(&self, fields: Vec<Field>) -> Vec<Field> {

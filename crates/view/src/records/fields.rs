@@ -3,6 +3,7 @@
 use crate::document::{Document, display_value, is_navigable_url, subtree_text};
 use crate::facts::Display;
 use crate::flags::{Contents, Flags};
+use crate::indexes::NodeIndex;
 use crate::role::Role;
 use crate::text::{clean_text, collapse, hash};
 use crate::vocabulary::SEPARATOR_CHARS;
@@ -24,7 +25,7 @@ pub(super) struct Field {
 }
 
 /// The text of a cell or a control. A checkbox gives its state, and a field its value.
-pub(super) fn words_in(document: &Document, root: usize) -> String {
+pub(super) fn words_in(document: &Document, root: NodeIndex) -> String {
     let node = &document.nodes[root];
     let mut controls = document.controls_among(document.subtree(root)).map(|node_index| &document.nodes[node_index]);
     match (controls.next(), node.leaf_count) {
@@ -44,17 +45,17 @@ pub(super) fn words_in(document: &Document, root: usize) -> String {
     }
 }
 
-pub(super) fn address_in(document: &Document, root: usize) -> Option<&str> {
-    let links = document.nodes[document.subtree(root)].iter().filter(|node| node.role == Role::Link);
+pub(super) fn address_in(document: &Document, root: NodeIndex) -> Option<&str> {
+    let links = document.nodes.slice(document.subtree(root)).iter().filter(|node| node.role == Role::Link);
     links.map(|link| link.url()).find(|url| is_navigable_url(url))
 }
 
-pub(super) fn card_fields(document: &Document, card: usize) -> Vec<Field> {
+pub(super) fn card_fields(document: &Document, card: NodeIndex) -> Vec<Field> {
     let mut fields: Vec<Field> = Vec::new();
     // The open boxes: where each ends, its path, and whether it breaks a run of text.
-    let mut open: Vec<(usize, u64, bool)> = Vec::new();
+    let mut open: Vec<(NodeIndex, u64, bool)> = Vec::new();
     let mut in_run = false;
-    let mut link: Option<(usize, &str)> = None;
+    let mut link: Option<(NodeIndex, &str)> = None;
     let mut node_index = card;
     while node_index < document.nodes[card].end() {
         let node = &document.nodes[node_index];
@@ -120,8 +121,8 @@ pub(super) fn card_fields(document: &Document, card: usize) -> Vec<Field> {
     finish(fields)
 }
 
-fn is_one_block(document: &Document, node_index: usize) -> bool {
-    let inside = &document.nodes[node_index + 1..document.nodes[node_index].end()];
+fn is_one_block(document: &Document, node_index: NodeIndex) -> bool {
+    let inside = document.nodes.slice(node_index + 1..document.nodes[node_index].end());
     !document.nodes[node_index].contents.intersects(Contents::STRUCTURE)
         && inside.iter().all(|inner| inner.display() == Display::Inline || inner.leaf_count == 0)
 }

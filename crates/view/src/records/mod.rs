@@ -19,6 +19,7 @@ use crate::document::{
     Collection, CollectionKind, Document, Scope, claimed_rows, line_text, scope_nodes, subtree_text,
 };
 use crate::flags::{Contents, Flags};
+use crate::indexes::{IndexRange, IndexVec, LineIndex, NodeIndex};
 use crate::render::{Detail, Printer};
 use crate::role::Role;
 use crate::search::line_scores;
@@ -30,7 +31,7 @@ const MAX_COMPARED: usize = 12;
 
 struct Candidate<'a> {
     collection: &'a Collection,
-    items: Vec<usize>,
+    items: Vec<NodeIndex>,
 }
 
 /// The page's main collection, or the one that the query fits best.
@@ -100,7 +101,7 @@ impl Records {
 fn candidates<'a>(document: &'a Document, within: Option<&Scope>) -> Vec<Candidate<'a>> {
     let node_range = scope_nodes(document, within);
     let mut found: Vec<Candidate<'_>> = Vec::new();
-    let mut covered = 0;
+    let mut covered = NodeIndex::ROOT;
     for collection in document.collections.iter().filter(|collection| node_range.contains(&collection.node())) {
         if collection.node() < covered
             && collection.kind == CollectionKind::Cards
@@ -113,7 +114,7 @@ fn candidates<'a>(document: &'a Document, within: Option<&Scope>) -> Vec<Candida
         if items.len() > collection.items.len() {
             let rows = document.nodes[collection.node()].parent();
             found.retain(|outer| outer.collection.node() != rows);
-            covered = items.last().copied().unwrap_or(0);
+            covered = items.last().copied().unwrap_or(NodeIndex::ROOT);
         }
         found.push(Candidate { collection, items });
     }
@@ -126,7 +127,7 @@ fn candidates<'a>(document: &'a Document, within: Option<&Scope>) -> Vec<Candida
 
 fn is_row_of_cards(document: &Document, collection: &Collection) -> bool {
     let leaf_count: u32 = collection.items.iter().map(|&item| document.nodes[item].leaf_count).sum();
-    let is_card = |&item: &usize| {
+    let is_card = |&item: &NodeIndex| {
         document.nodes[item].contents.intersects(Contents::HEADING | Contents::IMAGE | Contents::CONTROL)
     };
     collection.kind == CollectionKind::Cards
@@ -135,16 +136,16 @@ fn is_row_of_cards(document: &Document, collection: &Collection) -> bool {
 }
 
 /// A grid is often laid out as rows of a few cards each. Given its first row, this is all of its cards.
-fn grid_of_cards(document: &Document, first_row: &Collection) -> Option<Vec<usize>> {
+fn grid_of_cards(document: &Document, first_row: &Collection) -> Option<Vec<NodeIndex>> {
     let parent = document.nodes[first_row.node()].parent();
-    if first_row.node() == 0
+    if first_row.node() == NodeIndex::ROOT
         || !is_row_of_cards(document, first_row)
         || document.nodes[first_row.node()].role == Role::Article
     {
         return None;
     }
     let model = &document.nodes[*first_row.items.first()?];
-    let is_like = |card: usize| {
+    let is_like = |card: NodeIndex| {
         let node = &document.nodes[card];
         (node.contents ^ model.contents).difference(Contents::IMAGE).is_empty()
             && node.leaf_count <= model.leaf_count * 2
@@ -165,24 +166,24 @@ fn grid_of_cards(document: &Document, first_row: &Collection) -> Option<Vec<usiz
 
 /// The candidate whose name, heading, headers or rows fit the query best; of equals, the likeliest.
 fn best_match(document: &Document, candidates: &[Candidate<'_>], query: &str) -> Option<usize> {
-    let mut scores = vec![0.0f32; document.lines.len()];
+    let mut scores = IndexVec::<LineIndex, f32>::from(vec![0.0; document.lines.len()]);
     for (line, score) in line_scores(document, query) {
         scores[line] = scores[line].max(score);
     }
     let largest = candidates.first()?.size(document).max(1.0);
     let fit = |candidate: &Candidate<'_>| {
-        let end = candidate.items.last().map_or(0, |&item| document.nodes[item].end());
+        let end = candidate.items.last().map_or(NodeIndex::ROOT, |&item| document.nodes[item].end());
         let lines = document.lines_of(candidate.collection.node()..end.max(candidate.collection.node_range.end));
         let rows = candidate.items.first().map_or(lines.end, |&item| document.lines_of(document.subtree(item)).start);
-        let above = lines.clone().take(1).flat_map(|line| {
+        let above = lines.iter().take(1).flat_map(|line| {
             document
                 .sections_around(line)
                 .take(1)
                 .map(|section| section.line)
                 .chain(document.labels_around(line).take(1))
         });
-        let named = above.chain(lines.start..rows).map(|line| scores[line]).fold(0.0, f32::max);
-        let held = (rows..lines.end).map(|line| scores[line]).fold(0.0, f32::max);
+        let named = above.chain((lines.start..rows).iter()).map(|line| scores[line]).fold(0.0, f32::max);
+        let held = (rows..lines.end).iter().map(|line| scores[line]).fold(0.0, f32::max);
         (NAME_MATCH_BOOST * named).max(held) * (1.0 + SIZE_BOOST * (candidate.size(document) / largest).sqrt())
     };
     let fits = candidates.iter().map(fit).enumerate().filter(|&(_, fit)| fit > 0.0);
@@ -192,7 +193,7 @@ fn best_match(document: &Document, candidates: &[Candidate<'_>], query: &str) ->
 impl Candidate<'_> {
     /// An estimate of how much data it has. Menus score low, because each item is a single link.
     fn size(&self, document: &Document) -> f32 {
-        let data = |&item: &usize| {
+        let data = |&item: &NodeIndex| {
             let node = &document.nodes[item];
             match node.leaf_count {
                 1 if node.contents == Contents::TEXT => LONE_TEXT_SIZE,
@@ -214,7 +215,7 @@ impl Candidate<'_> {
     fn title(&self, document: &Document) -> String {
         let node = &document.nodes[self.collection.node()];
         let above = || {
-            let line = document.lines_of(self.collection.node_range.clone()).next()?;
+            let line = document.lines_of(self.collection.node_range.clone()).iter().next()?;
             let section =
                 document.sections_around(line).find(|section| section.node_range.start < self.collection.node())?;
             Some(line_text(document, section.line))
@@ -249,7 +250,7 @@ impl Candidate<'_> {
             let (template, cells) = Template::read(document, &self.items, earlier, urls);
             (template.column_names(urls), cells, Some(template))
         };
-        let record = |(&item, cells): (&usize, Vec<String>)| {
+        let record = |(&item, cells): (&NodeIndex, Vec<String>)| {
             let node = &document.nodes[item];
             Record { cells, element: node.id, index: node.fact(|facts| facts.index) }
         };

@@ -5,16 +5,17 @@ use rustc_hash::FxHashSet;
 use super::fields::{address_in, unique, words_in};
 use crate::document::{Collection, Document, GridSlot, subtree_text, table_grid};
 use crate::flags::Contents;
+use crate::indexes::NodeIndex;
 use crate::text::clean_text;
 use crate::vocabulary::SORT_ARROWS;
 
 pub(super) fn read(
     document: &Document,
     table: &Collection,
-    rows: &[usize],
+    rows: &[NodeIndex],
     urls: bool,
 ) -> (Vec<String>, Vec<Vec<String>>) {
-    let mut grid: Vec<(usize, Vec<GridSlot>)> = table_grid(document, table).collect();
+    let mut grid: Vec<(NodeIndex, Vec<GridSlot>)> = table_grid(document, table).collect();
     let width = grid.iter().map(|(_, slots)| slots.len()).max().unwrap_or(0);
     let mut body = grid.split_off(table.headers.len());
     body.retain(|(row, _)| rows.binary_search(row).is_ok());
@@ -24,7 +25,7 @@ pub(super) fn read(
     let mut taken = FxHashSet::default();
     let (mut columns, mut linked) = (Vec::new(), Vec::new());
     for column in 0..width {
-        let mut headers: Vec<usize> = grid.iter().filter_map(|(_, slots)| cell(slots, column)).collect();
+        let mut headers: Vec<NodeIndex> = grid.iter().filter_map(|(_, slots)| cell(slots, column)).collect();
         headers.dedup();
         let words: Vec<String> = headers.into_iter().map(|header| header_words(document, header)).collect();
         let name = words.join(" ").trim().to_owned();
@@ -36,7 +37,7 @@ pub(super) fn read(
             columns.push(name);
         }
     }
-    let cells = |(_, slots): &(usize, Vec<GridSlot>)| {
+    let cells = |(_, slots): &(NodeIndex, Vec<GridSlot>)| {
         let mut cells = Vec::with_capacity(columns.len());
         for (column, &has_links) in linked.iter().enumerate() {
             cells.push(cell(slots, column).map_or_else(String::new, |cell| words_in(document, cell)));
@@ -49,7 +50,7 @@ pub(super) fn read(
 }
 
 /// A header's text without sort arrows and icon buttons, so that sorting or hovering does not rename the column.
-fn header_words(document: &Document, header: usize) -> String {
+fn header_words(document: &Document, header: NodeIndex) -> String {
     let mut words = subtree_text(document, header, 400);
     let controls = document.controls_among(header + 1..document.nodes[header].end()).map(|at| &document.nodes[at]);
     for icon in controls.filter(|control| control.has_name() && !control.contents.contains(Contents::TEXT)) {

@@ -2,12 +2,13 @@
 
 use crate::document::{Document, LineRun};
 use crate::identity::Uids;
+use crate::indexes::NodeIndex;
 use crate::tokens::{count_tokens, fits};
 
 /// What a uid placeholder refers to: a node, or a run of lines anchored at it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 struct UidTarget {
-    node_index: usize,
+    node_index: NodeIndex,
     run: Option<LineRun>,
 }
 
@@ -47,11 +48,11 @@ impl OutputLine {
         self.text.push_str(text.strip_prefix(' ').filter(|_| has_space).unwrap_or(text));
     }
 
-    pub fn push_uid(&mut self, node_index: usize) {
+    pub fn push_uid(&mut self, node_index: NodeIndex) {
         self.uids.push((self.text.len(), UidTarget { node_index, run: None }));
     }
 
-    pub fn push_line_run(&mut self, node_index: usize, run: LineRun) {
+    pub fn push_line_run(&mut self, node_index: NodeIndex, run: LineRun) {
         self.uids.push((self.text.len(), UidTarget { node_index, run: Some(run) }));
     }
 
@@ -108,7 +109,7 @@ impl Draft {
     }
 
     /// The text, and each node in it with its uid.
-    pub fn print(&self, document: &Document, uids: &mut Uids) -> (String, Vec<(u64, usize)>) {
+    pub fn print(&self, document: &Document, uids: &mut Uids) -> (String, Vec<(u64, NodeIndex)>) {
         let (mut text, mut shown) = (String::new(), Vec::new());
         for line in &self.lines {
             line.write(&mut text, |target| {

@@ -6,6 +6,7 @@ use crate::document::{
     state_words, truncate_pieces, unseen_error,
 };
 use crate::flags::Flags;
+use crate::indexes::{LineIndex, NodeIndex};
 use crate::role::Role;
 use crate::text::{clean_text, comparable_text, counted, escape, guard_uids, looks_like_view_syntax, quote, shorten};
 
@@ -40,12 +41,12 @@ impl<'a> Printer<'a> {
         Self { document, detail, urls, uids: true, wanted_option: None }
     }
 
-    pub fn line(&self, line: usize) -> OutputLine {
+    pub fn line(&self, line: LineIndex) -> OutputLine {
         self.line_from(line, &line_pieces(self.document, line))
     }
 
     /// A line, cut after about `limit` characters.
-    pub fn line_start(&self, line: usize, limit: usize) -> OutputLine {
+    pub fn line_start(&self, line: LineIndex, limit: usize) -> OutputLine {
         let (pieces, left_out) = truncate_pieces(self.document, line_pieces(self.document, line), limit);
         let mut out = self.line_from(line, &pieces);
         if left_out > 0 {
@@ -55,7 +56,7 @@ impl<'a> Printer<'a> {
     }
 
     /// A line of which only `pieces` are shown.
-    pub fn line_from(&self, line: usize, pieces: &[Piece]) -> OutputLine {
+    pub fn line_from(&self, line: LineIndex, pieces: &[Piece]) -> OutputLine {
         let document = self.document;
         let (kind, owner) = (document.lines[line].kind, document.lines[line].owner);
         let role = document.nodes[owner].role.word();
@@ -87,7 +88,7 @@ impl<'a> Printer<'a> {
     }
 
     /// `navigation "Main"`.
-    pub fn container(&self, node_index: usize) -> OutputLine {
+    pub fn container(&self, node_index: NodeIndex) -> OutputLine {
         let node = &self.document.nodes[node_index];
         let mut out = OutputLine::from(node.role.word());
         let frame_title = self.document.nodes.get(node_index + 1).filter(|inner| inner.role == Role::Root);
@@ -134,7 +135,7 @@ impl<'a> Printer<'a> {
     }
 
     /// `[4] textbox "Email"`. Empty quotes are printed too, so that following text cannot be read as the name.
-    pub fn name(&self, out: &mut OutputLine, node_index: usize) {
+    pub fn name(&self, out: &mut OutputLine, node_index: NodeIndex) {
         let node = &self.document.nodes[node_index];
         if self.uids {
             out.push("[");
@@ -145,7 +146,7 @@ impl<'a> Printer<'a> {
     }
 
     /// `[4] textbox "Email" = "a@b.c" required`.
-    pub fn control(&self, out: &mut OutputLine, node_index: usize) {
+    pub fn control(&self, out: &mut OutputLine, node_index: NodeIndex) {
         let document = self.document;
         let node = &document.nodes[node_index];
         self.name(out, node_index);
@@ -179,7 +180,7 @@ impl<'a> Printer<'a> {
     }
 
     /// The input type where the role does not imply it, or else a hint for an unnamed control.
-    fn hint(&self, node_index: usize) -> Option<String> {
+    fn hint(&self, node_index: NodeIndex) -> Option<String> {
         let node = &self.document.nodes[node_index];
         let is_telling = |kind: &&str| {
             (node.role == Role::Picker || matches!(*kind, "file" | "password"))
@@ -206,7 +207,7 @@ impl<'a> Printer<'a> {
         if shown == value { quoted } else { format!("{quoted} ({})", counted(value.chars().count(), "character")) }
     }
 
-    fn options(&self, select: usize) -> String {
+    fn options(&self, select: NodeIndex) -> String {
         let options: Vec<_> = select_options(self.document, select).collect();
         let print = |option: &&Node| {
             let is_disabled = option.fact(|facts| facts.disabled.then_some(())).is_some();
@@ -226,7 +227,7 @@ impl<'a> Printer<'a> {
         listed.join("|")
     }
 
-    fn picture(&self, out: &mut OutputLine, node_index: usize) {
+    fn picture(&self, out: &mut OutputLine, node_index: NodeIndex) {
         let node = &self.document.nodes[node_index];
         let has_own_word = matches!(node.role, Role::Progress | Role::Meter | Role::Canvas | Role::Video | Role::Audio);
         out.push(if has_own_word { node.role.word() } else { "image" });

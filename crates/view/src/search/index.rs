@@ -8,6 +8,7 @@ use crate::document::{
     Document, LineKind, Piece, line_len, line_pieces, line_text, pieces_text, select_options, sentences, state_words,
 };
 use crate::flags::Flags;
+use crate::indexes::{IndexVec, LineIndex, NodeIndex, TypedIndex, UnitIndex};
 use crate::text::{clean_text, fold};
 
 /// A line with more bytes than this is searched by the sentence.
@@ -18,12 +19,12 @@ pub(crate) enum UnitPart {
     Whole,
     Sentence(usize),
     /// A sentence of the collapsed content that this control reveals.
-    Hidden(usize, usize),
+    Hidden(NodeIndex, usize),
 }
 
 #[derive(Debug)]
 pub(crate) struct Unit {
-    pub line: usize,
+    pub line: LineIndex,
     pub part: UnitPart,
     /// Its words, folded, with a space before and after each.
     pub words: Box<str>,
@@ -34,23 +35,23 @@ pub(crate) struct Unit {
 
 #[derive(Debug)]
 pub(crate) struct SearchIndex {
-    pub units: Vec<Unit>,
+    pub units: IndexVec<UnitIndex, Unit>,
     /// For each word, the units that have it, in order.
-    pub(super) postings: FxHashMap<Box<str>, Vec<u32>>,
+    pub(super) postings: FxHashMap<Box<str>, Vec<UnitIndex>>,
     pub(super) language: Language,
 }
 
 #[derive(Default)]
 struct Builder {
-    units: Vec<Unit>,
-    postings: FxHashMap<Box<str>, Vec<u32>>,
+    units: IndexVec<UnitIndex, Unit>,
+    postings: FxHashMap<Box<str>, Vec<UnitIndex>>,
 }
 
 impl SearchIndex {
     pub fn of(document: &Document) -> &Self {
         document.search_index.get_or_init(|| {
             let mut builder = Builder::default();
-            for line in 0..document.lines.len() {
+            for line in document.lines.indexes() {
                 builder.add_line(document, line);
             }
             let Builder { units, postings } = builder;
@@ -59,7 +60,7 @@ impl SearchIndex {
         })
     }
 
-    pub(super) fn units_with(&self, word: &str) -> &[u32] {
+    pub(super) fn units_with(&self, word: &str) -> &[UnitIndex] {
         self.postings.get(word).map_or(&[], Vec::as_slice)
     }
 
@@ -73,14 +74,14 @@ fn symbols(text: &str) -> String {
     text.split(|c: char| c.is_alphanumeric() || c == ' ').filter(|run| !run.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
-pub(crate) fn hidden_sentences(document: &Document, control: usize) -> Vec<String> {
+pub(crate) fn hidden_sentences(document: &Document, control: NodeIndex) -> Vec<String> {
     let text = document.nodes[control].fact(|facts| facts.opens.as_deref()).map(clean_text);
     let sentences = text.map(|text| sentences(vec![Piece::Text(text)])).unwrap_or_default();
     sentences.iter().map(|sentence| pieces_text(document, sentence)).collect()
 }
 
 impl Builder {
-    fn add_line(&mut self, document: &Document, line: usize) {
+    fn add_line(&mut self, document: &Document, line: LineIndex) {
         if matches!(document.lines[line].kind, LineKind::Title | LineKind::Label) {
             self.add_unit(line, UnitPart::Whole, &line_text(document, line));
             let owner = &document.nodes[document.lines[line].owner];
@@ -105,7 +106,7 @@ impl Builder {
         }
     }
 
-    fn add_pieces(&mut self, document: &Document, line: usize, part: UnitPart, pieces: &[Piece]) {
+    fn add_pieces(&mut self, document: &Document, line: LineIndex, part: UnitPart, pieces: &[Piece]) {
         self.add_unit(line, part, &pieces_text(document, pieces));
         for piece in pieces {
             let &Piece::Control(control) = piece else { continue };
@@ -123,7 +124,7 @@ impl Builder {
         }
     }
 
-    fn add_unit(&mut self, line: usize, part: UnitPart, text: &str) {
+    fn add_unit(&mut self, line: LineIndex, part: UnitPart, text: &str) {
         let text = fold(text);
         self.units.push(Unit { line, part, words: "".into(), length: 0, symbols: symbols(&text).into() });
         let (mut words, mut length) = (String::from(" "), 0);
@@ -140,7 +141,7 @@ impl Builder {
 
     /// Adds a posting for the latest unit.
     fn post(&mut self, word: &str) {
-        let unit = self.units.len().saturating_sub(1) as u32;
+        let unit = self.units.end().saturating_sub(1);
         match self.postings.get_mut(word) {
             Some(units) if units.last() == Some(&unit) => {}
             Some(units) => units.push(unit),

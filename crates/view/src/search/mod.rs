@@ -25,6 +25,7 @@ use self::weights::{
 };
 pub(crate) use self::words::{is_unspaced, split_words};
 use crate::document::Document;
+use crate::indexes::LineIndex;
 
 /// The outcome of a search.
 pub(crate) struct SearchResults<'a> {
@@ -35,7 +36,7 @@ pub(crate) struct SearchResults<'a> {
 }
 
 /// Searches some lines of a document.
-pub(crate) fn search<'a>(document: &'a Document, query: &str, lines: &Range<usize>) -> SearchResults<'a> {
+pub(crate) fn search<'a>(document: &'a Document, query: &str, lines: &Range<LineIndex>) -> SearchResults<'a> {
     let index = SearchIndex::of(document);
     let terms = parse_query(index, query);
     let hits = best_hits(document, index, &terms, lines);
@@ -43,14 +44,14 @@ pub(crate) fn search<'a>(document: &'a Document, query: &str, lines: &Range<usiz
 }
 
 /// How well each of a document's lines matches a query, for those that do.
-pub(crate) fn line_scores(document: &Document, query: &str) -> Vec<(usize, f32)> {
+pub(crate) fn line_scores(document: &Document, query: &str) -> Vec<(LineIndex, f32)> {
     let index = SearchIndex::of(document);
-    let hits = rank_units(document, index, &parse_query(index, query), &(0..document.lines.len()));
+    let hits = rank_units(document, index, &parse_query(index, query), &(document.lines.range()));
     hits.into_iter().map(|hit| (hit.line, hit.score)).collect()
 }
 
 /// The best hit for each term, followed by the other hits that score close to the best.
-fn best_hits(document: &Document, index: &SearchIndex, terms: &[Term], lines: &Range<usize>) -> Vec<Hit> {
+fn best_hits(document: &Document, index: &SearchIndex, terms: &[Term], lines: &Range<LineIndex>) -> Vec<Hit> {
     let mut hits = rank_units(document, index, terms, lines);
     let Some(&best) = hits.first() else { return hits };
     let mut covered = 0;

@@ -15,12 +15,13 @@ use super::weights::{
 };
 use crate::document::{Document, LineKind, Node, line_len};
 use crate::flags::Flags;
+use crate::indexes::{LineIndex, NodeIndex, UnitIndex};
 use crate::role::Role;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Hit {
-    pub unit: usize,
-    pub line: usize,
+    pub unit: UnitIndex,
+    pub line: LineIndex,
     pub score: f32,
     /// The share of the query's weight that it and its surroundings match.
     pub coverage: f32,
@@ -35,24 +36,29 @@ pub(crate) struct Hit {
 /// The best quality of one term in each line and record.
 #[derive(Default)]
 struct TermLocations {
-    lines: FxHashMap<usize, f32>,
-    records: FxHashMap<usize, f32>,
+    lines: FxHashMap<LineIndex, f32>,
+    records: FxHashMap<NodeIndex, f32>,
 }
 
 /// The units that match, the best first.
-pub(super) fn rank_units(document: &Document, index: &SearchIndex, terms: &[Term], lines: &Range<usize>) -> Vec<Hit> {
+pub(super) fn rank_units(
+    document: &Document,
+    index: &SearchIndex,
+    terms: &[Term],
+    lines: &Range<LineIndex>,
+) -> Vec<Hit> {
     let locations: Vec<TermLocations> = terms.iter().map(|term| locations(document, index, term)).collect();
-    let mut candidates: Vec<u32> =
+    let mut candidates: Vec<UnitIndex> =
         terms.iter().filter(|term| !term.is_stop_word).flat_map(|term| term.units.keys().copied()).collect();
-    candidates.retain(|&unit| lines.contains(&index.units[unit as usize].line));
+    candidates.retain(|&unit| lines.contains(&index.units[unit].line));
     candidates.sort_unstable();
     candidates.dedup();
     let total: f32 = terms.iter().filter(|term| !term.units.is_empty()).map(|term| term.weight).sum();
     let wants_control = terms.iter().any(|term| term.asks_for_control);
     let main = document.main().map(|main| document.subtree(main));
     // A page usually defines a term where it first mentions it.
-    let is_prose = |unit: &u32| {
-        let unit = &index.units[*unit as usize];
+    let is_prose = |unit: &UnitIndex| {
+        let unit = &index.units[*unit];
         unit.length >= MIN_PROSE_WORDS && !document.nodes[document.lines[unit.line].start].is(Flags::BOILERPLATE)
     };
     let rarest = terms.iter().filter(|term| !term.units.is_empty()).max_by(|a, b| a.weight.total_cmp(&b.weight));
@@ -61,9 +67,9 @@ pub(super) fn rank_units(document: &Document, index: &SearchIndex, terms: &[Term
         .map(|(&unit, _)| unit)
         .filter(is_prose)
         .min()
-        .filter(|&unit| document.lines[index.units[unit as usize].line].kind == LineKind::Text);
-    let score = |at: u32| {
-        let unit = &index.units[at as usize];
+        .filter(|&unit| document.lines[index.units[unit].line].kind == LineKind::Text);
+    let score = |at: UnitIndex| {
+        let unit = &index.units[at];
         let context = context_lines(document, unit.line);
         let record = small_record(document, unit.line);
         let (mut sum, mut own_terms) = (0.0, 0);
@@ -85,7 +91,7 @@ pub(super) fn rank_units(document: &Document, index: &SearchIndex, terms: &[Term
             * brevity
             * line_prior
             * if first_mention == Some(at) { FIRST_MENTION_BOOST } else { 1.0 };
-        Hit { unit: at as usize, line: unit.line, score, coverage, own_terms, density, is_best_for_term: false }
+        Hit { unit: at, line: unit.line, score, coverage, own_terms, density, is_best_for_term: false }
     };
     let mut hits: Vec<Hit> = candidates.into_iter().map(score).collect();
     hits.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.unit.cmp(&b.unit)));
@@ -94,11 +100,11 @@ pub(super) fn rank_units(document: &Document, index: &SearchIndex, terms: &[Term
 
 fn locations(document: &Document, index: &SearchIndex, term: &Term) -> TermLocations {
     let mut locations = TermLocations::default();
-    let raise = |map: &mut FxHashMap<usize, f32>, key: usize, quality: f32| {
+    fn raise<Key: Eq + std::hash::Hash>(map: &mut FxHashMap<Key, f32>, key: Key, quality: f32) {
         map.entry(key).and_modify(|best| *best = best.max(quality)).or_insert(quality);
-    };
+    }
     for (&unit, &quality) in &term.units {
-        let line = index.units[unit as usize].line;
+        let line = index.units[unit].line;
         raise(&mut locations.lines, line, quality);
         if let Some(record) = small_record(document, line) {
             raise(&mut locations.records, record, quality);
@@ -108,20 +114,21 @@ fn locations(document: &Document, index: &SearchIndex, term: &Term) -> TermLocat
 }
 
 /// The lines that give a line its context, each with its weight.
-fn context_lines(document: &Document, line: usize) -> Vec<(usize, f32)> {
+fn context_lines(document: &Document, line: LineIndex) -> Vec<(LineIndex, f32)> {
     let mut context_lines = vec![(line, IN_LINE)];
     let is_row = document.lines[line].kind == LineKind::Row;
     if let Some(table) = document.collection_of(document.lines[line].owner).filter(|_| is_row) {
-        let headers = table.headers.iter().flat_map(|&row| document.lines_of(document.subtree(row)));
+        let headers = document.header_lines(table);
         context_lines.extend(headers.map(|header| (header, IN_HEADER)));
         context_lines.extend(subheading(document, line).map(|row| (row, IN_HEADING)));
-    } else if line > 0 && line_len(document, line - 1) <= MAX_LABEL_LEN && !is_item(document, line) {
+    } else if line > LineIndex::FIRST && line_len(document, line - 1) <= MAX_LABEL_LEN && !is_item(document, line) {
         context_lines.push((line - 1, IN_NEIGHBOUR));
     }
     let shares = [IN_HEADING, IN_LABEL, IN_TITLE];
     context_lines.extend(document.sections_around(line).map(|section| section.line).zip(shares));
     context_lines.extend(document.labels_around(line).take(2).map(|label| (label, IN_LABEL)));
-    context_lines.extend((document.lines[0].kind == LineKind::Title).then_some((0, IN_TITLE)));
+    context_lines
+        .extend((document.lines[LineIndex::FIRST].kind == LineKind::Title).then_some((LineIndex::FIRST, IN_TITLE)));
     context_lines
 }
 
@@ -140,7 +147,7 @@ fn phrase_match(unit: &Unit, terms: &[Term]) -> (f32, f32) {
 }
 
 /// An entry of a table of contents, or a numbered note that starts with a link back to where it is cited.
-fn is_cross_reference(document: &Document, line: usize) -> bool {
+fn is_cross_reference(document: &Document, line: LineIndex) -> bool {
     let nodes = document.spans_of(line).iter().filter_map(|span| span.node()).map(|at| &document.nodes[at]);
     let stays_here = |node: &Node| {
         let page = node.url().split_once('#').filter(|(_, fragment)| !fragment.is_empty()).map(|(page, _)| page);

@@ -10,6 +10,7 @@ use super::weights::{
     TYPO_QUALITY, VALUE_KIND_QUALITY,
 };
 use super::words::{is_unspaced, split_words};
+use crate::indexes::UnitIndex;
 use crate::text::fold;
 
 const MAX_TERMS: usize = 32;
@@ -19,7 +20,7 @@ pub(crate) struct Term {
     pub text: String,
     pub weight: f32,
     /// How well each unit matches, up to 1.
-    pub units: FxHashMap<u32, f32>,
+    pub units: FxHashMap<UnitIndex, f32>,
     /// The page's words that count as this term.
     pub forms: FxHashSet<String>,
     pub is_stop_word: bool,
@@ -82,22 +83,23 @@ fn rarity(index: &SearchIndex, units: usize) -> f32 {
 }
 
 /// The units that contain these words as a phrase.
-fn phrase_units(index: &SearchIndex, parts: &[&str]) -> Vec<u32> {
+fn phrase_units(index: &SearchIndex, parts: &[&str]) -> Vec<UnitIndex> {
     let phrase = format!(" {} ", parts.join(" "));
     let rarest = parts.iter().map(|part| index.units_with(part)).min_by_key(|units| units.len()).unwrap_or_default();
-    rarest.iter().copied().filter(|&unit| index.units[unit as usize].words.contains(&phrase)).collect()
+    rarest.iter().copied().filter(|&unit| index.units[unit].words.contains(&phrase)).collect()
 }
 
 fn literal(index: &SearchIndex, text: &str) -> Term {
     let parts = split_words(text);
-    let mut units: FxHashMap<u32, f32> = phrase_units(index, &parts).into_iter().map(|unit| (unit, 1.0)).collect();
+    let mut units: FxHashMap<UnitIndex, f32> =
+        phrase_units(index, &parts).into_iter().map(|unit| (unit, 1.0)).collect();
     if units.is_empty() {
         units.extend(index.units_with(&parts.concat()).iter().map(|&unit| (unit, INFLECTION_QUALITY)));
     }
     if let Some(first) = parts.first().filter(|_| units.is_empty() && parts.len() > 1) {
         // The start of an id, as `ORD-017` is, finds the ids that go on from it.
         let start = format!(" {}", parts.join(" "));
-        let begun = index.units_with(first).iter().filter(|&&unit| index.units[unit as usize].words.contains(&start));
+        let begun = index.units_with(first).iter().filter(|&&unit| index.units[unit].words.contains(&start));
         units.extend(begun.map(|&unit| (unit, PREFIX_QUALITY)));
     }
     Term {
@@ -113,7 +115,7 @@ fn literal(index: &SearchIndex, text: &str) -> Term {
 
 /// For a query with no word in it, such as `£` or `→`.
 fn symbol_term(index: &SearchIndex, symbols: &str) -> Term {
-    let holding = (0..).zip(&index.units).filter(|(_, unit)| unit.symbols.contains(symbols));
+    let holding = index.units.enumerate().filter(|(_, unit)| unit.symbols.contains(symbols));
     Term { units: holding.map(|(at, _)| (at, 1.0)).collect(), ..literal(index, symbols) }
 }
 
@@ -163,7 +165,7 @@ fn word_term(index: &SearchIndex, word: &str, joined: &[String]) -> Term {
         |other: &&str| stems.iter().any(|(stem, like)| other.get(..2) == like.get(..2) && stemmer.stem(other) == *stem);
     forms.extend(index.vocabulary().filter(is_alike).map(|other| (other, SYNONYM_QUALITY)));
     let phrases = alike.iter().filter(|like| like.contains('_'));
-    let phrases: Vec<u32> =
+    let phrases: Vec<UnitIndex> =
         phrases.flat_map(|like| phrase_units(index, &like.split('_').collect::<Vec<_>>())).collect();
     let kinds: Vec<_> = requested_kinds(is_inflection).collect();
     forms.extend(
@@ -176,7 +178,7 @@ fn word_term(index: &SearchIndex, word: &str, joined: &[String]) -> Term {
     let rarest = forms.iter().map(|(form, _)| index.units_with(form).len()).min().unwrap_or(0);
     let weight = rarity(index, if direct > 0 { direct } else { rarest });
     let phrases = phrases.into_iter().map(|unit| (unit, SYNONYM_QUALITY));
-    let mut units: FxHashMap<u32, f32> =
+    let mut units: FxHashMap<UnitIndex, f32> =
         phrases.chain(split.into_iter().map(|unit| (unit, INFLECTION_QUALITY))).collect();
     for &(form, quality) in &forms {
         // Discount a form that is more common than the query's word.
@@ -250,7 +252,11 @@ fn misspellings<'a>(index: &'a SearchIndex, word: &str) -> Vec<&'a str> {
 }
 
 /// The page's words that look most like those of a query that matched nothing.
-pub(crate) fn nearest_words(index: &SearchIndex, terms: &[Term], is_in_scope: impl Fn(u32) -> bool) -> Vec<String> {
+pub(crate) fn nearest_words(
+    index: &SearchIndex,
+    terms: &[Term],
+    is_in_scope: impl Fn(UnitIndex) -> bool,
+) -> Vec<String> {
     const MOST: usize = 5;
     let asked: Vec<&str> =
         terms.iter().flat_map(|term| split_words(&term.text)).filter(|word| word.len() <= MAX_FUZZY_WORD_LEN).collect();

@@ -8,6 +8,7 @@ use super::weights::{
     ANSWER_BUDGET, EQUAL_HITS_TOKENS, MAX_HITS_TRIED, MAX_MATCHES, NARROW_CONTEXT, WEAKER_HITS_TOKENS, WIDE_CONTEXT,
 };
 use crate::document::is_navigable_url;
+use crate::indexes::{IndexRange, LineIndex, UnitIndex};
 use crate::render::{Detail, Draft, Printer};
 use crate::search::{
     EQUAL_SCORE_SHARE, Hit, SearchIndex, SearchResults, Term, is_unspaced, nearest_words, search, small_record,
@@ -22,7 +23,7 @@ struct Answer<'a> {
     /// The hits, the best first.
     hits: Vec<Hit>,
     /// Their units, by line.
-    matching: FxHashMap<usize, Vec<usize>>,
+    matching: FxHashMap<LineIndex, Vec<UnitIndex>>,
 }
 
 pub(crate) fn answer(request: &ViewRequest<'_>, query: &str) -> Draft {
@@ -30,7 +31,7 @@ pub(crate) fn answer(request: &ViewRequest<'_>, query: &str) -> Draft {
     let SearchResults { index, terms, hits } = search(document, query, &request.lines);
     let budget = request.budget(ANSWER_BUDGET);
 
-    let mut matching: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
+    let mut matching: FxHashMap<LineIndex, Vec<UnitIndex>> = FxHashMap::default();
     hits.iter().for_each(|hit| matching.entry(hit.line).or_default().push(hit.unit));
     let answer = Answer { request, index, terms: &terms, hits, matching };
     let draft = if answer.hits.is_empty() { answer.no_match(query) } else { answer.choose(budget) };
@@ -145,13 +146,13 @@ impl Answer<'_> {
         // Do not repeat a message that is already among the notices.
         let body = excerpts.print(request, printer, &is_asked).lines;
         draft.lines.extend(body.into_iter().filter(|line| !request.notices.lines.contains(line)));
-        let is_shown = |line: &usize| {
+        let is_shown = |line: &LineIndex| {
             self.matching
                 .get(line)
                 .is_some_and(|units| units.iter().all(|&unit| excerpts.shows(&self.index.units[unit])))
         };
         let unshown = self.matching.len() - excerpts.lines().filter(is_shown).count();
-        let others = request.lines.clone().take(1).filter(|&line| request.is_redundant_title(line)).count();
+        let others = request.lines.iter().take(1).filter(|&line| request.is_redundant_title(line)).count();
         match (unshown, request.lines.len().saturating_sub(excerpts.lines().count() + others)) {
             (0, 0) => {}
             // A table's label has counted what is left out.
@@ -164,7 +165,7 @@ impl Answer<'_> {
 
     fn no_match(&self, query: &str) -> Draft {
         let request = self.request;
-        let is_in_scope = |unit: u32| request.lines.contains(&self.index.units[unit as usize].line);
+        let is_in_scope = |unit: UnitIndex| request.lines.contains(&self.index.units[unit].line);
         let nearest = nearest_words(self.index, self.terms, is_in_scope);
         let mut line =
             format!("no match for {} in {}", quote(&shorten(query, 80)), counted(request.lines.len(), "line"));

@@ -10,6 +10,7 @@ use crate::document::{
     node_extent, pieces_text, sentences,
 };
 use crate::flags::Flags;
+use crate::indexes::{IndexRange, LineIndex, NodeIndex};
 use crate::render::{Draft, OutputLine, Printer};
 use crate::role::Role;
 use crate::search::{
@@ -30,13 +31,13 @@ const MAX_PROSE_LINKS: usize = 2;
 struct LineExcerpt {
     is_whole: bool,
     sentences: BTreeSet<usize>,
-    hidden: BTreeSet<(usize, usize)>,
+    hidden: BTreeSet<(NodeIndex, usize)>,
 }
 
 /// The lines of an answer.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(super) struct Excerpts {
-    lines: BTreeMap<usize, LineExcerpt>,
+    lines: BTreeMap<LineIndex, LineExcerpt>,
 }
 
 impl Excerpts {
@@ -48,7 +49,7 @@ impl Excerpts {
         })
     }
 
-    pub fn lines(&self) -> impl Iterator<Item = usize> {
+    pub fn lines(&self) -> impl Iterator<Item = LineIndex> {
         self.lines.keys().copied()
     }
 
@@ -57,11 +58,11 @@ impl Excerpts {
     }
 
     /// Adds a line, or the first sentence of a long one.
-    pub fn add_start(&mut self, document: &Document, line: usize) {
+    pub fn add_start(&mut self, document: &Document, line: LineIndex) {
         self.add_sentence(document, line, 0);
     }
 
-    fn add_sentence(&mut self, document: &Document, line: usize, nth: usize) {
+    fn add_sentence(&mut self, document: &Document, line: LineIndex, nth: usize) {
         let is_row = matches!(document.lines[line].kind, LineKind::Row | LineKind::Header);
         let shown = self.lines.entry(line).or_default();
         shown.is_whole |= line_len(document, line) <= if is_row { MAX_WHOLE_ROW_LEN } else { MAX_WHOLE_LINE_LEN };
@@ -91,17 +92,17 @@ impl Excerpts {
         }
     }
 
-    fn widen(&mut self, request: &ViewRequest<'_>, line: usize, reach: usize) {
+    fn widen(&mut self, request: &ViewRequest<'_>, line: LineIndex, reach: usize) {
         let document = request.document;
         let (kind, owner) = (document.lines[line].kind, document.lines[line].owner);
         let fields = || document.controls_on(line).filter(|&control| document.nodes[control].role.is_field());
         for error in fields().flat_map(|field| description_nodes(document, field)) {
-            self.follow(request, document.lines_of(document.subtree(error)), reach);
+            self.follow(request, document.lines_of(document.subtree(error)).iter(), reach);
         }
         for field in fields().filter(|&field| document.nodes[field].is(Flags::INVALID)) {
             self.follow(request, invalid_field_lines(document, field, line).into_iter(), 2 * reach);
         }
-        self.follow(request, announced_list(document, line).unwrap_or_default(), reach);
+        self.follow(request, announced_list(document, line).unwrap_or_default().iter(), reach);
         let record = small_record(document, line).map(|record| document.lines_of(document.subtree(record)));
         let is_label = line_len(document, line) <= MAX_LABEL_LEN;
         let has_text =
@@ -109,57 +110,62 @@ impl Excerpts {
         match kind {
             LineKind::Title | LineKind::Message => {}
             LineKind::Row if is_subheading(document, line) => {
-                let rows = (line + 1..document.lines.len())
+                let rows = (line + 1..document.lines.end())
+                    .iter()
                     .take_while(|&row| document.lines[row].kind == LineKind::Row && !is_subheading(document, row));
                 self.follow(request, rows, reach);
             }
             LineKind::Row => {}
             LineKind::Header => {
-                let rows = (line + 1..document.lines.len())
+                let rows = (line + 1..document.lines.end())
+                    .iter()
                     .take_while(|&row| matches!(document.lines[row].kind, LineKind::Row | LineKind::Header));
                 self.follow(request, rows.take(3), reach);
             }
             _ if record.as_ref().is_some_and(|lines| lines.len() > 1) => {
                 let lines = record.unwrap_or_default();
-                self.follow(request, line + 1..lines.end, 2 * reach);
-                self.follow(request, lines.start..line, reach);
+                self.follow(request, (line + 1..lines.end).iter(), 2 * reach);
+                self.follow(request, (lines.start..line).iter(), reach);
             }
             LineKind::Label | LineKind::Heading(_) => {
                 let under = document.lines_of(node_extent(document, owner));
                 // A heading in a wrapper of its own has an empty section, so take the next lines.
                 let end = if under.end > line + 1 { under.end } else { request.lines.end.min(line + 3) };
-                self.follow(request, line + 1..end, reach);
+                self.follow(request, (line + 1..end).iter(), reach);
             }
             _ if has_text && line_text(document, line).ends_with([':', '：']) => {
-                self.follow(request, line + 1..request.lines.end, reach)
+                self.follow(request, (line + 1..request.lines.end).iter(), reach)
             }
             LineKind::Code => self.follow(
                 request,
-                (line + 1..request.lines.end).take(2).take_while(|&next| document.lines[next].kind == LineKind::Code),
+                (line + 1..request.lines.end)
+                    .iter()
+                    .take(2)
+                    .take_while(|&next| document.lines[next].kind == LineKind::Code),
                 reach,
             ),
             _ if is_label
                 && record.is_none()
                 && (has_text || document.controls_on(line).all(|at| document.nodes[at].role == Role::Link)) =>
             {
-                let is_next = |&next: &usize| {
+                let is_next = |&next: &LineIndex| {
                     let is_link = matches!(line_pieces(document, next)[..], [Piece::Control(at)] if document.nodes[at].role == Role::Link);
                     !matches!(document.lines[next].kind, LineKind::Heading(_))
                         && !document.lines[next].bullet
                         && (has_text || !is_link && !is_item(document, next))
                 };
-                self.follow(request, (line + 1..request.lines.end).take(2).take_while(is_next), reach / 2);
+                self.follow(request, (line + 1..request.lines.end).iter().take(2).take_while(is_next), reach / 2);
             }
             _ => {}
         }
         // An unnamed field is labelled by the line before it.
         if line > request.lines.start && fields().any(|field| !document.nodes[field].has_name()) && !has_text {
-            self.follow(request, line - 1..line, reach / 2);
+            self.follow(request, (line - 1..line).iter(), reach / 2);
         }
     }
 
     /// Adds the first of some lines, until about `reach` bytes are shown.
-    fn follow(&mut self, request: &ViewRequest<'_>, lines: impl Iterator<Item = usize>, reach: usize) {
+    fn follow(&mut self, request: &ViewRequest<'_>, lines: impl Iterator<Item = LineIndex>, reach: usize) {
         let document = request.document;
         let mut used = 0;
         for line in
@@ -189,7 +195,7 @@ impl Excerpts {
     }
 
     /// Adds the heading or container around a line, and the first line of its record.
-    fn locate(&mut self, request: &ViewRequest<'_>, line: usize) {
+    fn locate(&mut self, request: &ViewRequest<'_>, line: LineIndex) {
         let document = request.document;
         self.add_table(request, line);
         let label = document.labels_around(line).next();
@@ -213,15 +219,14 @@ impl Excerpts {
     }
 
     /// For a row: its table's label, its headers and the row that heads it.
-    fn add_table(&mut self, request: &ViewRequest<'_>, line: usize) {
+    fn add_table(&mut self, request: &ViewRequest<'_>, line: LineIndex) {
         let document = request.document;
         if !matches!(document.lines[line].kind, LineKind::Row | LineKind::Header) {
             return;
         }
         let label = document.lines[line].label;
         let table = label.and_then(|label| document.table_at(document.lines[label].owner));
-        let headers =
-            table.iter().flat_map(|table| &table.headers).flat_map(|&row| document.lines_of(document.subtree(row)));
+        let headers = table.iter().flat_map(|table| document.header_lines(table));
         let heads = subheading(document, line).filter(|_| !is_subheading(document, line));
         for at in label.into_iter().chain(headers).chain(heads) {
             self.add_start(document, at);
@@ -265,7 +270,7 @@ impl Excerpts {
 }
 
 /// The lines of the list that starts right after a line which announces it.
-fn announced_list(document: &Document, line: usize) -> Option<Range<usize>> {
+fn announced_list(document: &Document, line: LineIndex) -> Option<Range<LineIndex>> {
     let next = document.lines.get(line + 1)?.start;
     let list = document.ancestors(next).take(6).find(|&at| document.nodes[at].role == Role::List)?;
     let lines = Some(document.lines_of(document.subtree(list))).filter(|lines| lines.start == line + 1)?;
@@ -280,7 +285,7 @@ fn is_footnote(name: &str) -> bool {
 }
 
 /// The shown sentences of a line, with `…` for the others.
-fn excerpt(document: &Document, line: usize, shown: &LineExcerpt, is_asked: &dyn Fn(&str) -> bool) -> Vec<Piece> {
+fn excerpt(document: &Document, line: LineIndex, shown: &LineExcerpt, is_asked: &dyn Fn(&str) -> bool) -> Vec<Piece> {
     let mut pieces = line_pieces(document, line);
     if !shown.is_whole {
         let mut is_cut = false;

@@ -7,6 +7,7 @@ use super::request::ViewRequest;
 use super::weights::SHORT_LIST;
 use crate::document::{Collection, CollectionKind, LineKind, LineRun, node_extent};
 use crate::flags::Flags;
+use crate::indexes::{IndexRange, LineIndex, NodeIndex, TypedIndex};
 use crate::render::{Detail, Draft, OutputLine};
 use crate::role::Role;
 use crate::text::counted;
@@ -14,17 +15,17 @@ use crate::text::counted;
 /// The lines that are shown.
 #[derive(Default)]
 pub(super) struct Selection {
-    pub lines: BTreeMap<usize, OutputLine>,
+    pub lines: BTreeMap<LineIndex, OutputLine>,
     /// Those of them that go before the rest, in order.
-    pub first: Vec<usize>,
+    pub first: Vec<LineIndex>,
     /// The labels of containers that are folded because the previous page showed them.
-    pub seen: Vec<usize>,
+    pub seen: Vec<LineIndex>,
 }
 
 impl ViewRequest<'_> {
     pub(super) fn assemble(&self, selection: &Selection) -> Draft {
         let mut draft = self.notices.clone();
-        let is_first = |line: usize| selection.first.binary_search(&line).is_ok();
+        let is_first = |line: LineIndex| selection.first.binary_search(&line).is_ok();
         draft.lines.extend(selection.first.iter().filter_map(|&line| {
             let is_under_label = self.document.lines[line].label.is_some_and(is_first);
             Some(selection.lines.get(&line)?.clone().after(if is_under_label { " " } else { "" }))
@@ -44,8 +45,8 @@ impl ViewRequest<'_> {
                 && is_first(line + 1)
                 && matches!(self.document.lines[line].kind, LineKind::Label | LineKind::Heading(_))
             {
-                let mut under = line + 1..self.lines_under(line).end;
-                if let Some(last) = draft.lines.last_mut().filter(|_| !under.is_empty() && under.all(is_first)) {
+                let under = line + 1..self.lines_under(line).end;
+                if let Some(last) = draft.lines.last_mut().filter(|_| !under.is_empty() && under.iter().all(is_first)) {
                     last.push(" … moved to the top");
                 }
             }
@@ -55,7 +56,7 @@ impl ViewRequest<'_> {
     }
 
     /// Prints one fold for the start of a gap, and returns the first line that it does not cover.
-    fn fold(&self, draft: &mut Draft, gap: Range<usize>, can_join: bool, selection: &Selection) -> usize {
+    fn fold(&self, draft: &mut Draft, gap: Range<LineIndex>, can_join: bool, selection: &Selection) -> LineIndex {
         let document = self.document;
         let opener = gap.start.checked_sub(1).filter(|_| can_join).filter(|&line| {
             let opens = matches!(document.lines[line].kind, LineKind::Label | LineKind::Heading(_));
@@ -81,14 +82,14 @@ impl ViewRequest<'_> {
         end
     }
 
-    fn lines_under(&self, line: usize) -> Range<usize> {
+    fn lines_under(&self, line: LineIndex) -> Range<LineIndex> {
         self.document.lines_of(node_extent(self.document, self.document.lines[line].owner))
     }
 
     /// `… 195 more rows (--in 7 --rows 6-200)`, if the gap starts in a table or list that is partly shown.
-    fn fold_items(&self, gap: Range<usize>) -> Option<(OutputLine, usize)> {
+    fn fold_items(&self, gap: Range<LineIndex>) -> Option<(OutputLine, LineIndex)> {
         let document = self.document;
-        let lines_of = |item: usize| document.lines_of(document.subtree(item));
+        let lines_of = |item: NodeIndex| document.lines_of(document.subtree(item));
         let candidates = document.records_around(document.lines[gap.start].start).take(4).filter_map(|record| {
             let &(index, position) = document.memberships.get(&record)?;
             let collection: &Collection = &document.collections[index];
@@ -110,11 +111,11 @@ impl ViewRequest<'_> {
     }
 
     fn is_narrowed(&self) -> bool {
-        self.root != 0
+        self.root != NodeIndex::ROOT
     }
 
     /// `… 12 lines (--in 9)`.
-    fn fold_lines(&self, gap: Range<usize>) -> (OutputLine, usize) {
+    fn fold_lines(&self, gap: Range<LineIndex>) -> (OutputLine, LineIndex) {
         let mut out = OutputLine::from(format!("… {} (", self.amount(gap.clone())));
         // A gap that is all of the scope would open as the same view.
         match LineRun::over(self.document, gap.clone()).filter(|_| gap != self.lines) {
@@ -129,10 +130,10 @@ impl ViewRequest<'_> {
     }
 
     /// `45 links` or `12 lines`.
-    fn amount(&self, lines: Range<usize>) -> String {
+    fn amount(&self, lines: Range<LineIndex>) -> String {
         let document = self.document;
-        let is_link = |&control: &usize| document.nodes[control].role == Role::Link;
-        let links = lines.clone().flat_map(|line| document.controls_on(line)).filter(is_link).count();
+        let is_link = |&control: &NodeIndex| document.nodes[control].role == Role::Link;
+        let links = lines.iter().flat_map(|line| document.controls_on(line)).filter(is_link).count();
         let is_boilerplate = document.nodes[document.lines[lines.start].start].is(Flags::BOILERPLATE);
         if is_boilerplate && links >= lines.len() { counted(links, "link") } else { counted(lines.len(), "line") }
     }

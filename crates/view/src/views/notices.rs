@@ -45,7 +45,7 @@ pub fn messages(document: &Document) -> Vec<String> {
 /// An HTTP error, a sign-in wall or captcha, and then the page's alerts, statuses and invalid fields.
 pub fn page_messages(document: &Document) -> Vec<PageMessage> {
     let printer = Printer { uids: false, ..Printer::new(document, Detail::Brief, false) };
-    let lines = urgent_lines(document, 0..document.lines.len()).into_iter().take(MAX_MESSAGES);
+    let lines = urgent_lines(document, document.lines.range()).into_iter().take(MAX_MESSAGES);
     let lines = lines.map(|line| printer.line_start(line, MAX_MESSAGE_LEN).bare().to_owned());
     obstacles(document).into_iter().chain(lines.map(PageMessage::Line)).collect()
 }
@@ -81,7 +81,7 @@ fn obstacles(document: &Document) -> Vec<PageMessage> {
 }
 
 fn wall(document: &Document) -> Option<PageMessage> {
-    let content = || document.nodes.iter().enumerate().filter(|(_, node)| !node.is(Flags::BOILERPLATE));
+    let content = || document.nodes.enumerate().filter(|(_, node)| !node.is(Flags::BOILERPLATE));
     let mut texts = content().filter(|(_, node)| node.is_text()).map(|(_, node)| node.name.len());
     texts.try_fold(0, |sum, length| Some(sum + length).filter(|&sum| sum <= MAX_WALL_LEN))?;
     let says = |text: &str, phrases: &[&str]| {

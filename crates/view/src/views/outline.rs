@@ -12,6 +12,7 @@ use super::weights::{
 };
 use crate::document::{Collection, CollectionKind, Document, LineKind, Section, line_len, urgent_lines};
 use crate::flags::{Contents, Flags};
+use crate::indexes::{IndexRange, LineIndex, NodeIndex, TypedIndex};
 use crate::render::{Detail, Draft};
 use crate::role::Role;
 use crate::text::{counted, fold};
@@ -51,7 +52,7 @@ pub(super) fn show(request: &ViewRequest<'_>, seen: &mut Seen) -> Draft {
     let budget = request.budget(DEFAULT_BUDGET);
     let boilerplate = boilerplate(request);
     let can_fold = !request.options.full && request.options.within.is_none();
-    let folded: Vec<(usize, bool)> = boilerplate
+    let folded: Vec<(LineIndex, bool)> = boilerplate
         .iter()
         .filter(|_| can_fold)
         .filter_map(|&label| {
@@ -59,7 +60,7 @@ pub(super) fn show(request: &ViewRequest<'_>, seen: &mut Seen) -> Draft {
             let controls = document.controls_among(document.subtree(container)).count();
             let is_seen = controls >= MIN_FOLD_LEN && seen.was_shown(document, container);
             let is_long = controls > MAX_OPEN_NAVIGATION_LEN && document.nodes[container].role == Role::Navigation;
-            let is_the_page = document.nodes[container].leaf_count == document.nodes[0].leaf_count;
+            let is_the_page = document.nodes[container].leaf_count == document.nodes[NodeIndex::ROOT].leaf_count;
             ((is_seen || is_long) && !is_the_page).then_some((label, is_seen))
         })
         .collect();
@@ -67,8 +68,8 @@ pub(super) fn show(request: &ViewRequest<'_>, seen: &mut Seen) -> Draft {
     let draft = plan.whole().unwrap_or_else(|| plan.outline());
     for &label in &boilerplate {
         let container = document.lines[label].owner;
-        let is_shown = |line: usize| plan.selection.lines.contains_key(&line);
-        if plan.selection.seen.contains(&label) || document.lines_of(document.subtree(container)).all(is_shown) {
+        let is_shown = |line: LineIndex| plan.selection.lines.contains_key(&line);
+        if plan.selection.seen.contains(&label) || document.lines_of(document.subtree(container)).iter().all(is_shown) {
             seen.note(document, container);
         }
     }
@@ -76,9 +77,9 @@ pub(super) fn show(request: &ViewRequest<'_>, seen: &mut Seen) -> Draft {
 }
 
 /// The label lines of the headers, footers, sidebars and navigations in the scope, except pagers.
-fn boilerplate(request: &ViewRequest<'_>) -> Vec<usize> {
+fn boilerplate(request: &ViewRequest<'_>) -> Vec<LineIndex> {
     let document = request.document;
-    let is_boilerplate = |&line: &usize| {
+    let is_boilerplate = |&line: &LineIndex| {
         let owner = document.lines[line].owner;
         document.lines[line].kind == LineKind::Label
             && document.nodes[owner].role.is_boilerplate()
@@ -86,17 +87,18 @@ fn boilerplate(request: &ViewRequest<'_>) -> Vec<usize> {
             && document.labels_around(line).nth(3).is_none()
             && !is_pager(document, owner)
     };
-    request.lines.clone().filter(is_boilerplate).collect()
+    request.lines.iter().filter(is_boilerplate).collect()
 }
 
 /// Whether most controls in a small box are page numbers, or lead to the next or previous page.
-fn is_pager(document: &Document, container: usize) -> bool {
+fn is_pager(document: &Document, container: NodeIndex) -> bool {
     let controls = || document.controls_among(document.subtree(container));
-    let turns = |&control: &usize| turns_page(document, control) || document.nodes[control].name.parse::<u32>().is_ok();
+    let turns =
+        |&control: &NodeIndex| turns_page(document, control) || document.nodes[control].name.parse::<u32>().is_ok();
     document.nodes[container].leaf_count <= 40 && controls().filter(turns).count() * 2 > controls().count()
 }
 
-fn turns_page(document: &Document, control: usize) -> bool {
+fn turns_page(document: &Document, control: NodeIndex) -> bool {
     let name = &document.nodes[control].name;
     name.len() <= 24 && {
         let name = fold(name);
@@ -110,16 +112,17 @@ struct Plan<'a> {
     budget: usize,
     selection: Selection,
     /// Lines that stay folded however much room there is.
-    folded: Vec<Range<usize>>,
+    folded: Vec<Range<LineIndex>>,
     /// The lines chosen so far, the most important first, each with its cost.
-    picks: Vec<(usize, usize)>,
+    picks: Vec<(LineIndex, usize)>,
     spent: usize,
 }
 
 impl<'a> Plan<'a> {
-    fn new(request: &'a ViewRequest<'a>, budget: usize, folded: &[(usize, bool)]) -> Self {
+    fn new(request: &'a ViewRequest<'a>, budget: usize, folded: &[(LineIndex, bool)]) -> Self {
         let document = request.document;
-        let content = |label: usize| label + 1..document.lines_of(document.subtree(document.lines[label].owner)).end;
+        let content =
+            |label: LineIndex| label + 1..document.lines_of(document.subtree(document.lines[label].owner)).end;
         let seen = folded.iter().filter(|(_, is_seen)| *is_seen).map(|&(label, _)| label).collect();
         let folded = folded.iter().map(|&(label, _)| content(label)).collect();
         Self {
@@ -132,7 +135,7 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn is_folded(&self, line: usize) -> bool {
+    fn is_folded(&self, line: LineIndex) -> bool {
         self.folded.iter().any(|lines| lines.contains(&line))
     }
 
@@ -141,8 +144,8 @@ impl<'a> Plan<'a> {
         let (request, document) = (self.request, self.request.document);
         let urgent = urgent_lines(document, request.lines.clone());
         let is_shown =
-            |line: &usize| !request.is_redundant_title(*line) && (!self.is_folded(*line) || urgent.contains(line));
-        let lines: Vec<usize> = request.lines.clone().filter(is_shown).collect();
+            |line: &LineIndex| !request.is_redundant_title(*line) && (!self.is_folded(*line) || urgent.contains(line));
+        let lines: Vec<LineIndex> = request.lines.iter().filter(is_shown).collect();
         // A cheap lower bound on the tokens, to avoid rendering a page that cannot fit.
         let least: usize = lines.iter().map(|&line| 1 + line_len(document, line) / MAX_BYTES_PER_TOKEN).sum();
         if least > self.budget {
@@ -169,8 +172,8 @@ impl<'a> Plan<'a> {
         self.selection.first = urgent.into_iter().filter(|line| self.selection.lines.contains_key(line)).collect();
 
         let main = main_lines(request);
-        let classes: Vec<(usize, LineClass)> =
-            request.lines.clone().map(|line| (line, self.class(line, &main))).collect();
+        let classes: Vec<(LineIndex, LineClass)> =
+            request.lines.iter().map(|line| (line, self.class(line, &main))).collect();
         let of = |wanted: fn(LineClass) -> bool| {
             classes.iter().filter(move |(_, class)| wanted(*class)).map(|(line, _)| *line)
         };
@@ -200,7 +203,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Adds lines in order, until they would exceed `share` percent of the budget.
-    fn take(&mut self, lines: impl Iterator<Item = usize>, share: usize) {
+    fn take(&mut self, lines: impl Iterator<Item = LineIndex>, share: usize) {
         let (request, document) = (self.request, self.request.document);
         let limit =
             self.budget.min(self.spent.saturating_add(self.budget / 100 * share + self.budget % 100 * share / 100));
@@ -211,9 +214,9 @@ impl<'a> Plan<'a> {
                 .records_around(document.lines[line].start)
                 .take(1)
                 .filter_map(|row| document.collection_of(row));
-            let headers =
-                headers.flat_map(|table| &table.headers).flat_map(|&row| document.lines_of(document.subtree(row)));
-            let mut needed: Vec<usize> = document.labels_around(line).take(6).chain(headers).chain([line]).collect();
+            let headers = headers.flat_map(|table| document.header_lines(table));
+            let mut needed: Vec<LineIndex> =
+                document.labels_around(line).take(6).chain(headers).chain([line]).collect();
             needed.retain(|at| {
                 request.lines.contains(at) && !self.selection.lines.contains_key(at) && !request.is_redundant_title(*at)
             });
@@ -221,8 +224,8 @@ impl<'a> Plan<'a> {
             for line in needed {
                 let out = printer.line_start(line, longest);
                 let cost = request.meter.cost(&out);
-                let is_hidden = |at: usize| request.lines.contains(&at) && !self.selection.lines.contains_key(&at);
-                let gaps = usize::from(is_hidden(line.wrapping_sub(1))) + usize::from(is_hidden(line + 1));
+                let is_hidden = |at: LineIndex| request.lines.contains(&at) && !self.selection.lines.contains_key(&at);
+                let gaps = usize::from(line.checked_sub(1).is_some_and(is_hidden)) + usize::from(is_hidden(line + 1));
                 let spent = (self.spent + cost + gaps * FOLD_COST).saturating_sub(FOLD_COST);
                 if spent > limit {
                     return;
@@ -238,10 +241,10 @@ impl<'a> Plan<'a> {
     fn close_small_gaps(&mut self) {
         let request = self.request;
         let printer = request.printer(Detail::Brief);
-        let shown: Vec<usize> = self.selection.lines.keys().copied().chain([request.lines.end]).collect();
+        let shown: Vec<LineIndex> = self.selection.lines.keys().copied().chain([request.lines.end]).collect();
         let gaps = shown.windows(2).map(|pair| pair[0] + 1..pair[1]);
         for gap in gaps.filter(|gap| (1..=2).contains(&gap.len())) {
-            let lines: Vec<_> = gap.map(|line| (line, printer.line_start(line, MAX_LINE_LEN))).collect();
+            let lines: Vec<_> = gap.iter().map(|line| (line, printer.line_start(line, MAX_LINE_LEN))).collect();
             let costs: Vec<_> = lines.iter().map(|(line, out)| (*line, request.meter.cost(out))).collect();
             if costs.iter().map(|(_, cost)| cost).sum::<usize>() <= FOLD_COST {
                 self.picks.extend(costs);
@@ -269,7 +272,7 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn class(&self, line: usize, main: &Range<usize>) -> LineClass {
+    fn class(&self, line: LineIndex, main: &Range<LineIndex>) -> LineClass {
         let (request, document) = (self.request, self.request.document);
         let (kind, start) = (document.lines[line].kind, document.lines[line].start);
         let node = &document.nodes[start];
@@ -337,8 +340,9 @@ fn is_menu(document: &Document, collection: &Collection) -> bool {
     const MAX_ENTRY_LEN: u32 = 32;
     let node = &document.nodes[collection.node()];
     let is_links = node.contents.difference(Contents::TEXT | Contents::LIST) == Contents::LINK;
-    let is_bare =
-        |&item: &usize| document.nodes[item].leaf_count == 1 || document.nodes[item].contents.contains(Contents::LIST);
+    let is_bare = |&item: &NodeIndex| {
+        document.nodes[item].leaf_count == 1 || document.nodes[item].contents.contains(Contents::LIST)
+    };
     is_links
         && node.leaf_count as usize > 2 * SHORT_LIST
         && node.text_len / node.leaf_count <= MAX_ENTRY_LEN
@@ -346,9 +350,9 @@ fn is_menu(document: &Document, collection: &Collection) -> bool {
 }
 
 /// The lines of the main landmark, or failing that, those from the main heading on.
-fn main_lines(request: &ViewRequest<'_>) -> Range<usize> {
+fn main_lines(request: &ViewRequest<'_>) -> Range<LineIndex> {
     let document = request.document;
-    if request.root != 0 {
+    if request.root != NodeIndex::ROOT {
         return request.lines.clone();
     }
     let main = document.main().map_or(request.lines.clone(), |main| document.lines_of(document.subtree(main)));
@@ -358,6 +362,6 @@ fn main_lines(request: &ViewRequest<'_>) -> Range<usize> {
             && !document.nodes[section.node_range.start].is(Flags::BOILERPLATE)
     };
     let title = document.sections.iter().find(is_title).map(|section| section.line);
-    let length = |lines: Range<usize>| lines.map(|line| line_len(document, line)).sum::<usize>();
+    let length = |lines: Range<LineIndex>| lines.iter().map(|line| line_len(document, line)).sum::<usize>();
     title.filter(|&title| length(title..main.end) * 4 >= length(main.clone())).unwrap_or(main.start)..main.end
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::weights::TABLE_ROW_WEIGHT;
 use crate::document::{Collection, CollectionKind, Document, LineKind, Scope, Section, line_text, urgent_lines};
 use crate::flags::Flags;
+use crate::indexes::{IndexRange, LineIndex, NodeIndex};
 use crate::render::{Detail, Draft, OutputLine, Printer, TokenMeter};
 use crate::role::Role;
 use crate::text::{comparable_text, counted};
@@ -49,9 +50,9 @@ pub(crate) struct ViewRequest<'a> {
     pub options: &'a Options,
     pub meter: TokenMeter,
     /// The scope's node; the root for the whole page.
-    pub root: usize,
-    pub node_range: Range<usize>,
-    pub lines: Range<usize>,
+    pub root: NodeIndex,
+    pub node_range: Range<NodeIndex>,
+    pub lines: Range<LineIndex>,
     /// Lines that go before the view.
     pub notices: Draft,
 }
@@ -72,7 +73,7 @@ impl ViewRequest<'_> {
     }
 
     /// Indents a line by one space for each labelled container around it.
-    pub fn indent(&self, line: usize, out: OutputLine) -> OutputLine {
+    pub fn indent(&self, line: LineIndex, out: OutputLine) -> OutputLine {
         let document = self.document;
         let labels =
             document.labels_around(line).take_while(|&label| label >= self.lines.start).take(2 * MAX_INDENT_DEPTH);
@@ -84,7 +85,7 @@ impl ViewRequest<'_> {
     }
 
     /// Whether a line is the page's title, and the first heading says the same.
-    pub fn is_redundant_title(&self, line: usize) -> bool {
+    pub fn is_redundant_title(&self, line: LineIndex) -> bool {
         let document = self.document;
         let repeats = |section: &Section| {
             comparable_text(&line_text(document, section.line)).contains(&comparable_text(document.title()))
@@ -113,13 +114,13 @@ impl ViewRequest<'_> {
             return;
         };
         let inside = document.lines_of(document.subtree(modal));
-        let is_popup = |line: usize| {
+        let is_popup = |line: LineIndex| {
             let mut labels = std::iter::once(line).chain(document.labels_around(line)).take(4);
             labels.any(|at| matches!(document.nodes[document.lines[at].owner].role, Role::Listbox | Role::Menu))
         };
         let outside =
-            self.lines.clone().filter(|line| !inside.contains(line) && document.lines[*line].kind != LineKind::Title);
-        let (above, behind): (Vec<usize>, Vec<usize>) = outside
+            self.lines.iter().filter(|line| !inside.contains(line) && document.lines[*line].kind != LineKind::Title);
+        let (above, behind): (Vec<LineIndex>, Vec<LineIndex>) = outside
             .partition(|&line| line >= inside.end && is_popup(line) || document.lines[line].kind == LineKind::Message);
         let printer = Printer::new(document, Detail::Brief, self.options.urls);
         let shown = above.len().min(40);

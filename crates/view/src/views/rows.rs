@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::request::{DEFAULT_BUDGET, Rows, ViewRequest};
 use crate::document::{Collection, CollectionKind};
+use crate::indexes::IndexRange;
 use crate::render::{Detail, Draft, OutputLine};
 use crate::text::counted;
 
@@ -35,11 +36,12 @@ pub(super) fn show(request: &ViewRequest<'_>, rows: Rows) -> Draft {
             .map_or_else(OutputLine::default, |found| printer.container(found.node()));
         label.spaced().push(&format!("{noun}s {}-{} of {count}", shown.start + 1, shown.end));
         draft.push(label);
-        let headers = collection
-            .iter()
-            .flat_map(|found| &found.headers)
-            .flat_map(|&row| document.lines_of(document.subtree(row)));
-        draft.lines.extend(headers.chain(shown.clone().flat_map(lines_of)).map(|line| printer.line_start(line, limit)));
+        let headers = collection.iter().flat_map(|table| document.header_lines(table));
+        draft.lines.extend(
+            headers
+                .chain(shown.clone().flat_map(|row| lines_of(row).iter()))
+                .map(|line| printer.line_start(line, limit)),
+        );
         if shown.end < wanted.end {
             let left = counted(wanted.end - shown.end, &format!("more {noun}"));
             draft.push(format!("… {left} (--rows {}-{})", shown.end + 1, wanted.end));

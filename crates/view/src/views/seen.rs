@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::document::{Document, line_text};
 use crate::facts::DocumentId;
+use crate::indexes::{IndexRange, NodeIndex};
 use crate::text::hash;
 
 /// One for each session.
@@ -18,22 +19,24 @@ impl Seen {
     /// Records the page that is being viewed. Viewing the same page again changes nothing.
     pub(super) fn visit(&mut self, document: &Document) {
         let address = document.url().split('#').next().unwrap_or_default();
-        let page = Some((document.nodes[0].id.document, address.to_owned()));
+        let page = Some((document.nodes[NodeIndex::ROOT].id.document, address.to_owned()));
         if self.page != page {
             self.page = page;
             self.previous = std::mem::take(&mut self.current);
         }
     }
 
-    pub(super) fn was_shown(&self, document: &Document, container: usize) -> bool {
+    pub(super) fn was_shown(&self, document: &Document, container: NodeIndex) -> bool {
         !self.previous.is_empty() && self.previous.contains(&content(document, container))
     }
 
-    pub(super) fn note(&mut self, document: &Document, container: usize) {
+    pub(super) fn note(&mut self, document: &Document, container: NodeIndex) {
         self.current.insert(content(document, container));
     }
 }
 
-fn content(document: &Document, container: usize) -> u64 {
-    hash(document.lines_of(document.subtree(container)).map(|line| line_text(document, line)).collect::<Vec<_>>())
+fn content(document: &Document, container: NodeIndex) -> u64 {
+    hash(
+        document.lines_of(document.subtree(container)).iter().map(|line| line_text(document, line)).collect::<Vec<_>>(),
+    )
 }

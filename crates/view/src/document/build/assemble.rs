@@ -9,6 +9,7 @@ use super::controls::apply_facts;
 use crate::document::node::Node;
 use crate::facts::{BackendId, Display, DocumentId, ElementFacts, ElementId, Facts, FrameFacts};
 use crate::flags::{Contents, Flags};
+use crate::indexes::{NodeIndex, TypedIndex};
 use crate::role::Role;
 use crate::tree::{Tree, TreeNode};
 use crate::vocabulary::LIST_BULLETS;
@@ -56,7 +57,7 @@ pub(super) fn assemble(trees: &[&Tree], facts: &Facts) -> (Vec<Node>, Vec<Docume
     for frame in (0..trees.len()).filter(|&frame| frame == 0 || owner(frame).is_none()) {
         assembly.add_frame(frame, 0, 0);
     }
-    assembly.nodes[0].end = assembly.nodes.len() as u32;
+    assembly.nodes[0].end = NodeIndex::new(assembly.nodes.len());
     (assembly.nodes, assembly.documents)
 }
 
@@ -117,7 +118,7 @@ impl Assembly<'_> {
                     self.nodes[piece].id = ElementId { part, ..id };
                 }
             }
-            self.nodes[node_index].end = self.nodes.len() as u32;
+            self.nodes[node_index].end = NodeIndex::new(self.nodes.len());
         }
     }
 
@@ -150,9 +151,9 @@ impl Assembly<'_> {
             level: source.level,
             flags,
             contents: Contents::empty(),
-            parent: parent as u32,
-            end: node_index + 1,
-            record: 0,
+            parent: NodeIndex::new(parent),
+            end: NodeIndex::new(self.nodes.len() + 1),
+            record: NodeIndex::ROOT,
             text_len: 0,
             leaf_count: 0,
             name: source.name.clone(),

@@ -8,6 +8,7 @@ use crate::document::node::Node;
 use crate::document::tables::{outermost_nodes, row_cells};
 use crate::facts::Display;
 use crate::flags::{Contents, Flags};
+use crate::indexes::{IndexRange, NodeIndex};
 use crate::role::Role;
 
 /// A table with no headers and a cell longer than this is a layout table.
@@ -17,8 +18,8 @@ const MAX_LONE_CARD_LEN: u32 = 600;
 pub(super) fn find(document: &mut Document) {
     let mut collections: Vec<Collection> = Vec::new();
     let mut records = Vec::new();
-    let mut row_ends: Vec<usize> = Vec::new();
-    for node_index in 0..document.nodes.len() {
+    let mut row_ends: Vec<NodeIndex> = Vec::new();
+    for node_index in document.nodes.indexes() {
         let node = &document.nodes[node_index];
         row_ends.truncate(row_ends.partition_point(|&end| end > node_index));
         if node.is(Flags::DATA_ROW) {
@@ -59,24 +60,24 @@ pub(super) fn find(document: &mut Document) {
 }
 
 /// A table of data, joined to the header table before it if there is one; or the rows of a layout table as cards.
-fn table(document: &Document, node_index: usize, earlier: &mut Vec<Collection>) -> Option<Collection> {
+fn table(document: &Document, node_index: NodeIndex, earlier: &mut Vec<Collection>) -> Option<Collection> {
     let node = &document.nodes[node_index];
     let mut items = outermost_nodes(document, node_index, Role::is_row);
-    let cells: Vec<Vec<usize>> = items.iter().map(|&row| row_cells(document, row)).collect();
+    let cells: Vec<Vec<NodeIndex>> = items.iter().map(|&row| row_cells(document, row)).collect();
     let columns = cells.iter().map(Vec::len).max()?;
-    let is_header = |row: &&Vec<usize>| {
+    let is_header = |row: &&Vec<NodeIndex>| {
         let filled =
             || row.iter().map(|&cell| &document.nodes[cell]).filter(|cell| cell.contents.contains(Contents::TEXT));
         (row.len() > 1 || columns == 1) && filled().next().is_some() && filled().all(|c| c.role == Role::ColumnHeader)
     };
     // When the corner cell is a `td`, Chrome reports the column headers as row headers.
-    let heads = |row: &[usize]| {
+    let heads = |row: &[NodeIndex]| {
         row.iter().filter(|&&cell| matches!(document.nodes[cell].role, Role::ColumnHeader | Role::RowHeader)).count()
     };
     let has_plain_corner =
         matches!(&cells[..], [first, second, ..] if heads(first) + 1 == first.len().max(3) && heads(second) <= 1);
     let header_rows = cells.iter().take_while(is_header).count().clamp(usize::from(has_plain_corner), 3);
-    let headers: Vec<usize> = items.drain(..header_rows).collect();
+    let headers: Vec<NodeIndex> = items.drain(..header_rows).collect();
     // A spanning cell may cover an empty row, and then the row must stay for the rows below to line up.
     let spans = cells.iter().flatten().any(|&cell| document.nodes[cell].fact(|facts| facts.span).is_some());
     items.retain(|&row| spans || document.nodes[row].leaf_count > 0);
@@ -87,6 +88,7 @@ fn table(document: &Document, node_index: usize, earlier: &mut Vec<Collection>) 
             && head.node_range.end <= node_index
             && head.headers.last().is_some_and(|&row| row_cells(document, row).len().abs_diff(columns) <= 1)
             && (head.node_range.end..node_index)
+                .iter()
                 .all(|at| !document.nodes[at].is_text() && !document.nodes[at].is_control())
     };
     if let Some(head) = earlier.pop_if(|head| headers.is_empty() && heads_this(head)) {
@@ -112,7 +114,7 @@ fn table(document: &Document, node_index: usize, earlier: &mut Vec<Collection>) 
     if is_data {
         return Some(Collection { kind: CollectionKind::Table, node_range, headers, items });
     }
-    let items: Vec<usize> = headers.into_iter().chain(items).collect();
+    let items: Vec<NodeIndex> = headers.into_iter().chain(items).collect();
     let is_regular = columns > 1 && cells.iter().filter(|row| row.len() == columns).count() * 2 > items.len();
     (is_regular && items.len() > 1).then(|| Collection {
         kind: CollectionKind::Cards,
@@ -122,7 +124,7 @@ fn table(document: &Document, node_index: usize, earlier: &mut Vec<Collection>) 
     })
 }
 
-fn list(document: &Document, node_index: usize) -> Option<Collection> {
+fn list(document: &Document, node_index: NodeIndex) -> Option<Collection> {
     let mut items =
         outermost_nodes(document, node_index, |role| matches!(role, Role::Item | Role::Article) || role.is_choice());
     items.retain(|&item| document.nodes[item].leaf_count > 0);
@@ -131,15 +133,15 @@ fn list(document: &Document, node_index: usize) -> Option<Collection> {
 }
 
 /// The children of a node as cards, if most of them have the same structure.
-fn cards(document: &Document, node_index: usize) -> Option<Collection> {
+fn cards(document: &Document, node_index: NodeIndex) -> Option<Collection> {
     let node = &document.nodes[node_index];
     if node.leaf_count < 3 || node.is(Flags::PREFORMATTED) || node.role.is_control() {
         return None;
     }
-    let mut groups: FxHashMap<(Role, Role), Vec<usize>> = FxHashMap::default();
+    let mut groups: FxHashMap<(Role, Role), Vec<NodeIndex>> = FxHashMap::default();
     for child in document.children(node_index).filter(|&child| may_be_card(&document.nodes[child])) {
         let is_telling = |inner: &&Node| inner.leaf_count > 0 && !matches!(inner.role, Role::Generic | Role::Paragraph);
-        let inside = &document.nodes[child + 1..document.nodes[child].end()];
+        let inside = document.nodes.slice(child + 1..document.nodes[child].end());
         let opening = match document.nodes[child].contents {
             // A badge may come before the title of some cards and not of others.
             holds if holds.contains(Contents::HEADING) => Role::Heading,
@@ -187,11 +189,11 @@ fn may_be_card(node: &Node) -> bool {
 }
 
 /// A small container that starts with a heading and has a button: a detail pane, or a list's only card.
-fn is_lone_card(document: &Document, node_index: usize) -> bool {
+fn is_lone_card(document: &Document, node_index: NodeIndex) -> bool {
     let node = &document.nodes[node_index];
     (matches!(node.role, Role::Generic | Role::Region | Role::Group) || node.role.is_dialog())
         && node.text_len <= MAX_LONE_CARD_LEN
-        && node.leaf_count < document.nodes[0].leaf_count
+        && node.leaf_count < document.nodes[NodeIndex::ROOT].leaf_count
         && node.contents.contains(Contents::HEADING | Contents::BUTTON)
         && document
             .children(node_index)

@@ -5,6 +5,7 @@ use crate::document::model::Document;
 use crate::document::node::Node;
 use crate::facts::{Clickable, Display};
 use crate::flags::{Contents, Flags};
+use crate::indexes::{IndexRange, NodeIndex, TypedIndex};
 use crate::role::Role;
 use crate::text::{clean_text, is_visible, shorten};
 use crate::tree::TreeNode;
@@ -123,11 +124,11 @@ pub(super) fn add_own_content(node: &mut Node) {
 /// Makes controls of the clickables that are neither wrappers nor parts of a control. True if there are any.
 pub(super) fn choose_clickables(document: &mut Document) -> bool {
     let mut candidates = Vec::new();
-    let mut control_end = 0;
-    for node_index in 1..document.nodes.len() {
+    let mut control_end = NodeIndex::ROOT;
+    for node_index in (NodeIndex::ROOT + 1..document.nodes.end()).iter() {
         let node = &document.nodes[node_index];
         if node.is(Flags::SELECT) {
-            for option in node_index + 1..node.end() {
+            for option in (node_index + 1..node.end()).iter() {
                 document.nodes[option].flags.remove(Flags::CONTROL);
             }
         }
@@ -143,7 +144,7 @@ pub(super) fn choose_clickables(document: &mut Document) -> bool {
     }
     let labels = labels_of_controls(document, !candidates.is_empty());
     // Innermost first, so that each candidate knows which clickables it contains.
-    let mut chosen: Vec<usize> = Vec::new();
+    let mut chosen: Vec<NodeIndex> = Vec::new();
     for &(node_index, why) in candidates.iter().rev() {
         let node = &document.nodes[node_index];
         let inner = chosen.last().copied().filter(|&inner| inner < node.end());
@@ -159,7 +160,7 @@ pub(super) fn choose_clickables(document: &mut Document) -> bool {
             chosen.pop();
         }
         if why == Clickable::Listener && node.role == Role::List {
-            let items: Vec<usize> =
+            let items: Vec<NodeIndex> =
                 document.children(node_index).filter(|&item| document.nodes[item].leaf_count > 0).collect();
             chosen.extend(items.into_iter().rev());
         } else {
@@ -173,8 +174,8 @@ pub(super) fn choose_clickables(document: &mut Document) -> bool {
 }
 
 /// Every cell of a data grid is focusable, but only a calendar's cells are click targets.
-fn is_day_of_month(document: &Document, cell: usize) -> bool {
-    let is_day = |at: usize| {
+fn is_day_of_month(document: &Document, cell: NodeIndex) -> bool {
+    let is_day = |at: NodeIndex| {
         document.nodes[at].leaf_count == 0 || subtree_text(document, at, 8).parse().is_ok_and(|day: u8| day <= 31)
     };
     let week = document.nodes[cell].parent();
@@ -184,9 +185,11 @@ fn is_day_of_month(document: &Document, cell: usize) -> bool {
 }
 
 /// The labels whose controls are in the tree, sorted.
-fn labels_of_controls(document: &Document, needed: bool) -> Vec<usize> {
+fn labels_of_controls(document: &Document, needed: bool) -> Vec<NodeIndex> {
     let mut labels = Vec::new();
-    for node_index in document.controls_among(0..if needed { document.nodes.len() } else { 0 }) {
+    for node_index in
+        document.controls_among(NodeIndex::ROOT..if needed { document.nodes.end() } else { NodeIndex::ROOT })
+    {
         let node = &document.nodes[node_index];
         let sources = node.details.iter().filter(|_| node.role.is_field()).flat_map(|details| &details.labelled_by);
         let sources = sources.filter_map(|&label| document.related(node_index, label));
@@ -218,7 +221,7 @@ fn is_target(node: &Node, why: Clickable, holds_clickables: bool) -> bool {
     }
 }
 
-fn make_control(document: &mut Document, node_index: usize) {
+fn make_control(document: &mut Document, node_index: NodeIndex) {
     let name = clickable_name(document, node_index);
     let node = &mut document.nodes[node_index];
     node.name = name.into();
@@ -236,7 +239,7 @@ fn make_control(document: &mut Document, node_index: usize) {
 }
 
 /// Its label, or else all its text if that is short, or else its heading or first words.
-fn clickable_name(document: &Document, node_index: usize) -> String {
+fn clickable_name(document: &Document, node_index: NodeIndex) -> String {
     let node = &document.nodes[node_index];
     if node.has_name() && !node.role.is_row() || node.role == Role::Canvas {
         return clean_text(&node.name);
@@ -250,14 +253,14 @@ fn clickable_name(document: &Document, node_index: usize) -> String {
         return subtree_text(document, node_index, usize::MAX);
     }
     // Skip nested controls: their text is their own name, and must not also match this one.
-    let next = |&at: &usize| {
+    let next = |&at: &NodeIndex| {
         Some(if at != node_index && document.nodes[at].is_control() { document.nodes[at].end() } else { at + 1 })
     };
     let own = || std::iter::successors(Some(node_index), |at| next(at).filter(|&next| next < node.end())).take(200);
     let first =
         |wanted: fn(&Node) -> bool| own().find(|&at| wanted(&document.nodes[at]) && !document.nodes[at].is_control());
     let is_heading = |node: &Node| node.role == Role::Heading && node.leaf_count > 0;
-    let mut before = (node_index.saturating_sub(4)..node_index).rev().filter(|_| is_drop_zone);
+    let mut before = (node_index.saturating_sub(4)..node_index).iter().rev().filter(|_| is_drop_zone);
     let title = first(is_heading)
         .or_else(|| before.find(|&at| is_heading(&document.nodes[at])))
         .or_else(|| first(|node| node.role.is_cell() && node.contents.contains(Contents::TEXT)))

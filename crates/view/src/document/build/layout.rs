@@ -12,6 +12,7 @@ use crate::document::node::Node;
 use crate::document::tables::{GridSlot, table_grid};
 use crate::facts::Display;
 use crate::flags::{Contents, Flags};
+use crate::indexes::{IndexRange, IndexVec, LineIndex, NodeIndex};
 use crate::role::Role;
 use crate::text::{comparable_text, is_visible};
 
@@ -21,50 +22,50 @@ const MAX_FLAT_MESSAGE_LEN: u32 = 1000;
 
 /// A node that is being laid out, with the state to restore when it closes.
 struct Open {
-    node_index: usize,
+    node_index: NodeIndex,
     display: Display,
-    block: (usize, LineKind),
+    block: (NodeIndex, LineKind),
     flat: bool,
     sections: Option<usize>,
 }
 
 struct Layout<'a> {
     document: &'a Document,
-    lines: Vec<Line>,
+    lines: IndexVec<LineIndex, Line>,
     spans: Vec<Span>,
     sections: Vec<Section>,
     /// Grid slots without a cell of their own. Keyed by the cell that follows them, or by the row for trailing ones.
-    fillers: FxHashMap<usize, Vec<GridSlot>>,
+    fillers: FxHashMap<NodeIndex, Vec<GridSlot>>,
     open: Vec<Open>,
     open_sections: Vec<usize>,
     /// For each open landmark or record: how many sections were open outside it. Headings inside cannot close those.
     outer_sections: Vec<usize>,
-    block: (usize, LineKind),
+    block: (NodeIndex, LineKind),
     /// Blocks do not break the line.
     flat: bool,
-    label: Option<usize>,
+    label: Option<LineIndex>,
     /// The current line: its first span, and its first node once it has content.
     first_span: usize,
-    start: Option<usize>,
+    start: Option<NodeIndex>,
     cells: usize,
     /// The open list items and tree items.
     items: usize,
-    bullet: Option<usize>,
+    bullet: Option<NodeIndex>,
     /// A list item's number, deferred until the item's first content.
-    number: Option<usize>,
+    number: Option<NodeIndex>,
 }
 
 pub(super) fn lay_out(document: &mut Document) {
     let mut layout = Layout {
         document,
-        lines: Vec::new(),
+        lines: IndexVec::default(),
         spans: Vec::new(),
         sections: Vec::new(),
         fillers: fillers(document),
         open: Vec::new(),
         open_sections: Vec::new(),
         outer_sections: Vec::new(),
-        block: (0, LineKind::Text),
+        block: (NodeIndex::ROOT, LineKind::Text),
         flat: false,
         label: None,
         first_span: 0,
@@ -75,10 +76,10 @@ pub(super) fn lay_out(document: &mut Document) {
         number: None,
     };
     if !document.title.is_empty() {
-        layout.push_line(LineKind::Title, 0, 0);
+        layout.push_line(LineKind::Title, NodeIndex::ROOT, NodeIndex::ROOT);
     }
-    let mut node_index = 1;
-    while node_index < document.nodes.len() {
+    let mut node_index = NodeIndex::ROOT + 1;
+    while node_index < document.nodes.end() {
         layout.close_before(node_index);
         node_index = layout.enter(node_index);
     }
@@ -88,10 +89,11 @@ pub(super) fn lay_out(document: &mut Document) {
     (document.lines, document.spans, document.sections) = (layout.lines, layout.spans, layout.sections);
 }
 
-fn fillers(document: &Document) -> FxHashMap<usize, Vec<GridSlot>> {
+fn fillers(document: &Document) -> FxHashMap<NodeIndex, Vec<GridSlot>> {
     let mut fillers = FxHashMap::default();
-    let has_spans =
-        |node_range: Range<usize>| document.nodes[node_range].iter().any(|n| n.fact(|facts| facts.span).is_some());
+    let has_spans = |node_range: Range<NodeIndex>| {
+        document.nodes.slice(node_range).iter().any(|n| n.fact(|facts| facts.span).is_some())
+    };
     for table in
         document.collections.iter().filter(|t| t.kind == CollectionKind::Table && has_spans(t.node_range.clone()))
     {
@@ -113,7 +115,7 @@ fn fillers(document: &Document) -> FxHashMap<usize, Vec<GridSlot>> {
 
 impl Layout<'_> {
     /// Lays out the start of a node, and returns the next node to visit.
-    fn enter(&mut self, node_index: usize) -> usize {
+    fn enter(&mut self, node_index: NodeIndex) -> NodeIndex {
         let document = self.document;
         let node = &document.nodes[node_index];
         let is_cell = node.role.is_cell() && self.is_own_cell(node_index);
@@ -139,9 +141,9 @@ impl Layout<'_> {
                     node.is_picture() || node.is_opaque() || matches!(node.role, Role::Progress | Role::Meter);
                 if node.is_control() && !node.is(Flags::REPEATED | Flags::DATA_ROW) {
                     self.part_fields(node_index);
-                    self.add(node_index, Span::Control(node_index as u32));
+                    self.add(node_index, Span::Control(node_index));
                 } else if is_picture && !node.is(Flags::REPEATED) {
-                    self.add(node_index, Span::Picture(node_index as u32));
+                    self.add(node_index, Span::Picture(node_index));
                 }
                 return if node.is(Flags::SELECT) { node.end() } else { node_index + 1 };
             }
@@ -150,14 +152,14 @@ impl Layout<'_> {
     }
 
     /// Whether a cell belongs to the row that is being printed, and not to a table inside one of its cells.
-    fn is_own_cell(&self, cell: usize) -> bool {
+    fn is_own_cell(&self, cell: NodeIndex) -> bool {
         let (row, kind) = self.block;
         let mut around = self.document.ancestors(cell);
         matches!(kind, LineKind::Row | LineKind::Header)
             && around.find(|&at| at == row || self.document.nodes[at].role.is_cell()) == Some(row)
     }
 
-    fn open_box(&mut self, node_index: usize, is_cell: bool) {
+    fn open_box(&mut self, node_index: NodeIndex, is_cell: bool) {
         let document = self.document;
         let node = &document.nodes[node_index];
         let kind = self.kind_of(node_index);
@@ -185,7 +187,7 @@ impl Layout<'_> {
             let is_branch = node.role.is_choice() || node.role == Role::Item && node.contents.contains(Contents::LIST);
             if has_label {
                 self.push_line(LineKind::Label, node_index, node_index);
-                self.label = Some(self.lines.len() - 1);
+                self.label = Some(self.lines.end() - 1);
             } else if !self.flat && document.memberships.contains_key(&node_index) && !is_branch {
                 self.bullet = Some(node_index);
             }
@@ -198,7 +200,7 @@ impl Layout<'_> {
     }
 
     /// Whether a node is laid out on one line. Cards of one group are treated alike, so that their starts are clear.
-    fn is_flat(&self, node_index: usize) -> bool {
+    fn is_flat(&self, node_index: NodeIndex) -> bool {
         let document = self.document;
         let node = &document.nodes[node_index];
         match document.collection_of(node_index).filter(|run| run.kind == CollectionKind::Cards) {
@@ -220,7 +222,7 @@ impl Layout<'_> {
     }
 
     /// The kind of the one line that a node makes, if it makes just one.
-    fn kind_of(&self, node_index: usize) -> Option<LineKind> {
+    fn kind_of(&self, node_index: NodeIndex) -> Option<LineKind> {
         let node = &self.document.nodes[node_index];
         let heading = |node: &Node| LineKind::Heading(if node.level == 0 { 2 } else { node.level.min(6) });
         let is_plain =
@@ -233,7 +235,7 @@ impl Layout<'_> {
             Role::Heading => Some(heading(node)),
             role if role.is_message() && is_plain => Some(LineKind::Message),
             _ if node.is_control() && node.contents.contains(Contents::HEADING) => {
-                let inside = &self.document.nodes[self.document.subtree(node_index)];
+                let inside = self.document.nodes.slice(self.document.subtree(node_index));
                 let title = inside.iter().take(50).find(|inner| inner.role == Role::Heading)?;
                 let says_all = node.name.len() >= node.text_len as usize * 3 / 4;
                 (node.role.is_control() && says_all).then(|| heading(title))
@@ -242,11 +244,11 @@ impl Layout<'_> {
         }
     }
 
-    fn has_label(&self, node_index: usize) -> bool {
+    fn has_label(&self, node_index: NodeIndex) -> bool {
         let document = self.document;
         let node = &document.nodes[node_index];
         let opens_with_its_name = || {
-            let first = document.subtree(node_index).take(24).find(|&at| {
+            let first = document.subtree(node_index).iter().take(24).find(|&at| {
                 let inner = &document.nodes[at];
                 inner.role == Role::Heading || inner.is_control() || inner.is_text() && !inner.is(Flags::REPEATED)
             });
@@ -267,7 +269,7 @@ impl Layout<'_> {
         }
     }
 
-    fn close_before(&mut self, node_index: usize) {
+    fn close_before(&mut self, node_index: NodeIndex) {
         let document = self.document;
         while let Some(open) = self.open.pop_if(|open| document.nodes[open.node_index].end() <= node_index) {
             let node = &document.nodes[open.node_index];
@@ -277,7 +279,7 @@ impl Layout<'_> {
                 self.fill_columns(open.node_index);
             }
             if has_states && (node.role.is_cell() || node.role.is_row()) {
-                self.spans.push(Span::States(open.node_index as u32));
+                self.spans.push(Span::States(open.node_index));
             }
             match open.display {
                 Display::Inline => {}
@@ -300,7 +302,7 @@ impl Layout<'_> {
 
     /// The label in effect after a node closes. A label ends with its container, or with the second table of a split
     /// grid.
-    fn label_after(&self, closed: usize, is_in_line: bool) -> Option<usize> {
+    fn label_after(&self, closed: NodeIndex, is_in_line: bool) -> Option<LineIndex> {
         let document = self.document;
         let Some(label) = self.label.filter(|_| !is_in_line) else { return self.label };
         let (owner, node) = (self.lines[label].owner, &document.nodes[closed]);
@@ -312,7 +314,7 @@ impl Layout<'_> {
     }
 
     /// Whether a node is a term with a definition after it that can share its line.
-    fn is_defined_next(&self, node_index: usize) -> bool {
+    fn is_defined_next(&self, node_index: NodeIndex) -> bool {
         let node = &self.document.nodes[node_index];
         node.role == Role::Term
             && self.start.is_some()
@@ -324,24 +326,24 @@ impl Layout<'_> {
             })
     }
 
-    fn start_row(&mut self, row: usize) {
+    fn start_row(&mut self, row: NodeIndex) {
         self.cells = 0;
         self.start = Some(row);
         if self.document.nodes[row].is_control() {
-            self.spans.push(Span::Control(row as u32));
+            self.spans.push(Span::Control(row));
         }
     }
 
-    fn start_cell(&mut self, cell: usize) {
+    fn start_cell(&mut self, cell: NodeIndex) {
         self.fill_columns(cell);
         self.next_column();
     }
 
-    fn fill_columns(&mut self, before: usize) {
+    fn fill_columns(&mut self, before: NodeIndex) {
         for slot in self.fillers.remove(&before).unwrap_or_default() {
             self.next_column();
             if let GridSlot::Below(cell) = slot {
-                self.spans.push(Span::RowSpanCell(cell as u32));
+                self.spans.push(Span::RowSpanCell(cell));
             }
         }
     }
@@ -352,7 +354,7 @@ impl Layout<'_> {
     }
 
     /// Starts a new line between adjacent named form controls. Unnamed ones stay with the text beside them.
-    fn part_fields(&mut self, control: usize) {
+    fn part_fields(&mut self, control: NodeIndex) {
         let nodes = &self.document.nodes;
         let last = self.spans[self.first_span..]
             .iter()
@@ -369,14 +371,14 @@ impl Layout<'_> {
         }
     }
 
-    fn add_drawn_text(&mut self, node_index: usize) {
+    fn add_drawn_text(&mut self, node_index: NodeIndex) {
         if self.document.nodes[node_index].display() == Display::Block {
             self.break_line();
         }
-        self.add(node_index, Span::Control(node_index as u32));
+        self.add(node_index, Span::Control(node_index));
     }
 
-    fn add_text(&mut self, node_index: usize) {
+    fn add_text(&mut self, node_index: NodeIndex) {
         let node = &self.document.nodes[node_index];
         if node.is(Flags::REPEATED) {
             return;
@@ -387,7 +389,7 @@ impl Layout<'_> {
             if index > 0 {
                 self.break_line();
             }
-            let span = Span::Text(node_index as u32, offset..offset + part.len() as u32);
+            let span = Span::Text(node_index, offset..offset + part.len() as u32);
             offset += part.len() as u32 + 1;
             if part.chars().any(is_visible) {
                 self.add(node_index, span);
@@ -397,10 +399,10 @@ impl Layout<'_> {
         }
     }
 
-    fn add(&mut self, node_index: usize, span: Span) {
+    fn add(&mut self, node_index: NodeIndex, span: Span) {
         if let Some(number) = self.number.take() {
             let length = self.document.nodes[number].name.len() as u32;
-            self.spans.extend([Span::Text(number as u32, 0..length), Span::Space]);
+            self.spans.extend([Span::Text(number, 0..length), Span::Space]);
             self.bullet = None;
         }
         self.start.get_or_insert(node_index);
@@ -425,7 +427,7 @@ impl Layout<'_> {
         );
     }
 
-    fn push_line(&mut self, kind: LineKind, owner: usize, start: usize) {
+    fn push_line(&mut self, kind: LineKind, owner: NodeIndex, start: NodeIndex) {
         let spans = std::mem::replace(&mut self.first_span, self.spans.len())..self.spans.len();
         let bullet = self.bullet.take().is_some() && kind == LineKind::Text;
         let nesting = self.items.saturating_sub(1).min(u8::MAX.into()) as u8;
@@ -433,16 +435,16 @@ impl Layout<'_> {
         self.lines.push(Line { kind, owner, start, spans, label: self.label, section, bullet, nesting });
     }
 
-    fn start_section(&mut self, heading: usize, level: u8) {
+    fn start_section(&mut self, heading: NodeIndex, level: u8) {
         let outer = self.outer_sections.last().copied().unwrap_or(0);
         let higher = self.open_sections[outer..].iter().take_while(|&&open| self.sections[open].level < level).count();
         self.end_sections(outer + higher, heading);
         let parent = self.open_sections.last().copied();
         self.open_sections.push(self.sections.len());
-        self.sections.push(Section { node_range: heading..heading, line: self.lines.len(), level, parent });
+        self.sections.push(Section { node_range: heading..heading, line: self.lines.end(), level, parent });
     }
 
-    fn end_sections(&mut self, keep: usize, end: usize) {
+    fn end_sections(&mut self, keep: usize, end: NodeIndex) {
         for section in self.open_sections.drain(keep..) {
             self.sections[section].node_range.end = end;
         }

@@ -15,6 +15,7 @@ use crate::document::model::{CacheSlot, Document};
 use crate::document::node::Node;
 use crate::facts::Facts;
 use crate::flags::{Contents, Flags};
+use crate::indexes::{IndexRange, IndexVec, NodeIndex, TypedIndex};
 use crate::role::Role;
 use crate::text::clean_text;
 use crate::tree::Tree;
@@ -23,16 +24,17 @@ impl Document {
     /// Tree `n` belongs to `facts.frames[n]`. The facts may be empty.
     pub fn build(trees: &[&Tree], facts: &Facts) -> Self {
         let (nodes, documents) = assemble::assemble(trees, facts);
+        let nodes = IndexVec::<NodeIndex, _>::from(nodes);
         let top = facts.frames.first();
         let known = |fact: Option<&String>, fallback: &str| {
             fact.map(String::as_str).filter(|fact| !fact.is_empty()).unwrap_or(fallback).to_owned()
         };
         let mut document = Self {
-            url: known(top.map(|frame| &frame.url), nodes[0].url()),
-            title: clean_text(&known(top.map(|frame| &frame.title), &nodes[0].name)),
+            url: known(top.map(|frame| &frame.url), nodes[NodeIndex::ROOT].url()),
+            title: clean_text(&known(top.map(|frame| &frame.title), &nodes[NodeIndex::ROOT].name)),
             lang: known(top.map(|frame| &frame.lang), ""),
             nodes,
-            lines: Vec::new(),
+            lines: IndexVec::default(),
             spans: Vec::new(),
             sections: Vec::new(),
             collections: Vec::new(),
@@ -61,14 +63,14 @@ impl Document {
 
 /// Computes each node's `contents`, `text_len` and `leaf_count`.
 fn sum_subtrees(document: &mut Document) {
-    for node in &mut document.nodes {
+    for node in document.nodes.iter_mut() {
         (node.contents, node.text_len, node.leaf_count) = (Contents::empty(), 0, 0);
     }
-    for node_index in (0..document.nodes.len()).rev() {
+    for node_index in document.nodes.indexes().rev() {
         controls::add_own_content(&mut document.nodes[node_index]);
         let Node { contents, text_len, leaf_count, parent, .. } = document.nodes[node_index];
-        if node_index != 0 {
-            let parent = &mut document.nodes[parent as usize];
+        if node_index != NodeIndex::ROOT {
+            let parent = &mut document.nodes[parent];
             parent.contents |= contents;
             parent.text_len = parent.text_len.saturating_add(text_len);
             parent.leaf_count += leaf_count;
@@ -79,7 +81,7 @@ fn sum_subtrees(document: &mut Document) {
 /// Propagates the boilerplate and message flags, and the enclosing record, to descendants.
 fn inherit_flags(document: &mut Document) {
     const MAX_LIVE_MESSAGE_LEN: u32 = 300;
-    for node_index in 1..document.nodes.len() {
+    for node_index in (NodeIndex::ROOT + 1..document.nodes.end()).iter() {
         let Node { flags, record, .. } = document.nodes[document.nodes[node_index].parent()];
         let node = &mut document.nodes[node_index];
         node.flags |= flags & (Flags::BOILERPLATE | Flags::MESSAGE);
@@ -91,20 +93,20 @@ fn inherit_flags(document: &mut Document) {
         if node.role.is_message() || (node.is(Flags::LIVE) && node.text_len <= MAX_LIVE_MESSAGE_LEN) {
             node.flags.insert(Flags::MESSAGE);
         }
-        node.record = if node.is(Flags::RECORD) { node_index as u32 } else { record };
+        node.record = if node.is(Flags::RECORD) { node_index } else { record };
     }
 }
 
 /// A frame's modal blocks only that frame, so it does not count.
-fn find_modal(document: &Document) -> Option<usize> {
+fn find_modal(document: &Document) -> Option<NodeIndex> {
     let is_open = |node: &Node| {
         node.role.is_dialog()
             && node.is(Flags::MODAL)
             && !node.is(Flags::TRANSPARENT)
             && node.leaf_count > 0
-            && node.id.document == document.nodes[0].id.document
+            && node.id.document == document.nodes[NodeIndex::ROOT].id.document
     };
-    let last = document.nodes.iter().rposition(is_open)?;
+    let last = document.nodes.iter().rposition(is_open).map(NodeIndex::new)?;
     let focused = document.focus().and_then(|focus| document.ancestors(focus).find(|&at| is_open(&document.nodes[at])));
     Some(focused.filter(|&dialog| !document.subtree(dialog).contains(&last)).unwrap_or(last))
 }
