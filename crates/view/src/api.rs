@@ -38,7 +38,7 @@ impl Document {
         self.focus().map(|node_index| self.nodes[node_index].id)
     }
 
-    /// Every option, menu item and tree item that shows now, but for those of a native `select`.
+    /// Every visible option, menu item and tree item, except those of a native `select`.
     pub fn options(&self) -> Vec<ElementInfo> {
         let is_option = |&node_index: &NodeIndex| {
             self.nodes[node_index].role.is_choice() && !self.nodes[node_index].is(Flags::TRANSPARENT)

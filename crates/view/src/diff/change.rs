@@ -25,7 +25,7 @@ pub struct Change {
     /// The value, states or text that differ.
     pub old: Option<String>,
     pub new: Option<String>,
-    /// The words of the row or card that it is in.
+    /// The name of its row or card.
     pub record: Option<String>,
 }
 

@@ -37,7 +37,7 @@ pub struct DiffOptions {
     pub reserved: usize,
     /// Text changes inside these nodes, such as clocks, are ignored.
     pub ignore: Vec<ElementId>,
-    /// A moved focus is a change.
+    /// Whether to report a change of focus.
     pub focus: bool,
     pub urls: bool,
     /// A choice has been made, so the other options of a list that stays open are only counted.
@@ -114,13 +114,13 @@ pub fn diff(before: &Document, after: &Document, options: &DiffOptions, uids: &m
     diff
 }
 
-/// In the order of the new page, with what was removed where it stood.
+/// The changes in the order of the new page, with removals at their old positions.
 fn line_changes(before: &Document, after: &Document, options: &DiffOptions, uids: &Uids) -> Vec<LineChange> {
     let (mut old, mut new) = (Side::new(before, &options.ignore), Side::new(after, &options.ignore));
     pairing::pair(&mut old, &mut new);
     let moved = pairing::moved(&new);
     let line_change = |kind, old, new| LineChange { kind, old, new, is_message: false };
-    // A modal takes the page behind it out of the tree, but has not removed it.
+    // Lines that a modal hides from the tree are not reported as removed.
     let is_covered = is_only_overlay(after) && !is_only_overlay(before);
     let removals = old.unpaired().filter(|&a| !old.is_blank(a) && !is_covered && !is_invisible(before, a));
     let mut removals = removals.peekable();
@@ -221,7 +221,7 @@ fn choose(
         taken[rank(at)] += 1;
         rank(at) < 2 || taken[rank(at)] <= most_minor
     });
-    // Bytes bound tokens, so a small difference needs no counting.
+    // A text has no more tokens than bytes, so a small difference needs no counting.
     let (mut shown, mut bytes, mut tokens) = (Vec::<RenderedChange>::new(), 0, None);
     for at in order {
         let rendered = printer.render(at, line_changes[at], budget);

@@ -15,7 +15,7 @@ use crate::identity::record_key;
 use crate::indexes::{IndexRange, IndexVec, LineIndex, NodeIndex, TypedIndex};
 use crate::text::{hash, without_numbers};
 
-/// What is compared of a line.
+/// The hashes and ids by which a line is paired and compared.
 pub(super) struct LineFingerprint {
     pub line: LineIndex,
     /// A hash of its content, without ignored nodes.

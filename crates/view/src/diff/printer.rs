@@ -206,7 +206,7 @@ impl<'a> ChangePrinter<'a> {
         let (old, new) = (element_info(before, a), element_info(after, b));
         let mut rendered = about(after, b);
         self.new.control(&mut rendered.out, b);
-        // A state that is gone would otherwise show only by its absence.
+        // Print the opposite of a lost state, or the change would be invisible.
         let (old_states, new_states) = (element_states(before, a), element_states(after, b));
         let is_lost = |state: &State| old_states.contains(state) && !new_states.contains(state);
         for state in old_states.iter().copied().filter(is_lost) {
@@ -268,7 +268,7 @@ impl<'a> ChangePrinter<'a> {
         Some(RenderedChange { line_change: 0, out, change, subject: None, without_record: None })
     }
 
-    /// Some pieces in full, for comparing.
+    /// Renders pieces without truncation or uids, for comparison.
     fn text(&self, printer: Printer<'_>, pieces: &[Piece]) -> OutputLine {
         let mut out = OutputLine::default();
         Printer { uids: false, urls: true, detail: Detail::Full, ..printer }.write(&mut out, pieces, false);

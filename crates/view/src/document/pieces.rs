@@ -24,7 +24,7 @@ pub(crate) enum Piece {
 /// Which styles of text are marked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum StyleMarkers {
-    /// Only striking through, which changes what a text means.
+    /// Only strikethrough, because it changes the meaning.
     Struck,
     Markdown,
 }
@@ -99,7 +99,7 @@ impl Joiner {
         self.style(if mark == self.mark && self.spacing < Spacing::Gap { mark } else { "" });
         self.join(true);
         self.style(mark);
-        // Ten squared must not read as 102.
+        // Mark a numeric superscript, or 10² would print as 102.
         if raised && self.last_char().is_some_and(char::is_numeric) && words.starts_with(char::is_numeric) {
             self.append("^");
         }

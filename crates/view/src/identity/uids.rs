@@ -35,7 +35,7 @@ struct Entry {
 /// Assigns uids in the order in which they are printed, and never reuses one.
 #[derive(Debug)]
 pub struct Uids {
-    /// Nothing is numbered.
+    /// No uids are assigned or printed.
     is_disabled: bool,
     next: u64,
     entries: FxHashMap<u64, Entry>,
@@ -93,7 +93,7 @@ impl Uids {
         }
     }
 
-    /// For a uid whose element is gone or recycled: the one control that has its role, name and record now.
+    /// For an absent or recycled uid: the only control that now has its role, name and record.
     pub fn successor(&self, uid: u64, document: &Document) -> Option<ElementId> {
         let entry = self.entries.get(&uid).filter(|entry| document.documents.contains(&entry.element.document))?;
         let mut found = document

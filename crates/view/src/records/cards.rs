@@ -60,7 +60,7 @@ impl Template {
             Self { columns: Vec::new(), lists: list_paths(&split), model: model.unwrap_or_default() }
         });
         let split: Vec<Vec<Field>> = split.into_iter().map(|fields| template.join_lists(fields)).collect();
-        // The fullest card goes first, so that the others only leave columns out.
+        // Start with the card that has the most fields, so that the others rarely add columns.
         for fields in split.iter().rev().max_by_key(|fields| fields.len()).into_iter().chain(&split) {
             template.make_room(fields);
         }

@@ -61,8 +61,8 @@ impl Collected {
         Records { columns: self.columns, rows, ..like.clone() }
     }
 
-    /// Adds the rows of another page, and says how many. Where the page still starts with all the rows of the one
-    /// before, as after "Load more", only the rest are new. So a page that has not changed adds none.
+    /// Adds the rows of another page, and returns how many are new. If the page starts with all the rows of the
+    /// previous one, as after "Load more", those are not added again.
     pub fn append_page(&mut self, records: &Records) -> usize {
         let page = self.aligned(records);
         let is_kept =
@@ -71,7 +71,7 @@ impl Collected {
         self.add(page, known)
     }
 
-    /// Adds the rows that a scroll has brought, and says how many. The window should overlap the one before.
+    /// Adds the rows rendered after a scroll, and returns how many are new. The window should overlap the previous one.
     pub fn merge_window(&mut self, records: &Records) -> usize {
         let window = self.aligned(records);
         if !window.is_empty()
@@ -117,7 +117,7 @@ impl Collected {
             && unchanged * 2 > self.window.len()
     }
 
-    /// How many of the window's first rows are the last rows so far. Nodes that were kept tell equal rows apart.
+    /// How many leading rows of the window repeat the last collected rows. Node ids distinguish equal rows.
     fn overlap(&self, window: &[Record]) -> Option<usize> {
         if self.has_only_grown(window) {
             return Some(self.window.len());

@@ -63,7 +63,7 @@ pub(super) fn card_fields(document: &Document, card: NodeIndex) -> Vec<Field> {
             in_run &= !is_box;
         }
         let around = open.last().map_or(0, |&(_, path, _)| path);
-        // Chrome leaves plain wrappers in or out of the tree as their content happens to be.
+        // Whether a generic wrapper is in the tree depends on its content, so wrappers do not count in the path.
         let is_plain = matches!(node.role, Role::Generic | Role::Text) || node_index == card;
         let path = if is_plain { around } else { hash((around, node.role)) };
         if node.role == Role::Link && is_navigable_url(node.url()) {
@@ -113,7 +113,7 @@ pub(super) fn card_fields(document: &Document, card: NodeIndex) -> Vec<Field> {
             node_index += 1;
             continue;
         } else if !(in_run && fields.last().is_some_and(|last| last.text.trim_end().ends_with(':'))) {
-            // A space that is a node of its own stands between two elements.
+            // A white space node separates two elements, and ends the run.
             in_run &= node.role != Role::Text && node.role != Role::LineBreak && node.display() == Display::Inline;
         }
         node_index = node.end();

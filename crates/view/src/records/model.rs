@@ -12,7 +12,7 @@ pub struct Records {
     pub label: String,
     /// The labels of the other collections that could have been meant.
     pub others: Vec<String>,
-    /// How many rows the page says that there are, if that is more than are rendered.
+    /// The table's declared row count, if it exceeds the rendered rows.
     pub claimed: Option<usize>,
     /// The table's name, or the heading above it.
     pub(super) title: String,
@@ -25,6 +25,6 @@ pub struct Record {
     /// One for each column.
     pub cells: Vec<String>,
     pub element: ElementId,
-    /// Its place in a virtual list, where the page tells it.
+    /// Its position in a virtual list, if the page declares it.
     pub index: Option<u32>,
 }

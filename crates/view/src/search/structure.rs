@@ -46,7 +46,7 @@ pub(crate) fn is_item(document: &Document, line: LineIndex) -> bool {
     record.is_some_and(|record| document.lines_of(document.subtree(record)).start == line)
 }
 
-/// A row of one header cell heads the rows below it.
+/// Whether a row is a subheading: its only filled cell is a header.
 pub(crate) fn is_subheading(document: &Document, line: LineIndex) -> bool {
     let row = document.lines[line].owner;
     document.lines[line].kind == LineKind::Row && document.nodes[row].leaf_count <= 4 && {

@@ -52,7 +52,7 @@ pub(super) fn parse_query(index: &SearchIndex, query: &str) -> Vec<Term> {
             add(segment, &|| literal(index, segment));
             continue;
         } else if is_quoted && split_words(segment).len() > 1 {
-            // It is reported as missing, and its words may still find something near.
+            // The phrase is reported as missing, and its words are still searched separately.
             add(segment, &|| literal(index, segment));
         }
         let chunks: Vec<&str> = segment.split(' ').collect();

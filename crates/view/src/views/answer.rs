@@ -155,7 +155,7 @@ impl Answer<'_> {
         let others = request.lines.iter().take(1).filter(|&line| request.is_redundant_title(line)).count();
         match (unshown, request.lines.len().saturating_sub(excerpts.lines().count() + others)) {
             (0, 0) => {}
-            // A table's label has counted what is left out.
+            // The table's label already gives the number of rows shown and the total.
             (0, _) if excerpts.has_rows(request.document) => {}
             (0, lines) => draft.push(format!("… {}", counted(lines, "other line"))),
             (more, _) => draft.push(format!("… {}", counted(more, "more match"))),

@@ -164,7 +164,7 @@ impl Excerpts {
         }
     }
 
-    /// Adds the first of some lines, until about `reach` bytes are shown.
+    /// Adds lines in order, until about `reach` bytes are shown.
     fn follow(&mut self, request: &ViewRequest<'_>, lines: impl Iterator<Item = LineIndex>, reach: usize) {
         let document = request.document;
         let mut used = 0;

@@ -117,7 +117,7 @@ impl ViewRequest<'_> {
     /// `… 12 lines (--in 9)`.
     fn fold_lines(&self, gap: Range<LineIndex>) -> (OutputLine, LineIndex) {
         let mut out = OutputLine::from(format!("… {} (", self.amount(gap.clone())));
-        // A gap that is all of the scope would open as the same view.
+        // A uid for a gap that covers the whole scope would only reproduce this view.
         match LineRun::over(self.document, gap.clone()).filter(|_| gap != self.lines) {
             Some((node_index, run)) => {
                 out.push("--in ");

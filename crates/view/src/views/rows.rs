@@ -48,7 +48,7 @@ pub(super) fn show(request: &ViewRequest<'_>, rows: Rows) -> Draft {
         }
         draft
     };
-    // No row is less than a token, so no more than the budget need be tried.
+    // Every row costs at least one token, so at most `budget` rows can fit.
     let ends: Vec<usize> = (wanted.start + 1..=wanted.end).take(budget).collect();
     let fits = |end: &usize| request.meter.fits(&draft(wanted.start..*end, usize::MAX), budget);
     let fitting = if ends.last().is_some_and(fits) { ends.len() } else { ends.partition_point(fits) };

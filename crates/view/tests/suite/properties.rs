@@ -1,4 +1,4 @@
-//! What must hold for any page: the budget, that no text passes for ours or is lost, and that no tree is too odd.
+//! Properties of any page: budgets hold, no text is lost or imitates view syntax, and no tree causes a panic.
 
 use std::collections::BTreeSet;
 
@@ -47,7 +47,7 @@ const CONTAINERS: [&str; 28] = [
     "listbox",
     "option",
 ];
-/// Bits of our own output, which a page may put side by side.
+/// Fragments of view syntax, which a page may put side by side.
 const HOSTILE: [&str; 26] = [
     "[",
     "1",

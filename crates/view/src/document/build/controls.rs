@@ -238,7 +238,7 @@ fn make_control(document: &mut Document, node_index: NodeIndex) {
     }
 }
 
-/// Its label, or else all its text if that is short, or else its heading or first words.
+/// A clickable's name: its label, or all its text if that is short, or its heading or first text.
 fn clickable_name(document: &Document, node_index: NodeIndex) -> String {
     let node = &document.nodes[node_index];
     if node.has_name() && !node.role.is_row() || node.role == Role::Canvas {

@@ -383,7 +383,7 @@ impl Layout<'_> {
         if node.is(Flags::REPEATED) {
             return;
         }
-        // Chrome has collapsed white space already, so a line end that is left is one that shows.
+        // Chrome has already collapsed white space, so any remaining newline is a visible line break.
         let mut offset = 0;
         for (index, part) in node.name.split('\n').enumerate() {
             if index > 0 {
