@@ -14,11 +14,11 @@ pub fn read(path: Option<&Path>) -> Result<String, Error> {
     if path.is_none() && io::stdin().is_terminal() {
         return Err(invalid("stdin is a terminal; pipe the script in, or name a file"));
     }
-    let most = limits::SCRIPT_BYTES as u64 + 1;
+    let max = limits::SCRIPT_BYTES as u64 + 1;
     let mut bytes = Vec::new();
     let read = match path {
-        Some(path) => File::open(path).and_then(|file| file.take(most).read_to_end(&mut bytes)),
-        None => io::stdin().lock().take(most).read_to_end(&mut bytes),
+        Some(path) => File::open(path).and_then(|file| file.take(max).read_to_end(&mut bytes)),
+        None => io::stdin().lock().take(max).read_to_end(&mut bytes),
     };
     read.map_err(|cause| Error::new(Code::FileError, format!("{name} could not be read ({cause}); check the path")))?;
     check_size(bytes.len())?;

@@ -3,16 +3,16 @@
 
 mod args;
 mod client;
-mod doctor;
 mod input;
+mod local;
 mod mcp;
+mod outcome;
 mod output;
-mod recover;
+mod present;
 mod script;
 mod settings;
 mod skill;
 mod step;
-mod store;
 
 use std::env;
 use std::ffi::OsString;
@@ -23,13 +23,15 @@ use browse_protocol::{Code, Error, Format, Home};
 use serde_json::json;
 
 use args::{Job, Parser, Step};
+use local::doctor;
+use local::recover::Recovered;
+use outcome::Outcome;
 use output::{Output, Streams};
-use recover::Recovered;
 use settings::Settings;
 
 fn main() -> ExitCode {
     let words: Vec<_> = env::args_os().skip(1).collect();
-    // Known before parsing, so that a parse error is JSON too.
+    // Detected before parsing, so that a parse error is JSON too.
     let json = words.iter().take_while(|word| *word != "--").any(|word| word == "--json");
     let mut streams = Streams::default();
     ExitCode::from(run(words, &mut streams).unwrap_or_else(|error| {
@@ -41,39 +43,45 @@ fn main() -> ExitCode {
     }))
 }
 
-/// Gives the exit status, or an error that is still to be printed.
+/// Returns the exit status, or an error that has not been printed yet.
 fn run(words: Vec<OsString>, streams: &mut Streams) -> Result<u8, Error> {
     let words = words.into_iter().map(OsString::into_string).collect::<Result<Vec<_>, _>>();
     let parsed =
         Parser::new().parse(&words.map_err(|_| invalid("an argument is not UTF-8; check the terminal's encoding"))?)?;
-    let settings = || Settings::from_variables(&|name| env::var_os(name))?.with(parsed.flags);
-    match parsed.job {
-        Job::Print(text) => streams.line(text.trim_end())?,
-        Job::Step(Step::Recover(args)) => match recover::recover(&Home::from_env()?, &args, settings()?.json)? {
-            Recovered::Exact(bytes) => streams.bytes(&[&bytes])?,
-            Recovered::Text(reply) => streams.reply(&reply)?,
-        },
-        Job::Step(step) => return perform(step, &settings()?, streams),
-        Job::EvalStdin => return perform(Step::Send(args::eval(input::read(None)?)?), &settings()?, streams),
-        Job::Run(file) => return script::run(&input::read(file.as_deref())?, &settings()?, streams),
-        Job::Mcp => mcp::serve(settings()?)?,
+    let settings = || {
+        let settings = Settings::from_variables(&|name| env::var_os(name))?.with(parsed.flags)?;
+        settings.authorize(&parsed.job.traits()).map(|()| settings)
+    };
+    match &parsed.job {
+        Job::Print(text) => streams.line(text.trim_end()).map(|()| 0),
+        Job::Step(step) => run_step(step.clone(), &settings()?, streams),
+        Job::EvalStdin => run_step(Step::Send(args::eval(input::read(None)?)?), &settings()?, streams),
+        Job::Run(file) => script::run(&input::read(file.as_deref())?, &settings()?, streams),
+        Job::Mcp => mcp::serve(settings()?).map(|()| 0),
         Job::Doctor => {
             let settings = settings()?;
-            let (report, healthy) = doctor::run(&Home::from_env()?, &settings.browser, settings.json);
-            streams.line(report.trim_end())?;
-            return Ok(u8::from(!healthy));
+            let diagnosis = doctor::run(&Home::from_env()?, &settings.browser);
+            let status = u8::from(!diagnosis.is_healthy());
+            print(Outcome::Doctor(diagnosis), &settings, streams).map(|_| status)
         }
         Job::InstallSkill { folder, force } => {
-            let json = settings()?.json;
-            let path = skill::install(folder.as_deref(), force)?.display().to_string();
-            streams.line(&if json { json!({"path": path}).to_string() } else { format!("installed {path}") })?;
+            let settings = settings()?;
+            print(Outcome::SkillInstalled(skill::install(folder, *force)?), &settings, streams)
         }
     }
-    Ok(0)
 }
 
-fn perform(step: Step, settings: &Settings, streams: &mut Streams) -> Result<u8, Error> {
-    let reply = step::perform(step, settings, Format::Text, &mut |text| streams.progress(text))?;
+fn run_step(step: Step, settings: &Settings, streams: &mut Streams) -> Result<u8, Error> {
+    let outcome = step::execute(step, settings, Format::Text, &mut |text| streams.progress(text))?;
+    print(outcome, settings, streams)
+}
+
+fn print(outcome: Outcome, settings: &Settings, streams: &mut Streams) -> Result<u8, Error> {
+    // Recovery is byte-exact, so not even a final newline is added.
+    if let Outcome::Recovered(Recovered::Exact(bytes)) = &outcome {
+        return streams.bytes(&[bytes]).map(|()| 0);
+    }
+    let reply = present::render(outcome, settings.format(Format::Text));
     streams.reply(&reply)?;
     Ok(reply.failure.map_or(0, |error| {
         streams.note(&error.to_string());
@@ -85,7 +93,8 @@ fn invalid(message: impl Into<String>) -> Error {
     Error::new(Code::InvalidArguments, message)
 }
 
-/// The daemon has another working folder. `~` is expanded because a script or a variable has no shell to do it.
+/// Paths are made absolute because the daemon has another working directory. `~` is expanded here because no shell does
+/// so in a script or a variable.
 fn absolute(path: &Path) -> Result<PathBuf, Error> {
     let expanded = path.strip_prefix("~").ok().zip(env::home_dir()).map(|(rest, home)| home.join(rest));
     std::path::absolute(expanded.as_deref().unwrap_or(path))

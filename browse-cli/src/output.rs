@@ -7,7 +7,7 @@ use browse_protocol::{Code, Error, Reply};
 pub trait Output {
     /// A result, without its final newline.
     fn line(&mut self, text: &str) -> Result<(), Error>;
-    /// What the user must know, but is no part of the result.
+    /// A message for the user that is not part of the result.
     fn note(&mut self, text: &str);
     /// Replaces the previous progress. It is shown only to a person.
     fn progress(&mut self, _text: &str) {}
@@ -31,7 +31,7 @@ pub struct Streams {
 }
 
 impl Streams {
-    /// A reader that has left, as `head` does, is no error.
+    /// A closed pipe, as after `| head`, is not an error.
     pub fn bytes(&mut self, parts: &[&[u8]]) -> Result<(), Error> {
         self.progress("");
         let mut stdout = io::stdout().lock();
@@ -46,14 +46,15 @@ impl Streams {
 
 impl Output for Streams {
     fn line(&mut self, text: &str) -> Result<(), Error> {
-        // `eval` and `network --body` print what the page gave. A pipe gets that exactly; a terminal must not obey it.
-        let disarmed = io::stdout().is_terminal().then(|| without_controls(text));
-        self.bytes(&[disarmed.as_deref().unwrap_or(text).as_bytes(), b"\n"])
+        // `eval` and `network --body` print page data. A pipe gets it unchanged. A terminal gets its control characters
+        // escaped.
+        let escaped = io::stdout().is_terminal().then(|| escape_controls(text));
+        self.bytes(&[escaped.as_deref().unwrap_or(text).as_bytes(), b"\n"])
     }
 
     fn note(&mut self, text: &str) {
         self.progress("");
-        let _ = writeln!(io::stderr(), "{}", without_controls(text));
+        let _ = writeln!(io::stderr(), "{}", escape_controls(text));
     }
 
     fn progress(&mut self, text: &str) {
@@ -70,8 +71,8 @@ impl Drop for Streams {
     }
 }
 
-/// Spells control characters as JSON does, so that JSON stays valid and means the same.
-fn without_controls(text: &str) -> String {
+/// Escapes control characters as `\uXXXX`, so that JSON output stays valid and means the same.
+fn escape_controls(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
     for c in text.replace("\r\n", "\n").chars() {
         if c.is_control() && c != '\n' && c != '\t' {
@@ -83,10 +84,7 @@ fn without_controls(text: &str) -> String {
     plain
 }
 
-/// Makes text from a page or a file's name safe for one of our lines: no escape sequence, line end or forged uid.
-pub fn one_line(text: &str, most_chars: usize) -> String {
-    let mut chars = text.chars();
-    let mut line = browse_view::escape(&chars.by_ref().take(most_chars).collect::<String>());
-    line.extend(chars.next().map(|_| '…'));
-    line
+/// Truncates untrusted text, and removes or escapes control characters, line ends and imitations of a uid.
+pub fn one_line(text: &str, max_chars: usize) -> String {
+    browse_protocol::text::clip_escaped(text, max_chars, browse_view::escape)
 }

@@ -1,13 +1,15 @@
-//! What a command takes from variables and from the flags that every command has. A flag overrides a variable, except
-//! that a restriction can only be narrowed.
+//! Settings from environment variables and global flags. A flag overrides a variable, except that a restriction can
+//! only be narrowed.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use browse_protocol::policy::{self, Restrictions};
 use browse_protocol::url::HostPattern;
 use browse_protocol::{
-    BrowserOptions, Code, Command, Error, Format, Request, Secret, SessionOptions, Viewport, limits,
+    BrowserOptions, Code, Command, Error, Format, PageUse, Request, Scope, Secret, SessionOptions, Traits, Viewport,
+    limits,
 };
 
 use crate::args::values;
@@ -163,22 +165,35 @@ impl Settings {
         Ok(self)
     }
 
-    /// For a line of a script. Under a restriction, it may not leave for another session, browser or proxy.
+    /// The settings for one line of a script. In a restricted script, a line cannot name another session, browser or
+    /// proxy.
     pub fn for_step(&self, flags: Flags) -> Result<Self, Error> {
         let step = self.clone().with(flags)?;
-        let restricted = self.options.read_only || self.options.allowed_hosts.is_some();
-        if restricted && (step.session != self.session || step.browser != self.browser) {
-            let message = "a restricted script cannot change its session or browser; drop the flag from this line";
-            return Err(Error::new(Code::OptionConflict, message));
+        if step.session != self.session || step.browser != self.browser {
+            self.authorize(&Traits::new("this line", Scope::OtherSession, PageUse::Independent))?;
         }
         Ok(step)
+    }
+
+    /// The policy check, against the restrictions in the flags and variables.
+    pub fn authorize(&self, traits: &Traits<'_>) -> Result<(), Error> {
+        // The daemon checks these, since only it knows the restrictions and the isolation that the session already has.
+        if traits.scope == Scope::Session {
+            return Ok(());
+        }
+        policy::check(traits, &Restrictions::from(&self.options))
+            .map_err(|refusal| refusal.into_error(browse_view::escape))
+    }
+
+    pub fn format(&self, unless_json: Format) -> Format {
+        if self.json { Format::Json } else { unless_json }
     }
 
     pub fn request(&self, command: Command, format: Format) -> Request {
         Request {
             session: self.session.clone(),
             timeout_ms: self.timeout.map(|timeout| timeout.as_millis() as u64),
-            format: if self.json { Format::Json } else { format },
+            format: self.format(format),
             browser: self.browser.clone(),
             options: self.options.clone(),
             command,
@@ -198,12 +213,12 @@ fn replace<T, U>(
 }
 
 fn session_name(name: String) -> Result<String, Error> {
-    let most = limits::SESSION_NAME_BYTES;
+    let max = limits::SESSION_NAME_BYTES;
     let plain = name.chars().all(|c| c.is_alphanumeric() || "-_.:@+".contains(c)) && !name.starts_with('.');
-    if plain && (1..=most).contains(&name.len()) {
+    if plain && (1..=max).contains(&name.len()) {
         return Ok(name);
     }
-    Err(invalid(format!("the session's name is unusable; give up to {most} letters, digits, dashes or underscores")))
+    Err(invalid(format!("the session's name is unusable; give up to {max} letters, digits, dashes or underscores")))
 }
 
 fn narrowed(inherited: Option<&[String]>, lists: &[String]) -> Result<Vec<String>, Error> {
@@ -247,11 +262,11 @@ fn http_auth(pair: String) -> Result<Secret, Error> {
 }
 
 fn viewport(size: &str) -> Result<Viewport, Error> {
-    let most = limits::VIEWPORT_PIXELS;
-    let side = |text: &str| values::positive::<u32>(text).ok().filter(|pixels| *pixels as usize <= most);
+    let max = limits::VIEWPORT_PIXELS;
+    let side = |text: &str| values::positive::<u32>(text).ok().filter(|pixels| *pixels as usize <= max);
     size.split_once(['x', 'X', '×', ','])
         .and_then(|(width, height)| Some(Viewport { width: side(width)?, height: side(height)? }))
-        .ok_or_else(|| invalid(format!("the viewport is unusable; write it as 1280x720, up to {most} a side")))
+        .ok_or_else(|| invalid(format!("the viewport is unusable; write it as 1280x720, up to {max} a side")))
 }
 
 /// `host:port` stands for `http://host:port`.

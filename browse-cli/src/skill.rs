@@ -1,4 +1,4 @@
-//! The guide for agents, and putting it where they look.
+//! The guide for agents, and its installation as a skill.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,9 +8,10 @@ use browse_protocol::{Code, Error};
 use crate::absolute;
 
 pub const GUIDE: &str = include_str!("../SKILL.md");
+pub const DEFAULT_FOLDER: &str = "~/.claude/skills";
 
-pub fn install(folder: Option<&Path>, force: bool) -> Result<PathBuf, Error> {
-    let folder = absolute(folder.unwrap_or(Path::new("~/.claude/skills")))?.join("browse");
+pub fn install(folder: &Path, force: bool) -> Result<PathBuf, Error> {
+    let folder = absolute(folder)?.join("browse");
     let path = folder.join("SKILL.md");
     if !force && fs::read(&path).is_ok_and(|present| present != GUIDE.as_bytes()) {
         return Err(Error::new(

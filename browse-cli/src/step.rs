@@ -1,39 +1,62 @@
-//! Carries out one step, here or in the daemon.
+//! Runs one step, in the client or in the daemon. The command line, scripts and MCP tools all come through here.
 
-use browse_protocol::{Action, Code, Command, Error, Format, Home, Reply};
+use std::path::PathBuf;
+
+use browse_protocol::{Closed, Code, Command, DaemonOutcome, Error, Format, Home, Reply, Response};
 
 use crate::args::Step;
+use crate::local::{recover, store};
+use crate::outcome::Outcome;
 use crate::output::one_line;
 use crate::settings::Settings;
-use crate::{client, recover, store};
+use crate::{client, present};
 
+/// Runs the step and renders its outcome. `--json` overrides `format`.
 pub fn perform(
     step: Step,
     settings: &Settings,
     format: Format,
     progress: &mut dyn FnMut(&str),
 ) -> Result<Reply, Error> {
+    execute(step, settings, format, progress).map(|outcome| present::render(outcome, settings.format(format)))
+}
+
+pub fn execute(
+    step: Step,
+    settings: &Settings,
+    format: Format,
+    progress: &mut dyn FnMut(&str),
+) -> Result<Outcome, Error> {
     let home = Home::from_env()?;
+    let traits = step.traits();
+    settings.authorize(&traits)?;
+    check_files_exist(traits.reads_files)?;
     match step {
         Step::Send(command) => {
-            check_files(&command)?;
-            client::send(&home, &settings.request(command, format), progress)
+            let request = settings.request(command, format);
+            let has_saved_sessions = || home.sessions_file().exists();
+            // Only a daemon can close what a dead one left behind.
+            let needs_daemon = || match request.command {
+                Command::Status => false,
+                Command::Close { .. } => has_saved_sessions(),
+                _ => true,
+            };
+            Ok(match client::send(&home, &request, &needs_daemon, progress)? {
+                Some(Response::Reply(reply)) => Outcome::Session(reply),
+                Some(Response::Daemon(outcome)) => Outcome::Daemon(outcome),
+                None if request.command == Command::Status => {
+                    Outcome::NotRunning { has_saved_sessions: has_saved_sessions() }
+                }
+                None => Outcome::Daemon(DaemonOutcome::Closed(Closed::default())),
+            })
         }
-        Step::Recover(args) => Ok(recover::recover(&home, &args, settings.json)?.into_reply()),
-        Step::Store(verb) => store::perform(&home, &verb, settings),
+        Step::Recover(args) => recover::recover(&home, &args).map(Outcome::Recovered),
+        Step::Store(command) => store::perform(&home, &command, settings.json).map(Outcome::Store),
     }
 }
 
-/// Not done while parsing, since an earlier step of a script may make the file.
-fn check_files(command: &Command) -> Result<(), Error> {
-    let paths = match command {
-        Command::StateLoad { path } => std::slice::from_ref(path),
-        Command::Act(act) => match &act.action {
-            Action::Upload { paths } => paths.as_slice(),
-            _ => &[],
-        },
-        _ => &[],
-    };
+/// Not done while parsing, since an earlier step of a script may create the file.
+fn check_files_exist(paths: &[PathBuf]) -> Result<(), Error> {
     paths.iter().try_for_each(|path| {
         path.metadata().map(drop).map_err(|cause| {
             let name = one_line(&path.to_string_lossy(), 200);

@@ -25,7 +25,7 @@ pub fn start(path: PathBuf) {
     log!("started, version {}", browse_protocol::wire::VERSION);
 }
 
-/// A log that cannot be written is no reason to fail a command.
+/// Write errors are ignored, so that they never fail a command.
 pub fn write(event: fmt::Arguments<'_>) {
     let line = format!("{} [{}] {event}\n", humantime::format_rfc3339_millis(SystemTime::now()), std::process::id());
     let path = PATH.lock();

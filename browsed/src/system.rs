@@ -1,4 +1,4 @@
-//! The daemon's own process: what it inherits, its orphans, its memory and its executable.
+//! Process-level set-up: inherited descriptors, limits, child processes and the allocator.
 
 use std::fs::{self, File};
 use std::os::unix::fs::MetadataExt;
@@ -11,24 +11,26 @@ use rustix::process::{Resource, Rlimit, WaitOptions};
 pub fn prepare() {
     // Chrome inherits it, so its profile and downloads are private too.
     rustix::process::umask(Mode::from_raw_mode(0o077));
-    // Whoever waits for the end of a pipe that our caller leaked would otherwise wait for ours.
+    // Close inherited descriptors. A caller that waits for EOF on a leaked pipe would hang until the daemon exits.
     let open = fs::read_dir("/dev/fd").into_iter().flatten().flatten();
     let open: Vec<i32> = open.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
     for descriptor in open.into_iter().filter(|descriptor| *descriptor > 2) {
         // SAFETY: nothing in this process owns a descriptor yet.
         unsafe { libc::close(descriptor) };
     }
-    // SAFETY: no handler is installed. A write past a quota then fails, where it would have ended the process.
+    // SAFETY: no handler is installed. With the signal ignored, a write past the file size limit fails instead of
+    // killing the process.
     unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
     let _ = std::env::set_current_dir("/");
     let files = rustix::process::getrlimit(Resource::Nofile);
     let current = files.current.map(|current| current.max(files.maximum.unwrap_or(u64::MAX).min(8192)));
     let _ = rustix::process::setrlimit(Resource::Nofile, Rlimit { current, ..files });
 
-    // Chrome's helpers outlive it for a moment. As their parent we can wait for them, and leave no zombie.
+    // Chrome's helper processes outlive it briefly. As their subreaper we can wait for them, and leave no zombies.
     #[cfg(target_os = "linux")]
     let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
-    // Left alone, glibc raises this to the largest block freed so far, and keeps later trees' memory for good.
+    // By default glibc raises this threshold to the largest block freed so far, and then never returns the memory of
+    // later trees to the system.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: it only sets a parameter of the allocator.
     unsafe {
@@ -51,7 +53,7 @@ pub fn reap() -> bool {
     }
 }
 
-pub fn give_back_memory() {
+pub fn release_free_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: it only releases pages that are free.
     unsafe {
@@ -59,19 +61,19 @@ pub fn give_back_memory() {
     };
 }
 
-/// A file as it was when we first saw it.
-pub struct Witness {
+/// A path's device and inode at one moment, to detect later that the file was deleted or replaced.
+pub struct FileIdentity {
     path: PathBuf,
     identity: Option<(u64, u64)>,
 }
 
-impl Witness {
+impl FileIdentity {
     pub fn of(path: impl Into<PathBuf>) -> Self {
         let path = path.into();
         Self { identity: identity(&path), path }
     }
 
-    pub fn is_intact(&self) -> bool {
+    pub fn is_unchanged(&self) -> bool {
         identity(&self.path) == self.identity
     }
 

@@ -1,47 +1,134 @@
-//! The words after an action, in both spellings: `click 12` and `act 12 click`.
+//! The actions' help and arguments, in both spellings: `click 12` and `act 12 click`.
+#![deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 
 use std::path::Path;
 
-use browse_protocol::{Act, Action, Command, Direction, Error, Target, limits};
+use browse_protocol::{Act, Action, Argument, Command, Direction, Error, Target, Verb, limits};
+use clap::error::ErrorKind;
+use clap::{ArgMatches, Args, FromArgMatches, Subcommand};
 
-use super::grammar::ActArgs;
-use super::{advice, view_options, within_limit};
+use super::errors;
+use super::values::{over_limit, within_limit};
+use super::view::{ViewFlags, view_options};
 use crate::{absolute, invalid};
 
-pub const ACTIONS: [&str; 15] = [
-    "click",
-    "dblclick",
-    "rightclick",
-    "hover",
-    "focus",
-    "fill",
-    "type",
-    "clear",
-    "select",
-    "check",
-    "uncheck",
-    "press",
-    "scroll",
-    "upload",
-    "drag",
-];
-
-/// Keys that no control is named after, so that `press Tab Enter` has no target while `press Home Enter` has one.
+/// Keys that are unlikely to be a control's name. So `press Tab Enter` has no target, while `press Home Enter` has one.
 const PLAIN_KEYS: [&str; 6] = ["tab", "enter", "escape", "backspace", "pageup", "pagedown"];
 const KEY_STARTS: [&str; 8] = ["arrow", "control+", "ctrl+", "shift+", "alt+", "meta+", "cmd+", "controlormeta+"];
 
-const TAKE_TEXT: [&str; 7] = ["fill", "type", "select", "press", "scroll", "upload", "drag"];
+#[derive(Debug, Args)]
+pub struct ActArgs {
+    /// A target is a uid, a name, 'role "name"', css=<selector> or xy=X,Y
+    #[arg(value_name = "ARGUMENTS")]
+    pub words: Vec<String>,
+    /// After fill or type, press Enter
+    #[arg(long)]
+    pub submit: bool,
+    /// Do not wait for the page to settle
+    #[arg(long)]
+    pub no_wait: bool,
+    /// Click although the same click has done nothing three times
+    #[arg(long)]
+    pub force: bool,
+    /// Compare this expression's value before and after
+    #[arg(long, value_name = "JS")]
+    pub watch: Option<String>,
+    #[command(flatten)]
+    pub view: ViewFlags,
+}
 
-/// Whether these words, from the command on, are an action that needs no more.
+// One subcommand for each `Verb`. A doc comment here would become help text.
+#[derive(Debug)]
+pub struct ActionCommand {
+    verb: Verb,
+    args: ActArgs,
+}
+
+/// The summary, the operands and the examples that `--help` shows.
+fn help(verb: Verb) -> (&'static str, &'static str, &'static [&'static str]) {
+    match verb {
+        Verb::Click => {
+            ("Click a target", "<target>", &["click 12", "click 'button \"Save\"'", "click More --in ORD-0173"])
+        }
+        Verb::DoubleClick => ("Double-click a target", "<target>", &[]),
+        Verb::RightClick => ("Right-click a target", "<target>", &[]),
+        Verb::Hover => ("Move the pointer onto a target", "<target>", &[]),
+        Verb::Focus => ("Give a target the focus", "<target>", &[]),
+        Verb::Fill => (
+            "Replace a field's value",
+            "<target> <text…>",
+            &["fill Search green tea --submit", "fill Arrival 2030-05-17", "fill Options -- --verbose"],
+        ),
+        Verb::Type => ("Type key by key after the present text", "<target> <text…>", &[]),
+        Verb::Clear => ("Empty a field", "<target>", &[]),
+        Verb::Select => (
+            "Choose in a list, a combobox or an autocomplete",
+            "<target> <option…>",
+            &["select City 'New York'", "select Toppings Ham Olives"],
+        ),
+        Verb::Check => ("Tick a checkbox, a radio button or a switch", "<target>", &[]),
+        Verb::Uncheck => ("Untick a checkbox or a switch", "<target>", &[]),
+        Verb::Press => (
+            "Press keys, on a target or on what has the focus",
+            "[target] <key…>",
+            &["press Enter", "press Message Control+a Delete"],
+        ),
+        Verb::Scroll => (
+            "Scroll the page or a target; with no direction, bring the target into view",
+            "[target] [up|down|left|right|top|bottom] [pixels]",
+            &["scroll down", "scroll Results down 400"],
+        ),
+        Verb::Upload => ("Give files to a file input, or to whatever opens the chooser", "<target> <path…>", &[]),
+        Verb::Drag => ("Drag one target onto another", "<target> <destination>", &[]),
+    }
+}
+
+impl Subcommand for ActionCommand {
+    fn augment_subcommands(parent: clap::Command) -> clap::Command {
+        Verb::ALL.iter().fold(parent, |parent, verb| {
+            let (summary, operands, examples) = help(*verb);
+            let examples: String = examples.iter().map(|example| format!("\n  browse {example}")).collect();
+            let mut command =
+                clap::Command::new(verb.name()).about(summary).override_usage(format!("browse {verb} {operands}"));
+            if !examples.is_empty() {
+                command = command.after_help(format!("Examples:{examples}"));
+            }
+            parent.subcommand(command.defer(ActArgs::augment_args))
+        })
+    }
+
+    fn augment_subcommands_for_update(parent: clap::Command) -> clap::Command {
+        Self::augment_subcommands(parent)
+    }
+
+    fn has_subcommand(name: &str) -> bool {
+        Verb::from_name(name).is_some()
+    }
+}
+
+impl FromArgMatches for ActionCommand {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let action = matches.subcommand().and_then(|(name, matches)| Some((Verb::from_name(name)?, matches)));
+        let (verb, matches) = action.ok_or_else(|| clap::Error::new(ErrorKind::InvalidSubcommand))?;
+        Ok(Self { verb, args: ActArgs::from_arg_matches(matches)? })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|parsed| *self = parsed)
+    }
+}
+
+/// Whether `words`, starting with the command, already form a complete action.
 pub fn is_complete(words: &[String]) -> bool {
     let (verb, operands) = match words {
         [act, _, verb, text @ ..] if act == "act" => (verb, 1 + text.len()),
         [verb, operands @ ..] => (verb, operands.len()),
         [] => return false,
     };
-    let verb = verb.to_ascii_lowercase();
-    let needed = if TAKE_TEXT.contains(&verb.as_str()) && verb != "press" { 2 } else { 1 };
-    ACTIONS.contains(&verb.as_str()) && operands >= needed
+    Verb::from_name(&verb.to_ascii_lowercase()).is_some_and(|verb| match verb.spec().argument {
+        Argument::None | Argument::Keys => operands >= 1,
+        Argument::Text | Argument::Options | Argument::Scroll | Argument::Paths | Argument::Target => operands >= 2,
+    })
 }
 
 /// `act <target> <action> [text…]`
@@ -50,29 +137,26 @@ pub fn target_first(args: ActArgs) -> Result<Command, Error> {
     let [target, action, text @ ..] = words.as_slice() else {
         return Err(invalid("`act` needs a target and an action; write `browse act 3 click`"));
     };
-    let verb = action.to_ascii_lowercase();
-    if !ACTIONS.contains(&verb.as_str()) {
-        return Err(advice::unknown_action(target, action));
-    }
-    let untargeted = target.is_empty() && matches!(verb.as_str(), "press" | "scroll");
-    build(&verb, (!untargeted).then(|| Target::parse(target)).transpose()?, text, args)
+    let verb = Verb::from_name(&action.to_ascii_lowercase()).ok_or_else(|| errors::unknown_action(target, action))?;
+    let untargeted = target.is_empty() && verb.spec().target_optional;
+    build(verb, (!untargeted).then(|| Target::parse(target)).transpose()?, text, args)
 }
 
 /// `<action> [target] [text…]`
-pub fn action_first(verb: &str, args: ActArgs) -> Result<Command, Error> {
+pub fn action_first(ActionCommand { verb, args }: ActionCommand) -> Result<Command, Error> {
     let words = args.words.clone();
-    let (target, text) = match (verb, words.as_slice()) {
-        ("press", [first, rest @ ..]) if rest.is_empty() || is_surely_key(first) => (None, &words[..]),
-        ("scroll", [first, ..]) if direction(first).is_some() || first.starts_with('-') => (None, &words[..]),
-        ("press" | "scroll", []) => (None, &words[..]),
+    let (target, text) = match (verb.spec().argument, words.as_slice()) {
+        (Argument::Keys, [first, rest @ ..]) if rest.is_empty() || is_surely_key(first) => (None, &words[..]),
+        (Argument::Scroll, [first, ..]) if direction(first).is_some() || first.starts_with('-') => (None, &words[..]),
+        (_, []) if verb.spec().target_optional => (None, &words[..]),
         (_, []) => return Err(invalid(format!("`{verb}` needs a target; give a uid, a name or css=<selector>"))),
-        (_, [target, text @ ..]) if TAKE_TEXT.contains(&verb) => (Some(Target::parse(target)?), text),
-        _ => (Some(target_from_words(&words)?), &[][..]),
+        (Argument::None, _) => (Some(target_from_words(&words)?), &[][..]),
+        (_, [target, text @ ..]) => (Some(Target::parse(target)?), text),
     };
     build(verb, target, text, args)
 }
 
-/// Where nothing else follows a target, it needs no quotes: `click Save order`, `click button "Save order"`.
+/// A target that is the last operand needs no quotes: `click Save order`, `click button "Save order"`.
 pub fn target_from_words(words: &[String]) -> Result<Target, Error> {
     if let [role, name] = words {
         let quoted = Target::Name { role: Some(role.clone()), name: name.clone() };
@@ -88,9 +172,9 @@ pub fn target_from_words(words: &[String]) -> Result<Target, Error> {
     Target::parse(&words.join(" "))
 }
 
-fn build(verb: &str, target: Option<Target>, words: &[String], args: ActArgs) -> Result<Command, Error> {
+fn build(verb: Verb, target: Option<Target>, words: &[String], args: ActArgs) -> Result<Command, Error> {
     let action = action(verb, target.is_some(), words, args.submit)?;
-    if args.submit && !matches!(action, Action::Fill { .. } | Action::Type { .. }) {
+    if args.submit && verb.spec().argument != Argument::Text {
         return Err(invalid(format!(
             "--submit goes with fill and type, not {verb}; follow it with `browse press Enter`"
         )));
@@ -104,50 +188,55 @@ fn build(verb: &str, target: Option<Target>, words: &[String], args: ActArgs) ->
     Ok(Command::Act(Box::new(act)))
 }
 
-fn action(verb: &str, targeted: bool, words: &[String], submit: bool) -> Result<Action, Error> {
+fn action(verb: Verb, targeted: bool, words: &[String], submit: bool) -> Result<Action, Error> {
     let text = words.join(" ");
     within_limit("the text", text.len(), limits::FILL_BYTES, "bytes")?;
     let needs = |what: &str, example: &str| match words {
         [] => Err(invalid(format!("`{verb}` needs {what}; write `browse {verb} {example}`"))),
         _ => Ok(()),
     };
+    if verb.spec().argument == Argument::None && !text.is_empty() {
+        return Err(invalid(format!("`{verb}` takes no text; drop it, or use fill")));
+    }
     Ok(match verb {
-        "fill" => {
+        Verb::Fill => {
             needs("text after the target", "Email ada@example.com")?;
             Action::Fill { text, submit }
         }
-        "type" => {
+        Verb::Type => {
             needs("text after the target", "Code 493817")?;
-            within_limit("the text", text.chars().count(), limits::TYPE_CHARS, "characters; `fill` takes more")?;
+            let chars = text.chars().count();
+            if chars > limits::TYPE_CHARS {
+                return Err(over_limit("the text", chars, limits::TYPE_CHARS, "characters", "`fill` takes more"));
+            }
             Action::Type { text, submit }
         }
-        "select" => {
+        Verb::Select => {
             needs("an option after the target", "Plan Pro")?;
             Action::Select { options: words.to_vec() }
         }
-        "press" => {
+        Verb::Press => {
             needs("a key", "Enter")?;
             within_limit("the list", words.len(), limits::TYPE_CHARS, "keys")?;
             Action::Press { keys: words.to_vec() }
         }
-        "scroll" => scroll(targeted, &text)?,
-        "upload" => {
+        Verb::Scroll => scroll(targeted, &text)?,
+        Verb::Upload => {
             needs("a file after the target", "Attachment report.pdf")?;
             Action::Upload { paths: words.iter().map(|path| absolute(Path::new(path))).collect::<Result<_, _>>()? }
         }
-        "drag" => {
+        Verb::Drag => {
             needs("a destination after the target", "4 Done")?;
             Action::Drag { to: target_from_words(words)? }
         }
-        _ if !text.is_empty() => return Err(invalid(format!("`{verb}` takes no text; drop it, or use fill"))),
-        "dblclick" => Action::DoubleClick,
-        "rightclick" => Action::RightClick,
-        "hover" => Action::Hover,
-        "focus" => Action::Focus,
-        "clear" => Action::Clear,
-        "check" => Action::Check,
-        "uncheck" => Action::Uncheck,
-        _ => Action::Click,
+        Verb::DoubleClick => Action::DoubleClick,
+        Verb::RightClick => Action::RightClick,
+        Verb::Hover => Action::Hover,
+        Verb::Focus => Action::Focus,
+        Verb::Clear => Action::Clear,
+        Verb::Check => Action::Check,
+        Verb::Uncheck => Action::Uncheck,
+        Verb::Click => Action::Click,
     })
 }
 

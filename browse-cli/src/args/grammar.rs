@@ -1,12 +1,15 @@
-//! The commands and flags, as clap declares them. The comments here are the text of `--help`.
+//! The commands and flags, as clap declares them; the actions are in `actions.rs`. Doc comments here are the text of
+//! `--help`.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use browse_protocol::{Rows, Target};
+use browse_protocol::Target;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::actions::{ActArgs, ActionCommand};
 use super::values;
+use super::view::ViewFlags;
 use crate::settings::Flags;
 
 const USAGE: &str = "browse <url> [query…]\n       browse <command> [arguments] [flags]";
@@ -27,14 +30,14 @@ Examples:
 #[command(args_override_self = true, disable_help_subcommand = true)]
 pub struct Cli {
     #[command(subcommand)]
-    pub verb: Verb,
+    pub command: CliCommand,
     #[command(flatten)]
     pub flags: Flags,
 }
 
 #[derive(Debug, Subcommand)]
 #[command(defer = true)]
-pub enum Verb {
+pub enum CliCommand {
     /// Open a page and print its view; the word `open` may be left out
     #[command(after_help = "Examples:\n  browse localhost:3000\n  browse example.com/pricing team plan")]
     Open {
@@ -62,60 +65,8 @@ pub enum Verb {
     #[command(override_usage = "browse act <target> <action> [text…]")]
     #[command(after_help = "Examples:\n  browse act 3 click\n  browse act Email fill ada@example.com")]
     Act(ActArgs),
-    /// Click a target
-    #[command(override_usage = "browse click <target>")]
-    #[command(
-        after_help = "Examples:\n  browse click 12\n  browse click 'button \"Save\"'\n  browse click More --in ORD-0173"
-    )]
-    Click(ActArgs),
-    /// Double-click a target
-    #[command(override_usage = "browse dblclick <target>")]
-    Dblclick(ActArgs),
-    /// Right-click a target
-    #[command(override_usage = "browse rightclick <target>")]
-    Rightclick(ActArgs),
-    /// Move the pointer onto a target
-    #[command(override_usage = "browse hover <target>")]
-    Hover(ActArgs),
-    /// Give a target the focus
-    #[command(override_usage = "browse focus <target>")]
-    Focus(ActArgs),
-    /// Replace a field's value
-    #[command(override_usage = "browse fill <target> <text…>")]
-    #[command(
-        after_help = "Examples:\n  browse fill Search green tea --submit\n  browse fill Arrival 2030-05-17\n  browse fill Options -- --verbose"
-    )]
-    Fill(ActArgs),
-    /// Type key by key after the present text
-    #[command(override_usage = "browse type <target> <text…>")]
-    Type(ActArgs),
-    /// Empty a field
-    #[command(override_usage = "browse clear <target>")]
-    Clear(ActArgs),
-    /// Choose in a list, a combobox or an autocomplete
-    #[command(override_usage = "browse select <target> <option…>")]
-    #[command(after_help = "Examples:\n  browse select City 'New York'\n  browse select Toppings Ham Olives")]
-    Select(ActArgs),
-    /// Tick a checkbox, a radio button or a switch
-    #[command(override_usage = "browse check <target>")]
-    Check(ActArgs),
-    /// Untick a checkbox or a switch
-    #[command(override_usage = "browse uncheck <target>")]
-    Uncheck(ActArgs),
-    /// Press keys, on a target or on what has the focus
-    #[command(override_usage = "browse press [target] <key…>")]
-    #[command(after_help = "Examples:\n  browse press Enter\n  browse press Message Control+a Delete")]
-    Press(ActArgs),
-    /// Scroll the page or a target; with no direction, bring the target into view
-    #[command(override_usage = "browse scroll [target] [up|down|left|right|top|bottom] [pixels]")]
-    #[command(after_help = "Examples:\n  browse scroll down\n  browse scroll Results down 400")]
-    Scroll(ActArgs),
-    /// Give files to a file input, or to whatever opens the chooser
-    #[command(override_usage = "browse upload <target> <path…>")]
-    Upload(ActArgs),
-    /// Drag one target onto another
-    #[command(override_usage = "browse drag <target> <destination>")]
-    Drag(ActArgs),
+    #[command(flatten)]
+    Action(ActionCommand),
     /// Go back
     Back(ViewFlags),
     /// Go forward
@@ -138,7 +89,7 @@ pub enum Verb {
     },
     /// Answer a confirm or a prompt
     #[command(subcommand)]
-    Dialog(DialogVerb),
+    Dialog(DialogCommand),
     /// List the session's tabs
     Tabs,
     /// Switch to a tab, open one or close one
@@ -230,7 +181,7 @@ pub enum Verb {
     },
     /// Save or load cookies and storage, in Playwright's format
     #[command(subcommand)]
-    State(StateVerb),
+    State(StateCommand),
     /// End the session; the last one stops Chrome and the daemon
     Close {
         /// End every session
@@ -245,66 +196,17 @@ pub enum Verb {
     Stats,
     /// List, verify or prune the stored trees
     #[command(subcommand)]
-    Store(StoreVerb),
+    Store(StoreCommand),
     /// Print the guide for agents, or install it
     Skill {
         #[command(subcommand)]
-        verb: Option<SkillVerb>,
+        command: Option<SkillCommand>,
     },
     /// Print a completion script
     #[command(after_help = "Example:\n  source <(browse completions bash)")]
     Completions { shell: clap_complete::Shell },
     /// Serve MCP on stdin and stdout
     Mcp,
-}
-
-#[derive(Debug, Args)]
-pub struct ViewFlags {
-    /// Show only what matches these words
-    #[arg(long, value_name = "WORDS")]
-    pub query: Option<String>,
-    /// Print at most this many tokens
-    #[arg(long, value_name = "TOKENS", value_parser = values::positive::<usize>)]
-    pub budget: Option<usize>,
-    /// Leave nothing out
-    #[arg(long)]
-    pub full: bool,
-    /// Only inside this container or record
-    #[arg(long = "in", value_name = "TARGET", value_parser = values::target)]
-    pub within: Option<Target>,
-    /// These rows of a table or list: 7, 90-100, 90- or last
-    #[arg(long, value_name = "RANGE", value_parser = values::rows)]
-    pub rows: Option<Rows>,
-    /// Add the addresses of links
-    #[arg(long)]
-    pub urls: bool,
-    /// Add the token counts of the view and the raw tree
-    #[arg(long)]
-    pub stats: bool,
-    /// Read the whole tree again, even if the page is known to be the same
-    #[arg(long)]
-    pub fresh: bool,
-}
-
-#[derive(Debug, Args)]
-pub struct ActArgs {
-    /// A target is a uid, a name, 'role "name"', css=<selector> or xy=X,Y
-    #[arg(value_name = "ARGUMENTS")]
-    pub words: Vec<String>,
-    /// After fill or type, press Enter
-    #[arg(long)]
-    pub submit: bool,
-    /// Do not wait for the page to settle
-    #[arg(long)]
-    pub no_wait: bool,
-    /// Click although the same click has done nothing three times
-    #[arg(long)]
-    pub force: bool,
-    /// Compare this expression's value before and after
-    #[arg(long, value_name = "JS")]
-    pub watch: Option<String>,
-    #[command(flatten)]
-    pub view: ViewFlags,
 }
 
 #[derive(Debug, Args)]
@@ -333,8 +235,8 @@ pub struct ExtractArgs {
     /// Only inside this container
     #[arg(long = "in", value_name = "TARGET", value_parser = values::target)]
     pub within: Option<Target>,
-    #[arg(long, value_enum, default_value_t = Records::Csv, ignore_case = true)]
-    pub format: Records,
+    #[arg(long, value_enum, default_value_t = RecordFormatArg::Csv, ignore_case = true)]
+    pub format: RecordFormatArg,
     /// Add the addresses of links
     #[arg(long)]
     pub urls: bool,
@@ -356,7 +258,7 @@ pub struct ExtractArgs {
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
-pub enum Records {
+pub enum RecordFormatArg {
     Csv,
     Jsonl,
 }
@@ -378,7 +280,7 @@ pub struct RecoverArgs {
 }
 
 #[derive(Debug, Subcommand)]
-pub enum DialogVerb {
+pub enum DialogCommand {
     /// Press OK, with this text for a prompt
     Accept {
         text: Vec<String>,
@@ -390,7 +292,7 @@ pub enum DialogVerb {
 }
 
 #[derive(Debug, Subcommand)]
-pub enum StateVerb {
+pub enum StateCommand {
     /// Write the session's cookies and storage to a file
     Save { file: PathBuf },
     /// Add a file's cookies and storage to the session
@@ -398,7 +300,7 @@ pub enum StateVerb {
 }
 
 #[derive(Debug, Clone, PartialEq, Subcommand)]
-pub enum StoreVerb {
+pub enum StoreCommand {
     /// List the latest handles
     List {
         /// List every one
@@ -423,7 +325,7 @@ pub enum StoreVerb {
 }
 
 #[derive(Debug, Subcommand)]
-pub enum SkillVerb {
+pub enum SkillCommand {
     /// Write it to browse/SKILL.md in a folder of skills
     Install {
         /// By default ~/.claude/skills

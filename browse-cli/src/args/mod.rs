@@ -1,57 +1,37 @@
 //! Turns words into a [`Job`]. The command line, each line of a script and each MCP call all come through here.
 
 mod actions;
-mod advice;
-mod arrange;
+mod errors;
 mod grammar;
+mod job;
+mod normalize;
 #[cfg(test)]
 mod tests;
 pub mod values;
-
-use std::path::PathBuf;
+mod view;
 
 use browse_protocol::{Command, Error, Extract, RecordFormat, Screenshot, Until, ViewOptions, limits, url};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches};
 
-use grammar::{Cli, DialogVerb, ExtractArgs, Records, SkillVerb, StateVerb, Verb, ViewFlags, WaitArgs};
-pub use grammar::{RecoverArgs, StoreVerb};
+use grammar::{Cli, CliCommand, DialogCommand, ExtractArgs, RecordFormatArg, SkillCommand, StateCommand, WaitArgs};
+pub use grammar::{RecoverArgs, StoreCommand};
+pub use job::{Job, Step};
+use values::within_limit;
+use view::{query, view_options};
 
 use crate::settings::Flags;
+use crate::skill;
 use crate::{absolute, invalid};
 
-#[derive(Debug, PartialEq)]
-pub enum Job {
-    Step(Step),
-    /// `eval -`
-    EvalStdin,
-    Run(Option<PathBuf>),
-    Doctor,
-    Mcp,
-    InstallSkill {
-        folder: Option<PathBuf>,
-        force: bool,
-    },
-    /// Help, the version, the skill or a completion script.
-    Print(String),
-}
-
-/// A job that may also stand in a script.
-#[derive(Debug, PartialEq)]
-pub enum Step {
-    Send(Command),
-    Recover(RecoverArgs),
-    Store(StoreVerb),
-}
-
 pub struct Parsed {
-    /// The command's word.
+    /// The subcommand's name.
     pub name: String,
     pub job: Job,
     pub flags: Flags,
 }
 
-/// Worth keeping for the lines of a script, since building the grammar costs more than using it.
+/// Reuse one parser for all the lines of a script: building the grammar costs more than parsing.
 pub struct Parser(clap::Command);
 
 impl Parser {
@@ -60,104 +40,90 @@ impl Parser {
     }
 
     pub fn parse(&mut self, words: &[String]) -> Result<Parsed, Error> {
-        arrange::unfold(&mut self.0, words);
-        let arranged = arrange::arrange(&self.0, words)?;
-        let parsed = self.0.try_get_matches_from_mut(&arranged).and_then(|mut matches| {
+        normalize::build_subcommands(&mut self.0, words);
+        let normalized = normalize::normalize(&self.0, words)?;
+        let parsed = self.0.try_get_matches_from_mut(&normalized).and_then(|mut matches| {
             let name = matches.subcommand_name().unwrap_or_default().to_owned();
             Ok((name, Cli::from_arg_matches_mut(&mut matches)?))
         });
         match parsed {
-            Ok((name, cli)) => Ok(Parsed { job: job(&name, cli.verb)?, name, flags: cli.flags }),
+            Ok((name, cli)) => Ok(Parsed { job: to_job(cli.command)?, name, flags: cli.flags }),
             Err(text) if matches!(text.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) => {
                 Ok(Parsed { name: "help".into(), job: Job::Print(text.to_string()), flags: Flags::default() })
             }
-            Err(error) => Err(advice::from_clap(&error, &arranged)),
+            Err(error) => Err(errors::from_clap(&error, &normalized)),
         }
     }
 }
 
-fn job(name: &str, verb: Verb) -> Result<Job, Error> {
-    let command = match verb {
-        Verb::Open { url, words, view, no_wait } => {
+fn to_job(command: CliCommand) -> Result<Job, Error> {
+    let command = match command {
+        CliCommand::Open { url, words, view, no_wait } => {
             Command::View { url: Some(url::resolve(&url)?), view: view_options(view, &words)?, no_wait }
         }
-        Verb::Snapshot { words, view, no_wait } => {
+        CliCommand::Snapshot { words, view, no_wait } => {
             let (url, query) = match words.split_first() {
                 Some((first, rest)) if url::has_scheme(first) => (Some(url::resolve(first)?), rest),
                 _ => (None, &words[..]),
             };
             Command::View { url, view: view_options(view, query)?, no_wait }
         }
-        Verb::Act(args) => actions::target_first(args)?,
-        Verb::Click(args)
-        | Verb::Dblclick(args)
-        | Verb::Rightclick(args)
-        | Verb::Hover(args)
-        | Verb::Focus(args)
-        | Verb::Fill(args)
-        | Verb::Type(args)
-        | Verb::Clear(args)
-        | Verb::Select(args)
-        | Verb::Check(args)
-        | Verb::Uncheck(args)
-        | Verb::Press(args)
-        | Verb::Scroll(args)
-        | Verb::Upload(args)
-        | Verb::Drag(args) => actions::action_first(name, args)?,
-        Verb::Back(view) => Command::Back(view_options(view, &[])?),
-        Verb::Forward(view) => Command::Forward(view_options(view, &[])?),
-        Verb::Reload(view) => Command::Reload(view_options(view, &[])?),
-        Verb::Wait(args) => wait(args)?,
-        Verb::Diff { from, to, view } => Command::Diff { from, to, view: view_options(view, &[])? },
-        Verb::Dialog(DialogVerb::Accept { text, view }) => {
+        CliCommand::Act(args) => actions::target_first(args)?,
+        CliCommand::Action(action) => actions::action_first(action)?,
+        CliCommand::Back(view) => Command::Back(view_options(view, &[])?),
+        CliCommand::Forward(view) => Command::Forward(view_options(view, &[])?),
+        CliCommand::Reload(view) => Command::Reload(view_options(view, &[])?),
+        CliCommand::Wait(args) => wait(args)?,
+        CliCommand::Diff { from, to, view } => Command::Diff { from, to, view: view_options(view, &[])? },
+        CliCommand::Dialog(DialogCommand::Accept { text, view }) => {
             let text = (!text.is_empty()).then(|| text.join(" "));
             within_limit("the text", text.as_ref().map_or(0, String::len), limits::FILL_BYTES, "bytes")?;
             Command::Dialog { accept: true, text, view: view_options(view, &[])? }
         }
-        Verb::Dialog(DialogVerb::Dismiss(view)) => {
+        CliCommand::Dialog(DialogCommand::Dismiss(view)) => {
             Command::Dialog { accept: false, text: None, view: view_options(view, &[])? }
         }
-        Verb::Tabs => Command::Tabs,
-        Verb::Tab { which, operand, view } => tab(&which, operand.as_deref(), view_options(view, &[])?)?,
-        Verb::Read { target, page, view } => read(&target, page, view_options(view, &[])?)?,
-        Verb::Extract(args) => extract(args)?,
-        Verb::Eval { js } if js == ["-"] => return Ok(Job::EvalStdin),
-        Verb::Eval { js } => eval(js.join(" "))?,
-        Verb::Screenshot { path, full, within, uids } => {
+        CliCommand::Tabs => Command::Tabs,
+        CliCommand::Tab { which, operand, view } => tab(&which, operand.as_deref(), view_options(view, &[])?)?,
+        CliCommand::Read { target, page, view } => read(&target, page, view_options(view, &[])?)?,
+        CliCommand::Extract(args) => extract(args)?,
+        CliCommand::Eval { js } if js == ["-"] => return Ok(Job::EvalStdin),
+        CliCommand::Eval { js } => eval(js.join(" "))?,
+        CliCommand::Screenshot { path, full, within, uids } => {
             Command::Screenshot(Screenshot { path: path.as_deref().map(absolute).transpose()?, full, within, uids })
         }
-        Verb::Pdf { path } => Command::Pdf { path: path.as_deref().map(absolute).transpose()? },
-        Verb::Console { filter, errors, clear } => Command::Console { filter: query(&filter)?, errors, clear },
-        Verb::Network { body: Some(number), .. } => Command::NetworkBody { number },
-        Verb::Network { filter, failed, clear, body: None } => {
+        CliCommand::Pdf { path } => Command::Pdf { path: path.as_deref().map(absolute).transpose()? },
+        CliCommand::Console { filter, errors, clear } => Command::Console { filter: query(&filter)?, errors, clear },
+        CliCommand::Network { body: Some(number), .. } => Command::NetworkBody { number },
+        CliCommand::Network { filter, failed, clear, body: None } => {
             Command::Network { filter: query(&filter)?, failed, clear }
         }
-        Verb::Cookies { filter: Some(word), .. } if word == "clear" => Command::CookiesClear,
-        Verb::Cookies { filter, values } => Command::Cookies { filter: query(filter.as_slice())?, values },
-        Verb::State(StateVerb::Save { file }) => Command::StateSave { path: absolute(&file)? },
-        Verb::State(StateVerb::Load { file }) => Command::StateLoad { path: absolute(&file)? },
-        Verb::Close { all } => Command::Close { all },
-        Verb::Status => Command::Status,
-        Verb::Stats => Command::Stats,
+        CliCommand::Cookies { filter: Some(word), .. } if word == "clear" => Command::CookiesClear,
+        CliCommand::Cookies { filter, values } => Command::Cookies { filter: query(filter.as_slice())?, values },
+        CliCommand::State(StateCommand::Save { file }) => Command::StateSave { path: absolute(&file)? },
+        CliCommand::State(StateCommand::Load { file }) => Command::StateLoad { path: absolute(&file)? },
+        CliCommand::Close { all } => Command::Close { all },
+        CliCommand::Status => Command::Status,
+        CliCommand::Stats => Command::Stats,
 
-        Verb::Recover(args) => {
+        CliCommand::Recover(args) => {
             let query = query(&args.query)?.into_iter().collect();
             return Ok(Job::Step(Step::Recover(RecoverArgs { query, ..args })));
         }
-        Verb::Store(StoreVerb::Prune { older_than: None, max_size: None, all: false }) => {
+        CliCommand::Store(StoreCommand::Prune { older_than: None, max_size: None, all: false }) => {
             return Err(invalid(
                 "`store prune` was not told what to remove; add --older-than 30d, --max-size 200MB or --all",
             ));
         }
-        Verb::Store(verb) => return Ok(Job::Step(Step::Store(verb))),
-        Verb::Run { file } => return Ok(Job::Run(file.filter(|file| file.as_os_str() != "-"))),
-        Verb::Doctor => return Ok(Job::Doctor),
-        Verb::Mcp => return Ok(Job::Mcp),
-        Verb::Skill { verb: None } => return Ok(Job::Print(crate::skill::GUIDE.to_owned())),
-        Verb::Skill { verb: Some(SkillVerb::Install { folder, force }) } => {
-            return Ok(Job::InstallSkill { folder, force });
+        CliCommand::Store(command) => return Ok(Job::Step(Step::Store(command))),
+        CliCommand::Run { file } => return Ok(Job::Run(file.filter(|file| file.as_os_str() != "-"))),
+        CliCommand::Doctor => return Ok(Job::Doctor),
+        CliCommand::Mcp => return Ok(Job::Mcp),
+        CliCommand::Skill { command: None } => return Ok(Job::Print(skill::GUIDE.to_owned())),
+        CliCommand::Skill { command: Some(SkillCommand::Install { folder, force }) } => {
+            return Ok(Job::InstallSkill { folder: folder.unwrap_or_else(|| skill::DEFAULT_FOLDER.into()), force });
         }
-        Verb::Completions { shell } => return Ok(Job::Print(completions(shell))),
+        CliCommand::Completions { shell } => return Ok(Job::Print(completions(shell))),
     };
     Ok(Job::Step(Step::Send(command)))
 }
@@ -168,18 +134,6 @@ pub fn eval(source: String) -> Result<Command, Error> {
     }
     within_limit("the script", source.len(), limits::SCRIPT_BYTES, "bytes")?;
     Ok(Command::Eval { source })
-}
-
-fn view_options(flags: ViewFlags, words: &[String]) -> Result<ViewOptions, Error> {
-    let ViewFlags { query: more_words, budget, full, within, rows, urls, stats, fresh } = flags;
-    let query = query(&[words, more_words.as_slice()].concat())?;
-    Ok(ViewOptions { query, budget, full, within, rows, urls, stats, fresh })
-}
-
-fn query(words: &[String]) -> Result<Option<String>, Error> {
-    let query = words.iter().map(|word| word.trim()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-    within_limit("the query", query.len(), limits::QUERY_BYTES, "bytes")?;
-    Ok((!query.is_empty()).then_some(query))
 }
 
 fn wait(args: WaitArgs) -> Result<Command, Error> {
@@ -238,8 +192,8 @@ fn extract(args: ExtractArgs) -> Result<Command, Error> {
         return Err(invalid("`extract` takes a query, not an address; open the page first with `browse <url>`"));
     }
     let format = match format {
-        Records::Csv => RecordFormat::Csv,
-        Records::Jsonl => RecordFormat::Jsonl,
+        RecordFormatArg::Csv => RecordFormat::Csv,
+        RecordFormatArg::Jsonl => RecordFormat::Jsonl,
     };
     Ok(Command::Extract(Extract {
         query: query(&words)?,
@@ -258,13 +212,4 @@ fn completions(shell: clap_complete::Shell) -> String {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command().mut_args(|flag| flag.global(true)), "browse", &mut script);
     String::from_utf8_lossy(&script).into_owned()
-}
-
-/// `unit` may end in advice, after a semicolon.
-fn within_limit(what: &str, amount: usize, limit: usize, unit: &str) -> Result<(), Error> {
-    if amount <= limit {
-        return Ok(());
-    }
-    let (unit, advice) = unit.split_once("; ").unwrap_or((unit, "shorten it"));
-    Err(invalid(format!("{what} has {amount} {unit}, over the limit of {limit}; {advice}")))
 }

@@ -1,8 +1,8 @@
-//! What command lines mean, and what bad ones are told.
+//! Tests of argument parsing and its error messages.
 
 use std::ffi::OsString;
 
-use browse_protocol::{Act, Action, Code, Direction, Format, Rows, Target};
+use browse_protocol::{Act, Action, Code, Direction, Format, Rows, Target, Verb};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -69,7 +69,7 @@ fn the_reference_names_every_command_and_flag() {
 
 #[test]
 fn both_spellings_of_every_action_agree() {
-    for verb in actions::ACTIONS {
+    for verb in Verb::ALL.iter().map(|verb| verb.name()) {
         let text = match verb {
             "fill" | "type" | "select" | "press" | "upload" | "drag" => "|a",
             "scroll" => "|down",

@@ -3,7 +3,9 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use browse_protocol::{Rows, Target, limits};
+use browse_protocol::{Error, Rows, Target, limits};
+
+use crate::invalid;
 
 pub fn target(text: &str) -> Result<Target, String> {
     Target::parse(text).map_err(|error| error.message)
@@ -59,4 +61,12 @@ pub fn size(text: &str) -> Result<u64, String> {
         _ => return Err(wrong()),
     };
     number.parse::<f64>().map(|number| (number * bytes_per_unit) as u64).map_err(|_| wrong())
+}
+
+pub fn within_limit(what: &str, amount: usize, limit: usize, unit: &str) -> Result<(), Error> {
+    if amount <= limit { Ok(()) } else { Err(over_limit(what, amount, limit, unit, "shorten it")) }
+}
+
+pub fn over_limit(what: &str, amount: usize, limit: usize, unit: &str, advice: &str) -> Error {
+    invalid(format!("{what} has {amount} {unit}, over the limit of {limit}; {advice}"))
 }

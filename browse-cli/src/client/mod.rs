@@ -8,52 +8,55 @@ use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 use browse_protocol::wire::{self, Hello, VERSION, Welcome};
-use browse_protocol::{Answer, Code, Command, Error, Format, Home, Reply, Request, limits};
+use browse_protocol::{Answer, Code, Command, Error, Home, Request, Response, limits};
 
 pub use start::daemon_path;
 
-/// A daemon with no session exits after each command, so racing commands may each find it leaving.
+/// A daemon with no session exits after each command, so concurrent commands may each find it exiting.
 const ATTEMPTS: usize = 20;
-/// A daemon welcomes a client at once, whatever its sessions are doing.
-const WELCOME: Duration = Duration::from_secs(10);
-/// For what the daemon does around a command, such as ending a browser.
+/// The daemon answers the handshake immediately, however busy its sessions are.
+const WELCOME_TIMEOUT: Duration = Duration::from_secs(10);
+/// Extra time for the daemon's work around a command, such as stopping a browser.
 const MARGIN: Duration = Duration::from_secs(20);
 
 pub enum Greeting {
-    /// No daemon is there, or it went away before it looked at us.
-    Nobody,
+    /// No daemon is listening, or it exited before it read the hello.
+    NoDaemon,
     Answered(Welcome, BufReader<UnixStream>),
 }
 
-pub fn send(home: &Home, request: &Request, progress: &mut dyn FnMut(&str)) -> Result<Reply, Error> {
+/// Returns `None` if no daemon is running and `needs_daemon` says not to start one.
+pub fn send(
+    home: &Home,
+    request: &Request,
+    needs_daemon: &dyn Fn() -> bool,
+    progress: &mut dyn FnMut(&str),
+) -> Result<Option<Response>, Error> {
     let mut frame = Vec::new();
     wire::encode(request, limits::REQUEST_BYTES, &mut frame).map_err(|cause| match cause.kind() {
         ErrorKind::FileTooLarge => Error::new(Code::LimitExceeded, format!("{cause}; send less in one command")),
         _ => Error::new(Code::InvalidArguments, format!("the command cannot be sent: {cause}; use UTF-8 paths")),
     })?;
-    let patience = request.timeout().clamp(limits::MIN_START_TIMEOUT, WELCOME);
+    let time_limit = request.timeout().clamp(limits::MIN_START_TIMEOUT, WELCOME_TIMEOUT);
     for _ in 0..ATTEMPTS {
-        match greet(home, &frame, patience)? {
+        match greet(home, &frame, time_limit)? {
             Greeting::Answered(welcome, stream) if welcome.accepted => {
-                return receive(stream, request, welcome.pid, progress);
+                return receive(stream, request, welcome.pid, progress).map(Some);
             }
-            // A new daemon takes its place.
+            // It declined the request. The daemon started below replaces it.
             Greeting::Answered(..) => {}
-            Greeting::Nobody => {
-                if let Some(reply) = without_daemon(home, request) {
-                    return Ok(reply);
-                }
-            }
+            Greeting::NoDaemon if needs_daemon() => {}
+            Greeting::NoDaemon => return Ok(None),
         }
         start::start(home)?;
     }
     Err(unavailable(format!("no daemon would take the command; see {}", home.log().display())))
 }
 
-/// Says hello, with `request` right behind it, and reads the welcome.
-pub fn greet(home: &Home, request: &[u8], patience: Duration) -> Result<Greeting, Error> {
+/// Sends the hello and the encoded `request` in one write, and reads the welcome.
+pub fn greet(home: &Home, request: &[u8], time_limit: Duration) -> Result<Greeting, Error> {
     let socket = home.socket();
-    // In /tmp, somebody else could have made the folder first, to be sent our passwords.
+    // In /tmp, another user could have created the folder first in order to receive our passwords.
     if let Some(folder) = socket.parent()
         && folder.symlink_metadata().is_ok_and(|folder| folder.uid() != rustix::process::geteuid().as_raw())
     {
@@ -61,25 +64,25 @@ pub fn greet(home: &Home, request: &[u8], patience: Duration) -> Result<Greeting
     }
     let exchange = || {
         let mut stream = UnixStream::connect(&socket)?;
-        stream.set_read_timeout(Some(patience))?;
-        stream.set_write_timeout(Some(patience))?;
+        stream.set_read_timeout(Some(time_limit))?;
+        stream.set_write_timeout(Some(time_limit))?;
         let mut bytes = Vec::with_capacity(request.len() + 64);
         wire::encode(&Hello { version: VERSION.into(), take_over: false }, limits::REQUEST_BYTES, &mut bytes)?;
         bytes.extend(request);
-        // A daemon that refuses us hangs up without reading the rest. Its welcome says so.
+        // A daemon that declines closes without reading the request. Ignore the write error, and read its welcome.
         let _ = stream.write_all(&bytes);
         let mut stream = BufReader::new(stream);
         io::Result::Ok(Greeting::Answered(wire::read(&mut stream, limits::REPLY_BYTES)?, stream))
     };
-    exchange().or_else(|cause| unanswered(home, &cause))
+    exchange().or_else(|cause| classify_failure(home, &cause))
 }
 
 /// Only some failures mean that no daemon is there. After any other, starting one would be wrong.
-fn unanswered(home: &Home, cause: &io::Error) -> Result<Greeting, Error> {
+fn classify_failure(home: &Home, cause: &io::Error) -> Result<Greeting, Error> {
     let socket = home.socket();
     match cause.kind() {
-        ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::ConnectionRefused => Ok(Greeting::Nobody),
-        ErrorKind::ConnectionReset | ErrorKind::UnexpectedEof | ErrorKind::InvalidInput => Ok(Greeting::Nobody),
+        ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::ConnectionRefused => Ok(Greeting::NoDaemon),
+        ErrorKind::ConnectionReset | ErrorKind::UnexpectedEof | ErrorKind::InvalidInput => Ok(Greeting::NoDaemon),
         ErrorKind::WouldBlock | ErrorKind::TimedOut => {
             let pid = std::fs::read_to_string(home.lock()).unwrap_or_default();
             Err(unavailable(format!(
@@ -100,19 +103,14 @@ fn receive(
     request: &Request,
     pid: u32,
     progress: &mut dyn FnMut(&str),
-) -> Result<Reply, Error> {
-    // It may wait for its turn, then for a browser, and then run.
+) -> Result<Response, Error> {
+    // One timeout each for the queue, the browser's start and the command.
     let _ = stream.get_ref().set_read_timeout(Some(request.timeout() * 3 + MARGIN));
-    loop {
+    let response = loop {
         match wire::read(&mut stream, limits::REPLY_BYTES) {
             Ok(Answer::Progress(line)) => progress(&line),
-            Ok(Answer::Done(outcome)) => {
-                if matches!(request.command, Command::Close { .. }) {
-                    // A daemon that is about to exit keeps the connection until it has.
-                    let _ = io::copy(&mut stream, &mut io::sink());
-                }
-                return outcome;
-            }
+            Ok(Answer::Done(result)) => break result.map(Response::Reply),
+            Ok(Answer::Outcome(outcome)) => break Ok(Response::Daemon(outcome)),
             Err(cause) if matches!(cause.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {
                 let message =
                     format!("the daemon did not finish the command, which may have run; end it with `kill -9 {pid}`");
@@ -125,25 +123,12 @@ fn receive(
                 ));
             }
         }
+    };
+    if matches!(request.command, Command::Close { .. }) {
+        // A daemon that is about to exit holds the connection open, so this returns once it has gone.
+        let _ = io::copy(&mut stream, &mut io::sink());
     }
-}
-
-/// The reply to a command that is not worth starting a daemon for.
-fn without_daemon(home: &Home, request: &Request) -> Option<Reply> {
-    let has_leftovers = || home.ledger().exists();
-    Some(Reply::new(match (&request.command, request.format) {
-        // Only a daemon can end what a dead one left.
-        (Command::Close { .. }, _) if has_leftovers() => return None,
-        (Command::Close { .. }, Format::Json) => r#"{"closed":[]}"#,
-        (Command::Close { .. }, Format::Digest) => "",
-        (Command::Close { .. }, Format::Text) => "nothing to close",
-        (Command::Status, Format::Json) => r#"{"running":false,"browsers":[],"sessions":[]}"#,
-        (Command::Status, _) if has_leftovers() => {
-            "not running; the next command resumes the sessions that were not closed"
-        }
-        (Command::Status, _) => "not running",
-        _ => return None,
-    }))
+    response
 }
 
 fn unavailable(message: impl Into<String>) -> Error {
@@ -156,8 +141,8 @@ mod tests {
 
     #[test]
     fn a_denied_socket_is_not_taken_for_a_stale_one() {
-        let after = |errno| unanswered(&Home::at("/nowhere"), &io::Error::from_raw_os_error(errno));
+        let after = |errno| classify_failure(&Home::at("/nowhere"), &io::Error::from_raw_os_error(errno));
         assert!(after(libc::EPERM).is_err_and(|error| error.message.contains("sandbox")));
-        assert!(matches!(after(libc::ECONNREFUSED), Ok(Greeting::Nobody)));
+        assert!(matches!(after(libc::ECONNREFUSED), Ok(Greeting::NoDaemon)));
     }
 }

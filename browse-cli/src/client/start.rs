@@ -13,8 +13,8 @@ use browse_protocol::{Error, Home};
 
 use super::unavailable;
 
-/// Longer than a new daemon waits for an old one to make way.
-const PATIENCE: Duration = Duration::from_secs(30);
+/// Longer than a new daemon waits for an old one to hand over.
+const READY_TIMEOUT: Duration = Duration::from_secs(30);
 const REPORT_BYTES: u64 = 64 * 1024;
 
 /// The `browsed` beside this executable, or else the one on `PATH`.
@@ -39,19 +39,19 @@ pub fn start(home: &Home) -> Ready {
 fn spawn(mut command: Command, home: &Home) -> io::Result<String> {
     // A socket rather than a pipe, because reading it can have a deadline.
     let (report, stdout) = UnixStream::pair()?;
-    report.set_read_timeout(Some(PATIENCE))?;
+    report.set_read_timeout(Some(READY_TIMEOUT))?;
     command.args(["--for-client", VERSION]).env("CAVEMAN_HOME", home.root());
     command.stdin(Stdio::null()).stdout(OwnedFd::from(stdout)).stderr(Stdio::null());
     // SAFETY: `detach` makes system calls only.
     unsafe { command.pre_exec(detach) }.spawn()?.wait()?;
-    // It holds the daemon's end, whose closing we must be able to see.
+    // `command` holds a copy of the daemon's end of the socket, which would keep us from seeing EOF.
     drop(command);
     let mut line = String::new();
     BufReader::new(report.take(REPORT_BYTES)).read_line(&mut line)?;
     Ok(line)
 }
 
-/// Leaves the caller's session, process group and tree of children: tools end any of the three on a timeout.
+/// Leaves the caller's session, process group and process tree, since agent tools kill any of them on a timeout.
 fn detach() -> io::Result<()> {
     rustix::process::setsid()?;
     // SAFETY: this is the only thread of a child that has just been forked, and one of the two goes on to exec.

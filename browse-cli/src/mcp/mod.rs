@@ -1,7 +1,7 @@
 //! `mcp`: a stdio MCP server over the same daemon. Every model turn pays for the catalog, so its schemas are written by
 //! hand in `catalog.json` rather than derived.
 
-mod bounded;
+mod line_limit;
 mod tools;
 
 use browse_protocol::{Code, Error, limits};
@@ -24,7 +24,7 @@ pub fn serve(settings: Settings) -> Result<(), Error> {
     let catalog = serde_json::from_str(include_str!("catalog.json")).map_err(failed)?;
     let server = Server { settings: Settings { json: false, ..settings }, catalog };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
-    let stdin = bounded::Lines::new(tokio::io::stdin(), limits::REQUEST_BYTES);
+    let stdin = line_limit::LineLimit::new(tokio::io::stdin(), limits::REQUEST_BYTES);
     let served = runtime.block_on(async {
         match server.serve((stdin, tokio::io::stdout())).await {
             Ok(running) => running.waiting().await.map(drop).map_err(failed),
@@ -32,7 +32,7 @@ pub fn serve(settings: Settings) -> Result<(), Error> {
             Err(_) => Err(failed("the client did not start with a valid handshake")),
         }
     });
-    // A call that is still with the daemon has nobody left to answer.
+    // Do not wait for calls in progress: their client has gone.
     runtime.shutdown_background();
     served
 }

@@ -1,4 +1,4 @@
-//! Each MCP tool, as the command line that it stands for.
+//! Translates each MCP tool call into a command line, so that it gets the same parsing and policy check.
 
 use browse_protocol::{Error, Format, Reply, limits};
 use rmcp::model::{JsonObject, Tool};
@@ -9,28 +9,28 @@ use crate::output::{Output, one_line};
 use crate::settings::Settings;
 use crate::{invalid, script, step};
 
-pub struct Answer {
+pub struct ToolResult {
     pub texts: Vec<String>,
     pub failed: bool,
 }
 
-pub fn call(tool: &Tool, arguments: JsonObject, settings: &Settings, cancelled: &dyn Fn() -> bool) -> Answer {
-    let mut buffer = Buffer { text: String::new(), left_out: 0, cancelled };
+pub fn call(tool: &Tool, arguments: JsonObject, settings: &Settings, cancelled: &dyn Fn() -> bool) -> ToolResult {
+    let mut buffer = Buffer { text: String::new(), omitted_bytes: 0, cancelled };
     let outcome = Arguments::checked(tool, arguments).and_then(|arguments| match tool.name.as_ref() {
-        "browser_recover" => recover(&arguments, settings).map(Outcome::Pages),
-        name => perform(name, &arguments, settings, &mut buffer).map(Outcome::Status),
+        "browser_recover" => recover(&arguments, settings).map(ToolOutput::Pages),
+        name => perform(name, &arguments, settings, &mut buffer).map(ToolOutput::Status),
     });
     match outcome {
-        Ok(Outcome::Pages(texts)) => Answer { texts, failed: false },
-        Ok(Outcome::Status(status)) => Answer { texts: vec![buffer.finish()], failed: status != 0 },
+        Ok(ToolOutput::Pages(texts)) => ToolResult { texts, failed: false },
+        Ok(ToolOutput::Status(status)) => ToolResult { texts: vec![buffer.finish()], failed: status != 0 },
         Err(error) => {
             buffer.note(&error.to_string());
-            Answer { texts: vec![buffer.finish()], failed: true }
+            ToolResult { texts: vec![buffer.finish()], failed: true }
         }
     }
 }
 
-enum Outcome {
+enum ToolOutput {
     /// The result is in the buffer.
     Status(u8),
     Pages(Vec<String>),
@@ -65,7 +65,7 @@ fn perform(tool: &str, arguments: &Arguments, settings: &Settings, buffer: &mut 
             send(&["act", "--", &uid, &action].into_iter().chain(text.as_deref()).collect::<Vec<_>>(), Format::Text)?;
         }
         "browser_eval" => send(&["eval", "--", &given("expression")], Format::Text)?,
-        _ => {
+        "browser_run" => {
             let script = given("script");
             // An agent with no shell has no other way to read the help.
             let words: Vec<_> = script.split_whitespace().take(4).map(str::to_owned).collect();
@@ -74,6 +74,7 @@ fn perform(tool: &str, arguments: &Arguments, settings: &Settings, buffer: &mut 
                 _ => return script::run(&script, settings, buffer),
             }
         }
+        _ => return Err(invalid("no such tool; see tools/list")),
     }
     Ok(0)
 }
@@ -85,7 +86,8 @@ fn parse(words: &[&str]) -> Result<Step, Error> {
     }
 }
 
-/// The page, and apart from it how to go on, so that the pages join to the exact bytes.
+/// Returns the requested page as its own text block, and notes in further blocks, so that the pages concatenate to the
+/// exact bytes.
 fn recover(arguments: &Arguments, settings: &Settings) -> Result<Vec<String>, Error> {
     let given = |name| arguments.text(name).unwrap_or_default();
     let number = arguments.text("page").map_or(Ok(1), |page| values::positive::<usize>(&page));
@@ -151,7 +153,7 @@ impl Arguments {
 
 struct Buffer<'a> {
     text: String,
-    left_out: usize,
+    omitted_bytes: usize,
     cancelled: &'a dyn Fn() -> bool,
 }
 
@@ -159,7 +161,7 @@ impl Buffer<'_> {
     fn append(&mut self, text: &str, limit: usize) {
         let room = limit.saturating_sub(self.text.len());
         let fits = char_boundary(text, room);
-        self.left_out += text.len() - fits;
+        self.omitted_bytes += text.len() - fits;
         if fits > 0 {
             self.text.push_str(&text[..fits]);
             self.text.push('\n');
@@ -168,8 +170,8 @@ impl Buffer<'_> {
 
     fn finish(mut self) -> String {
         self.text.pop();
-        if self.left_out > 0 {
-            self.text.push_str(&format!("\n{} more bytes were left out; ask for less", self.left_out));
+        if self.omitted_bytes > 0 {
+            self.text.push_str(&format!("\n{} more bytes were left out; ask for less", self.omitted_bytes));
         }
         self.text
     }
@@ -181,7 +183,7 @@ impl Output for Buffer<'_> {
         Ok(())
     }
 
-    /// With room of its own, so that an error is not lost behind a large result.
+    /// Notes have extra room, so that an error is not cut off after a large result.
     fn note(&mut self, text: &str) {
         self.append(text, limits::MCP_RESULT_BYTES + limits::MCP_PAGE_BYTES);
     }

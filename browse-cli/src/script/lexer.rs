@@ -6,12 +6,12 @@ use crate::{input, invalid};
 
 /// Unquoted, these would mean something to a shell, and must not silently become text.
 const SHELL_SYNTAX: [&str; 8] = ["&&", "||", "|", ";", ">", ">>", "<", "2>&1"];
-/// Where JavaScript without quotes ends before its line does.
+/// Unquoted JavaScript ends at one of these, or at the end of the line.
 const AFTER_JAVASCRIPT: [&str; 4] = ["# ", "--json", "--timeout", "--session"];
 
 #[derive(Debug, PartialEq)]
 pub struct Line {
-    /// Of its first word, counted from 1.
+    /// The line number of its first word, counted from 1.
     pub number: usize,
     pub words: Vec<String>,
     /// It ends in a comment such as `#save`, which may have been meant as a word.
@@ -43,7 +43,7 @@ struct Lexer<'a> {
     rest: &'a str,
     number: usize,
     lookup: &'a dyn Fn(&str) -> Option<String>,
-    /// There `$name` and `${name}` are JavaScript's own, unless they name a variable in capitals that is set.
+    /// In JavaScript, `$name` and `${name}` are left alone unless they name an upper-case variable that is set.
     in_javascript: bool,
     expanded: usize,
     lexed: Lexed,
@@ -77,7 +77,7 @@ impl Lexer<'_> {
                 self.comment(&mut line)?;
             } else {
                 let word = self.word_of(&line.words)?;
-                // As pasted from a terminal or a manual.
+                // Skip a leading `$` or `browse`, as pasted from a terminal or a manual.
                 if !(line.words.is_empty() && matches!(word.as_str(), "$" | "browse")) {
                     line.words.push(word);
                 }
@@ -106,7 +106,7 @@ impl Lexer<'_> {
     fn word_of(&mut self, before: &[String]) -> Result<String, Error> {
         let in_eval = before.first().is_some_and(|word| word == "eval");
         self.in_javascript = in_eval || before.last().is_some_and(|word| word == "--js" || word == "--watch");
-        let quoted = self.peek().and_then(closer).is_some();
+        let quoted = self.peek().and_then(closing_quotes).is_some();
         if in_eval && before.len() == 1 && !quoted && !self.rest.starts_with("--") {
             return self.javascript();
         }
@@ -129,7 +129,7 @@ impl Lexer<'_> {
             let apostrophe = after_letter && next == '\'' && self.peek().is_some_and(char::is_alphanumeric);
             // `css=a[href='/x']` needs its quotes.
             let in_selector = word.starts_with("css=") && word.rfind('[') > word.rfind(']');
-            match (next, closer(next)) {
+            match (next, closing_quotes(next)) {
                 ('\\', _) => word.extend(self.next().filter(|c| *c != '\n')),
                 ('$', _) => self.variable(&mut word)?,
                 ('"' | '\'', Some(close)) if in_selector => {
@@ -196,7 +196,7 @@ impl Lexer<'_> {
         Ok(source.trim_end().to_owned())
     }
 
-    /// After a `$`. What is no variable, such as `$5` or `$('a')`, stays as it is.
+    /// Reads what follows a `$`. Text that is not a variable, such as `$5` or `$('a')`, is kept as it is.
     fn variable(&mut self, word: &mut String) -> Result<(), Error> {
         let braced = self.rest.strip_prefix('{');
         let start = braced.unwrap_or(self.rest);
@@ -235,8 +235,8 @@ fn is_blank(c: char) -> bool {
     c.is_whitespace() || c == '\u{200b}'
 }
 
-/// What closes a quote. Word processors curl them, each language in its own way.
-fn closer(open: char) -> Option<&'static [char]> {
+/// The characters that close this opening quote. Word processors use curly quotes, which differ by language.
+fn closing_quotes(open: char) -> Option<&'static [char]> {
     match open {
         '"' => Some(&['"']),
         '\'' => Some(&['\'']),

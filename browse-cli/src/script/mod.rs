@@ -7,7 +7,7 @@ mod tests;
 
 use std::time::Duration;
 
-use browse_protocol::{Command, Error, Format, Reply, ViewOptions, limits};
+use browse_protocol::{Code, Command, Error, Format, Reply, ViewOptions, limits};
 use serde_json::{Map, Value, json};
 
 use lexer::Line;
@@ -22,40 +22,42 @@ use crate::{input, invalid, step};
 const FAILURE_VIEW_TOKENS: usize = 400;
 const FAILURE_VIEW_TIMEOUT: Duration = Duration::from_secs(5);
 
-struct Planned {
+struct PlannedStep {
     line: usize,
     name: String,
     step: Step,
     settings: Settings,
 }
 
-/// Gives the exit status. A step's failure has been printed by then; an error in the script itself has not.
+/// Returns the exit status. A failed step is printed here. An `Err`, for a script that does not parse, is left to the
+/// caller.
 pub fn run(script: &str, settings: &Settings, output: &mut dyn Output) -> Result<u8, Error> {
     input::check_size(script.len())?;
     let lexed = lexer::lex(script, &|name| std::env::var(name).ok())?;
     let redactor = Redactor::new(&lexed.variables);
     let plan = plan(&lexed.lines, settings).map_err(|error| redactor.error(error))?;
-    // A script that tidies up after itself is still run for the step before.
+    // The last step prints its full output. A trailing `close` does not count as the last.
     let result = plan.iter().rposition(|planned| !matches!(planned.step, Step::Send(Command::Close { .. })));
-    let mut report = Report { output, redactor, json: settings.json };
+    let mut printer = Printer { output, redactor, json: settings.json };
 
-    for (index, Planned { line, name, step, settings }) in plan.into_iter().enumerate() {
-        if report.output.cancelled() {
+    for (index, PlannedStep { line, name, step, settings }) in plan.into_iter().enumerate() {
+        if printer.output.cancelled() {
             return Ok(1);
         }
         let format = if result.is_none_or(|result| result == index) { Format::Text } else { Format::Digest };
         let on_page = matches!(step, Step::Send(_));
-        match step::perform(step, &settings, format, &mut |text| report.progress(text)) {
+        match step::perform(step, &settings, format, &mut |text| printer.progress(text)) {
             Ok(reply) => {
-                report.reply(line, &name, &reply, settings.json)?;
+                printer.reply(line, &name, &reply, settings.json)?;
                 if let Some(error) = reply.failure {
-                    return Ok(report.complain(line, &name, error).code.exit_status());
+                    return Ok(printer.print_error(line, &name, error).code.exit_status());
                 }
             }
             Err(error) => {
                 let status = error.code.exit_status();
-                let page = (on_page && status != 3).then(|| where_the_page_stands(settings)).flatten();
-                report.failure(line, &name, error, page)?;
+                let reachable = !matches!(error.code, Code::BrowserUnavailable | Code::DaemonUnavailable);
+                let page = (on_page && reachable).then(|| current_view(settings)).flatten();
+                printer.failure(line, &name, error, page)?;
                 return Ok(status);
             }
         }
@@ -63,7 +65,7 @@ pub fn run(script: &str, settings: &Settings, output: &mut dyn Output) -> Result
     Ok(0)
 }
 
-fn plan(lines: &[Line], settings: &Settings) -> Result<Vec<Planned>, Error> {
+fn plan(lines: &[Line], settings: &Settings) -> Result<Vec<PlannedStep>, Error> {
     if lines.is_empty() {
         return Err(invalid("the script has no commands; give one a line, as on the command line"));
     }
@@ -78,7 +80,7 @@ fn plan(lines: &[Line], settings: &Settings) -> Result<Vec<Planned>, Error> {
             Job::EvalStdin => return Err(invalid("`eval -` has no stdin in a script; put the JavaScript on the line")),
             _ => return Err(invalid(format!("`{}` cannot stand in a script; run it by itself", parsed.name))),
         };
-        Ok(Planned { line: line.number, name: parsed.name, step, settings: settings.for_step(parsed.flags)? })
+        Ok(PlannedStep { line: line.number, name: parsed.name, step, settings: settings.for_step(parsed.flags)? })
     };
     let locate = |line: &Line, error: Error| {
         let hint = if line.tight_comment { " (a word that starts with # is a comment unless quoted)" } else { "" };
@@ -87,21 +89,21 @@ fn plan(lines: &[Line], settings: &Settings) -> Result<Vec<Planned>, Error> {
     lines.iter().map(|line| plan_line(line).map_err(|error| locate(line, error))).collect()
 }
 
-fn where_the_page_stands(settings: Settings) -> Option<String> {
+fn current_view(settings: Settings) -> Option<String> {
     let view = ViewOptions { budget: Some(FAILURE_VIEW_TOKENS), ..ViewOptions::default() };
-    let look = Step::Send(Command::View { url: None, view, no_wait: true });
+    let snapshot = Step::Send(Command::View { url: None, view, no_wait: true });
     let settings = Settings { json: false, timeout: Some(FAILURE_VIEW_TIMEOUT), ..settings };
-    step::perform(look, &settings, Format::Text, &mut |_| {}).ok().map(|reply| reply.output)
+    step::perform(snapshot, &settings, Format::Text, &mut |_| {}).ok().map(|reply| reply.output)
 }
 
 /// Everything that a script prints passes through here, and so through the redactor.
-struct Report<'a> {
+struct Printer<'a> {
     output: &'a mut dyn Output,
     redactor: Redactor,
     json: bool,
 }
 
-impl Report<'_> {
+impl Printer<'_> {
     fn progress(&mut self, text: &str) {
         self.output.progress(&self.redactor.text(text));
     }
@@ -121,8 +123,8 @@ impl Report<'_> {
         })
     }
 
-    /// The line is named by its number and command alone: the rest may be a password.
-    fn complain(&mut self, line: usize, name: &str, error: Error) -> Error {
+    /// Names the line only by its number and command, since its arguments may hold a password.
+    fn print_error(&mut self, line: usize, name: &str, error: Error) -> Error {
         let mut error = self.redactor.error(error);
         error.message = format!("line {line} ({name}): {}", error.message);
         self.output.note(&error.to_string());
@@ -130,7 +132,7 @@ impl Report<'_> {
     }
 
     fn failure(&mut self, line: usize, name: &str, error: Error, page: Option<String>) -> Result<(), Error> {
-        let error = self.complain(line, name, error);
+        let error = self.print_error(line, name, error);
         let page = page.map(|view| self.redactor.text(&view));
         match page {
             _ if self.json => self.output.line(&step_object(line, name, false, json!({"error": error, "view": page}))),
@@ -140,7 +142,7 @@ impl Report<'_> {
     }
 }
 
-/// The command's own object, after the fields that say which step it was.
+/// The command's JSON object, with `line`, `command` and `ok` in front.
 fn step_object(line: usize, name: &str, ok: bool, result: Value) -> String {
     let mut object =
         Map::from_iter([("line".into(), line.into()), ("command".into(), name.into()), ("ok".into(), ok.into())]);

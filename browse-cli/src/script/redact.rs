@@ -1,14 +1,14 @@
-//! Puts `$NAME` wherever a variable's value would be printed, in the spellings that pages and our formats give it.
+//! Replaces a variable's value with `$NAME` in output, also where it is escaped for JSON, CSV, HTML or a URL.
 
 use browse_protocol::Error;
 use serde_json::Value;
 
-/// A shorter value is hidden only as a whole word, or `$N` = 1 would eat every number.
+/// A shorter value is redacted only as a whole word. Otherwise `$N` = 1 would match inside every number.
 const DISTINCTIVE_CHARS: usize = 5;
 /// From this length, a value is also hidden in another case, or when it was cut off with an ellipsis.
 const UNMISTAKABLE_CHARS: usize = 8;
-/// At how many places inside a run of white space a value may go on.
-const MOST_READINGS: usize = 64;
+/// How many positions inside a run of white space are tried as the point where the value continues.
+const MAX_CANDIDATES: usize = 64;
 const SHORT_ESCAPES: [(char, &str); 5] =
     [('\u{8}', "\\b"), ('\t', "\\t"), ('\n', "\\n"), ('\u{c}', "\\f"), ('\r', "\\r")];
 
@@ -46,7 +46,7 @@ impl Redactor {
         clean
     }
 
-    /// Works on the values, so that the result is still JSON with the same fields.
+    /// Redacts the parsed values, so that the result is still JSON with the same fields.
     pub fn json(&self, value: &mut Value) {
         match value {
             Value::String(text) => *text = self.text(text),
@@ -59,7 +59,7 @@ impl Redactor {
                     if key != "uid" || !field.is_number() {
                         self.json(&mut field);
                     }
-                    // A page's own data may have the secret as a key. Ours are short words.
+                    // Page data may have the secret as a key. Our own keys are lower-case words, and are left alone.
                     fields.insert(
                         if key.chars().all(|c| c.is_ascii_lowercase() || c == '_') { key } else { self.text(&key) },
                         field,
@@ -80,37 +80,37 @@ fn strip_secret<'a>(before: &str, text: &'a str, secret: &[char]) -> Option<&'a 
     if !text.starts_with(['\\', '%', '&']) && !same(text.chars().next()?, *secret.first()?, true) {
         return None;
     }
-    // `\\` may be one escaped character or two plain ones, so every reading is followed.
-    let mut readings = vec![text];
+    // `\\` may be one escaped character or two plain ones, so every possible match is tracked.
+    let mut candidates = vec![text];
     for (matched, wanted) in secret.iter().enumerate() {
         let any_case = secret.len() >= UNMISTAKABLE_CHARS;
-        let mut next: Vec<_> = readings.iter().flat_map(|rest| after_char(rest, *wanted, any_case)).collect();
+        let mut next: Vec<_> = candidates.iter().flat_map(|rest| after_char(rest, *wanted, any_case)).collect();
         if next.is_empty() {
-            return readings.into_iter().find(|rest| matched >= UNMISTAKABLE_CHARS && rest.starts_with('…'));
+            return candidates.into_iter().find(|rest| matched >= UNMISTAKABLE_CHARS && rest.starts_with('…'));
         }
         next.sort_unstable_by_key(|rest| rest.len());
         next.dedup_by_key(|rest| rest.len());
-        readings = next;
+        candidates = next;
     }
-    let rest = *readings.first()?;
+    let rest = *candidates.first()?;
     let in_word = before.ends_with(char::is_alphanumeric) || rest.starts_with(char::is_alphanumeric);
     let is_uid = before.ends_with('[') && rest.starts_with("] ") && secret.iter().all(char::is_ascii_digit);
     (secret.len() >= DISTINCTIVE_CHARS || !(in_word || is_uid)).then_some(rest)
 }
 
-/// What is left of `text` after each spelling of `wanted` that it starts with.
+/// The rest of `text` after each encoding of `wanted` that it starts with.
 fn after_char(text: &str, wanted: char, any_case: bool) -> Vec<&str> {
     if wanted != ' ' {
         return after_spellings(text, wanted, any_case);
     }
-    // The secret may go on with what looks like a space, such as `+`, so the run need not be taken whole.
+    // The secret may continue with a character that also encodes a space, such as `+`, so try each position in the run.
     let mut run = std::iter::successors(after_space(text), |rest| after_space(rest));
-    let mut readings: Vec<_> = run.by_ref().take(MOST_READINGS).collect();
-    readings.extend(run.last());
-    readings
+    let mut candidates: Vec<_> = run.by_ref().take(MAX_CANDIDATES).collect();
+    candidates.extend(run.last());
+    candidates
 }
 
-/// What is left of `text` after one white space of any kind, in any spelling.
+/// The rest of `text` after one white space character, in any encoding.
 fn after_space(text: &str) -> Option<&str> {
     if !text.starts_with(['\\', '%']) {
         return text.strip_prefix(|c: char| c.is_whitespace() || c == '+');

@@ -1,4 +1,4 @@
-//! Scripts as people save them, and secrets as pages repeat them.
+//! Tests of the lexer and the redactor.
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

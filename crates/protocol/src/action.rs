@@ -14,7 +14,7 @@ pub struct Act {
     /// `--in`: the container or the record that holds the target.
     pub within: Option<Target>,
     pub action: Action,
-    /// For the view that follows; its own `within` is unused.
+    /// Options for the view that follows the action. Its `within` is not used.
     pub view: ViewOptions,
     pub no_wait: bool,
     /// Click even though the same click has done nothing three times.

@@ -130,7 +130,7 @@ pub struct Extract {
     pub query: Option<String>,
     pub within: Option<Target>,
     pub format: RecordFormat,
-    /// Only these, in this order. Empty for all.
+    /// The columns to print, in order. Empty means all.
     pub columns: Vec<String>,
     pub urls: bool,
     pub next: Option<Target>,

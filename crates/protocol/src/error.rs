@@ -73,7 +73,7 @@ pub struct Error {
     pub code: Code,
     /// One line: `what happened; what to do next`.
     pub message: String,
-    /// Lines below it, such as candidates with their uids.
+    /// Further lines, such as candidates with their uids.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub details: Vec<String>,
 }

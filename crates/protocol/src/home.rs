@@ -37,7 +37,7 @@ impl Home {
         &self.root
     }
 
-    /// The one folder that is ours.
+    /// `browse/` under the root. Nothing else in the root belongs to us.
     pub fn dir(&self) -> &Path {
         &self.dir
     }
@@ -64,21 +64,26 @@ impl Home {
         self.dir.join("profile")
     }
 
-    /// What a daemon leaves for the next one: its browser, and each session's tabs and restrictions. It exists
-    /// only while there is something for `close` to end.
-    pub fn ledger(&self) -> PathBuf {
+    /// The launched browser, and each session's tabs and restrictions, saved for the next daemon. The file exists only
+    /// while there is a session or a browser to close.
+    pub fn sessions_file(&self) -> PathBuf {
         self.dir.join("sessions.json")
     }
 
-    /// Names the browser that we launched, which keeps it locked for as long as it runs.
-    pub fn browser_mark(&self) -> PathBuf {
+    /// The same as [`Self::sessions_file`].
+    pub fn ledger(&self) -> PathBuf {
+        self.sessions_file()
+    }
+
+    /// Holds the launched browser's pid, and is locked for as long as that browser runs.
+    pub fn browser_lock(&self) -> PathBuf {
         self.dir.join("browser.held")
     }
 
     /// In [`Self::dir`], unless that is too long for a socket address.
     pub fn socket(&self) -> PathBuf {
-        // Every spelling of one home must give one socket, as it gives one lock.
-        let dir = resolve(&self.dir);
+        // Paths that reach the same home through symlinks share one lock, so they must share one socket too.
+        let dir = canonicalize_existing(&self.dir);
         let socket = dir.join("daemon.sock");
         if socket.as_os_str().len() <= SOCKET_PATH_BYTES {
             return socket;
@@ -87,17 +92,20 @@ impl Home {
         format!("/tmp/browse-{}/{}.sock", rustix::process::geteuid().as_raw(), self.id()).into()
     }
 
-    /// A short name for this home, for the few things that must live outside it. The same in every release.
+    /// A hash of the home's path, to name the few files that live outside it. It must stay the same in every release.
     pub fn id(&self) -> String {
         let fnv1a = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
-        format!("{:016x}", resolve(&self.dir).as_os_str().as_bytes().iter().fold(0xcbf2_9ce4_8422_2325, fnv1a))
+        format!(
+            "{:016x}",
+            canonicalize_existing(&self.dir).as_os_str().as_bytes().iter().fold(0xcbf2_9ce4_8422_2325, fnv1a)
+        )
     }
 }
 
-/// Follows links in the part of `path` that exists.
-fn resolve(path: &Path) -> PathBuf {
+/// Resolves symlinks in the part of `path` that exists.
+fn canonicalize_existing(path: &Path) -> PathBuf {
     fs::canonicalize(path).unwrap_or_else(|_| match (path.parent(), path.file_name()) {
-        (Some(parent), Some(name)) => resolve(parent).join(name),
+        (Some(parent), Some(name)) => canonicalize_existing(parent).join(name),
         _ => path.to_owned(),
     })
 }

@@ -1,5 +1,6 @@
-//! The one vocabulary of `browse` and `browsed`: requests, replies, errors, their framing on the socket, and the
-//! paths and limits that both sides must agree on. The command line, `run` and `mcp` all build the same [`Request`].
+//! The types that `browse` and `browsed` share: requests, replies, errors and their framing on the socket, what each
+//! command may do, and the paths and limits that both sides must agree on. The command line, `run` and `mcp` all build
+//! the same [`Request`].
 
 mod action;
 mod command;
@@ -8,6 +9,7 @@ mod files;
 mod home;
 pub mod limits;
 mod options;
+mod outcome;
 pub mod policy;
 mod request;
 pub mod roles;
@@ -24,7 +26,10 @@ pub use error::{Code, Error};
 pub use files::{private_dir, write_atomically};
 pub use home::Home;
 pub use options::{BrowserOptions, Secret, SessionOptions, Viewport};
-pub use request::{Answer, Format, Reply, Request};
+pub use outcome::{
+    Activity, BrowserKind, BrowserStatus, Closed, DaemonOutcome, DaemonStatus, LaunchStatus, SessionStatus, TokenStats,
+};
+pub use request::{Answer, Format, Reply, Request, Response};
 pub use target::Target;
 pub use traits::{LoginUse, PageUse, Scope, Traits};
 pub use verb::{Argument, ElementKind, Pointer, Verb, VerbSpec};

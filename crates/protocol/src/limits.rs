@@ -11,9 +11,9 @@ pub const MAX_TIMEOUT: Duration = Duration::from_secs(3600);
 pub const CRAWL_TIMEOUT: Duration = Duration::from_secs(300);
 /// The daemon exits after this long without a command, unless `CAVEMAN_BROWSE_IDLE` says otherwise.
 pub const IDLE_EXIT: Duration = Duration::from_secs(3600);
-/// Getting a browser may take this long even under a shorter `--timeout`.
+/// Starting or connecting to a browser may take this long, even under a shorter `--timeout`.
 pub const MIN_START_TIMEOUT: Duration = Duration::from_secs(5);
-/// The daemon's log, and again the one older log that it keeps.
+/// The size at which the daemon's log is rotated. One older log is kept.
 pub const LOG_BYTES: usize = 512 * KIB;
 
 pub const URL_BYTES: usize = 64 * KIB;
@@ -44,7 +44,7 @@ pub const CRAWL_PAGES: usize = 100;
 pub const CRAWL_SCREENS: usize = 5000;
 pub const CRAWL_ROWS: usize = 100_000;
 
-/// Past this size on disk, the store evicts what was shown longest ago.
+/// Past this size on disk, the store evicts the least recently shown captures.
 pub const STORE_BYTES: usize = 1024 * MIB;
 
 pub const SCRIPT_STEPS: usize = 10_000;
@@ -53,5 +53,5 @@ pub const SESSION_NAME_BYTES: usize = 64;
 pub const VIEWPORT_PIXELS: usize = 10_000;
 /// One page of a recovery over MCP. Clients refuse results of some 25,000 tokens.
 pub const MCP_PAGE_BYTES: usize = 40 * KIB;
-/// Any other result over MCP; the rest is counted.
+/// Any other result over MCP. The bytes that are cut are counted in a note.
 pub const MCP_RESULT_BYTES: usize = MIB;

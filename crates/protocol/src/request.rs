@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BrowserOptions, Command, Error, SessionOptions, limits};
+use crate::{BrowserOptions, Command, DaemonOutcome, Error, SessionOptions, limits};
 
-/// Paths, variables and defaults are resolved by the client: the daemon's own are those of whoever started it.
+/// The client resolves paths, variables and defaults, since the daemon has the environment of whichever client started
+/// it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Request {
     pub session: String,
-    /// `--timeout`. Without it a command gets its default timeout, and waits less for a busy page.
+    /// `--timeout`. Without it a command gets its default timeout, and gives up sooner on a page that never settles.
     pub timeout_ms: Option<u64>,
     pub format: Format,
     pub browser: BrowserOptions,
@@ -32,7 +33,7 @@ pub enum Format {
     Text,
     /// One object on one line.
     Json,
-    /// For a step in the middle of a script: only answers, messages and surprises. Often empty.
+    /// For a step in the middle of a script: only data that was asked for, page messages and warnings. Often empty.
     Digest,
 }
 
@@ -40,9 +41,9 @@ pub enum Format {
 pub struct Reply {
     /// For stdout, without a final newline. Nothing is printed when it is empty.
     pub output: String,
-    /// For stderr, a line each: what the user must know, but which would spoil an output that programs read.
+    /// For stderr, one line each: notes that would corrupt an output that programs parse.
     pub notes: Vec<String>,
-    /// The command failed part way. `output` has what it had got by then, and as JSON it has this error too.
+    /// Set when the command failed part way. `output` holds the partial result, and in JSON this error too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<Error>,
 }
@@ -53,9 +54,28 @@ impl Reply {
     }
 }
 
-/// A request is answered by any number of `Progress` messages and then one `Done`.
+/// The result of a request that succeeded.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Response {
+    /// Rendered by a session, which alone can fit a view to its token budget.
+    Reply(Reply),
+    Daemon(DaemonOutcome),
+}
+
+/// A request is answered by any number of `Progress` messages and then one `Done` or `Outcome`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Answer {
     Progress(String),
     Done(Result<Reply, Error>),
+    Outcome(DaemonOutcome),
+}
+
+impl From<Result<Response, Error>> for Answer {
+    fn from(result: Result<Response, Error>) -> Self {
+        match result {
+            Ok(Response::Reply(reply)) => Self::Done(Ok(reply)),
+            Ok(Response::Daemon(outcome)) => Self::Outcome(outcome),
+            Err(error) => Self::Done(Err(error)),
+        }
+    }
 }

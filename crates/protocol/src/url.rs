@@ -1,4 +1,4 @@
-//! The URL policy: which addresses may be opened, and what people mean by the ones they type.
+//! The URL policy: which addresses may be opened, and how a typed address is completed.
 
 use std::net::Ipv4Addr;
 
@@ -9,14 +9,14 @@ use crate::{Code, Error, limits, text};
 /// Schemes that are never taken for a host, although `javascript:1` has the shape of `intranet:8080`.
 const SCHEMES: &str = "about blob brave chrome chrome-error chrome-extension chrome-search chrome-untrusted data \
     devtools edge file filesystem ftp http https intent javascript mailto sms tel vbscript view-source ws wss";
-/// Endings that are no top-level domain, so that `index.html` is a file.
+/// File extensions that are not top-level domains, so that `index.html` is treated as a file.
 const FILE_ENDINGS: &str = "browse csv htm html jpeg jpg js json mhtml pdf php png svg txt xhtml xml";
 /// Names under these have no public certificates.
 const PRIVATE_ENDINGS: &str = "internal lan local localdomain localhost test";
 
 /// Turns an address as typed into one that may be opened. Errors never repeat it, since it may hold a password.
 pub fn resolve(typed: &str) -> Result<String, Error> {
-    let address = as_browsers_read(typed);
+    let address = strip_ignored_chars(typed);
     let Some(scheme) = scheme_of(&address) else {
         check_length(&address, limits::URL_BYTES)?;
         return resolve_bare(&address);
@@ -32,7 +32,7 @@ pub fn resolve(typed: &str) -> Result<String, Error> {
             let page = typed.trim_matches(|c| c <= ' ').split_once(',').map_or("", |(_, page)| page);
             let header = address.split_once(',').map_or("", |(header, _)| header);
             let page = if header.to_ascii_lowercase().ends_with("base64") {
-                as_browsers_read(page)
+                strip_ignored_chars(page)
             } else {
                 page.replace('\n', "%0A").replace('\r', "%0D").replace('\t', "%09")
             };
@@ -46,13 +46,13 @@ pub fn resolve(typed: &str) -> Result<String, Error> {
 
 /// Whether a tab may stay at an address that the browser reports.
 pub fn is_allowed(address: &str) -> bool {
-    let address = as_browsers_read(address);
+    let address = strip_ignored_chars(address);
     matches!(scheme_of(&address).as_deref(), Some("http" | "https")) || is_blank(&address) || is_html_data(&address)
 }
 
-/// Whether a word is an address by its own scheme, allowed or not. `Total:` and `status:open` are not.
+/// Whether a word starts with a URL scheme, allowed or not. `Total:` and `status:open` do not.
 pub fn has_scheme(typed: &str) -> bool {
-    let address = as_browsers_read(typed);
+    let address = strip_ignored_chars(typed);
     let (Some(scheme), Some((_, rest))) = (scheme_of(&address), address.split_once(':')) else { return false };
     rest.starts_with("//") || (listed(SCHEMES, &scheme) && rest.starts_with(|c: char| !c.is_whitespace()))
 }
@@ -110,6 +110,15 @@ impl HostPattern {
         (!host.contains('*')).then_some(Self { subdomains, host, port })
     }
 
+    /// A regular expression for the `host:port` strings that this covers, for page scripts to apply.
+    pub fn to_regex(&self) -> String {
+        let escape =
+            |c: char| if c.is_ascii_alphanumeric() { c.to_string() } else { format!("\\x{:02x}", u32::from(c)) };
+        let host: String = self.host.chars().map(escape).collect();
+        let port = self.port.map_or_else(|| r"\d+".into(), |port| port.to_string());
+        format!(r"^{}{host}\.*:{port}$", if self.subdomains { r"(.*\.)?" } else { "" })
+    }
+
     /// Whether this allows all that `other` does.
     pub fn covers(&self, other: &Self) -> bool {
         let host_fits = match other.host.strip_suffix(&self.host) {
@@ -121,8 +130,8 @@ impl HostPattern {
     }
 }
 
-/// Browsers ignore these characters, so `java\nscript:` is a scheme to them.
-fn as_browsers_read(typed: &str) -> String {
+/// Browsers ignore these characters, so they read `java\nscript:` as a scheme.
+fn strip_ignored_chars(typed: &str) -> String {
     typed.trim_matches(|c: char| c <= ' ' || c.is_whitespace() || c == '\u{feff}').replace(['\t', '\n', '\r'], "")
 }
 

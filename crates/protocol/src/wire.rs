@@ -16,7 +16,7 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hello {
     pub version: String,
-    /// From a new daemon, with no request after it: finish, and leave the browser and the sessions to me.
+    /// Sent by a new daemon, with no request after it, to ask this one to exit and leave its browser and sessions.
     #[serde(default)]
     pub take_over: bool,
 }
@@ -25,11 +25,11 @@ pub struct Hello {
 pub struct Welcome {
     pub version: String,
     pub pid: u32,
-    /// False when the daemon is of another version, has been replaced on disk, or is on its way out.
+    /// False when the daemon is of another version, has been replaced on disk, or is shutting down.
     pub accepted: bool,
 }
 
-/// The one line that a new daemon writes to its stdout: a daemon now serves this home, or why none does.
+/// The line that a new daemon writes to stdout: `Ok` if some daemon now serves this home, or why none can.
 pub type Ready = Result<(), Error>;
 
 /// Appends one frame to `out`.

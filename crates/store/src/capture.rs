@@ -1,4 +1,4 @@
-//! Storing what a view was made of, and getting it back.
+//! Storing a capture, and reading it back.
 
 use browse_protocol::{Code, Error};
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
@@ -7,14 +7,14 @@ use crate::fault::Fault;
 use crate::handle::{self, Digest};
 use crate::records::{self, Blob, Part};
 use crate::repair::Rebuild;
-use crate::{Store, upkeep};
+use crate::{Store, prune};
 
 pub(crate) const TREE: &str = "tree";
 const FACTS: &str = "facts";
 /// The address and title only label a capture in listings, and a `data:` address can be a whole page.
 const LABEL_CHARS: usize = 500;
 
-/// All that one view is made of.
+/// The raw data behind one view.
 #[derive(Debug, Clone, Copy)]
 pub struct Capture<'a> {
     pub url: &'a str,
@@ -39,7 +39,7 @@ struct RawPart<'a> {
 }
 
 impl Store {
-    /// Commits the capture and gives its handle. A damaged store is set aside and rebuilt on the way.
+    /// Commits the capture and returns its handle. If the store is damaged, it is first set aside and rebuilt.
     pub fn put(&self, capture: &Capture<'_>) -> Result<String, Error> {
         let trees = capture.trees.iter().zip(0..).map(|(bytes, number)| (TREE, number, *bytes));
         let parts: Vec<_> = trees
@@ -47,13 +47,13 @@ impl Store {
             .map(|(kind, number, bytes)| RawPart { kind, number, bytes, sha256: handle::digest(bytes) })
             .collect();
         let mut outcome = self.try_put(capture, &parts);
-        // Some damage, as to a column's name, shows only to a writer.
+        // Some damage, such as a corrupt column name, passes the integrity check and only fails a write.
         for when in [Rebuild::IfDamaged, Rebuild::Always] {
             if matches!(outcome, Err(Fault::Damaged(_))) {
                 outcome = self.rebuild(when).and_then(|_| self.try_put(capture, &parts));
             }
         }
-        self.explain(outcome)
+        self.user_error(outcome)
     }
 
     fn try_put(&self, capture: &Capture<'_>, raw: &[RawPart<'_>]) -> Result<String, Fault> {
@@ -61,40 +61,40 @@ impl Store {
         let known = self.file.with_created(|connection| {
             let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let handle = records::handle_for(&transaction, &digest)?;
-            let known = if refresh(&transaction, &handle)? {
-                Known::Whole(handle)
+            let known = if mark_used(&transaction, &handle)? {
+                AlreadyStored::Whole(handle)
             } else {
                 let stored = |part: &RawPart<'_>| {
                     Blob::find(&transaction, &part.sha256)?.map(|id| Blob::read(&transaction, id)).transpose()
                 };
-                Known::Blobs(raw.iter().map(stored).collect::<Result<_, _>>()?)
+                AlreadyStored::Blobs(raw.iter().map(stored).collect::<Result<_, _>>()?)
             };
             transaction.commit()?;
             Ok(known)
         })?;
         let blobs = match known {
-            Known::Whole(handle) => return Ok(handle),
-            Known::Blobs(blobs) => blobs,
+            AlreadyStored::Whole(handle) => return Ok(handle),
+            AlreadyStored::Blobs(blobs) => blobs,
         };
 
         // No lock is held while compressing, so that a huge page delays no other session.
         let mut parts = Vec::new();
         for (part, stored) in raw.iter().zip(blobs) {
-            let blob = stored.map_or_else(|| Blob::pack(part.bytes, part.sha256), Ok)?;
+            let blob = stored.map_or_else(|| Blob::compress(part.bytes, part.sha256), Ok)?;
             parts.push(Part { kind: part.kind.to_owned(), number: part.number, blob });
         }
         self.file.with_created(|connection| {
             let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let handle = records::handle_for(&transaction, &digest)?;
-            if !refresh(&transaction, &handle)? {
+            if !mark_used(&transaction, &handle)? {
                 records::insert(&transaction, &handle, &label(capture.url), &label(capture.title), &parts)?;
             }
-            let evicted = upkeep::evict(&transaction, self.max_bytes, &handle)?;
-            // A damaged page can accept a row that it will not give back.
+            let evicted = prune::evict(&transaction, self.max_bytes, &handle)?;
+            // Read it back: a corrupt database page can accept a row and then fail to return it.
             records::read_parts(&transaction, &handle)?.ok_or_else(|| Fault::damaged("a new row cannot be found"))?;
             transaction.commit()?;
             if evicted > 0 {
-                upkeep::empty_log(connection)?;
+                prune::truncate_wal(connection)?;
             }
             Ok(handle)
         })
@@ -111,12 +111,12 @@ impl Store {
             let retired: Option<String> = transaction.query_row(sql, [handle], |row| row.get(0)).optional()?;
             Ok((None, retired))
         });
-        let (parts, retired) = self.explain(found)?.unwrap_or_default();
+        let (parts, retired) = self.user_error(found)?.unwrap_or_default();
         let mut stored = Stored::default();
-        for part in parts.ok_or_else(|| absent(handle, retired.as_deref()))? {
+        for part in parts.ok_or_else(|| missing_handle_error(handle, retired.as_deref()))? {
             match part.kind.as_str() {
-                TREE => stored.trees.push(self.explain(part.blob.unpack())?),
-                FACTS => stored.facts = self.explain(part.blob.unpack())?,
+                TREE => stored.trees.push(self.user_error(part.blob.decompress())?),
+                FACTS => stored.facts = self.user_error(part.blob.decompress())?,
                 _ => {}
             }
         }
@@ -127,24 +127,24 @@ impl Store {
     pub fn touch(&self, handle: &str) -> Result<bool, Error> {
         let touched = self.file.with(|connection| {
             let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let present = refresh(&transaction, handle)?;
+            let present = mark_used(&transaction, handle)?;
             transaction.commit()?;
             Ok(present)
         });
         match touched {
             Err(Fault::Damaged(_)) => Ok(false),
-            touched => Ok(self.explain(touched)?.unwrap_or(false)),
+            touched => Ok(self.user_error(touched)?.unwrap_or(false)),
         }
     }
 }
 
 /// How much of a capture the store has already.
-enum Known {
+enum AlreadyStored {
     Whole(String),
     Blobs(Vec<Option<Blob>>),
 }
 
-fn refresh(connection: &Connection, handle: &str) -> Result<bool, Fault> {
+fn mark_used(connection: &Connection, handle: &str) -> Result<bool, Fault> {
     if records::read_parts(connection, handle)?.is_none() {
         return Ok(false);
     }
@@ -155,10 +155,10 @@ fn refresh(connection: &Connection, handle: &str) -> Result<bool, Fault> {
 }
 
 fn label(text: &str) -> String {
-    text.chars().take(LABEL_CHARS).collect()
+    browse_protocol::text::head(text, LABEL_CHARS).0.to_owned()
 }
 
-fn absent(handle: &str, retired: Option<&str>) -> Error {
+fn missing_handle_error(handle: &str, retired: Option<&str>) -> Error {
     let handle: String = handle.escape_debug().take(48).collect();
     let (code, what) = match retired {
         Some("pruned") => (Code::HandlePruned, "was pruned from the store; view the page again for a new handle"),

@@ -1,4 +1,4 @@
-//! What can go wrong with the file, and what users are told about it.
+//! Store failures, and their error messages.
 
 use std::io;
 use std::path::Path;

@@ -16,22 +16,22 @@ const FORMAT: i64 = 1;
 pub(crate) const SCHEMA: &str = include_str!("schema.sql");
 /// "CCRB", in the file's header.
 const APPLICATION_ID: i64 = 0x4343_5242;
-const PATIENCE: Duration = Duration::from_secs(10);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(crate) struct StoreFile {
     path: PathBuf,
     /// Kept open, because closing the last connection costs a checkpoint and two syncs.
-    open: Mutex<Option<Open>>,
+    open: Mutex<Option<OpenConnection>>,
 }
 
-struct Open {
+struct OpenConnection {
     connection: Connection,
-    stamp: Stamp,
+    stamp: FileStamp,
 }
 
 /// Changes when the file is replaced, or written by anyone.
 #[derive(PartialEq)]
-struct Stamp {
+struct FileStamp {
     inode: (u64, u64),
     length: u64,
     changed: (i64, i64),
@@ -46,34 +46,34 @@ impl StoreFile {
         &self.path
     }
 
-    /// Runs `work` on the store, or gives `None` when there is none yet.
+    /// Runs `work` on the store. Returns `None` if the store does not exist yet.
     pub(crate) fn with<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T, Fault>) -> Result<Option<T>, Fault> {
-        let mut slot = self.slot();
+        let mut cached = self.cached();
         let _folder = self.lock_folder(File::try_lock_shared)?;
-        let stamp = Stamp::of(&self.path)?;
-        if slot.as_ref().map(|open| &open.stamp) != stamp.as_ref() {
-            abandon(&mut slot);
+        let stamp = FileStamp::of(&self.path)?;
+        if cached.as_ref().map(|open| &open.stamp) != stamp.as_ref() {
+            close_without_checkpoint(&mut cached);
         }
         let Some(stamp) = stamp else { return Ok(None) };
-        let mut open = match slot.take() {
+        let mut open = match cached.take() {
             Some(open) => open,
-            None => Open { connection: connect(&self.path)?, stamp },
+            None => OpenConnection { connection: connect(&self.path)?, stamp },
         };
         let outcome = match has_tables(&open.connection) {
             Ok(true) => work(&mut open.connection).map(Some),
             Ok(false) => return Ok(None),
             Err(fault) => Err(fault),
         };
-        // Our own writes are no reason to connect again. Another file under the same name is.
-        if let Ok(Some(stamp)) = Stamp::of(&self.path)
+        // Update the stamp, so that our own writes do not cause a reconnect. A replaced file still must.
+        if let Ok(Some(stamp)) = FileStamp::of(&self.path)
             && stamp.inode == open.stamp.inode
         {
             open.stamp = stamp;
         }
         if outcome.is_ok() {
-            *slot = Some(open);
-        } else if length_of(&beside(&self.path, "-wal")) > 0 {
-            abandon(&mut Some(open));
+            *cached = Some(open);
+        } else if length_of(&with_suffix(&self.path, "-wal")) > 0 {
+            close_without_checkpoint(&mut Some(open));
         }
         outcome
     }
@@ -89,26 +89,26 @@ impl StoreFile {
         if let Some(folder) = self.path.parent() {
             DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
         }
-        self.alone(create)?;
+        self.with_exclusive_lock(create)?;
         self.with(work)?.ok_or_else(|| Fault::Other("it was removed while being created".into()))
     }
 
     /// Runs `work` on the path while no other thread or process of ours uses the store.
-    pub(crate) fn alone<T>(&self, work: impl FnOnce(&Path) -> Result<T, Fault>) -> Result<T, Fault> {
-        let mut slot = self.slot();
+    pub(crate) fn with_exclusive_lock<T>(&self, work: impl FnOnce(&Path) -> Result<T, Fault>) -> Result<T, Fault> {
+        let mut cached = self.cached();
         let _folder = self.lock_folder(File::try_lock)?;
-        abandon(&mut slot);
+        close_without_checkpoint(&mut cached);
         work(&self.path)
     }
 
-    fn slot(&self) -> MutexGuard<'_, Option<Open>> {
+    fn cached(&self) -> MutexGuard<'_, Option<OpenConnection>> {
         self.open.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// SQLite's locks follow the file, so they cannot guard its being renamed. A lock on the folder does.
+    /// SQLite's locks are on the inode, so they do not protect against a rename. A lock on the folder does.
     fn lock_folder(&self, try_lock: fn(&File) -> Result<(), TryLockError>) -> Result<Option<File>, Fault> {
         let Some(Ok(folder)) = self.path.parent().map(File::open) else { return Ok(None) };
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + LOCK_TIMEOUT;
         // Any other failure means a file system without such locks, where the store should still work.
         while let Err(TryLockError::WouldBlock) = try_lock(&folder) {
             if Instant::now() > deadline {
@@ -120,7 +120,7 @@ impl StoreFile {
     }
 }
 
-impl Stamp {
+impl FileStamp {
     fn of(path: &Path) -> Result<Option<Self>, Fault> {
         match fs::metadata(path) {
             Ok(file) => Ok(Some(Self {
@@ -135,18 +135,18 @@ impl Stamp {
 }
 
 /// Closes without the usual checkpoint, which would write to a file that is damaged, newer, or no longer ours.
-fn abandon(slot: &mut Option<Open>) {
-    if let Some(open) = slot.take() {
-        keep_log(&open.connection);
+fn close_without_checkpoint(cached: &mut Option<OpenConnection>) {
+    if let Some(open) = cached.take() {
+        skip_checkpoint_on_close(&open.connection);
     }
 }
 
-pub(crate) fn keep_log(connection: &Connection) {
+pub(crate) fn skip_checkpoint_on_close(connection: &Connection) {
     // This fails only for an option that SQLite does not know.
     let _ = connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true);
 }
 
-pub(crate) fn beside(path: &Path, suffix: &str) -> PathBuf {
+pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(suffix);
     name.into()
@@ -158,27 +158,28 @@ pub(crate) fn length_of(path: &Path) -> u64 {
 
 pub(crate) fn connect(path: &Path) -> Result<Connection, Fault> {
     let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-    connection.busy_timeout(PATIENCE)?;
+    connection.busy_timeout(LOCK_TIMEOUT)?;
     // Auto-vacuum cuts freed pages off the file, so only rows need zeroing. Zeroing the pages too would put them all in
     // the log, and pruning would need as much room as it frees.
     let settings = "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST; PRAGMA journal_size_limit = 8388608";
     match connection.execute_batch(settings).map_err(Fault::from) {
         Ok(()) => Ok(connection),
-        // Even a reader needs a `-shm` file. Where none can be made, a store with no log can still be read as it is.
-        Err(Fault::Unwritable | Fault::Full | Fault::Other(_)) if length_of(&beside(path, "-wal")) == 0 => {
+        // Even a reader needs a `-shm` file. If it cannot be created, a store with an empty WAL can still be read as
+        // immutable.
+        Err(Fault::Unwritable | Fault::Full | Fault::Other(_)) if length_of(&with_suffix(path, "-wal")) == 0 => {
             let escaped: String =
                 path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
             let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
             Ok(Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags)?)
         }
         Err(fault) => {
-            keep_log(&connection);
+            skip_checkpoint_on_close(&connection);
             Err(fault)
         }
     }
 }
 
-/// False for an empty database, as a creation that was cut short leaves.
+/// False for an empty database, such as an interrupted creation leaves.
 pub(crate) fn has_tables(connection: &Connection) -> Result<bool, Fault> {
     let number = |sql| connection.query_row(sql, [], |row| row.get::<_, i64>(0));
     match (number("PRAGMA application_id")?, number("PRAGMA user_version")?) {
@@ -192,9 +193,9 @@ pub(crate) fn has_tables(connection: &Connection) -> Result<bool, Fault> {
 pub(crate) fn create(path: &Path) -> Result<(), Fault> {
     match File::options().write(true).create_new(true).mode(0o600).open(path) {
         Ok(_) => {
-            // These would belong to a deleted file.
-            let _ = fs::remove_file(beside(path, "-wal"));
-            let _ = fs::remove_file(beside(path, "-shm"));
+            // Any WAL or shared-memory file is left over from a deleted store.
+            let _ = fs::remove_file(with_suffix(path, "-wal"));
+            let _ = fs::remove_file(with_suffix(path, "-shm"));
         }
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
         Err(error) => return Err(error.into()),
@@ -205,7 +206,7 @@ pub(crate) fn create(path: &Path) -> Result<(), Fault> {
     }
     // SQLite gives its other files the mode of this one.
     fs::set_permissions(path, Permissions::from_mode(0o600))?;
-    // An empty store has nothing to lose, and the first command should not wait for the disk.
+    // Skip fsync: an empty store has no data to lose, and the first command should not wait for the disk.
     connection.execute_batch("PRAGMA synchronous = OFF; PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL")?;
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     transaction.execute_batch(SCHEMA)?;

@@ -20,7 +20,7 @@ pub(crate) fn capture_digest<'a>(parts: impl Iterator<Item = (&'a str, u32, &'a 
     list.finalize().into()
 }
 
-/// The handles that this content may have, shortest first. Digits come in threes, which is one token.
+/// The possible handles for this content, shortest first. They grow by three digits, which is one token.
 pub(crate) fn candidates(digest: &Digest) -> impl Iterator<Item = String> {
     let number = digest.iter().take(16).fold(0_u128, |number, byte| number << 8 | u128::from(*byte));
     let digits = format!("{:036}", number % 10_u128.pow(36));

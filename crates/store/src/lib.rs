@@ -5,19 +5,21 @@ mod capture;
 mod fault;
 mod file;
 mod handle;
+mod list;
+mod prune;
 mod records;
 mod repair;
 mod stats;
-mod upkeep;
 
 use std::path::{Path, PathBuf};
 
 use browse_protocol::{Error, limits};
 
 pub use capture::{Capture, Stored};
+pub use list::{Entry, Listing};
+pub use prune::{Prune, Pruned};
 pub use repair::{Health, Repair};
 pub use stats::Stats;
-pub use upkeep::{Entry, Listing, Prune, Pruned};
 
 pub struct Store {
     file: file::StoreFile,
@@ -37,7 +39,7 @@ impl Store {
         Self { max_bytes, ..self }
     }
 
-    fn explain<T>(&self, outcome: Result<T, fault::Fault>) -> Result<T, Error> {
+    fn user_error<T>(&self, outcome: Result<T, fault::Fault>) -> Result<T, Error> {
         outcome.map_err(|fault| fault.into_error(self.file.path()))
     }
 }

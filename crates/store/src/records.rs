@@ -24,7 +24,7 @@ pub(crate) struct Part {
 }
 
 impl Blob {
-    pub(crate) fn pack(bytes: &[u8], sha256: Digest) -> Result<Self, Fault> {
+    pub(crate) fn compress(bytes: &[u8], sha256: Digest) -> Result<Self, Fault> {
         // Unlike `bulk::compress`, a stream does not reserve the input's size for its output.
         let mut encoder = zstd::Encoder::new(Vec::new(), ZSTD_LEVEL)?;
         encoder.set_pledged_src_size(Some(bytes.len() as u64))?;
@@ -32,7 +32,7 @@ impl Blob {
         Ok(Self { sha256, size: bytes.len() as i64, zstd: encoder.finish()? })
     }
 
-    pub(crate) fn unpack(&self) -> Result<Vec<u8>, Fault> {
+    pub(crate) fn decompress(&self) -> Result<Vec<u8>, Fault> {
         let size = u64::try_from(self.size).unwrap_or(0);
         let mut bytes = Vec::with_capacity(size.min(browse_protocol::limits::TREE_BYTES as u64) as usize);
         let read = zstd::Decoder::with_buffer(&self.zstd[..])?.take(size).read_to_end(&mut bytes);
@@ -72,7 +72,7 @@ impl Blob {
     }
 }
 
-/// All parts under a handle, by kind and number, once they are seen to be the ones that the handle was made from.
+/// The parts under a handle, ordered by kind and number, after checking that their hashes produce that handle.
 pub(crate) fn read_parts(connection: &Connection, handle: &str) -> Result<Option<Vec<Part>>, Fault> {
     let mut select = connection.prepare_cached("SELECT sha256 FROM captures WHERE handle = ?")?;
     let Some(expected) = select.query_row([handle], |row| row.get::<_, Digest>(0)).optional()? else { return Ok(None) };

@@ -9,17 +9,17 @@ use rusqlite::{Connection, params};
 
 use crate::Store;
 use crate::fault::Fault;
-use crate::file::{self, beside};
+use crate::file::{self, with_suffix};
 use crate::handle::Digest;
 use crate::records::{self, now_ms};
 
-const ASIDE: &str = ".damaged-";
+const DAMAGED_SUFFIX: &str = ".damaged-";
 
 #[derive(Debug, Clone, PartialEq, Eq, Default)]
 pub struct Health {
     /// Captures whose every byte matches its hash.
     pub intact: u64,
-    /// Empty for a sound store.
+    /// Empty if the store is undamaged.
     pub problems: Vec<String>,
 }
 
@@ -33,7 +33,7 @@ pub struct Repair {
 
 #[derive(PartialEq)]
 pub(crate) enum Rebuild {
-    /// Looks again first, since another process may have mended the same damage.
+    /// Checks again first, since another process may have repaired the same damage.
     IfDamaged,
     Always,
 }
@@ -41,21 +41,21 @@ pub(crate) enum Rebuild {
 impl Store {
     /// Checks the file's structure and every capture's hashes. Changes nothing.
     pub fn verify(&self) -> Result<Health, Error> {
-        let health = match self.file.with(|connection| examine(connection, true)) {
+        let health = match self.file.with(|connection| check_integrity(connection, true)) {
             Err(Fault::Damaged(cause)) => Ok(Some(Health { intact: 0, problems: vec![cause] })),
             health => health,
         };
-        Ok(self.explain(health)?.unwrap_or_default())
+        Ok(self.user_error(health)?.unwrap_or_default())
     }
 
     /// Sets a damaged file aside, and starts a new one with all that can be saved. `None` if there is no damage.
     pub fn repair(&self) -> Result<Option<Repair>, Error> {
-        self.explain(self.rebuild(Rebuild::IfDamaged))
+        self.user_error(self.rebuild(Rebuild::IfDamaged))
     }
 
-    /// Damaged files that were set aside. Nothing deletes them but their owner.
+    /// Damaged files that were set aside. We never delete them.
     pub fn set_aside(&self) -> Vec<PathBuf> {
-        let prefix = beside(self.file.path(), ASIDE).to_string_lossy().into_owned();
+        let prefix = with_suffix(self.file.path(), DAMAGED_SUFFIX).to_string_lossy().into_owned();
         let folder = self.file.path().parent().and_then(|folder| fs::read_dir(folder).ok());
         let paths = folder.into_iter().flatten().flatten().map(|entry| entry.path());
         let is_aside = |path: &PathBuf| {
@@ -65,7 +65,7 @@ impl Store {
     }
 
     pub(crate) fn rebuild(&self, when: Rebuild) -> Result<Option<Repair>, Fault> {
-        self.file.alone(|path| {
+        self.file.with_exclusive_lock(|path| {
             if !path.exists() || (when == Rebuild::IfDamaged && !is_damaged(path)?) {
                 return Ok(None);
             }
@@ -77,15 +77,15 @@ impl Store {
     }
 }
 
-fn inspect(path: &Path) -> Result<Connection, Fault> {
+fn open_for_inspection(path: &Path) -> Result<Connection, Fault> {
     let connection = file::connect(path)?;
-    file::keep_log(&connection);
+    file::skip_checkpoint_on_close(&connection);
     Ok(connection)
 }
 
 fn is_damaged(path: &Path) -> Result<bool, Fault> {
-    let problems = inspect(path).and_then(|mut connection| {
-        Ok(file::has_tables(&connection)? && !examine(&mut connection, false)?.problems.is_empty())
+    let problems = open_for_inspection(path).and_then(|mut connection| {
+        Ok(file::has_tables(&connection)? && !check_integrity(&mut connection, false)?.problems.is_empty())
     });
     match problems {
         Err(Fault::Damaged(_)) => Ok(true),
@@ -94,14 +94,14 @@ fn is_damaged(path: &Path) -> Result<bool, Fault> {
 }
 
 /// Without `decompress`, only the compressed bytes are checked, which is some thirty times quicker.
-fn examine(connection: &mut Connection, decompress: bool) -> Result<Health, Fault> {
+fn check_integrity(connection: &mut Connection, decompress: bool) -> Result<Health, Fault> {
     let transaction = connection.transaction()?;
     let mut health = Health::default();
     let structure: String = transaction.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
     if structure != "ok" {
         health.problems.push(structure.lines().next_back().unwrap_or_default().to_owned());
     }
-    // The tables' definitions are text in the file, which SQLite's own check trusts.
+    // `integrity_check` trusts the schema text in the file, so compare that too.
     let mut definitions = transaction.prepare("SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL")?;
     let definitions = definitions.query_map([], |row| row.get(0))?.collect::<Result<Vec<String>, _>>()?;
     let mut expected = file::SCHEMA.split(";\n").filter_map(|statement| statement.get(statement.find("CREATE ")?..));
@@ -113,7 +113,7 @@ fn examine(connection: &mut Connection, decompress: bool) -> Result<Health, Faul
         let handle = handle?;
         let checked = records::read_parts(&transaction, &handle).and_then(|parts| {
             let parts = parts.ok_or_else(|| Fault::damaged("missing from the index"))?;
-            parts.iter().filter(|_| decompress).try_for_each(|part| part.blob.unpack().map(drop))
+            parts.iter().filter(|_| decompress).try_for_each(|part| part.blob.decompress().map(drop))
         });
         match checked {
             Ok(()) => health.intact += 1,
@@ -126,12 +126,12 @@ fn examine(connection: &mut Connection, decompress: bool) -> Result<Health, Faul
 
 fn move_aside(path: &Path) -> Result<PathBuf, Fault> {
     let mut time = now_ms();
-    while beside(path, &format!("{ASIDE}{time}")).exists() {
+    while with_suffix(path, &format!("{DAMAGED_SUFFIX}{time}")).exists() {
         time += 1;
     }
-    let aside = beside(path, &format!("{ASIDE}{time}"));
+    let aside = with_suffix(path, &format!("{DAMAGED_SUFFIX}{time}"));
     for suffix in ["-wal", "-shm", ""] {
-        match fs::rename(beside(path, suffix), beside(&aside, suffix)) {
+        match fs::rename(with_suffix(path, suffix), with_suffix(&aside, suffix)) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error.into()),
             _ => {}
         }
@@ -139,18 +139,19 @@ fn move_aside(path: &Path) -> Result<PathBuf, Fault> {
     Ok(aside)
 }
 
-/// Reading the old file may fail at any row. That ends the reading; only a failure to write is an error.
+/// Copies the intact captures into the new store. Unreadable rows are skipped; only a failed write is an error.
 fn salvage(damaged: &Path, new: &mut Connection) -> Result<u64, Fault> {
-    let Ok(old) = inspect(damaged) else { return Ok(0) };
+    let Ok(old) = open_for_inspection(damaged) else { return Ok(0) };
     let new = new.transaction()?;
     let retire = "INSERT OR IGNORE INTO retired VALUES (?, ?, ?)";
-    let retired =
-        readable(&old, "SELECT handle, sha256, reason FROM retired", |row| <(String, Digest, String)>::try_from(row));
+    let retired = readable_rows(&old, "SELECT handle, sha256, reason FROM retired", |row| {
+        <(String, Digest, String)>::try_from(row)
+    });
     for (handle, sha256, reason) in retired {
         new.execute(retire, params![handle, sha256, reason])?;
     }
     let sql = "SELECT handle, sha256, url, title, used_ms, views, tokens_shown FROM captures";
-    let captures = readable(&old, sql, |row| <(String, Digest, String, String, i64, i64, i64)>::try_from(row));
+    let captures = readable_rows(&old, sql, |row| <(String, Digest, String, String, i64, i64, i64)>::try_from(row));
     let mut kept = 0;
     for (handle, sha256, url, title, used_ms, views, tokens_shown) in captures {
         if records::read_parts(&new, &handle)?.is_some() {
@@ -169,7 +170,7 @@ fn salvage(damaged: &Path, new: &mut Connection) -> Result<u64, Fault> {
     Ok(kept)
 }
 
-fn readable<T>(connection: &Connection, sql: &str, read: fn(&rusqlite::Row<'_>) -> rusqlite::Result<T>) -> Vec<T> {
+fn readable_rows<T>(connection: &Connection, sql: &str, read: fn(&rusqlite::Row<'_>) -> rusqlite::Result<T>) -> Vec<T> {
     let Ok(mut select) = connection.prepare(sql) else { return Vec::new() };
     select.query_map([], read).map(|rows| rows.flatten().collect()).unwrap_or_default()
 }

@@ -29,7 +29,7 @@ impl Store {
 
     /// `count` is called once for each tree that was shown and has not been counted before.
     pub fn stats(&self, count: &dyn Fn(&[u8]) -> usize) -> Result<Stats, Error> {
-        self.explain(self.count_trees(count).and_then(|()| self.totals()))
+        self.user_error(self.count_trees(count).and_then(|()| self.totals()))
     }
 
     fn count_trees(&self, count: &dyn Fn(&[u8]) -> usize) -> Result<(), Fault> {
@@ -45,7 +45,7 @@ impl Store {
             })?;
             // It may have been pruned meanwhile: no lock is held while counting.
             let Some(blob) = blob.flatten() else { continue };
-            let tokens = count(&blob.unpack()?) as i64;
+            let tokens = count(&blob.decompress()?) as i64;
             let remember = "INSERT OR REPLACE INTO token_counts SELECT id, ? FROM blobs WHERE sha256 = ?";
             self.file.with(|connection| Ok(connection.execute(remember, params![tokens, sha256])?))?;
         }

@@ -1,4 +1,4 @@
-//! The store through its public functions, with the faults that files meet.
+//! Tests of the store's public API, including damaged files and full disks.
 
 use std::cell::Cell;
 use std::fs;
@@ -45,7 +45,7 @@ fn put(store: &Store, tree: &[u8]) -> String {
     store.put(&Capture { url: "http://shop.test/", title: "Private title", trees: &[tree], facts: b"{}" }).unwrap()
 }
 
-/// Bytes that do not compress, and so stand in the file as they are.
+/// Incompressible bytes, which appear unchanged in the file.
 fn noise(seed: u64, length: usize) -> Vec<u8> {
     let mut state = seed;
     let mut next = || {
@@ -253,7 +253,7 @@ fn raw_tokens_are_counted_once_and_weighed_by_views() {
     assert_eq!((store.stats(&count).unwrap(), store.stats(&count).unwrap(), calls.get()), (expected, expected, 1));
 }
 
-/// Never make a fixture again: it stands for the stores that users already have. A new format adds one.
+/// Never regenerate a fixture: it represents the stores that users already have. A new format adds a new one.
 #[test]
 fn a_store_of_format_1_opens() {
     let folder = Folder::new();

@@ -1,4 +1,4 @@
-//! `browse doctor`: checks each thing that a command depends on, and gives the mend for what is wrong.
+//! `browse doctor`: checks everything that a command depends on, and says how to fix what is wrong.
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -9,32 +9,32 @@ use browse_cdp::{Address, Endpoint, Launch, Process, default_profile, find_brows
 use browse_protocol::wire::VERSION;
 use browse_protocol::{BrowserOptions, Code, Error, Home, limits, private_dir};
 use browse_store::Store;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::client::{self, Greeting};
 
-/// What was found, or what is wrong and how to mend it.
-type Finding = Result<String, String>;
+/// `Ok` says what was found. `Err` says what is wrong and how to fix it.
+pub type Finding = Result<String, String>;
 
-/// The report, and whether all is well.
-pub fn run(home: &Home, browser: &BrowserOptions, json: bool) -> (String, bool) {
+pub struct Diagnosis {
+    /// Each check's name and finding.
+    pub checks: Vec<(&'static str, Finding)>,
+}
+
+impl Diagnosis {
+    pub fn is_healthy(&self) -> bool {
+        self.checks.iter().all(|(_, finding)| finding.is_ok())
+    }
+}
+
+pub fn run(home: &Home, browser: &BrowserOptions) -> Diagnosis {
     let mut checks = vec![("versions", versions()), ("home", writable(home)), ("socket", socket(home))];
     match tokio::runtime::Builder::new_current_thread().enable_all().build() {
         Ok(runtime) => checks.extend(runtime.block_on(browser_checks(home, browser))),
         Err(cause) => checks.push(("browser", Err(format!("it cannot be tried: {cause}; check this user's limits")))),
     }
     checks.push(("store", store(home).unwrap_or_else(|error| Err(error.message))));
-
-    let healthy = checks.iter().all(|(_, finding)| finding.is_ok());
-    let checks = checks.into_iter().map(|(name, finding)| (name, finding.is_ok(), finding.unwrap_or_else(|text| text)));
-    let report = if json {
-        let checks: Vec<_> = checks.map(|(name, ok, text)| json!({ "name": name, "ok": ok, "detail": text })).collect();
-        json!({ "ok": healthy, "checks": checks }).to_string()
-    } else {
-        let line = |(name, ok, text)| format!("{} {name}: {text}", if ok { "ok  " } else { "FAIL" });
-        checks.map(line).collect::<Vec<_>>().join("\n")
-    };
-    (report, healthy)
+    Diagnosis { checks }
 }
 
 fn versions() -> Finding {
@@ -70,11 +70,11 @@ fn socket(home: &Home) -> Finding {
         Greeting::Answered(daemon, _) => {
             Ok(format!("the daemon is of another build ({}); the next command replaces it", daemon.version))
         }
-        Greeting::Nobody if is_locked() => {
+        Greeting::NoDaemon if is_locked() => {
             let pid = fs::read_to_string(home.lock()).unwrap_or_default();
             Err(format!("a daemon holds the lock but does not listen; if that lasts, run `kill -9 {}`", pid.trim()))
         }
-        Greeting::Nobody => Ok("no daemon is running; the next command starts one".into()),
+        Greeting::NoDaemon => Ok("no daemon is running; the next command starts one".into()),
     }
 }
 
@@ -88,7 +88,7 @@ async fn browser_checks(home: &Home, options: &BrowserOptions) -> Vec<(&'static 
     };
     let usual = default_profile(home, &executable);
     let profile = profile(home, options.user_data_dir.as_ref().unwrap_or(&usual));
-    // On a profile of its own, so that a running browser is not in its way.
+    // Use a scratch profile, since a running browser may have locked the real one.
     let scratch = usual.with_extension(format!("doctor-{}", std::process::id()));
     let launch = Launch { executable, profile: scratch, headed: options.headed, pipe: options.pipe, proxy: None };
     let started = try_launch(&launch).await.map_err(|error| error.message);
@@ -136,7 +136,7 @@ fn profile(home: &Home, profile: &Path) -> Finding {
     if !profile_in_use(profile) {
         return Ok(format!("{folder} is not locked"));
     }
-    let ours = Process::left_behind(&home.browser_mark()).ok_or_else(|| {
+    let ours = Process::left_behind(&home.browser_lock()).ok_or_else(|| {
         format!("another browser has {folder} open; close it, or set CAVEMAN_BROWSE_USER_DATA_DIR to another folder")
     })?;
     let pid = ours.id();

@@ -1,21 +1,21 @@
 //! Which browser a set of options means. An omitted option keeps its value, and one that conflicts is an error.
 
 use browse_cdp::{Address, Endpoint, Launch, Proxy, find_browser};
-use browse_protocol::{BrowserOptions, Code, Error, Secret};
+use browse_protocol::{BrowserKind, BrowserOptions, Code, Error};
 
-/// Sessions with equal places share a browser.
+/// Where a session's browser comes from. Sessions with equal sources share a browser.
 #[derive(Clone, PartialEq, Eq)]
-pub enum Place {
-    Own,
+pub enum BrowserSource {
+    Launched,
     Attached(Endpoint),
     Grid { address: Address, session: String },
 }
 
-impl Place {
+impl BrowserSource {
     pub fn of(options: &BrowserOptions, session: &str) -> Result<Self, Error> {
         let invalid = |message: &str| Err(Error::new(Code::InvalidArguments, message));
         match (&options.cdp, &options.grid) {
-            (None, None) => Ok(Self::Own),
+            (None, None) => Ok(Self::Launched),
             (Some(_), Some(_)) => invalid("--cdp and --grid each name a browser; give one of them"),
             _ if options.proxy.is_some() => invalid("--proxy is for a browser that we launch; set it in that browser"),
             (Some(cdp), None) => Endpoint::parse(cdp, &options.cdp_headers).map(Self::Attached),
@@ -26,26 +26,26 @@ impl Place {
         }
     }
 
-    pub fn kind(&self) -> &'static str {
+    pub fn kind(&self) -> BrowserKind {
         match self {
-            Self::Own => "launched",
-            Self::Attached(_) => "attached",
-            Self::Grid { .. } => "grid",
+            Self::Launched => BrowserKind::Launched,
+            Self::Attached(_) => BrowserKind::Attached,
+            Self::Grid { .. } => BrowserKind::Grid,
         }
     }
 
-    /// Holds no credential.
+    /// A description for messages, without credentials.
     pub fn label(&self) -> String {
         match self {
-            Self::Own => "the browser that we launched".into(),
+            Self::Launched => "the browser that we launched".into(),
             Self::Attached(endpoint) => format!("the browser at {}", endpoint.label()),
             Self::Grid { address, .. } => format!("a browser from the Grid at {}", address.label()),
         }
     }
 }
 
-/// What a session asks for now, on top of what it had. A window and an executable are never kept: they hold for as
-/// long as their browser runs, and the next one is chosen afresh.
+/// Applies a request's options over those that the session saved. `--headed` and the executable are not carried over:
+/// they last only as long as the running browser.
 pub fn merge(kept: &BrowserOptions, given: &BrowserOptions) -> BrowserOptions {
     let mut merged = given.clone();
     if given.cdp.is_none() && given.grid.is_none() {
@@ -63,7 +63,7 @@ pub fn merge(kept: &BrowserOptions, given: &BrowserOptions) -> BrowserOptions {
 }
 
 /// Refuses options that the running browser does not meet. Relaunching it would cost every session its pages.
-pub fn admit(running: &Launch, wanted: &BrowserOptions) -> Result<(), Error> {
+pub fn check_compatible(running: &Launch, wanted: &BrowserOptions) -> Result<(), Error> {
     let same_file = |a: &std::path::Path, b: &std::path::Path| {
         a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
     };
@@ -87,24 +87,4 @@ pub fn admit(running: &Launch, wanted: &BrowserOptions) -> Result<(), Error> {
     let message =
         format!("the browser is already running {difference}; run `browse close --all` first (logins are kept)");
     Err(Error::new(Code::OptionConflict, message))
-}
-
-/// True if there was a login to take out.
-pub fn strip_proxy_login(options: &mut BrowserOptions) -> bool {
-    let proxy = options.proxy.take().and_then(|proxy| Proxy::parse(&proxy).ok());
-    options.proxy = proxy.as_ref().map(|proxy| Secret::new(&proxy.server));
-    proxy.is_some_and(|proxy| proxy.login.is_some())
-}
-
-/// Takes out an address that may hold a credential, and returns its label.
-pub fn strip_address(options: &mut BrowserOptions) -> Option<String> {
-    let place = Place::of(options, "");
-    options.cdp_headers.clear();
-    let (Ok(Place::Attached(Endpoint::Address(address))) | Ok(Place::Grid { address, .. })) = place else {
-        return None;
-    };
-    address.public().is_none().then(|| {
-        (options.cdp, options.grid) = (None, None);
-        address.label()
-    })
 }

@@ -13,29 +13,29 @@ use tokio::sync::{Mutex, Notify};
 use tokio::task::AbortHandle;
 use tokio::time::{sleep, timeout};
 
-use crate::files;
 use crate::log::log;
+use crate::saved::json_file;
 
 const FILE: &str = "browse-cookies.json";
 /// Pages and people change cookies between commands too.
 const POLL: Duration = Duration::from_secs(2);
-const REPLY_LEAD: Duration = Duration::from_millis(3);
+const REPLY_HEAD_START: Duration = Duration::from_millis(3);
 const MIN_PAUSE: Duration = Duration::from_millis(20);
-const PATIENCE: Duration = Duration::from_secs(2);
+const CALL_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// The calls made here, which belong to no command.
-pub static CHECKS: AtomicU64 = AtomicU64::new(0);
+/// Counts the CDP calls made for backups, which `status` reports apart from those of commands.
+pub static BACKUP_CALLS: AtomicU64 = AtomicU64::new(0);
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Jar {
-    /// The browser exited in good order, so its own files are at least as new.
+pub struct CookieSnapshot {
+    /// The browser shut down cleanly, so its own cookie database is at least as new as this snapshot.
     flushed: bool,
     cookies: Vec<Cookie>,
 }
 
-impl Jar {
+impl CookieSnapshot {
     pub fn of_profile(profile: &Path) -> Option<Self> {
-        files::read(&profile.join(FILE))
+        json_file::read(&profile.join(FILE))
     }
 
     pub async fn restore(mut self, connection: &Connection, context: Option<&str>) -> Result<(), CdpError> {
@@ -48,20 +48,20 @@ impl Jar {
     }
 }
 
-pub struct Logins {
-    keeper: Arc<Keeper>,
+pub struct CookieBackup {
+    backup: Arc<BackupTask>,
     task: AbortHandle,
 }
 
-struct Keeper {
+struct BackupTask {
     connection: Connection,
     context: Option<String>,
     file: Option<PathBuf>,
-    kept: Mutex<Option<Jar>>,
+    latest: Mutex<Option<CookieSnapshot>>,
     wake: Notify,
 }
 
-impl Logins {
+impl CookieBackup {
     /// The cookies that sessions share, kept in their profile.
     pub fn of_profile(connection: &Connection, profile: &Path) -> Self {
         Self::start(connection, None, Some(profile.join(FILE)))
@@ -73,68 +73,68 @@ impl Logins {
     }
 
     fn start(connection: &Connection, context: Option<String>, file: Option<PathBuf>) -> Self {
-        let (connection, kept, wake) = (connection.clone(), Mutex::new(None), Notify::new());
-        let keeper = Arc::new(Keeper { connection, context, file, kept, wake });
-        Self { task: tokio::spawn(keeper.clone().keep()).abort_handle(), keeper }
+        let (connection, latest, wake) = (connection.clone(), Mutex::new(None), Notify::new());
+        let backup = Arc::new(BackupTask { connection, context, file, latest, wake });
+        Self { task: tokio::spawn(backup.clone().poll()).abort_handle(), backup }
     }
 
-    /// Has the copy brought up to date in the background.
+    /// Requests a new snapshot in the background.
     pub fn refresh(&self) {
-        self.keeper.wake.notify_one();
+        self.backup.wake.notify_one();
     }
 
-    /// Takes the last copy. False if the browser did not answer.
+    /// Stops polling and takes a final snapshot. Returns false if the browser did not answer.
     pub async fn finish(&self) -> bool {
         self.task.abort();
-        self.keeper.save().await
+        self.backup.save().await
     }
 
-    pub async fn jar(&self) -> Option<Jar> {
-        self.keeper.kept.lock().await.clone()
+    pub async fn snapshot(&self) -> Option<CookieSnapshot> {
+        self.backup.latest.lock().await.clone()
     }
 
     pub async fn note_orderly_exit(&self) {
-        if let Some(jar) = self.jar().await {
-            self.keeper.write(&Jar { flushed: true, ..jar });
+        if let Some(snapshot) = self.snapshot().await {
+            self.backup.write(&CookieSnapshot { flushed: true, ..snapshot });
         }
     }
 }
 
-impl Drop for Logins {
+impl Drop for CookieBackup {
     fn drop(&mut self) {
         self.task.abort();
     }
 }
 
-impl Keeper {
-    async fn keep(self: Arc<Self>) {
+impl BackupTask {
+    async fn poll(self: Arc<Self>) {
         while !self.connection.is_closed() {
             let _ = timeout(POLL, self.wake.notified()).await;
-            // The command's reply goes out first.
-            sleep(REPLY_LEAD).await;
+            // Let the command's reply go out first.
+            sleep(REPLY_HEAD_START).await;
             let started = Instant::now();
             self.save().await;
-            // However many cookies and commands there are, this takes a small share of the browser's time.
+            // Pause in proportion to the cost, so that backups take only a small share of the browser's time.
             sleep((started.elapsed() * 4).clamp(MIN_PAUSE, POLL)).await;
         }
     }
 
     async fn save(&self) -> bool {
-        let mut kept = self.kept.lock().await;
-        CHECKS.fetch_add(1, Ordering::Relaxed);
-        let fetched = timeout(PATIENCE, cookies::get(&self.connection.root(), self.context.as_deref())).await;
+        let mut latest = self.latest.lock().await;
+        BACKUP_CALLS.fetch_add(1, Ordering::Relaxed);
+        let fetched = timeout(CALL_TIMEOUT, cookies::get(&self.connection.root(), self.context.as_deref())).await;
         let Ok(Ok(cookies)) = fetched else { return false };
-        let jar = Jar { flushed: false, cookies };
-        if kept.as_ref() != Some(&jar) {
-            self.write(&jar);
-            *kept = Some(jar);
+        let snapshot = CookieSnapshot { flushed: false, cookies };
+        if latest.as_ref() != Some(&snapshot) {
+            self.write(&snapshot);
+            *latest = Some(snapshot);
         }
         true
     }
 
-    fn write(&self, jar: &Jar) {
+    fn write(&self, snapshot: &CookieSnapshot) {
         let Some(file) = &self.file else { return };
-        if let Err(cause) = files::write(file, jar) {
+        if let Err(cause) = json_file::write(file, snapshot) {
             // An older copy could bring back a login that has since ended.
             let _ = std::fs::remove_file(file);
             log!("the cookies could not be saved: {cause}");

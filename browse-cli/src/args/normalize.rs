@@ -4,7 +4,7 @@
 use browse_protocol::{Code, Error, url};
 use clap::Command;
 
-use super::{actions, advice};
+use super::{actions, errors};
 use crate::invalid;
 
 struct Flag {
@@ -13,8 +13,8 @@ struct Flag {
     whole: String,
 }
 
-/// Defines the flags of the commands that these words may mean. Defining them all takes as long as a short command.
-pub fn unfold(grammar: &mut Command, typed: &[String]) {
+/// Builds only the subcommands that these words may name. Building all of them takes as long as a short command.
+pub fn build_subcommands(grammar: &mut Command, typed: &[String]) {
     let named = |command: &&mut Command| {
         command.get_name() == "open" || typed.iter().any(|word| word.eq_ignore_ascii_case(command.get_name()))
     };
@@ -25,9 +25,9 @@ pub fn unfold(grammar: &mut Command, typed: &[String]) {
     }
 }
 
-/// Gives `browse <flags of every command> <command…> <its flags> -- <words>`.
-pub fn arrange(grammar: &Command, typed: &[String]) -> Result<Vec<String>, Error> {
-    let (mut flags, words) = separate(grammar, typed)?;
+/// Reorders the words as `browse <global flags> <command…> <its flags> -- <operands>`.
+pub fn normalize(grammar: &Command, typed: &[String]) -> Result<Vec<String>, Error> {
+    let (mut flags, words) = split_flags(grammar, typed)?;
     let mut words = words.into_iter().peekable();
     if words.next_if(|word| word == "help").is_some() || (words.peek().is_none() && typed.is_empty()) {
         flags.push(Flag { name: "help".into(), whole: "--help".into() });
@@ -40,17 +40,17 @@ pub fn arrange(grammar: &Command, typed: &[String]) -> Result<Vec<String>, Error
         command = inner;
         words.next();
     }
-    let wants_text = flags.iter().any(|flag| matches!(flag.name.as_str(), "help" | "version"));
+    let wants_help = flags.iter().any(|flag| matches!(flag.name.as_str(), "help" | "version"));
     match words.peek() {
         Some(first) if path.is_empty() => {
             check_address(grammar, first)?;
             path.push("open".to_owned());
             command = grammar.find_subcommand("open").unwrap_or(grammar);
         }
-        Some(word) if command.has_subcommands() => return Err(advice::unknown_subcommand(command, Some(word))),
-        None if path.is_empty() && !wants_text => return Err(invalid("no command was given; see `browse --help`")),
-        None if command.is_subcommand_required_set() && !wants_text => {
-            return Err(advice::unknown_subcommand(command, None));
+        Some(word) if command.has_subcommands() => return Err(errors::unknown_subcommand(command, Some(word))),
+        None if path.is_empty() && !wants_help => return Err(invalid("no command was given; see `browse --help`")),
+        None if command.is_subcommand_required_set() && !wants_help => {
+            return Err(errors::unknown_subcommand(command, None));
         }
         _ => {}
     }
@@ -62,18 +62,18 @@ pub fn arrange(grammar: &Command, typed: &[String]) -> Result<Vec<String>, Error
         } else if flag.name == "help" || declares(command, &flag.name) {
             own.push(flag.whole);
         } else {
-            return Err(advice::unknown_flag(grammar, command, &path.join(" "), &flag.name));
+            return Err(errors::unknown_flag(grammar, command, &path.join(" "), &flag.name));
         }
     }
     let dashes = words.peek().map(|_| "--".to_owned());
     Ok(["browse".to_owned()].into_iter().chain(general).chain(path).chain(own).chain(dashes).chain(words).collect())
 }
 
-fn separate(grammar: &Command, typed: &[String]) -> Result<(Vec<Flag>, Vec<String>), Error> {
+fn split_flags(grammar: &Command, typed: &[String]) -> Result<(Vec<Flag>, Vec<String>), Error> {
     let (mut flags, mut words) = (Vec::new(), Vec::new());
     let mut typed = typed.iter();
-    // The flag just read, if its value might have been meant to go on: `fill Code 42 --query order total`.
-    let mut open_ended = None;
+    // The previous flag, if the next word may be the unquoted rest of its value: `fill Code 42 --query order total`.
+    let mut multiword_flag = None;
     while let Some(word) = typed.next() {
         let word = match word.as_str() {
             "--" => break,
@@ -83,14 +83,14 @@ fn separate(grammar: &Command, typed: &[String]) -> Result<(Vec<Flag>, Vec<Strin
         };
         let Some(name) = flag_name(word) else {
             check_not_meant_as_flag(grammar, word)?;
-            if let Some(flag) = open_ended.take().filter(|_| actions::is_complete(&words)) {
+            if let Some(flag) = multiword_flag.take().filter(|_| actions::is_complete(&words)) {
                 let advice = "quote a value of several words, or put the flag last";
                 return Err(invalid(format!("a word after the value of --{flag} would join the action; {advice}")));
             }
             words.push(word.to_owned());
             continue;
         };
-        open_ended = matches!(word, "--query" | "--in" | "--watch").then_some(name);
+        multiword_flag = matches!(word, "--query" | "--in" | "--watch").then_some(name);
         let mut whole = word.to_owned();
         if !word.contains('=') && takes_value(grammar, name) == Some(true) {
             let is_flag = |next: &str| flag_name(next).is_some_and(|name| takes_value(grammar, name).is_some());
@@ -139,7 +139,7 @@ fn takes_value(command: &Command, name: &str) -> Option<bool> {
 fn check_address(grammar: &Command, word: &str) -> Result<(), Error> {
     match url::resolve(word) {
         Err(error) if error.code == Code::InvalidArguments && !word.contains([':', '/']) => {
-            Err(advice::unknown_command(grammar, word))
+            Err(errors::unknown_command(grammar, word))
         }
         other => other.map(drop),
     }

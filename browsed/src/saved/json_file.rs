@@ -1,4 +1,4 @@
-//! The daemon's small JSON files, which a kill must never leave half written.
+//! The daemon's small JSON files, written atomically.
 
 use std::fs;
 use std::io;
@@ -14,7 +14,7 @@ pub fn write(path: &Path, value: &impl Serialize) -> io::Result<()> {
     browse_protocol::write_atomically(path, &serde_json::to_vec(value)?)
 }
 
-/// A file that cannot be understood is set aside, never deleted.
+/// A file that cannot be parsed is renamed, never deleted.
 pub fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
     let value = serde_json::from_slice(&fs::read(path).ok()?).ok();
     if value.is_none() {

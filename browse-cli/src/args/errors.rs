@@ -2,11 +2,10 @@
 
 use std::error::Error as _;
 
-use browse_protocol::{Code, Error};
+use browse_protocol::{Code, Error, Verb};
 use clap::Command;
 use clap::error::{ContextKind, ErrorKind};
 
-use super::actions::ACTIONS;
 use crate::invalid;
 
 /// What other tools call our commands.
@@ -31,13 +30,13 @@ pub fn unknown_command(grammar: &Command, word: &str) -> Error {
         Some(command) => format!("did you mean `browse {command}`?"),
         None => "see `browse --help`, or write a one-word host with http://".to_owned(),
     };
-    invalid(format!("{} is neither a command nor an address; {advice}", shown(word)))
+    invalid(format!("{} is neither a command nor an address; {advice}", quoted_if_safe(word)))
 }
 
 pub fn unknown_subcommand(command: &Command, word: Option<&str>) -> Error {
     let name = command.get_name();
-    let what =
-        word.map_or_else(|| format!("`{name}` is incomplete"), |word| format!("`{name}` has no {}", shown(word)));
+    let what = word
+        .map_or_else(|| format!("`{name}` is incomplete"), |word| format!("`{name}` has no {}", quoted_if_safe(word)));
     let choices: Vec<_> = command.get_subcommands().map(Command::get_name).filter(|name| *name != "help").collect();
     invalid(format!("{what}; use `browse {name} {}`", choices.join("|")))
 }
@@ -52,16 +51,17 @@ pub fn unknown_flag(grammar: &Command, command: &Command, path: &str, name: &str
 }
 
 pub fn unknown_action(target: &str, word: &str) -> Error {
-    let advice = match suggest(word, ACTIONS.into_iter()).filter(|action| ACTIONS.contains(action)) {
-        _ if ACTIONS.contains(&target) => format!("the target comes first: `browse act <target> {target}`"),
+    let actions: Vec<_> = Verb::ALL.iter().map(|verb| verb.name()).collect();
+    let advice = match suggest(word, actions.iter().copied()).filter(|action| actions.contains(action)) {
+        _ if actions.contains(&target) => format!("the target comes first: `browse act <target> {target}`"),
         Some(action) => format!("did you mean {action}?"),
-        None => format!("use one of {}", ACTIONS.join(" ")),
+        None => format!("use one of {}", actions.join(" ")),
     };
-    Error::new(Code::UnknownAction, format!("{} is not an action; {advice}", shown(word)))
+    Error::new(Code::UnknownAction, format!("{} is not an action; {advice}", quoted_if_safe(word)))
 }
 
-pub fn from_clap(error: &clap::Error, arranged: &[String]) -> Error {
-    let command = arranged.iter().skip(1).find(|word| !word.starts_with('-')).map_or("", String::as_str);
+pub fn from_clap(error: &clap::Error, normalized: &[String]) -> Error {
+    let command = normalized.iter().skip(1).find(|word| !word.starts_with('-')).map_or("", String::as_str);
     let context = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
     let argument = context(ContextKind::InvalidArg);
     let help = format!("see `browse {command} --help`");
@@ -97,8 +97,8 @@ fn nearest<'a>(word: &str, choices: impl Iterator<Item = &'a str>) -> Option<&'a
     choices.min_by_key(|choice| distance(choice)).filter(|choice| distance(choice) <= close_enough)
 }
 
-/// Only a plain word is repeated: anything else may be a credential that slipped out of its flag.
-fn shown(word: &str) -> String {
+/// Only a short alphabetic word is echoed. Anything else may be a credential that was meant as a flag's value.
+fn quoted_if_safe(word: &str) -> String {
     let plain = (1..=24).contains(&word.len()) && word.chars().all(|c| c.is_alphabetic() || c == '-');
     if plain { format!("`{word}`") } else { "that word".to_owned() }
 }

@@ -1,4 +1,4 @@
-//! Becoming the one daemon of a home. Only the holder of its lock may remove or bind the socket.
+//! The lock that makes a daemon the only one for its home. Only its holder may remove or bind the socket.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
@@ -9,22 +9,22 @@ use std::time::{Duration, Instant};
 use browse_protocol::wire::{self, Hello, VERSION, Welcome};
 use browse_protocol::{Code, Error, Home, limits, private_dir};
 
-use crate::system::Witness;
+use crate::system::FileIdentity;
 
 /// Longer than a daemon takes to finish its commands and end its browser.
-const PATIENCE: Duration = Duration::from_secs(25);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(25);
 
 /// The lock of a home, and its socket.
-pub struct Claim {
+pub struct HomeLock {
     lock: File,
-    lock_file: Witness,
+    lock_file: FileIdentity,
     socket: PathBuf,
-    socket_file: Witness,
+    socket_file: FileIdentity,
     listener: Option<UnixListener>,
 }
 
-impl Claim {
-    /// `None` if another daemon of this version serves the home. One of another version is asked to make way.
+impl HomeLock {
+    /// `None` if another daemon of this version serves the home. A daemon of another version is asked to hand over.
     pub fn take(home: &Home) -> Result<Option<Self>, Error> {
         let socket = home.socket();
         for folder in [home.dir(), socket.parent().unwrap_or(home.dir())] {
@@ -32,9 +32,9 @@ impl Claim {
         }
         let opened = File::options().write(true).create(true).truncate(false).open(home.lock());
         let mut lock = opened.map_err(|cause| unusable(&home.lock(), &cause))?;
-        let deadline = Instant::now() + PATIENCE;
-        // The holder is starting, serving or leaving. A lock has no wait that could also see the first turn into
-        // the second, so this polls; a lone first command never gets here.
+        let deadline = Instant::now() + LOCK_TIMEOUT;
+        // The holder may be starting, serving or exiting. A blocking lock would never notice that it has begun to
+        // serve, so poll. An uncontended start does not enter this loop.
         while let Err(refusal) = lock.try_lock() {
             if let TryLockError::Error(cause) = refusal {
                 return Err(unusable(&home.lock(), &cause));
@@ -51,50 +51,39 @@ impl Claim {
             }
             std::thread::sleep(Duration::from_millis(5));
         }
-        // For people and for messages. A full disk must not keep `close` from working.
+        // The pid is only for messages. Ignore a failure, so that `close` works on a full disk.
         let _ = lock.set_len(0).and_then(|()| writeln!(lock, "{}", std::process::id()));
         let listener = Some(bind(&socket).map_err(|cause| unusable(&socket, &cause))?);
         Ok(Some(Self {
             lock,
-            lock_file: Witness::of(home.lock()),
-            socket_file: Witness::of(&socket),
+            lock_file: FileIdentity::of(home.lock()),
+            socket_file: FileIdentity::of(&socket),
             socket,
             listener,
         }))
     }
 
-    /// A listener, at first and whenever the socket's file has gone, as old files in /tmp do.
+    /// Returns a listener on the first call, and again whenever the socket file has been deleted, as by a /tmp cleaner.
     pub fn new_listener(&mut self) -> Option<UnixListener> {
-        if self.listener.is_none() && !self.socket_file.is_intact() && self.holds_home() {
+        if self.listener.is_none() && !self.socket_file.is_unchanged() && self.holds_home() {
             private_dir(self.socket.parent()?).ok()?;
             self.listener = bind(&self.socket).ok();
-            self.socket_file = Witness::of(&self.socket);
+            self.socket_file = FileIdentity::of(&self.socket);
         }
         self.listener.take()
     }
 
-    /// False once the home has been deleted under us. It may be another daemon's by now.
+    /// False once the home has been deleted. A new one at the same path may belong to another daemon.
     pub fn holds_home(&self) -> bool {
-        self.lock_file.is_intact()
+        self.lock_file.is_unchanged()
     }
 
-    /// Removes the socket. The lock stays until the process has gone.
-    pub fn give_up(self) {
-        if self.socket_file.is_intact() {
+    /// The lock is kept until the process exits.
+    pub fn remove_socket(self) {
+        if self.socket_file.is_unchanged() {
             let _ = fs::remove_file(&self.socket);
         }
         std::mem::forget(self.lock);
-    }
-}
-
-/// `None` is for ever.
-pub fn idle_time() -> Result<Option<Duration>, Error> {
-    match std::env::var("CAVEMAN_BROWSE_IDLE").unwrap_or_default().trim() {
-        "" => Ok(Some(limits::IDLE_EXIT)),
-        "0" | "never" => Ok(None),
-        time => humantime::parse_duration(time).map(Some).map_err(|_| {
-            Error::new(Code::InvalidArguments, "CAVEMAN_BROWSE_IDLE is not a time; give one such as 30m, or never")
-        }),
     }
 }
 
@@ -115,10 +104,10 @@ fn greet(socket: &Path, take_over: bool) -> io::Result<Welcome> {
 }
 
 fn unusable(path: &Path, cause: &io::Error) -> Error {
-    let mend = match cause.raw_os_error() {
+    let advice = match cause.raw_os_error() {
         Some(libc::EPERM) => "if a sandbox denies it, allow this folder and Unix sockets there",
         Some(libc::ENOSPC | libc::EDQUOT) => "free some space",
         _ => "set CAVEMAN_HOME to a folder that you can write to",
     };
-    Error::new(Code::DaemonUnavailable, format!("the daemon cannot use {}: {cause}; {mend}", path.display()))
+    Error::new(Code::DaemonUnavailable, format!("the daemon cannot use {}: {cause}; {advice}", path.display()))
 }

@@ -1,4 +1,4 @@
-//! One client's connection: who it is, the handshake, its request and the answers.
+//! One client's connection: the peer check, the handshake, its request and the answers.
 
 use std::io;
 use std::sync::Arc;
@@ -13,15 +13,16 @@ use tokio::net::UnixStream;
 use tokio::sync::{mpsc, watch};
 use tokio::time::timeout;
 
+use super::dispatch::dispatch;
 use crate::log::log;
-use crate::registry::Registry;
-use crate::slot::Caller;
-use crate::system::Witness;
+use crate::sessions::{Client, Registry};
+use crate::system::FileIdentity;
 
 /// For a client to send its request, and to take each answer.
-const PATIENCE: Duration = Duration::from_secs(10);
+const IO_TIMEOUT: Duration = Duration::from_secs(10);
 const PROGRESS_BACKLOG: usize = 256;
 
+/// What a connection was for, which decides whether the daemon stays.
 pub enum Served {
     Nothing,
     Status,
@@ -30,7 +31,7 @@ pub enum Served {
     TakeOver,
 }
 
-pub async fn serve(mut stream: UnixStream, registry: Arc<Registry>, executable: Arc<Witness>) -> Served {
+pub async fn serve(mut stream: UnixStream, registry: Arc<Registry>, executable: Arc<FileIdentity>) -> Served {
     if !stream.peer_cred().is_ok_and(|peer| peer.uid() == rustix::process::geteuid().as_raw()) {
         log!("refused a connection from another user");
         return Served::Nothing;
@@ -67,25 +68,25 @@ async fn answer(
     mut writer: impl AsyncWrite + Unpin,
 ) {
     let (progress, mut lines) = mpsc::channel(PROGRESS_BACKLOG);
-    let (leave, left) = watch::channel(false);
-    let run = async move { registry.handle(request, &Caller { progress, left }).await };
-    let attend = async {
+    let (disconnect, gone) = watch::channel(false);
+    let run = async move { dispatch(registry, request, &Client { progress, gone }).await };
+    let relay_progress = async {
         loop {
             tokio::select! {
                 line = lines.recv() => match line {
-                    Some(line) if !*leave.borrow() => {
-                        leave.send_replace(write(&mut writer, &Answer::Progress(line)).await.is_err());
+                    Some(line) if !*disconnect.borrow() => {
+                        disconnect.send_replace(write(&mut writer, &Answer::Progress(line)).await.is_err());
                     }
                     Some(_) => {}
                     None => return,
                 },
-                _ = reader.read_u8(), if !*leave.borrow() => drop(leave.send_replace(true)),
+                _ = reader.read_u8(), if !*disconnect.borrow() => drop(disconnect.send_replace(true)),
             }
         }
     };
-    let (outcome, ()) = tokio::join!(run, attend);
+    let (outcome, ()) = tokio::join!(run, relay_progress);
     let failure = outcome.as_ref().err().map(|error| error.code);
-    if write(&mut writer, &Answer::Done(outcome)).await.is_err_and(|cause| cause.kind() == io::ErrorKind::FileTooLarge)
+    if write(&mut writer, &Answer::from(outcome)).await.is_err_and(|cause| cause.kind() == io::ErrorKind::FileTooLarge)
     {
         let message = format!("the output is over {} MiB; ask for less of it", limits::REPLY_BYTES >> 20);
         let _ = write(&mut writer, &Answer::Done(Err(Error::new(Code::LimitExceeded, message)))).await;
@@ -109,11 +110,11 @@ async fn read<T: DeserializeOwned>(from: &mut (impl AsyncRead + Unpin)) -> io::R
         from.read_exact(&mut body).await?;
         Ok(serde_json::from_slice(&body)?)
     };
-    timeout(PATIENCE, frame).await?
+    timeout(IO_TIMEOUT, frame).await?
 }
 
 async fn write(to: &mut (impl AsyncWrite + Unpin), message: &impl Serialize) -> io::Result<()> {
     let mut frame = Vec::new();
     wire::encode(message, limits::REPLY_BYTES, &mut frame)?;
-    timeout(PATIENCE, to.write_all(&frame)).await?
+    timeout(IO_TIMEOUT, to.write_all(&frame)).await?
 }

@@ -1,20 +1,20 @@
-//! Answers for a session that has no page, given without starting a browser for nothing.
+//! Answers for a session that has no page, so that no browser is started only to report that.
 
-use browse_protocol::{Code, Command, Error, Format, PageUse, Reply, Request, Target};
+use browse_protocol::{Code, Command, DaemonOutcome, Error, PageUse, Request, Target};
 
-use crate::ledger::Loss;
+use crate::saved::PageLoss;
 
 const OPEN: &str = "open one with `browse <url>`";
 
-/// Whether the command makes sense whatever has become of the last page.
-pub fn ignores_last_page(request: &Request) -> bool {
+/// Whether the request can run whatever has happened to the session's last page.
+pub fn is_page_independent(request: &Request) -> bool {
     request.options.take_tab.is_some() || request.command.traits().page == PageUse::Independent
 }
 
 /// The answer to a command that cannot run without a page. `None` for one that can.
-pub fn answer(request: &Request, loss: Option<Loss>, next_uid: u64) -> Option<Result<Reply, Error>> {
+pub fn answer(request: &Request, loss: Option<PageLoss>, next_uid: u64) -> Option<Result<DaemonOutcome, Error>> {
     let error = |code, message: String| Some(Err(Error::new(code, message)));
-    if ignores_last_page(request) {
+    if is_page_independent(request) {
         return None;
     }
     if let Some(loss) = loss {
@@ -22,8 +22,7 @@ pub fn answer(request: &Request, loss: Option<Loss>, next_uid: u64) -> Option<Re
     }
     match &request.command {
         command if command.traits().page == PageUse::CurrentOrBlank => None,
-        Command::Tabs if request.format == Format::Json => Some(Ok(Reply::new(r#"{"tabs":[]}"#))),
-        Command::Tabs => Some(Ok(Reply::new("no tabs"))),
+        Command::Tabs => Some(Ok(DaemonOutcome::NoTabs)),
         Command::Act(act) => match act.target {
             Some(Target::Uid(uid)) if (1..next_uid).contains(&uid) => {
                 error(Code::StaleUid, format!("uid {uid} was on a page that is gone; {OPEN}"))

@@ -10,43 +10,41 @@ use parking_lot::Mutex;
 use tokio::sync::{mpsc, watch};
 use tokio::time::{sleep, timeout};
 
-use crate::browser::Browser;
-use crate::ledger::{Ledger, Record};
+use crate::browsers::{Browser, BrowserSource, CookieBackup};
 use crate::log::log;
-use crate::logins::Logins;
-use crate::place::Place;
+use crate::saved::{SavedState, SessionRecord};
 
-/// A session keeps its own deadlines. Only a fault of ours lets a command run this much longer.
-const OVERRUN: Duration = Duration::from_secs(15);
-const CLOSING: Duration = Duration::from_secs(3);
+/// A session enforces its own deadlines. This backstop ends a command that a bug lets run on.
+const OVERRUN_GRACE: Duration = Duration::from_secs(15);
+const CLOSE_GRACE: Duration = Duration::from_secs(3);
 
 /// The client that a command came from.
-pub struct Caller {
+pub struct Client {
     pub progress: mpsc::Sender<String>,
-    pub left: watch::Receiver<bool>,
+    pub gone: watch::Receiver<bool>,
 }
 
-impl Caller {
-    pub fn nobody() -> Self {
-        Self { progress: mpsc::channel(1).0, left: watch::channel(false).1 }
+impl Client {
+    pub fn detached() -> Self {
+        Self { progress: mpsc::channel(1).0, gone: watch::channel(false).1 }
     }
 
-    pub async fn leaves(&self) {
-        if self.left.clone().wait_for(|left| *left).await.is_err() {
+    pub async fn disconnected(&self) {
+        if self.gone.clone().wait_for(|gone| *gone).await.is_err() {
             std::future::pending().await
         }
     }
 }
 
 /// A session that is connected to its browser.
-pub struct Live {
+pub struct ConnectedSession {
     pub session: Session,
     pub browser: Arc<Browser>,
-    /// An isolated session's own.
-    pub logins: Option<Logins>,
+    /// Only an isolated session has cookies of its own to back up.
+    pub cookie_backup: Option<CookieBackup>,
 }
 
-impl Live {
+impl ConnectedSession {
     /// Passes the command to the session, unless the session's restrictions or those that the request adds refuse it.
     async fn handle(&self, request: &Request, progress: &(dyn Fn(String) + Send + Sync)) -> Result<Reply, Error> {
         let restrictions = Restrictions::from(&self.session.summary().options.merged(&request.options)?);
@@ -75,11 +73,11 @@ impl Live {
     }
 }
 
-pub struct Slot {
+pub struct SessionEntry {
     pub name: String,
-    /// Commands take turns here rather than in the session, so that one whose client has left is never started, and
-    /// an interruption reaches no other client's command.
-    pub turn: tokio::sync::Mutex<()>,
+    /// Commands queue here, not in the session, so that one whose client has disconnected never starts, and an
+    /// interruption cannot reach another client's command.
+    pub queue: tokio::sync::Mutex<()>,
     pub state: Mutex<State>,
     closed: watch::Sender<bool>,
 }
@@ -87,27 +85,27 @@ pub struct Slot {
 #[derive(Default)]
 pub struct State {
     /// Set while the session is open. It keeps that browser, and the daemon, running.
-    pub place: Option<Place>,
-    pub live: Option<Arc<Live>>,
+    pub source: Option<BrowserSource>,
+    pub connected: Option<Arc<ConnectedSession>>,
     /// Commands that are running or waiting.
     pub commands: usize,
     /// The last command has already said that the page was lost.
-    pub knows_of_loss: bool,
+    pub loss_reported: bool,
 }
 
-impl Slot {
-    pub fn new(name: &str, place: Option<Place>) -> Arc<Self> {
-        let state = Mutex::new(State { place, ..State::default() });
+impl SessionEntry {
+    pub fn new(name: &str, source: Option<BrowserSource>) -> Arc<Self> {
+        let state = Mutex::new(State { source, ..State::default() });
         Arc::new(Self {
             name: name.into(),
-            turn: tokio::sync::Mutex::default(),
+            queue: tokio::sync::Mutex::default(),
             state,
             closed: watch::Sender::new(false),
         })
     }
 
-    pub fn live(&self) -> Option<Arc<Live>> {
-        self.state.lock().live.clone()
+    pub fn connected(&self) -> Option<Arc<ConnectedSession>> {
+        self.state.lock().connected.clone()
     }
 
     pub fn close(&self) {
@@ -115,30 +113,36 @@ impl Slot {
         self.closed.send_replace(true);
     }
 
-    pub async fn closes(&self) -> Error {
+    pub async fn wait_closed(&self) -> Error {
         let _ = self.closed.subscribe().wait_for(|closed| *closed).await;
         closed()
     }
 
-    /// Changes the session's record. Once it is closed, a record under its name is another session's.
-    pub fn write(&self, ledger: &Ledger, edit: impl FnOnce(&mut Record)) -> Result<(), Error> {
+    /// Fails once the session is closed, since a record with its name then belongs to a new session.
+    pub fn update_record(&self, saved: &SavedState, edit: impl FnOnce(&mut SessionRecord)) -> Result<(), Error> {
         let _state = self.state.lock();
-        if *self.closed.borrow() { Err(closed()) } else { ledger.update(&self.name, edit) }
+        if *self.closed.borrow() { Err(closed()) } else { saved.update(&self.name, edit) }
     }
 
-    pub async fn run(&self, live: &Live, ledger: &Ledger, request: &Request, caller: &Caller) -> Result<Reply, Error> {
-        let progress = |line| drop(caller.progress.try_send(line));
+    pub async fn run(
+        &self,
+        connected: &ConnectedSession,
+        saved: &SavedState,
+        request: &Request,
+        client: &Client,
+    ) -> Result<Reply, Error> {
+        let progress = |line| drop(client.progress.try_send(line));
         let interrupt = async {
-            caller.leaves().await;
-            live.session.interrupt();
+            client.disconnected().await;
+            connected.session.interrupt();
             std::future::pending().await
         };
         let abandon = async {
-            let closed = self.closes().await;
-            sleep(CLOSING).await;
+            let closed = self.wait_closed().await;
+            sleep(CLOSE_GRACE).await;
             closed
         };
-        let handle = timeout(request.timeout() + OVERRUN, live.handle(request, &progress));
+        let handle = timeout(request.timeout() + OVERRUN_GRACE, connected.handle(request, &progress));
         let mut outcome = tokio::select! {
             biased;
             outcome = handle => outcome.unwrap_or_else(|_| {
@@ -148,31 +152,35 @@ impl Slot {
             closed = abandon => Err(closed),
             never = interrupt => never,
         };
-        live.logins.as_ref().or(live.browser.own.as_ref().map(|own| &own.logins)).inspect(|logins| logins.refresh());
+        connected
+            .cookie_backup
+            .as_ref()
+            .or(connected.browser.launched.as_ref().map(|launched| &launched.cookie_backup))
+            .inspect(|cookie_backup| cookie_backup.refresh());
 
         let failure = outcome.as_ref().err().map(|error| error.code);
-        self.state.lock().knows_of_loss = failure == Some(Code::PageLost);
+        self.state.lock().loss_reported = failure == Some(Code::PageLost);
         if failure == Some(Code::Timeout) {
-            live.browser.clone().check_pulse();
+            connected.browser.clone().disconnect_if_unresponsive();
         }
-        match (self.note_progress(live, ledger), &mut outcome) {
+        match (self.save_progress(connected, saved), &mut outcome) {
             (_, Err(error)) if *self.closed.borrow() => *error = closed(),
-            // The command has happened, so to call it failed would mislead.
+            // The command has already run, so reporting it as failed would mislead.
             (Err(error), Ok(reply)) if error.code == Code::StoreFailed => reply.notes.push(error.message),
             _ => {}
         }
         outcome
     }
 
-    /// Before a reply goes out, so that no successor gives one of its uids to another element.
-    pub fn note_progress(&self, live: &Live, ledger: &Ledger) -> Result<(), Error> {
-        let summary = live.session.summary();
-        let connected = !live.browser.connection.is_closed();
-        self.write(ledger, |record| {
+    /// Must run before a reply is sent, so that the next daemon never reuses a uid that the reply shows.
+    pub fn save_progress(&self, connected: &ConnectedSession, saved: &SavedState) -> Result<(), Error> {
+        let summary = connected.session.summary();
+        let is_connected = !connected.browser.connection.is_closed();
+        self.update_record(saved, |record| {
             record.next_uid = record.next_uid.max(summary.next_uid);
             record.options = summary.options;
-            if connected {
-                record.borrows = summary.tabs > summary.targets.len();
+            if is_connected {
+                record.has_taken_tab = summary.tabs > summary.targets.len();
                 record.targets = summary.targets;
             }
         })

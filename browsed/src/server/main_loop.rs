@@ -1,26 +1,27 @@
-//! The daemon's main loop: accepts connections until there is a reason to exit, and then exits in good order.
+//! The daemon's main loop: accepts connections until there is a reason to exit, and then shuts down cleanly.
 
 use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use browse_protocol::{Code, Error, limits};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
 use tokio::time::{MissedTickBehavior, interval, timeout};
 
-use crate::ledger::Loss;
+use super::connection::{Served, serve};
+use super::home_lock::HomeLock;
 use crate::log::log;
-use crate::registry::Registry;
-use crate::serve::{Served, serve};
-use crate::startup::Claim;
-use crate::system::{self, Witness};
+use crate::saved::PageLoss;
+use crate::sessions::Registry;
+use crate::system::{self, FileIdentity};
 
 const TICK: Duration = Duration::from_secs(1);
 /// How long a new daemon waits for the command that it was started for.
-const FIRST_COMMAND: Duration = Duration::from_secs(10);
+const FIRST_COMMAND_TIMEOUT: Duration = Duration::from_secs(10);
 /// How long running commands get to finish before a successor takes over.
-const HANDOVER: Duration = Duration::from_secs(10);
+const HANDOVER_GRACE: Duration = Duration::from_secs(10);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Exit {
@@ -28,28 +29,47 @@ enum Exit {
     Idle,
     Signal,
     HomeDeleted,
-    Succeeded,
+    TakenOver,
 }
 
 struct Server {
-    claim: Claim,
+    home_lock: HomeLock,
     registry: Arc<Registry>,
     idle: Option<Duration>,
     connections: JoinSet<Served>,
-    /// Clients of `close`, which wait for their connection to end with the daemon.
-    parting: Vec<UnixStream>,
+    /// Connections of `close` commands, held open so that those clients return only once the daemon has exited.
+    closing_clients: Vec<UnixStream>,
     last_command: Instant,
     has_served: bool,
-    has_trimmed: bool,
+    memory_released: bool,
 }
 
-pub async fn run(claim: Claim, registry: Arc<Registry>, idle: Option<Duration>) -> io::Result<()> {
-    let (connections, parting, last_command) = (JoinSet::new(), Vec::new(), Instant::now());
-    let mut server =
-        Server { claim, registry, idle, connections, parting, last_command, has_served: false, has_trimmed: true };
+/// How long the daemon stays without a command. `None` disables the idle exit.
+pub fn idle_time() -> Result<Option<Duration>, Error> {
+    match std::env::var("CAVEMAN_BROWSE_IDLE").unwrap_or_default().trim() {
+        "" => Ok(Some(limits::IDLE_EXIT)),
+        "0" | "never" => Ok(None),
+        time => humantime::parse_duration(time).map(Some).map_err(|_| {
+            Error::new(Code::InvalidArguments, "CAVEMAN_BROWSE_IDLE is not a time; give one such as 30m, or never")
+        }),
+    }
+}
+
+pub async fn run(home_lock: HomeLock, registry: Arc<Registry>, idle: Option<Duration>) -> io::Result<()> {
+    let (connections, closing_clients, last_command) = (JoinSet::new(), Vec::new(), Instant::now());
+    let mut server = Server {
+        home_lock,
+        registry,
+        idle,
+        connections,
+        closing_clients,
+        last_command,
+        has_served: false,
+        memory_released: true,
+    };
     let registry = server.registry.clone();
     server.connections.spawn(async move {
-        registry.inherit().await;
+        registry.resume_saved_sessions().await;
         Served::Nothing
     });
     let exit = server.accept().await?;
@@ -59,8 +79,8 @@ pub async fn run(claim: Claim, registry: Arc<Registry>, idle: Option<Duration>) 
 
 impl Server {
     async fn accept(&mut self) -> io::Result<Exit> {
-        let executable = Arc::new(Witness::of(std::env::current_exe().unwrap_or_default()));
-        let mut listener = UnixListener::from_std(self.claim.new_listener().ok_or(io::ErrorKind::NotFound)?)?;
+        let executable = Arc::new(FileIdentity::of(std::env::current_exe().unwrap_or_default()));
+        let mut listener = UnixListener::from_std(self.home_lock.new_listener().ok_or(io::ErrorKind::NotFound)?)?;
         let mut terminate = signal(SignalKind::terminate())?;
         let mut interrupt = signal(SignalKind::interrupt())?;
         let mut hangup = signal(SignalKind::hangup())?;
@@ -74,17 +94,17 @@ impl Server {
                 _ = interrupt.recv() => Some(Exit::Signal),
                 _ = hangup.recv() => Some(Exit::Signal),
                 _ = tick.tick() => {
-                    if let Some(new) = self.claim.new_listener() {
+                    if let Some(new) = self.home_lock.new_listener() {
                         listener = UnixListener::from_std(new)?;
                     }
-                    self.keep_house().await
+                    self.on_tick().await
                 }
                 accepted = listener.accept() => {
                     match accepted {
                         Ok((stream, _)) => {
                             self.connections.spawn(serve(stream, self.registry.clone(), executable.clone()));
                         }
-                        // Out of descriptors, most likely, until some connection ends.
+                        // Most likely out of file descriptors. Retry after some connection has had time to end.
                         Err(_) => tokio::time::sleep(Duration::from_millis(50)).await,
                     }
                     None
@@ -99,9 +119,9 @@ impl Server {
     fn after(&mut self, served: Served) -> Option<Exit> {
         self.has_served |= !matches!(served, Served::Nothing);
         match served {
-            Served::TakeOver => return Some(Exit::Succeeded),
-            Served::Close(client) if self.registry.is_empty() => self.parting.push(client),
-            Served::Command => (self.last_command, self.has_trimmed) = (Instant::now(), false),
+            Served::TakeOver => return Some(Exit::TakenOver),
+            Served::Close(client) if self.registry.is_empty() => self.closing_clients.push(client),
+            Served::Command => (self.last_command, self.memory_released) = (Instant::now(), false),
             Served::Close(_) | Served::Status | Served::Nothing => {}
         }
         (self.has_served && self.is_unused()).then_some(Exit::NoSessionLeft)
@@ -111,19 +131,19 @@ impl Server {
         self.connections.is_empty() && self.registry.is_empty()
     }
 
-    async fn keep_house(&mut self) -> Option<Exit> {
+    async fn on_tick(&mut self) -> Option<Exit> {
         let quiet = self.last_command.elapsed();
         if quiet >= TICK || !self.registry.is_empty() {
-            self.parting.clear();
+            self.closing_clients.clear();
         }
-        if quiet >= TICK && !self.has_trimmed {
-            self.has_trimmed = true;
-            tokio::task::spawn_blocking(system::give_back_memory);
+        if quiet >= TICK && !self.memory_released {
+            self.memory_released = true;
+            tokio::task::spawn_blocking(system::release_free_memory);
         }
-        if !self.claim.holds_home() {
+        if !self.home_lock.holds_home() {
             return Some(Exit::HomeDeleted);
         }
-        if quiet >= FIRST_COMMAND && self.is_unused() {
+        if quiet >= FIRST_COMMAND_TIMEOUT && self.is_unused() {
             return Some(Exit::NoSessionLeft);
         }
         if self.connections.is_empty() && self.idle.is_some_and(|idle| quiet >= idle) {
@@ -136,26 +156,26 @@ impl Server {
     }
 
     async fn finish(mut self, exit: Exit) {
-        self.claim.give_up();
-        let mut drain = async |patience| {
-            let _ = timeout(patience, async { while self.connections.join_next().await.is_some() {} }).await;
+        self.home_lock.remove_socket();
+        let mut drain = async |time_limit| {
+            let _ = timeout(time_limit, async { while self.connections.join_next().await.is_some() {} }).await;
         };
         match exit {
-            Exit::Succeeded => {
-                drain(HANDOVER).await;
+            Exit::TakenOver => {
+                drain(HANDOVER_GRACE).await;
                 self.registry.hand_over().await;
             }
             Exit::HomeDeleted => {
-                self.registry.ledger.abandon();
-                self.registry.suspend(Loss::DaemonStopped).await;
+                self.registry.saved.abandon();
+                self.registry.suspend(PageLoss::DaemonStopped).await;
             }
-            Exit::Idle => self.registry.suspend(Loss::Idle).await,
-            Exit::Signal | Exit::NoSessionLeft => self.registry.suspend(Loss::DaemonStopped).await,
+            Exit::Idle => self.registry.suspend(PageLoss::Idle).await,
+            Exit::Signal | Exit::NoSessionLeft => self.registry.suspend(PageLoss::DaemonStopped).await,
         }
         drain(TICK).await;
         if exit != Exit::HomeDeleted {
             log!("exits: {exit:?}");
         }
-        std::mem::forget(self.parting);
+        std::mem::forget(self.closing_clients);
     }
 }

@@ -1,0 +1,5 @@
+//! The commands that need no daemon. Each returns data, which `present` renders.
+
+pub mod doctor;
+pub mod recover;
+pub mod store;
