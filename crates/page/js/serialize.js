@@ -1,11 +1,11 @@
-// Runs in the page's world on the value of an `eval`. The file is one function declaration, as Chrome wants it.
+// Serializes the result of an `eval` in the main world. The file must stay a single function declaration.
 
 /**
  * @this {unknown}
- * @param {number} longest
- * @returns {Promise<{kind: string, text: string}>}
+ * @param {number} maxLength
+ * @returns {Promise<Serialized>}
  */
-async function serialize(longest) {
+async function serialize(maxLength) {
   const value = await this;
   /** @type {object[]} */
   const path = [];
@@ -32,6 +32,6 @@ async function serialize(longest) {
   }
   if (value === undefined) return { kind: "undefined", text: "" };
   const text = typeof value === "string" ? value : JSON.stringify(value, replace);
-  if (text.length > longest) return { kind: "long", text: "" };
+  if (text.length > maxLength) return { kind: "long", text: "" };
   return { kind: typeof value === "string" ? "string" : "json", text };
 }

@@ -1,4 +1,4 @@
-// What the two worlds of a page say to each other. Both groups of scripts are wrapped in a function of CHANNEL.
+// The messages between a page's main world and our isolated world, and the parameters that both bundles get.
 
 /** An event type that the page cannot guess. */
 declare const CHANNEL: string;
@@ -6,17 +6,17 @@ declare const CHANNEL: string;
 declare const ALLOWED_HOSTS: string[] | null;
 
 /** Why the code that is running now runs. */
-interface Origin {
+interface TaskOrigin {
   /** It descends from the latest action, or from the load if there has been none. */
   current: boolean;
   /** It descends from a timer that repeats, or from an open stream. */
   repeats: boolean;
-  /** It repeats, and began so lately that it cannot have shown its habits yet. */
-  young: boolean;
+  /** It repeats, but started too recently for its updates to have a history. */
+  recent: boolean;
 }
 
 /** What the latest action started and has not finished. */
-interface Work {
+interface PendingWork {
   requests: string[];
   /** Every request that it has made, finished or not. */
   started: string[];
@@ -26,17 +26,15 @@ interface Work {
   loops: number[];
 }
 
-interface DrawnText {
-  text: string;
-  x: number;
-  y: number;
-  width: number;
-  height: number;
-  font: string;
-  color: string;
+/** The queries that the main world answers, by topic. */
+interface MainWorldAnswers {
+  /** Starts a new action. */
+  begin: void;
+  origin: TaskOrigin;
+  work: PendingWork;
+  /** A canvas's texts, in the canvas's own pixels. */
+  drawing: Canvas;
 }
 
-interface Drawing {
-  opaque: boolean;
-  texts: DrawnText[];
-}
+/** What the main world reports unasked: a change of listeners, a new shadow root, or a use of ElementInternals. */
+type MainWorldNotice = "listeners" | "shadow" | "internals";

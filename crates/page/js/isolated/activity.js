@@ -1,20 +1,20 @@
-// What the page is still doing. The daemon decides how long each kind of work is worth waiting for.
+// Reports the page's pending work. `wait/pending.rs` decides how long to wait for each kind.
 
-/** `Saving your order…`, `Chargement…`, `Please wait`; not a headline that was cut short. */
-const WAITING_TEXT = /^(\S+ing\b[^.!?]{0,30}|\S{2,16}) ?(…|\.\.\.)$|^(loading|please wait|one moment)\b[^!?]{0,30}$/i;
-const WAITING = "[aria-busy=true],[role=progressbar]:not([aria-valuenow]),progress:not([value])";
-/** These names are also given to other things, so they count only while they move. */
-const SPINNING = ["spin", "skeleton", "shimmer", "loader", "loading", "splash"]
+/** Matches `Saving your order…`, `Chargement…` and `Please wait`, but not a truncated headline. */
+const LOADING_TEXT = /^(\S+ing\b[^.!?]{0,30}|\S{2,16}) ?(…|\.\.\.)$|^(loading|please wait|one moment)\b[^!?]{0,30}$/i;
+const BUSY_SELECTOR = "[aria-busy=true],[role=progressbar]:not([aria-valuenow]),progress:not([value])";
+/** Other elements use these names too, so a match counts only while it has an infinite animation. */
+const SPINNER_SELECTOR = ["spin", "skeleton", "shimmer", "loader", "loading", "splash"]
   .flatMap((word) => ["class", "id", "data-testid"].map((name) => `[${name}*=${word} i]`))
   .join();
 
 /** @type {Set<Animation>} */
 let animationsBefore = new Set();
-let waitingSignsBefore = 0;
+let loadingIndicatorsBefore = 0;
 
 /** @returns {Animation[]} */
 function allAnimations() {
-  const shadows = new Set(lineage(focusedElement()).map((element) => element.getRootNode()));
+  const shadows = new Set(ancestry(focusedElement()).map((element) => element.getRootNode()));
   const roots = /** @type {(Document | ShadowRoot)[]} */ ([...shadows.add(document)]);
   return roots.flatMap((root) => root.getAnimations());
 }
@@ -23,55 +23,58 @@ function allAnimations() {
  * @param {Animation} animation
  * @returns {string[]} The properties that it animates.
  */
-function animated(animation) {
+function animatedProperties(animation) {
   const frames = animation.effect instanceof KeyframeEffect ? animation.effect.getKeyframes() : [];
   return frames.flatMap(Object.keys).filter((key) => !/^(offset|computedOffset|easing|composite)$/.test(key));
 }
 
-/** @returns {number[]} How long each transition that began with the action has yet to run. Colours alter no view. */
+/** @returns {number[]} Remaining milliseconds of each animation that the action started. Colour-only ones cannot change a view. */
 function transitions() {
   return allAnimations()
     .filter((animation) => animation.playState === "running" && !animationsBefore.has(animation))
-    .filter((animation) => animated(animation).some((key) => !/color|shadow|background|outline|fill|stroke|filter/i.test(key)))
+    .filter((animation) => animatedProperties(animation).some((key) => !/color|shadow|background|outline|fill|stroke|filter/i.test(key)))
     .map((animation) => Number(animation.effect?.getComputedTiming().endTime) - Number(animation.currentTime))
     .filter(Number.isFinite);
 }
 
-function waitingSigns() {
+function countLoadingIndicators() {
   const spinning = document.getAnimations().flatMap(({ effect, playState }) => {
     const endless = playState === "running" && effect?.getComputedTiming().endTime === Infinity;
-    return (endless && effect instanceof KeyframeEffect && effect.target?.closest(SPINNING)) || [];
+    return (endless && effect instanceof KeyframeEffect && effect.target?.closest(SPINNER_SELECTOR)) || [];
   });
   const seen = (/** @type {Element} */ sign) => sign.checkVisibility({ opacityProperty: true, visibilityProperty: true });
-  return [...document.querySelectorAll(WAITING), ...spinning].filter(seen).length;
+  return [...document.querySelectorAll(BUSY_SELECTOR), ...spinning].filter(seen).length;
 }
 
-/** @returns {"waiting" | "empty" | "blank" | null} Whether the page says that something is on its way, or says nothing. */
+/** @returns {Unfinished | null} Whether the page shows a loading indicator, or has next to no content. */
 function looksUnfinished() {
   const { body } = document;
   if (!body) return null;
-  if (waitingSigns() > waitingSignsBefore) return "waiting";
+  if (countLoadingIndicators() > loadingIndicatorsBefore) return "waiting";
   if (acting) {
-    const says = (/** @type {Element} */ element) => element.isConnected && WAITING_TEXT.test(textOf(element, 50, isShown));
+    const says = (/** @type {Element} */ element) => element.isConnected && LOADING_TEXT.test(textOf(element, 50, isShown));
     return [...affected].some(says) ? "waiting" : null;
   }
   let length = 0;
-  for (const node of descend(body, isShown)) {
+  for (const node of flatSubtree(body, isShown)) {
     const text = node instanceof Text ? node.data.trim() : "";
     const label = node instanceof Element && node.matches("img,svg,[role=img]") ? (node.ariaLabel ?? node.getAttribute("alt") ?? "") : "";
-    if (WAITING_TEXT.test(text || label) && !nearest(node, CONTROLS)) return "waiting";
+    if (LOADING_TEXT.test(text || label) && !closestDeep(node, CONTROLS)) return "waiting";
     if ((length += text.length) > 1500) return null;
   }
   if (length >= 40 || body.querySelector(`${CONTROLS},canvas,iframe,img`)) return null;
   return length ? "empty" : "blank";
 }
 
-/** @returns {Work} */
+/** @returns {PendingWork} */
 function work() {
-  return ask("work") ?? { requests: [], started: [], timers: [], loops: [] };
+  return askMainWorld("work") ?? { requests: [], started: [], timers: [], loops: [] };
 }
 
-/** @param {boolean} afterFrame lets the next frame be drawn first, with the scroll and resize handlers that it runs */
+/**
+ * @param {boolean} afterFrame wait for an animation frame first, so that scroll and resize handlers have run
+ * @returns {Promise<Activity>}
+ */
 async function activity(afterFrame) {
   flushMutations();
   const before = effects;
@@ -90,8 +93,8 @@ async function activity(afterFrame) {
   };
 }
 
-/** Between two keys: lets what the first one put off for a moment, such as moving the focus, happen. */
-async function catchUp() {
+/** Waits for short timers between two keys. One-time-code fields move the focus in such a timer. */
+async function awaitShortTimers() {
   const until = performance.now() + 100;
   while (work().timers.some((delay) => delay <= 50) && performance.now() < until) {
     await new Promise((resolve) => setTimeout(resolve, 1));

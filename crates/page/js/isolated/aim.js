@@ -1,11 +1,8 @@
-// Finds a point at which real input would reach an element, or says why there is none.
+// Actionability checks and hit testing: finds a point where input reaches an element, or the reason that there is none.
 
-/** @typedef {{x: number, y: number}} Point */
-/** @typedef {{enabled: boolean, editable: boolean, through_cover: boolean}} Needs */
-
-/** @type {ScrollLogicalPosition[]} Tried in turn: a sticky bar covers an edge, seldom the middle and both edges. */
+/** @type {ScrollLogicalPosition[]} Tried in order, since a sticky bar may cover the element at any one of them. */
 const ALIGNMENTS = ["center", "end", "start"];
-const MOVING = /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin|width|height|maxHeight|offset[A-Z])/;
+const MOTION_PROPERTIES = /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin|width|height|maxHeight|offset[A-Z])/;
 const TEXT_TYPES = /^(text|search|email|url|tel|password|number)$/;
 
 /**
@@ -33,7 +30,7 @@ function scaleOf(element) {
  * @returns {Element}
  */
 function elementOf(node) {
-  return lineage(node)[0] ?? document.documentElement;
+  return ancestry(node)[0] ?? document.documentElement;
 }
 
 /**
@@ -46,15 +43,15 @@ function labelsOf(element) {
 
 /**
  * @param {Node} node
- * @returns {DOMRect[]} One for each line. A link that wraps is not at the middle of its bounding box.
+ * @returns {DOMRect[]} One box per line, since the centre of a wrapped link's bounding box may miss the link.
  */
 function lineBoxes(node) {
-  const roomy = (/** @type {DOMRectList} */ boxes) => [...boxes].filter((box) => box.width >= 1 && box.height >= 1);
-  const own = node instanceof Element ? roomy(node.getClientRects()) : [];
+  const nonEmpty = (/** @type {DOMRectList} */ boxes) => [...boxes].filter((box) => box.width >= 1 && box.height >= 1);
+  const own = node instanceof Element ? nonEmpty(node.getClientRects()) : [];
   if (own.length) return own;
   const range = document.createRange();
   range.selectNodeContents(node);
-  return roomy(range.getClientRects()).slice(0, 20);
+  return nonEmpty(range.getClientRects()).slice(0, 20);
 }
 
 /**
@@ -70,32 +67,32 @@ function pointsOn(box) {
 }
 
 /**
- * Whether a press on `hit` is a press on `element`.
+ * Classifies the element found by a hit test, relative to the target `element`.
  * @param {Element} element
  * @param {Element | null} hit
  * @returns {"own" | "nested" | "cover"} `nested` is another control inside it, which would take the click.
  */
-function relation(element, hit) {
-  const chain = lineage(hit);
+function classifyHit(element, hit) {
+  const chain = ancestry(hit);
   for (const owner of [element, ...labelsOf(element)]) {
     const depth = chain.indexOf(owner);
     if (depth < 0) continue;
     const between = chain.slice(0, depth).filter((each) => each !== element);
     return between.some((each) => each.matches(CONTROLS)) ? "nested" : "own";
   }
-  return hit && isDressing(element, hit) ? "own" : "cover";
+  return hit && isFieldDecoration(element, hit) ? "own" : "cover";
 }
 
 /**
- * Widgets lay a placeholder, a floating label or a drawn box over their real field, inside a wrapper of its size.
+ * Whether `hit` is a placeholder, floating label or custom box that a widget draws over its own field.
  * @param {Element} field
  * @param {Element} hit
  */
-function isDressing(field, hit) {
+function isFieldDecoration(field, hit) {
   if (!field.matches("input:not([type=submit],[type=button],[type=image]),textarea,select,[contenteditable]")) return false;
-  const wrapper = lineage(field).slice(1, 5).find((element) => encloses(element, hit));
+  const wrapper = ancestry(field).slice(1, 5).find((element) => containsDeep(element, hit));
   if (!wrapper || wrapper === document.body || wrapper === document.documentElement) return false;
-  const between = lineage(hit).slice(0, lineage(hit).indexOf(wrapper));
+  const between = ancestry(hit).slice(0, ancestry(hit).indexOf(wrapper));
   if (between.some((each) => each.matches(CONTROLS) || getComputedStyle(each).position === "fixed")) return false;
   const tallest = field.getBoundingClientRect().height + 40;
   const alone = [...wrapper.querySelectorAll("input,textarea,select")].every((each) => each === field || !isShown(each));
@@ -105,8 +102,8 @@ function isDressing(field, hit) {
 /** @param {Element} element */
 function isDisabled(element) {
   const control = (element instanceof HTMLLabelElement && element.control) || element;
-  const marked = nearest(control, "[aria-disabled]");
-  return nearest(control, "button:disabled") !== null || control.matches(":disabled") || marked?.ariaDisabled === "true";
+  const marked = closestDeep(control, "[aria-disabled]");
+  return closestDeep(control, "button:disabled") !== null || control.matches(":disabled") || marked?.ariaDisabled === "true";
 }
 
 /** @param {Element} element */
@@ -116,11 +113,11 @@ function isReadOnly(element) {
 
 /** @param {Element} element */
 function isMoving(element) {
-  return lineage(element).some((each) =>
+  return ancestry(element).some((each) =>
     each.getAnimations().some((animation) => {
-      // A pulse that never ends cannot be waited out; the comparison of two frames judges it.
+      // An infinite animation never finishes, so it is left to the position check across two frames.
       const ends = Number.isFinite(animation.effect?.getComputedTiming().endTime);
-      return ends && animation.playState === "running" && animated(animation).some((key) => MOVING.test(key));
+      return ends && animation.playState === "running" && animatedProperties(animation).some((key) => MOTION_PROPERTIES.test(key));
     }),
   );
 }
@@ -128,48 +125,49 @@ function isMoving(element) {
 /**
  * @param {Element} hit
  * @param {Element} element
- * @returns {{refusal: string, cover: Element[], text: string}} The cover is what was hit, up to its outermost box.
+ * @returns {HitTest} A refusal that names the covering element and its ancestors.
  */
 function covered(hit, element) {
-  const shared = lineage(element);
-  const own = lineage(hit).filter((each) => !shared.includes(each));
+  const shared = ancestry(element);
+  const own = ancestry(hit).filter((each) => !shared.includes(each));
   const cover = own.length ? own : [hit];
   const outermost = cover[cover.length - 1];
   // A backdrop is often the empty sibling of the dialog that it belongs to.
   const dialog = textOf(outermost, 1, isShown)
     ? null
     : [outermost.nextElementSibling, outermost.previousElementSibling].find(
-        (each) => each && !encloses(each, element) && /fixed|absolute/.test(getComputedStyle(each).position),
+        (each) => each && !containsDeep(each, element) && /fixed|absolute/.test(getComputedStyle(each).position),
       );
   const box = dialog ?? outermost;
   return { refusal: "covered", cover: [box, ...cover], text: textOf(box, 80, isShown).slice(0, 80) || `<${box.localName}>` };
 }
 
 /**
- * A switch or a styled checkbox may shrink its input to nothing, and draw itself in the wrapper.
+ * The wrapper to click when a custom switch or checkbox has shrunk its real input to zero size.
  * @param {Element} element
  * @returns {Element[]}
  */
-function standIn(element) {
+function visibleWrapper(element) {
   const wrapper = element.matches("input,select") && isShown(element) && parentOf(element);
-  return wrapper && element.getBoundingClientRect().width <= 1 && isDressing(element, wrapper) ? [wrapper] : [];
+  return wrapper && element.getBoundingClientRect().width <= 1 && isFieldDecoration(element, wrapper) ? [wrapper] : [];
 }
 
 /**
- * Looks once, without scrolling or waiting.
+ * Runs the checks once, without scrolling or waiting.
  * @param {Node} node
- * @param {Needs} needs
- * @param {DrawnText | null} drawn a text on the canvas that `node` is
+ * @param {Requirements} required
+ * @param {DrawnText | null} drawn the text to hit, when `node` is a canvas
+ * @returns {HitTest}
  */
-function sight(node, needs, drawn) {
+function hitTest(node, required, drawn) {
   if (!node.isConnected) return { refusal: "detached" };
   const element = elementOf(node);
-  if (needs.enabled && isDisabled(element)) return { refusal: "disabled" };
-  if (needs.editable && isReadOnly(element)) return { refusal: "readonly" };
+  if (required.enabled && isDisabled(element)) return { refusal: "disabled" };
+  if (required.editable && isReadOnly(element)) return { refusal: "readonly" };
   const corner = drawn && contentBox(element);
   const boxes = corner
     ? [new DOMRect(corner.x + drawn.x, corner.y + drawn.y, drawn.width, drawn.height)]
-    : [node, ...labelsOf(element), ...standIn(element)].filter((each) => isShown(elementOf(each))).flatMap(lineBoxes);
+    : [node, ...labelsOf(element), ...visibleWrapper(element)].filter((each) => isShown(elementOf(each))).flatMap(lineBoxes);
   if (!boxes.length) return { refusal: "hidden" };
   if (isMoving(element)) return { refusal: "moving" };
   /** @type {Element | null} */
@@ -178,18 +176,18 @@ function sight(node, needs, drawn) {
   let inner = null;
   for (const point of boxes.flatMap(pointsOn)) {
     const hit = elementAt(point.x, point.y);
-    const found = needs.through_cover ? "own" : relation(element, hit);
+    const found = required.through_cover ? "own" : classifyHit(element, hit);
     if (found === "own") return { point };
     if (found === "nested") inner ??= point;
-    else if (hit && (!encloses(hit, element) || nearest(element, "[inert]"))) obstacle ??= hit;
+    else if (hit && (!containsDeep(hit, element) || closestDeep(element, "[inert]"))) obstacle ??= hit;
   }
-  // A wrapper that is filled by its one control stands for it.
-  if (inner && [...descend(element)].filter((each) => each instanceof Element && each !== element && each.matches(CONTROLS)).length === 1) {
+  // If a single control fills the wrapper, clicking the wrapper means clicking that control.
+  if (inner && [...flatSubtree(element)].filter((each) => each instanceof Element && each !== element && each.matches(CONTROLS)).length === 1) {
     return { point: inner };
   }
   if (inner) return covered(elementAt(inner.x, inner.y) ?? element, element);
   const modal = document.querySelector("dialog:modal");
-  if (modal && !encloses(modal, element)) return covered(modal, element);
+  if (modal && !containsDeep(modal, element)) return covered(modal, element);
   if (obstacle) return covered(obstacle, element);
   return { refusal: getComputedStyle(element).pointerEvents === "none" ? "inert" : "offscreen" };
 }
@@ -213,35 +211,37 @@ function bringIntoView(node, attempt, drawn) {
 
 /**
  * @param {Node} node
- * @param {Needs} needs
+ * @param {Requirements} required
  * @param {DrawnText | null} drawn
- * @param {number | null} scroll which alignment to scroll to first
+ * @param {number | null} scroll the index of the alignment to scroll to first
+ * @returns {Promise<HitTest>}
  */
-async function aim(node, needs, drawn, scroll) {
+async function aim(node, required, drawn, scroll) {
   if (scroll !== null && node.isConnected) {
     bringIntoView(node, scroll, drawn);
     await nextFrame();
   }
-  const first = sight(node, needs, drawn);
-  if (!("point" in first) || !first.point) return first;
+  const first = hitTest(node, required, drawn);
+  if (!first.point) return first;
   await nextFrame();
-  const second = sight(node, needs, drawn);
-  if (!("point" in second) || !second.point) return second;
+  const second = hitTest(node, required, drawn);
+  if (!second.point) return second;
   const drift = Math.hypot(second.point.x - first.point.x, second.point.y - first.point.y);
   return drift > 0.5 ? { refusal: "moving" } : { ...second, changed: changedSinceScan() };
 }
 
 /**
- * Carries a point in a frame out into the document that holds the frame.
+ * Converts a point in a child frame to this document's viewport, and checks that nothing covers it here.
  * @param {Element} frame
  * @param {Point} inner
  * @param {boolean} throughCover
+ * @returns {HitTest}
  */
-function outOfFrame(frame, inner, throughCover) {
+function pointInParentFrame(frame, inner, throughCover) {
   if (isMoving(frame)) return { refusal: "moving" };
   const [box, scale] = [contentBox(frame), scaleOf(frame)];
   const point = { x: box.x + inner.x * scale, y: box.y + inner.y * scale };
   const hit = elementAt(point.x, point.y);
   if (hit === frame || (hit && throughCover)) return { point };
-  return hit && !encloses(hit, frame) ? covered(hit, frame) : { refusal: "offscreen" };
+  return hit && !containsDeep(hit, frame) ? covered(hit, frame) : { refusal: "offscreen" };
 }

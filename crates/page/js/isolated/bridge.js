@@ -1,15 +1,15 @@
-// Our side of the bridge to the page's world, and what that world has told us. See main/bridge.js.
+// The isolated world's end of the event bridge to the main world. See main/bridge.js.
 
-/** Tells this document from every other. 48 bits, so that it survives as a JSON number. */
-const DOCUMENT = crypto.getRandomValues(new Uint8Array(6)).reduce((id, byte) => id * 256 + byte, 0);
-/** We came after the page's own scripts, and so may have missed closed shadow roots. */
-const LATE = document.readyState !== "loading";
+/** A random id for this document. It has 48 bits, so that a JSON number holds it exactly. */
+const DOCUMENT_ID = crypto.getRandomValues(new Uint8Array(6)).reduce((id, byte) => id * 256 + byte, 0);
+/** The page's scripts ran before ours, so we may have missed closed shadow roots. */
+const INJECTED_LATE = document.readyState !== "loading";
 
-const HEARS_PRESS = 1;
-const HEARS_DROP = 2;
+const PRESS_LISTENER = 1;
+const DROP_LISTENER = 2;
 /** @type {WeakMap<Element, number>} */
-const listening = new WeakMap();
-/** @type {WeakMap<Element, ShadowRoot>} Closed ones too. */
+const listenerKinds = new WeakMap();
+/** @type {WeakMap<Element, ShadowRoot>} Includes closed roots. */
 const shadowRoots = new WeakMap();
 
 /** @type {any} */
@@ -19,11 +19,13 @@ performance.addEventListener(CHANNEL + "answer", (event) => {
 });
 
 /**
- * @param {string} topic
+ * Sends a synchronous query to the main world.
+ * @template {keyof MainWorldAnswers} Topic
+ * @param {Topic} topic
  * @param {Node | null} [node]
- * @returns {any} Null when the page's world has no answer, as where scripts are forbidden.
+ * @returns {MainWorldAnswers[Topic] | null} Null when there is no answer, as in a frame that forbids scripts.
  */
-function ask(topic, node = null) {
+function askMainWorld(topic, node = null) {
   lastAnswer = null;
   performance.dispatchEvent(new FocusEvent(CHANNEL + topic, { relatedTarget: node }));
   return lastAnswer;
@@ -31,29 +33,29 @@ function ask(topic, node = null) {
 
 /** In a sandbox that forbids scripts our calls still run, but no timer or listener does. */
 function isScriptless() {
-  return ask("work") === null;
+  return askMainWorld("work") === null;
 }
 
 /**
- * @param {string} topic
+ * @param {MainWorldNotice} topic
  * @param {(node: any, detail: number) => void} listener
  */
-function hear(topic, listener) {
+function onMainWorld(topic, listener) {
   performance.addEventListener(CHANNEL + topic, (event) => {
     const { relatedTarget, detail } = /** @type {FocusEvent} */ (event);
     listener(relatedTarget, detail);
   });
 }
 
-hear("listeners", (element, kinds) => {
-  if ((listening.get(element) ?? 0) === kinds) return;
-  listening.set(element, kinds);
-  if (element.isConnected) touch(parentOf(element));
+onMainWorld("listeners", (element, kinds) => {
+  if ((listenerKinds.get(element) ?? 0) === kinds) return;
+  listenerKinds.set(element, kinds);
+  if (element.isConnected) markDirty(parentOf(element));
 });
-hear("shadow", (root) => {
+onMainWorld("shadow", (root) => {
   if (shadowRoots.has(root.host)) return;
   shadowRoots.set(root.host, root);
   observe(root);
-  if (root.host.isConnected) touch(parentOf(root.host));
+  if (root.host.isConnected) markDirty(parentOf(root.host));
 });
-hear("unseen", () => touchAll());
+onMainWorld("internals", () => markAllDirty());

@@ -1,9 +1,9 @@
-// Walking the page as it is rendered: through shadow roots and slots.
+// Traversal of the flat tree, which follows shadow roots and slots.
 
 const CONTROL_ROLES =
   "button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option treeitem combobox textbox searchbox slider spinbutton";
 const CONTROLS = `a[href],button,input,select,textarea,summary,${CONTROL_ROLES.split(" ").map((role) => `[role=${role}]`)}`;
-const UNSHOWN = /^(script|style|template|noscript|head|title|desc|defs|datalist)$/;
+const NEVER_RENDERED = /^(script|style|template|noscript|head|title|desc|defs|datalist)$/;
 
 /**
  * @param {Element} element
@@ -42,7 +42,7 @@ function childrenOf(element) {
  * @param {Node | null} node
  * @returns {Element[]} The node, if it is an element, and its ancestors, nearest first.
  */
-function lineage(node) {
+function ancestry(node) {
   const chain = [];
   for (let at = node instanceof Element || !node ? node : parentOf(node); at; at = parentOf(at)) chain.push(at);
   return chain;
@@ -52,29 +52,29 @@ function lineage(node) {
  * @param {Element} outer
  * @param {Node | null} inner
  */
-function encloses(outer, inner) {
-  return lineage(inner).includes(outer);
+function containsDeep(outer, inner) {
+  return ancestry(inner).includes(outer);
 }
 
 /**
  * @param {Node | null} node
  * @param {string} selector
  */
-function nearest(node, selector) {
-  return lineage(node).find((element) => element.matches(selector)) ?? null;
+function closestDeep(node, selector) {
+  return ancestry(node).find((element) => element.matches(selector)) ?? null;
 }
 
 /**
- * Yields `root` and what is below it, in order.
+ * Yields `root` and its descendants in document order.
  * @param {Node} root
  * @param {(element: Element) => boolean} [enters]
  * @returns {Generator<Node>}
  */
-function* descend(root, enters = () => true) {
+function* flatSubtree(root, enters = () => true) {
   const stack = [root];
   for (let node = stack.pop(); node; node = stack.pop()) {
     if (node instanceof Element) {
-      if (UNSHOWN.test(node.localName) || !enters(node)) continue;
+      if (NEVER_RENDERED.test(node.localName) || !enters(node)) continue;
       for (const child of childrenOf(node).reverse()) stack.push(child);
     }
     yield node;
@@ -92,29 +92,29 @@ function isShown(element) {
 }
 
 /** @param {string} text */
-function squash(text) {
+function collapseWhitespace(text) {
   return text.replace(/\s+/g, " ").trim();
 }
 
 /**
- * The text below a node, cut soon after `most` characters.
+ * A node's text content. Stops at the first text node that takes it past `maxChars` characters.
  * @param {Node} root
- * @param {number} most
+ * @param {number} maxChars
  * @param {(element: Element) => boolean} [enters]
  */
-function textOf(root, most, enters) {
+function textOf(root, maxChars, enters) {
   let text = "";
   /** @type {Element | undefined} */
   let lastBlock;
-  for (const node of descend(root, enters)) {
+  for (const node of flatSubtree(root, enters)) {
     if (node instanceof HTMLBRElement) text += " ";
     if (!(node instanceof Text)) continue;
-    const block = lineage(node).find((element) => getComputedStyle(element).display !== "inline");
+    const block = ancestry(node).find((element) => getComputedStyle(element).display !== "inline");
     text += (block === lastBlock ? "" : " ") + node.data.replace(/\s+/g, " ");
     lastBlock = block;
-    if (text.length > most) break;
+    if (text.length > maxChars) break;
   }
-  return squash(text);
+  return collapseWhitespace(text);
 }
 
 /** @returns {Element | null} */
@@ -145,7 +145,7 @@ function elementAt(x, y) {
  * @param {string} attribute
  * @returns {Element[]}
  */
-function referents(element, attribute) {
+function referencedElements(element, attribute) {
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
   const ids = element.getAttribute(attribute)?.split(/\s+/) ?? [];
   return ids.flatMap((id) => root.getElementById?.(id.replace(/^#/, "")) ?? []);

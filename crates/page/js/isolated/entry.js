@@ -1,17 +1,17 @@
-// What the daemon may call. Arguments arrive as values, never as source, so no text of a user's becomes script.
+// The methods that Rust calls. Arguments arrive as values, never as source, so user text cannot be run as script.
 
 /**
  * @param {string} selector
  * @param {Node | null} within
- * @returns {Element[] | null} The matches, those on show alone if there are any. Null for a bad selector.
+ * @returns {Element[] | null} The visible matches, or all matches if none is visible. Null for an invalid selector.
  */
-function select(selector, within) {
+function queryAll(selector, within) {
   try {
     document.createDocumentFragment().querySelector(selector);
   } catch {
     return null;
   }
-  const all = [...descend(within ?? document.documentElement)].filter((node) => node instanceof Element && node.matches(selector));
+  const all = [...flatSubtree(within ?? document.documentElement)].filter((node) => node instanceof Element && node.matches(selector));
   const shown = /** @type {Element[]} */ (all).filter(isShown);
   return (shown.length ? shown : /** @type {Element[]} */ (all)).slice(0, 1000);
 }
@@ -20,7 +20,7 @@ function select(selector, within) {
 let overlay = null;
 
 /**
- * Draws uids on their elements for a screenshot; with none, takes them off again.
+ * Draws uid labels on their elements for a screenshot. An empty list removes the labels.
  * @param {number[]} uids
  * @param {Node[]} nodes
  */
@@ -45,51 +45,48 @@ function drawUids(uids, ...nodes) {
   observer.takeRecords();
 }
 
+/** @type {Methods} */
 const METHODS = {
   activity,
   aim,
-  arm,
-  begin,
+  armGuard,
+  awaitShortTimers,
+  beginAction,
+  box: (node) => elementOf(node).getBoundingClientRect(),
+  bringIntoView,
   caretToEnd,
-  catchUp,
-  disarm,
+  checkUnchanged,
+  contentBox,
+  disarmGuard,
   drawUids,
-  end,
+  endAction,
+  field: fieldFor,
   finishScroll,
-  glance,
-  hovering,
+  hoverState,
   isInVirtualList,
   isOpen,
   nextFrame,
-  normalized,
-  outOfFrame,
-  readyScroll,
+  nodeAt: ({ x, y }) => elementAt(x, y),
+  normalizeValue,
+  pointInParentFrame,
+  prepareScroll,
+  presence: (node) => ({ connected: node.isConnected, shown: isShown(elementOf(node)), disabled: isDisabled(elementOf(node)) }),
+  queryAll,
   scan,
   scrollState,
-  select,
   setColor,
   takeFocus,
-  bringIntoView,
-  field: fieldFor,
-  /** @type {(node: Node) => unknown} */
-  presence: (node) => ({ connected: node.isConnected, shown: isShown(elementOf(node)), disabled: isDisabled(elementOf(node)) }),
-  /** @type {(node: Node) => unknown} */
-  box: (node) => elementOf(node).getBoundingClientRect(),
-  /** @type {(node: Element) => unknown} */
-  contentBox,
-  /** @type {(point: Point) => unknown} */
-  nodeAt: ({ x, y }) => elementAt(x, y),
 };
 
 /**
- * Chrome gives the id of each node that it finds in a result, so the nodes travel beside the JSON that refers to them.
- * @param {number | null} expected the document that the caller means
- * @param {keyof typeof METHODS} method
+ * Returns `[json, ...nodes]`. In the JSON a node is `{$node: index}`; Chrome serializes each node with its backend id.
+ * @param {number | null} expected the id of the document that the caller expects
+ * @param {keyof Methods} method
  * @param {unknown[]} args
  * @returns {Promise<unknown[] | null>} Null when this is another document.
  */
 async function call(expected, method, ...args) {
-  if (expected !== null && expected !== DOCUMENT) return null;
+  if (expected !== null && expected !== DOCUMENT_ID) return null;
   const result = await /** @type {Function} */ (METHODS[method])(...args);
   /** @type {Map<Node, number>} */
   const nodes = new Map();

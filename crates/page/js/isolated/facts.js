@@ -1,67 +1,67 @@
-// What a view needs to know of one element and cannot get from the tree. The fields are those of `ElementFacts`.
+// Collects an element's facts: what a view needs and the accessibility tree lacks. The fields are in facts.d.ts.
 
-/** @typedef {Record<string, unknown>} Facts */
-/** @typedef {{display: string, visibility: string, cursor: string, opacity: string, withdrawn: boolean}} Look */
+/** @typedef {{display: string, visibility: string, cursor: string, opacity: string, withdrawn: boolean}} StyleSummary */
 
-/** Tags that the tree gives a role which suggests running text. */
+/** Tags whose accessibility role suggests inline text. */
 const PHRASING = /^(a|abbr|code|del|em|img|ins|label|mark|q|s|strong|sub|sup|svg|time)$/;
 const STYLING = /^(span|b|i|u|font|small)$/;
 const VALUED_TYPES = /^(number|range|date|time|datetime-local|month|week|color)$/;
 const NATIVE_CONTROL = /^(button|input|select|textarea|summary)$/;
-const RECAST = `:is(a[href],button)[role]:not(${CONTROL_ROLES.split(" ").map((role) => `[role=${role}]`)})`;
-const MOST_HELD = 20;
-const MOST_SEARCHED = 2000;
-const MOST_FOLDED = 20000;
+const ROLE_OVERRIDDEN = `:is(a[href],button)[role]:not(${CONTROL_ROLES.split(" ").map((role) => `[role=${role}]`)})`;
+const MAX_CONTENT_NODES = 20;
+const MAX_SEARCHED_NODES = 2000;
+const MAX_COLLAPSED_CHARS = 20000;
 
 /**
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
- * @param {Look} look
- * @param {Look} outer the parent's
- * @returns {Facts}
+ * @param {StyleSummary} computed
+ * @param {StyleSummary} outer the parent's style
+ * @returns {ElementFacts}
  */
-function factsOf(element, style, look, outer) {
-  /** @type {Facts} */
+function factsOf(element, style, computed, outer) {
+  /** @type {ElementFacts} */
   const facts = {};
   const plain = !element.hasAttributes();
-  const display = misleadingDisplay(element, look.display);
+  const display = misleadingDisplay(element, computed.display);
   if (display) facts.display = display;
-  if (look.opacity === "0" && !isAppearing(element)) facts.transparent = true;
-  if (look.visibility !== "visible") return facts;
-  if (!plain && isDecoy(element, style)) facts.transparent = true;
+  if (computed.opacity === "0" && !isAnimating(element)) facts.transparent = true;
+  if (computed.visibility !== "visible") return facts;
+  if (!plain && isScreenReaderListbox(element, style)) facts.transparent = true;
   if (style.textDecorationLine.includes("line-through")) facts.struck = true;
-  if (look.display === "block" && style.whiteSpace === "pre") facts.preformatted = true;
-  if (look.display === "inline" && standsApart(element, style)) facts.display = "inline_block";
-  // The tree lacks a span that is only styled, so its text is named instead.
+  if (computed.display === "block" && style.whiteSpace === "pre") facts.preformatted = true;
+  if (computed.display === "inline" && isSpacedByStyle(element, style)) facts.display = "inline_block";
+  // Chrome omits purely presentational spans from the tree, so record the span's text nodes to locate it.
   const styled = facts.struck || facts.transparent || facts.display === "inline_block";
-  if (styled && look.display.startsWith("inline") && STYLING.test(element.localName)) {
-    const holds = heldBy(element);
-    if (holds.length) Object.assign(facts, { holds, display: facts.display ?? "inline" });
+  if (styled && computed.display.startsWith("inline") && STYLING.test(element.localName)) {
+    const holds = contentNodes(element);
+    if (holds.length) addFacts(facts, { holds, display: facts.display ?? "inline" });
   }
-  // Nor has it the rows of a CSS grid, which make no box of their own.
-  if (look.display === "contents" && outer.display.endsWith("grid") && element.childElementCount > 1) {
-    Object.assign(facts, { holds: heldBy(element), display: "block" });
+  // It also omits the `display: contents` rows of a CSS grid.
+  if (computed.display === "contents" && outer.display.endsWith("grid") && element.childElementCount > 1) {
+    addFacts(facts, { holds: contentNodes(element), display: "block" });
   }
-  if (!plain) Object.assign(facts, attributeFacts(element));
-  if (element instanceof HTMLInputElement) Object.assign(facts, inputFacts(element, style));
+  if (!plain) addFacts(facts, attributeFacts(element));
+  if (element instanceof HTMLInputElement) addFacts(facts, inputFacts(element, style));
   if (element instanceof HTMLSelectElement && (element.multiple || element.size > 1)) facts.input_type = "select";
-  if (!plain) Object.assign(facts, validityFacts(element));
-  if (element instanceof HTMLCanvasElement) Object.assign(facts, canvasFacts(element));
-  // A tick or a cross may be all that a cell says.
+  if (!plain) addFacts(facts, validityFacts(element));
+  if (element instanceof HTMLCanvasElement) addFacts(facts, canvasFacts(element));
+  // A cell may contain nothing but an icon, such as a check mark.
   if (element.firstElementChild && /^(td|dd)$/.test(element.localName) && !element.textContent?.trim()) {
     const icons = [...element.querySelectorAll("i,svg,span")].filter(isShown);
-    facts.icon = tellingWords(icons.slice(0, 4).flatMap(iconNames));
+    facts.icon = meaningfulWords(icons.slice(0, 4).flatMap(iconNames));
   }
 
   const control = NATIVE_CONTROL.test(element.localName) || (!plain && element.matches(CONTROLS));
-  // A button or a link works whatever role it was given.
-  const recast = control && !plain && element.matches(RECAST);
-  const clickable = recast ? "declared" : control || facts.editor ? null : clickability(element, look, outer);
-  if (clickable) Object.assign(facts, { clickable, holds: heldBy(element) }, clickable === "label" && labelFacts(element));
+  // A button or a link stays clickable when its role is overridden.
+  const roleOverridden = control && !plain && element.matches(ROLE_OVERRIDDEN);
+  const clickable = roleOverridden ? "declared" : control || facts.editor ? null : clickability(element, computed, outer);
+  if (clickable) addFacts(facts, { clickable, holds: contentNodes(element) });
+  if (clickable === "label") addFacts(facts, labelFacts(element));
   if (control || clickable) {
-    const opens = plain && element.localName !== "summary" ? "" : foldedText(element);
+    const opens = plain && element.localName !== "summary" ? "" : collapsedText(element);
     if (opens) facts.opens = opens;
-    // An icon may hold the menu that it opens.
+    // An icon button may contain its hidden menu, so count only visible text.
     const text = element.ariaExpanded === null ? element.textContent?.trim() : textOf(element, 0, isShown);
     if (!text && !element.ariaLabel) facts.hint = hintOf(element);
   }
@@ -69,11 +69,20 @@ function factsOf(element, style, look, outer) {
 }
 
 /**
- * Whether only a margin or padding parts an inline element's words from its neighbour's, as with a badge.
+ * `Object.assign` with a type, so that tsc rejects a field that is not a fact.
+ * @param {ElementFacts} facts
+ * @param {ElementFacts} more
+ */
+function addFacts(facts, more) {
+  Object.assign(facts, more);
+}
+
+/**
+ * Whether margin or padding is all that separates an inline element's text from its neighbour's, as with a badge.
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
  */
-function standsApart(element, style) {
+function isSpacedByStyle(element, style) {
   const touches = (/** @type {Node | null} */ left, /** @type {Node | null} */ right) =>
     left && right && /[\p{L}\p{N}]{2}/u.test(`${left.textContent?.slice(-1)}${right.textContent?.slice(0, 1)}`);
   const room = (/** @type {string} */ margin, /** @type {string} */ padding) => parseFloat(margin) + parseFloat(padding) >= 3;
@@ -84,14 +93,14 @@ function standsApart(element, style) {
 }
 
 /**
- * The tree calls some required, empty controls invalid from the start, and others never.
+ * The tree marks some required, empty controls as invalid before any input, and never marks others.
  * @param {Element} element
- * @returns {Facts}
+ * @returns {ElementFacts}
  */
 function validityFacts(element) {
   const isField = element instanceof HTMLInputElement || element instanceof HTMLSelectElement || element instanceof HTMLTextAreaElement;
   if (!isField || !element.validity.valueMissing) return {};
-  if (isRejected(element)) return { missing: true };
+  if (isUserInvalid(element)) return { missing: true };
   const { customError, badInput } = element.validity;
   return !customError && !badInput && /^(false)?$/.test(element.ariaInvalid ?? "") ? { unfilled: true } : {};
 }
@@ -100,28 +109,29 @@ function validityFacts(element) {
  * Whether a control is invalid after the user has changed it or tried to submit its form.
  * @param {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} control
  */
-function isRejected(control) {
+function isUserInvalid(control) {
   return !control.validity.valid && CSS.supports("selector(:user-invalid)") && control.matches(":user-invalid");
 }
 
 /**
- * Whether a list of options is there for screen readers only, beside the one that is drawn.
+ * Whether a listbox is a zero-size copy for screen readers, beside the one that is painted.
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
  */
-function isDecoy(element, style) {
-  if (element.role !== "listbox" || style.overflow === "visible" || isAppearing(element)) return false;
+function isScreenReaderListbox(element, style) {
+  if (element.role !== "listbox" || style.overflow === "visible" || isAnimating(element)) return false;
   return element.clientWidth <= 1 && element.clientHeight <= 1;
 }
 
 /** @param {Element} element */
-function isAppearing(element) {
+function isAnimating(element) {
   return element.getAnimations().some((animation) => animation.playState === "running");
 }
 
 /**
  * @param {Element} element
  * @param {string} display
+ * @returns {Display | null} The display, where the element's role would suggest another.
  */
 function misleadingDisplay(element, display) {
   const tag = element.localName;
@@ -131,15 +141,15 @@ function misleadingDisplay(element, display) {
   if (PHRASING.test(tag) || tag === "br" || element instanceof SVGElement) return null;
   // Chrome leaves a span that is only styled out of the tree, and a page can have thousands.
   const styledOnly = element.getAttributeNames().every((name) => name === "class" || name === "style");
-  return styledOnly && STYLING.test(tag) && !listening.get(element) ? null : "inline";
+  return styledOnly && STYLING.test(tag) && !listenerKinds.get(element) ? null : "inline";
 }
 
 /**
  * @param {Element} element
- * @returns {Facts}
+ * @returns {ElementFacts}
  */
 function attributeFacts(element) {
-  /** @type {Facts} */
+  /** @type {ElementFacts} */
   const facts = {};
   const { ariaSort, ariaCurrent, ariaRowCount, ariaRowIndex, ariaPosInSet, ariaColSpan, ariaRowSpan } = element;
   const whole = (/** @type {unknown} */ value) => Math.min(Math.max(Math.trunc(Number(value)) || 0, 0), 2 ** 31);
@@ -150,6 +160,7 @@ function attributeFacts(element) {
   const cell = element instanceof HTMLTableCellElement ? element : null;
   // `rowspan=0` reaches to the end of its section.
   const rest = () => element.parentElement?.parentElement?.childElementCount;
+  /** @type {[number, number]} */
   const span = [whole(cell?.colSpan ?? ariaColSpan) || 1, whole(cell ? cell.rowSpan || rest() : ariaRowSpan) || 1];
   if (span[0] > 1 || span[1] > 1) facts.span = span;
   const placeholder = element.getAttribute("placeholder") ?? element.ariaPlaceholder;
@@ -163,7 +174,7 @@ function attributeFacts(element) {
 /**
  * @param {HTMLInputElement} input
  * @param {CSSStyleDeclaration} style
- * @returns {Facts}
+ * @returns {ElementFacts}
  */
 function inputFacts(input, style) {
   const type = isSecret(input, style) ? "password" : input.type;
@@ -173,7 +184,7 @@ function inputFacts(input, style) {
   return VALUED_TYPES.test(type) ? { input_type: type, value: input.value } : { input_type: type };
 }
 
-/** @type {WeakSet<Element>} A password stays one when the page's "show password" turns its field into plain text. */
+/** @type {WeakSet<Element>} Remembered, so that a field stays secret after "show password" changes its type. */
 const secretFields = new WeakSet();
 
 /**
@@ -183,7 +194,7 @@ const secretFields = new WeakSet();
 function isSecret(field, style = getComputedStyle(field)) {
   if (!(field instanceof HTMLInputElement)) return false;
   const masked = !/^(none)?$/.test(style.getPropertyValue("-webkit-text-security"));
-  // A combobox claims to be for a new password only to keep the browser's own suggestions away.
+  // Comboboxes set `autocomplete=new-password` only to turn off the browser's autofill.
   const claimed = /-password$/.test(field.autocomplete) && field.role !== "combobox";
   if (field.type === "password" || masked || claimed) secretFields.add(field);
   return secretFields.has(field);
@@ -191,11 +202,10 @@ function isSecret(field, style = getComputedStyle(field)) {
 
 /**
  * @param {HTMLCanvasElement} canvas
- * @returns {Facts}
+ * @returns {ElementFacts}
  */
 function canvasFacts(canvas) {
-  /** @type {Drawing | null} */
-  const drawing = ask("drawing", canvas);
+  const drawing = askMainWorld("drawing", canvas);
   if (!drawing || !(drawing.opaque || drawing.texts.length)) return {};
   const box = contentBox(canvas);
   const [across, down] = [box.width / canvas.width, box.height / canvas.height];
@@ -211,31 +221,31 @@ function canvasFacts(canvas) {
 
 /**
  * @param {Element} element
- * @returns {Node[]} The first and the last of its texts and pictures, by which its place in the tree is found.
+ * @returns {Node[]} Its first and last text nodes and images, which locate it in the accessibility tree.
  */
-function heldBy(element) {
+function contentNodes(element) {
   const held = [];
   let searched = 0;
-  for (const node of descend(element, isShown)) {
+  for (const node of flatSubtree(element, isShown)) {
     if (node instanceof Text ? node.data.trim() : node instanceof HTMLImageElement && node.alt) held.push(node);
-    if (held.length > MOST_HELD) held.splice(MOST_HELD / 2, 1);
-    if (++searched === MOST_SEARCHED) break;
+    if (held.length > MAX_CONTENT_NODES) held.splice(MAX_CONTENT_NODES / 2, 1);
+    if (++searched === MAX_SEARCHED_NODES) break;
   }
   return held;
 }
 
 /**
- * The text that a control would unfold.
+ * The hidden text that clicking a control would reveal.
  * @param {Element} control
  */
-function foldedText(control) {
+function collapsedText(control) {
   const details = control.localName === "summary" ? control.parentElement : null;
   if (details instanceof HTMLDetailsElement) {
-    return details.open ? "" : textOf(details, MOST_FOLDED, (element) => element !== control);
+    return details.open ? "" : textOf(details, MAX_COLLAPSED_CHARS, (element) => element !== control);
   }
   const fragment = control.getAttribute("href")?.startsWith("#") ? ["href"] : [];
   const attributes = ["aria-controls", "popovertarget", "commandfor", "data-target", "data-bs-target", ...fragment];
-  let panels = attributes.flatMap((name) => referents(control, name));
+  let panels = attributes.flatMap((name) => referencedElements(control, name));
   if (!panels.length && control.role === "tab" && control.id) {
     const root = /** @type {Document | ShadowRoot} */ (control.getRootNode());
     panels = [...root.querySelectorAll(`[role=tabpanel][aria-labelledby~="${CSS.escape(control.id)}"]`)];
@@ -247,14 +257,14 @@ function foldedText(control) {
   const folded = panels.filter(
     (panel) => !isShown(panel) || panel.ariaHidden === "true" || panel.getAttribute("hidden") === "until-found",
   );
-  return [...new Set(folded)].filter(claimPanel).map((panel) => textOf(panel, MOST_FOLDED)).join(" ");
+  return [...new Set(folded)].filter(claimPanel).map((panel) => textOf(panel, MAX_COLLAPSED_CHARS)).join(" ");
 }
 
-/** @type {WeakMap<Element, number>} The walk in which each panel's text was last given to a control. */
+/** @type {WeakMap<Element, number>} The serial of the last scan that attributed each panel's text to a control. */
 const claimedPanels = new WeakMap();
 
 /**
- * Hundreds of links may open one panel, and the first is enough to name.
+ * True once per panel and scan. Hundreds of links may open one panel, and only the first records its text.
  * @param {Element} panel
  */
 function claimPanel(panel) {

@@ -1,44 +1,45 @@
-// Reads form controls, and readies them for real input. Nothing here gives a control a value, but `setColor`.
+// Reads form controls and prepares them for trusted input. Only `setColor` sets a value from script.
 
 const TYPABLE = "input:not([type=hidden],[type=checkbox],[type=radio],[type=button],[type=submit]),textarea,[contenteditable]:not([contenteditable=false])";
-const TICKABLE = "input[type=checkbox],input[type=radio],[aria-checked],[aria-pressed]";
+const CHECKABLE = "input[type=checkbox],input[type=radio],[aria-checked],[aria-pressed]";
 
 /**
- * The control that a label or a wrapper stands for.
+ * Retargets a label or a wrapper to its form control.
  * @param {Node} node
- * @param {"text" | "check" | "choice" | "file"} purpose
+ * @param {Purpose} purpose
  * @returns {Element}
  */
 function controlFor(node, purpose) {
   const element = elementOf(node);
-  const selector = { text: `${TYPABLE},select`, check: TICKABLE, choice: "select", file: "input[type=file]" }[purpose];
+  const selector = { text: `${TYPABLE},select`, check: CHECKABLE, choice: "select", file: "input[type=file]" }[purpose];
   if (element.matches(selector)) return element;
-  const label = nearest(element, "label");
+  const label = closestDeep(element, "label");
   if (label instanceof HTMLLabelElement && label.control && !element.matches(CONTROLS)) return label.control;
   if (purpose === "text" && element instanceof HTMLElement && element.isContentEditable) {
-    return lineage(element).findLast((each) => each instanceof HTMLElement && each.isContentEditable) ?? element;
+    return ancestry(element).findLast((each) => each instanceof HTMLElement && each.isContentEditable) ?? element;
   }
-  const inner = [...descend(element)].filter((each) => each instanceof Element && each.matches(selector));
+  const inner = [...flatSubtree(element)].filter((each) => each instanceof Element && each.matches(selector));
   const usable = /** @type {Element[]} */ (inner).filter((each) => purpose === "file" || purpose === "check" || isShown(each));
   return usable.length === 1 ? usable[0] : element;
 }
 
 /**
- * A widget that hides a `select`, and stands beside it or around it, takes the input in its place.
+ * Retargets a hidden `select` to the custom widget, beside or around it, that replaces it.
  * @param {Element} control
  * @returns {Element}
  */
 function widgetFor(control) {
   if (!(control instanceof HTMLSelectElement) || (isShown(control) && control.ariaHidden !== "true")) return control;
-  const beside = [control.nextElementSibling, control.previousElementSibling].flatMap((each) => (each ? [...descend(each)] : []));
-  const around = [...beside, ...lineage(control).slice(1, 4)];
+  const beside = [control.nextElementSibling, control.previousElementSibling].flatMap((each) => (each ? [...flatSubtree(each)] : []));
+  const around = [...beside, ...ancestry(control).slice(1, 4)];
   const widget = around.find((each) => each instanceof Element && each.matches("[role=combobox],[aria-haspopup=listbox]") && isShown(each));
   return /** @type {Element | undefined} */ (widget) ?? control;
 }
 
 /**
  * @param {Node} node
- * @param {"text" | "check" | "choice" | "file"} purpose
+ * @param {Purpose} purpose
+ * @returns {Field}
  */
 function fieldFor(node, purpose) {
   const control = controlFor(node, purpose);
@@ -47,20 +48,24 @@ function fieldFor(node, purpose) {
 }
 
 /** @param {Element} element */
-function isDrawnSlider(element) {
+function isAriaSlider(element) {
   return element.role === "slider" && element.ariaValueNow !== null && !(element instanceof HTMLInputElement);
 }
 
-/** @param {Element} element */
+/**
+ * @param {Element} element
+ * @returns {FieldKind}
+ */
 function kindOf(element) {
   if (element instanceof HTMLInputElement) {
     if (TEXT_TYPES.test(element.type)) return "text";
     if (/^(date|time|datetime-local|month|week)$/.test(element.type)) return "date";
-    return /^(range|color|file)$/.test(element.type) ? element.type : "other";
+    const { type } = element;
+    return type === "range" || type === "color" || type === "file" ? type : "other";
   }
   if (element instanceof HTMLTextAreaElement) return "text";
   if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "list" : "menu";
-  if (isDrawnSlider(element)) return "range";
+  if (isAriaSlider(element)) return "range";
   const editor = element instanceof HTMLElement && (element.isContentEditable || "editContext" in element && element.editContext);
   return editor || (element.role === "textbox" && isReadOnly(element)) ? "editor" : "other";
 }
@@ -69,7 +74,7 @@ function kindOf(element) {
  * @param {Element} element
  * @returns {boolean | null}
  */
-function tickOf(element) {
+function checkedState(element) {
   if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type)) {
     return element.checked && !element.indeterminate;
   }
@@ -77,51 +82,54 @@ function tickOf(element) {
   return state === null ? (/^(checkbox|radio|switch)$/.test(element.role ?? "") ? false : null) : state === "true";
 }
 
-/** @param {Element} element */
+/**
+ * @param {Element} element
+ * @returns {Omit<Field, "multiple">}
+ */
 function field(element) {
   const input = element instanceof HTMLInputElement ? element : null;
   const options = element instanceof HTMLSelectElement ? [...element.options] : [];
   const valued = input ?? (element instanceof HTMLTextAreaElement ? element : null);
   // A combobox often shows its choice beside its own input.
-  const around = lineage(element).slice(0, 4).findLast((each) => each.getBoundingClientRect().height <= 80) ?? element;
+  const around = ancestry(element).slice(0, 4).findLast((each) => each.getBoundingClientRect().height <= 80) ?? element;
   return {
     node: element,
     kind: kindOf(element),
     type: input?.type ?? element.role ?? element.localName,
-    value: valued?.value ?? (isDrawnSlider(element) ? element.ariaValueNow : element instanceof HTMLElement ? element.innerText : ""),
+    value: valued?.value ?? (isAriaSlider(element) ? (element.ariaValueNow ?? "") : element instanceof HTMLElement ? element.innerText : ""),
     widget_text: textOf(around, 500, isShown),
     secret: isSecret(element),
     connected: element.isConnected,
     disabled: isDisabled(element),
     readonly: isReadOnly(element),
-    expanded: nearest(element, "[aria-expanded]")?.ariaExpanded === "true",
-    checked: tickOf(element),
+    expanded: closestDeep(element, "[aria-expanded]")?.ariaExpanded === "true",
+    checked: checkedState(element),
     step: input?.type === "range" ? Number(input.step) || (input.step === "any" ? (Number(input.max || 100) - Number(input.min)) / 100 : 1) : 0,
-    suggestions: [...(input?.list?.options ?? [])].map((option) => [squash(option.label) || option.value, option.value]),
+    suggestions: [...(input?.list?.options ?? [])].map((option) => [collapseWhitespace(option.label) || option.value, option.value]),
     options: options.map((option) => ({
       node: option,
-      label: squash(option.label),
+      label: collapseWhitespace(option.label),
       value: option.value,
       selected: option.selected,
-      usable: !option.matches(":disabled") && !nearest(option, "option[hidden],optgroup[hidden]") && getComputedStyle(option).display !== "none",
+      usable: !option.matches(":disabled") && !closestDeep(option, "option[hidden],optgroup[hidden]") && getComputedStyle(option).display !== "none",
     })),
   };
 }
 
 /** @param {Element} element */
 function hasFocus(element) {
-  return encloses(element, focusedElement());
+  return containsDeep(element, focusedElement());
 }
 
 /**
  * @param {Node} node
- * @returns {Promise<boolean>} Whether it has the focus once the page has had its say.
+ * @returns {Promise<boolean>} Whether it still has the focus after the page's focus handlers have run.
  */
 async function takeFocus(node) {
   const element = /** @type {HTMLElement} */ (elementOf(node));
   if (hasFocus(element) && document.hasFocus()) return true;
   element.focus?.({ preventScroll: true });
-  // Editors set their selection just after the focus, and the browser must learn which frame gets the keys.
+  // Editors set their selection shortly after focus, and the browser needs a frame to route keys to an iframe.
   if (element.isContentEditable || window !== top) await nextFrame();
   return hasFocus(element);
 }
@@ -143,9 +151,9 @@ async function caretToEnd(element) {
 /**
  * @param {HTMLInputElement} input
  * @param {string} value
- * @returns {string} What an input of this type makes of the value; empty when it is no such value.
+ * @returns {string} The value as an input of this type sanitizes it; empty when it is invalid.
  */
-function normalized(input, value) {
+function normalizeValue(input, value) {
   const probe = document.createElement("input");
   probe.type = input.type;
   probe.value = value;
@@ -153,7 +161,7 @@ function normalized(input, value) {
 }
 
 /**
- * Chrome's colour picker is a window of its own that takes no input from us.
+ * Sets the value from script, because Chrome's colour picker is a separate window that CDP input does not reach.
  * @param {HTMLInputElement} input
  * @param {string} value
  */

@@ -1,22 +1,23 @@
-// Confirms that input arrived where it was aimed, and swallows a press that did not.
+// The input guard: checks that trusted input reaches its target, and cancels a press that hits something else.
 
 const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick", "contextmenu"];
 const KEY_EVENTS = ["keydown", "beforeinput", "input"];
+const GUARD_LIFETIME_MS = 30000;
 
 /**
  * @typedef {object} Guard
- * @property {Element | null} element null accepts any
- * @property {boolean} moved the pointer has come over it
- * @property {"hit" | "missed" | null} press
- * @property {"moved" | "covered" | "replaced" | null} missed_release why the release did not reach what the press did
+ * @property {Element | null} element the target; null accepts any
+ * @property {boolean} moved a pointer move has reached this frame
+ * @property {PressResult | null} press
+ * @property {MissedRelease | null} missed_release why the release did not reach the pressed element
  * @property {boolean} canvas the press was on a canvas
  * @property {number} keys
- * @property {number} until so that a daemon that dies cannot leave the page deaf
+ * @property {number} until when the guard expires, so that it stops cancelling input if the daemon dies
  */
 
 /** @type {Guard | null} */
 let guard = null;
-/** The action's own press or key has arrived, as against the pointer's way there. */
+/** The action's press or key has arrived. Changes before that are only hover effects. */
 let pressed = false;
 
 /** @param {Event} event */
@@ -29,11 +30,11 @@ function checkInput(event) {
     return;
   }
   const { element } = guard;
-  const onTarget = () => !element || relation(element, elementAt(event.clientX, event.clientY)) !== "cover";
+  const onTarget = () => !element || classifyHit(element, elementAt(event.clientX, event.clientY)) !== "cover";
   const reached = () => event.composedPath().includes(/** @type {Element} */ (element)) || onTarget();
   if (event.type === "pointermove") guard.moved = true;
   else if (event.type === "pointerdown") guard.press ??= reached() ? "hit" : "missed";
-  else if (event.type === "pointerup" && element && !reached()) guard.missed_release ??= slipOf(element, event);
+  else if (event.type === "pointerup" && element && !reached()) guard.missed_release ??= missedReleaseReason(element, event);
   if (event.type === "pointerdown") guard.canvas = elementAt(event.clientX, event.clientY) instanceof HTMLCanvasElement;
   if (guard.press === "missed" && event.type !== "pointermove") {
     event.preventDefault();
@@ -42,41 +43,45 @@ function checkInput(event) {
 }
 
 /**
- * A press takes the focus from a field, whose error message may then push the button from under the pointer.
+ * Why a release missed. For example, the press blurs a field, whose validation message then moves the button.
  * @param {Element} element
  * @param {MouseEvent} release
+ * @returns {MissedRelease | null}
  */
-function slipOf(element, { clientX: x, clientY: y }) {
-  // An option that acts on the press and goes is usual. A button or a link acts on the click, which never came.
+function missedReleaseReason(element, { clientX: x, clientY: y }) {
+  // Options often act on the press and then disappear. Buttons and links need the click event, which did not fire.
   if (!element.isConnected || !isShown(element)) return element.matches("button:not([role]),a[href]:not([role])") ? "replaced" : null;
-  const boxes = [element, ...labelsOf(element), ...standIn(element)].flatMap(lineBoxes);
+  const boxes = [element, ...labelsOf(element), ...visibleWrapper(element)].flatMap(lineBoxes);
   return boxes.some((box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom) ? "covered" : "moved";
 }
 
-/** Listening before the page does means that it cannot keep an event from us. */
+/** Our listeners are added before the page's, so it cannot stop an event from reaching them. */
 function listenToInput() {
   for (const type of ["pointermove", ...PRESS_EVENTS, ...KEY_EVENTS]) addEventListener(type, checkInput, true);
 }
 listenToInput();
 
 /** @param {Node | null} node */
-function arm(node) {
+function armGuard(node) {
   listenToInput(); // `document.open` drops listeners.
   const element = node && elementOf(node);
-  guard = { element, moved: false, press: null, missed_release: null, canvas: false, keys: 0, until: performance.now() + 30000 };
+  guard = { element, moved: false, press: null, missed_release: null, canvas: false, keys: 0, until: performance.now() + GUARD_LIFETIME_MS };
 }
 
 /**
  * Whether the pointer has arrived, and the element is still under it now that it is hovered.
  * @param {Point} point
+ * @returns {HoverState}
  */
-function hovering(point) {
+function hoverState(point) {
   const element = guard?.element;
-  return { arrived: Boolean(guard?.moved) || isScriptless(), on_target: !element || relation(element, elementAt(point.x, point.y)) !== "cover" };
+  return { arrived: Boolean(guard?.moved) || isScriptless(), on_target: !element || classifyHit(element, elementAt(point.x, point.y)) !== "cover" };
 }
 
-function disarm() {
-  // Where no listener runs, no script can move anything either.
+/** @returns {InputReceipt} */
+function disarmGuard() {
+  // Without scripts our listeners do not run, but nothing can move the target either, so assume a hit.
+  /** @type {Partial<Guard>} */
   const { press = null, missed_release = null, canvas = false, keys = 0 } = isScriptless() ? { ...guard, press: "hit", keys: 1 } : guard ?? {};
   guard = null;
   return { press, missed_release, canvas, keys };

@@ -5,14 +5,14 @@ const FILLER =
   /^(fa[srlbd]?|bi|mdi|el|ui|js|ic|(ant|oct|glyph)?icons?|material|symbols|outlined|svg|use|btn|button|link|solid|regular|light|lucide|feather|[sx]?[smlx][dgl]?|primary|default|mui|root|font|size|small|medium|large|inherit|html?|php|png|gif|jpe?g|index)$/;
 
 /**
- * A word or two for a control with no text, from the names that its author gave it and its icon.
+ * A word or two that describes a control with no text, taken from its own and its icon's classes and attributes.
  * @param {Element} control
  * @returns {string | undefined}
  */
 function hintOf(control) {
   const icon = control.querySelector("use,i,svg,img,span");
   const classes = [icon, control].flatMap((element) => [...(element?.classList ?? [])]);
-  return tellingWords([
+  return meaningfulWords([
     ...(icon ? iconNames(icon) : []),
     ...iconNames(control),
     control.getAttribute("name"),
@@ -36,11 +36,11 @@ function iconNames(icon) {
  * @param {(string | null | undefined)[]} names the likeliest first
  * @returns {string | undefined}
  */
-function tellingWords(names) {
+function meaningfulWords(names) {
   for (const name of names) {
     const words = (name ?? "").replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^a-z0-9]+/);
-    const telling = words.filter((word) => word === "x" || (/^[a-z]{2,15}$/.test(word) && !FILLER.test(word)));
-    if (telling.length) return telling.slice(0, 3).join(" ");
+    const meaningful = words.filter((word) => word === "x" || (/^[a-z]{2,15}$/.test(word) && !FILLER.test(word)));
+    if (meaningful.length) return meaningful.slice(0, 3).join(" ");
   }
   return undefined;
 }

@@ -1,35 +1,35 @@
-// Watches the DOM change, and tells an action's effects from what the page does by itself.
+// Observes DOM mutations, and separates an action's effects from background updates such as clocks and polling.
 
 /**
- * How an element's content has changed while we were not acting.
- * @typedef {{changes: number, rewordings: number, at: number}} Habit
+ * An element's background updates: how many, how many changed more than digits, and the time of the last.
+ * @typedef {{changes: number, rewordings: number, at: number}} UpdateHistory
  */
 
-const MOST_RECORDS = 400;
-const MOST_NOTED = 200;
-const LATELY_MS = 2500;
-/** Attributes that alter their own node, and not which nodes there are around it. */
+const MAX_RECORDS = 400;
+const MAX_TRACKED_ELEMENTS = 200;
+const RECENT_MS = 2500;
+/** Attributes that change only their own accessibility node, not the structure around it. */
 const OWN_STATE = /^(class|style|data-.*|aria-(selected|checked|pressed|expanded|current|busy|sort|value.*))$/;
-/** Attributes that tie one element to another. */
-const TIES = /^(id|for|list|form|usemap|popovertarget|commandfor|aria-(owns|modal|activedescendant))$/;
+/** Attributes that link one element to another. */
+const LINKING_ATTRIBUTES = /^(id|for|list|form|usemap|popovertarget|commandfor|aria-(owns|modal|activedescendant))$/;
 const REFLECTED = /^(popovertarget|commandfor|aria-(labelledby|describedby|errormessage|details|controls|owns|activedescendant))$/;
-/** Classes that come with the pointer or the focus, whether or not a click does anything. */
-const IN_PASSING = /focus|hover|ripple|touched|pristine|mouse|pointer|wave/i;
+/** Classes that are set on hover or focus, whether or not a click has any effect. */
+const TRANSIENT_CLASSES = /focus|hover|ripple|touched|pristine|mouse|pointer|wave/i;
 const INPUT = /^(pointer|mouse|key|drag|drop|wheel|focus|blur|(dbl)?click|contextmenu|(before)?input|change|submit)/;
 
-const observer = new MutationObserver(digest);
+const observer = new MutationObserver(processMutations);
 /** @type {WeakSet<Node>} */
 const observed = new WeakSet();
-/** @type {WeakMap<Element, Habit>} */
-const habits = new WeakMap();
-/** @type {Set<Element>} Changed by the page's own clocks since the action began, or shortly before. */
-let ticking = new Set();
+/** @type {WeakMap<Element, UpdateHistory>} */
+const updateHistories = new WeakMap();
+/** @type {Set<Element>} Changed by background updates since the action began, or shortly before. */
+let selfUpdating = new Set();
 /** @type {Set<Element>} Changed by anything else since then. */
 let affected = new Set();
 /** @type {Map<Element, Map<string, string>>} The attributes that the action set, with what they were before. */
 let restyled = new Map();
 let acting = false;
-/** Counts the changes that are no clock's. */
+/** Counts all changes other than background updates. */
 let effects = 0;
 
 /** @param {Document | ShadowRoot} root */
@@ -42,112 +42,112 @@ function observe(root) {
     attributeOldValue: true,
     characterDataOldValue: true,
   });
-  root.addEventListener("slotchange", touchAll, true);
-  // These also leave a closed root that we were never told of, as if from its host.
+  root.addEventListener("slotchange", markAllDirty, true);
+  // These events also reveal changes in an unknown closed shadow root, retargeted to its host.
   for (const type of ["input", "change", "toggle"]) {
-    root.addEventListener(type, (event) => touch(event.target instanceof Element ? event.target : null), true);
+    root.addEventListener(type, (event) => markDirty(event.target instanceof Element ? event.target : null), true);
   }
 }
 
 function flushMutations() {
   observe(document);
-  digest(observer.takeRecords());
+  processMutations(observer.takeRecords());
 }
 
 /** @param {MutationRecord[]} records */
-function digest(records) {
+function processMutations(records) {
   if (!records.length) return;
   const effectsBefore = effects;
-  if (records.length > MOST_RECORDS) {
-    touchAll();
-    ticking.clear();
+  if (records.length > MAX_RECORDS) {
+    markAllDirty();
+    selfUpdating.clear();
     effects++;
   }
   // An observer runs straight after the listener that changed the page, while its event is still the current one.
   const byInput = INPUT.test(window.event?.type ?? "");
-  /** @type {Origin | null} */
-  const origin = ask("origin") ?? (byInput ? { current: true, repeats: false, young: false } : null);
-  /** @type {Map<Element, {old: string, fresh: Set<Node>}>} */
+  const origin = askMainWorld("origin") ?? (byInput ? { current: true, repeats: false, recent: false } : null);
+  /** @type {Map<Element, {old: string, added: Set<Node>}>} */
   const edits = new Map();
-  for (const record of records.slice(-MOST_RECORDS)) {
+  for (const record of records.slice(-MAX_RECORDS)) {
     const { target } = record;
-    const holder = target instanceof Element ? target : target instanceof ShadowRoot ? target.host : parentOf(target);
-    if (target === document) touchAll();
-    if (!holder) continue;
+    const container = target instanceof Element ? target : target instanceof ShadowRoot ? target.host : parentOf(target);
+    if (target === document) markAllDirty();
+    if (!container) continue;
     if (record.type === "attributes") {
-      noteAttribute(holder, record, origin);
+      onAttributeChange(container, record, origin);
       continue;
     }
-    touch(holder);
+    markDirty(container);
     const removed = [...record.removedNodes];
-    if (removed.some((node) => node instanceof Element && (node.matches(FAR_REACHING) || node.querySelector(FAR_REACHING)))) {
-      touchAll();
+    if (removed.some((node) => node instanceof Element && (node.matches(NON_LOCAL) || node.querySelector(NON_LOCAL)))) {
+      markAllDirty();
     }
-    const edit = edits.get(holder) ?? { old: "", fresh: new Set() };
-    // What was written and then overwritten within one task was never on show.
+    const edit = edits.get(container) ?? { old: "", added: new Set() };
+    // Text that was written and overwritten within one task was never painted.
     if (record.type === "characterData") {
-      if (!edit.fresh.has(target)) edit.old += record.oldValue;
-      edit.fresh.add(target);
+      if (!edit.added.has(target)) edit.old += record.oldValue;
+      edit.added.add(target);
     }
-    for (const node of removed) if (!edit.fresh.delete(node)) edit.old += node.textContent;
-    for (const node of record.addedNodes) edit.fresh.add(node);
-    edits.set(holder, edit);
+    for (const node of removed) if (!edit.added.delete(node)) edit.old += node.textContent;
+    for (const node of record.addedNodes) edit.added.add(node);
+    edits.set(container, edit);
   }
-  for (const [holder, edit] of edits) noteEdit(holder, edit.old, [...edit.fresh], origin);
-  if (effects !== effectsBefore) retractGone();
+  for (const [container, edit] of edits) onContentChange(container, edit.old, [...edit.added], origin);
+  if (effects !== effectsBefore) reportRemovedMessages();
 }
 
 /**
- * @param {Element} holder
- * @param {string} old the text that went
- * @param {Node[]} fresh the nodes that came
- * @param {Origin | null} origin
+ * @param {Element} container
+ * @param {string} old the removed text
+ * @param {Node[]} added the added nodes
+ * @param {TaskOrigin | null} origin
  */
-function noteEdit(holder, old, fresh, origin) {
-  const text = fresh.map((node) => node.textContent).join("");
+function onContentChange(container, old, added, origin) {
+  const text = added.map((node) => node.textContent).join("");
   const reworded = old.replace(/[\d.,:+-]+/g, "0") !== text.replace(/[\d.,:+-]+/g, "0");
-  const habit = habits.get(holder) ?? { changes: 0, rewordings: 0, at: 0 };
-  const byItself = origin ? origin.repeats && !(acting && origin.current) : false;
-  const restless = habit.changes >= 3 && performance.now() - habit.at < LATELY_MS;
-  // A loop also draws what an action asked for, so its work is a tick only where it fits the element's habit.
-  const usual = reworded ? habit.rewordings > 0 : habit.changes > 0 || old === text || Boolean(origin?.young);
-  const tick = usual && (byItself || (!origin && restless));
-  if (old !== text && (byItself || !acting)) {
-    habits.set(holder, { changes: habit.changes + 1, rewordings: habit.rewordings + Number(reworded), at: performance.now() });
+  const past = updateHistories.get(container) ?? { changes: 0, rewordings: 0, at: 0 };
+  const byRepeatingTask = origin ? origin.repeats && !(acting && origin.current) : false;
+  const updatesOften = past.changes >= 3 && performance.now() - past.at < RECENT_MS;
+  // A render loop also paints an action's results. Ignore the change only if this element was already changing in
+  // the same way before the action.
+  const fitsHistory = reworded ? past.rewordings > 0 : past.changes > 0 || old === text || Boolean(origin?.recent);
+  const isBackground = fitsHistory && (byRepeatingTask || (!origin && updatesOften));
+  if (old !== text && (byRepeatingTask || !acting)) {
+    updateHistories.set(container, { changes: past.changes + 1, rewordings: past.rewordings + Number(reworded), at: performance.now() });
   }
-  const noted = tick ? ticking : affected;
-  if (noted.size < MOST_NOTED) noted.add(holder);
-  if (!tick) effects++;
-  // A scheduler may draw a clock's next number in the action's own task. That can be a difference, but is no message.
-  const isNews = reworded ? !tick || isLive(holder) : !tick && !restless;
-  if (old !== text && isNews) announce(holder, fresh);
+  const noted = isBackground ? selfUpdating : affected;
+  if (noted.size < MAX_TRACKED_ELEMENTS) noted.add(container);
+  if (!isBackground) effects++;
+  // A framework may batch a clock's update into the action's task. That may show in the diff, but is not a message.
+  const isMessage = reworded ? !isBackground || isLive(container) : !isBackground && !updatesOften;
+  if (old !== text && isMessage) reportMessages(container, added);
 }
 
 /**
  * @param {Element} element
  * @param {MutationRecord} record
- * @param {Origin | null} origin
+ * @param {TaskOrigin | null} origin
  */
-function noteAttribute(element, { attributeName, oldValue }, origin) {
+function onAttributeChange(element, { attributeName, oldValue }, origin) {
   const name = attributeName ?? "";
   const now = element.getAttribute(name);
-  // A tie made by a property such as `ariaLabelledByElements` leaves its attribute empty, whatever it points at.
-  if (now === "" && REFLECTED.test(name)) touchAll();
+  // Setting a property such as `ariaLabelledByElements` leaves the attribute empty, so the target is unknown.
+  if (now === "" && REFLECTED.test(name)) markAllDirty();
   if (now === oldValue) return;
-  if (TIES.test(name)) touchAll();
-  else touch(OWN_STATE.test(name) ? element : parentOf(element));
-  // The page may be about to hide what we made it render.
+  if (LINKING_ATTRIBUTES.test(name)) markAllDirty();
+  else markDirty(OWN_STATE.test(name) ? element : parentOf(element));
+  // Drop our `content-visibility` override, in case the page is hiding this element.
   revealed.get(element)?.cancel();
   if (origin?.repeats && !(acting && origin.current)) return;
   effects++;
-  announceIfShown(element);
-  if (acting && origin?.current && pressed && !/^(aria-.*|tabindex|id|value|inert|draggable)$/.test(name) && restyled.size < MOST_NOTED) {
+  reportIfRevealed(element);
+  if (acting && origin?.current && pressed && !/^(aria-.*|tabindex|id|value|inert|draggable)$/.test(name) && restyled.size < MAX_TRACKED_ELEMENTS) {
     const before = restyled.get(element) ?? new Map();
     if (!before.has(name)) restyled.set(element, before.set(name, oldValue ?? ""));
   }
 }
 
-/** @returns {{element: Element, text: string, change: string}[]} How the action left the page looking different. */
+/** @returns {Restyling[]} The class and attribute changes that the action made to visible elements. */
 function restylings() {
   const found = [];
   for (const [element, before] of restyled) {
@@ -155,8 +155,8 @@ function restylings() {
     if (decoration || !element.isConnected || !isShown(element)) continue;
     const changes = [...before].flatMap(([name, old]) => {
       const value = element.getAttribute(name) ?? "";
-      if (name !== "class") return value === old || IN_PASSING.test(name) ? [] : [name];
-      const [had, has] = [old, value].map((list) => list.split(/\s+/).filter((word) => word && !IN_PASSING.test(word)));
+      if (name !== "class") return value === old || TRANSIENT_CLASSES.test(name) ? [] : [name];
+      const [had, has] = [old, value].map((list) => list.split(/\s+/).filter((word) => word && !TRANSIENT_CLASSES.test(word)));
       const gained = has.filter((word) => !had.includes(word)).map((word) => `+${word}`);
       return [...gained, ...had.filter((word) => !has.includes(word)).map((word) => `-${word}`)];
     });
@@ -166,45 +166,45 @@ function restylings() {
   return found;
 }
 
-/** Starts an action: what the page begins from now on is laid to it. */
-function begin() {
+/** From here on, the page's timers, requests and mutations are attributed to this action. */
+function beginAction() {
   flushMutations();
-  ask("begin");
+  askMainWorld("begin");
   [acting, pressed, restyled, affected] = [true, false, new Map(), new Set()];
-  [animationsBefore, waitingSignsBefore] = [new Set(allAnimations()), waitingSigns()];
+  [animationsBefore, loadingIndicatorsBefore] = [new Set(allAnimations()), countLoadingIndicators()];
 }
 
-function end() {
+function endAction() {
   [acting, guard] = [false, null];
   forgetChanges();
 }
 
-/** A running clock is remembered, for its next tick may fall between a walk and the reading of the tree. */
+/** Keeps elements that still update, since the next update may come between a scan and the read of the tree. */
 function forgetChanges() {
   const isRunning = (/** @type {Element} */ clock) =>
-    clock.isConnected && performance.now() - (habits.get(clock)?.at ?? -Infinity) < LATELY_MS;
-  [ticking, affected] = [new Set([...ticking].filter(isRunning)), new Set()];
+    clock.isConnected && performance.now() - (updateHistories.get(clock)?.at ?? -Infinity) < RECENT_MS;
+  [selfUpdating, affected] = [new Set([...selfUpdating].filter(isRunning)), new Set()];
 }
 
 let effectsAtScan = 0;
 
-/** What a walk reports of the time since the last one. */
+/** @returns {Observations} What the mutations since the last scan have shown. */
 function takeObservations() {
   const observations = {
-    self_updating: [...ticking].filter((element) => element.isConnected && ![...affected].some((each) => encloses(element, each))),
+    self_updating: [...selfUpdating].filter((element) => element.isConnected && ![...affected].some((each) => containsDeep(element, each))),
     restyled: acting ? restylings() : [],
   };
   if (!acting) forgetChanges();
-  [effectsAtScan, announced] = [effects, 0];
+  [effectsAtScan, messagesReported] = [effects, 0];
   return observations;
 }
 
-/** @returns {boolean} Whether the page has changed since the last walk, clocks aside. */
+/** @returns {boolean} Whether the page has changed since the last scan, apart from background updates. */
 function changedSinceScan() {
   flushMutations();
   return effects !== effectsAtScan;
 }
 
 // A document that is still being parsed would only flood the observer.
-if (LATE) observe(document);
+if (INJECTED_LATE) observe(document);
 else document.addEventListener("DOMContentLoaded", () => observe(document));

@@ -1,38 +1,38 @@
-// One walk over the rendered page. It gathers the facts for a view, and fingerprints each element, so that the next
-// walk can tell exactly where the tree may have changed. An observer alone would miss values, focus, hover styles,
+// Scans the rendered page. A scan collects the facts for a view and fingerprints each element, so that the next
+// one can tell exactly where the tree may have changed. A MutationObserver alone would miss values, focus, hover styles,
 // edits to style sheets and popovers; all of those show in an element's computed style or its live state.
 
 /** With fewer elements, the whole tree is read as quickly as a part of it, so no fingerprints are kept. */
 const LARGE_PAGE = 400;
-const MOST_REGIONS = 24;
-/** A change to or in one of these reaches nodes that lie elsewhere. */
-const FAR_REACHING = "dialog,[popover],[aria-modal],[aria-owns],[aria-activedescendant],label[for],map,base";
+const MAX_REGIONS = 24;
+/** A change to or inside one of these can affect accessibility nodes anywhere in the document. */
+const NON_LOCAL = "dialog,[popover],[aria-modal],[aria-owns],[aria-activedescendant],label[for],map,base";
 
 /** @type {WeakMap<Element, string>} */
 const fingerprints = new WeakMap();
-/** @type {WeakSet<Element>} Elements that could not be seen when we last looked. */
-const unseen = new WeakSet();
+/** @type {WeakSet<Element>} Elements that were invisible when last checked. */
+const invisible = new WeakSet();
 /** @type {WeakMap<Element, Animation>} */
 const revealed = new WeakMap();
-/** @type {Set<Element> | null} Where the tree may have changed since the last walk; null for anywhere. */
-let touched = null;
-let lastSetting = "";
-let lastWalk = { fingerprinting: false, generated: false };
+/** @type {Set<Element> | null} Where the tree may have changed since the last scan; null for anywhere. */
+let dirty = null;
+let lastDocumentState = "";
+let lastTraversal = { fingerprinting: false, generated: false };
 /** @type {Element | null} */
 let lastFocus = null;
 /** @type {Set<Element>} */
-let lastReferents = new Set();
+let lastReferenced = new Set();
 /** @type {[Element, string][]} The elements that have a live state, and what it was. */
 let lastStates = [];
 let scans = 0;
 
 /** @param {Element | null} element */
-function touch(element) {
-  if (!element || (touched?.add(element).size ?? 0) > 500) touchAll();
+function markDirty(element) {
+  if (!element || (dirty?.add(element).size ?? 0) > 500) markAllDirty();
 }
 
-function touchAll() {
-  touched = null;
+function markAllDirty() {
+  dirty = null;
 }
 
 /**
@@ -46,22 +46,22 @@ function reveal(element) {
 
 /**
  * @param {Element} element
- * @returns {string} What of a control's state is in no attribute.
+ * @returns {string} The state that no attribute reflects, and that a MutationObserver therefore misses.
  */
 function liveState(element) {
   if (element instanceof HTMLInputElement) {
     const { value, checked, indeterminate, validity } = element;
-    return `${value}|${checked}|${indeterminate}|${validity.valid}|${validity.badInput}|${isRejected(element)}`;
+    return `${value}|${checked}|${indeterminate}|${validity.valid}|${validity.badInput}|${isUserInvalid(element)}`;
   }
-  if (element instanceof HTMLTextAreaElement) return `${element.value}|${element.validity.valid}|${isRejected(element)}`;
+  if (element instanceof HTMLTextAreaElement) return `${element.value}|${element.validity.valid}|${isUserInvalid(element)}`;
   if (element instanceof HTMLSelectElement) {
     const open = CSS.supports("selector(:open)") && element.matches(":open");
-    return `${[...element.selectedOptions].map((option) => option.index)}|${element.validity.valid}|${open}|${isRejected(element)}`;
+    return `${[...element.selectedOptions].map((option) => option.index)}|${element.validity.valid}|${open}|${isUserInvalid(element)}`;
   }
   if (element instanceof HTMLMediaElement) {
     return `${element.currentTime}|${element.paused}|${element.muted}|${element.volume}|${element.readyState}`;
   }
-  if (element instanceof HTMLCanvasElement) return JSON.stringify(ask("drawing", element));
+  if (element instanceof HTMLCanvasElement) return JSON.stringify(askMainWorld("drawing", element));
   return element instanceof HTMLImageElement ? `${element.complete}|${element.naturalWidth}` : "";
 }
 
@@ -94,13 +94,13 @@ function generatedContent(element, display) {
   return contents.join("|");
 }
 
-/** Everything that one walk gathers. */
-class Walk {
+/** One traversal of the document, and what it collects. */
+class Traversal {
   /** @param {boolean} fingerprinting */
   constructor(fingerprinting) {
     this.fingerprinting = fingerprinting;
     this.generated = fingerprinting && hasGeneratedContent(document);
-    /** @type {[Element, Facts][]} */
+    /** @type {[Element, ElementFacts][]} */
     this.facts = [];
     /** @type {Element[]} */
     this.frames = [];
@@ -115,13 +115,13 @@ class Walk {
 
   run() {
     const outermost = { display: "block", visibility: "visible", cursor: "auto", opacity: "1", withdrawn: false };
-    /** @type {[Node, Look][]} */
+    /** @type {[Node, StyleSummary][]} */
     const stack = document.documentElement ? [[document.documentElement, outermost]] : [];
     for (let next = stack.pop(); next; next = stack.pop()) {
       const [node, outer] = next;
       if (node instanceof Text && node.data.trim()) this.lastText = node;
-      const look = node instanceof Element && this.visit(node, outer);
-      if (look) for (const child of this.rendered(node).reverse()) stack.push([child, look]);
+      const computed = node instanceof Element && this.visit(node, outer);
+      if (computed) for (const child of this.rendered(node).reverse()) stack.push([child, computed]);
     }
     return this;
   }
@@ -144,14 +144,14 @@ class Walk {
 
   /**
    * @param {Element} element
-   * @param {Look} outer
-   * @returns {Look | null} Null when nothing below it is rendered.
+   * @param {StyleSummary} outer
+   * @returns {StyleSummary | null} Null when nothing below it is rendered.
    */
   visit(element, outer) {
     const style = getComputedStyle(element);
     const { display } = style;
     if (display === "none") {
-      unseen.add(element);
+      invisible.add(element);
       this.fingerprint(element, display);
       return null;
     }
@@ -160,12 +160,12 @@ class Walk {
       reveal(element);
       ({ contentVisibility } = style);
     }
-    // An icon or a chart is hidden from the tree as decoration. Controls are hidden while a pop-up has taken over.
+    // `aria-hidden` on an icon or a chart marks decoration. On controls, it means that a pop-up has disabled them.
     const holdsControls = () => Boolean(element.querySelector(CONTROLS) ?? shadowOf(element)?.querySelector(CONTROLS));
     const withdrawn = outer.withdrawn || ((element.ariaHidden === "true" || element.hasAttribute("inert")) && holdsControls());
-    const look = { display, visibility: style.visibility, cursor: style.cursor, opacity: style.opacity, withdrawn };
-    if (look.visibility !== "visible" || look.opacity === "0") unseen.add(element);
-    else unseen.delete(element);
+    const computed = { display, visibility: style.visibility, cursor: style.cursor, opacity: style.opacity, withdrawn };
+    if (computed.visibility !== "visible" || computed.opacity === "0") invisible.add(element);
+    else invisible.delete(element);
     if (this.fingerprinting) {
       const generated = this.generated ? generatedContent(element, display) : "";
       this.counters ||= generated.includes("counter");
@@ -173,18 +173,18 @@ class Walk {
       const more = contentVisibility + style.textTransform + style.whiteSpace + style.getPropertyValue("interactivity");
       const state = liveState(element);
       if (state) this.states.push([element, state]);
-      // What a canvas draws is in the facts alone.
+      // Canvas text is only in the facts, so it does not invalidate the tree.
       const inTree = element instanceof HTMLCanvasElement ? "" : state;
-      this.fingerprint(element, display + look.visibility + more + marker + generated + inTree);
+      this.fingerprint(element, display + computed.visibility + more + marker + generated + inTree);
     }
-    const facts = factsOf(element, style, look, outer);
+    const facts = factsOf(element, style, computed, outer);
     if (withdrawn && (facts.clickable || !outer.withdrawn)) facts.withdrawn = true;
-    if (!withdrawn && (facts.canvas || /** @type {Node[] | undefined} */ (facts.holds)?.length === 0)) {
-      facts.near = [this.lastText ?? [], lineage(element).slice(1, 6)].flat();
+    if (!withdrawn && (facts.canvas || facts.holds?.length === 0)) {
+      facts.near = [this.lastText ?? [], ancestry(element).slice(1, 6)].flat();
     }
     if (Object.values(facts).some((fact) => fact !== undefined)) this.facts.push([element, facts]);
-    if (/^(iframe|frame|object|embed)$/.test(element.localName) && look.visibility === "visible") this.frames.push(element);
-    return look;
+    if (/^(iframe|frame|object|embed)$/.test(element.localName) && computed.visibility === "visible") this.frames.push(element);
+    return computed;
   }
 
   /**
@@ -195,20 +195,20 @@ class Walk {
     const before = fingerprints.get(element);
     if (before === print) return;
     fingerprints.set(element, print);
-    // An element that we have not met lies below one that was changed or newly shown.
+    // A new element is inside one that has changed or become visible, which is already marked dirty.
     if (before === undefined) return;
-    touch(parentOf(element));
-    if (element.matches(FAR_REACHING)) touchAll();
+    markDirty(parentOf(element));
+    if (element.matches(NON_LOCAL)) markAllDirty();
   }
 
   /** @returns {Set<Element>} The elements whose content names or describes another. */
-  referents() {
+  referencedElements() {
     const found = new Set();
     for (const root of this.roots) {
       for (const element of root.querySelectorAll("[aria-labelledby],[aria-describedby],[aria-errormessage],[aria-owns]")) {
         const { ariaLabelledByElements, ariaDescribedByElements } = /** @type {any} */ (element);
         const named = ["aria-labelledby", "aria-describedby", "aria-errormessage", "aria-owns"].flatMap((name) =>
-          referents(element, name),
+          referencedElements(element, name),
         );
         for (const each of [...named, ...(ariaLabelledByElements ?? []), ...(ariaDescribedByElements ?? [])]) found.add(each);
       }
@@ -218,22 +218,22 @@ class Walk {
 }
 
 /**
- * @param {Walk} walk
- * @param {Set<Element>} named the referents of this walk and of the last
- * @returns {Element[][] | null} The lineage of each changed region, or null when only the whole tree will do.
+ * @param {Traversal} traversal
+ * @param {Set<Element>} named the elements that name or describe another, in this scan or the last
+ * @returns {Element[][] | null} Each changed region's root and its ancestors, or null when the whole tree must be read.
  */
-function changedRegions(walk, named) {
-  if (!touched) return null;
-  if (touched.size && walk.counters) return null;
+function changedRegions(traversal, named) {
+  if (!dirty) return null;
+  if (dirty.size && traversal.counters) return null;
   const regions = new Set();
-  for (const element of touched) {
+  for (const element of dirty) {
     if (!element.isConnected) continue;
-    const chain = lineage(element);
+    const chain = ancestry(element);
     if (chain.some((each) => named.has(each) || each.matches("label[for],[aria-owns],map"))) return null;
-    if (element.matches(FAR_REACHING) || element.querySelector(FAR_REACHING)) return null;
-    // The walk does not enter what is not rendered, but the change may have been what hid it.
+    if (element.matches(NON_LOCAL) || element.querySelector(NON_LOCAL)) return null;
+    // Skip changes under a `display: none` ancestor. The element itself counts, since the change may have hidden it.
     if (chain.slice(1).some((each) => fingerprints.get(each) === "none")) continue;
-    // A part may name the whole, and Chrome guesses from a short table's cells whether it is there for layout.
+    // Widen to the parent of a label or caption, which names it, or of a short table, whose role depends on its cells.
     const whole = chain.findLast(
       (each) =>
         /^(label|legend|caption|figcaption|summary|svg|select)$/.test(each.localName) ||
@@ -241,51 +241,52 @@ function changedRegions(walk, named) {
     );
     regions.add((whole && parentOf(whole)) ?? element);
   }
-  const chains = [...regions].map(lineage).filter((chain) => !chain.slice(1).some((each) => regions.has(each)));
-  const spreads = [...named].some((each) => !each.isConnected || lineage(each).some((outer) => regions.has(outer)));
-  return chains.length > MOST_REGIONS || (spreads && touched.size) ? null : chains;
+  const chains = [...regions].map(ancestry).filter((chain) => !chain.slice(1).some((each) => regions.has(each)));
+  const spreads = [...named].some((each) => !each.isConnected || ancestry(each).some((outer) => regions.has(outer)));
+  return chains.length > MAX_REGIONS || (spreads && dirty.size) ? null : chains;
 }
 
-/** @returns {string} What bears on the whole tree. */
-function setting() {
+/** @returns {string} The document-level state that affects the whole tree. */
+function documentState() {
   return [location.href, document.title, document.designMode, !document.fullscreenElement].join();
 }
 
 /**
- * Brings style and layout up to date, and tells whether all else is as the last walk left it. If Chrome's own counts
- * of style and layout passes have not moved either, a new walk would find just what that one did.
+ * Brings style and layout up to date, and checks that nothing else has changed since the last scan. If Chrome's
+ * counts of style and layout passes are also unchanged, that scan can be reused.
+ * @returns {Unchanged | null}
  */
-function glance() {
+function checkUnchanged() {
   flushMutations();
   document.documentElement?.getBoundingClientRect();
-  const untouched = touched?.size === 0 && lastWalk.fingerprinting && setting() === lastSetting && focusedElement() === lastFocus;
-  const still = untouched && lastStates.every(([element, state]) => liveState(element) === state);
-  return still ? { serial: scans, document: DOCUMENT, seen: takeObservations() } : null;
+  const clean = dirty?.size === 0 && lastTraversal.fingerprinting && documentState() === lastDocumentState && focusedElement() === lastFocus;
+  const still = clean && lastStates.every(([element, state]) => liveState(element) === state);
+  return still ? { serial: scans, document: DOCUMENT_ID, observations: takeObservations() } : null;
 }
 
-/** Walks the page. `changed` tells where the tree may differ from the one that was read after walk `serial - 1`. */
+/** @returns {Scan} */
 function scan() {
   flushMutations();
-  retractGone();
-  const walk = new Walk(!LATE && document.getElementsByTagName("*").length >= LARGE_PAGE).run();
+  reportRemovedMessages();
+  const traversal = new Traversal(!INJECTED_LATE && document.getElementsByTagName("*").length >= LARGE_PAGE).run();
   const focus = focusedElement();
   if (focus !== lastFocus) {
-    for (const element of [lastFocus, focus]) if (element && element !== document.body) touch(element);
+    for (const element of [lastFocus, focus]) if (element && element !== document.body) markDirty(element);
   }
-  const named = walk.fingerprinting ? walk.referents() : new Set();
-  const comparable = walk.fingerprinting && lastWalk.fingerprinting && walk.generated === lastWalk.generated && setting() === lastSetting;
-  const changed = comparable ? changedRegions(walk, new Set([...named, ...lastReferents])) : null;
-  [touched, lastFocus, lastSetting, lastReferents] = [new Set(), focus, setting(), named];
-  [lastStates, lastWalk] = [walk.states, { fingerprinting: walk.fingerprinting, generated: walk.generated }];
+  const named = traversal.fingerprinting ? traversal.referencedElements() : new Set();
+  const comparable = traversal.fingerprinting && lastTraversal.fingerprinting && traversal.generated === lastTraversal.generated && documentState() === lastDocumentState;
+  const changed = comparable ? changedRegions(traversal, new Set([...named, ...lastReferenced])) : null;
+  [dirty, lastFocus, lastDocumentState, lastReferenced] = [new Set(), focus, documentState(), named];
+  [lastStates, lastTraversal] = [traversal.states, { fingerprinting: traversal.fingerprinting, generated: traversal.generated }];
   return {
     serial: ++scans,
-    document: DOCUMENT,
+    document: DOCUMENT_ID,
     url: location.href,
     title: document.title,
     lang: document.documentElement?.lang ?? "",
-    elements: walk.facts,
-    frames: walk.frames,
+    elements: traversal.facts,
+    frames: traversal.frames,
     changed,
-    seen: takeObservations(),
+    observations: takeObservations(),
   };
 }

@@ -1,7 +1,7 @@
-// Finds what a wheel would scroll, and where it stands.
+// Finds the scroll container that a wheel event would move, and reads its position.
 
 /** @type {Element | null} */
-let scrolled = null;
+let activeScroller = null;
 
 /** @returns {Element} */
 function viewportScroller() {
@@ -30,13 +30,14 @@ function scrollerOf(node, vertical) {
   const own = node ? elementOf(node) : page;
   if (scrolls(own, vertical)) return own;
   const area = (/** @type {Element} */ each) => each.clientWidth * each.clientHeight;
-  const inner = /** @type {Element[]} */ ([...descend(own)].filter((each) => each instanceof Element && scrolls(each, vertical)));
-  return inner.sort((a, b) => area(b) - area(a))[0] ?? lineage(own).find((each) => scrolls(each, vertical)) ?? page;
+  const inner = /** @type {Element[]} */ ([...flatSubtree(own)].filter((each) => each instanceof Element && scrolls(each, vertical)));
+  return inner.sort((a, b) => area(b) - area(a))[0] ?? ancestry(own).find((each) => scrolls(each, vertical)) ?? page;
 }
 
 /**
  * @param {Element} scroller
  * @param {boolean} vertical
+ * @returns {ScrollPosition}
  */
 function positionOf(scroller, vertical) {
   const [at, size, length] = vertical
@@ -48,16 +49,16 @@ function positionOf(scroller, vertical) {
 /**
  * @param {Node | null} node
  * @param {boolean} vertical
- * @returns The point is one at which the wheel would turn this scroller and no other.
+ * @returns {Promise<ScrollStart>}
  */
-async function readyScroll(node, vertical) {
-  const scroller = (scrolled = scrollerOf(node, vertical));
+async function prepareScroll(node, vertical) {
+  const scroller = (activeScroller = scrollerOf(node, vertical));
   const page = scroller === viewportScroller();
   const find = () =>
     pointsOn(page ? new DOMRect(0, 0, innerWidth, innerHeight) : scroller.getBoundingClientRect()).find(({ x, y }) => {
       const hit = elementAt(x, y);
       if (!hit || hit.matches("iframe,frame,object,embed,canvas,input,select")) return false;
-      return (lineage(hit).find((each) => scrolls(each, vertical)) ?? viewportScroller()) === scroller;
+      return (ancestry(hit).find((each) => scrolls(each, vertical)) ?? viewportScroller()) === scroller;
     });
   if (!page && !find()) {
     scroller.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
@@ -68,11 +69,11 @@ async function readyScroll(node, vertical) {
 
 /**
  * @param {boolean} vertical
- * @param {number} by scrolls by script first, where no wheel could reach
- * @returns Where the scroller comes to rest.
+ * @param {number} by pixels to scroll from script first, for a container that no wheel event reaches
+ * @returns {Promise<ScrollPosition>} The position once scrolling has stopped.
  */
 async function finishScroll(vertical, by) {
-  const scroller = scrolled ?? viewportScroller();
+  const scroller = activeScroller ?? viewportScroller();
   if (by) scroller.scrollBy({ [vertical ? "top" : "left"]: by, behavior: "instant" });
   let position = positionOf(scroller, vertical);
   for (let still = 0, frames = 0; still < 3 && frames < 90; frames++) {
@@ -89,20 +90,20 @@ async function finishScroll(vertical, by) {
  * @returns {string} Changes whenever the page or an area around the node, or around the focus, has scrolled.
  */
 function scrollState(node) {
-  const around = [viewportScroller(), ...lineage(node ?? focusedElement())];
+  const around = [viewportScroller(), ...ancestry(node ?? focusedElement())];
   return [...new Set(around)].filter((each) => each.scrollTop || each.scrollLeft).map((each) => `${each.scrollLeft},${each.scrollTop}`).join();
 }
 
 /**
  * @param {Node} node
- * @returns {boolean} Whether the area around an item reaches well past the items that are rendered.
+ * @returns {boolean} Whether the item's scroll container is much taller than its rendered content.
  */
 function isInVirtualList(node) {
-  const around = lineage(node).slice(0, 8);
+  const around = ancestry(node).slice(0, 8);
   const area = around.find((each) => each.scrollHeight > each.clientHeight + 1 && getComputedStyle(each).overflowY !== "visible");
   if (!area || area === viewportScroller()) return false;
   const range = new Range();
-  const rows = [...descend(area, isShown)].filter((each) => each instanceof Text && each.data.trim()).map((text) => {
+  const rows = [...flatSubtree(area, isShown)].filter((each) => each instanceof Text && each.data.trim()).map((text) => {
     range.selectNode(text);
     return range.getBoundingClientRect();
   });

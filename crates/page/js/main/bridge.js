@@ -1,4 +1,4 @@
-// The page's side of the bridge to our own world, and the tools for wrapping built-ins.
+// The main world's end of the event bridge to the isolated world, and helpers that wrap built-ins.
 //
 // Only what cannot be seen from an isolated world is watched here: timers, requests, listeners and drawing. The
 // worlds share no objects but do share events. `performance` carries them, because `document.open` strips the
@@ -7,7 +7,7 @@
 const { apply, construct, defineProperty, getOwnPropertyDescriptor } = Reflect;
 const { stringify } = JSON;
 const { addEventListener: listen, dispatchEvent: dispatch } = EventTarget.prototype;
-const { CustomEvent: Custom, FocusEvent: Carrier, performance: bus } = window;
+const { CustomEvent: NativeCustomEvent, FocusEvent: NativeFocusEvent, performance: bus } = window;
 const now = bus.now.bind(bus);
 
 /**
@@ -20,24 +20,25 @@ function on(target, type, listener) {
 }
 
 /**
- * Tells our world about a node.
- * @param {string} topic
+ * Notifies the isolated world about a node.
+ * @param {MainWorldNotice} topic
  * @param {EventTarget | null} node
  * @param {number} [detail]
  */
-function tell(topic, node, detail = 0) {
-  apply(dispatch, bus, [new Carrier(CHANNEL + topic, { relatedTarget: node, detail })]);
+function notifyIsolatedWorld(topic, node, detail = 0) {
+  apply(dispatch, bus, [new NativeFocusEvent(CHANNEL + topic, { relatedTarget: node, detail })]);
 }
 
 /**
- * Answers a question from our world.
- * @param {string} topic
- * @param {(node: any) => unknown} reply
+ * Registers the handler for a query from the isolated world.
+ * @template {keyof MainWorldAnswers} Topic
+ * @param {Topic} topic
+ * @param {(node: any) => MainWorldAnswers[Topic] | null | undefined} reply
  */
 function answer(topic, reply) {
   on(bus, CHANNEL + topic, (event) => {
     const detail = stringify(reply(event.relatedTarget) ?? null);
-    apply(dispatch, bus, [new Custom(CHANNEL + "answer", { detail })]);
+    apply(dispatch, bus, [new NativeCustomEvent(CHANNEL + "answer", { detail })]);
   });
 }
 
@@ -52,44 +53,44 @@ function wrap(owner, name, around) {
 }
 
 /**
- * Runs `note` once a method has returned. Our own failure must never become the page's.
+ * Runs `hook` once a method has returned. An exception in it must not reach the page.
  * @param {any} owner
  * @param {string} name
- * @param {(self: any, args: any[], result: any) => void} note
+ * @param {(self: any, args: any[], result: any) => void} hook
  */
-function after(owner, name, note) {
+function after(owner, name, hook) {
   wrap(owner, name, (original, self, args) => {
     const result = apply(original, self, args);
     try {
-      note(self, args, result);
+      hook(self, args, result);
     } catch {
-      // The page gets its result all the same.
+      // Ignored: the page still gets the method's result.
     }
     return result;
   });
 }
 
 /**
- * Runs `note` once a property has been read or set.
+ * Runs `hook` once a property has been read or set.
  * @param {"get" | "set"} access
  * @param {any} owner
  * @param {string} name
- * @param {(self: any, args: any[], result: any) => void} note
+ * @param {(self: any, args: any[], result: any) => void} hook
  */
-function afterAccess(access, owner, name, note) {
+function afterAccess(access, owner, name, hook) {
   const descriptor = owner && getOwnPropertyDescriptor(owner, name);
   if (!descriptor?.[access]) return;
-  after(descriptor, access, note);
+  after(descriptor, access, hook);
   defineProperty(owner, name, descriptor);
 }
 
 /**
- * Runs `note` on each new instance of a global class.
+ * Runs `hook` on each new instance of a global class.
  * @param {string} name
- * @param {(made: any) => void} note
- * @param {(args: any[]) => void} [check] may throw, to refuse
+ * @param {(made: any) => void} hook
+ * @param {(args: any[]) => void} [check] runs first, and may throw to prevent the construction
  */
-function afterNew(name, note, check) {
+function afterNew(name, hook, check) {
   const globals = /** @type {any} */ (window);
   const original = globals[name];
   if (!original) return;
@@ -97,7 +98,7 @@ function afterNew(name, note, check) {
     construct(target, args, derived) {
       check?.(args);
       const made = construct(target, args, derived);
-      note(made);
+      hook(made);
       return made;
     },
   });

@@ -1,16 +1,16 @@
-// Catches text at the calls that draw it on a 2D canvas, and forgets it at the calls that wipe it out.
+// Records the text drawn on each 2D canvas, and drops it when it is cleared or painted over.
 
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */
 
-const MOST_TEXTS = 2000;
-const LONGEST_TEXT = 1000;
+const MAX_TEXTS = 2000;
+const MAX_TEXT_CHARS = 1000;
 
-/** @type {WeakMap<object, Drawing>} */
+/** @type {WeakMap<object, Canvas>} */
 const drawings = new WeakMap();
 
 /**
  * @param {object} canvas
- * @returns {Drawing}
+ * @returns {Canvas}
  */
 function drawingOf(canvas) {
   const drawing = drawings.get(canvas) ?? { opaque: false, texts: [] };
@@ -19,13 +19,13 @@ function drawingOf(canvas) {
 }
 
 /**
- * The box in the canvas's own pixels that a rectangle covers under the pen's transform.
- * @param {CanvasRenderingContext2D} pen
+ * The box in the canvas's own pixels that a rectangle covers under the context's transform.
+ * @param {CanvasRenderingContext2D} ctx
  * @param {number[]} rectangle
  * @returns {Box}
  */
-function placed(pen, [x, y, width, height]) {
-  const { a, b, c, d, e, f } = pen.getTransform();
+function toCanvasBox(ctx, [x, y, width, height]) {
+  const { a, b, c, d, e, f } = ctx.getTransform();
   return {
     x: a * x + c * y + e + Math.min(0, a * width) + Math.min(0, c * height),
     y: b * x + d * y + f + Math.min(0, b * width) + Math.min(0, d * height),
@@ -46,14 +46,14 @@ function coverage(cover, box) {
 }
 
 /**
- * @param {CanvasRenderingContext2D} pen
- * @param {() => Box} area worked out only when there is text to lose: games clear and fill thousands of times a second
+ * @param {CanvasRenderingContext2D} ctx
+ * @param {() => Box} area computed only if the canvas has text, since games clear and fill thousands of times a second
  */
-function wipe(pen, area) {
-  const drawing = drawings.get(pen.canvas);
+function eraseTexts(ctx, area) {
+  const drawing = drawings.get(ctx.canvas);
   if (!drawing?.texts.length) return;
   const cover = area();
-  const surface = { x: 0, y: 0, width: pen.canvas.width, height: pen.canvas.height };
+  const surface = { x: 0, y: 0, width: ctx.canvas.width, height: ctx.canvas.height };
   drawing.texts = drawing.texts.filter((text) => coverage(cover, text) < 0.6 * coverage(surface, text));
 }
 
@@ -61,73 +61,73 @@ function wipe(pen, area) {
  * @param {object} canvas
  * @param {DrawnText} drawn
  */
-function write(canvas, drawn) {
+function addText(canvas, drawn) {
   const drawing = drawingOf(canvas);
-  // An outline, a shadow or a new figure in the old one's place stands for what it overlays.
+  // Text drawn in the same place, such as an outline, a shadow or an updated number, replaces the old entry.
   drawing.texts = drawing.texts.filter((old) => Math.min(coverage(drawn, old), coverage(old, drawn)) < 0.5);
-  if (drawing.texts.push(drawn) > MOST_TEXTS) drawing.texts.shift();
+  if (drawing.texts.push(drawn) > MAX_TEXTS) drawing.texts.shift();
 }
 
 /**
- * @param {CanvasRenderingContext2D} pen
+ * @param {CanvasRenderingContext2D} ctx
  * @param {any[]} args
  * @param {unknown} style
  */
-function noteText(pen, [given, x, y, widest], style) {
-  const text = String(given).slice(0, LONGEST_TEXT);
-  if (!text.trim() || pen.globalAlpha === 0) return;
-  const size = pen.measureText(text);
+function onDrawText(ctx, [given, x, y, widest], style) {
+  const text = String(given).slice(0, MAX_TEXT_CHARS);
+  if (!text.trim() || ctx.globalAlpha === 0) return;
+  const size = ctx.measureText(text);
   const width = size.actualBoundingBoxLeft + size.actualBoundingBoxRight;
   const squeeze = widest < width ? widest / width : 1;
   const height = size.fontBoundingBoxAscent + size.fontBoundingBoxDescent;
-  const box = placed(pen, [x - size.actualBoundingBoxLeft * squeeze, y - size.fontBoundingBoxAscent, width * squeeze, height]);
-  if (!(coverage({ x: 0, y: 0, width: pen.canvas.width, height: pen.canvas.height }, box) > 0)) return;
-  write(pen.canvas, { text, ...box, font: pen.font, color: typeof style === "string" ? style : "pattern" });
+  const box = toCanvasBox(ctx, [x - size.actualBoundingBoxLeft * squeeze, y - size.fontBoundingBoxAscent, width * squeeze, height]);
+  if (!(coverage({ x: 0, y: 0, width: ctx.canvas.width, height: ctx.canvas.height }, box) > 0)) return;
+  addText(ctx.canvas, { text, ...box, font: ctx.font, color: typeof style === "string" ? style : "pattern" });
 }
 
 /**
- * @param {CanvasRenderingContext2D} pen
+ * @param {CanvasRenderingContext2D} ctx
  * @returns {boolean} Whether a fill hides what lies under it.
  */
-function fillsSolid(pen) {
-  const translucent = typeof pen.fillStyle === "string" && pen.fillStyle.startsWith("rgba");
-  return pen.globalAlpha === 1 && !translucent && /^(source-over|copy)$/.test(pen.globalCompositeOperation);
+function fillsSolid(ctx) {
+  const translucent = typeof ctx.fillStyle === "string" && ctx.fillStyle.startsWith("rgba");
+  return ctx.globalAlpha === 1 && !translucent && /^(source-over|copy)$/.test(ctx.globalCompositeOperation);
 }
 
 /**
- * Text travels with a copy from another canvas, as in double buffering.
- * @param {CanvasRenderingContext2D} pen
+ * Copies the recorded text when one canvas is drawn onto another, as in double buffering.
+ * @param {CanvasRenderingContext2D} ctx
  * @param {any[]} args
  */
-function noteImage(pen, [image, ...numbers]) {
+function onDrawImage(ctx, [image, ...numbers]) {
   const whole = [0, 0, image.width, image.height];
   const [sx, sy, sw, sh] = numbers.length === 8 ? numbers : whole;
   const [dx, dy, dw = sw, dh = sh] = numbers.length === 8 ? numbers.slice(4) : numbers;
   const source = { x: sx, y: sy, width: sw, height: sh };
   const copied = (drawings.get(image)?.texts ?? []).filter((text) => coverage(source, text) > 0.5);
-  // Whether a picture is transparent cannot be known. One that fills the canvas is taken for a new background.
-  const { width, height } = pen.canvas;
-  if (dw * dh >= width * height * 0.9) wipe(pen, () => placed(pen, [dx, dy, dw, dh]));
+  // We cannot tell whether an image is transparent. Treat one that fills the canvas as an opaque background.
+  const { width, height } = ctx.canvas;
+  if (dw * dh >= width * height * 0.9) eraseTexts(ctx, () => toCanvasBox(ctx, [dx, dy, dw, dh]));
   for (const text of copied) {
     const [across, down] = [dw / sw, dh / sh];
     const box = [dx + (text.x - sx) * across, dy + (text.y - sy) * down, text.width * across, text.height * down];
-    write(pen.canvas, { ...text, ...placed(pen, box) });
+    addText(ctx.canvas, { ...text, ...toCanvasBox(ctx, box) });
   }
 }
 
 /** @param {object} canvas */
-function blank(canvas) {
+function clearTexts(canvas) {
   drawings.get(canvas)?.texts.splice(0);
 }
 
-for (const pen of [window.CanvasRenderingContext2D?.prototype, window.OffscreenCanvasRenderingContext2D?.prototype]) {
-  after(pen, "fillText", (self, args) => noteText(self, args, self.fillStyle));
-  after(pen, "strokeText", (self, args) => noteText(self, args, self.strokeStyle));
-  after(pen, "clearRect", (self, args) => wipe(self, () => placed(self, args)));
-  after(pen, "fillRect", (self, args) => {
-    if (drawings.has(self.canvas) && fillsSolid(self)) wipe(self, () => placed(self, args));
+for (const ctx of [window.CanvasRenderingContext2D?.prototype, window.OffscreenCanvasRenderingContext2D?.prototype]) {
+  after(ctx, "fillText", (self, args) => onDrawText(self, args, self.fillStyle));
+  after(ctx, "strokeText", (self, args) => onDrawText(self, args, self.strokeStyle));
+  after(ctx, "clearRect", (self, args) => eraseTexts(self, () => toCanvasBox(self, args)));
+  after(ctx, "fillRect", (self, args) => {
+    if (drawings.has(self.canvas) && fillsSolid(self)) eraseTexts(self, () => toCanvasBox(self, args));
   });
-  after(pen, "fill", (self, [path]) => {
+  after(ctx, "fill", (self, [path]) => {
     const drawing = drawings.get(self.canvas);
     if (!drawing?.texts.length || !fillsSolid(self)) return;
     const inside = (/** @type {number} */ x, /** @type {number} */ y) =>
@@ -136,14 +136,14 @@ for (const pen of [window.CanvasRenderingContext2D?.prototype, window.OffscreenC
       ({ x, y, width, height }) => !(inside(x + 1, y + height / 2) && inside(x + width - 1, y + height / 2)),
     );
   });
-  after(pen, "putImageData", (self, [{ width, height }, x, y]) => wipe(self, () => ({ x, y, width, height })));
-  after(pen, "drawImage", noteImage);
-  after(pen, "reset", (self) => blank(self.canvas));
+  after(ctx, "putImageData", (self, [{ width, height }, x, y]) => eraseTexts(self, () => ({ x, y, width, height })));
+  after(ctx, "drawImage", onDrawImage);
+  after(ctx, "reset", (self) => clearTexts(self.canvas));
 }
 
 for (const canvas of [HTMLCanvasElement.prototype, window.OffscreenCanvas?.prototype]) {
-  afterAccess("set", canvas, "width", blank);
-  afterAccess("set", canvas, "height", blank);
+  afterAccess("set", canvas, "width", clearTexts);
+  afterAccess("set", canvas, "height", clearTexts);
   after(canvas, "getContext", (self, [kind], context) => {
     if (context && kind !== "2d") drawingOf(self).opaque = true;
   });

@@ -1,30 +1,30 @@
-// Follows cause and effect through timers and messages, so that an action is waited for exactly as long as what it
-// started runs, and a clock that was already ticking is not taken for its effect.
+// Tracks async causality through timers and messages. This lets us wait for exactly the work that an action started,
+// and keeps the updates of a timer that was already running from being reported as its effects.
 
 /**
  * @typedef {object} Cause
  * @property {number} epoch the action that it descends from; 0 is the load
  * @property {number} since when its chain began
  * @property {boolean} repeats
- * @property {{delay: number, callback: Function}[]} timers those on the way here
+ * @property {{delay: number, callback: Function}[]} timers the chain of timers that led here
  */
 
 /** A chain of timers that is longer than this is a loop, whatever its callbacks are. */
-const LONGEST_CHAIN = 8;
+const MAX_TIMER_CHAIN = 8;
 /** How many promise reactions in a row still count as part of the callback that began them. */
 const MICROTASK_HOPS = 12;
 const FRAME_MS = 16;
-const MOST_TRACKED = 2000;
+const MAX_TRACKED = 2000;
 
 const microtask = window.queueMicrotask.bind(window);
 const sourceOf = Function.prototype.toString;
 
 let epoch = 0;
-/** @type {Cause | null} Null in a task that we did not see coming. */
-let running = null;
+/** @type {Cause | null} Null in a task that was scheduled by an API that we do not wrap. */
+let taskCause = null;
 let entries = 0;
 /** @type {{event: Event, cause: Cause} | null} */
-let carried = null;
+let eventCause = null;
 /** @type {Map<unknown, {cause: Cause, delay?: number, request?: string, until?: number}>} */
 const pending = new Map();
 /** @type {Set<string>} */
@@ -32,37 +32,37 @@ const started = new Set();
 
 /** @returns {Cause | null} */
 function knownCause() {
-  return running ?? (carried?.event.eventPhase ? carried.cause : null);
+  return taskCause ?? (eventCause?.event.eventPhase ? eventCause.cause : null);
 }
 
-/** @returns {Cause} What is unexplained is laid to the latest action: waiting too long misleads nobody. */
+/** @returns {Cause} A task of unknown cause is attributed to the latest action, which at worst makes us wait longer. */
 function cause() {
   return knownCause() ?? { epoch, since: now(), repeats: false, timers: [] };
 }
 
 /**
- * Makes `next` the cause of the rest of this task. No event marks a task's end, so it lapses after some microtasks.
+ * Makes `next` the cause of the rest of this task. No event marks a task's end, so it expires after some microtasks.
  * @param {Cause} next
  */
-function enter(next) {
-  running = next;
+function setTaskCause(next) {
+  taskCause = next;
   const entry = ++entries;
   let hops = MICROTASK_HOPS;
-  const lapse = () => {
+  const expire = () => {
     if (entry !== entries) return;
-    if (hops-- > 0) microtask(lapse);
-    else running = null;
+    if (hops-- > 0) microtask(expire);
+    else taskCause = null;
   };
-  microtask(lapse);
+  microtask(expire);
 }
 
 /**
- * Makes `next` the cause of all that an event's listeners do. Microtasks run out between our listener and the page's.
+ * Makes `next` the cause while an event is dispatched. `setTaskCause` would expire between our listener and the page's.
  * @param {Event} event
  * @param {Cause} next
  */
-function carry(event, next) {
-  carried = { event, cause: next };
+function setEventCause(event, next) {
+  eventCause = { event, cause: next };
 }
 
 /**
@@ -70,7 +70,7 @@ function carry(event, next) {
  * @param {{cause: Cause, delay?: number, request?: string, until?: number}} work
  */
 function track(key, work) {
-  if (work.cause.epoch !== epoch || pending.size >= MOST_TRACKED) return;
+  if (work.cause.epoch !== epoch || pending.size >= MAX_TRACKED) return;
   pending.set(key, work);
   if (work.request && work.until === undefined && started.size < 100) started.add(work.request);
 }
@@ -87,7 +87,7 @@ function timerCause(callback, delay, interval) {
   const again = parent.timers.some(
     (timer) => timer.delay === delay && apply(sourceOf, timer.callback, []) === apply(sourceOf, callback, []),
   );
-  const repeats = interval || again || parent.timers.length >= LONGEST_CHAIN;
+  const repeats = interval || again || parent.timers.length >= MAX_TIMER_CHAIN;
   return { ...parent, repeats, timers: [...parent.timers, { delay, callback }] };
 }
 
@@ -109,7 +109,7 @@ function watchTimers(start, cancel, family) {
      */
     args[0] = function (...given) {
       if (!interval) pending.delete(family + id);
-      enter(own);
+      setTaskCause(own);
       return apply(callback, this, given);
     };
     const id = apply(original, self, args);
@@ -134,32 +134,32 @@ afterNew("MessageChannel", ({ port1, port2 }) => {
     inFlight.set(from, causes);
     on(to, "message", (event) => {
       const sent = causes.shift();
-      if (sent) carry(event, sent);
+      if (sent) setEventCause(event, sent);
     });
   }
 });
 after(MessagePort.prototype, "postMessage", (port) => {
   const causes = inFlight.get(port);
-  if (causes && causes.length < MOST_TRACKED) causes.push(cause());
+  if (causes && causes.length < MAX_TRACKED) causes.push(cause());
 });
 
 answer("origin", () => {
   const known = knownCause();
   if (!known) return null;
   const period = known.timers.at(-1)?.delay ?? 1000;
-  const young = period > FRAME_MS && now() - known.since < 2 * period + 1000;
-  return { current: known.epoch === epoch, repeats: known.repeats, young };
+  const recent = period > FRAME_MS && now() - known.since < 2 * period + 1000;
+  return { current: known.epoch === epoch, repeats: known.repeats, recent };
 });
 
 answer("begin", () => {
   epoch++;
-  running = null;
+  taskCause = null;
   pending.clear();
   started.clear();
 });
 
 answer("work", () => {
-  /** @type {Work} */
+  /** @type {PendingWork} */
   const work = { requests: [], started: [...started], timers: [], loops: [] };
   for (const { cause, delay, request, until } of pending.values()) {
     if (until !== undefined && now() > until) continue;

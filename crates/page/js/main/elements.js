@@ -1,4 +1,4 @@
-// Tells our world what no observer would: listeners, new shadow roots, and ARIA set through ElementInternals.
+// Reports what a MutationObserver cannot see: listeners, new shadow roots, and ARIA set through ElementInternals.
 
 const PRESSES = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "contextmenu"];
 const DROPS = ["drop", "dragover"];
@@ -14,7 +14,7 @@ const listeners = new WeakMap();
  * @param {unknown} listener
  * @param {boolean} present
  */
-function noteListener(target, type, listener, present) {
+function onListenerChange(target, type, listener, present) {
   if (!(PRESSES.includes(type) || DROPS.includes(type))) return;
   if (!(target instanceof Element) || NATIVE.test(target.localName)) return;
   const byType = listeners.get(target) ?? new Map();
@@ -22,26 +22,26 @@ function noteListener(target, type, listener, present) {
   listeners.set(target, byType.set(type, ofType));
   if (present) ofType.add(listener);
   else ofType.delete(listener);
-  const hears = (/** @type {string[]} */ types) => Number(types.some((each) => byType.get(each)?.size));
+  const hasListener = (/** @type {string[]} */ types) => Number(types.some((each) => byType.get(each)?.size));
   // A framework's root listens for every kind of event on behalf of what is inside it.
   const delegates = byType.size > PRESSES.length;
-  tell("listeners", target, delegates ? 0 : hears(PRESSES) | (hears(DROPS) << 1));
+  notifyIsolatedWorld("listeners", target, delegates ? 0 : hasListener(PRESSES) | (hasListener(DROPS) << 1));
 }
 
-after(EventTarget.prototype, "addEventListener", (self, [type, listener]) => noteListener(self, type, listener, true));
+after(EventTarget.prototype, "addEventListener", (self, [type, listener]) => onListenerChange(self, type, listener, true));
 after(EventTarget.prototype, "removeEventListener", (self, [type, listener]) => {
-  noteListener(self, type, listener, false);
+  onListenerChange(self, type, listener, false);
 });
 for (const { prototype } of [HTMLElement, SVGElement]) {
   for (const type of [...PRESSES, ...DROPS]) {
-    afterAccess("set", prototype, `on${type}`, (self, [handler]) => noteListener(self, type, "property", Boolean(handler)));
+    afterAccess("set", prototype, `on${type}`, (self, [handler]) => onListenerChange(self, type, "property", Boolean(handler)));
   }
 }
 
-after(Element.prototype, "attachShadow", (_, __, root) => tell("shadow", root));
+after(Element.prototype, "attachShadow", (_, __, root) => notifyIsolatedWorld("shadow", root));
 
 const internals = window.ElementInternals?.prototype ?? {};
-for (const name of Object.getOwnPropertyNames(internals)) afterAccess("set", internals, name, () => tell("unseen", null));
-after(internals, "setValidity", () => tell("unseen", null));
-// This is how a page gets at a closed root that the parser made.
-afterAccess("get", internals, "shadowRoot", (_, __, root) => root && tell("shadow", root));
+for (const name of Object.getOwnPropertyNames(internals)) afterAccess("set", internals, name, () => notifyIsolatedWorld("internals", null));
+after(internals, "setValidity", () => notifyIsolatedWorld("internals", null));
+// This getter is the page's only way to a closed declarative shadow root.
+afterAccess("get", internals, "shadowRoot", (_, __, root) => root && notifyIsolatedWorld("shadow", root));

@@ -1,6 +1,6 @@
-// Carries causes across requests and streams, and counts the requests that are under way.
+// Propagates causes across requests and streams, and tracks the requests in flight.
 
-/** Nothing promises that a message to a socket or a worker is answered, so the wait for it is short. */
+/** A message to a socket or a worker may never get a reply, so the wait for one is short. */
 const REPLY_MS = 500;
 
 /** @param {string} url */
@@ -19,11 +19,11 @@ function absolute(url) {
  * @param {(value: any) => void} [arrived]
  * @returns {Promise<unknown>} A new promise, so that a rejection which the page ignores is still reported.
  */
-function follow(promise, own, request, arrived) {
+function trackPromise(promise, own, request, arrived) {
   track(promise, { cause: own, request });
   const finish = () => {
     pending.delete(promise);
-    enter(own);
+    setTaskCause(own);
   };
   return promise.then(
     (value) => {
@@ -47,24 +47,24 @@ wrap(window, "fetch", (original, self, args) => {
   const [resource] = args;
   const request = resource instanceof Request ? resource.url : resource instanceof URL ? resource.href : resource;
   const name = typeof request === "string" ? absolute(request) : "a request";
-  return follow(promise, own, name, (response) => bodies.set(response, { own, request: name }));
+  return trackPromise(promise, own, name, (response) => bodies.set(response, { own, request: name }));
 });
 
 for (const method of ["arrayBuffer", "blob", "bytes", "formData", "json", "text"]) {
   wrap(Response.prototype, method, (original, self, args) => {
     const body = bodies.get(self);
     const promise = apply(original, self, args);
-    return body ? follow(promise, body.own, body.request) : promise;
+    return body ? trackPromise(promise, body.own, body.request) : promise;
   });
 }
 
-// A body that is read piece by piece may never end. It is waited for only while its pieces keep coming.
+// A streamed body may never end, so it counts as pending only while chunks keep arriving.
 after(ReadableStream.prototype, "getReader", (_, __, reader) => bodies.set(reader, { own: cause(), request: "" }));
 wrap(window.ReadableStreamDefaultReader?.prototype, "read", (original, self, args) => {
   const body = bodies.get(self);
   const promise = apply(original, self, args);
   if (!body) return promise;
-  const followed = follow(promise, { ...body.own, repeats: true }, "");
+  const followed = trackPromise(promise, { ...body.own, repeats: true }, "");
   track(promise, { cause: body.own, request: "a stream", until: now() + REPLY_MS });
   return followed;
 });
@@ -74,7 +74,7 @@ const exchanges = new WeakMap();
 afterNew("XMLHttpRequest", (xhr) => {
   const resume = (/** @type {Event} */ event) => {
     const exchange = exchanges.get(xhr);
-    if (exchange && xhr.readyState > XMLHttpRequest.OPENED) carry(event, exchange.own);
+    if (exchange && xhr.readyState > XMLHttpRequest.OPENED) setEventCause(event, exchange.own);
     if (xhr.readyState === XMLHttpRequest.DONE) pending.delete(xhr);
   };
   for (const type of ["readystatechange", "load", "error", "abort", "timeout", "loadend"]) on(xhr, type, resume);
@@ -99,10 +99,10 @@ function watchStream(stream) {
   const state = { opened: { ...cause(), repeats: true, timers: [] }, asked: /** @type {Cause | null} */ (null) };
   streams.set(stream, state);
   on(stream, "message", (event) => {
-    // What follows soon after a message of the page's own may be the reply to it.
+    // A message that arrives soon after the page sent one is treated as its reply.
     const asked = state.asked && now() - state.asked.since < REPLY_MS ? state.asked : null;
     pending.delete(stream);
-    carry(event, asked ?? state.opened);
+    setEventCause(event, asked ?? state.opened);
   });
 }
 
@@ -115,10 +115,10 @@ function awaitReply(stream) {
 }
 
 /**
- * Chrome's interception of requests does not see these connections.
+ * Enforces the allowed hosts on connections that the Fetch domain does not intercept.
  * @param {any[]} args
  */
-function confine(args) {
+function checkAllowedHost(args) {
   if (!ALLOWED_HOSTS) return;
   const url = new URL(args[0], document.baseURI);
   args[0] = url.href;
@@ -128,16 +128,16 @@ function confine(args) {
   if (!allowed) throw new DOMException(`${url.hostname} is not an allowed host`, "SecurityError");
 }
 
-// These workers belong to no one tab, so their requests would not be held for us.
+// Service and shared workers belong to no single tab, so their requests would bypass interception.
 if (ALLOWED_HOSTS) {
   const refusal = () => new DOMException("a session with allowed hosts has no service workers", "SecurityError");
   wrap(window.ServiceWorkerContainer?.prototype, "register", () => Promise.reject(refusal()));
   Reflect.deleteProperty(window, "SharedWorker");
 }
 
-afterNew("WebSocket", watchStream, confine);
-afterNew("WebSocketStream", () => {}, confine);
-afterNew("WebTransport", () => {}, confine);
+afterNew("WebSocket", watchStream, checkAllowedHost);
+afterNew("WebSocketStream", () => {}, checkAllowedHost);
+afterNew("WebTransport", () => {}, checkAllowedHost);
 afterNew("EventSource", watchStream);
 afterNew("Worker", watchStream);
 after(WebSocket.prototype, "send", awaitReply);

@@ -165,7 +165,7 @@ impl Tab {
     ) -> Result<Result<Point, Obstacle>, Fault> {
         for holder in self.holders(from, deadline).await? {
             let sight: Sight =
-                self.run(&holder.agent, "outOfFrame", [holder.arg(), arg(point), arg(through_cover)], deadline).await?;
+                self.run(&holder.agent, "pointInParentFrame", [holder.arg(), arg(point), arg(through_cover)], deadline).await?;
             match sight.point(&holder) {
                 Ok(outer) => point = outer,
                 Err(obstacle) => return Ok(Err(obstacle)),

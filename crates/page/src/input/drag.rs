@@ -55,7 +55,7 @@ impl Tab {
             self.reply(self.drag_event(kind, end, data), deadline).await?;
             self.run::<(), _>(&to.agent, "nextFrame", [], deadline).await?;
         }
-        self.run(&to.agent, "catchUp", [], deadline).await
+        self.run(&to.agent, "awaitShortTimers", [], deadline).await
     }
 
     async fn destination(&self, element: &ElementHandle, deadline: Deadline) -> Result<Point, Fault> {

@@ -96,7 +96,7 @@ impl Tab {
         };
         let text = text.trim();
         let value = match field.kind {
-            FieldKind::Date => self.run(&element.agent, "normalized", [element.arg(), arg(text)], deadline).await?,
+            FieldKind::Date => self.run(&element.agent, "normalizeValue", [element.arg(), arg(text)], deadline).await?,
             FieldKind::Color => {
                 let hex = text
                     .strip_prefix('#')

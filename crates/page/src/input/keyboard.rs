@@ -54,7 +54,7 @@ impl Tab {
                 self.confirm_keys(element, deadline).await?;
             }
             if keys.len() <= CAREFUL_KEYS && index + 1 < keys.len() {
-                match self.run::<(), _>(&element.agent, "catchUp", [], deadline).await {
+                match self.run::<(), _>(&element.agent, "awaitShortTimers", [], deadline).await {
                     Err(Fault::Gone) => {
                         return Err(missed(&format!("the page went away after {} of {} keys", index + 1, keys.len())));
                     }

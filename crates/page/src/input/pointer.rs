@@ -83,7 +83,7 @@ impl Tab {
         element: Option<&ElementHandle>,
         deadline: Deadline,
     ) -> Result<(), Fault> {
-        self.run(agent, "arm", [element.map_or_else(|| arg(()), ElementHandle::arg)], deadline).await
+        self.run(agent, "armGuard", [element.map_or_else(|| arg(()), ElementHandle::arg)], deadline).await
     }
 
     /// Moves the pointer onto the aim. False when hovering has moved or covered the element, so that it must be
@@ -93,7 +93,7 @@ impl Tab {
         let patience = deadline.within(ROUTING_PATIENCE);
         loop {
             self.reply(self.mouse("mouseMoved", aim.point, "none", 0, 0), deadline).await?;
-            let hovering: Hovering = self.run(&aim.agent, "hovering", [arg(aim.local)], deadline).await?;
+            let hovering: Hovering = self.run(&aim.agent, "hoverState", [arg(aim.local)], deadline).await?;
             if hovering.arrived || aim.element.is_none() || aim.agent.frame == self.target {
                 return Ok(hovering.on_target);
             }
@@ -129,7 +129,7 @@ impl Tab {
             || self.state().frames.get(&agent.frame).is_none_or(|frame| frame.navigating.is_some()).then_some(());
         tokio::select! {
             biased;
-            receipt = self.run(agent, "disarm", [], deadline) => match receipt {
+            receipt = self.run(agent, "disarmGuard", [], deadline) => match receipt {
                 Err(Fault::Gone) => Ok(None),
                 receipt => receipt.map(Some),
             },
@@ -140,7 +140,7 @@ impl Tab {
 
     /// Stops guarding the frames, after input that needs no receipt or was cut short.
     pub fn disarm_input_guards(&self) {
-        self.agents().iter().for_each(|agent| agent.tell("disarm", []));
+        self.agents().iter().for_each(|agent| agent.tell("disarmGuard", []));
     }
 }
 

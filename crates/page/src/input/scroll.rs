@@ -46,7 +46,7 @@ impl Tab {
         };
         let vertical = !matches!(direction, Direction::Left | Direction::Right);
         let node = element.map_or_else(|| arg(()), ElementHandle::arg);
-        let Ready { point, position } = self.run(&agent, "readyScroll", [node, arg(vertical)], deadline).await?;
+        let Ready { point, position } = self.run(&agent, "prepareScroll", [node, arg(vertical)], deadline).await?;
         let step = pixels.map_or((position.size * SCREEN_SHARE).round(), f64::from);
         // No further than there is room, or the rest would scroll the page around the area.
         let delta = match direction {

@@ -21,12 +21,12 @@ pub(crate) struct Scan {
     pub frames: Vec<BackendId>,
     /// The lineage of each region that has changed since the walk before. None: anything may have.
     changed: Option<Vec<Vec<BackendId>>>,
-    seen: Seen,
+    observations: Observations,
 }
 
 /// What the page's mutations have shown of their causes.
 #[derive(Clone, Deserialize)]
-pub(crate) struct Seen {
+pub(crate) struct Observations {
     pub self_updating: Vec<BackendId>,
     pub restyled: Vec<Restyling>,
 }
@@ -40,15 +40,15 @@ pub(crate) struct Restyling {
 
 /// Says that nothing but style or layout can have changed since this walk.
 #[derive(Deserialize)]
-struct Glance {
+struct Unchanged {
     serial: u64,
     document: DocumentId,
-    seen: Seen,
+    observations: Observations,
 }
 
 pub(crate) struct Walk {
     pub scan: Arc<Scan>,
-    pub seen: Seen,
+    pub observations: Observations,
     /// Chrome's counts of style and layout passes just before the scan.
     passes: Option<[f64; 2]>,
 }
@@ -80,21 +80,21 @@ impl Tab {
         behind: impl FnOnce(),
     ) -> Result<Walk, Fault> {
         let agent = IsolatedWorld { document: None, ..agent.clone() };
-        let glance = self.run::<Option<Glance>, _>(&agent, "glance", [], deadline).await?;
+        let unchanged = self.run::<Option<Unchanged>, _>(&agent, "checkUnchanged", [], deadline).await?;
         // Chrome answers this call out of turn, even in the middle of a script. Only by waiting on both sides of it do
         // we know that its counts lie between the glance and the scan.
         let metrics = agent.channel.call("Performance.getMetrics", json!({}));
         let passes = passes(&self.ask(metrics, deadline).await.map_err(gone_if_refused)?);
-        if let (Some(last), Some(glance)) = (last, glance)
-            && (glance.document, glance.serial) == (last.scan.document, last.scan.serial)
+        if let (Some(last), Some(unchanged)) = (last, unchanged)
+            && (unchanged.document, unchanged.serial) == (last.scan.document, last.scan.serial)
             && passes.is_some_and(|passes| Some(passes) == last.passes)
         {
-            return Ok(Walk { scan: last.scan.clone(), seen: glance.seen, passes });
+            return Ok(Walk { scan: last.scan.clone(), observations: unchanged.observations, passes });
         }
         let scan = self.run::<Scan, _>(&agent, "scan", [], deadline);
         behind();
         let scan = scan.await?;
-        Ok(Walk { seen: scan.seen.clone(), scan: Arc::new(scan), passes })
+        Ok(Walk { observations: scan.observations.clone(), scan: Arc::new(scan), passes })
     }
 }
 

@@ -173,7 +173,7 @@ impl Tab {
         for agent in agents {
             let Some(document) = agent.document else { continue };
             let args = [arg(selector), within.map_or_else(|| arg(()), ElementHandle::arg)];
-            let Some(nodes) = self.run::<Option<Vec<BackendId>>, _>(&agent, "select", args, deadline).await? else {
+            let Some(nodes) = self.run::<Option<Vec<BackendId>>, _>(&agent, "queryAll", args, deadline).await? else {
                 let message = format!(
                     "{} is not a CSS selector; correct it, or use a uid or a name",
                     browse_view::quote(selector)

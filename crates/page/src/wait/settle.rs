@@ -142,7 +142,7 @@ impl Activity {
 impl Tab {
     /// Starts to lay what the page does to an action. Listening begins before the input.
     pub fn begin_action(&self) -> LogPosition {
-        self.agents().iter().for_each(|agent| agent.tell("begin", []));
+        self.agents().iter().for_each(|agent| agent.tell("beginAction", []));
         let mut state = self.state();
         (state.chooser, state.drag, state.opening, state.acting) = (None, None, None, true);
         drop(state);
@@ -157,7 +157,7 @@ impl Tab {
         let (acting, holding) = (std::mem::take(&mut state.acting), std::mem::take(&mut state.holding));
         drop(state);
         if acting {
-            self.agents().iter().for_each(|agent| agent.tell("end", []));
+            self.agents().iter().for_each(|agent| agent.tell("endAction", []));
             self.intercept_choosers(false);
         }
         for channel in self.channels().iter().filter(|_| holding) {

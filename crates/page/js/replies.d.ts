@@ -1,0 +1,150 @@
+// The arguments and results of the calls from Rust. Each type has a Rust type of the same name, which documents it,
+// and the tests in src/scripts/contract.rs fail when the two differ. A node reaches Rust as its backend id.
+
+interface Point {
+  x: number;
+  y: number;
+}
+
+interface Area {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+interface Scan {
+  serial: number;
+  document: number;
+  url: string;
+  title: string;
+  lang: string;
+  elements: [Element, ElementFacts][];
+  frames: Element[];
+  changed: Element[][] | null;
+  observations: Observations;
+}
+
+interface Unchanged {
+  serial: number;
+  document: number;
+  observations: Observations;
+}
+
+interface Observations {
+  self_updating: Element[];
+  restyled: Restyling[];
+}
+
+interface Restyling {
+  element: Element;
+  text: string;
+  change: string;
+}
+
+interface Activity {
+  requests: string[];
+  started: string[];
+  timers: number[];
+  loops: number[];
+  transitions: number[];
+  changing: boolean;
+  affected: boolean;
+  unfinished: Unfinished | null;
+  parsing: boolean;
+  scripted: boolean;
+}
+
+type Unfinished = "waiting" | "empty" | "blank";
+
+interface Presence {
+  connected: boolean;
+  shown: boolean;
+  disabled: boolean;
+}
+
+interface Requirements {
+  enabled: boolean;
+  editable: boolean;
+  through_cover: boolean;
+}
+
+interface HitTest {
+  point?: Point;
+  changed?: boolean;
+  refusal?: Refusal;
+  cover?: Element[];
+  text?: string;
+}
+
+type Refusal = "detached" | "disabled" | "readonly" | "hidden" | "inert" | "offscreen" | "moving" | "covered";
+
+interface HoverState {
+  arrived: boolean;
+  on_target: boolean;
+}
+
+interface InputReceipt {
+  press: PressResult | null;
+  missed_release: MissedRelease | null;
+  canvas: boolean;
+  keys: number;
+}
+
+type PressResult = "hit" | "missed";
+
+type MissedRelease = "moved" | "covered" | "replaced";
+
+type Purpose = "text" | "check" | "choice" | "file";
+
+interface Field {
+  node: Element;
+  kind: FieldKind;
+  type: string;
+  value: string;
+  widget_text: string;
+  secret: boolean;
+  connected: boolean;
+  disabled: boolean;
+  readonly: boolean;
+  expanded: boolean;
+  checked: boolean | null;
+  multiple: boolean;
+  step: number;
+  options: NativeOption[];
+  suggestions: [string, string][];
+}
+
+type FieldKind = "text" | "editor" | "date" | "range" | "color" | "file" | "menu" | "list" | "other";
+
+interface NativeOption {
+  node: Element;
+  label: string;
+  value: string;
+  selected: boolean;
+  usable: boolean;
+}
+
+interface ScrollPosition {
+  at: number;
+  size: number;
+  max: number;
+}
+
+interface ScrollStart {
+  point: Point | null;
+  position: ScrollPosition;
+}
+
+interface PageMessage {
+  text: string;
+  live: boolean;
+  gone?: boolean;
+}
+
+interface Serialized {
+  kind: SerializedKind;
+  text: string;
+}
+
+type SerializedKind = "undefined" | "string" | "json" | "long";
