@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use browse_protocol::{Code, Error, Secret};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use url::{Host, Url};
@@ -57,7 +58,7 @@ impl Address {
         joined
     }
 
-    /// Where to dial the websocket that the server at this address has named.
+    /// Resolves a websocket URL that the server at this address has advertised to one that is reachable from here.
     pub(crate) fn websocket(&self, advertised: &str) -> Option<Self> {
         let mut url = Url::parse(advertised).ok()?;
         // Behind a tunnel or in a container, a server's name for itself is not the one that reaches it from here.
@@ -81,16 +82,27 @@ impl Address {
         Some(Self { url, headers: self.headers.clone() })
     }
 
-    /// The reply's status, and its body if that is JSON. An error's text is safe to show.
-    pub(crate) async fn request(&self, method: &str, body: Option<Value>, patience: Duration) -> Fetched {
+    /// Returns the status and the JSON body, which is `T::default()` if unreadable. Errors contain no credentials.
+    pub(crate) async fn request<T: DeserializeOwned + Default>(
+        &self,
+        method: &str,
+        body: Option<Value>,
+        time_limit: Duration,
+    ) -> Result<(u16, T), String> {
         let (address, method) = (self.clone(), method.to_owned());
-        let request = move || address.request_blocking(&method, body, patience);
-        tokio::task::spawn_blocking(request).await.map_err(|_| "the request was cancelled".to_owned())?
+        let request = move || address.request_blocking(&method, body, time_limit);
+        let (status, body) = tokio::task::spawn_blocking(request).await.map_err(|_| "the request was cancelled")??;
+        Ok((status, serde_json::from_slice(&body).unwrap_or_default()))
     }
 
-    fn request_blocking(&self, method: &str, body: Option<Value>, patience: Duration) -> Fetched {
+    fn request_blocking(
+        &self,
+        method: &str,
+        body: Option<Value>,
+        time_limit: Duration,
+    ) -> Result<(u16, Vec<u8>), String> {
         // No proxy from the environment: it would be asked for loopback addresses too.
-        let mut config = ureq::Agent::config_builder().proxy(None).timeout_global(Some(patience));
+        let mut config = ureq::Agent::config_builder().proxy(None).timeout_global(Some(time_limit));
         if self.url.scheme() == "https" {
             #[expect(deprecated, reason = "the other provider adds only post-quantum key exchange, for a long C build")]
             let _ = rustls::crypto::ring::default_provider().install_default();
@@ -114,13 +126,11 @@ impl Address {
             other => other.to_string(),
         })?;
         let body = reply.body_mut().with_config().limit(REPLY_BYTES).read_to_vec().unwrap_or_default();
-        Ok((reply.status().as_u16(), serde_json::from_slice(&body).unwrap_or_default()))
+        Ok((reply.status().as_u16(), body))
     }
 }
 
-type Fetched = Result<(u16, Value), String>;
-
-/// `--proxy`, taken apart: the browser's command line is public, so the login must not be on it.
+/// `--proxy`, split from its credentials: the browser's command line is public, so the login must not be on it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Proxy {
     pub server: String,

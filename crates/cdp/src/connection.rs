@@ -8,38 +8,19 @@ use std::sync::{Arc, Weak};
 use std::task::{Context, Poll};
 
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot, watch};
 
-use crate::Raw;
 use crate::envelope::Message;
+use crate::events::{Event, EventKind};
 use crate::transport::Outgoing;
+use crate::{CdpError, Raw};
 
 /// Chrome reads a call's id as a signed 32-bit number.
 const ID_RANGE: u64 = i32::MAX as u64;
 
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum CdpError {
-    #[error("{message}")]
-    Remote { code: i64, message: String },
-    #[error("the tab or frame has closed or crashed")]
-    Detached,
-    #[error("the connection to the browser has closed")]
-    Closed,
-    #[error("the browser's reply is too large")]
-    TooLarge,
-    #[error("the browser's reply could not be read: {0}")]
-    Malformed(String),
-}
-
-#[derive(Debug, Clone)]
-pub struct Event {
-    pub method: String,
-    pub params: Raw,
-}
-
-/// The connection to one browser. It stays open until either side calls it off.
+/// The connection to one browser. It stays open until either side closes it.
 #[derive(Clone)]
 pub struct Connection(Arc<Shared>);
 
@@ -50,7 +31,7 @@ pub struct Channel {
     session: Arc<str>,
 }
 
-/// A reply on its way. Dropping it forgets the reply; the call has been sent all the same.
+/// A pending reply. Dropping it discards the reply; the call is still sent.
 pub struct Call {
     shared: Arc<Shared>,
     id: u64,
@@ -117,7 +98,7 @@ impl Connection {
         self.0.calls.load(Ordering::Relaxed)
     }
 
-    /// Hangs up. A browser on a websocket keeps running.
+    /// Closes the connection. A browser on a websocket keeps running.
     pub fn close(&self) {
         self.0.closed.send_replace(true);
         // Dropped outside the lock, since a listener may own calls and guards.
@@ -133,7 +114,7 @@ impl Connection {
                 }
             }
             Message::Event { session, event } => {
-                // Listeners first: whoever is woken by a failed call then finds the reason already noted.
+                // Run listeners first, so that a task woken by a failed call already sees the state that explains it.
                 self.notify(&session, &event);
                 self.0.routes.lock().track(&session, &event);
             }
@@ -159,22 +140,20 @@ impl Connection {
 
 impl Routes {
     fn track(&mut self, session: &str, event: &Event) {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Child {
-            session_id: String,
+        // Other domains are far more frequent, and are not worth decoding here.
+        if !event.method.starts_with("Target.") && !event.method.starts_with("Inspector.") {
+            return;
         }
-        let child = || event.params.parse::<Child>().map(|child| child.session_id);
-        match event.method.as_str() {
-            "Target.attachedToTarget" if !session.is_empty() => {
-                self.parents.extend(child().map(|child| (child, session.to_owned())));
+        match event.decode() {
+            EventKind::AttachedToTarget(child) if !session.is_empty() => {
+                self.parents.insert(child.session_id, session.to_owned());
             }
-            "Target.detachedFromTarget" => child().iter().for_each(|child| self.detach(child)),
-            "Inspector.targetCrashed" => {
+            EventKind::DetachedFromTarget(child) => self.detach(&child.session_id),
+            EventKind::TargetCrashed => {
                 self.crashed.insert(session.to_owned());
                 self.fail(|pending| pending == session, &CdpError::Detached);
             }
-            "Inspector.targetReloadedAfterCrash" => drop(self.crashed.remove(session)),
+            EventKind::TargetReloadedAfterCrash => drop(self.crashed.remove(session)),
             _ => {}
         }
     }

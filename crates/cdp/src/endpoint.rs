@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use browse_protocol::{Error, Secret, limits};
+use serde::Deserialize;
 use serde_json::Value;
 use tokio::time::timeout;
 
@@ -42,24 +43,24 @@ impl Endpoint {
         }
     }
 
-    /// Connects once, and waits: an everyday Chrome asks its user about every connection.
+    /// Makes a single attempt and waits for it, because a user's own Chrome prompts for every connection.
     /// Also returns the websocket's address, if that holds no credential.
-    pub async fn attach(&self, patience: Duration) -> Result<(Connection, Option<String>), Error> {
+    pub async fn attach(&self, time_limit: Duration) -> Result<(Connection, Option<String>), Error> {
         let socket = match self {
             Self::Address(address) if address.url.scheme().starts_with("ws") => address.clone(),
-            Self::Address(address) => discover(address, patience).await?,
+            Self::Address(address) => discover(address, time_limit).await?,
             Self::Profile(path) => read_port_file(path).ok_or_else(|| {
                 unavailable(format!("{} has no usable {PORT_FILE}; start that browser and {ENABLE}", path.display()))
             })?,
-            Self::Auto => everyday_browsers().next().ok_or_else(|| {
+            Self::Auto => user_browsers().next().ok_or_else(|| {
                 unavailable(format!("no everyday Chrome, Chromium or Edge accepts connections; start it and {ENABLE}"))
             })?,
         };
-        Ok((connect(&socket, patience).await?, socket.public()))
+        Ok((connect(&socket, time_limit).await?, socket.public()))
     }
 }
 
-pub(crate) async fn connect(socket: &Address, patience: Duration) -> Result<Connection, Error> {
+pub(crate) async fn connect(socket: &Address, time_limit: Duration) -> Result<Connection, Error> {
     let mut opened = None;
     let greet = async {
         let connection = Connection::over_websocket(socket.url.as_str(), &socket.headers, limits::TREE_BYTES).await;
@@ -67,11 +68,11 @@ pub(crate) async fn connect(socket: &Address, patience: Duration) -> Result<Conn
         connection.root().call("Browser.getVersion", Value::Null).await.map_err(|cause| cause.to_string())?;
         Ok::<_, String>(connection.clone())
     };
-    let failure = match timeout(patience, greet).await {
+    let failure = match timeout(time_limit, greet).await {
         Ok(Ok(connection)) => return Ok(connection),
         Ok(Err(cause)) => unreachable_at(socket, &cause),
         Err(_) => unavailable(format!(
-            "the browser at {} did not answer in {patience:.0?}; if it is asking whether to allow remote debugging, \
+            "the browser at {} did not answer in {time_limit:.0?}; if it is asking whether to allow remote debugging, \
              allow it and try again",
             socket.label()
         )),
@@ -80,13 +81,18 @@ pub(crate) async fn connect(socket: &Address, patience: Duration) -> Result<Conn
     Err(failure)
 }
 
-async fn discover(address: &Address, patience: Duration) -> Result<Address, Error> {
-    let fetched = address.join("json/version").request("GET", None, patience).await;
+async fn discover(address: &Address, time_limit: Duration) -> Result<Address, Error> {
+    #[derive(Default, Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Version {
+        web_socket_debugger_url: Option<String>,
+    }
+    let fetched = address.join("json/version").request::<Version>("GET", None, time_limit).await;
     let (status, version) = fetched.map_err(|cause| unreachable_at(address, &cause))?;
     let socket = match status {
-        200 => version["webSocketDebuggerUrl"].as_str().and_then(|advertised| address.websocket(advertised)),
-        // An everyday Chrome serves nothing but its websocket.
-        404 => everyday_browsers()
+        200 => version.web_socket_debugger_url.and_then(|advertised| address.websocket(&advertised)),
+        // With debugging enabled at chrome://inspect, Chrome serves only the websocket and no HTTP endpoints.
+        404 => user_browsers()
             .find(|browser| address.is_local() && browser.url.port() == address.url.port())
             .or_else(|| address.websocket("ws://localhost/devtools/browser")),
         _ => None,
@@ -114,7 +120,7 @@ fn read_port_file(path: &Path) -> Option<Address> {
 }
 
 /// The most recently started comes first, since a browser that has exited leaves its file behind.
-fn everyday_browsers() -> impl Iterator<Item = Address> {
+fn user_browsers() -> impl Iterator<Item = Address> {
     let home = std::env::home_dir().unwrap_or_default();
     let profiles = if cfg!(target_os = "macos") {
         let support = home.join("Library/Application Support");

@@ -1,4 +1,4 @@
-//! Takes a message from the browser apart, without copying what it carries.
+//! Parses the envelope of a CDP message without copying its payload.
 
 use std::ops::Range;
 
@@ -7,9 +7,8 @@ use serde_json::value::RawValue;
 
 use crate::{CdpError, Event, Raw};
 
-/// From this size on, a reply in Chrome's own layout is cut at its ends rather than scanned.
+/// From this size on, a reply with Chrome's usual field order is sliced by its prefix and suffix instead of parsed.
 const LARGE: usize = 64 * 1024;
-const SESSION_NOT_FOUND: i64 = -32001;
 
 #[derive(Debug)]
 pub(crate) enum Message {
@@ -51,7 +50,7 @@ struct Failure {
 
 pub(crate) fn open(bytes: Vec<u8>) -> Message {
     if bytes.len() >= LARGE
-        && let Some((id, range)) = cut(&bytes)
+        && let Some((id, range)) = slice_result(&bytes)
     {
         return Message::Reply { id, result: Ok(Raw::within(bytes, Some(range))) };
     }
@@ -77,7 +76,7 @@ pub(crate) fn open(bytes: Vec<u8>) -> Message {
     }
 }
 
-/// For a message of which only the start can be used.
+/// Routes `error` for a truncated or malformed message, using the id at its start if there is one.
 pub(crate) fn failed(start: &[u8], error: CdpError) -> Message {
     match leading_id(start) {
         Some((id, _)) => Message::Reply { id, result: Err(error) },
@@ -88,10 +87,9 @@ pub(crate) fn failed(start: &[u8], error: CdpError) -> Message {
 
 fn remote(error: &Raw) -> CdpError {
     match error.parse::<Failure>() {
-        Ok(Failure { code: SESSION_NOT_FOUND, .. }) => CdpError::Detached,
         Ok(Failure { code, message, data }) => match data.as_str() {
-            Some(data) => CdpError::Remote { code, message: format!("{message}: {data}") },
-            None => CdpError::Remote { code, message },
+            Some(data) => CdpError::remote(code, format!("{message}: {data}")),
+            None => CdpError::remote(code, message),
         },
         Err(error) => error,
     }
@@ -104,7 +102,7 @@ fn leading_id(bytes: &[u8]) -> Option<(u64, &[u8])> {
 }
 
 /// Finds the result in `{"id":1,"result":{…},"sessionId":"…"}`.
-fn cut(bytes: &[u8]) -> Option<(u64, Range<usize>)> {
+fn slice_result(bytes: &[u8]) -> Option<(u64, Range<usize>)> {
     let (id, rest) = leading_id(bytes)?;
     let rest = rest.strip_prefix(br#","result":"#)?;
     let start = bytes.len() - rest.len();

@@ -12,7 +12,7 @@ pub(crate) const AUTOMATION: &[&str] = &[
     "--disable-renderer-backgrounding",
     "--disable-ipc-flooding-protection",
     "--disable-hang-monitor",
-    // A document that comes back from that cache has no load, and brings old nodes with it.
+    // A document restored from this cache fires no load events and reuses its old nodes.
     "--disable-back-forward-cache",
     "--disable-popup-blocking",
     "--disable-prompt-on-repost",
@@ -48,7 +48,7 @@ const OWN_PROFILE: &[&str] = &[
     "--force-color-profile=srgb",
 ];
 
-const NO_CALLS_HOME: &[&str] = &[
+const NO_BACKGROUND_TRAFFIC: &[&str] = &[
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
@@ -63,7 +63,7 @@ const NO_CALLS_HOME: &[&str] = &[
 ];
 
 const DISABLED_FEATURES: &[&str] = &[
-    // They call home.
+    // These contact Google's servers.
     "AimEnabled",
     "AimServerEligibilityEnabled",
     "AimServerRequestOnStartupEnabled",
@@ -82,7 +82,7 @@ const DISABLED_FEATURES: &[&str] = &[
     "WebUIOmniboxFullPopup",
     "WebUIOmniboxPopup",
     "WebUIReloadButton",
-    // They come between a command and its page.
+    // These interfere with navigation or input.
     "BackForwardCache",
     "DestroyProfileOnBrowserClose",
     "GlobalMediaControls",
@@ -93,7 +93,7 @@ const DISABLED_FEATURES: &[&str] = &[
 ];
 
 pub(crate) fn arguments(launch: &Launch) -> Vec<OsString> {
-    let mut flags = [AUTOMATION, OWN_PROFILE, NO_CALLS_HOME].concat();
+    let mut flags = [AUTOMATION, OWN_PROFILE, NO_BACKGROUND_TRAFFIC].concat();
     if launch.headed {
         flags.push("--window-size=1280,887");
     } else {

@@ -3,11 +3,33 @@
 use std::time::Duration;
 
 use browse_protocol::Error;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::{Address, Connection, endpoint, flags, unavailable};
 
 const SHORT_REQUEST: Duration = Duration::from_secs(5);
+
+#[derive(Default, Deserialize)]
+struct WebDriverReply {
+    value: WebDriverValue,
+}
+
+/// The fields that we read of a new session, an error or a status.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct WebDriverValue {
+    session_id: Option<String>,
+    capabilities: Capabilities,
+    message: Option<String>,
+    ready: bool,
+}
+
+#[derive(Default, Deserialize)]
+struct Capabilities {
+    #[serde(rename = "se:cdp", default, deserialize_with = "crate::types::lenient")]
+    cdp: Option<String>,
+}
 
 /// One WebDriver session. The Grid takes it back by itself if it is neither renewed nor given back.
 #[derive(Clone)]
@@ -17,21 +39,22 @@ pub struct Lease {
 }
 
 impl Lease {
-    pub async fn take(grid: &Address, headed: bool, patience: Duration) -> Result<(Self, Connection), Error> {
+    pub async fn take(grid: &Address, headed: bool, time_limit: Duration) -> Result<(Self, Connection), Error> {
         let refused = |cause: &str| {
             let cause: String = cause.lines().next().unwrap_or_default().chars().take(300).collect();
             let grid = grid.label();
             unavailable(format!("the Grid at {grid} gave no browser: {cause:?}; check that it has a free Chrome node"))
         };
-        let asked = grid.join("session").request("POST", Some(capabilities(grid, headed)), patience).await;
+        let asked =
+            grid.join("session").request::<WebDriverReply>("POST", Some(capabilities(grid, headed)), time_limit).await;
         let (status, reply) = asked.map_err(|cause| refused(&cause))?;
-        let reply = &reply["value"];
-        let Some(id) = reply["sessionId"].as_str() else {
-            return Err(refused(reply["message"].as_str().unwrap_or(&format!("status {status}"))));
+        let reply = reply.value;
+        let Some(id) = &reply.session_id else {
+            return Err(refused(&reply.message.unwrap_or_else(|| format!("status {status}"))));
         };
         let lease = Self::resume(grid, id);
-        let connection = match reply["capabilities"]["se:cdp"].as_str().and_then(|socket| grid.websocket(socket)) {
-            Some(socket) => endpoint::connect(&socket, patience).await,
+        let connection = match reply.capabilities.cdp.and_then(|socket| grid.websocket(&socket)) {
+            Some(socket) => endpoint::connect(&socket, time_limit).await,
             None => Err(refused("its session has no se:cdp address")),
         };
         if connection.is_err() {
@@ -49,21 +72,22 @@ impl Lease {
         &self.id
     }
 
-    /// A Grid counts a session as idle however busy its websocket is.
+    /// Keeps the session alive. A Grid's idle timeout ignores websocket traffic.
     pub async fn renew(&self) {
-        let _ = self.grid.join(&format!("session/{}/timeouts", self.id)).request("GET", None, SHORT_REQUEST).await;
+        let _ =
+            self.grid.join(&format!("session/{}/timeouts", self.id)).request::<()>("GET", None, SHORT_REQUEST).await;
     }
 
     pub async fn give_back(&self) {
-        let _ = self.grid.join(&format!("session/{}", self.id)).request("DELETE", None, SHORT_REQUEST).await;
+        let _ = self.grid.join(&format!("session/{}", self.id)).request::<()>("DELETE", None, SHORT_REQUEST).await;
     }
 }
 
 /// Says that the Grid has a browser to give, without taking one.
 pub async fn grid_status(grid: &Address) -> Result<String, Error> {
     let label = grid.label();
-    let cause = match grid.join("status").request("GET", None, SHORT_REQUEST).await {
-        Ok((_, status)) if status["value"]["ready"] == true => return Ok(format!("the Grid at {label} is ready")),
+    let cause = match grid.join("status").request::<WebDriverReply>("GET", None, SHORT_REQUEST).await {
+        Ok((_, status)) if status.value.ready => return Ok(format!("the Grid at {label} is ready")),
         Ok((status, _)) => format!("it answered with status {status}, but is not ready"),
         Err(cause) => cause,
     };

@@ -38,8 +38,8 @@ pub struct Launched {
 }
 
 impl Launch {
-    /// `mark` is the file by which [`Process::left_behind`] finds the browser again.
-    pub async fn start(&self, mark: &Path, patience: Duration) -> Result<Launched, Error> {
+    /// `lock_file` is the file by which [`Process::left_behind`] finds the browser again.
+    pub async fn start(&self, lock_file: &Path, time_limit: Duration) -> Result<Launched, Error> {
         let (profile, executable) = (self.profile.display(), self.executable.display());
         if profile_in_use(&self.profile) {
             return Err(unavailable(format!(
@@ -50,11 +50,11 @@ impl Launch {
         profile::prepare(&self.profile).map_err(|cause| {
             unavailable(format!("the profile {profile} cannot be written: {cause}; check its permissions and the disk"))
         })?;
-        let (process, stderr, pipe) = self.spawn(mark).map_err(|cause| {
+        let (process, stderr, pipe) = self.spawn(lock_file).map_err(|cause| {
             unavailable(format!("{executable} could not be run: {cause}; set CAVEMAN_BROWSE_CHROME to a browser"))
         })?;
         let (announce, announced) = oneshot::channel();
-        let last_words = tokio::spawn(read_stderr(stderr, announce));
+        let stderr_tail = tokio::spawn(read_stderr(stderr, announce));
         let connect = async {
             if let Some(connection) = pipe {
                 connection.root().call("Browser.getVersion", Value::Null).await.ok()?;
@@ -63,20 +63,20 @@ impl Launch {
             let address = announced.await.ok()?;
             Some((Connection::over_websocket(&address, &[], limits::TREE_BYTES).await.ok()?, Some(address)))
         };
-        let outcome = timeout(patience, connect).await;
+        let outcome = timeout(time_limit, connect).await;
         if let Ok(Some((connection, address))) = outcome {
             return Ok(Launched { connection, process, address });
         }
         process.end(Duration::ZERO).await;
-        let said = timeout(Duration::from_secs(1), last_words).await.ok().and_then(Result::ok).unwrap_or_default();
+        let said = timeout(Duration::from_secs(1), stderr_tail).await.ok().and_then(Result::ok).unwrap_or_default();
         let what = match outcome {
             Ok(_) => "stopped as it started".to_owned(),
-            Err(_) => format!("was not ready after {patience:.0?}"),
+            Err(_) => format!("was not ready after {time_limit:.0?}"),
         };
         Err(unavailable(format!("{executable} {what}{}", self.diagnose(&said))))
     }
 
-    fn spawn(&self, mark: &Path) -> io::Result<(Process, Receiver, Option<Connection>)> {
+    fn spawn(&self, lock_file: &Path) -> io::Result<(Process, Receiver, Option<Connection>)> {
         let (stderr, stderr_writer) = io::pipe()?;
         let mut command = Command::new(&self.executable);
         command.args(flags::arguments(self)).stdin(Stdio::null()).stdout(Stdio::null()).stderr(stderr_writer);
@@ -84,14 +84,14 @@ impl Launch {
         command.env("BREAKPAD_DUMP_LOCATION", self.profile.join("Crash Reports"));
         let stderr = Receiver::from_owned_fd(stderr.into())?;
         if !self.pipe {
-            return Ok((Process::spawn(command, mark, None)?, stderr, None));
+            return Ok((Process::spawn(command, lock_file, None)?, stderr, None));
         }
         let ((calls, their_calls), (replies, their_replies)) = (socket_pair()?, socket_pair()?);
-        let process = Process::spawn(command, mark, Some([their_calls, their_replies]))?;
+        let process = Process::spawn(command, lock_file, Some([their_calls, their_replies]))?;
         Ok((process, stderr, Some(Connection::over_pipe(replies, calls, limits::TREE_BYTES))))
     }
 
-    /// The rest of a sentence about a failed start: its cause and the mend.
+    /// The rest of a sentence about a failed start: its cause and how to fix it.
     fn diagnose(&self, stderr: &[String]) -> String {
         let said = |words: &[&str]| stderr.iter().any(|line| words.iter().any(|word| line.contains(word)));
         if said(&["No usable sandbox", "SUID sandbox", "Failed to move to new namespace"]) {
@@ -121,7 +121,7 @@ fn socket_pair() -> io::Result<(tokio::net::UnixStream, OwnedFd)> {
     Ok((tokio::net::UnixStream::from_std(ours)?, theirs.into()))
 }
 
-/// Announces the websocket's address, and reads on so that the browser never blocks. Returns the last lines.
+/// Sends the websocket URL to `announce`, and keeps reading so that the browser never blocks. Returns the last lines.
 async fn read_stderr(stderr: Receiver, announce: oneshot::Sender<String>) -> Vec<String> {
     let (mut stderr, mut announce, mut last) = (BufReader::new(stderr), Some(announce), Vec::new());
     loop {

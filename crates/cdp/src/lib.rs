@@ -1,5 +1,5 @@
 //! The DevTools connection to one browser, and the ways to get one: find and launch it, attach to it, or borrow it
-//! from a Selenium Grid. The connection pairs replies with calls and routes events. It knows nothing of pages, and
+//! from a Selenium Grid. The connection pairs replies with calls and routes events. It holds no page state, and
 //! keeps a reply's bytes as they came.
 
 mod address;
@@ -7,6 +7,8 @@ mod connection;
 pub mod cookies;
 mod endpoint;
 mod envelope;
+mod error;
+pub mod events;
 mod find;
 mod flags;
 mod grid;
@@ -16,13 +18,16 @@ mod process;
 mod profile;
 mod raw;
 mod transport;
+pub mod types;
 mod websocket;
 
 use browse_protocol::{Code, Error};
 
 pub use address::{Address, Proxy};
-pub use connection::{Call, CdpError, Channel, Connection, Event, Listening};
+pub use connection::{Call, Channel, Connection, Listening};
 pub use endpoint::Endpoint;
+pub use error::{CdpError, NetError, RemoteKind};
+pub use events::Event;
 pub use find::find_browser;
 pub use grid::{Lease, grid_status};
 pub use launch::{Launch, Launched};

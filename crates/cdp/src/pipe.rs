@@ -6,7 +6,7 @@ use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, BufReader};
 use tokio::sync::mpsc;
 
 use crate::Connection;
-use crate::transport::{self, Gathered, Outgoing, READ_BUFFER};
+use crate::transport::{self, MessageBuffer, Outgoing, READ_BUFFER};
 
 impl Connection {
     /// A reply of more than `limit` bytes fails its call.
@@ -33,7 +33,7 @@ fn encode(message: Outgoing, out: &mut Vec<u8>) -> io::Result<()> {
 
 async fn read_all(reader: impl AsyncRead + Unpin, connection: Connection, limit: usize) -> io::Result<()> {
     let mut reader = BufReader::with_capacity(READ_BUFFER, reader);
-    let mut message = Gathered::default();
+    let mut message = MessageBuffer::default();
     loop {
         let available = reader.fill_buf().await?;
         if available.is_empty() {
@@ -44,7 +44,7 @@ async fn read_all(reader: impl AsyncRead + Unpin, connection: Connection, limit:
         if !message.too_large {
             message.bytes.extend(&available[..length]);
             if message.bytes.len() > limit {
-                message.give_up();
+                message.discard_rest();
             }
         }
         reader.consume(length + usize::from(end.is_some()));

@@ -1,4 +1,4 @@
-//! A browser's processes, from their start to the end of the last one, across daemons.
+//! Starts, finds and ends a browser's process group, which may outlive the daemon that started it.
 //!
 //! The browser leads a process group and inherits a lock on a file that holds its id. That lock, unlike an id that
 //! may have been reused, tells a later daemon that the group is still the one that we started.
@@ -15,29 +15,29 @@ use std::time::{Duration, Instant};
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitOptions, kill_process_group, test_kill_process_group, waitpgid, waitpid};
 
-/// Where the browser finds the mark, and above it, where descriptors wait until they are put in place.
-const MARK_FD: i32 = 9;
+/// The descriptor on which the browser inherits the lock file. Higher numbers are used for staging before `dup2`.
+const LOCK_FD: i32 = 9;
 const PIPE_FDS: [i32; 2] = [3, 4];
 const KILL_WAIT: Duration = Duration::from_secs(1);
 
 /// Dropping it kills the browser, unless it was [left running](Self::leave_running).
 pub struct Process {
     pid: Pid,
-    mark: File,
+    lock_file: File,
     is_child: bool,
     released: bool,
 }
 
 impl Process {
     /// `pipe` is what the browser reads calls from and what it writes replies to.
-    pub(crate) fn spawn(mut command: Command, mark: &Path, pipe: Option<[OwnedFd; 2]>) -> io::Result<Self> {
+    pub(crate) fn spawn(mut command: Command, lock_file: &Path, pipe: Option<[OwnedFd; 2]>) -> io::Result<Self> {
         // A new file, in case a straggler of the last browser still locks the old one.
-        let _ = fs::remove_file(mark);
-        let held = File::options().write(true).create_new(true).mode(0o600).open(mark)?;
+        let _ = fs::remove_file(lock_file);
+        let held = File::options().write(true).create_new(true).mode(0o600).open(lock_file)?;
         held.lock()?;
-        let mark = File::open(mark)?;
-        let inherited = (pipe.into_iter().flatten().zip(PIPE_FDS).chain([(held.into(), MARK_FD)]))
-            .map(|(fd, place)| Ok((rustix::io::fcntl_dupfd_cloexec(fd, MARK_FD + 1)?, place)))
+        let lock_file = File::open(lock_file)?;
+        let inherited = (pipe.into_iter().flatten().zip(PIPE_FDS).chain([(held.into(), LOCK_FD)]))
+            .map(|(fd, place)| Ok((rustix::io::fcntl_dupfd_cloexec(fd, LOCK_FD + 1)?, place)))
             .collect::<io::Result<Vec<_>>>()?;
         let put_in_place = move || {
             for (fd, place) in &inherited {
@@ -46,24 +46,24 @@ impl Process {
                     return Err(io::Error::last_os_error());
                 }
             }
-            // Written by the child, so that no moment exists at which it runs and the file does not name it.
+            // The child writes its own pid, so the browser never runs without the file naming it.
             // SAFETY: the descriptor was opened just above.
-            let held = unsafe { BorrowedFd::borrow_raw(MARK_FD) };
+            let held = unsafe { BorrowedFd::borrow_raw(LOCK_FD) };
             rustix::io::write(held, &rustix::process::getpid().as_raw_nonzero().get().to_be_bytes())?;
             Ok(())
         };
         // SAFETY: the closure makes system calls only, and allocates nothing.
         let child = unsafe { command.process_group(0).pre_exec(put_in_place) }.spawn()?;
-        Ok(Self { pid: Pid::from_child(&child), mark, is_child: true, released: false })
+        Ok(Self { pid: Pid::from_child(&child), lock_file, is_child: true, released: false })
     }
 
     /// The browser that an earlier daemon started, if it is still running.
-    pub fn left_behind(mark: &Path) -> Option<Self> {
-        let mut mark = File::open(mark).ok().filter(is_locked)?;
+    pub fn left_behind(lock_file: &Path) -> Option<Self> {
+        let mut lock_file = File::open(lock_file).ok().filter(is_locked)?;
         let mut id = [0; 4];
-        mark.read_exact(&mut id).ok()?;
+        lock_file.read_exact(&mut id).ok()?;
         let pid = Some(i32::from_be_bytes(id)).filter(|id| *id > 1).and_then(Pid::from_raw)?;
-        Some(Self { pid, mark, is_child: false, released: false })
+        Some(Self { pid, lock_file, is_child: false, released: false })
     }
 
     pub fn id(&self) -> i32 {
@@ -74,7 +74,7 @@ impl Process {
         if self.is_child && !matches!(waitpid(Some(self.pid), WaitOptions::NOHANG), Ok(None)) {
             self.is_child = false;
         }
-        self.is_child || is_locked(&self.mark)
+        self.is_child || is_locked(&self.lock_file)
     }
 
     /// For a successor to take over.
@@ -114,15 +114,15 @@ impl Drop for Process {
     }
 }
 
-fn is_locked(mark: &File) -> bool {
-    let attempt = mark.try_lock_shared();
-    let _ = mark.unlock();
+fn is_locked(lock_file: &File) -> bool {
+    let attempt = lock_file.try_lock_shared();
+    let _ = lock_file.unlock();
     matches!(attempt, Err(TryLockError::WouldBlock))
 }
 
-/// No portable event tells of the end of a process that is not our child.
-async fn poll(patience: Duration, mut done: impl FnMut() -> bool) -> bool {
-    let deadline = Instant::now() + patience;
+/// Polls, because there is no portable way to wait for a process that is not our child.
+async fn poll(time_limit: Duration, mut done: impl FnMut() -> bool) -> bool {
+    let deadline = Instant::now() + time_limit;
     while !done() {
         if Instant::now() >= deadline {
             return false;

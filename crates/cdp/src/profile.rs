@@ -65,7 +65,7 @@ fn preferences() -> serde_json::Value {
         "profile": { "password_manager_leak_detection": false },
         "autofill": { "profile_enabled": false, "credit_card_enabled": false },
         "translate": { "enabled": false },
-        // These call home, or reach hosts that no page has asked for yet.
+        // These contact Google's servers, or reach hosts that no page has asked for yet.
         "alternate_error_pages": { "enabled": false },
         "browser": { "enable_spellchecking": false },
         "net": { "network_prediction_options": 2 },

@@ -30,7 +30,7 @@ impl Raw {
     /// Lone surrogates, which Chrome passes on and serde_json rejects, are read as U+FFFD.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, CdpError> {
         serde_json::from_slice(self.bytes())
-            .or_else(|_| serde_json::from_slice(&mend(self.bytes())))
+            .or_else(|_| serde_json::from_slice(&replace_invalid_unicode(self.bytes())))
             .map_err(|error| CdpError::Malformed(error.to_string()))
     }
 }
@@ -54,7 +54,7 @@ impl fmt::Debug for Raw {
 }
 
 /// A copy of `json` with U+FFFD for each lone surrogate and each byte that is not UTF-8.
-fn mend(json: &[u8]) -> Vec<u8> {
+fn replace_invalid_unicode(json: &[u8]) -> Vec<u8> {
     let mut json = String::from_utf8_lossy(json).into_owned().into_bytes();
     let mut at = 0;
     while let Some(offset) = json.get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {

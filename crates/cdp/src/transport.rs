@@ -1,4 +1,4 @@
-//! What the websocket and the pipe share: a task that writes, and messages that are gathered under a size limit.
+//! What the websocket and the pipe share: a writer task, and buffering of incoming messages under a size limit.
 
 use std::io;
 
@@ -19,14 +19,14 @@ pub(crate) enum Outgoing {
 
 /// One message as it arrives. Each has an allocation of its own, so a large tree's memory goes when the tree does.
 #[derive(Default)]
-pub(crate) struct Gathered {
+pub(crate) struct MessageBuffer {
     pub bytes: Vec<u8>,
     /// When set, `bytes` holds only the start. The rest is skipped, and the connection lives on.
     pub too_large: bool,
 }
 
-impl Gathered {
-    pub fn give_up(&mut self) {
+impl MessageBuffer {
+    pub fn discard_rest(&mut self) {
         self.too_large = true;
         self.bytes.truncate(HEAD);
         self.bytes.shrink_to_fit();

@@ -16,7 +16,7 @@ use tokio_tungstenite::tungstenite::protocol::frame::coding::{Control, Data, OpC
 use tokio_tungstenite::tungstenite::protocol::frame::{Frame, FrameHeader};
 
 use crate::Connection;
-use crate::transport::{self, Gathered, HEAD, Outgoing, READ_BUFFER};
+use crate::transport::{self, HEAD, MessageBuffer, Outgoing, READ_BUFFER};
 
 /// The most that a control frame may carry.
 const CONTROL_BYTES: u64 = 125;
@@ -65,7 +65,7 @@ async fn read_all(
     limit: usize,
 ) -> io::Result<()> {
     let mut reader = BufReader::with_capacity(READ_BUFFER, reader);
-    let mut message = Gathered::default();
+    let mut message = MessageBuffer::default();
     loop {
         let (header, length) = read_header(&mut reader).await?;
         match header.opcode {
@@ -74,7 +74,7 @@ async fn read_all(
                 let kept = if fits { length } else { length.min(HEAD as u64) };
                 append(&mut reader, kept, &mut message.bytes).await?;
                 if !fits {
-                    message.give_up();
+                    message.discard_rest();
                     tokio::io::copy_buf(&mut (&mut reader).take(length - kept), &mut tokio::io::sink()).await?;
                 }
                 if header.is_final {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use browse_cdp::{CdpError, Connection};
+use browse_cdp::{CdpError, Connection, RemoteKind};
 use futures_util::{SinkExt, StreamExt};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -37,7 +37,10 @@ async fn a_bad_or_oversized_reply_fails_its_own_call_only() {
     peer.say(r#"{"id":4,"result":{"a": "\ud83d"}}"#).await;
     assert!(matches!(broken.await, Err(CdpError::Malformed(_))));
     assert_eq!(large.await.unwrap_err(), CdpError::TooLarge);
-    assert_eq!(refused.await.unwrap_err(), CdpError::Remote { code: -32000, message: "No".into() });
+    assert_eq!(
+        refused.await.unwrap_err(),
+        CdpError::Remote { code: -32000, kind: RemoteKind::Other, message: "No".into() }
+    );
     assert_eq!(good.await.unwrap().bytes(), br#"{"a": "\ud83d"}"#);
 }
 

@@ -164,8 +164,9 @@ impl Tab {
         deadline: Deadline,
     ) -> Result<Result<Point, Obstacle>, Fault> {
         for holder in self.holders(from, deadline).await? {
-            let sight: Sight =
-                self.run(&holder.agent, "pointInParentFrame", [holder.arg(), arg(point), arg(through_cover)], deadline).await?;
+            let sight: Sight = self
+                .run(&holder.agent, "pointInParentFrame", [holder.arg(), arg(point), arg(through_cover)], deadline)
+                .await?;
             match sight.point(&holder) {
                 Ok(outer) => point = outer,
                 Err(obstacle) => return Ok(Err(obstacle)),

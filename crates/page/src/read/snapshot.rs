@@ -321,8 +321,9 @@ impl Gathered {
         let scan = walk.scan.clone();
         let id = |node| ElementId { document: scan.document, node, part: 0 };
         self.self_updating.extend(walk.observations.self_updating.iter().copied().map(id));
-        self.restyled
-            .extend(walk.observations.restyled.iter().map(|each| (id(each.element), each.text.clone(), each.change.clone())));
+        self.restyled.extend(
+            walk.observations.restyled.iter().map(|each| (id(each.element), each.text.clone(), each.change.clone())),
+        );
         self.parents.push((frame.id.clone(), scan.document, scan.frames.clone()));
         self.walks.push(walk);
         self.trees.push(tree);

@@ -1,0 +1,173 @@
+//! The protocol objects that appear in several events and replies. Each declares only the fields that we read.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct TargetInfo {
+    pub target_id: String,
+    #[serde(rename = "type")]
+    pub kind: TargetKind,
+    pub url: String,
+    pub title: String,
+    pub opener_id: Option<String>,
+    pub parent_frame_id: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TargetKind {
+    Page,
+    Iframe,
+    #[default]
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct FrameInfo {
+    pub id: String,
+    pub parent_id: Option<String>,
+    pub loader_id: String,
+    pub url: String,
+    pub url_fragment: String,
+    /// Set when the frame shows Chrome's error page.
+    pub unreachable_url: Option<String>,
+    pub mime_type: String,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct FrameTree {
+    pub frame: FrameInfo,
+    pub child_frames: Vec<FrameTree>,
+}
+
+/// The reply to `Runtime.evaluate`, `Runtime.callFunctionOn` or `Runtime.compileScript`.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Evaluation {
+    pub result: RemoteObject,
+    pub exception_details: Option<ExceptionDetails>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RemoteObject {
+    #[serde(rename = "type")]
+    pub kind: ObjectKind,
+    pub subtype: ObjectSubtype,
+    /// The page's own data, for a primitive or a result returned by value.
+    pub value: Value,
+    pub unserializable_value: Option<String>,
+    pub description: Option<String>,
+    pub object_id: Option<String>,
+    pub preview: Option<ObjectPreview>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ObjectKind {
+    Undefined,
+    String,
+    Number,
+    #[default]
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ObjectSubtype {
+    Array,
+    Error,
+    #[default]
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ObjectPreview {
+    pub properties: Vec<PropertyPreview>,
+    pub overflow: bool,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PropertyPreview {
+    pub name: String,
+    pub value: String,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ExceptionDetails {
+    pub text: String,
+    pub exception: Option<RemoteObject>,
+    pub url: String,
+    /// Zero-based.
+    #[serde(deserialize_with = "lenient")]
+    pub line_number: Option<u64>,
+}
+
+impl FrameInfo {
+    /// The URL with its fragment. For Chrome's error page, the URL that failed.
+    pub fn full_url(&self) -> String {
+        self.unreachable_url.clone().unwrap_or_else(|| format!("{}{}", self.url, self.url_fragment))
+    }
+}
+
+impl RemoteObject {
+    /// One line, much as the DevTools console shows a collapsed value.
+    pub fn summary(&self) -> String {
+        if let Some(preview) = self.preview.as_ref().filter(|_| self.subtype != ObjectSubtype::Error) {
+            let array = self.subtype == ObjectSubtype::Array;
+            let item = |PropertyPreview { name, value }: &PropertyPreview| match array {
+                true => value.clone(),
+                false => format!("{name}: {value}"),
+            };
+            let more = preview.overflow.then(|| "…".to_owned());
+            let items = preview.properties.iter().map(item).chain(more).collect::<Vec<_>>().join(", ");
+            return if array { format!("[{items}]") } else { format!("{{{items}}}") };
+        }
+        match (&self.value, &self.description) {
+            (Value::String(value), _) => value.clone(),
+            (_, Some(description)) => description.split("\n    at ").next().unwrap_or(description).to_owned(),
+            _ if self.kind == ObjectKind::Undefined => "undefined".into(),
+            (value, None) => value.to_string(),
+        }
+    }
+}
+
+/// The classes of exception that callers treat differently.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ExceptionKind {
+    /// The syntax error for a `return` outside a function.
+    IllegalReturn,
+    Syntax,
+    Other,
+}
+
+impl ExceptionDetails {
+    /// What was thrown, without its stack.
+    pub fn message(&self) -> String {
+        self.exception.as_ref().map_or_else(|| self.text.clone(), RemoteObject::summary)
+    }
+
+    pub fn kind(&self) -> ExceptionKind {
+        match self.message().strip_prefix("SyntaxError") {
+            Some(rest) if rest.contains("Illegal return") => ExceptionKind::IllegalReturn,
+            Some(_) => ExceptionKind::Syntax,
+            None => ExceptionKind::Other,
+        }
+    }
+}
+
+/// Reads a value of the wrong type or range as `None`, so that one odd field does not lose a whole event.
+pub(crate) fn lenient<'de, D: Deserializer<'de>, T: DeserializeOwned>(from: D) -> Result<Option<T>, D::Error> {
+    Ok(T::deserialize(Value::deserialize(from)?).ok())
+}
