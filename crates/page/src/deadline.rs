@@ -7,16 +7,16 @@ use tokio::time::Instant;
 #[derive(Debug, Clone, Copy)]
 pub struct Deadline {
     at: Instant,
-    /// The user gave `--timeout`, and so has said how long a busy page is worth waiting for.
-    chosen: bool,
+    /// The user gave `--timeout`, which overrides our default limits on waiting.
+    explicit: bool,
 }
 
 impl Deadline {
-    pub fn new(time: Duration, chosen: bool) -> Self {
-        Self { at: Instant::now() + time, chosen }
+    pub fn new(time: Duration, explicit: bool) -> Self {
+        Self { at: Instant::now() + time, explicit }
     }
 
-    /// For tidying up, and for a last look when the command's own time is spent.
+    /// A deadline that is independent of the command's, for cleanup or a final read after a timeout.
     pub fn after(time: Duration) -> Self {
         Self::new(time, false)
     }
@@ -39,15 +39,15 @@ impl Deadline {
         Self { at: self.at.min(Instant::now() + time), ..self }
     }
 
-    /// A little before this deadline, so that there is time left to say how things stand.
+    /// A little before this deadline, so that there is time left to report the page's state.
     #[must_use]
     pub fn with_reserve(self) -> Self {
         Self { at: self.at - (self.left() / 5).min(Duration::from_secs(2)), ..self }
     }
 
-    /// How long to wait for an obstacle to go: `usual`, unless the user chose the time.
+    /// The limit for a wait that may never succeed: `usual`, or the whole of an explicit `--timeout`.
     #[must_use]
     pub fn soft_limit(self, usual: Duration) -> Self {
-        if self.chosen { self.with_reserve() } else { self.with_reserve().within(usual) }
+        if self.explicit { self.with_reserve() } else { self.with_reserve().within(usual) }
     }
 }

@@ -1,6 +1,6 @@
 //! Why a call to a page gave no result.
 
-use browse_cdp::CdpError;
+use browse_cdp::{CdpError, RemoteKind};
 use browse_protocol::{Code, Error};
 
 use crate::Dialog;
@@ -9,21 +9,33 @@ use crate::Dialog;
 pub enum Fault {
     /// The page can do nothing until this is answered.
     Dialog(Dialog),
-    /// The deadline came while we waited for this.
+    /// The deadline passed. The text names what we were waiting for.
     Timeout(String),
     /// The client went away, or the session is being closed.
     Interrupted,
-    /// The document or the frame went away under the call.
+    /// The document or the frame was destroyed during the call.
     Gone,
     TabClosed,
     Crashed,
     Disconnected,
-    /// Chrome refused a call, in these words.
-    Refused(String),
+    /// Chrome answered a call with an error, or with something that we could not read.
+    Refused {
+        kind: RemoteKind,
+        message: String,
+    },
+    /// The user's script threw. `error` is ready to report.
+    Threw {
+        error: Error,
+        is_syntax_error: bool,
+    },
     Failed(Error),
 }
 
 impl Fault {
+    pub(crate) fn refused(message: impl Into<String>) -> Self {
+        Self::Refused { kind: RemoteKind::Other, message: message.into() }
+    }
+
     pub(crate) fn failed(code: Code, message: impl Into<String>) -> Self {
         Self::Failed(Error::new(code, message))
     }
@@ -38,14 +50,14 @@ impl From<Error> for Fault {
 impl From<CdpError> for Fault {
     fn from(error: CdpError) -> Self {
         match error {
-            CdpError::Remote { message, .. } => Self::Refused(message),
+            CdpError::Remote { kind, message, .. } => Self::Refused { kind, message },
             CdpError::Detached => Self::Gone,
             CdpError::Closed => Self::Disconnected,
             CdpError::TooLarge => Self::failed(
                 Code::LimitExceeded,
                 "the browser's answer is larger than we accept; open a smaller page, or ask for less",
             ),
-            CdpError::Malformed(why) => Self::Refused(format!("its answer could not be read ({why})")),
+            CdpError::Malformed(why) => Self::refused(format!("its answer could not be read ({why})")),
         }
     }
 }
@@ -53,7 +65,7 @@ impl From<CdpError> for Fault {
 impl From<Fault> for Error {
     fn from(fault: Fault) -> Self {
         let (code, message) = match fault {
-            Fault::Failed(error) => return error,
+            Fault::Failed(error) | Fault::Threw { error, .. } => return error,
             Fault::Dialog(dialog) => (
                 Code::DialogOpen,
                 format!("the page waits on {dialog}; answer with `browse dialog accept` or `browse dialog dismiss`"),
@@ -70,8 +82,8 @@ impl From<Fault> for Error {
             Fault::Disconnected => {
                 (Code::PageLost, "the browser went away and the page is lost; open the address again".into())
             }
-            Fault::Refused(why) => {
-                let why = browse_view::escape(&why);
+            Fault::Refused { message, .. } => {
+                let why = browse_view::escape(&message);
                 (Code::BrowserError, format!("the browser refused a call: {why}; take a snapshot and try again"))
             }
         };

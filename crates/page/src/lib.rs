@@ -1,7 +1,11 @@
-//! The live tabs of one session: their frames, reading them, real input, and waiting for what input started.
+//! The live tabs of one session: their frames, snapshots, trusted input, and waiting for what an input started.
 //!
-//! Every wait spends from one [`Deadline`], and every call to a page is raced against its dialogs. Checks are
-//! retried; input is sent once. The scripts under `js/` are the half of this crate that runs in the page.
+//! All waits of a command share one [`Deadline`], and a call to a page ends early when a dialog opens. Checks are
+//! retried; input is sent only once. The scripts under `js/` run in the page: `js/isolated` in our isolated world,
+//! and `js/main` in the page's main world.
+//!
+//! `tabs/` defines [`Tab`] and feeds it events. Each other folder adds the methods for one job, and keeps its part of
+//! the tab's state in a type whose fields are private to the folder.
 
 mod deadline;
 mod fault;
@@ -11,8 +15,10 @@ mod read;
 mod scripts;
 mod tabs;
 mod timeline;
+mod urls;
 mod wait;
 
+pub use browse_view::clip;
 pub use deadline::Deadline;
 pub use fault::Fault;
 pub use input::aim::{Aim, Obstacle, Point, Requirements};
@@ -22,14 +28,18 @@ pub use input::keys::Chord;
 pub use input::pointer::{ClickOutcome, MissedRelease, Press};
 pub use input::scroll::Scrolled;
 pub use network::downloads::create_unique;
-pub use network::log::{ConsoleEntry, LogPosition, RequestEntry, clip, short_url, without_credentials};
+pub use network::log::{ConsoleEntry, LogPosition, RequestEntry};
+pub use read::capture::{Capture, PageSnapshot};
 pub use read::screenshot::Screenshot;
-pub use read::snapshot::{Capture, Freshness, PageSnapshot};
+pub use read::snapshot::Freshness;
 pub use scripts::eval::Evaluated;
 pub use scripts::world::{ElementHandle, Presence};
+pub use tabs::dialog::Dialog;
 pub use tabs::list::Tabs;
-pub use tabs::session_state::{Dialog, SessionState, Settings};
+pub use tabs::session_state::{SessionState, Settings};
 pub use tabs::tab::{Location, Tab};
 pub use timeline::{Cursor, Message, Notice, Timeline};
+pub use urls::{short_url, without_credentials};
 pub use wait::navigate::{Navigation, NavigationOutcome, load_failure};
-pub use wait::settle::{After, Settled};
+pub use wait::pending::{After, Busy};
+pub use wait::settle::Settled;

@@ -66,8 +66,7 @@ pub struct Message {
 impl Message {
     /// `Loading…` and the like, which are not worth reporting once they have gone.
     pub fn is_progress(&self) -> bool {
-        let lower = self.text.to_lowercase();
-        lower.chars().count() <= 40 && (lower.ends_with('…') || lower.ends_with("...") || lower.starts_with("loading"))
+        browse_view::is_loading_text(&self.text)
     }
 }
 

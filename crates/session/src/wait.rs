@@ -68,11 +68,8 @@ impl Turn<'_> {
                 Ok(Some(found)) => return Ok(found),
                 Ok(None) | Err(Fault::Gone | Fault::TabClosed) => failure = None,
                 // `app.ready` throws until there is an `app`.
-                Err(Fault::Failed(error))
-                    if error.code == Code::EvalFailed && !error.message.starts_with("SyntaxError") =>
-                {
-                    failure = Some(error)
-                }
+                Err(Fault::Threw { error, is_syntax_error: false }) => failure = Some(error),
+                Err(Fault::Failed(error)) if error.code == Code::EvalFailed => failure = Some(error),
                 Err(Fault::Timeout(_)) => {
                     tab.cancel_navigation();
                     if !tab.is_responsive().await {

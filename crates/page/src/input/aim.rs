@@ -1,5 +1,5 @@
-//! Finds the point at which input reaches an element, through every frame around it. Checks are tried again, with
-//! other scroll positions, until they pass or our patience ends.
+//! Actionability checks: finds a point where input reaches an element, through all its parent frames. The checks are
+//! retried, at several scroll positions, until they pass or time out.
 
 use std::time::Duration;
 
@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize};
 use crate::scripts::world::{IsolatedWorld, arg};
 use crate::{Deadline, ElementHandle, Fault, Tab};
 
-/// As many as `ALIGNMENTS` in `js/isolated/aim.js`, and then the first again, so that a refusal leaves it in the middle.
-const SCROLLS: u32 = 4;
-/// For a button to be enabled, or a spinner to lift.
-const OBSTACLE_PATIENCE: Duration = Duration::from_millis(1000);
-const MOTION_PATIENCE: Duration = Duration::from_millis(5000);
+/// Each of `ALIGNMENTS` in `js/isolated/aim.js`, then the first again, so that a failure leaves the element centred.
+const SCROLL_ATTEMPTS: u32 = 4;
+/// For a button to become enabled, or an overlay to disappear.
+const OBSTACLE_TIMEOUT: Duration = Duration::from_millis(1000);
+const ANIMATION_TIMEOUT: Duration = Duration::from_millis(5000);
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Point {
@@ -21,14 +21,15 @@ pub struct Point {
     pub y: f64,
 }
 
-#[derive(Debug, Clone, Copy, Default, Serialize)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Requirements {
     pub enabled: bool,
     pub editable: bool,
-    /// What is being dragged lies over where it is going.
+    /// Skip the hit test. During a drag, the dragged element covers the drop target.
     pub through_cover: bool,
 }
 
+/// A point where input will reach its target.
 #[derive(Clone)]
 pub struct Aim {
     /// None for a bare point, which hits whatever is there.
@@ -36,13 +37,14 @@ pub struct Aim {
     /// In the top frame's viewport.
     pub point: Point,
     /// In the viewport of the element's frame.
-    pub(crate) local: Point,
-    pub(crate) agent: IsolatedWorld,
+    pub(super) local: Point,
+    pub(super) world: IsolatedWorld,
     drawn: Option<CanvasText>,
-    /// The page has changed since it was last read, so the element may stand for another record now.
+    /// The page has changed since it was last read, so the element may now show another record.
     pub page_changed: bool,
 }
 
+/// Why an element is not actionable.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Obstacle {
     Detached,
@@ -61,33 +63,46 @@ pub enum Obstacle {
     },
 }
 
+/// The page's answer: a point, or the reason that there is none.
 #[derive(Deserialize)]
-struct Sight {
+pub(crate) struct HitTest {
     point: Option<Point>,
     #[serde(default)]
     changed: bool,
-    #[serde(default)]
-    refusal: String,
+    refusal: Option<Refusal>,
     #[serde(default)]
     cover: Vec<BackendId>,
     #[serde(default)]
     text: String,
 }
 
-impl Sight {
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Refusal {
+    Detached,
+    Disabled,
+    Readonly,
+    Hidden,
+    Inert,
+    Offscreen,
+    Moving,
+    Covered,
+}
+
+impl HitTest {
     fn point(self, seen_from: &ElementHandle) -> Result<Point, Obstacle> {
-        self.point.ok_or_else(|| match self.refusal.as_str() {
-            "detached" => Obstacle::Detached,
-            "disabled" => Obstacle::Disabled,
-            "readonly" => Obstacle::Readonly,
-            "inert" => Obstacle::Inert,
-            "offscreen" => Obstacle::Offscreen,
-            "moving" => Obstacle::Moving,
-            "covered" => Obstacle::Covered {
+        self.point.ok_or_else(|| match self.refusal {
+            Some(Refusal::Detached) => Obstacle::Detached,
+            Some(Refusal::Disabled) => Obstacle::Disabled,
+            Some(Refusal::Readonly) => Obstacle::Readonly,
+            Some(Refusal::Inert) => Obstacle::Inert,
+            Some(Refusal::Offscreen) => Obstacle::Offscreen,
+            Some(Refusal::Moving) => Obstacle::Moving,
+            Some(Refusal::Covered) => Obstacle::Covered {
                 by: self.cover.iter().map(|node| seen_from.sibling_id(*node)).collect(),
                 text: self.text,
             },
-            _ => Obstacle::Hidden,
+            Some(Refusal::Hidden) | None => Obstacle::Hidden,
         })
     }
 }
@@ -101,7 +116,7 @@ impl Tab {
         drawn: Option<&CanvasText>,
         deadline: Deadline,
     ) -> Result<Result<Aim, Obstacle>, Fault> {
-        let (patience, for_motion) = (deadline.soft_limit(OBSTACLE_PATIENCE), deadline.soft_limit(MOTION_PATIENCE));
+        let (limit, animation_limit) = (deadline.soft_limit(OBSTACLE_TIMEOUT), deadline.soft_limit(ANIMATION_TIMEOUT));
         let (mut scrolls, mut scroll) = (0, None);
         loop {
             let obstacle = match self.aim_once(element, needs, drawn, scroll.take(), deadline).await? {
@@ -109,21 +124,21 @@ impl Tab {
                 Err(obstacle) => obstacle,
             };
             match obstacle {
-                Obstacle::Covered { .. } | Obstacle::Offscreen if scrolls < SCROLLS => {
+                Obstacle::Covered { .. } | Obstacle::Offscreen if scrolls < SCROLL_ATTEMPTS => {
                     scroll = Some(scrolls);
                     scrolls += 1;
                     continue;
                 }
-                Obstacle::Moving if !for_motion.passed() => {}
+                Obstacle::Moving if !animation_limit.passed() => {}
                 Obstacle::Detached | Obstacle::Moving => return Ok(Err(obstacle)),
-                _ if patience.passed() => return Ok(Err(obstacle)),
+                _ if limit.passed() => return Ok(Err(obstacle)),
                 _ => {}
             }
             self.session.pause(deadline.within(Duration::from_millis(25))).await?;
         }
     }
 
-    /// After hovering has moved the element or covered it. None when it is out of reach now.
+    /// Repeats the checks after a hover has moved or covered the element. None when they now fail.
     pub async fn aim_again(&self, aim: &Aim, deadline: Deadline) -> Result<Option<Aim>, Fault> {
         let Some(element) = &aim.element else { return Ok(None) };
         Ok(self.aim(element, Requirements::default(), aim.drawn.as_ref(), deadline).await?.ok())
@@ -137,37 +152,42 @@ impl Tab {
         scroll: Option<u32>,
         deadline: Deadline,
     ) -> Result<Result<Aim, Obstacle>, Fault> {
-        let sight: Sight =
-            self.run(&element.agent, "aim", [element.arg(), arg(needs), arg(drawn), arg(scroll)], deadline).await?;
-        let page_changed = sight.changed;
-        let local = match sight.point(element) {
+        let hit_test: HitTest =
+            self.run(&element.world, "aim", [element.arg(), arg(needs), arg(drawn), arg(scroll)], deadline).await?;
+        let page_changed = hit_test.changed;
+        let local = match hit_test.point(element) {
             Ok(point) => point,
             Err(obstacle) => return Ok(Err(obstacle)),
         };
-        let point = self.to_top(&element.agent, local, needs.through_cover, deadline).await?;
+        let point = self.point_in_top_frame(&element.world, local, needs.through_cover, deadline).await?;
         Ok(point.map(|point| Aim {
             element: Some(element.clone()),
             point,
             local,
-            agent: element.agent.clone(),
+            world: element.world.clone(),
             drawn: drawn.cloned(),
             page_changed,
         }))
     }
 
-    /// Carries a point out through the frames around it, checking that nothing covers them there.
-    pub(crate) async fn to_top(
+    /// Converts a point to the top frame's viewport, and checks that nothing covers the frames in between.
+    pub(crate) async fn point_in_top_frame(
         &self,
         from: &IsolatedWorld,
         mut point: Point,
         through_cover: bool,
         deadline: Deadline,
     ) -> Result<Result<Point, Obstacle>, Fault> {
-        for holder in self.holders(from, deadline).await? {
-            let sight: Sight = self
-                .run(&holder.agent, "pointInParentFrame", [holder.arg(), arg(point), arg(through_cover)], deadline)
+        for frame_element in self.frame_elements(from, deadline).await? {
+            let hit_test: HitTest = self
+                .run(
+                    &frame_element.world,
+                    "pointInParentFrame",
+                    [frame_element.arg(), arg(point), arg(through_cover)],
+                    deadline,
+                )
                 .await?;
-            match sight.point(&holder) {
+            match hit_test.point(&frame_element) {
                 Ok(outer) => point = outer,
                 Err(obstacle) => return Ok(Err(obstacle)),
             }
@@ -175,25 +195,10 @@ impl Tab {
         Ok(Ok(point))
     }
 
-    /// The frame elements around a document, innermost first.
-    pub(crate) async fn holders(&self, from: &IsolatedWorld, deadline: Deadline) -> Result<Vec<ElementHandle>, Fault> {
-        let mut holders = Vec::new();
-        let mut id = from.frame.clone();
-        while id != self.target {
-            let frame = self.state().frames.get(&id).cloned().ok_or(Fault::Gone)?;
-            let node = self.owner_of(&frame, deadline).await.ok_or(Fault::Gone)?;
-            id = frame.parent.ok_or(Fault::Gone)?;
-            let agent = self.agent(&id, deadline).await?;
-            let holder = ElementId { document: agent.document.ok_or(Fault::Gone)?, node, part: 0 };
-            holders.push(self.resolve(agent, holder, deadline).await?);
-        }
-        Ok(holders)
-    }
-
     /// A bare point of the viewport. None when it lies outside.
     pub async fn aim_at(&self, point: Point, deadline: Deadline) -> Result<Option<Aim>, Fault> {
-        let agent = self.top_agent(deadline).await?;
-        let hit: Option<BackendId> = self.run(&agent, "nodeAt", [arg(point)], deadline).await?;
-        Ok(hit.map(|_| Aim { element: None, point, local: point, agent, drawn: None, page_changed: false }))
+        let world = self.top_world(deadline).await?;
+        let hit: Option<BackendId> = self.run(&world, "nodeAt", [arg(point)], deadline).await?;
+        Ok(hit.map(|_| Aim { element: None, point, local: point, world, drawn: None, page_changed: false }))
     }
 }

@@ -1,18 +1,18 @@
-//! Choosing in a native `select` with real input, so that the page sees one change and no options on the way.
+//! Selects options of a native `select` with trusted input, so that the page sees a single change event.
 
 use browse_protocol::{Code, Error};
-use browse_view::quote;
+use browse_view::{OptionMatch, clip, normalize_option, quote};
 
-use crate::input::pointer::missed;
-use crate::{Chord, Deadline, ElementHandle, Fault, Field, Press, Requirements, Tab, clip};
+use crate::input::pointer::input_missed;
+use crate::{Chord, Deadline, ElementHandle, Fault, Field, Press, Requirements, Tab};
 
-const MOST_LISTED: usize = 25;
+const MAX_LISTED: usize = 25;
 
 impl Field {
     /// The indexes of the options that `wanted` names.
     pub fn find_options(&self, wanted: &[String]) -> Result<Vec<usize>, Error> {
         let pairs: Vec<_> = self.options.iter().map(|option| (option.label.as_str(), option.value.as_str())).collect();
-        // Unquoted words reach us one by one.
+        // An unquoted label arrives as several words.
         let whole = match_option(&pairs, &wanted.join(" "));
         let found = match whole {
             Ok(index) => vec![index],
@@ -31,44 +31,27 @@ impl Field {
     }
 }
 
-/// Finds `wanted` among labels and values: a whole label first, then a value, then the one label that holds it.
+/// [`browse_view::match_option`], with an error that lists the options to choose from.
 pub fn match_option(options: &[(&str, &str)], wanted: &str) -> Result<usize, Error> {
-    let fold = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
-    let folded = fold(wanted);
-    let position = |fits: &dyn Fn(&str, &str) -> bool| options.iter().position(|(label, value)| fits(label, value));
-    let exact = position(&|label, _| label == wanted)
-        .or_else(|| position(&|label, _| fold(label) == folded))
-        .or_else(|| position(&|_, value| value == wanted))
-        .or_else(|| position(&|_, value| fold(value) == folded));
-    // Whole words only: "Male" must not pick "Female", nor "1" pick "12".
-    let holds = |label: &str| {
-        let label = fold(label);
-        let edge = |c: Option<char>| !c.is_some_and(|c| c.is_alphanumeric() && c < '\u{2e80}');
-        label
-            .match_indices(&folded)
-            .any(|(at, _)| edge(label[..at].chars().next_back()) && edge(label[at + folded.len()..].chars().next()))
+    let (code, problem, mut listed) = match browse_view::match_option(options, wanted) {
+        OptionMatch::One(index) => return Ok(index),
+        OptionMatch::None => (Code::OptionNotFound, "no option is", (0..options.len()).collect()),
+        OptionMatch::Many(indexes) => (Code::AmbiguousTarget, "several options fit", indexes),
     };
-    let partial: Vec<usize> =
-        (0..options.len()).filter(|index| !folded.is_empty() && holds(options[*index].0)).collect();
-    let (code, problem, mut listed) = match (exact, &partial[..]) {
-        (Some(index), _) | (None, &[index]) => return Ok(index),
-        (None, []) => (Code::OptionNotFound, "no option is", (0..options.len()).collect()),
-        _ => (Code::AmbiguousTarget, "several options fit", partial),
-    };
-    let start: String = folded.chars().take(2).collect();
-    if listed.len() > MOST_LISTED {
-        listed.sort_by_key(|index| !fold(options[*index].0).starts_with(&start));
+    let start: String = normalize_option(wanted).chars().take(2).collect();
+    if listed.len() > MAX_LISTED {
+        listed.sort_by_key(|index| !normalize_option(options[*index].0).starts_with(&start));
     }
     let mut names: Vec<String> =
-        listed.iter().take(MOST_LISTED).map(|index| quote(&clip(options[*index].0, 80))).collect();
-    names.extend((listed.len() > MOST_LISTED).then(|| format!("and {} more", listed.len() - MOST_LISTED)));
+        listed.iter().take(MAX_LISTED).map(|index| quote(&clip(options[*index].0, 80))).collect();
+    names.extend((listed.len() > MAX_LISTED).then(|| format!("and {} more", listed.len() - MAX_LISTED)));
     let advice = if names.is_empty() { "it offers none, so try other words" } else { "choose one of these" };
     let error = Error::new(code, format!("{problem} {}; {advice}", quote(&clip(wanted, 80))));
     Err(error.with_details((!names.is_empty()).then(|| names.join(" "))))
 }
 
 impl Tab {
-    /// Chooses in a drop-down that has the focus. On a closed one, every arrow key would be a change of its own.
+    /// Chooses in a drop-down that has the focus. It is opened first, or each arrow key would fire a change event.
     pub async fn choose_in_menu(
         &self,
         select: &ElementHandle,
@@ -77,8 +60,8 @@ impl Tab {
         deadline: Deadline,
     ) -> Result<(), Fault> {
         let Some(wanted) = field.options.get(index).filter(|option| !option.selected) else { return Ok(()) };
-        let is_open = || self.run::<bool, _>(&select.agent, "isOpen", [select.arg()], deadline);
-        // On macOS the list is a menu of the system's, which takes no keys from us.
+        let is_open = || self.run::<bool, _>(&select.world, "isOpen", [select.arg()], deadline);
+        // On macOS the list is a native menu, which CDP key events do not reach.
         if !cfg!(target_os = "macos") {
             if !field.expanded {
                 self.press_on(select, &[Chord::parse("Space")?], deadline).await?;
@@ -87,7 +70,7 @@ impl Tab {
                 let above = field.options.iter().take(index).filter(|option| option.usable).count();
                 self.press_key("Home", 1, deadline).await?;
                 self.press_key("ArrowDown", above, deadline).await?;
-                // The list takes the key going down. Its coming up would reach the page, which may act on any Enter.
+                // Send only keydown, which closes the list. The keyup would reach the page, which may act on any Enter.
                 let down = Chord::parse("Enter")?.events().swap_remove(0);
                 return self.call("Input.dispatchKeyEvent", down, deadline).await.map(drop);
             }
@@ -105,7 +88,7 @@ impl Tab {
     ) -> Result<(), Fault> {
         for (nth, option) in indexes.iter().filter_map(|index| field.options.get(*index)).enumerate() {
             let element = self.element(select.sibling_id(option.node), deadline).await?;
-            let unreachable = || missed(&format!("the option {} cannot be reached", quote(&option.label)));
+            let unreachable = || input_missed(&format!("the option {} cannot be reached", quote(&option.label)));
             let aim = self.aim(&element, Requirements::default(), None, deadline).await?.map_err(|_| unreachable())?;
             if !self.hover(&aim, deadline).await? {
                 return Err(unreachable());

@@ -1,23 +1,23 @@
 //! Types an ISO date or time into the parts of a native input, in whatever order the browser's locale has them.
 
 use browse_view::BackendId;
-use serde_json::{Value, json};
+use serde::Deserialize;
+use serde_json::json;
 
-use crate::network::log::text;
 use crate::{Chord, Deadline, ElementHandle, Fault, Tab};
 
 impl Tab {
-    pub(crate) async fn fill_date(
+    pub(super) async fn fill_date(
         &self,
         input: &ElementHandle,
         kind: &str,
         value: &str,
         deadline: Deadline,
     ) -> Result<(), Fault> {
-        let channel = &input.agent.channel;
+        let channel = &input.world.channel;
         let call =
             channel.call("DOM.describeNode", json!({ "backendNodeId": input.id.node, "depth": -1, "pierce": true }));
-        let parts = parts_of(&self.ask(call, deadline).await?);
+        let parts = parts_of(&self.parsed_reply::<DescribedNode>(call, deadline).await?.node);
         let twelve_hours = parts.iter().any(|(name, _)| name == "ampm");
         for (name, node) in parts {
             self.reply(channel.call("DOM.focus", json!({ "backendNodeId": node })), deadline).await?;
@@ -38,7 +38,7 @@ impl Tab {
 #[derive(Debug, PartialEq)]
 enum Entry {
     Digits(String),
-    /// A part that is spelled in the locale's words is chosen by counting up from empty.
+    /// A part shown as localized text (a month name, AM/PM) is set by pressing ArrowUp this many times from empty.
     Nth(usize),
 }
 
@@ -66,18 +66,33 @@ fn entry(part: &str, kind: &str, value: &str, twelve_hours: bool) -> Option<Entr
     Some(Entry::Digits(digits))
 }
 
-/// The editable parts in Chrome's own shadow tree, by the names in their `pseudo` attributes.
-fn parts_of(described: &Value) -> Vec<(String, BackendId)> {
+#[derive(Deserialize)]
+struct DescribedNode {
+    node: DomNode,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct DomNode {
+    backend_node_id: Option<BackendId>,
+    /// Names and values, alternating.
+    attributes: Vec<String>,
+    children: Vec<DomNode>,
+    shadow_roots: Vec<DomNode>,
+}
+
+/// The editable parts in the input's user-agent shadow tree, named after their `pseudo` attributes.
+fn parts_of(input: &DomNode) -> Vec<(String, BackendId)> {
     let mut parts = Vec::new();
-    let mut stack = vec![&described["node"]];
+    let mut stack = vec![input];
     while let Some(node) = stack.pop() {
-        let attributes = || node["attributes"].as_array().into_iter().flatten().map(text);
+        let attributes = || node.attributes.iter();
         let name = attributes().find_map(|word| word.strip_prefix("-webkit-datetime-edit-")?.strip_suffix("-field"));
-        let id = node["backendNodeId"].as_u64().and_then(|id| id.try_into().ok());
-        if let (Some(name), Some(id), false) = (name, id, attributes().any(|word| word == "disabled")) {
+        if let (Some(name), Some(id), false) = (name, node.backend_node_id, attributes().any(|word| word == "disabled"))
+        {
             parts.push((name.to_owned(), id));
         }
-        stack.extend(["children", "shadowRoots"].iter().filter_map(|key| node[key].as_array()).flatten().rev());
+        stack.extend(node.children.iter().chain(&node.shadow_roots).rev());
     }
     parts
 }

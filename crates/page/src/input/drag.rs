@@ -1,13 +1,13 @@
-//! Dragging: with the pointer for pages that follow it themselves, and by drag events once Chrome starts an HTML5 drag.
+//! Drag and drop: mouse events for pages that track the pointer, and drag events once Chrome starts an HTML5 drag.
 
 use serde_json::{Value, json};
 
-use crate::input::pointer::missed;
+use crate::input::pointer::input_missed;
 use crate::{Aim, Deadline, ElementHandle, Fault, Point, Requirements, Tab};
 
-/// Pages start a drag only after a few pixels, and sort lists by the moves on the way.
+/// Pages start a drag only after a few pixels, and sortable lists need the intermediate moves.
 const STEPS: u32 = 8;
-const NUDGE: f64 = 12.0;
+const START_DISTANCE: f64 = 12.0;
 
 impl Tab {
     /// The pointer is on `from` already. `to` is aimed at again once the drag has begun, since it may have to be
@@ -15,31 +15,31 @@ impl Tab {
     pub async fn drag(&self, from: &Aim, to: &Aim, deadline: Deadline) -> Result<(), Fault> {
         self.call("Input.setInterceptDrags", json!({ "enabled": true }), deadline).await?;
         let mut at = from.point;
-        let carried = self.carry(from, to, &mut at, deadline).await;
-        let data = self.state().drag.take();
-        let release = match (&carried, data) {
+        let moved = self.move_to_target(from, to, &mut at, deadline).await;
+        let data = self.state().input.drag.take();
+        let release = match (&moved, data) {
             (Ok(()), Some(data)) => self.drag_event("drop", at, &data),
             (Err(_), Some(data)) => self.drag_event("dragCancel", at, &data),
             (Ok(()), None) => self.mouse("mouseReleased", at, "left", 1, 0),
             (Err(_), None) => self.mouse("mouseReleased", from.point, "left", 1, 0),
         };
         crate::tabs::tab::send(&self.channel, "Input.setInterceptDrags", json!({ "enabled": false }));
-        carried?;
+        moved?;
         self.reply(release, deadline).await.map(drop)
     }
 
-    async fn carry(&self, from: &Aim, to: &Aim, at: &mut Point, deadline: Deadline) -> Result<(), Fault> {
+    async fn move_to_target(&self, from: &Aim, to: &Aim, at: &mut Point, deadline: Deadline) -> Result<(), Fault> {
         self.reply(self.mouse("mousePressed", from.point, "left", 1, 0), deadline).await?;
-        if self.receipt(&from.agent, deadline).await?.is_some_and(|receipt| !receipt.hit()) && from.element.is_some() {
-            return Err(missed("something else came under the pointer, so nothing was dragged"));
+        if self.receipt(&from.world, deadline).await?.is_some_and(|receipt| !receipt.hit()) && from.element.is_some() {
+            return Err(input_missed("something else came under the pointer, so nothing was dragged"));
         }
         for share in [0.5, 1.0] {
-            let toward = |from: f64, to: f64| from + (to - from).clamp(-NUDGE, NUDGE) * share;
+            let toward = |from: f64, to: f64| from + (to - from).clamp(-START_DISTANCE, START_DISTANCE) * share;
             *at = Point { x: toward(from.point.x, to.point.x), y: toward(from.point.y, to.point.y) };
-            self.move_held(*at, deadline).await?;
+            self.move_pressed(*at, deadline).await?;
         }
-        // Chrome tells of an HTML5 drag a moment after the move that began it.
-        self.run::<(), _>(&from.agent, "nextFrame", [], deadline).await?;
+        // Chrome reports an HTML5 drag shortly after the move that started it.
+        self.run::<(), _>(&from.world, "nextFrame", [], deadline).await?;
         let end = match &to.element {
             Some(element) => self.destination(element, deadline).await?,
             None => to.point,
@@ -48,31 +48,31 @@ impl Tab {
         for step in (1..=STEPS).chain([STEPS]) {
             let share = f64::from(step) / f64::from(STEPS);
             *at = Point { x: start.x + (end.x - start.x) * share, y: start.y + (end.y - start.y) * share };
-            self.move_held(*at, deadline).await?;
+            self.move_pressed(*at, deadline).await?;
         }
-        let data = self.state().drag.clone();
+        let data = self.state().input.drag.clone();
         for (kind, data) in ["dragEnter", "dragOver", "dragOver"].into_iter().zip(data.iter().cycle()) {
             self.reply(self.drag_event(kind, end, data), deadline).await?;
-            self.run::<(), _>(&to.agent, "nextFrame", [], deadline).await?;
+            self.run::<(), _>(&to.world, "nextFrame", [], deadline).await?;
         }
-        self.run(&to.agent, "awaitShortTimers", [], deadline).await
+        self.run(&to.world, "awaitShortTimers", [], deadline).await
     }
 
     async fn destination(&self, element: &ElementHandle, deadline: Deadline) -> Result<Point, Fault> {
         let aim =
             self.aim(element, Requirements { through_cover: true, ..Requirements::default() }, None, deadline).await?;
         aim.map(|aim| aim.point)
-            .map_err(|_| missed("the place to drop went away during the drag, which was called off"))
+            .map_err(|_| input_missed("the place to drop went away during the drag, which was called off"))
     }
 
-    async fn move_held(&self, to: Point, deadline: Deadline) -> Result<(), Fault> {
-        if self.state().drag.is_some() {
+    async fn move_pressed(&self, to: Point, deadline: Deadline) -> Result<(), Fault> {
+        if self.state().input.drag.is_some() {
             return Ok(());
         }
         self.reply(self.mouse("mouseMoved", to, "left", 0, 0), deadline).await.map(drop)
     }
 
-    pub(crate) fn drag_event(&self, kind: &str, at: Point, data: &Value) -> browse_cdp::Call {
+    pub(super) fn drag_event(&self, kind: &str, at: Point, data: &Value) -> browse_cdp::Call {
         self.channel.call("Input.dispatchDragEvent", json!({ "type": kind, "x": at.x, "y": at.y, "data": data }))
     }
 }

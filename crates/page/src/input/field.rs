@@ -1,4 +1,4 @@
-//! Form controls: what they hold, and giving them a new value with real input.
+//! Reads form controls, and fills them with trusted input.
 
 use browse_protocol::Code;
 use browse_view::{BackendId, quote};
@@ -9,10 +9,10 @@ use crate::scripts::world::arg;
 use crate::{Deadline, ElementHandle, Fault, Tab};
 
 /// A slider is moved by its arrow keys, a step at a time.
-const MOST_STEPS: f64 = 5000.0;
+const MAX_SLIDER_STEPS: f64 = 5000.0;
 
-/// What an action wants, by which a label or a wrapper is taken for the control that it stands for.
-#[derive(Debug, Clone, Copy, Serialize)]
+/// The kind of control that an action needs. A label or a wrapper is retargeted to a control of this kind.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Purpose {
     Text,
@@ -53,7 +53,7 @@ pub struct Field {
     pub disabled: bool,
     pub readonly: bool,
     pub expanded: bool,
-    /// None when it is nothing that can be checked.
+    /// None when it is not checkable.
     pub checked: Option<bool>,
     pub multiple: bool,
     step: f64,
@@ -73,7 +73,7 @@ pub struct NativeOption {
 
 impl Tab {
     pub async fn field(&self, element: &ElementHandle, purpose: Purpose, deadline: Deadline) -> Result<Field, Fault> {
-        self.run(&element.agent, "field", [element.arg(), arg(purpose)], deadline).await
+        self.run(&element.world, "field", [element.arg(), arg(purpose)], deadline).await
     }
 
     /// The value that the field would hold for `text`. Refuses text that it cannot hold, before anything is lost.
@@ -96,7 +96,7 @@ impl Tab {
         };
         let text = text.trim();
         let value = match field.kind {
-            FieldKind::Date => self.run(&element.agent, "normalizeValue", [element.arg(), arg(text)], deadline).await?,
+            FieldKind::Date => self.run(&element.world, "normalizeValue", [element.arg(), arg(text)], deadline).await?,
             FieldKind::Color => {
                 let hex = text
                     .strip_prefix('#')
@@ -112,7 +112,7 @@ impl Tab {
         };
         let can_be_empty = !matches!(field.kind, FieldKind::Range | FieldKind::Color);
         if value.is_empty() && !(text.is_empty() && can_be_empty) {
-            let message = format!("this field cannot hold {}; give {example}", quote(&crate::clip(text, 60)));
+            let message = format!("this field cannot hold {}; give {example}", quote(&browse_view::clip(text, 60)));
             return Err(Fault::failed(Code::InvalidArguments, message));
         }
         Ok(value)
@@ -129,7 +129,7 @@ impl Tab {
         match field.kind {
             FieldKind::Date => self.fill_date(element, &field.type_name, value, deadline).await,
             FieldKind::Range => self.slide(element, field, value, deadline).await,
-            FieldKind::Color => self.run(&element.agent, "setColor", [element.arg(), arg(value)], deadline).await,
+            FieldKind::Color => self.run(&element.world, "setColor", [element.arg(), arg(value)], deadline).await,
             _ => self.replace_text(element, field, value, deadline).await,
         }
     }
@@ -142,14 +142,14 @@ impl Tab {
         deadline: Deadline,
     ) -> Result<(), Fault> {
         let editor = field.kind == FieldKind::Editor;
-        self.arm(&element.agent, None, deadline).await?;
+        self.arm_guard(&element.world, None, deadline).await?;
         // A number input with a typo in it has no value, but does have text.
         let occupied = !field.value.is_empty() || field.type_name == "number";
         if occupied || text.is_empty() {
             self.press_key("ControlOrMeta+a", 1, deadline).await?;
             if editor {
-                // Editors learn of a new selection from an event that comes a little later.
-                self.run::<(), _>(&element.agent, "nextFrame", [], deadline).await?;
+                // Editors read the new selection on `selectionchange`, which fires asynchronously.
+                self.run::<(), _>(&element.world, "nextFrame", [], deadline).await?;
             }
         }
         if text.is_empty() {
@@ -157,7 +157,7 @@ impl Tab {
         } else {
             self.insert(text, deadline).await?;
             if !editor {
-                // Older widgets search or validate only when a key comes up.
+                // Older widgets search or validate only on keyup.
                 self.call("Input.dispatchKeyEvent", json!({ "type": "keyUp", "key": "Unidentified" }), deadline)
                     .await?;
             }
@@ -175,10 +175,10 @@ impl Tab {
         let number = |text: &str| text.parse::<f64>().unwrap_or(0.0);
         let (goal, mut at, mut step) = (number(value), number(&field.value), field.step);
         let key = |up: bool| if up { "ArrowUp" } else { "ArrowDown" };
-        // A slider that the page draws tells its step only by taking one.
+        // An ARIA slider declares no step, so press a key once and measure it.
         if step == 0.0 && goal != at {
             self.press_key(key(goal > at), 1, deadline).await?;
-            self.run::<(), _>(&element.agent, "nextFrame", [], deadline).await?;
+            self.run::<(), _>(&element.world, "nextFrame", [], deadline).await?;
             let now = number(&self.field(element, Purpose::Text, deadline).await?.value);
             (step, at) = ((now - at).abs(), now);
         }
@@ -186,6 +186,6 @@ impl Tab {
             return Ok(());
         }
         let steps = ((goal - at) / step).round();
-        self.press_key(key(steps > 0.0), steps.abs().min(MOST_STEPS) as usize, deadline).await
+        self.press_key(key(steps > 0.0), steps.abs().min(MAX_SLIDER_STEPS) as usize, deadline).await
     }
 }

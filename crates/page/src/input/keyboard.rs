@@ -4,16 +4,16 @@ use futures_util::future::try_join_all;
 use serde_json::json;
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::input::pointer::missed;
+use crate::input::pointer::input_missed;
 use crate::{Chord, Deadline, ElementHandle, Fault, Tab};
 
-/// A code or a masked number is short. In a longer text, no page moves the focus from key to key.
-const CAREFUL_KEYS: usize = 64;
+/// Up to this length we wait between keys, since code and masked fields move the focus as they are typed into.
+const MAX_PACED_KEYS: usize = 64;
 
 impl Tab {
     /// Whether the element has the focus afterwards.
     pub async fn focus(&self, element: &ElementHandle, deadline: Deadline) -> Result<bool, Fault> {
-        self.run(&element.agent, "takeFocus", [element.arg()], deadline).await
+        self.run(&element.world, "takeFocus", [element.arg()], deadline).await
     }
 
     pub async fn press(&self, chords: &[Chord], deadline: Deadline) -> Result<(), Fault> {
@@ -30,19 +30,19 @@ impl Tab {
         self.press(&vec![Chord::parse(name)?; times], deadline).await
     }
 
-    /// Text as an input method commits it: trusted, at once, and in any script.
-    pub(crate) async fn insert(&self, text: &str, deadline: Deadline) -> Result<(), Fault> {
+    /// Inserts text as an IME does: in one trusted input event, with no key events.
+    pub(super) async fn insert(&self, text: &str, deadline: Deadline) -> Result<(), Fault> {
         self.call("Input.insertText", json!({ "text": text }), deadline).await.map(drop)
     }
 
-    /// Types key by key, into `element` and on to wherever the focus moves.
+    /// Types key by key, starting in `element` and following the focus if the page moves it.
     pub async fn type_text(&self, element: &ElementHandle, text: &str, deadline: Deadline) -> Result<(), Fault> {
         let text = text.replace("\r\n", "\n");
         let keys: Vec<&str> = text.graphemes(true).collect();
-        self.arm(&element.agent, None, deadline).await?;
+        self.arm_guard(&element.world, None, deadline).await?;
         for (index, key) in keys.iter().enumerate() {
             if index + 1 == keys.len() {
-                // What the page said of the half-typed text is of no interest.
+                // Validation messages about the half-typed text are not worth reporting.
                 self.session.timeline().mute_messages(self.number);
             }
             let mut chars = key.chars();
@@ -53,10 +53,14 @@ impl Tab {
             if index == 0 {
                 self.confirm_keys(element, deadline).await?;
             }
-            if keys.len() <= CAREFUL_KEYS && index + 1 < keys.len() {
-                match self.run::<(), _>(&element.agent, "awaitShortTimers", [], deadline).await {
+            if keys.len() <= MAX_PACED_KEYS && index + 1 < keys.len() {
+                match self.run::<(), _>(&element.world, "awaitShortTimers", [], deadline).await {
                     Err(Fault::Gone) => {
-                        return Err(missed(&format!("the page went away after {} of {} keys", index + 1, keys.len())));
+                        return Err(input_missed(&format!(
+                            "the page went away after {} of {} keys",
+                            index + 1,
+                            keys.len()
+                        )));
                     }
                     other => other?,
                 }
@@ -67,24 +71,24 @@ impl Tab {
 
     /// Presses chords on `element`, which has the focus.
     pub async fn press_on(&self, element: &ElementHandle, chords: &[Chord], deadline: Deadline) -> Result<(), Fault> {
-        self.arm(&element.agent, None, deadline).await?;
+        self.arm_guard(&element.world, None, deadline).await?;
         self.press(chords, deadline).await?;
         self.confirm_keys(element, deadline).await
     }
 
-    pub(crate) async fn confirm_keys(&self, element: &ElementHandle, deadline: Deadline) -> Result<(), Fault> {
-        match self.receipt(&element.agent, deadline).await? {
-            Some(receipt) if receipt.keys == 0 => Err(missed("the keys never reached the element's frame")),
+    pub(super) async fn confirm_keys(&self, element: &ElementHandle, deadline: Deadline) -> Result<(), Fault> {
+        match self.receipt(&element.world, deadline).await? {
+            Some(receipt) if receipt.keys == 0 => Err(input_missed("the keys never reached the element's frame")),
             _ => Ok(()),
         }
     }
 
     /// Puts the caret after the text that is there.
     pub async fn caret_to_end(&self, element: &ElementHandle, deadline: Deadline) -> Result<(), Fault> {
-        if !self.run::<bool, _>(&element.agent, "caretToEnd", [element.arg()], deadline).await? {
+        if !self.run::<bool, _>(&element.world, "caretToEnd", [element.arg()], deadline).await? {
             self.press_key("Control+End", 1, deadline).await?;
-            // Editors learn of a new selection from an event that comes a little later.
-            self.run::<(), _>(&element.agent, "nextFrame", [], deadline).await?;
+            // Editors read the new selection on `selectionchange`, which fires asynchronously.
+            self.run::<(), _>(&element.world, "nextFrame", [], deadline).await?;
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! Keys and chords, as users spell them and as a US keyboard sends them.
+//! Parses key names and chords, and turns them into the key events of a US keyboard.
 
 use browse_protocol::{Code, Error};
 use serde_json::{Value, json};
@@ -8,7 +8,7 @@ const CONTROL: u32 = 2;
 const META: u32 = 4;
 const SHIFT: u32 = 8;
 /// The modifier of the platform's shortcuts.
-pub(crate) const PRIMARY: u32 = if cfg!(target_os = "macos") { META } else { CONTROL };
+pub(super) const PRIMARY: u32 = if cfg!(target_os = "macos") { META } else { CONTROL };
 
 /// `key`, `code`, virtual key code, modifier bit, other spellings.
 const NAMED: &[(&str, &str, u32, u32, &[&str])] = &[
@@ -140,7 +140,7 @@ impl Chord {
     /// `Enter`, `a`, `Control+Shift+p`, `Control++`.
     pub fn parse(spelling: &str) -> Result<Self, Error> {
         let unknown = || {
-            let spelling = browse_view::quote(&crate::clip(spelling, 40));
+            let spelling = browse_view::quote(&browse_view::clip(spelling, 40));
             let advice = "use one such as Enter, Tab, ArrowDown or Control+a, or `browse type` for text";
             Error::new(Code::InvalidArguments, format!("{spelling} is not a key; {advice}"))
         };
@@ -162,7 +162,7 @@ impl Chord {
         Ok(Self { held, key })
     }
 
-    pub(crate) fn of_char(c: char) -> Self {
+    pub(super) fn of_char(c: char) -> Self {
         let key = match c {
             '\n' => Key::named("Enter"),
             '\t' => Key::named("Tab"),
@@ -172,7 +172,7 @@ impl Chord {
     }
 
     /// The parameters of each `Input.dispatchKeyEvent`, in order.
-    pub(crate) fn events(&self) -> Vec<Value> {
+    pub(super) fn events(&self) -> Vec<Value> {
         let mut events = Vec::new();
         let mut modifiers = 0;
         for key in &self.held {

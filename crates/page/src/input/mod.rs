@@ -1,5 +1,6 @@
 //! Trusted mouse and keyboard input, and the actionability checks that precede it.
 
+pub(crate) mod action;
 pub(crate) mod aim;
 pub(crate) mod choose;
 pub(crate) mod date;
@@ -9,4 +10,5 @@ pub(crate) mod keyboard;
 pub(crate) mod keys;
 pub(crate) mod pointer;
 pub(crate) mod scroll;
+pub(crate) mod state;
 pub(crate) mod upload;

@@ -1,4 +1,4 @@
-//! The mouse: hovering and clicking, confirmed by the events that the page gets.
+//! The mouse: hovering and clicking, verified by the input guard in `js/isolated/guard.js`.
 
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ use crate::scripts::world::{IsolatedWorld, arg};
 use crate::{Aim, Deadline, ElementHandle, Fault, Point, Tab};
 
 /// After a scroll, the browser may send the pointer to the wrong frame until it has drawn the new positions.
-const ROUTING_PATIENCE: Duration = Duration::from_millis(1500);
+const POINTER_ROUTING_TIMEOUT: Duration = Duration::from_millis(1500);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Press {
@@ -23,8 +23,8 @@ pub enum Press {
     AddToSelection,
 }
 
-/// How a press that hit its element ended.
-#[derive(Debug, Clone, Copy, Default, Deserialize)]
+/// The result of a click whose press hit its element.
+#[derive(Debug, Clone, Copy, Default)]
 pub struct ClickOutcome {
     pub missed_release: Option<MissedRelease>,
     /// It was on a canvas, of which only the text can be observed.
@@ -36,34 +36,45 @@ pub struct ClickOutcome {
 #[serde(rename_all = "lowercase")]
 pub enum MissedRelease {
     Moved,
-    /// As by a menu that opens on the press.
+    /// For example, by a menu that opens on the press.
     Covered,
     Replaced,
 }
 
-/// What the page saw of our input.
-#[derive(Debug, Default, Deserialize)]
-pub(crate) struct Receipt {
-    press: Option<String>,
-    #[serde(flatten)]
-    landing: ClickOutcome,
-    pub keys: u32,
+/// What the input guard saw of our input.
+#[derive(Debug, Deserialize)]
+pub(crate) struct InputReceipt {
+    /// None when no press reached the frame.
+    press: Option<PressResult>,
+    missed_release: Option<MissedRelease>,
+    canvas: bool,
+    /// How many key and text input events reached the frame.
+    pub(super) keys: u32,
 }
 
-impl Receipt {
-    pub fn hit(&self) -> bool {
-        self.press.as_deref() == Some("hit")
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum PressResult {
+    Hit,
+    /// It hit another element, and the guard cancelled it.
+    Missed,
+}
+
+impl InputReceipt {
+    pub(super) fn hit(&self) -> bool {
+        self.press == Some(PressResult::Hit)
     }
 }
 
 #[derive(Deserialize)]
-struct Hovering {
+pub(crate) struct HoverState {
+    /// The frame has received the pointer move.
     arrived: bool,
     on_target: bool,
 }
 
 impl Tab {
-    pub(crate) fn mouse(&self, kind: &str, point: Point, button: &str, clicks: u32, modifiers: u32) -> Call {
+    pub(super) fn mouse(&self, kind: &str, point: Point, button: &str, clicks: u32, modifiers: u32) -> Call {
         let held = match (kind, button) {
             ("mouseReleased", _) | (_, "none") => 0,
             (_, "left") => 1,
@@ -76,31 +87,31 @@ impl Tab {
         self.channel.call("Input.dispatchMouseEvent", event)
     }
 
-    /// Sets the frame's guard. Input takes a quicker road into the page than calls do, so this must be awaited.
-    pub(crate) async fn arm(
+    /// Arms the frame's input guard. Input events can overtake `Runtime` calls, so this must be awaited.
+    pub(super) async fn arm_guard(
         &self,
-        agent: &IsolatedWorld,
+        world: &IsolatedWorld,
         element: Option<&ElementHandle>,
         deadline: Deadline,
     ) -> Result<(), Fault> {
-        self.run(agent, "armGuard", [element.map_or_else(|| arg(()), ElementHandle::arg)], deadline).await
+        self.run(world, "armGuard", [element.map_or_else(|| arg(()), ElementHandle::arg)], deadline).await
     }
 
     /// Moves the pointer onto the aim. False when hovering has moved or covered the element, so that it must be
     /// aimed at again; nothing has been pressed.
     pub async fn hover(&self, aim: &Aim, deadline: Deadline) -> Result<bool, Fault> {
-        self.arm(&aim.agent, aim.element.as_ref(), deadline).await?;
-        let patience = deadline.within(ROUTING_PATIENCE);
+        self.arm_guard(&aim.world, aim.element.as_ref(), deadline).await?;
+        let limit = deadline.within(POINTER_ROUTING_TIMEOUT);
         loop {
             self.reply(self.mouse("mouseMoved", aim.point, "none", 0, 0), deadline).await?;
-            let hovering: Hovering = self.run(&aim.agent, "hoverState", [arg(aim.local)], deadline).await?;
-            if hovering.arrived || aim.element.is_none() || aim.agent.frame == self.target {
-                return Ok(hovering.on_target);
+            let hover: HoverState = self.run(&aim.world, "hoverState", [arg(aim.local)], deadline).await?;
+            if hover.arrived || aim.element.is_none() || aim.world.frame == self.target {
+                return Ok(hover.on_target);
             }
-            if patience.passed() {
+            if limit.passed() {
                 return Ok(false);
             }
-            self.run::<(), _>(&aim.agent, "nextFrame", [], deadline).await?;
+            self.run::<(), _>(&aim.world, "nextFrame", [], deadline).await?;
         }
     }
 
@@ -108,28 +119,36 @@ impl Tab {
     pub async fn press_mouse(&self, aim: &Aim, press: Press, deadline: Deadline) -> Result<ClickOutcome, Fault> {
         let button = if press == Press::Right { "right" } else { "left" };
         let modifiers = if press == Press::AddToSelection { crate::input::keys::PRIMARY } else { 0 };
-        // Sent together: the less time between them, the less can move.
+        // Sent in one batch, so that the page has the least time to move the element.
         let events = (1..=if press == Press::Double { 2 } else { 1 }).flat_map(|count| {
             ["mousePressed", "mouseReleased"].map(|kind| self.mouse(kind, aim.point, button, count, modifiers))
         });
         try_join_all(events.collect::<Vec<_>>().into_iter().map(|event| self.reply(event, deadline))).await?;
-        let Some(receipt) = self.receipt(&aim.agent, deadline).await? else { return Ok(ClickOutcome::default()) };
-        match receipt.press.as_deref() {
-            _ if receipt.hit() => Ok(receipt.landing),
+        let Some(receipt) = self.receipt(&aim.world, deadline).await? else { return Ok(ClickOutcome::default()) };
+        match receipt.press {
+            Some(PressResult::Hit) => {
+                Ok(ClickOutcome { missed_release: receipt.missed_release, canvas: receipt.canvas })
+            }
             // A bare point may lie on another frame.
             None if aim.element.is_none() => Ok(ClickOutcome::default()),
-            None => Err(missed("the click never reached the element's frame")),
-            Some(_) => Err(missed("something else came under the pointer, so the click was withheld")),
+            None => Err(input_missed("the click never reached the element's frame")),
+            Some(PressResult::Missed) => {
+                Err(input_missed("something else came under the pointer, so the click was withheld"))
+            }
         }
     }
 
-    /// None when the input has made the document leave, which it would not have done had it missed.
-    pub(crate) async fn receipt(&self, agent: &IsolatedWorld, deadline: Deadline) -> Result<Option<Receipt>, Fault> {
+    /// Disarms the guard and returns what it saw. None when the input started a navigation, which implies a hit.
+    pub(super) async fn receipt(
+        &self,
+        world: &IsolatedWorld,
+        deadline: Deadline,
+    ) -> Result<Option<InputReceipt>, Fault> {
         let leaving =
-            || self.state().frames.get(&agent.frame).is_none_or(|frame| frame.navigating.is_some()).then_some(());
+            || self.state().frames.get(&world.frame).is_none_or(|frame| frame.navigating.is_some()).then_some(());
         tokio::select! {
             biased;
-            receipt = self.run(agent, "disarmGuard", [], deadline) => match receipt {
+            receipt = self.run(world, "disarmGuard", [], deadline) => match receipt {
                 Err(Fault::Gone) => Ok(None),
                 receipt => receipt.map(Some),
             },
@@ -138,12 +157,12 @@ impl Tab {
         }
     }
 
-    /// Stops guarding the frames, after input that needs no receipt or was cut short.
+    /// Disarms every frame's input guard, after input that was interrupted or needs no verification.
     pub fn disarm_input_guards(&self) {
-        self.agents().iter().for_each(|agent| agent.tell("disarmGuard", []));
+        self.worlds().iter().for_each(|world| world.send("disarmGuard", []));
     }
 }
 
-pub(crate) fn missed(what: &str) -> Fault {
+pub(super) fn input_missed(what: &str) -> Fault {
     Fault::failed(Code::InputMissed, format!("{what}; take a snapshot and try again"))
 }

@@ -1,4 +1,4 @@
-//! Scrolling with the wheel, and saying where it ended.
+//! Scrolls with wheel events, and reports the final position.
 
 use browse_protocol::Direction;
 use serde::{Deserialize, Serialize};
@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::scripts::world::arg;
 use crate::{Deadline, ElementHandle, Fault, Point, Tab};
 
-/// Of a screen; the rest overlaps, so that a sticky bar hides nothing for good.
+/// The default step, as a share of the viewport. The overlap keeps a sticky bar from hiding any content.
 const SCREEN_SHARE: f64 = 0.8;
 
 /// Offsets in CSS pixels.
@@ -19,16 +19,17 @@ pub struct Scrolled {
 }
 
 #[derive(Deserialize)]
-struct Position {
+pub(crate) struct ScrollPosition {
     at: f64,
     size: f64,
     max: f64,
 }
 
 #[derive(Deserialize)]
-struct Ready {
+pub(crate) struct ScrollStart {
+    /// Where a wheel event would move this scroll container and no other.
     point: Option<Point>,
-    position: Position,
+    position: ScrollPosition,
 }
 
 impl Tab {
@@ -40,15 +41,16 @@ impl Tab {
         pixels: Option<u32>,
         deadline: Deadline,
     ) -> Result<Scrolled, Fault> {
-        let agent = match element {
-            Some(element) => element.agent.clone(),
-            None => self.top_agent(deadline).await?,
+        let world = match element {
+            Some(element) => element.world.clone(),
+            None => self.top_world(deadline).await?,
         };
         let vertical = !matches!(direction, Direction::Left | Direction::Right);
         let node = element.map_or_else(|| arg(()), ElementHandle::arg);
-        let Ready { point, position } = self.run(&agent, "prepareScroll", [node, arg(vertical)], deadline).await?;
+        let ScrollStart { point, position } =
+            self.run(&world, "prepareScroll", [node, arg(vertical)], deadline).await?;
         let step = pixels.map_or((position.size * SCREEN_SHARE).round(), f64::from);
-        // No further than there is room, or the rest would scroll the page around the area.
+        // Clamp to the scroll range, or the excess would scroll the parent container.
         let delta = match direction {
             Direction::Down => step.min(position.max - position.at),
             Direction::Up => -step.min(position.at),
@@ -57,14 +59,14 @@ impl Tab {
             Direction::Bottom => position.max - position.at,
             Direction::Top => -position.at,
         };
-        // A page that scrolls by its own handler has no room that we can see.
+        // A page that handles wheel events itself has no scroll range.
         let delta = match direction {
             Direction::Down | Direction::Bottom if position.max == 0.0 => step,
             Direction::Up | Direction::Top if position.max == 0.0 => -step,
             _ => delta,
         };
         let point = match point {
-            Some(point) => self.to_top(&agent, point, false, deadline).await?.ok(),
+            Some(point) => self.point_in_top_frame(&world, point, false, deadline).await?.ok(),
             None => None,
         };
         if let (Some(point), true) = (point, delta != 0.0) {
@@ -72,7 +74,7 @@ impl Tab {
             self.wheel(point, across, down, deadline).await?;
         }
         let by_script = if point.is_none() { delta } else { 0.0 };
-        let end: Position = self.run(&agent, "finishScroll", [arg(vertical), arg(by_script)], deadline).await?;
+        let end: ScrollPosition = self.run(&world, "finishScroll", [arg(vertical), arg(by_script)], deadline).await?;
         Ok(Scrolled { from: position.at, to: end.at, max: end.max })
     }
 
@@ -83,21 +85,21 @@ impl Tab {
 
     /// Whether the scroll area around an item has room for many more items than it holds.
     pub async fn is_in_virtual_list(&self, item: &ElementHandle, deadline: Deadline) -> Result<bool, Fault> {
-        self.run(&item.agent, "isInVirtualList", [item.arg()], deadline).await
+        self.run(&item.world, "isInVirtualList", [item.arg()], deadline).await
     }
 
     /// Differs whenever the page, or an area around the element or the focus, has scrolled.
     pub async fn scroll_state(&self, element: Option<&ElementHandle>, deadline: Deadline) -> Result<String, Fault> {
         let mut state = String::new();
         if let Some(element) = element {
-            state = self.run(&element.agent, "scrollState", [element.arg()], deadline).await?;
+            state = self.run(&element.world, "scrollState", [element.arg()], deadline).await?;
         }
-        let top: String = self.run(&self.top_agent(deadline).await?, "scrollState", [arg(())], deadline).await?;
+        let top: String = self.run(&self.top_world(deadline).await?, "scrollState", [arg(())], deadline).await?;
         Ok(format!("{state};{top}"))
     }
 
     pub async fn bring_into_view(&self, element: &ElementHandle, deadline: Deadline) -> Result<(), Fault> {
-        element.agent.tell("bringIntoView", [element.arg(), arg(0), arg(())]);
-        self.run(&element.agent, "nextFrame", [], deadline).await
+        element.world.send("bringIntoView", [element.arg(), arg(0), arg(())]);
+        self.run(&element.world, "nextFrame", [], deadline).await
     }
 }

@@ -1,4 +1,4 @@
-//! Giving files to a page: to a file input, to the chooser that a click opens, or by dropping them.
+//! Uploads files: through a file input, through the chooser that a click opens, or by dropping them.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::{Aim, Deadline, ElementHandle, Fault, Field, Press, Tab};
 
 /// A page may fetch something before it opens the chooser.
-const CHOOSER_PATIENCE: Duration = Duration::from_millis(2000);
+const CHOOSER_TIMEOUT: Duration = Duration::from_millis(2000);
 
 impl Tab {
     pub async fn upload_to_input(
@@ -21,14 +21,14 @@ impl Tab {
         paths: &[PathBuf],
         deadline: Deadline,
     ) -> Result<(), Fault> {
-        self.set_files(&input.agent.channel, input.id.node, field.multiple, paths, deadline).await
+        self.set_files(&input.world.channel, input.id.node, field.multiple, paths, deadline).await
     }
 
     /// The pointer is on `aim` already. Returns false when the click opened no chooser.
     pub async fn upload_by_click(&self, aim: &Aim, paths: &[PathBuf], deadline: Deadline) -> Result<bool, Fault> {
         self.press_mouse(aim, Press::Click, deadline).await?;
-        let opened = || self.obstruction().map(Err).or_else(|| self.state().chooser.take().map(Ok));
-        let Some(chooser) = self.session.until(deadline.soft_limit(CHOOSER_PATIENCE), opened).await.transpose()? else {
+        let opened = || self.blocker().map(Err).or_else(|| self.state().input.chooser.take().map(Ok));
+        let Some(chooser) = self.session.until(deadline.soft_limit(CHOOSER_TIMEOUT), opened).await.transpose()? else {
             return Ok(false);
         };
         let Some(input) = chooser.input else {

@@ -5,20 +5,21 @@ use std::fs::{self, File, OpenOptions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use browse_cdp::{Channel, Event};
-use serde_json::{Value, json};
+use browse_cdp::Channel;
+use browse_cdp::events::{DownloadProgress, DownloadState, DownloadWillBegin};
+use serde_json::json;
 
-use crate::network::log::text;
 use crate::tabs::tab::send;
-use crate::{Notice, Tabs};
+use crate::{Notice, SessionState};
 
 /// File systems allow 255 bytes, and a number may have to be added.
-const LONGEST_NAME: usize = 200;
-const MOST_NAMESAKES: u32 = 10_000;
+const MAX_NAME_BYTES: usize = 200;
+const MAX_NAME_SUFFIX: u32 = 10_000;
 
 pub(crate) struct Downloads {
-    /// None in a browser that we attached to: the setting is the whole browser's, and would take its user's downloads.
+    /// None in a browser that we attached to: the setting is browser-wide, and would redirect its user's downloads.
     staging: Option<PathBuf>,
 }
 
@@ -27,14 +28,14 @@ impl Downloads {
         Self { staging: launched.then(|| default_folder.join(".partial")) }
     }
 
-    /// `root` outlives the session. Chrome would undo the setting for all sessions when a channel of ours went.
+    /// Uses `root`, because Chrome resets the setting for all sessions when the channel that made it detaches.
     pub fn enable(&self, root: &Channel, context: Option<&str>) {
         let mut params = json!({ "behavior": "default", "eventsEnabled": true });
         if let Some(staging) = &self.staging {
             // If this fails, so does each download, and that is reported.
             let _ = private_folder(staging);
-            params["behavior"] = json!("allowAndName");
-            params["downloadPath"] = json!(staging.to_string_lossy());
+            params =
+                json!({ "behavior": "allowAndName", "eventsEnabled": true, "downloadPath": staging.to_string_lossy() });
         }
         if let Some(context) = context {
             params["browserContextId"] = json!(context);
@@ -42,31 +43,28 @@ impl Downloads {
         send(root, "Browser.setDownloadBehavior", params);
     }
 
-    pub fn on_event(&self, tabs: &Tabs, event: &Event) {
-        if !event.method.starts_with("Browser.download") {
-            return;
-        }
-        let Ok(params) = event.params.parse::<Value>() else { return };
-        let (session, id) = (tabs.state.clone(), text(&params["guid"]).to_owned());
-        if event.method == "Browser.downloadWillBegin" && tabs.has_frame(text(&params["frameId"])) {
-            session.shared().downloads.insert(id, safe_name(text(&params["suggestedFilename"])));
-            return session.signal();
-        }
-        let name = session.shared().downloads.get(&id).cloned();
-        let (Some(name), "completed" | "canceled") = (name, text(&params["state"])) else { return };
+    pub fn on_begin(&self, session: &SessionState, download: DownloadWillBegin) {
+        session.downloads.0.lock().insert(download.guid, safe_name(&download.suggested_filename));
+        session.signal();
+    }
+
+    pub fn on_progress(&self, session: &Arc<SessionState>, progress: DownloadProgress) {
+        let (session, id) = (session.clone(), progress.guid);
+        let name = session.downloads.0.lock().get(&id).cloned();
+        let (Some(name), DownloadState::Completed | DownloadState::Canceled) = (name, progress.state) else { return };
         let staged = self.staging.as_ref().map(|staging| staging.join(safe_name(&id)));
         tokio::task::spawn_blocking(move || {
             let folder = session.settings().downloads.clone();
             let path = match staged {
-                _ if params["state"] == "canceled" => Err(io::Error::other("it broke off")),
+                _ if progress.state == DownloadState::Canceled => Err(io::Error::other("it broke off")),
                 Some(staged) => move_into(&staged, &folder, &name),
-                None => Ok(params["filePath"].as_str().unwrap_or(&name).into()),
+                None => Ok(progress.file_path.as_deref().unwrap_or(&name).into()),
             };
             session.notify(match path {
-                Ok(path) => Notice::Downloaded { path, bytes: params["receivedBytes"].as_f64().unwrap_or(0.0) as u64 },
+                Ok(path) => Notice::Downloaded { path, bytes: progress.received_bytes as u64 },
                 Err(error) => Notice::DownloadFailed { name, reason: error.to_string() },
             });
-            session.shared().downloads.remove(&id);
+            session.downloads.0.lock().remove(&id);
             session.signal();
         });
     }
@@ -87,14 +85,14 @@ fn move_into(staged: &Path, folder: &Path, name: &str) -> io::Result<PathBuf> {
 pub fn create_unique(folder: &Path, name: &str) -> io::Result<(PathBuf, File)> {
     private_folder(folder)?;
     let (stem, extension) = name.split_at(name.find('.').unwrap_or(name.len()));
-    for number in 1..=MOST_NAMESAKES {
+    for number in 1..=MAX_NAME_SUFFIX {
         let path = folder.join(if number == 1 { name.to_owned() } else { format!("{stem}-{number}{extension}") });
         match OpenOptions::new().write(true).create_new(true).mode(0o600).open(&path) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
             opened => return Ok((path, opened?)),
         }
     }
-    Err(io::Error::other(format!("{MOST_NAMESAKES} files there have its name already")))
+    Err(io::Error::other(format!("{MAX_NAME_SUFFIX} files there have its name already")))
 }
 
 fn private_folder(path: &Path) -> io::Result<()> {
@@ -106,7 +104,7 @@ fn safe_name(suggested: &str) -> String {
     let last = suggested.rsplit(['/', '\\']).next().unwrap_or("");
     let tame = |c: char| if c.is_alphanumeric() || " .-_+,=@".contains(c) { c } else { '_' };
     let mut name: String = last.chars().map(tame).collect();
-    while name.len() > LONGEST_NAME {
+    while name.len() > MAX_NAME_BYTES {
         name.remove(0);
     }
     match name.trim_start_matches(['.', ' ', '-']).trim_end() {

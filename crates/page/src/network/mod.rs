@@ -1,5 +1,7 @@
 //! Request interception, downloads, and the request and console logs.
 
 pub(crate) mod downloads;
+pub(crate) mod inspect;
 pub(crate) mod intercept;
 pub(crate) mod log;
+pub(crate) mod state;

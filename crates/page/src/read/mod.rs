@@ -1,5 +1,6 @@
 //! Reading a page: accessibility snapshots, DOM facts, screenshots and PDFs.
 
+pub(crate) mod capture;
 pub(crate) mod scan;
 pub(crate) mod screenshot;
 pub(crate) mod snapshot;

@@ -1,103 +1,35 @@
 //! Reads a tab: every frame's tree and DOM facts. Where the page's fingerprint proves that a tree is the same, it is
-//! not read again; where it tells which regions have changed, only those are.
+//! not read again; where it shows which regions have changed, only those are.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use browse_cdp::Raw;
 use browse_protocol::{Code, limits};
-use browse_view::{BackendId, Document, DocumentId, ElementId, Facts, FrameFacts, MissingFrame, Tree};
+use browse_view::{BackendId, DocumentId, ElementId, Facts, FrameFacts, MissingFrame, clip};
 use futures_util::future::{join_all, try_join_all};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::read::scan::Walk;
+use crate::read::capture::{Capture, FrameTree, PageSnapshot};
+use crate::read::scan::{FrameScan, Metrics, Scan, Unchanged};
 use crate::scripts::world::{IsolatedWorld, gone_if_refused};
 use crate::tabs::frames::Frame;
-use crate::{Deadline, Fault, Tab, clip, without_credentials};
+use crate::{Deadline, Fault, Tab, without_credentials};
 
-/// How long a frame in another process may take to show that it is alive; the second, once it has failed to.
-const FRAME_PATIENCE: [Duration; 2] = [Duration::from_millis(1500), Duration::from_millis(200)];
 /// A partial read waits for a frame to be drawn, which may never happen off the screen.
-const PATCH_PATIENCE: Duration = Duration::from_secs(3);
-/// A page that navigates under us is read again, but not for ever.
-const ATTEMPTS: usize = 8;
-const LONGEST_STORED_URL: usize = 4096;
+const PATCH_TIMEOUT: Duration = Duration::from_secs(3);
+/// How often to retry when the page navigates during a read.
+const MAX_ATTEMPTS: usize = 8;
+const MAX_STORED_URL: usize = 4096;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Freshness {
-    /// True to the page now, though perhaps pieced together. It has no bytes to store.
+    /// Up to date, but possibly patched, in which case it has no raw bytes to store.
     Current,
-    /// True to the page now, and made of whole trees as Chrome sent them.
+    /// Up to date, and made of whole trees exactly as Chrome sent them.
     Whole,
     /// Whole trees, read again whatever the fingerprint says.
     Fresh,
-}
-
-/// What was read, before it is interpreted.
-pub struct Capture {
-    frames: Vec<FrameTree>,
-    pub facts: Facts,
-    /// Set by whoever stores it. A capture is reused for as long as the page stays the same.
-    pub handle: OnceLock<String>,
-}
-
-#[derive(Clone)]
-struct FrameTree {
-    document: DocumentId,
-    /// None once the tree has been patched.
-    raw: Option<Raw>,
-    parsed: Arc<OnceLock<Tree>>,
-}
-
-pub struct PageSnapshot {
-    pub capture: Arc<Capture>,
-    pub document: Arc<Document>,
-    /// Elements that only the page's own clocks and polls have changed.
-    pub self_updating: Vec<ElementId>,
-    /// What the action in progress has restyled: the element, its text, and how.
-    pub restyled: Vec<(ElementId, String, String)>,
-    /// The walk of each frame that this is true to.
-    walks: Vec<Walk>,
-}
-
-impl PageSnapshot {
-    /// Whether some tree was pieced together from regions.
-    pub fn is_patched(&self) -> bool {
-        self.capture.raw_trees().is_none()
-    }
-
-    /// Whether a rare style, which no fingerprint holds, may have changed text outside the regions that were read.
-    pub fn may_miss_changes_since(&self, before: &Self) -> bool {
-        let same_layout = self.walks.len() == before.walks.len()
-            && self.walks.iter().zip(&before.walks).all(|(now, then)| now.has_layout_of(then));
-        self.is_patched() && !same_layout
-    }
-}
-
-impl Capture {
-    /// Each frame's bytes, unless some tree was pieced together.
-    pub fn raw_trees(&self) -> Option<Vec<&[u8]>> {
-        self.frames.iter().map(|frame| frame.raw.as_ref().map(Raw::bytes)).collect()
-    }
-
-    fn is_same(&self, frames: &[FrameTree], facts: &Facts) -> bool {
-        let same = |(a, b): (&FrameTree, &FrameTree)| Arc::ptr_eq(&a.parsed, &b.parsed);
-        self.frames.len() == frames.len() && self.frames.iter().zip(frames).all(same) && self.facts == *facts
-    }
-
-    fn interpret(&self) -> Result<Document, Fault> {
-        let mut trees = Vec::new();
-        for frame in &self.frames {
-            if let (None, Some(raw)) = (frame.parsed.get(), &frame.raw) {
-                let tree = Tree::parse(raw.bytes())
-                    .map_err(|error| Fault::Refused(format!("its tree is unreadable: {error}")))?;
-                let _ = frame.parsed.set(tree);
-            }
-            trees.extend(frame.parsed.get());
-        }
-        Ok(Document::build(&trees, &self.facts))
-    }
 }
 
 impl Tab {
@@ -105,15 +37,15 @@ impl Tab {
         self.read_with(freshness, deadline, |_| {}).await
     }
 
-    /// `beside` gets the capture as soon as its bytes are in, so that it can be stored while it is parsed.
+    /// `on_capture` gets the capture as soon as its bytes are in, so that it can be stored while it is parsed.
     pub async fn read_with(
         &self,
         freshness: Freshness,
         deadline: Deadline,
-        mut beside: impl FnMut(&Arc<Capture>),
+        mut on_capture: impl FnMut(&Arc<Capture>),
     ) -> Result<Arc<PageSnapshot>, Fault> {
-        for _ in 0..ATTEMPTS {
-            match self.read_once(freshness, deadline, &mut beside).await {
+        for _ in 0..MAX_ATTEMPTS {
+            match self.read_once(freshness, deadline, &mut on_capture).await {
                 Err(Fault::Gone) => self.await_document(deadline).await?,
                 outcome => return outcome,
             }
@@ -125,11 +57,11 @@ impl Tab {
         &self,
         freshness: Freshness,
         deadline: Deadline,
-        beside: &mut impl FnMut(&Arc<Capture>),
+        on_capture: &mut impl FnMut(&Arc<Capture>),
     ) -> Result<Arc<PageSnapshot>, Fault> {
         let (frames, last, load) = {
             let state = self.state();
-            (state.frames.in_order(), state.last_snapshot.clone(), state.loads)
+            (state.frames.in_order(), state.snapshots.last(), state.document.loads())
         };
         let known = last.as_deref().filter(|_| freshness != Freshness::Fresh);
         let reads = frames.iter().enumerate().map(|(index, frame)| async move {
@@ -143,54 +75,33 @@ impl Tab {
         });
         let reads = join_all(reads).await;
 
-        let mut gathered = Gathered::default();
+        let mut parts = SnapshotParts::default();
         for (frame, (owner, read)) in frames.iter().zip(reads) {
-            gathered.add(frame, owner, read)?;
+            parts.add(frame, owner, read)?;
         }
-        let Gathered { trees, mut facts, walks, self_updating, restyled, .. } = gathered;
-        facts.status = self.state().status;
+        let SnapshotParts { trees, mut facts, scans, self_updating, restyled, .. } = parts;
+        facts.status = self.state().document.status();
 
         let (capture, document) = match last.filter(|last| last.capture.is_same(&trees, &facts)) {
             Some(last) => {
-                beside(&last.capture);
+                on_capture(&last.capture);
                 (last.capture.clone(), last.document.clone())
             }
             None => {
-                let capture = Arc::new(Capture { frames: trees, facts, handle: OnceLock::new() });
-                beside(&capture);
-                let document = tokio::task::block_in_place(|| capture.interpret())?;
+                let capture = Arc::new(Capture { frames: trees, facts, handle: Default::default() });
+                on_capture(&capture);
+                let document = tokio::task::block_in_place(|| capture.parse())?;
                 (capture, Arc::new(document))
             }
         };
-        let reading = Arc::new(PageSnapshot { capture, document, self_updating, restyled, walks });
+        let snapshot = Arc::new(PageSnapshot { capture, document, self_updating, restyled, scans });
         let mut state = self.state();
-        if state.loads != load {
+        if state.document.loads() != load {
             return Err(Fault::Gone);
         }
-        state.title = reading.document.title().to_owned();
-        state.last_snapshot = Some(reading.clone());
-        Ok(reading)
-    }
-
-    /// The frame's element in its parent's document.
-    pub(crate) async fn owner_of(&self, frame: &Frame, deadline: Deadline) -> Option<BackendId> {
-        if frame.owner.is_some() {
-            return frame.owner;
-        }
-        let parent = self.state().frames.get(frame.parent.as_ref()?)?.clone();
-        let call = parent.channel.call("DOM.getFrameOwner", json!({ "frameId": frame.id }));
-        let reply: Value = self.ask(call, self.patience_with(&parent, deadline)).await.ok()?;
-        let owner = reply["backendNodeId"].as_u64()?.try_into().ok();
-        self.state().frames.get_mut(&frame.id)?.owner = owner;
-        owner
-    }
-
-    /// A frame in the top frame's process can be no more stuck than the top frame is.
-    fn patience_with(&self, frame: &Frame, deadline: Deadline) -> Deadline {
-        match frame.channel.id() == self.channel.id() {
-            true => deadline,
-            false => deadline.with_reserve().within(FRAME_PATIENCE[usize::from(frame.unresponsive)]),
-        }
+        state.document.title = snapshot.document.title().to_owned();
+        state.snapshots.0 = Some(snapshot.clone());
+        Ok(snapshot)
     }
 
     async fn read_frame(
@@ -199,37 +110,37 @@ impl Tab {
         known: Option<&PageSnapshot>,
         freshness: Freshness,
         deadline: Deadline,
-    ) -> Result<(Walk, FrameTree), Fault> {
+    ) -> Result<(FrameScan, FrameTree), Fault> {
         if frame.parent.is_some() && frame.navigating.is_some() && !frame.url.starts_with("http") {
             return Err(Fault::Timeout("the frame".into()));
         }
-        let patience = self.patience_with(frame, deadline);
-        let agent = self.agent(&frame.id, patience).await?;
+        let limit = self.frame_deadline(frame, deadline);
+        let world = self.world(&frame.id, limit).await?;
         let known = known.and_then(|known| {
-            let index = known.capture.frames.iter().position(|tree| Some(tree.document) == agent.document)?;
-            Some((known.capture.frames.get(index)?, known.walks.get(index)?))
+            let index = known.capture.frames.iter().position(|tree| Some(tree.document) == world.document)?;
+            Some((known.capture.frames.get(index)?, known.scans.get(index)?))
         });
         let whole_tree = || {
             self.session.whole_trees_read.fetch_add(1, Ordering::Relaxed);
-            agent.channel.call("Accessibility.getFullAXTree", json!({ "frameId": frame.id }))
+            world.channel.call("Accessibility.getFullAXTree", json!({ "frameId": frame.id }))
         };
 
-        // The walk comes first: whatever changes after it is then counted as changed next time.
+        // Scan before reading the tree, so that a change between the two is seen by the next scan.
         let mut early = None;
-        let behind = || early = known.is_none().then(whole_tree);
-        let walk = self.walk(&agent, known.map(|(_, walk)| walk), patience, behind).await;
+        let on_queued = || early = known.is_none().then(whole_tree);
+        let frame_scan = self.scan_frame(&world, known.map(|(_, frame_scan)| frame_scan), limit, on_queued).await;
         if let Some(frame) = self.state().frames.get_mut(&frame.id) {
-            frame.unresponsive = frame.parent.is_some() && matches!(walk, Err(Fault::Timeout(_)));
+            frame.unresponsive = frame.parent.is_some() && matches!(frame_scan, Err(Fault::Timeout(_)));
         }
-        let walk = walk?;
-        let scan = &walk.scan;
+        let frame_scan = frame_scan?;
+        let scan = &frame_scan.scan;
 
         let known = known.filter(|(tree, _)| tree.document == scan.document);
-        let regions = known.and_then(|(_, last)| walk.changed_since(last));
+        let regions = known.and_then(|(_, last)| frame_scan.changed_since(last));
         let reused = match (known, regions) {
             (Some((tree, _)), Some([])) if tree.raw.is_some() || freshness == Freshness::Current => Some(tree.clone()),
             (Some((tree, _)), Some(regions)) if freshness == Freshness::Current => {
-                self.patch(&agent, tree, regions, deadline).await
+                self.patch(&world, tree, regions, deadline).await
             }
             _ => None,
         };
@@ -245,31 +156,58 @@ impl Tab {
         };
         // The facts and the tree must be those of one document.
         let mut state = self.state();
-        let frame = state.frames.get_mut(&frame.id).filter(|frame| frame.world.as_ref() == Some(&agent.world));
+        let frame = state.frames.get_mut(&frame.id).filter(|frame| frame.context.as_ref() == Some(&world.context));
         frame.ok_or(Fault::Gone)?.document = Some(scan.document);
-        Ok((walk, tree))
+        Ok((frame_scan, tree))
+    }
+
+    /// Scans a frame, or reuses `last` if it is provably still valid. `on_queued` runs as soon as a new scan has been
+    /// sent, so that the caller can pipeline further calls.
+    async fn scan_frame(
+        &self,
+        world: &IsolatedWorld,
+        last: Option<&FrameScan>,
+        deadline: Deadline,
+        on_queued: impl FnOnce(),
+    ) -> Result<FrameScan, Fault> {
+        let world = IsolatedWorld { document: None, ..world.clone() };
+        let unchanged = self.run::<Option<Unchanged>, _>(&world, "checkUnchanged", [], deadline).await?;
+        // Chrome answers this call out of order, even in the middle of a script. It is awaited on its own so that the
+        // counts are taken after the check and before the scan.
+        let metrics = world.channel.call("Performance.getMetrics", json!({}));
+        let passes = self.parsed_reply::<Metrics>(metrics, deadline).await.map_err(gone_if_refused)?.passes();
+        if let (Some(last), Some(unchanged)) = (last, unchanged)
+            && (unchanged.document, unchanged.serial) == (last.scan.document, last.scan.serial)
+            && passes.is_some_and(|passes| Some(passes) == last.passes)
+        {
+            return Ok(FrameScan { scan: last.scan.clone(), observations: unchanged.observations, passes });
+        }
+        let scan = self.run::<Scan, _>(&world, "scan", [], deadline);
+        on_queued();
+        let scan = scan.await?;
+        Ok(FrameScan { observations: scan.observations.clone(), scan: Arc::new(scan), passes })
     }
 
     /// Reads the changed regions again. None whenever the whole tree is the safer or the quicker way.
     async fn patch(
         &self,
-        agent: &IsolatedWorld,
+        world: &IsolatedWorld,
         old: &FrameTree,
         regions: &[Vec<BackendId>],
         deadline: Deadline,
     ) -> Option<FrameTree> {
         let tree = old.parsed.get()?;
         let mut roots: Vec<(BackendId, usize)> =
-            regions.iter().map(|lineage| tree.reread_root(lineage)).collect::<Option<_>>()?;
+            regions.iter().map(|ancestry| tree.reread_root(ancestry)).collect::<Option<_>>()?;
         // An inner region goes in first, while it can still be found; an outer one then replaces it again.
         roots.sort_unstable_by_key(|&(root, size)| (size, root));
         roots.dedup();
         if roots.iter().map(|(_, size)| size).sum::<usize>() > tree.len() / 3 {
             return None;
         }
-        let deadline = deadline.with_reserve().within(PATCH_PATIENCE);
+        let deadline = deadline.with_reserve().within(PATCH_TIMEOUT);
         let query = |root| {
-            self.reply(agent.channel.call("Accessibility.queryAXTree", json!({ "backendNodeId": root })), deadline)
+            self.reply(world.channel.call("Accessibility.queryAXTree", json!({ "backendNodeId": root })), deadline)
         };
         let parts = try_join_all(roots.iter().map(|&(root, _)| query(root))).await.ok()?;
         let mut tree = tree.clone();
@@ -280,30 +218,30 @@ impl Tab {
     }
 }
 
-/// The frames' readings, put together in order.
+/// Collects the frames' results, parents first.
 #[derive(Default)]
-struct Gathered {
+struct SnapshotParts {
     trees: Vec<FrameTree>,
     facts: Facts,
-    walks: Vec<Walk>,
+    scans: Vec<FrameScan>,
     self_updating: Vec<ElementId>,
     restyled: Vec<(ElementId, String, String)>,
-    /// For each frame taken so far: its id, its document, and its frame elements that are on show.
+    /// For each frame taken so far: its id, its document, and its frame elements that are visible.
     parents: Vec<(String, DocumentId, Vec<BackendId>)>,
 }
 
-impl Gathered {
+impl SnapshotParts {
     fn add(
         &mut self,
         frame: &Frame,
         owner: Option<BackendId>,
-        read: Result<(Walk, FrameTree), Fault>,
+        read: Result<(FrameScan, FrameTree), Fault>,
     ) -> Result<(), Fault> {
         let parent = self.parents.iter().find(|(id, ..)| Some(id) == frame.parent.as_ref());
         let owner = parent.zip(owner).filter(|((.., shown), owner)| shown.contains(owner));
         let owner = owner.map(|((_, document, _), node)| ElementId { document: *document, node, part: 0 });
-        let stored_url = |url: &str| clip(&without_credentials(url), LONGEST_STORED_URL);
-        let (walk, tree) = match read {
+        let stored_url = |url: &str| clip(&without_credentials(url), MAX_STORED_URL);
+        let (frame_scan, tree) = match read {
             Err(fault) if frame.parent.is_none() || matches!(fault, Fault::Dialog(_)) => return Err(fault),
             _ if frame.parent.is_some() && owner.is_none() => return Ok(()),
             Err(fault) => {
@@ -318,14 +256,18 @@ impl Gathered {
             }
             Ok(read) => read,
         };
-        let scan = walk.scan.clone();
+        let scan = frame_scan.scan.clone();
         let id = |node| ElementId { document: scan.document, node, part: 0 };
-        self.self_updating.extend(walk.observations.self_updating.iter().copied().map(id));
+        self.self_updating.extend(frame_scan.observations.self_updating.iter().copied().map(id));
         self.restyled.extend(
-            walk.observations.restyled.iter().map(|each| (id(each.element), each.text.clone(), each.change.clone())),
+            frame_scan
+                .observations
+                .restyled
+                .iter()
+                .map(|each| (id(each.element), each.text.clone(), each.change.clone())),
         );
         self.parents.push((frame.id.clone(), scan.document, scan.frames.clone()));
-        self.walks.push(walk);
+        self.scans.push(frame_scan);
         self.trees.push(tree);
         self.facts.frames.push(FrameFacts {
             document: scan.document,

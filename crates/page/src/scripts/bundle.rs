@@ -1,9 +1,9 @@
-//! The page scripts, put together for one session.
+//! Bundles the page scripts for one session.
 
 use serde_json::json;
 
 /// The name of our isolated world.
-pub(crate) const WORLD: &str = "browse";
+pub(crate) const WORLD_NAME: &str = "browse";
 
 pub(crate) const SERIALIZE: &str = include_str!("../../js/serialize.js");
 
@@ -16,7 +16,7 @@ const MAIN: &str = concat!(
     include_str!("../../js/main/canvas.js"),
 );
 
-const AGENT: &str = concat!(
+const ISOLATED: &str = concat!(
     include_str!("../../js/isolated/bridge.js"),
     include_str!("../../js/isolated/dom.js"),
     include_str!("../../js/isolated/facts.js"),
@@ -37,7 +37,7 @@ pub(crate) struct Scripts {
     /// The event type on which the two worlds talk, and the name of the binding by which messages reach us.
     pub channel: String,
     pub main: String,
-    pub agent: String,
+    pub isolated: String,
 }
 
 impl Scripts {
@@ -51,8 +51,8 @@ impl Scripts {
                 json!(allowed_hosts)
             )
         };
-        // The agent is also sent to frames that turn out to have it already.
-        let agent = format!("if (globalThis.browsed !== document || !globalThis.browse) {}", wrap(AGENT));
-        Self { main: wrap(MAIN), agent, channel }
+        // The script may be sent to a frame that already has it, and must not run twice there.
+        let isolated = format!("if (globalThis.browsed !== document || !globalThis.browse) {}", wrap(ISOLATED));
+        Self { main: wrap(MAIN), isolated, channel }
     }
 }

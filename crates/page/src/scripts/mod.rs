@@ -2,4 +2,8 @@
 
 pub(crate) mod bundle;
 pub(crate) mod eval;
+pub(crate) mod owners;
 pub(crate) mod world;
+
+#[cfg(test)]
+mod contract;

@@ -3,35 +3,35 @@
 use std::future::Future;
 
 use browse_cdp::Channel;
+use browse_cdp::types::{ExceptionDetails, RemoteObject};
 use browse_protocol::Code;
 use browse_view::{BackendId, DocumentId, ElementId};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::network::log::{exception_message, text};
-use crate::scripts::bundle::WORLD;
-use crate::tabs::frames::{Frame, World};
+use crate::scripts::bundle::WORLD_NAME;
+use crate::tabs::frames::{Context, Frame};
 use crate::tabs::tab::send;
 use crate::{Deadline, Fault, Tab};
 
 /// Handles are released together, at the end of each command.
 pub(crate) const OBJECT_GROUP: &str = "browse";
 
-/// Our script in one document.
+/// Our isolated world in one document.
 #[derive(Clone)]
 pub(crate) struct IsolatedWorld {
     pub frame: String,
     pub channel: Channel,
-    pub world: World,
+    pub context: Context,
     pub document: Option<DocumentId>,
 }
 
-/// A live handle to a node. It is good until the end of the command.
+/// A live handle to a node. It is valid until the end of the command.
 #[derive(Clone)]
 pub struct ElementHandle {
     pub id: ElementId,
-    pub(crate) agent: IsolatedWorld,
+    pub(crate) world: IsolatedWorld,
     object: String,
 }
 
@@ -60,8 +60,8 @@ pub(crate) fn arg(value: impl serde::Serialize) -> Value {
 
 impl IsolatedWorld {
     pub fn of(frame: &Frame) -> Option<Self> {
-        let world = frame.world.clone()?;
-        Some(Self { frame: frame.id.clone(), channel: frame.channel.clone(), world, document: frame.document })
+        let context = frame.context.clone()?;
+        Some(Self { frame: frame.id.clone(), channel: frame.channel.clone(), context, document: frame.document })
     }
 
     fn call(&self, method: &str, args: impl IntoIterator<Item = Value>) -> browse_cdp::Call {
@@ -70,7 +70,7 @@ impl IsolatedWorld {
             "Runtime.callFunctionOn",
             json!({
                 "functionDeclaration": "function (...args) { return browse(...args) }",
-                "uniqueContextId": self.world.unique,
+                "uniqueContextId": self.context.unique,
                 "arguments": arguments,
                 "awaitPromise": true,
                 "objectGroup": OBJECT_GROUP,
@@ -81,45 +81,46 @@ impl IsolatedWorld {
     }
 
     /// Queues a call whose result is of no interest.
-    pub fn tell(&self, method: &str, args: impl IntoIterator<Item = Value>) {
+    pub fn send(&self, method: &str, args: impl IntoIterator<Item = Value>) {
         drop(self.call(method, args));
     }
 }
 
 impl Tab {
-    /// Runs a method of `js/isolated/entry.js`. The call is queued at once; nodes in its result become backend ids.
+    /// Runs a method of `js/isolated/methods.d.ts`. The call is queued at once; nodes in its result become backend ids.
     pub(crate) fn run<T: DeserializeOwned, A: IntoIterator<Item = Value>>(
         &self,
-        agent: &IsolatedWorld,
+        world: &IsolatedWorld,
         method: &str,
         args: A,
         deadline: Deadline,
     ) -> impl Future<Output = Result<T, Fault>> + use<'_, T, A> {
-        let call = agent.call(method, args);
-        self.state().holding = true;
-        async move { result_of(&self.ask(call, deadline).await.map_err(gone_if_refused)?) }
+        let call = world.call(method, args);
+        self.state().has_remote_objects = true;
+        async move { result_of(self.parsed_reply(call, deadline).await.map_err(gone_if_refused)?) }
     }
 
-    /// The agent of a frame. Chrome makes the worlds of an empty frame only when they are first needed.
-    pub(crate) async fn agent(&self, frame: &str, deadline: Deadline) -> Result<IsolatedWorld, Fault> {
+    /// A frame's isolated world, created if need be: Chrome creates an empty frame's contexts lazily.
+    pub(crate) async fn world(&self, frame: &str, deadline: Deadline) -> Result<IsolatedWorld, Fault> {
         let known = self.state().frames.get(frame).cloned().ok_or(Fault::Gone)?;
-        if let Some(agent) = IsolatedWorld::of(&known) {
-            return Ok(agent);
+        if let Some(world) = IsolatedWorld::of(&known) {
+            return Ok(world);
         }
-        let create = known.channel.call("Page.createIsolatedWorld", json!({ "frameId": frame, "worldName": WORLD }));
+        let create =
+            known.channel.call("Page.createIsolatedWorld", json!({ "frameId": frame, "worldName": WORLD_NAME }));
         self.reply(create, deadline).await.map_err(gone_if_refused)?;
-        let agent = self.state().frames.get(frame).and_then(IsolatedWorld::of).ok_or(Fault::Gone)?;
-        let source = json!({ "expression": self.session.scripts.agent, "uniqueContextId": agent.world.unique });
-        send(&agent.channel, "Runtime.evaluate", source);
-        Ok(agent)
+        let world = self.state().frames.get(frame).and_then(IsolatedWorld::of).ok_or(Fault::Gone)?;
+        let source = json!({ "expression": self.session.scripts.isolated, "uniqueContextId": world.context.unique });
+        send(&world.channel, "Runtime.evaluate", source);
+        Ok(world)
     }
 
-    pub(crate) async fn top_agent(&self, deadline: Deadline) -> Result<IsolatedWorld, Fault> {
-        self.agent(&self.target, deadline).await
+    pub(crate) async fn top_world(&self, deadline: Deadline) -> Result<IsolatedWorld, Fault> {
+        self.world(&self.target, deadline).await
     }
 
-    /// The agents of the frames that have one, the top frame's first.
-    pub(crate) fn agents(&self) -> Vec<IsolatedWorld> {
+    /// The isolated worlds of the responsive frames that have one, the top frame's first.
+    pub(crate) fn worlds(&self) -> Vec<IsolatedWorld> {
         let frames = self.state().frames.in_order();
         frames
             .iter()
@@ -129,7 +130,7 @@ impl Tab {
             .collect()
     }
 
-    fn agent_of(&self, document: DocumentId) -> Result<IsolatedWorld, Fault> {
+    fn world_of(&self, document: DocumentId) -> Result<IsolatedWorld, Fault> {
         self.state()
             .frames
             .iter()
@@ -138,42 +139,44 @@ impl Tab {
             .ok_or(Fault::Gone)
     }
 
-    /// Fails with [`Fault::Gone`] when the node or its document is no more.
+    /// Fails with [`Fault::Gone`] when the node or its document no longer exists.
     pub async fn element(&self, id: ElementId, deadline: Deadline) -> Result<ElementHandle, Fault> {
-        self.resolve(self.agent_of(id.document)?, id, deadline).await
+        self.resolve(self.world_of(id.document)?, id, deadline).await
     }
 
     pub(crate) async fn resolve(
         &self,
-        agent: IsolatedWorld,
+        world: IsolatedWorld,
         id: ElementId,
         deadline: Deadline,
     ) -> Result<ElementHandle, Fault> {
         let params =
-            json!({ "backendNodeId": id.node, "executionContextId": agent.world.id, "objectGroup": OBJECT_GROUP });
-        let reply: Value =
-            self.ask(agent.channel.call("DOM.resolveNode", params), deadline).await.map_err(gone_if_refused)?;
-        let object = reply["object"]["objectId"].as_str().ok_or(Fault::Gone)?.to_owned();
-        Ok(ElementHandle { id, agent, object })
+            json!({ "backendNodeId": id.node, "executionContextId": world.context.id, "objectGroup": OBJECT_GROUP });
+        let reply: ResolvedNode = self
+            .parsed_reply(world.channel.call("DOM.resolveNode", params), deadline)
+            .await
+            .map_err(gone_if_refused)?;
+        let object = reply.object.object_id.ok_or(Fault::Gone)?;
+        Ok(ElementHandle { id, world, object })
     }
 
     pub async fn presence(&self, element: &ElementHandle, deadline: Deadline) -> Result<Presence, Fault> {
-        self.run(&element.agent, "presence", [element.arg()], deadline).await
+        self.run(&element.world, "presence", [element.arg()], deadline).await
     }
 
-    /// The elements that fit a CSS selector, in every frame that has been read or below `within`.
+    /// The elements that match a CSS selector, in every frame that has been read or below `within`.
     pub async fn select_css(
         &self,
         selector: &str,
         within: Option<&ElementHandle>,
         deadline: Deadline,
     ) -> Result<Vec<ElementId>, Fault> {
-        let agents = within.map_or_else(|| self.agents(), |element| vec![element.agent.clone()]);
+        let worlds = within.map_or_else(|| self.worlds(), |element| vec![element.world.clone()]);
         let mut found = Vec::new();
-        for agent in agents {
-            let Some(document) = agent.document else { continue };
+        for world in worlds {
+            let Some(document) = world.document else { continue };
             let args = [arg(selector), within.map_or_else(|| arg(()), ElementHandle::arg)];
-            let Some(nodes) = self.run::<Option<Vec<BackendId>>, _>(&agent, "queryAll", args, deadline).await? else {
+            let Some(nodes) = self.run::<Option<Vec<BackendId>>, _>(&world, "queryAll", args, deadline).await? else {
                 let message = format!(
                     "{} is not a CSS selector; correct it, or use a uid or a name",
                     browse_view::quote(selector)
@@ -186,30 +189,72 @@ impl Tab {
     }
 }
 
-/// Chrome has many wordings for a context or a node that has gone, and no other reason to refuse these calls.
+/// For calls that can fail only because their context or node is gone, which Chrome words in many ways.
 pub(crate) fn gone_if_refused(fault: Fault) -> Fault {
     match fault {
-        Fault::Refused(_) => Fault::Gone,
+        Fault::Refused { .. } => Fault::Gone,
         other => other,
     }
 }
 
-fn result_of<T: DeserializeOwned>(reply: &Value) -> Result<T, Fault> {
-    if reply["exceptionDetails"].is_object() {
-        return Err(Fault::Refused(format!(
-            "our page script failed: {}",
-            exception_message(&reply["exceptionDetails"])
-        )));
+#[derive(Deserialize)]
+struct ResolvedNode {
+    object: RemoteObject,
+}
+
+/// The reply to a call of `browse` in `js/isolated/entry.js`.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct CallReply {
+    result: CallResult,
+    exception_details: Option<ExceptionDetails>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct CallResult {
+    deep_serialized_value: Option<DeepValue>,
+}
+
+#[derive(Deserialize)]
+struct DeepValue {
+    value: Option<DeepContent>,
+}
+
+/// The result is a list of one JSON text and the nodes that it refers to.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum DeepContent {
+    Json(String),
+    Node {
+        #[serde(rename = "backendNodeId")]
+        id: BackendId,
+    },
+    List(Vec<DeepValue>),
+    Other(serde::de::IgnoredAny),
+}
+
+/// Parses the JSON text, with each `{"$node": index}` replaced by that node's backend id.
+fn result_of<T: DeserializeOwned>(reply: CallReply) -> Result<T, Fault> {
+    if let Some(details) = reply.exception_details {
+        return Err(Fault::refused(format!("our page script failed: {}", details.message())));
     }
-    let parts = reply["result"]["deepSerializedValue"]["value"].as_array();
-    let (json, nodes) = parts.and_then(|parts| parts.split_first()).ok_or(Fault::Gone)?;
+    let Some(DeepContent::List(parts)) = reply.result.deep_serialized_value.and_then(|result| result.value) else {
+        return Err(Fault::Gone);
+    };
+    let Some((DeepValue { value: Some(DeepContent::Json(json)) }, nodes)) = parts.split_first() else {
+        return Err(Fault::Gone);
+    };
     let unreadable =
-        |error: serde_json::Error| Fault::Refused(format!("our page script's answer is unreadable: {error}"));
-    let mut value: Value = serde_json::from_str(text(&json["value"])).map_err(unreadable)?;
+        |error: serde_json::Error| Fault::refused(format!("our page script's answer is unreadable: {error}"));
+    let mut value: Value = serde_json::from_str(json).map_err(unreadable)?;
     let mut stack = vec![&mut value];
     while let Some(value) = stack.pop() {
         if let Some(index) = value.get("$node").and_then(Value::as_u64) {
-            *value = nodes.get(index as usize).map_or(Value::Null, |node| node["value"]["backendNodeId"].clone());
+            *value = match nodes.get(index as usize) {
+                Some(DeepValue { value: Some(DeepContent::Node { id }) }) => json!(id),
+                _ => Value::Null,
+            };
             continue;
         }
         match value {

@@ -1,79 +1,107 @@
-//! Keeps a tab's state in step with its events. All of this runs on the connection's reader, and must not wait.
+//! Applies CDP events to a tab's state. This runs on the connection's reader task, and must not block.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use browse_cdp::{Channel, Event, Raw};
-use serde_json::{Value, json};
+use browse_cdp::Channel;
+use browse_cdp::events::{
+    AttachedToTarget, DetachReason, DialogOpening, Disposition, EventKind, ExecutionContext, NavigationReason,
+    NavigationType,
+};
+use browse_cdp::types::{FrameInfo, FrameTree, TargetKind};
+use browse_view::clip;
+use serde::Deserialize;
+use serde_json::json;
 use tokio::time::Instant;
 
 use crate::network::intercept;
-use crate::network::log::{clip, text};
-use crate::scripts::bundle::WORLD;
-use crate::tabs::frames::{NAVIGATION_LAG, World};
-use crate::tabs::tab::{Chooser, State, send};
+use crate::scripts::bundle::WORLD_NAME;
+use crate::tabs::frames::{Context, Frame, NAVIGATION_LAG};
+use crate::tabs::setup;
+use crate::tabs::state::{PendingPopup, TabState, TopDocument};
+use crate::tabs::tab::send;
 use crate::{Dialog, Fault, Notice, Tab};
 
-const LONGEST_DIALOG: usize = 2000;
+const MAX_DIALOG_CHARS: usize = 2000;
 
 impl Tab {
-    pub(crate) fn on_event(self: &Arc<Self>, channel: &Channel, event: &Event) {
-        let method = event.method.as_str();
-        // The most frequent events of all, and of no use to us.
-        if method == "Network.dataReceived" || method == "Network.requestWillBeSentExtraInfo" {
-            return;
+    /// Listens to the tab's own channel or an out-of-process frame's, and sets it up.
+    pub(super) fn connect(self: &Arc<Self>, channel: &Channel) {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Reply {
+            frame_tree: FrameTree,
         }
-        let Ok(params) = event.params.parse::<Value>() else { return };
-        match method {
-            "Target.attachedToTarget" => self.on_frame_target(channel, &params),
-            "Target.detachedFromTarget" => {
-                self.state().journal.on_detached(text(&params["sessionId"]));
-                let listener = self.state().listeners.remove(text(&params["sessionId"]));
+        let (weak, own) = (Arc::downgrade(self), channel.clone());
+        let listening = channel.listen(move |event| {
+            if let Some(tab) = weak.upgrade() {
+                tab.on_event(&own, event.decode());
+            }
+        });
+        self.state().listeners.insert(channel.id().to_owned(), (channel.clone(), listening));
+
+        let frame_tree = setup::initialize(self, channel);
+        let (weak, channel) = (Arc::downgrade(self), channel.clone());
+        tokio::spawn(async move {
+            let reply = frame_tree.await.and_then(|reply| reply.parse::<Reply>());
+            if let (Ok(reply), Some(tab)) = (reply, weak.upgrade()) {
+                tab.state().add_existing_frames(&channel, &reply.frame_tree);
+                tab.session.signal();
+            }
+        });
+    }
+
+    fn on_event(self: &Arc<Self>, channel: &Channel, event: EventKind) {
+        match event {
+            EventKind::Ignored => return,
+            EventKind::AttachedToTarget(child) => self.on_child_target(channel, &child),
+            EventKind::DetachedFromTarget(child) => {
+                self.state().log.on_detached(&child.session_id);
+                let listener = self.state().listeners.remove(&child.session_id);
                 drop(listener);
             }
-            "Inspector.targetCrashed" if channel.id() == self.channel.id() => self.end(Fault::Crashed),
-            "Page.javascriptDialogOpening" => self.on_dialog(channel, &params),
-            "Page.javascriptDialogClosed" => {
-                self.session.shared().dialogs.retain(|dialog| dialog.channel.id() != channel.id());
-                if params["result"] == false {
-                    // Staying on the page calls off the navigation that asked.
+            EventKind::TargetCrashed if channel.id() == self.channel.id() => self.end(Fault::Crashed),
+            EventKind::DialogOpening(dialog) => self.on_dialog(channel, dialog),
+            EventKind::DialogClosed(closed) => {
+                self.session.dialogs().open.retain(|dialog| dialog.channel.id() != channel.id());
+                if closed.result == Some(false) {
+                    // Dismissing `beforeunload` cancels the navigation that raised it.
                     self.state().frames.top_mut().navigating = None;
                 }
             }
-            "Page.fileChooserOpened" => {
-                let input = params["backendNodeId"].as_u64().and_then(|id| id.try_into().ok());
-                let multiple = params["mode"] == "selectMultiple";
-                self.state().chooser = Some(Chooser { channel: channel.clone(), input, multiple });
-            }
-            "Input.dragIntercepted" => self.state().drag = Some(params["data"].clone()),
-            "Fetch.requestPaused" => intercept::on_request(self, channel, &params),
-            "Fetch.authRequired" => intercept::on_challenge(self, channel, &params),
-            "Runtime.bindingCalled" => {
-                if let Ok(message) = serde_json::from_str(text(&params["payload"])) {
+            EventKind::FileChooserOpened(chooser) => self.state().input.on_file_chooser(channel, &chooser),
+            EventKind::DragIntercepted(drag) => self.state().input.on_drag_intercepted(drag),
+            EventKind::RequestPaused(paused) => intercept::on_request(self, channel, &paused),
+            EventKind::AuthRequired(challenge) => intercept::on_challenge(self, channel, &challenge),
+            EventKind::BindingCalled(call) => {
+                if let Ok(message) = serde_json::from_str(&call.payload) {
                     self.session.timeline().add_message(self.number, message);
                 }
             }
-            _ => {
-                if method == "Page.frameRequestedNavigation" && is_foreign(text(&params["url"])) {
-                    self.session.notify(Notice::ExternalProtocol { url: text(&params["url"]).to_owned() });
-                }
+            EventKind::FrameNavigated(navigated) => {
                 let mut state = self.state();
-                let loads = state.loads;
-                state.journal.on_event(channel, method, &params);
-                state.on_frame_event(channel, method, &params);
-                if state.loads != loads {
+                if state.on_navigated(channel, &navigated.frame) {
                     self.session.timeline().mark_gone(self.number, |_| true);
                 }
+            }
+            event => {
+                if let EventKind::NavigationRequested(request) = &event
+                    && is_external_protocol(&request.url)
+                {
+                    self.session.notify(Notice::ExternalProtocol { url: request.url.clone() });
+                }
+                let mut state = self.state();
+                state.log.on_event(channel, &event);
+                state.on_frame_event(channel, event);
             }
         }
         self.session.signal();
     }
 
-    fn on_frame_target(self: &Arc<Self>, parent: &Channel, params: &Value) {
-        let channel = self.connection.channel(text(&params["sessionId"]));
-        let info = &params["targetInfo"];
-        if info["type"] != "iframe" {
-            // A service worker that is let go before it has answered stays paused for good.
+    fn on_child_target(self: &Arc<Self>, parent: &Channel, child: &AttachedToTarget) {
+        let (channel, info) = (parent.connection().channel(&child.session_id), &child.target_info);
+        if info.kind != TargetKind::Iframe {
+            // A service worker stays paused for good if we detach before it has acknowledged the resume.
             let (resumed, parent) = (channel.call("Runtime.runIfWaitingForDebugger", json!({})), parent.clone());
             tokio::spawn(async move {
                 let _ = resumed.await;
@@ -83,138 +111,132 @@ impl Tab {
         }
         {
             let mut state = self.state();
-            let frame = state.frames.enter(text(&info["targetId"]), info["parentFrameId"].as_str(), &channel);
+            let frame = state.frames.get_or_insert(&info.target_id, info.parent_frame_id.as_deref(), &channel);
             frame.channel = channel.clone();
-            frame.world = None;
+            frame.context = None;
         }
-        self.set_up(&channel);
+        self.connect(&channel);
     }
 
-    fn on_dialog(&self, channel: &Channel, params: &Value) {
-        let (kind, message) = (text(&params["type"]), clip(text(&params["message"]), LONGEST_DIALOG));
-        let leaving = kind == "beforeunload" && self.session.shared().leaving;
+    fn on_dialog(&self, channel: &Channel, dialog: DialogOpening) {
+        let (kind, text) = (dialog.kind, clip(&dialog.message, MAX_DIALOG_CHARS));
+        let leaving = kind == "beforeunload" && self.session.dialogs().accept_beforeunload;
         if kind == "alert" || leaving {
             send(channel, "Page.handleJavaScriptDialog", json!({ "accept": true }));
-            return self.session.notify(if leaving { Notice::LeftUnsaved } else { Notice::Alert(message) });
+            return self.session.notify(if leaving { Notice::LeftUnsaved } else { Notice::Alert(text) });
         }
-        let default = clip(text(&params["defaultPrompt"]), LONGEST_DIALOG);
-        self.session.shared().dialogs.push(Dialog {
-            kind: kind.to_owned(),
-            text: message,
-            default,
-            channel: channel.clone(),
-        });
+        let default = clip(&dialog.default_prompt, MAX_DIALOG_CHARS);
+        self.session.dialogs().open.push(Dialog { kind, text, default, channel: channel.clone() });
     }
+}
 
-    /// Learns of the frames that were there before we came.
-    pub(crate) fn on_frame_tree(&self, channel: &Channel, reply: &Raw) {
-        let Ok(reply) = reply.parse::<Value>() else { return };
-        let mut state = self.state();
-        let mut trees = vec![&reply["frameTree"]];
-        while let Some(tree) = trees.pop() {
-            let found = &tree["frame"];
-            let frame = state.frames.enter(text(&found["id"]), found["parentId"].as_str(), channel);
+impl TabState {
+    /// Adds the frames that existed before we attached.
+    fn add_existing_frames(&mut self, channel: &Channel, root: &FrameTree) {
+        let mut trees = vec![root];
+        while let Some(FrameTree { frame: info, child_frames }) = trees.pop() {
+            let frame = self.frames.get_or_insert(&info.id, info.parent_id.as_deref(), channel);
             if frame.url.is_empty() {
-                frame.url = address(found);
+                frame.url = info.full_url();
                 if frame.url.starts_with("http") {
                     frame.navigating = None;
                 }
             }
-            trees.extend(tree["childFrames"].as_array().into_iter().flatten());
+            trees.extend(child_frames);
         }
-        drop(state);
-        self.session.signal();
     }
-}
 
-impl State {
-    fn on_frame_event(&mut self, channel: &Channel, method: &str, params: &Value) {
-        let id = text(&params["frameId"]);
-        match method {
-            "Runtime.executionContextCreated" => self.on_world(channel, &params["context"]),
-            "Runtime.executionContextDestroyed" => {
-                self.end_worlds(channel, |world| params["executionContextUniqueId"] == world.unique);
+    fn on_frame_event(&mut self, channel: &Channel, event: EventKind) {
+        match event {
+            EventKind::ContextCreated(created) => self.on_context(channel, created.context),
+            EventKind::ContextDestroyed(destroyed) => {
+                let ended = |context: &Context| context.unique == destroyed.execution_context_unique_id;
+                self.unloaded.extend(self.frames.clear_contexts(channel, ended));
             }
-            "Runtime.executionContextsCleared" => self.end_worlds(channel, |_| true),
-            "Page.frameAttached" => drop(self.frames.enter(id, params["parentFrameId"].as_str(), channel)),
-            // A swap only moves the frame to another process.
-            "Page.frameDetached" if params["reason"] != "swap" => self.frames.remove(id),
-            "Page.frameNavigated" => self.on_navigated(channel, &params["frame"]),
-            "Page.windowOpen" => self.opening = Some((text(&params["url"]).to_owned(), Instant::now())),
-            _ => {}
-        }
-        let Some(frame) = self.frames.get_mut(id) else { return };
-        match method {
-            "Page.frameRequestedNavigation" if params["disposition"] == "currentTab" => {
-                frame.may_navigate = Some(Instant::now() + NAVIGATION_LAG);
+            EventKind::ContextsCleared => self.unloaded.extend(self.frames.clear_contexts(channel, |_| true)),
+            EventKind::FrameAttached(child) => {
+                self.frames.get_or_insert(&child.frame_id, child.parent_frame_id.as_deref(), channel);
             }
-            // A prompt `<meta http-equiv=refresh>` is a redirect.
-            "Page.frameScheduledNavigation" if params["reason"] == "metaTagRefresh" => {
-                let delay = params["delay"].as_f64().filter(|delay| (0.0..=1.0).contains(delay));
-                frame.may_navigate =
-                    delay.map(|delay| Instant::now() + Duration::from_secs_f64(delay) + NAVIGATION_LAG);
+            EventKind::FrameDetached(child) if child.reason != DetachReason::Swap => {
+                self.frames.remove(&child.frame_id)
             }
-            "Page.frameStartedNavigating" => {
-                frame.may_navigate = None;
-                if !text(&params["navigationType"]).to_ascii_lowercase().contains("samedocument") {
-                    frame.navigating = Some(text(&params["url"]).to_owned());
+            EventKind::WindowOpen(popup) => {
+                self.pending_popup = Some(PendingPopup { url: popup.url, since: Instant::now() })
+            }
+            EventKind::NavigationRequested(request) if request.disposition == Disposition::CurrentTab => {
+                self.update(&request.frame_id, |frame| {
+                    frame.expects_navigation_until = Some(Instant::now() + NAVIGATION_LAG)
+                });
+            }
+            // A `<meta http-equiv=refresh>` with a delay of up to a second is treated as a redirect.
+            EventKind::NavigationScheduled(refresh) if refresh.reason == NavigationReason::MetaTagRefresh => {
+                let delay = refresh.delay.filter(|delay| (0.0..=1.0).contains(delay));
+                let until = delay.map(|delay| Instant::now() + Duration::from_secs_f64(delay) + NAVIGATION_LAG);
+                self.update(&refresh.frame_id, |frame| frame.expects_navigation_until = until);
+            }
+            EventKind::NavigationStarted(started) => self.update(&started.frame_id, |frame| {
+                frame.expects_navigation_until = None;
+                if !matches!(
+                    started.navigation_type,
+                    NavigationType::SameDocument | NavigationType::HistorySameDocument
+                ) {
+                    frame.navigating = Some(started.url);
                 }
+            }),
+            EventKind::FrameStartedLoading(started) => {
+                self.update(&started.frame_id, |frame| frame.loading_since = Some(Instant::now()));
             }
-            "Page.frameStartedLoading" => frame.loading_since = Some(Instant::now()),
-            "Page.frameStoppedLoading" => (frame.loading_since, frame.navigating) = (None, None),
-            "Page.navigatedWithinDocument" => {
-                frame.url = text(&params["url"]).to_owned();
-                frame.may_navigate = None;
+            EventKind::FrameStoppedLoading(stopped) => {
+                self.update(&stopped.frame_id, |frame| (frame.loading_since, frame.navigating) = (None, None));
             }
+            EventKind::NavigatedWithinDocument(navigated) => self.update(&navigated.frame_id, |frame| {
+                frame.url = navigated.url;
+                frame.expects_navigation_until = None;
+            }),
             _ => {}
         }
     }
 
-    fn on_world(&mut self, channel: &Channel, context: &Value) {
-        let (Some(id), true) = (context["id"].as_i64(), context["name"] == WORLD) else { return };
-        let frame = self.frames.enter(text(&context["auxData"]["frameId"]), None, channel);
+    fn update(&mut self, frame_id: &str, change: impl FnOnce(&mut Frame)) {
+        if let Some(frame) = self.frames.get_mut(frame_id) {
+            change(frame);
+        }
+    }
+
+    fn on_context(&mut self, channel: &Channel, context: ExecutionContext) {
+        let (Some(id), true) = (context.id, context.name == WORLD_NAME) else { return };
+        let frame = self.frames.get_or_insert(&context.aux_data.frame_id, None, channel);
         frame.channel = channel.clone();
-        frame.world = Some(World { id, unique: text(&context["uniqueId"]).to_owned() });
+        frame.context = Some(Context { id, unique: context.unique_id });
         frame.document = None;
     }
 
-    fn end_worlds(&mut self, channel: &Channel, ended: impl Fn(&World) -> bool) {
-        let going = self.frames.iter().filter(|frame| frame.channel.id() == channel.id());
-        let going = going.filter(|frame| frame.world.as_ref().is_some_and(&ended)).filter_map(|frame| frame.document);
-        self.retired.extend(going);
-        self.frames.end_worlds(channel, ended);
-    }
-
-    fn on_navigated(&mut self, channel: &Channel, found: &Value) {
-        let id = text(&found["id"]);
-        self.frames.remove_below(id);
-        let frame = self.frames.enter(id, found["parentId"].as_str(), channel);
-        frame.url = address(found);
+    /// Returns whether it was the top frame that committed a new document.
+    fn on_navigated(&mut self, channel: &Channel, info: &FrameInfo) -> bool {
+        self.frames.remove_below(&info.id);
+        let frame = self.frames.get_or_insert(&info.id, info.parent_id.as_deref(), channel);
+        frame.url = info.full_url();
         frame.loading_since = Some(Instant::now());
-        (frame.navigating, frame.may_navigate, frame.unresponsive) = (None, None, false);
-        if id != self.frames.top().id {
-            return;
+        (frame.navigating, frame.expects_navigation_until, frame.unresponsive) = (None, None, false);
+        if info.id != self.frames.top().id {
+            return false;
         }
-        let request = self.journal.on_new_document(text(&found["loaderId"]));
-        self.status = request.as_ref().and_then(|request| request.status);
-        self.is_pdf = found["mimeType"] == "application/pdf";
-        let failed = found["unreachableUrl"].is_string() && self.status.is_none_or(|status| status < 400);
-        self.failure =
-            failed.then(|| request.and_then(|request| request.failure).unwrap_or_else(|| "net::ERR_FAILED".into()));
-        self.loads += 1;
-        self.title.clear();
-        self.last_snapshot = None;
+        let request = self.log.on_new_document(&info.loader_id);
+        let status = request.as_ref().and_then(|request| request.status);
+        let failed = info.unreachable_url.is_some() && status.is_none_or(|status| status < 400);
+        self.document = TopDocument {
+            title: String::new(),
+            loads: self.document.loads + 1,
+            status,
+            is_pdf: info.mime_type == "application/pdf",
+            failure: failed
+                .then(|| request.and_then(|request| request.failure).unwrap_or_else(|| "net::ERR_FAILED".into())),
+        };
+        self.snapshots.clear();
+        true
     }
 }
 
-fn is_foreign(url: &str) -> bool {
+fn is_external_protocol(url: &str) -> bool {
     !["http:", "https:", "about:", "data:", "blob:", "javascript:"].iter().any(|scheme| url.starts_with(scheme))
-}
-
-/// For Chrome's error page, the address that failed.
-fn address(frame: &Value) -> String {
-    match frame["unreachableUrl"].as_str() {
-        Some(url) => url.to_owned(),
-        None => format!("{}{}", text(&frame["url"]), text(&frame["urlFragment"])),
-    }
 }

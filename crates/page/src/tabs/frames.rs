@@ -6,13 +6,13 @@ use browse_cdp::Channel;
 use browse_view::{BackendId, DocumentId};
 use tokio::time::Instant;
 
-/// A page says that it wants to navigate a moment before the browser starts to. If the browser never does, as for
-/// a `mailto:` link, no event says so.
+/// How long after `frameRequestedNavigation` the navigation may start. If it never does, as for a `mailto:` link, no
+/// event says so.
 pub(crate) const NAVIGATION_LAG: Duration = Duration::from_millis(250);
 
-/// Our isolated world in one document.
+/// The execution context of our isolated world in one document.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct World {
+pub(crate) struct Context {
     pub id: i64,
     /// Unlike `id`, this is never used again by another process.
     pub unique: String,
@@ -25,18 +25,24 @@ pub(crate) struct Frame {
     /// A cross-site frame lives in another process, behind a channel of its own.
     pub channel: Channel,
     pub url: String,
-    pub world: Option<World>,
+    pub context: Option<Context>,
     /// Known once the frame has been read.
     pub document: Option<DocumentId>,
     /// Its element in the parent's document, once we have asked.
     pub owner: Option<BackendId>,
-    /// The address that it is on its way to.
+    /// The URL of its pending navigation.
     pub navigating: Option<String>,
-    /// Until then, a navigation that the page has announced may still begin.
-    pub may_navigate: Option<Instant>,
+    /// Until then, a navigation that the page has requested may still begin.
+    pub expects_navigation_until: Option<Instant>,
     pub loading_since: Option<Instant>,
     /// It failed to answer last time, so it is not waited for long.
     pub unresponsive: bool,
+}
+
+impl Frame {
+    pub fn expects_navigation(&self) -> bool {
+        self.expects_navigation_until.is_some_and(|until| Instant::now() < until)
+    }
 }
 
 /// The top frame is always the first.
@@ -45,7 +51,7 @@ pub(crate) struct Frames(Vec<Frame>);
 impl Frames {
     pub fn new(top: &str, channel: &Channel) -> Self {
         let mut frames = Self(Vec::new());
-        frames.enter(top, None, channel);
+        frames.get_or_insert(top, None, channel);
         frames
     }
 
@@ -70,18 +76,18 @@ impl Frames {
     }
 
     /// The frame with this id, which is added if it is new.
-    pub fn enter(&mut self, id: &str, parent: Option<&str>, channel: &Channel) -> &mut Frame {
+    pub fn get_or_insert(&mut self, id: &str, parent: Option<&str>, channel: &Channel) -> &mut Frame {
         let index = self.0.iter().position(|frame| frame.id == id).unwrap_or_else(|| {
             self.0.push(Frame {
                 id: id.to_owned(),
                 parent: None,
                 channel: channel.clone(),
                 url: String::new(),
-                world: None,
+                context: None,
                 document: None,
                 owner: None,
                 navigating: None,
-                may_navigate: None,
+                expects_navigation_until: None,
                 loading_since: None,
                 unresponsive: false,
             });
@@ -94,18 +100,17 @@ impl Frames {
         frame
     }
 
-    /// Forgets the worlds on a channel that `ended` picks.
-    pub fn end_worlds(&mut self, channel: &Channel, ended: impl Fn(&World) -> bool) {
-        for frame in self.0.iter_mut().filter(|frame| frame.channel.id() == channel.id()) {
-            if frame.world.take_if(|world| ended(world)).is_some() {
-                frame.document = None;
-            }
-        }
+    /// Forgets the contexts on `channel` for which `ended` is true. Returns the documents that had been read there.
+    pub fn clear_contexts(&mut self, channel: &Channel, ended: impl Fn(&Context) -> bool) -> Vec<DocumentId> {
+        let frames = self.0.iter_mut().filter(|frame| frame.channel.id() == channel.id());
+        frames
+            .filter_map(|frame| frame.context.take_if(|context| ended(context)).and_then(|_| frame.document.take()))
+            .collect()
     }
 
     pub fn remove_below(&mut self, id: &str) {
-        let doomed: Vec<String> = self.below(id).into_iter().map(|frame| frame.id.clone()).collect();
-        self.0.retain(|frame| !doomed.contains(&frame.id));
+        let removed: Vec<String> = self.below(id).into_iter().map(|frame| frame.id.clone()).collect();
+        self.0.retain(|frame| !removed.contains(&frame.id));
     }
 
     pub fn remove(&mut self, id: &str) {

@@ -3,16 +3,18 @@
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use browse_cdp::events::EventKind;
+use browse_cdp::types::{TargetInfo, TargetKind};
 use browse_cdp::{Channel, Connection, Event, Listening};
 use browse_protocol::{Code, limits};
 use futures_util::future::join_all;
 use parking_lot::Mutex;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::sync::OnceCell;
 
 use crate::network::downloads::Downloads;
-use crate::network::log::text;
+use crate::tabs::setup;
 use crate::tabs::tab::send;
 use crate::{Deadline, Fault, Notice, SessionState, Settings, Tab};
 
@@ -32,20 +34,21 @@ pub struct Tabs {
 struct List {
     tabs: Vec<Arc<Tab>>,
     current: Option<u32>,
-    numbered: u32,
-    /// Tabs of the user's own, which we must leave open.
+    last_number: u32,
+    /// The target ids of the user's own tabs, which we must leave open.
     borrowed: Vec<String>,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct TargetInfo {
+struct Created {
     target_id: String,
-    #[serde(rename = "type")]
-    kind: String,
-    url: String,
-    title: String,
-    opener_id: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Attached {
+    session_id: String,
 }
 
 impl Tabs {
@@ -83,7 +86,9 @@ impl Tabs {
 
     /// Applies the session's settings after they have changed.
     pub fn reconfigure(&self) {
-        self.all().iter().for_each(|tab| tab.reconfigure());
+        for tab in self.all() {
+            tab.channels().iter().for_each(|channel| setup::apply_settings(&tab, channel));
+        }
     }
 
     /// Opens a blank tab, and makes it the current one.
@@ -96,13 +101,13 @@ impl Tabs {
         if let Some(context) = &self.context {
             params["browserContextId"] = json!(context);
         }
-        // A tab that is made after we have given up on it would be nobody's.
-        let patient = Deadline::after(deadline.left().max(Duration::from_secs(10)));
-        let created = self.browser(patient).await?.call("Target.createTarget", params);
-        let created: Value = self.state.browser_call(created, patient).await?.parse()?;
-        let tab = self.adopt(text(&created["targetId"]), patient).await?;
+        // If this timed out, the tab might still be created and would leak, so allow more time.
+        let extended = Deadline::after(deadline.left().max(Duration::from_secs(10)));
+        let created = self.browser(extended).await?.call("Target.createTarget", params);
+        let created: Created = self.state.browser_call(created, extended).await?.parse()?;
+        let tab = self.adopt(&created.target_id, extended).await?;
         // A renderer that is still starting crashes if a navigation overtakes the calls that set its tab up.
-        self.state.browser_call(tab.channel.call("Page.getFrameTree", json!({})), patient).await?;
+        self.state.browser_call(tab.channel.call("Page.getFrameTree", json!({})), extended).await?;
         Ok(tab)
     }
 
@@ -113,18 +118,18 @@ impl Tabs {
         Ok(tab)
     }
 
-    /// Borrows the user's tab whose title or address holds `words`.
+    /// Borrows the user's tab whose title or URL contains `words`.
     pub async fn borrow(self: &Arc<Self>, words: &str, deadline: Deadline) -> Result<Arc<Tab>, Fault> {
         let mut pages = self.pages(deadline).await?;
         pages.retain(|page| browse_protocol::url::is_allowed(&page.url));
-        let holds = |text: &str| text.to_lowercase().contains(&words.to_lowercase());
-        let fitting: Vec<_> = pages.iter().filter(|page| holds(&page.title) || holds(&page.url)).collect();
-        let [page] = fitting[..] else {
-            let (code, problem) = match fitting.len() {
+        let contains = |text: &str| text.to_lowercase().contains(&words.to_lowercase());
+        let matching: Vec<_> = pages.iter().filter(|page| contains(&page.title) || contains(&page.url)).collect();
+        let [page] = matching[..] else {
+            let (code, problem) = match matching.len() {
                 0 => (Code::UnknownTab, "no open tab fits"),
                 _ => (Code::AmbiguousTarget, "several open tabs fit"),
             };
-            let lines = fitting
+            let lines = matching
                 .iter()
                 .map(|page| format!("{} {}", browse_view::quote(&page.title), crate::short_url(&page.url)));
             let message = format!("{problem} --take-tab; give words from the title or the address of one tab");
@@ -146,16 +151,16 @@ impl Tabs {
     pub async fn refresh_titles(self: &Arc<Self>, deadline: Deadline) -> Result<(), Fault> {
         for page in self.pages(deadline).await? {
             if let Some(tab) = self.by_target(&page.target_id) {
-                tab.state().title = page.title;
+                tab.state().document.title = page.title;
             }
         }
         Ok(())
     }
 
-    /// Closes a tab without asking its page. A borrowed one is only let go.
+    /// Closes a tab without asking its page. A borrowed one is only detached.
     pub async fn close(&self, tab: &Tab, deadline: Deadline) {
         let borrowed = self.is_borrowed(tab);
-        self.forget(tab);
+        self.remove(tab);
         let Some((browser, _)) = self.browser.get() else { return };
         let call = match borrowed {
             true => browser.call("Target.detachFromTarget", json!({ "sessionId": tab.channel.id() })),
@@ -180,7 +185,7 @@ impl Tabs {
         }
         let call = self.browser(deadline).await?.call("Target.getTargets", json!({}));
         let targets: Targets = self.state.browser_call(call, deadline).await?.parse()?;
-        Ok(targets.target_infos.into_iter().filter(|target| target.kind == "page").collect())
+        Ok(targets.target_infos.into_iter().filter(|target| target.kind == TargetKind::Page).collect())
     }
 
     async fn attach(
@@ -191,20 +196,21 @@ impl Tabs {
     ) -> Result<Arc<Tab>, Fault> {
         let call =
             self.browser(deadline).await?.call("Target.attachToTarget", json!({ "targetId": target, "flatten": true }));
-        let attached: Value = self.state.browser_call(call, deadline).await?.parse()?;
-        Ok(self.add(self.connection.channel(text(&attached["sessionId"])), target, opener))
+        let attached: Attached = self.state.browser_call(call, deadline).await?.parse()?;
+        Ok(self.add(self.connection.channel(&attached.session_id), target, opener))
     }
 
     fn add(&self, channel: Channel, target: &str, opener: Option<u32>) -> Arc<Tab> {
         let mut list = self.list.lock();
-        list.numbered += 1;
-        let tab = Tab::attach(&self.state, &self.connection, channel, target, list.numbered, opener);
+        list.last_number += 1;
+        let tab = Arc::new(Tab::new(&self.state, channel, target, list.last_number, opener));
+        tab.connect(&tab.channel);
         list.tabs.push(tab.clone());
         tab
     }
 
     /// When the current tab goes, work returns to its opener, or else to the newest tab.
-    fn forget(&self, tab: &Tab) {
+    fn remove(&self, tab: &Tab) {
         let mut list = self.list.lock();
         list.tabs.retain(|other| other.number != tab.number);
         if list.current == Some(tab.number) {
@@ -228,33 +234,34 @@ impl Tabs {
     async fn browser(self: &Arc<Self>, deadline: Deadline) -> Result<&Channel, Fault> {
         let connect = || async {
             let root = self.connection.root();
-            let attached: Value = self
+            let attached: Attached = self
                 .state
                 .browser_call(root.call("Target.attachToBrowserTarget", json!({})), deadline)
                 .await?
                 .parse()?;
-            let browser = self.connection.channel(text(&attached["sessionId"]));
+            let browser = self.connection.channel(&attached.session_id);
             let (weak, own) = (Arc::downgrade(self), browser.clone());
             let targets = browser.listen(with_tabs(weak.clone(), move |tabs, event| tabs.on_target_event(&own, event)));
-            let downloads = root.listen(with_tabs(weak, |tabs, event| tabs.downloads.on_event(tabs, event)));
+            let downloads = root.listen(with_tabs(weak, |tabs, event| tabs.on_download_event(event)));
             self.downloads.enable(&root, self.context.as_deref());
             let pages = json!([{ "type": "page" }, { "exclude": true }]);
             if self.pauses_new_tabs() {
                 let params =
                     json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": pages });
-                // Once this is answered, the tabs that were open already have been met and let go.
-                let met = Arc::new(Mutex::new(Vec::new()));
-                let seen = met.clone();
-                let meeting = browser.listen(move |event| {
-                    if let (Ok(params), "Target.attachedToTarget") =
-                        (event.params.parse::<Value>(), event.method.as_str())
-                    {
-                        seen.lock().push(params["sessionId"].clone());
+                // Auto-attach also attaches to every existing tab before it replies. Collect those sessions to detach them.
+                let existing_tabs = Arc::new(Mutex::new(Vec::new()));
+                let seen = existing_tabs.clone();
+                let collecting = browser.listen(move |event| {
+                    if let EventKind::AttachedToTarget(existing) = event.decode() {
+                        seen.lock().push(existing.session_id);
                     }
                 });
                 self.state.browser_call(browser.call("Target.setAutoAttach", params), deadline).await?;
-                drop(meeting);
-                met.lock().iter().for_each(|id| send(&browser, "Target.detachFromTarget", json!({ "sessionId": id })));
+                drop(collecting);
+                existing_tabs
+                    .lock()
+                    .iter()
+                    .for_each(|id| send(&browser, "Target.detachFromTarget", json!({ "sessionId": id })));
             } else {
                 send(&browser, "Target.setDiscoverTargets", json!({ "discover": true, "filter": pages }));
             }
@@ -264,18 +271,16 @@ impl Tabs {
     }
 
     fn on_target_event(self: &Arc<Self>, browser: &Channel, event: &Event) {
-        let Ok(params) = event.params.parse::<Value>() else { return };
-        let info = TargetInfo::deserialize(&params["targetInfo"]).ok();
-        let opener = info.as_ref().and_then(|info| self.by_target(info.opener_id.as_ref()?));
-        let session = text(&params["sessionId"]);
-        match (event.method.as_str(), info, opener) {
-            ("Target.attachedToTarget", Some(info), opener) if params["waitingForDebugger"] == true => {
-                let channel = self.connection.channel(session);
-                match opener {
-                    Some(opener) if self.has_room_for(browser, &info, &opener) => {
+        let opener_of = |info: &TargetInfo| self.by_target(info.opener_id.as_ref()?);
+        match event.decode() {
+            EventKind::AttachedToTarget(attached) if attached.waiting_for_debugger => {
+                let (session, info) = (attached.session_id, attached.target_info);
+                let channel = self.connection.channel(&session);
+                match opener_of(&info) {
+                    Some(opener) if self.admit_popup(browser, &info, &opener) => {
                         self.on_popup(&self.add(channel, &info.target_id, Some(opener.number)), &opener);
                     }
-                    // It is being closed, but its opener's script waits for as long as it is paused.
+                    // It is being closed, but its opener's `window.open` blocks until it is resumed.
                     Some(_) => send(&channel, "Runtime.runIfWaitingForDebugger", json!({})),
                     None => {
                         send(&channel, "Runtime.runIfWaitingForDebugger", json!({}));
@@ -283,7 +288,11 @@ impl Tabs {
                     }
                 }
             }
-            ("Target.targetCreated", Some(info), Some(opener)) if self.has_room_for(browser, &info, &opener) => {
+            EventKind::TargetCreated(created) => {
+                let info = created.target_info;
+                let Some(opener) = opener_of(&info).filter(|opener| self.admit_popup(browser, &info, opener)) else {
+                    return;
+                };
                 let tabs = self.clone();
                 tokio::spawn(async move {
                     let deadline = Deadline::after(limits::DEFAULT_TIMEOUT);
@@ -292,9 +301,9 @@ impl Tabs {
                     }
                 });
             }
-            ("Target.detachedFromTarget", ..) => {
-                if let Some(tab) = self.all().into_iter().find(|tab| tab.channel.id() == session) {
-                    self.forget(&tab);
+            EventKind::DetachedFromTarget(detached) => {
+                if let Some(tab) = self.all().into_iter().find(|tab| tab.channel.id() == detached.session_id) {
+                    self.remove(&tab);
                     self.state.notify(Notice::TabClosed { number: tab.number });
                 }
             }
@@ -302,28 +311,39 @@ impl Tabs {
         }
     }
 
-    fn has_room_for(&self, browser: &Channel, popup: &TargetInfo, opener: &Tab) -> bool {
+    fn admit_popup(&self, browser: &Channel, popup: &TargetInfo, opener: &Tab) -> bool {
         let room = self.list.lock().tabs.len() < limits::TABS;
         if !room {
             send(browser, "Target.closeTarget", json!({ "targetId": popup.target_id }));
-            opener.state().opening = None;
+            opener.state().pending_popup = None;
             self.state.notify(Notice::TabRefused);
         }
         room
     }
 
     fn on_popup(&self, tab: &Tab, opener: &Tab) {
-        let url = opener.state().opening.take().map(|(url, _)| url).unwrap_or_default();
+        let url = opener.state().pending_popup.take().map(|popup| popup.url).unwrap_or_default();
         let mut state = tab.state();
         // Its first navigation began before we could listen.
-        if url.starts_with("http") && state.loads == 0 {
+        if url.starts_with("http") && state.document.loads == 0 {
             state.frames.top_mut().navigating = Some(url.clone());
         }
         drop(state);
         self.state.notify(Notice::TabOpened { number: tab.number, url });
     }
 
-    pub(crate) fn has_frame(&self, id: &str) -> bool {
+    /// The browser reports every session's downloads to every listener.
+    fn on_download_event(&self, event: &Event) {
+        match event.decode() {
+            EventKind::DownloadWillBegin(download) if self.has_frame(&download.frame_id) => {
+                self.downloads.on_begin(&self.state, download)
+            }
+            EventKind::DownloadProgress(progress) => self.downloads.on_progress(&self.state, progress),
+            _ => {}
+        }
+    }
+
+    fn has_frame(&self, id: &str) -> bool {
         self.all().iter().any(|tab| tab.state().frames.get(id).is_some())
     }
 }

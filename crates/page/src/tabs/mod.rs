@@ -1,7 +1,10 @@
 //! The tabs of a session, their frames, and the CDP events that keep both up to date.
 
+pub(crate) mod dialog;
 pub(crate) mod events;
 pub(crate) mod frames;
 pub(crate) mod list;
 pub(crate) mod session_state;
+pub(crate) mod setup;
+pub(crate) mod state;
 pub(crate) mod tab;

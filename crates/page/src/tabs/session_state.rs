@@ -1,21 +1,19 @@
-//! What the tabs of one session share: settings, the open dialog, news for the user, and one signal that any of it
-//! has changed.
+//! State shared by the tabs of one session: settings, open dialogs, the timeline, and a signal that wakes waiters
+//! after every event.
 
-use std::collections::HashMap;
-use std::fmt;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use browse_cdp::{Call, Channel, Raw};
+use browse_cdp::{Call, Raw};
 use browse_protocol::{Secret, Viewport};
-use browse_view::quote;
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::json;
 use tokio::sync::watch;
 
+use crate::network::state::ActiveDownloads;
 use crate::scripts::bundle::Scripts;
 use crate::timeline::{Notice, Timeline};
-use crate::{Deadline, Fault};
+use crate::{Deadline, Dialog, Fault};
 
 #[derive(Debug, Clone, Default)]
 pub struct Settings {
@@ -30,44 +28,18 @@ pub struct Settings {
     pub downloads: PathBuf,
 }
 
-/// A `confirm`, `prompt` or `beforeunload` that waits for an answer.
-#[derive(Clone)]
-pub struct Dialog {
-    pub kind: String,
-    pub text: String,
-    pub default: String,
-    pub(crate) channel: Channel,
-}
-
-impl fmt::Display for Dialog {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.kind.as_str() {
-            "beforeunload" => write!(f, "beforeunload \"Leave this page? Changes may not be saved.\""),
-            kind if self.default.is_empty() => write!(f, "{kind} {}", quote(&self.text)),
-            kind => write!(f, "{kind} {} = {}", quote(&self.text), quote(&self.default)),
-        }
-    }
-}
-
-impl fmt::Debug for Dialog {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
-
 #[derive(Default)]
-pub(crate) struct Shared {
-    pub dialogs: Vec<Dialog>,
-    /// The user has asked for another page, which answers `beforeunload`.
-    pub leaving: bool,
-    /// File names of the downloads under way, by their id.
-    pub downloads: HashMap<String, String>,
+pub(super) struct Dialogs {
+    pub open: Vec<Dialog>,
+    /// Set during a navigation that the user asked for, which implies "leave" for `beforeunload`.
+    pub accept_beforeunload: bool,
 }
 
 pub struct SessionState {
     pub(crate) scripts: Scripts,
     settings: Mutex<Settings>,
-    shared: Mutex<Shared>,
+    dialogs: Mutex<Dialogs>,
+    pub(crate) downloads: ActiveDownloads,
     timeline: Mutex<Timeline>,
     signal: watch::Sender<()>,
     interrupted: AtomicBool,
@@ -80,7 +52,8 @@ impl SessionState {
         Self {
             scripts: Scripts::new(settings.allowed_hosts.as_deref()),
             settings: Mutex::new(settings),
-            shared: Mutex::default(),
+            dialogs: Mutex::default(),
+            downloads: ActiveDownloads::default(),
             timeline: Mutex::default(),
             signal: watch::Sender::new(()),
             interrupted: AtomicBool::new(false),
@@ -92,8 +65,12 @@ impl SessionState {
         self.settings.lock()
     }
 
-    pub(crate) fn shared(&self) -> MutexGuard<'_, Shared> {
-        self.shared.lock()
+    pub(super) fn dialogs(&self) -> MutexGuard<'_, Dialogs> {
+        self.dialogs.lock()
+    }
+
+    pub(crate) fn set_accept_beforeunload(&self, accept: bool) {
+        self.dialogs().accept_beforeunload = accept;
     }
 
     pub(crate) fn signal(&self) {
@@ -111,13 +88,13 @@ impl SessionState {
     }
 
     pub fn dialog(&self) -> Option<Dialog> {
-        self.shared().dialogs.first().cloned()
+        self.dialogs().open.first().cloned()
     }
 
     /// Answers the oldest open dialog.
     pub async fn answer_dialog(&self, accept: bool, text: Option<&str>, deadline: Deadline) -> Result<(), Fault> {
         let Some(dialog) = self.dialog() else { return Ok(()) };
-        self.shared().dialogs.retain(|open| open.channel.id() != dialog.channel.id());
+        self.dialogs().open.retain(|open| open.channel.id() != dialog.channel.id());
         let params = json!({ "accept": accept, "promptText": text.unwrap_or(&dialog.default) });
         self.browser_call(dialog.channel.call("Page.handleJavaScriptDialog", params), deadline).await.map(drop)
     }
@@ -132,11 +109,11 @@ impl SessionState {
         self.interrupted.load(Ordering::Relaxed)
     }
 
-    /// Waits until `look` finds something. It is asked again after every event of the session.
-    pub(crate) async fn until<T>(&self, deadline: Deadline, mut look: impl FnMut() -> Option<T>) -> Option<T> {
+    /// Waits until `check` returns a value. It runs again after every event of the session.
+    pub(crate) async fn until<T>(&self, deadline: Deadline, mut check: impl FnMut() -> Option<T>) -> Option<T> {
         let mut signal = self.signal.subscribe();
         loop {
-            if let Some(found) = look() {
+            if let Some(found) = check() {
                 return Some(found);
             }
             tokio::time::timeout_at(deadline.at(), signal.changed()).await.ok()?.ok()?;
@@ -145,10 +122,10 @@ impl SessionState {
 
     /// Waits for the deadline, unless a dialog opens or the command is interrupted first.
     pub async fn pause(&self, deadline: Deadline) -> Result<(), Fault> {
-        self.until(deadline, || self.obstruction()).await.map_or(Ok(()), Err)
+        self.until(deadline, || self.blocker()).await.map_or(Ok(()), Err)
     }
 
-    pub(crate) fn obstruction(&self) -> Option<Fault> {
+    pub(crate) fn blocker(&self) -> Option<Fault> {
         self.dialog().map(Fault::Dialog).or_else(|| self.is_interrupted().then_some(Fault::Interrupted))
     }
 

@@ -1,4 +1,5 @@
 //! Navigating, and waiting for the work that a load or an action started.
 
 pub(crate) mod navigate;
+pub(crate) mod pending;
 pub(crate) mod settle;

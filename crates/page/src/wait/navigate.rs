@@ -1,18 +1,19 @@
-//! Going to another page, and getting a stuck one going again.
+//! Navigation, and recovering a page that does not respond.
 
 use std::time::Duration;
 
+use browse_cdp::NetError;
 use browse_protocol::{Code, Error};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::network::log::text;
 use crate::tabs::tab::send;
 use crate::{After, Cursor, Deadline, Fault, Notice, Settled, Tab, short_url};
 
 /// A page that cannot answer the simplest call in this time is taken to be stuck.
-const PULSE: Duration = Duration::from_millis(1000);
-/// The browser announces a navigation or a download within this time of agreeing to it.
-const ANNOUNCEMENT: Duration = Duration::from_millis(1000);
+const RESPONSIVENESS_CHECK: Duration = Duration::from_millis(1000);
+/// How long after the reply to a navigation call its commit event may arrive.
+const NAVIGATION_COMMIT: Duration = Duration::from_millis(1000);
 
 #[derive(Debug, Clone, Copy)]
 pub enum Navigation<'a> {
@@ -29,53 +30,76 @@ pub enum NavigationOutcome {
     Download,
 }
 
+/// The reply to `Page.navigate`. The other ways to navigate reply with no fields.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Navigated {
+    /// None for a navigation within the document.
+    loader_id: Option<String>,
+    error_text: Option<String>,
+    is_download: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct History {
+    current_index: i64,
+    entries: Vec<HistoryEntry>,
+}
+
+#[derive(Deserialize)]
+struct HistoryEntry {
+    id: i64,
+    url: String,
+}
+
 impl Tab {
     pub async fn navigate(
         &self,
-        travel: Navigation<'_>,
+        navigation: Navigation<'_>,
         wait: bool,
         deadline: Deadline,
     ) -> Result<NavigationOutcome, Fault> {
-        self.session.shared().leaving = true;
-        let arrival = self.depart_and_arrive(travel, wait, deadline).await;
-        self.session.shared().leaving = false;
-        arrival
+        self.session.set_accept_beforeunload(true);
+        let outcome = self.navigate_and_settle(navigation, wait, deadline).await;
+        self.session.set_accept_beforeunload(false);
+        outcome
     }
 
-    async fn depart_and_arrive(
+    async fn navigate_and_settle(
         &self,
-        travel: Navigation<'_>,
+        navigation: Navigation<'_>,
         wait: bool,
         deadline: Deadline,
     ) -> Result<NavigationOutcome, Fault> {
-        let (mark, before) = (self.log_position(), self.location());
+        let (log_start, before) = (self.log_position(), self.location());
         let since = self.session.timeline().now();
-        let (method, params) = match travel {
+        let (method, params) = match navigation {
             Navigation::To(url) => ("Page.navigate", json!({ "url": url })),
             Navigation::Reload => ("Page.reload", json!({})),
             Navigation::Back => ("Page.navigateToHistoryEntry", self.history_entry(-1, deadline).await?),
             Navigation::Forward => ("Page.navigateToHistoryEntry", self.history_entry(1, deadline).await?),
         };
-        // A move within the document is like an action: a router may fetch and draw the next screen.
+        // A same-document navigation is treated as an action, since a router may fetch and render the next screen.
         self.begin_action();
-        let reply: Value = match self.ask(self.channel.call(method, params), deadline).await {
-            Err(Fault::Timeout(_)) => return Err(self.give_up_loading(travel)),
+        let reply: Navigated = match self.parsed_reply(self.channel.call(method, params), deadline).await {
+            Err(Fault::Timeout(_)) => return Err(self.stop_loading_on_timeout(navigation)),
             reply => reply?,
         };
-        if let (Navigation::To(url), Some(cause)) = (travel, reply["errorText"].as_str()) {
-            if cause == "net::ERR_ABORTED" {
-                return self.aborted(url, reply["isDownload"] == true, since, deadline).await;
+        if let (Navigation::To(url), Some(cause)) = (navigation, &reply.error_text) {
+            if NetError::classify(cause) == NetError::Aborted {
+                return self.aborted(url, reply.is_download, since, deadline).await;
             }
-            // The error page arrives just after this reply; the next command must not meet it half way.
-            self.await_move(&before, deadline).await;
-            if self.state().status.is_none_or(|status| status < 400) {
+            // The error page arrives just after this reply; wait for it, so that it cannot commit during the next command.
+            self.await_commit(&before, deadline).await;
+            if self.state().document.status().is_none_or(|status| status < 400) {
                 return Err(load_failure(url, cause).into());
             }
-        } else if !matches!(travel, Navigation::To(_)) || reply["loaderId"].is_string() {
-            self.await_move(&before, deadline).await;
+        } else if !matches!(navigation, Navigation::To(_)) || reply.loader_id.is_some() {
+            self.await_commit(&before, deadline).await;
         }
         if self.await_navigation(deadline.with_reserve()).await?.is_some() {
-            return Err(self.give_up_loading(travel));
+            return Err(self.stop_loading_on_timeout(navigation));
         }
         let now = self.location();
         if let Some(cause) = &now.failure {
@@ -83,39 +107,41 @@ impl Tab {
         }
         let after = if now.load == before.load { After::Action } else { After::Load };
         Ok(NavigationOutcome::Page(if wait {
-            self.settle(after, mark, None, deadline).await?
+            self.settle(after, log_start, None, deadline).await?
         } else {
             Settled::default()
         }))
     }
 
-    async fn await_move(&self, before: &crate::Location, deadline: Deadline) {
+    async fn await_commit(&self, before: &crate::Location, deadline: Deadline) {
         let moved = || {
             let now = self.location();
             (now.load != before.load || now.url != before.url).then_some(())
         };
-        self.session.until(deadline.within(ANNOUNCEMENT), moved).await;
+        self.session.until(deadline.within(NAVIGATION_COMMIT), moved).await;
     }
 
     async fn history_entry(&self, step: i64, deadline: Deadline) -> Result<Value, Fault> {
-        let history: Value = self.ask(self.channel.call("Page.getNavigationHistory", json!({})), deadline).await?;
-        let index = usize::try_from(history["currentIndex"].as_i64().unwrap_or(0) + step).ok();
+        let history: History =
+            self.parsed_reply(self.channel.call("Page.getNavigationHistory", json!({})), deadline).await?;
+        let index = usize::try_from(history.current_index + step).ok();
         // A new tab's blank first entry is not a page that the user has been on.
-        let visited = |index: &usize| *index > 0 || history["entries"][0]["url"] != "about:blank";
-        let Some(entry) = index.filter(visited).and_then(|index| history["entries"].get(index)) else {
+        let visited =
+            |index: &usize| *index > 0 || history.entries.first().is_none_or(|first| first.url != "about:blank");
+        let Some(entry) = index.filter(visited).and_then(|index| history.entries.get(index)) else {
             let which = if step < 0 { "earlier" } else { "later" };
             return Err(Fault::failed(
                 Code::NavigationFailed,
                 format!("this tab has no {which} page; open an address instead"),
             ));
         };
-        if !browse_protocol::url::is_allowed(text(&entry["url"])) {
+        if !browse_protocol::url::is_allowed(&entry.url) {
             return Err(Fault::failed(
                 Code::UrlDenied,
                 "that page of the history is not a web page; open an address instead",
             ));
         }
-        Ok(json!({ "entryId": entry["id"] }))
+        Ok(json!({ "entryId": entry.id }))
     }
 
     async fn aborted(
@@ -145,10 +171,10 @@ impl Tab {
     }
 
     /// While a navigation is pending, the tab answers nothing.
-    fn give_up_loading(&self, travel: Navigation<'_>) -> Fault {
+    fn stop_loading_on_timeout(&self, navigation: Navigation<'_>) -> Fault {
         send(&self.channel, "Page.stopLoading", json!({}));
         let pending = self.state().frames.top_mut().navigating.take();
-        let url = match travel {
+        let url = match navigation {
             Navigation::To(url) => url.to_owned(),
             _ => pending.unwrap_or_else(|| self.location().url),
         };
@@ -164,8 +190,9 @@ impl Tab {
 
     /// Whether the page answers a trivial call. It cannot while a navigation is pending.
     pub async fn is_responsive(&self) -> bool {
-        let pulse = self.call("Runtime.evaluate", json!({ "expression": "0" }), Deadline::after(PULSE)).await;
-        !matches!(pulse, Err(Fault::Timeout(_) | Fault::Crashed | Fault::TabClosed))
+        let reply =
+            self.call("Runtime.evaluate", json!({ "expression": "0" }), Deadline::after(RESPONSIVENESS_CHECK)).await;
+        !matches!(reply, Err(Fault::Timeout(_) | Fault::Crashed | Fault::TabClosed))
     }
 
     /// After a timeout: stops the script that the page is spinning in, if it is. Returns whether it was.
@@ -174,26 +201,23 @@ impl Tab {
         if self.is_responsive().await {
             return false;
         }
-        self.call("Runtime.terminateExecution", json!({}), Deadline::after(PULSE)).await.is_ok()
+        self.call("Runtime.terminateExecution", json!({}), Deadline::after(RESPONSIVENESS_CHECK)).await.is_ok()
     }
 }
 
 pub fn load_failure(url: &str, cause: &str) -> Error {
-    let name = cause.trim_start_matches("net::");
-    let (what, advice) = match name {
-        "ERR_NAME_NOT_RESOLVED" | "ERR_NAME_RESOLUTION_FAILED" => {
-            ("no such host", "check its spelling and the network")
-        }
-        "ERR_CONNECTION_REFUSED" => ("connection refused", "check that the server is running on that port"),
-        "ERR_INTERNET_DISCONNECTED" => ("no network", "check the connection"),
-        "ERR_UNSAFE_PORT" => ("Chrome never connects to that port", "serve it on another"),
-        "ERR_TOO_MANY_REDIRECTS" => ("it redirects in a circle", "try `browse cookies clear`"),
-        "ERR_SSL_PROTOCOL_ERROR" => ("the server does not speak TLS", "try http://"),
-        "ERR_ABORTED" => ("the server sent no page", "the tab still shows its last one"),
-        "ERR_INVALID_AUTH_CREDENTIALS" => ("it wants a user name and password", "give --http-auth"),
-        _ if name.starts_with("ERR_CERT_") => ("its certificate does not verify", "if you trust it, pass --insecure"),
-        _ if name.contains("PROXY") || name.contains("TUNNEL") => ("the proxy failed", "check --proxy"),
-        _ => ("the request failed", "check the address and try again"),
+    let (what, advice) = match NetError::classify(cause) {
+        NetError::NameNotResolved => ("no such host", "check its spelling and the network"),
+        NetError::ConnectionRefused => ("connection refused", "check that the server is running on that port"),
+        NetError::Offline => ("no network", "check the connection"),
+        NetError::UnsafePort => ("Chrome never connects to that port", "serve it on another"),
+        NetError::TooManyRedirects => ("it redirects in a circle", "try `browse cookies clear`"),
+        NetError::TlsProtocol => ("the server does not speak TLS", "try http://"),
+        NetError::Aborted => ("the server sent no page", "the tab still shows its last one"),
+        NetError::InvalidCredentials => ("it wants a user name and password", "give --http-auth"),
+        NetError::Certificate => ("its certificate does not verify", "if you trust it, pass --insecure"),
+        NetError::Proxy => ("the proxy failed", "check --proxy"),
+        NetError::Other => ("the request failed", "check the address and try again"),
     };
     let cause = browse_view::escape(cause);
     Error::new(Code::NavigationFailed, format!("{} did not load: {what} ({cause}); {advice}", short_url(url)))

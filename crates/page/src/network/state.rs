@@ -1,0 +1,34 @@
+//! The network state that lives in a tab or a session, apart from the log.
+
+use std::collections::{HashMap, VecDeque};
+
+use parking_lot::Mutex;
+
+const MAX_ANSWERED: usize = 200;
+
+/// The auth challenges that we have answered, as a request id and whether the challenge came from a proxy.
+#[derive(Default)]
+pub(crate) struct AnsweredChallenges(VecDeque<(String, bool)>);
+
+impl AnsweredChallenges {
+    /// Returns whether the challenge is new.
+    pub(super) fn insert(&mut self, request_id: &str, from_proxy: bool) -> bool {
+        let challenge = (request_id.to_owned(), from_proxy);
+        let is_new = !self.0.contains(&challenge);
+        if self.0.len() == MAX_ANSWERED {
+            self.0.pop_front();
+        }
+        self.0.push_back(challenge);
+        is_new
+    }
+}
+
+/// The file names of the downloads in progress, by their id.
+#[derive(Default)]
+pub(crate) struct ActiveDownloads(pub(super) Mutex<HashMap<String, String>>);
+
+impl ActiveDownloads {
+    pub fn any_name(&self) -> Option<String> {
+        self.0.lock().values().next().cloned()
+    }
+}

@@ -1,0 +1,123 @@
+//! Checks that the TypeScript declarations under `js/` and the Rust types have the same fields and variants. tsc, in
+//! turn, checks the scripts against the declarations.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::de::value::Error;
+use serde::de::{DeserializeOwned, Deserializer, Error as _, Visitor};
+
+use crate::input::{aim, field, pointer, scroll};
+use crate::read::{scan, screenshot};
+use crate::scripts::{eval, world};
+use crate::wait::pending;
+
+type Members<'a> = BTreeSet<&'a str>;
+
+/// A deserializer that records the field or variant names that a derived `Deserialize` passes to it.
+struct NameRecorder<'a>(&'a mut Members<'static>);
+
+impl<'de> Deserializer<'de> for NameRecorder<'_> {
+    type Error = Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Error> {
+        Err(Error::custom("only names are recorded"))
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        names: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        self.0.extend(names);
+        self.deserialize_any(visitor)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        names: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        self.deserialize_struct(name, names, visitor)
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit unit_struct
+        newtype_struct seq tuple tuple_struct map identifier ignored_any
+    }
+}
+
+fn members<T: DeserializeOwned>() -> Members<'static> {
+    let mut names = Members::new();
+    let _ = T::deserialize(NameRecorder(&mut names));
+    names
+}
+
+/// The fields of each `interface` and the strings of each union `type`, by name.
+fn declared(source: &str) -> BTreeMap<&str, Members<'_>> {
+    let mut types = BTreeMap::new();
+    let mut lines = source.lines();
+    while let Some(line) = lines.next() {
+        if let Some(name) = line.strip_prefix("interface ") {
+            let body = lines.by_ref().take_while(|line| *line != "}").map(str::trim);
+            let fields = body.filter(|line| !line.starts_with(['/', '*'])).filter_map(|line| line.split_once(':'));
+            types.insert(name.trim_end_matches(" {"), fields.map(|(field, _)| field.trim_end_matches('?')).collect());
+        } else if let Some((name, union)) = line.strip_prefix("type ").and_then(|rest| rest.split_once(" = ")) {
+            types.insert(name, union.split('"').skip(1).step_by(2).collect());
+        }
+    }
+    types
+}
+
+fn assert_same(source: &str, rust: &[(&str, Members<'_>)]) {
+    let mut declared = declared(source);
+    for (name, members) in rust {
+        assert_eq!(declared.remove(name).as_ref(), Some(members), "{name} differs between TypeScript (left) and Rust");
+    }
+    assert_eq!(declared, BTreeMap::new(), "these declarations are not checked against a Rust type");
+}
+
+#[test]
+fn facts_have_the_same_fields_on_both_sides() {
+    let rust = [
+        ("ElementFacts", members::<browse_view::ElementFacts>()),
+        ("Display", members::<browse_view::Display>()),
+        ("Clickable", members::<browse_view::Clickable>()),
+        ("Canvas", members::<browse_view::Canvas>()),
+        ("DrawnText", members::<browse_view::CanvasText>()),
+    ];
+    assert_same(include_str!("../../js/facts.d.ts"), &rust);
+}
+
+#[test]
+fn replies_have_the_same_fields_on_both_sides() {
+    let rust = [
+        ("Point", members::<aim::Point>()),
+        ("Requirements", members::<aim::Requirements>()),
+        ("HitTest", members::<aim::HitTest>()),
+        ("Refusal", members::<aim::Refusal>()),
+        ("Purpose", members::<field::Purpose>()),
+        ("Field", members::<field::Field>()),
+        ("FieldKind", members::<field::FieldKind>()),
+        ("NativeOption", members::<field::NativeOption>()),
+        ("HoverState", members::<pointer::HoverState>()),
+        ("InputReceipt", members::<pointer::InputReceipt>()),
+        ("PressResult", members::<pointer::PressResult>()),
+        ("MissedRelease", members::<pointer::MissedRelease>()),
+        ("ScrollPosition", members::<scroll::ScrollPosition>()),
+        ("ScrollStart", members::<scroll::ScrollStart>()),
+        ("Scan", members::<scan::Scan>()),
+        ("Unchanged", members::<scan::Unchanged>()),
+        ("Observations", members::<scan::Observations>()),
+        ("Restyling", members::<scan::Restyling>()),
+        ("Area", members::<screenshot::Area>()),
+        ("Serialized", members::<eval::Serialized>()),
+        ("SerializedKind", members::<eval::SerializedKind>()),
+        ("Presence", members::<world::Presence>()),
+        ("Activity", members::<pending::Activity>()),
+        ("Unfinished", members::<pending::Unfinished>()),
+        ("PageMessage", members::<crate::Message>()),
+    ];
+    assert_same(include_str!("../../js/replies.d.ts"), &rust);
+}
