@@ -1,36 +1,22 @@
-//! One named session: its tabs, its uids, and a handler for each command. Commands of one session run in turn;
-//! sessions share a browser and a store, and nothing that one waits for holds up another.
+//! One named session: its tabs, its uids and its commands. Commands of one session run in turn; sessions share a
+//! browser and a store, and nothing that one waits for holds up another.
 //!
-//! A handler gathers facts into a [`report::Report`]; text, JSON and a script's digest are renderings of that.
+//! | folder | job |
+//! |---|---|
+//! | `commands/` | a function for each command, which returns a typed outcome or a typed [`failure::Failure`] |
+//! | `action/` | resolve the target, check it, perform the input, observe the page, and decide the verdict |
+//! | `present/` | outcomes and failures as text, JSON or a script's digest; all wording, budgets and advice |
 
-mod act;
-mod changes;
-mod combobox;
-mod compare;
-mod cookies;
-mod crawl;
-mod extract;
+mod action;
+mod commands;
+mod context;
+mod failure;
 mod inbox;
-mod input;
-mod logs;
-mod look;
-mod news;
-mod offer;
+mod locate;
 mod options;
-mod pictures;
-mod readback;
-mod refusal;
-mod report;
-mod script;
+mod outcome;
+mod page_view;
+mod present;
 mod session;
-mod state;
-mod tabs;
-mod target;
-mod turn;
-mod verdict;
-mod visit;
-mod wait;
-mod watch;
 
-pub use compare::diff_stored;
-pub use session::{Session, Setup, Summary};
+pub use session::{Session, Setup, Summary, diff_stored};

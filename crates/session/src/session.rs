@@ -6,12 +6,19 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use browse_cdp::Connection;
-use browse_page::{Deadline, Settings, Tabs};
-use browse_protocol::{Code, Command, Error, Reply, Request, Secret, SessionOptions, limits};
+use browse_page::{Deadline, Fault, Settings, Tabs};
+use browse_protocol::{Code, Command, Error, Format, Reply, Request, Secret, SessionOptions, ViewOptions};
 use browse_store::Store;
+use browse_view::Uids;
 
-use crate::turn::{Memory, Turn};
+use crate::context::{CommandContext, Memory, Progress, Resources};
+use crate::failure::Failure;
+use crate::outcome::Note;
+use crate::present::{self, Presenter};
+use crate::{commands, options};
 
+/// Origins that are remembered for `state save`.
+const MOST_ORIGINS: usize = 200;
 const CLOSING: Duration = Duration::from_secs(1);
 
 pub struct Setup {
@@ -45,12 +52,8 @@ pub struct Summary {
 }
 
 pub struct Session {
-    pub(crate) connection: Connection,
-    pub(crate) store: Arc<Store>,
-    pub(crate) context: Option<String>,
-    pub(crate) tabs: Arc<Tabs>,
-    pub(crate) options: parking_lot::Mutex<SessionOptions>,
-    /// Whoever holds this has the turn.
+    resources: Resources,
+    /// The running command holds this lock.
     memory: tokio::sync::Mutex<Memory>,
     next_uid: AtomicU64,
     closed: AtomicBool,
@@ -65,14 +68,16 @@ impl Session {
             ..Settings::default()
         };
         let tabs = Tabs::new(setup.connection.clone(), setup.context.clone(), setup.launched, settings);
-        crate::options::configure(&tabs, &setup.options);
+        options::configure(&tabs, &setup.options);
         Self {
-            connection: setup.connection,
-            store: setup.store,
-            context: setup.context,
-            options: parking_lot::Mutex::new(setup.options),
             memory: tokio::sync::Mutex::new(Memory::new(setup.first_uid, setup.adopt, tabs.state.clone())),
-            tabs,
+            resources: Resources {
+                connection: setup.connection,
+                store: setup.store,
+                browser_context: setup.context,
+                tabs,
+                options: parking_lot::Mutex::new(setup.options),
+            },
             next_uid: AtomicU64::new(setup.first_uid),
             closed: AtomicBool::new(false),
         }
@@ -80,21 +85,28 @@ impl Session {
 
     /// Runs one command, after those that came before it. It must not be cancelled: see [`Session::interrupt`].
     pub async fn handle(&self, request: &Request, progress: &(dyn Fn(String) + Send + Sync)) -> Result<Reply, Error> {
-        let deadline = deadline_of(request);
+        let deadline = Deadline::new(request.timeout(), request.timeout_ms.is_some());
         let Ok(mut memory) = tokio::time::timeout_at(deadline.at(), self.memory.lock()).await else {
             let message = "an earlier command of this session is still running; wait for it, or use another --session";
             return Err(Error::new(Code::Timeout, message));
         };
         let closed = || Error::new(Code::PageLost, "the session was closed; open an address to start another");
-        self.tabs.state.set_interrupted(false);
+        self.resources.tabs.state.set_interrupted(false);
         if self.closed.load(Ordering::SeqCst) {
             return Err(closed());
         }
-        let outcome = Turn { session: self, memory: &mut memory, request, deadline, progress }.run().await;
+        let context = CommandContext {
+            session: &self.resources,
+            memory: &mut memory,
+            deadline,
+            wants_views: request.format != Format::Digest,
+            progress: &|so_far: Progress| progress(present::progress(&so_far)),
+        };
+        let outcome = run(context, request).await;
         self.next_uid.store(memory.uids.next(), Ordering::SeqCst);
         if self.closed.load(Ordering::SeqCst) {
             // The command may have opened a tab since `close` went through them.
-            self.tabs.close_all(Deadline::after(CLOSING)).await;
+            self.resources.tabs.close_all(Deadline::after(CLOSING)).await;
             return outcome.map_err(|_| closed());
         }
         outcome
@@ -102,23 +114,27 @@ impl Session {
 
     /// Ends the waits of the running command. Input that has begun is finished.
     pub fn interrupt(&self) {
-        self.tabs.state.set_interrupted(true);
+        self.resources.tabs.state.set_interrupted(true);
     }
 
     pub fn summary(&self) -> Summary {
-        let (current, mut tabs) = (self.tabs.current(), self.tabs.all());
+        let (current, mut tabs) = (self.resources.tabs.current(), self.resources.tabs.all());
         let location = current.as_ref().map(|tab| tab.location());
         let (url, title) = location.map(|at| (browse_page::without_credentials(&at.url), at.title)).unwrap_or_default();
         tabs.sort_by_key(|tab| current.as_ref().is_some_and(|current| current.number == tab.number));
         Summary {
             next_uid: self.next_uid.load(Ordering::SeqCst),
-            targets: tabs.iter().filter(|tab| !self.tabs.is_borrowed(tab)).map(|tab| tab.target.clone()).collect(),
+            targets: tabs
+                .iter()
+                .filter(|tab| !self.resources.tabs.is_borrowed(tab))
+                .map(|tab| tab.target.clone())
+                .collect(),
             url,
             title,
             tabs: tabs.len(),
-            whole_trees_read: self.tabs.state.whole_trees_read.load(Ordering::Relaxed),
+            whole_trees_read: self.resources.tabs.state.whole_trees_read.load(Ordering::Relaxed),
             busy: self.memory.try_lock().is_err(),
-            options: self.options.lock().clone(),
+            options: self.resources.options.lock().clone(),
         }
     }
 
@@ -126,18 +142,61 @@ impl Session {
     pub async fn close(&self) {
         self.closed.store(true, Ordering::SeqCst);
         self.interrupt();
-        self.tabs.close_all(Deadline::after(CLOSING)).await;
+        self.resources.tabs.close_all(Deadline::after(CLOSING)).await;
     }
 }
 
-fn deadline_of(request: &Request) -> Deadline {
-    let usual = match &request.command {
-        Command::Extract(extract) if extract.next.is_some() || extract.scroll => limits::CRAWL_TIMEOUT,
-        Command::Wait { until: browse_protocol::Until::Millis(millis), .. } => {
-            limits::DEFAULT_TIMEOUT.saturating_add(Duration::from_millis(*millis))
-        }
-        _ => limits::DEFAULT_TIMEOUT,
+async fn run(mut context: CommandContext<'_>, request: &Request) -> Result<Reply, Error> {
+    let session = context.session;
+    for target in std::mem::take(&mut context.memory.to_adopt) {
+        // A tab that has gone meanwhile needs no taking over.
+        let _ = session.tabs.adopt(&target, context.deadline).await;
+    }
+    let outcome = match options::apply(&mut context, request).await {
+        Ok(()) => commands::dispatch::run(&mut context, &request.command).await,
+        Err(failure) => Err(failure),
     };
-    let chosen = request.timeout_ms.map(Duration::from_millis);
-    Deadline::new(chosen.unwrap_or(usual).min(limits::MAX_TIMEOUT), chosen.is_some())
+    let timed_out = matches!(outcome, Err(Failure::Page(Fault::Timeout(_) | Fault::Interrupted)));
+    let script_stopped = match session.tabs.current() {
+        Some(tab) if timed_out => tab.terminate_hung_script().await,
+        _ => false,
+    };
+    let presenter = Presenter::new(session, context.memory, request.format);
+    let reply = match outcome {
+        Ok(outcome) => presenter.success(outcome).await,
+        Err(failure) => Err(presenter.failure(failure, Vec::from_iter(script_stopped.then_some(Note::ScriptStopped)))),
+    };
+    end_command(session, context.memory);
+    reply
+}
+
+fn end_command(session: &Resources, memory: &mut Memory) {
+    if session.tabs.state.dialog().is_none() {
+        memory.suspended = None;
+    }
+    let tabs = session.tabs.all();
+    memory.inbox.forget_closed_tabs(&tabs);
+    for tab in tabs {
+        tab.take_unloaded_documents().into_iter().for_each(|document| memory.uids.retire_document(document));
+        if memory.suspended.is_none() {
+            tab.end_command();
+        }
+        for origin in tab.origins() {
+            if !memory.origins.contains(&origin) && memory.origins.len() < MOST_ORIGINS {
+                memory.origins.push(origin);
+            }
+        }
+    }
+}
+
+/// `diff` of two handles, which needs no browser. It shows no uids, since they belong to a session's live elements.
+pub fn diff_stored(store: &Store, from: &str, to: &str, request: &Request) -> Result<Reply, Error> {
+    let options = match &request.command {
+        Command::Diff { view, .. } => view.clone(),
+        _ => ViewOptions::default(),
+    };
+    match commands::diff::between_handles(store, from, to, &options) {
+        Ok(comparison) => Ok(present::stored_comparison(comparison, request.format)),
+        Err(failure) => Err(present::error(failure, &mut Uids::none())),
+    }
 }

@@ -1,0 +1,123 @@
+//! Checks that an element can take an action: that it suits it, and that a person could reach it.
+
+use std::sync::Arc;
+
+use browse_page::{Aim, Deadline, ElementHandle, Field, FieldKind, Obstacle, PageSnapshot, Purpose, Requirements, Tab};
+use browse_protocol::{Action, ElementKind, Pointer, Verb};
+use browse_view::{ElementId, Want};
+
+use crate::failure::{ElementRef, Failure, Refusal, Unsuited};
+
+/// A target that has passed its checks.
+#[derive(Clone)]
+pub(crate) struct Subject {
+    /// What the user named. `element` is the control behind it, if that was a label or a wrapper.
+    pub id: Option<ElementId>,
+    pub element: Option<ElementHandle>,
+    pub field: Option<Field>,
+    /// None for an action that needs no pointer.
+    pub aim: Option<Aim>,
+    /// The page as it is just before the input.
+    pub before: Arc<PageSnapshot>,
+}
+
+impl Subject {
+    /// For an action with no target.
+    pub fn page(before: Arc<PageSnapshot>) -> Self {
+        Self { id: None, element: None, field: None, aim: None, before }
+    }
+}
+
+pub(crate) async fn check(
+    tab: &Tab,
+    page: &Arc<PageSnapshot>,
+    id: ElementId,
+    action: &Action,
+    deadline: Deadline,
+) -> Result<Result<Subject, Obstacle>, Failure> {
+    let (verb, spec) = (action.verb(), action.verb().spec());
+    let named = tab.element(id, deadline).await?;
+    let mut element = named.clone();
+    let mut subject = Subject { id: Some(id), ..Subject::page(page.clone()) };
+    if let Some(purpose) = purpose(action) {
+        let field = tab.field(&element, purpose, deadline).await?;
+        if !field.connected {
+            return Ok(Err(Obstacle::Detached));
+        }
+        if let Some(problem) = unsuited(verb, &field) {
+            return Err(Refusal::Unsuited(ElementRef::new(&page.document, id), problem).into());
+        }
+        if field.node != id.node {
+            element = tab.element(element.sibling_id(field.node), deadline).await?;
+        }
+        subject.field = Some(field);
+    }
+    if uses_pointer(action, subject.field.as_ref()) {
+        let needs = Requirements {
+            enabled: spec.needs_enabled,
+            editable: spec.element == ElementKind::TextField,
+            through_cover: false,
+        };
+        let drawn = page.document.element(id).and_then(|element| element.canvas_text);
+        // A hidden checkbox is reached through the wrapper that was named.
+        let is_hidden_box = spec.element == ElementKind::Checkable && !tab.presence(&element, deadline).await?.shown;
+        match tab.aim(if is_hidden_box { &named } else { &element }, needs, drawn.as_ref(), deadline).await? {
+            Ok(aim) => subject.aim = Some(aim),
+            Err(obstacle) => return Ok(Err(obstacle)),
+        }
+    } else {
+        let presence = tab.presence(&element, deadline).await?;
+        if !presence.connected {
+            return Ok(Err(Obstacle::Detached));
+        } else if presence.disabled && spec.needs_enabled {
+            return Ok(Err(Obstacle::Disabled));
+        } else if !presence.shown && spec.needs_visible {
+            return Ok(Err(Obstacle::Hidden));
+        }
+    }
+    Ok(Ok(Subject { element: Some(element), ..subject }))
+}
+
+/// Which elements a name is matched against first.
+pub(crate) fn want(action: &Action) -> Want {
+    match action.verb().spec().element {
+        ElementKind::TextField => Want::Field,
+        ElementKind::Checkable => Want::Checkable,
+        ElementKind::Choice => Want::Choice,
+        ElementKind::Any | ElementKind::File => Want::Any,
+    }
+}
+
+/// Which control a label or a wrapper stands for. None for an action that takes any element as it is.
+pub(crate) fn purpose(action: &Action) -> Option<Purpose> {
+    match action.verb().spec().element {
+        ElementKind::TextField => Some(Purpose::Text),
+        ElementKind::Checkable => Some(Purpose::Check),
+        ElementKind::Choice => Some(Purpose::Choice),
+        ElementKind::File => Some(Purpose::File),
+        ElementKind::Any => None,
+    }
+}
+
+/// Whether the element must be where a person could point at it.
+pub(crate) fn uses_pointer(action: &Action, field: Option<&Field>) -> bool {
+    match action.verb().spec().pointer {
+        Pointer::Required => true,
+        Pointer::Unused => false,
+        Pointer::UnlessFileInput => field.is_none_or(|field| field.kind != FieldKind::File),
+    }
+}
+
+fn unsuited(verb: Verb, field: &Field) -> Option<Unsuited> {
+    let is_button = field.checked.is_some() || ["button", "submit", "a"].contains(&field.type_name.as_str());
+    match (verb, field.kind) {
+        (Verb::Check | Verb::Uncheck, _) if field.checked.is_none() => Some(Unsuited::NotCheckable),
+        (Verb::Uncheck, _) if field.type_name == "radio" && field.checked == Some(true) => Some(Unsuited::CheckedRadio),
+        (Verb::Select, _) if field.checked.is_some() => Some(Unsuited::HasNoOptions),
+        (Verb::Fill | Verb::Clear, FieldKind::File) => Some(Unsuited::TakesFiles),
+        (Verb::Clear, FieldKind::Menu | FieldKind::List) => Some(Unsuited::IsOptionList),
+        (Verb::Fill | Verb::Clear, FieldKind::Other) => Some(Unsuited::NotFillable),
+        (Verb::Type, _) if is_button => Some(Unsuited::NotTypable),
+        _ => None,
+    }
+}

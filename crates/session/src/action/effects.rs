@@ -1,0 +1,55 @@
+//! What an action did to a page that stayed.
+
+use browse_page::{Message, Notice, Scrolled};
+use serde_json::Value;
+
+use super::json_diff::Difference;
+use crate::failure::ElementRef;
+
+/// A change that no accessibility tree shows.
+#[derive(Clone)]
+pub(crate) enum Effect {
+    Address {
+        old: String,
+        new: String,
+    },
+    ScrolledTo(Scrolled),
+    /// A key, or a scroll into view, moved some scroll area.
+    Scrolled,
+    Watched(Difference),
+    MoreWatched(usize),
+    WatchFails {
+        old: Value,
+        error: String,
+    },
+    FilesAttached(String),
+    /// As of a password.
+    NewValue(ElementRef),
+    Restyled {
+        text: String,
+        change: String,
+    },
+}
+
+/// The evidence for a verdict of `changed`, and the reasons to doubt one of `unchanged`.
+#[derive(Clone, Default)]
+pub(crate) struct Evidence {
+    pub tree_changed: bool,
+    pub effects: Vec<Effect>,
+    pub notices: Vec<Notice>,
+    /// Texts that are neither in the page before nor in the page after.
+    pub came_and_went: Vec<Message>,
+    pub still_busy: bool,
+    pub unresponsive_frame: bool,
+}
+
+impl Evidence {
+    pub fn shows_a_change(&self) -> bool {
+        // These two tell that the click could not do what it asked for.
+        let is_effect = |notice: &Notice| !matches!(notice, Notice::FileChooser | Notice::ExternalProtocol { .. });
+        self.tree_changed
+            || !self.effects.is_empty()
+            || !self.came_and_went.is_empty()
+            || self.notices.iter().any(is_effect)
+    }
+}

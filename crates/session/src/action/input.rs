@@ -1,0 +1,179 @@
+//! The steps that actions are made of. Each records in the action's trace what it has sent and learnt.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use browse_page::{
+    After, Aim, Chord, Deadline, ElementHandle, Fault, Field, FieldKind, Press, Purpose, SessionState, Tab,
+};
+use browse_protocol::Direction;
+use browse_view::Clickable;
+
+use super::pending::PendingAction;
+use super::readback::{Expectation, Expected};
+use crate::failure::{Failure, Refusal};
+use crate::outcome::Note;
+
+/// Hovering can move an element or raise a tooltip over it, and then it is aimed at again.
+const HOVERS: u32 = 3;
+
+pub(crate) struct Input<'a> {
+    pub tab: Arc<Tab>,
+    pub state: &'a SessionState,
+    pub deadline: Deadline,
+    pub action: &'a mut PendingAction,
+}
+
+/// A form control, and what it held when it was checked.
+#[derive(Clone, Copy)]
+pub(crate) struct Control<'a> {
+    pub element: &'a ElementHandle,
+    pub field: &'a Field,
+}
+
+impl Input<'_> {
+    pub fn expect(&mut self, control: Control<'_>, expected: Expected) {
+        self.action.trace.expectation = Some(Expectation::new(control.element, control.field, expected));
+    }
+
+    /// Waits for what the input so far has started.
+    pub async fn settle(&self, element: Option<&ElementHandle>) -> Result<(), Fault> {
+        self.tab.settle(After::Action, self.action.mark, element, self.deadline).await.map(drop)
+    }
+
+    /// Brings the pointer to rest on the element. Nothing is pressed.
+    pub async fn approach(&self, aim: &Aim) -> Result<Aim, Failure> {
+        let mut aim = aim.clone();
+        for _ in 0..HOVERS {
+            if self.tab.hover(&aim, self.deadline).await? {
+                return Ok(aim);
+            }
+            aim = self.tab.aim_again(&aim, self.deadline).await?.ok_or(Refusal::CoveredOnHover)?;
+        }
+        Err(Refusal::CoveredOnHover.into())
+    }
+
+    pub async fn hover(&mut self, aim: &Aim) -> Result<(), Failure> {
+        self.action.trace.sent = true;
+        self.tab.hover(aim, self.deadline).await?;
+        Ok(())
+    }
+
+    pub async fn click(&mut self, aim: &Aim, press: Press) -> Result<(), Failure> {
+        let aim = self.approach(aim).await?;
+        self.action.trace.sent = true;
+        self.action.trace.landing = self.tab.press_mouse(&aim, press, self.deadline).await?;
+        Ok(())
+    }
+
+    pub async fn set_checked(&mut self, aim: &Aim, control: Control<'_>, wanted: bool) -> Result<(), Failure> {
+        self.expect(control, Expected::Ticked(wanted));
+        if control.field.checked == Some(wanted) { Ok(()) } else { self.click(aim, Press::Click).await }
+    }
+
+    /// Some fields take the focus only from a click.
+    pub async fn focus(&mut self, element: &ElementHandle, aim: Option<&Aim>) -> Result<(), Failure> {
+        if self.tab.focus(element, self.deadline).await? {
+            self.action.trace.sent = true;
+            return Ok(());
+        }
+        if let Some(aim) = aim {
+            self.click(aim, Press::Click).await?;
+            if self.tab.focus(element, self.deadline).await? {
+                return Ok(());
+            }
+        }
+        Err(Refusal::NoFocus.into())
+    }
+
+    pub async fn fill(&mut self, aim: &Aim, control: Control<'_>, text: &str) -> Result<(), Failure> {
+        let Control { element, field } = control;
+        let value = self.tab.check_value(element, field, text, self.deadline).await?;
+        self.focus(element, Some(aim)).await?;
+        self.expect(control, Expected::Value(value.clone()));
+        // Getting the focus may have changed the text, as when a price loses its currency sign.
+        let focused = self.tab.field(element, Purpose::Text, self.deadline).await?;
+        self.tab.fill(element, &focused, &value, self.deadline).await?;
+        if field.kind == FieldKind::Color {
+            self.action.trace.notes.push(Note::ColorSetByScript);
+        }
+        Ok(())
+    }
+
+    pub async fn type_text(&mut self, aim: &Aim, control: Control<'_>, text: &str) -> Result<(), Failure> {
+        self.focus(control.element, Some(aim)).await?;
+        if matches!(control.field.kind, FieldKind::Text | FieldKind::Editor) {
+            self.tab.caret_to_end(control.element, self.deadline).await?;
+        }
+        self.expect(control, Expected::Anything);
+        Ok(self.tab.type_text(control.element, text, self.deadline).await?)
+    }
+
+    pub async fn submit(&mut self) -> Result<(), Failure> {
+        // A form that is sent often empties its field, so what it held is checked first.
+        if let Some(expectation) = &self.action.trace.expectation {
+            let kept = expectation.read_back(&self.tab, self.deadline).await?.kept;
+            self.action.trace.notes.extend(kept.map(Note::Kept));
+        }
+        self.action.trace.expectation = None;
+        Ok(self.tab.press_key("Enter", 1, self.deadline).await?)
+    }
+
+    pub async fn press(&mut self, element: Option<&ElementHandle>, chords: &[Chord]) -> Result<(), Failure> {
+        if let Some(element) = element {
+            self.focus(element, None).await?;
+        }
+        self.action.trace.scroll_positions = Some(self.tab.scroll_state(element, self.deadline).await?);
+        self.action.trace.sent = true;
+        match element {
+            Some(element) => Ok(self.tab.press_on(element, chords, self.deadline).await?),
+            None => Ok(self.tab.press(chords, self.deadline).await?),
+        }
+    }
+
+    pub async fn scroll(
+        &mut self,
+        element: Option<&ElementHandle>,
+        direction: Option<Direction>,
+        pixels: Option<u32>,
+    ) -> Result<(), Failure> {
+        let (tab, trace) = (&self.tab, &mut self.action.trace);
+        trace.sent = true;
+        if let (Some(element), None) = (element, direction) {
+            trace.scroll_positions = Some(tab.scroll_state(Some(element), self.deadline).await?);
+            return Ok(tab.bring_into_view(element, self.deadline).await?);
+        }
+        let scrolled = tab.scroll(element, direction.unwrap_or(Direction::Down), pixels, self.deadline).await?;
+        trace.scrolled = (scrolled.to != scrolled.from).then_some(scrolled);
+        Ok(())
+    }
+
+    /// `aim` is None for a file input, which needs no click.
+    pub async fn upload(&mut self, aim: Option<&Aim>, control: Control<'_>, paths: &[PathBuf]) -> Result<(), Failure> {
+        if let Some(aim) = aim {
+            let aim = self.approach(aim).await?;
+            self.action.trace.sent = true;
+            if !self.tab.upload_by_click(&aim, paths, self.deadline).await? {
+                if !self.is_drop_zone(control.element) {
+                    return Err(Refusal::NoFileChooser.into());
+                }
+                return Ok(self.tab.upload_by_drop(&aim, paths, self.deadline).await?);
+            }
+        } else {
+            self.action.trace.sent = true;
+            self.tab.upload_to_input(control.element, control.field, paths, self.deadline).await?;
+        }
+        let names: Vec<_> =
+            paths.iter().filter_map(|path| path.file_name()).map(|name| name.to_string_lossy()).collect();
+        self.action.trace.attached = Some(names.join(", "));
+        Ok(())
+    }
+
+    fn is_drop_zone(&self, element: &ElementHandle) -> bool {
+        let frames = self.action.before.iter().flat_map(|before| &before.capture.facts.frames);
+        let facts = frames
+            .filter(|frame| frame.document == element.id.document)
+            .find_map(|frame| frame.elements.get(&element.id.node));
+        facts.and_then(|facts| facts.clickable) == Some(Clickable::DropZone)
+    }
+}

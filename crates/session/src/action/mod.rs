@@ -1,0 +1,18 @@
+//! An action from start to end: [`resolve`] the target, [`check`] it, [`perform`] the input once, [`observe`] the
+//! page, and decide the [`verdict`].
+
+mod check;
+pub mod effects;
+mod input;
+pub mod json_diff;
+mod observe;
+pub mod outcome;
+pub mod pending;
+mod perform;
+mod readback;
+mod resolve;
+pub mod run;
+mod same_page;
+mod select;
+pub mod streak;
+mod verdict;

@@ -1,0 +1,36 @@
+//! What an action returns.
+
+use browse_page::Notice;
+use browse_view::Diff;
+
+use super::effects::Effect;
+use crate::outcome::{Note, Verdict};
+use crate::page_view::PageView;
+
+pub(crate) struct ActionOutcome {
+    pub verdict: Verdict,
+    pub details: Details,
+    /// What happened before the input, and so is none of its effects.
+    pub earlier: Vec<Notice>,
+    /// How many identical actions in a row have had no effect, once that is worth saying.
+    pub repeats: Option<u32>,
+}
+
+/// All that was observed beside the evidence for the verdict.
+#[derive(Default)]
+pub(crate) struct Details {
+    /// The tab that is current now, if that is another one.
+    pub tab: Option<u32>,
+    pub notes: Vec<Note>,
+    /// None unless the page stayed.
+    pub changes: Option<Changes>,
+    pub view: Option<PageView>,
+}
+
+pub(crate) struct Changes {
+    pub effects: Vec<Effect>,
+    pub diff: Diff,
+    pub url: String,
+    /// `--watch` was given.
+    pub watched: bool,
+}

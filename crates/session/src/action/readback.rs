@@ -1,0 +1,86 @@
+//! Reads a control again after input, to learn whether the page has kept something else.
+
+use browse_page::{Deadline, ElementHandle, Fault, Field, FieldKind, Purpose, Tab};
+
+use crate::outcome::Kept;
+
+pub(crate) enum Expected {
+    Value(String),
+    Ticked(bool),
+    /// The labels of a native select's chosen options.
+    Options(Vec<String>),
+    /// An option of a widget, which may show it anywhere in itself.
+    Choice(String),
+    /// Typed keys may be masked, or go on to other fields.
+    Anything,
+}
+
+pub(crate) struct Expectation {
+    element: ElementHandle,
+    before: Field,
+    expected: Expected,
+}
+
+#[derive(Default)]
+pub(crate) struct ReadBack {
+    pub kept: Option<Kept>,
+    /// The control holds something else than before. No view shows that of a password.
+    pub changed: bool,
+}
+
+impl Expectation {
+    pub fn new(element: &ElementHandle, field: &Field, expected: Expected) -> Self {
+        Self { element: element.clone(), before: field.clone(), expected }
+    }
+
+    pub async fn read_back(&self, tab: &Tab, deadline: Deadline) -> Result<ReadBack, Fault> {
+        let purpose = match self.expected {
+            Expected::Ticked(_) => Purpose::Check,
+            Expected::Options(_) | Expected::Choice(_) => Purpose::Choice,
+            Expected::Value(_) | Expected::Anything => Purpose::Text,
+        };
+        let now = match tab.field(&self.element, purpose, deadline).await {
+            // A control that was replaced is in the difference, with what its successor holds.
+            Ok(now) if !now.connected => return Ok(ReadBack::default()),
+            Err(Fault::Gone) => return Ok(ReadBack::default()),
+            now => now?,
+        };
+        let changed = now.value != self.before.value || now.checked != self.before.checked;
+        Ok(ReadBack { kept: kept(&self.expected, &now), changed })
+    }
+}
+
+/// What the field holds, if that is not what was expected.
+fn kept(expected: &Expected, field: &Field) -> Option<Kept> {
+    let words = |text: &str| {
+        text.replace(['\u{200b}', '\u{feff}', '\u{2060}'], "").split_whitespace().collect::<Vec<_>>().join(" ")
+    };
+    let shown = |text: &str| Kept::Text(text.to_owned());
+    match expected {
+        Expected::Anything => None,
+        Expected::Ticked(wanted) => (field.checked != Some(*wanted)).then_some(Kept::Checked(!wanted)),
+        Expected::Value(value) => {
+            let same = match field.kind {
+                FieldKind::Editor => words(&field.value) == words(value),
+                FieldKind::Range => field.value.parse::<f64>() == value.parse::<f64>(),
+                FieldKind::Date => field.value.trim_end_matches(":00") == value.trim_end_matches(":00"),
+                _ => field.value == value.replace("\r\n", "\n"),
+            };
+            (!same).then(|| if field.secret { Kept::AnotherPassword } else { shown(&field.value) })
+        }
+        Expected::Options(labels) => {
+            let chosen: Vec<&str> =
+                field.options.iter().filter(|option| option.selected).map(|option| option.label.as_str()).collect();
+            let same = chosen.len() == labels.len() && labels.iter().all(|label| chosen.contains(&label.as_str()));
+            (!same).then(|| shown(&chosen.join(", ")))
+        }
+        Expected::Choice(label) => {
+            // A list may say more of an option than the closed widget does.
+            let (label, value) = (words(label).to_lowercase(), words(&field.value).to_lowercase());
+            let taken = words(&field.widget_text).to_lowercase().contains(&label)
+                || value.contains(&label)
+                || (!value.is_empty() && label.starts_with(&value));
+            (!taken).then(|| shown(if field.value.is_empty() { &field.widget_text } else { &field.value }))
+        }
+    }
+}

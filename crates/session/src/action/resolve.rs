@@ -1,0 +1,56 @@
+//! From what the user named to an element that has passed its checks, on a page that may change meanwhile.
+
+use browse_page::{Fault, Freshness, Obstacle, Point, Tab};
+use browse_protocol::{Action, Target};
+
+use super::check::{Subject, check, purpose, uses_pointer, want};
+use crate::context::CommandContext;
+use crate::failure::{Failure, Refusal};
+use crate::locate::{Query, locate};
+
+/// How often a target is looked up again because the page changed while we aimed at it.
+const RECHECKS: u32 = 3;
+
+pub(crate) async fn resolve(
+    context: &mut CommandContext<'_>,
+    tab: &Tab,
+    target: &Target,
+    within: Option<&Target>,
+    action: &Action,
+    freshness: Freshness,
+) -> Result<Subject, Failure> {
+    let deadline = context.deadline;
+    if let (Target::Point { x, y }, None, true) = (target, purpose(action), uses_pointer(action, None)) {
+        let point = Point { x: f64::from(*x), y: f64::from(*y) };
+        let aim = tab.aim_at(point, deadline).await?.ok_or(Refusal::PointOutsideViewport)?;
+        return Ok(Subject { aim: Some(aim), ..Subject::page(tab.read(freshness, deadline).await?) });
+    }
+    let mut checked: Option<Subject> = None;
+    let mut rechecks = 0;
+    loop {
+        let found = locate(context, tab, Query { target, within, want: want(action) }, freshness).await?;
+        // Our own scrolling can make a virtual list recycle the very row that we aimed at.
+        if let Some(subject) = checked.take().filter(|subject| subject.id == Some(found.id) && !found.absent) {
+            return Ok(Subject { before: found.page, ..subject });
+        }
+        rechecks += 1;
+        let obstacle = match check(tab, &found.page, found.id, action, deadline).await {
+            Ok(Ok(_)) if found.absent => Obstacle::Hidden,
+            Ok(Ok(subject)) if !subject.aim.as_ref().is_some_and(|aim| aim.page_changed) => return Ok(subject),
+            Ok(Ok(subject)) if rechecks <= RECHECKS => {
+                checked = Some(subject);
+                continue;
+            }
+            Ok(Ok(_)) => Obstacle::Moving,
+            Ok(Err(obstacle)) => obstacle,
+            Err(Failure::Page(Fault::Gone)) => Obstacle::Detached,
+            Err(failure) => return Err(failure),
+        };
+        // A name means whichever element has it now.
+        if obstacle == Obstacle::Detached && !matches!(target, Target::Uid(_)) && rechecks <= RECHECKS {
+            continue;
+        }
+        let now = tab.read(Freshness::Current, deadline).await?;
+        return Err(Refusal::obstructed(target.clone(), &now.document, found.id, obstacle).into());
+    }
+}

@@ -1,0 +1,97 @@
+//! The two ways into an action: a new one, and the answer to the dialog that stopped one.
+
+use std::sync::Arc;
+
+use browse_page::Tab;
+use browse_protocol::{Act, ViewOptions};
+
+use super::check::Subject;
+use super::observe::observe;
+use super::outcome::ActionOutcome;
+use super::pending::PendingAction;
+use super::perform::{check_arguments, perform};
+use super::resolve::resolve;
+use super::streak::{Attempt, LONGEST_STREAK, Streak};
+use crate::context::CommandContext;
+use crate::failure::{Failure, Refusal};
+use crate::inbox::Phase;
+use crate::outcome::Verdict;
+use crate::page_view::freshness;
+
+pub(crate) async fn act(context: &mut CommandContext<'_>, act: &Act) -> Result<ActionOutcome, Failure> {
+    check_arguments(&act.action)?;
+    let tab = context.tab()?;
+    let subject = match &act.target {
+        Some(target) => resolve(context, &tab, target, act.within.as_ref(), &act.action, freshness(&act.view)).await?,
+        None => Subject::page(tab.read(freshness(&act.view), context.deadline).await?),
+    };
+    let (attempt, before) = (Attempt::new(act, subject.id), subject.before.clone());
+    let in_vain = context.memory.streak.as_ref().map_or(0, |streak| streak.length_for(&attempt, &before));
+    if in_vain >= LONGEST_STREAK && act.action.verb().spec().is_click && !act.force {
+        return Err(Refusal::NoProgress { repeats: in_vain }.into());
+    }
+
+    let mut pending = begin(context, &tab, &subject, act).await?;
+    let earlier = context.memory.inbox.skip_notices();
+    pending.since = earlier.end;
+    let input = perform(context, &mut pending, &subject, act).await;
+    let observed = observe(context, pending, input).await;
+    let mut outcome = observed.inspect_err(|_| context.memory.inbox.rewind_notices(earlier.start))?;
+    outcome.earlier = context.session.tabs.state.timeline().notices(earlier);
+
+    context.memory.streak = None;
+    if matches!(outcome.verdict, Verdict::Unchanged | Verdict::Unknown(_)) {
+        let length = in_vain + 1;
+        context.memory.streak = Some(Streak { attempt, length, page: before });
+        outcome.repeats = (length >= LONGEST_STREAK).then_some(length);
+    }
+    Ok(outcome)
+}
+
+/// Records how things stand. From here on, the page's timers and requests are attributed to this action.
+async fn begin(
+    context: &mut CommandContext<'_>,
+    tab: &Arc<Tab>,
+    subject: &Subject,
+    act: &Act,
+) -> Result<PendingAction, Failure> {
+    let watched = match &act.watch {
+        Some(source) => Some((source.clone(), tab.eval(source, context.deadline).await?.to_json())),
+        None => None,
+    };
+    context.memory.inbox.end_phase(tab, Phase::Idle);
+    let mut pending = PendingAction {
+        before: Some(subject.before.clone()),
+        mark: tab.begin_action(),
+        newest_tab: context.session.tabs.all().iter().map(|tab| tab.number).max().unwrap_or(0),
+        element: subject.element.clone(),
+        view: ViewOptions { within: None, ..act.view.clone() },
+        watched,
+        ..PendingAction::already_sent(tab)
+    };
+    pending.baseline.verb = Some(act.action.verb());
+    pending.baseline.target = subject.id;
+    pending.baseline.waits = !act.no_wait;
+    pending.trace.sent = false;
+    Ok(pending)
+}
+
+pub(crate) async fn answer_dialog(
+    context: &mut CommandContext<'_>,
+    accept: bool,
+    text: Option<&str>,
+    view: &ViewOptions,
+) -> Result<ActionOutcome, Failure> {
+    let state = &context.session.tabs.state;
+    let dialog = state.dialog().ok_or(Refusal::NoDialog)?;
+    if text.is_some() && dialog.kind != "prompt" {
+        return Err(Refusal::DialogTakesNoText((&dialog).into()).into());
+    }
+    let tab = context.any_tab()?;
+    let mut pending = context.memory.suspended.take().unwrap_or_else(|| PendingAction::already_sent(&tab));
+    pending.view = view.clone();
+    pending.since = state.timeline().now();
+    state.answer_dialog(accept, text, context.deadline).await?;
+    pending.tab.disarm_input_guards();
+    observe(context, pending, Ok(())).await
+}

@@ -1,0 +1,179 @@
+//! Gathers the evidence about an action that stayed on its page: the difference, and every effect that no tree shows.
+
+use std::sync::Arc;
+
+use browse_page::{Deadline, Fault, Freshness, PageSnapshot, RequestEntry, Settled};
+use browse_protocol::Verb;
+use browse_view::{Diff, DiffOptions, Document};
+use tokio::task::block_in_place;
+
+use super::effects::{Effect, Evidence};
+use super::json_diff::differences;
+use super::outcome::{Changes, Details};
+use super::pending::PendingAction;
+use super::readback::ReadBack;
+use crate::context::{CommandContext, Memory};
+use crate::failure::{ElementRef, Failure};
+use crate::inbox::Phase;
+use crate::outcome::{Note, PageError};
+use crate::page_view::busy_note;
+use crate::present::budget::tokens_beside_diff;
+
+const MOST_RESTYLINGS: usize = 3;
+
+pub(crate) async fn compare(
+    context: &mut CommandContext<'_>,
+    action: &mut PendingAction,
+    (before, after): (&PageSnapshot, &Arc<PageSnapshot>),
+    settled: &Settled,
+    details: &mut Details,
+) -> Result<Evidence, Failure> {
+    let tab = action.tab.clone();
+    let read_back = match &action.trace.expectation {
+        Some(expectation) => expectation.read_back(&tab, context.deadline).await?,
+        None => ReadBack::default(),
+    };
+    let mut evidence = Evidence {
+        notices: context.memory.inbox.read_notices(),
+        came_and_went: context.memory.inbox.read_messages(&tab),
+        still_busy: settled.busy.is_some(),
+        ..Evidence::default()
+    };
+    evidence
+        .came_and_went
+        .retain(|message| [before, after].iter().all(|page| !page.document.contains_text(&message.text)));
+    let (progress, messages) = evidence.came_and_went.iter().cloned().partition(|message| message.is_progress());
+    let notes = &mut details.notes;
+    notes.append(&mut action.trace.notes);
+    notes.extend(read_back.kept.map(Note::Kept));
+    notes.extend([
+        Note::Notices(evidence.notices.clone()),
+        Note::CameAndWent(messages),
+        Note::PageErrors(page_errors(action, settled)),
+    ]);
+    notes.extend(busy_note(settled));
+    evidence.effects = effects_outside_tree(action, context.deadline).await?;
+
+    let (old, new) = (&before.document, &after.document);
+    context.memory.inbox.end_phase(&tab, Phase::Idle);
+    let options = DiffOptions {
+        reserved: tokens_beside_diff(notes, &evidence.effects, context.memory.inbox.unreported()),
+        behind: track_overlay(context.memory, old, new),
+        ..diff_options(action, after)
+    };
+    let uids = &mut context.memory.uids;
+    let mut diff = block_in_place(|| {
+        uids.after_action(old, new, action.baseline.target);
+        browse_view::diff(old, new, &options, uids)
+    });
+    let attached = action.trace.attached.take().filter(|names| !mentions(&diff, names));
+    evidence.effects.extend(attached.map(Effect::FilesAttached));
+    evidence.tree_changed = !diff.is_empty();
+    if !evidence.tree_changed && evidence.effects.is_empty() {
+        // With nothing else to show for the action, even a spinner or a highlight is worth reporting.
+        notes.push(Note::CameAndWent(progress));
+        evidence.effects = faint_effects(action, after, read_back.changed);
+    }
+    if !evidence.shows_a_change() && after.may_miss_changes_since(before) {
+        // A few regions cannot prove that the rest is the same.
+        let whole = tab.read(Freshness::Whole, context.final_read_deadline()).await?;
+        diff = block_in_place(|| browse_view::diff(old, &whole.document, &options, &mut context.memory.uids));
+        evidence.tree_changed = !diff.is_empty();
+    }
+    evidence.unresponsive_frame = tab.has_unresponsive_frame();
+    let (effects, url, watched) = (evidence.effects.clone(), new.url().to_owned(), action.watched.is_some());
+    details.changes = Some(Changes { effects, diff, url, watched });
+    Ok(evidence)
+}
+
+fn diff_options(action: &PendingAction, after: &PageSnapshot) -> DiffOptions {
+    let (verb, target) = (action.baseline.verb, action.baseline.target);
+    let key_moved_focus = verb == Some(Verb::Press) && (target.is_none() || after.document.focused() != target);
+    DiffOptions {
+        budget: action.view.budget,
+        ignore: after.self_updating.clone(),
+        focus: verb == Some(Verb::Focus) || key_moved_focus,
+        urls: action.view.urls,
+        after_choice: verb == Some(Verb::Select),
+        ..DiffOptions::default()
+    }
+}
+
+/// Remembers the page that an overlay hides. Returns the page that was hidden until now, if one was.
+fn track_overlay(memory: &mut Memory, old: &Arc<Document>, new: &Document) -> Option<Arc<Document>> {
+    let behind = memory.behind_overlay.take();
+    if new.is_only_overlay() {
+        memory.behind_overlay = if old.is_only_overlay() { behind.clone() } else { Some(old.clone()) };
+    }
+    behind
+}
+
+fn mentions(diff: &Diff, text: &str) -> bool {
+    let mut texts = diff.changes.iter().flat_map(|change| change.new.iter().chain([&change.name]));
+    texts.any(|changed| changed.contains(text))
+}
+
+async fn effects_outside_tree(action: &PendingAction, deadline: Deadline) -> Result<Vec<Effect>, Fault> {
+    let (tab, mut effects) = (&action.tab, Vec::new());
+    let (old, new) = (action.baseline.location.url.clone(), tab.location().url);
+    effects.extend((old != new).then_some(Effect::Address { old, new }));
+    effects.extend(action.trace.scrolled.map(Effect::ScrolledTo));
+    if let Some(old) = &action.trace.scroll_positions
+        && tab.scroll_state(action.element.as_ref(), deadline).await.is_ok_and(|new| new != *old)
+    {
+        effects.push(Effect::Scrolled);
+    }
+    if let Some((source, old)) = &action.watched {
+        match tab.eval(source, deadline).await {
+            Ok(new) => {
+                let (first, more) = differences(old, &new.to_json());
+                effects.extend(first.into_iter().map(Effect::Watched));
+                effects.extend((more > 0).then_some(Effect::MoreWatched(more)));
+            }
+            Err(Fault::Threw { error, .. } | Fault::Failed(error)) => {
+                effects.push(Effect::WatchFails { old: old.clone(), error: error.message })
+            }
+            Err(fault) => return Err(fault),
+        }
+    }
+    Ok(effects)
+}
+
+/// Effects that are reported only when there are no others.
+fn faint_effects(action: &PendingAction, after: &PageSnapshot, value_changed: bool) -> Vec<Effect> {
+    if let (Some(id), true) = (action.baseline.target, value_changed) {
+        return vec![Effect::NewValue(ElementRef::new(&after.document, id))];
+    }
+    // Typing into a field restyles it whether or not anything comes of it.
+    if action.trace.expectation.is_some() || action.baseline.verb == Some(Verb::Focus) {
+        return Vec::new();
+    }
+    let restyled = after.restyled.iter().take(MOST_RESTYLINGS);
+    restyled.map(|(_, text, change)| Effect::Restyled { text: text.clone(), change: change.clone() }).collect()
+}
+
+/// The exceptions and failed requests that the action caused.
+pub(crate) fn page_errors(action: &PendingAction, settled: &Settled) -> Vec<PageError> {
+    let mut thrown: Vec<String> =
+        action.tab.exceptions_since(action.mark).into_iter().map(|entry| entry.text).collect();
+    thrown.dedup();
+    let failed = requests_of(action, settled).into_iter().filter(RequestEntry::failed);
+    thrown.into_iter().map(PageError::Uncaught).chain(failed.map(PageError::FailedRequest)).collect()
+}
+
+/// The action's requests that may have changed something on the server, so that repeating it would do that twice.
+pub(crate) fn sent_requests(action: &PendingAction, settled: &Settled) -> Vec<RequestEntry> {
+    requests_of(action, settled).into_iter().filter(|request| request.method != "GET" && !request.failed()).collect()
+}
+
+/// The requests that the action made, as against the page's own polling, and a new page's images.
+fn requests_of(action: &PendingAction, settled: &Settled) -> Vec<RequestEntry> {
+    let same_page = action.tab.location().load == action.baseline.location.load;
+    let mut requests = action.tab.requests_since(action.mark);
+    requests.retain(|request| match request.kind.as_str() {
+        "fetch" | "xhr" => settled.fetched.iter().any(|url| request.url.starts_with(url)),
+        "script" | "stylesheet" | "document" | "image" => same_page,
+        _ => false,
+    });
+    requests
+}

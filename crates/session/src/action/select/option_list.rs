@@ -1,0 +1,188 @@
+//! The options that a widget has on show, and how to reach those that it has not drawn yet.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use browse_page::{Fault, Freshness, PageSnapshot, Press, match_option};
+use browse_protocol::{Action, Error, Target};
+use browse_view::{ElementId, ElementInfo};
+
+use crate::action::check::{Subject, check};
+use crate::action::input::Input;
+use crate::failure::{Failure, Refusal};
+
+/// For options that arrive by a route that the page script cannot follow.
+const OPTION_PATIENCE: Duration = Duration::from_millis(400);
+/// Less than a list is high, so that a turn of the wheel passes over no option.
+const WHEEL_PIXELS: f64 = 200.0;
+/// In each direction.
+const MOST_WHEEL_TURNS: usize = 100;
+
+/// The page before a widget's list opened. The widget's options are those that are new since.
+pub(crate) struct BeforeOpening {
+    before: Arc<PageSnapshot>,
+    /// A widget that holds its options, and needs no opening.
+    inline: Option<ElementId>,
+    /// The options of another list that was open all along.
+    others: HashSet<ElementId>,
+}
+
+impl BeforeOpening {
+    pub fn of(subject: &Subject) -> Self {
+        let page = &subject.before.document;
+        let holds_options = |id: &ElementId| {
+            let roles = ["listbox", "radiogroup", "menu", "tablist", "tree", "group"];
+            page.element(*id)
+                .is_some_and(|widget| roles.contains(&widget.role.as_str()) && page.controls_in(*id) != [*id])
+        };
+        let is_open = subject.field.as_ref().is_some_and(|field| field.expanded);
+        let others = page.options().iter().filter(|_| !is_open).map(|option| option.id).collect();
+        Self { before: subject.before.clone(), inline: subject.id.filter(holds_options), others }
+    }
+
+    pub fn is_inline(&self) -> bool {
+        self.inline.is_some()
+    }
+
+    pub fn options_in(&self, page: Arc<PageSnapshot>) -> OptionList {
+        let document = &page.document;
+        let mut options = match self.inline {
+            Some(widget) => document.controls_in(widget).into_iter().filter_map(|id| document.element(id)).collect(),
+            None => Vec::from_iter(document.options().into_iter().filter(|option| !self.others.contains(&option.id))),
+        };
+        if options.is_empty() && !self.is_inline() {
+            // Suggestions without ARIA are whatever can be clicked and was not there before.
+            let old: HashSet<_> = self.before.document.controls().into_iter().collect();
+            let new = document.controls().into_iter().filter(|id| !old.contains(id) && !document.is_transparent(*id));
+            options = new.filter_map(|id| document.element(id)).filter(|new| !new.name.is_empty()).collect();
+        }
+        OptionList { page, options }
+    }
+}
+
+/// The options on show, and the page that shows them.
+#[derive(Clone)]
+pub(crate) struct OptionList {
+    pub page: Arc<PageSnapshot>,
+    pub options: Vec<ElementInfo>,
+}
+
+impl OptionList {
+    pub fn pick(&self, wanted: &str) -> Result<&ElementInfo, Error> {
+        let labels: Vec<_> = self.options.iter().map(|option| (option.name.as_str(), option.name.as_str())).collect();
+        match_option(&labels, wanted).map(|index| &self.options[index])
+    }
+
+    pub fn has_exactly(&self, wanted: &str) -> bool {
+        self.pick(wanted).is_ok_and(|option| option.name.to_lowercase() == wanted.trim().to_lowercase())
+    }
+
+    /// Whether the words are an option each in a list that takes several, and not one option together.
+    pub fn accepts_each(&self, words: &[String]) -> bool {
+        let takes = |word: &String| self.pick(word).is_ok_and(|option| self.page.document.is_one_of_several(option.id));
+        !self.has_exactly(&words.join(" ")) && words.iter().all(takes)
+    }
+
+    /// Whether an option is marked in a list that takes several, where a second click would take it back.
+    pub fn is_ticked(&self, option: &ElementInfo) -> bool {
+        option.states.iter().any(|state| state == "selected") && self.page.document.is_one_of_several(option.id)
+    }
+
+    fn names(&self) -> Vec<&str> {
+        self.options.iter().map(|option| option.name.as_str()).collect()
+    }
+}
+
+/// Waits for the page, and gives the options that it has brought up.
+pub(crate) async fn await_options(
+    input: &Input<'_>,
+    before: &BeforeOpening,
+    expect_some: bool,
+) -> Result<OptionList, Failure> {
+    input.settle(input.action.element.as_ref()).await?;
+    let patience = input.deadline.soft_limit(OPTION_PATIENCE).within(OPTION_PATIENCE);
+    loop {
+        let list = before.options_in(input.tab.read(Freshness::Current, input.deadline).await?);
+        if !list.options.is_empty() || !expect_some || patience.passed() {
+            return Ok(list);
+        }
+        input.state.pause(patience.within(OPTION_PATIENCE / 8)).await?;
+    }
+}
+
+/// Scrolls a virtual list to the option. If there is none, the result has all the options that went by.
+pub(crate) async fn seek(
+    input: &mut Input<'_>,
+    before: &BeforeOpening,
+    first: &OptionList,
+    wanted: &str,
+) -> Result<OptionList, Failure> {
+    let (list, all) = scroll_to_option(input, before, first, wanted).await?;
+    match all.pick(wanted) {
+        Ok(option) if !list.has_exactly(&option.name) => {
+            Ok(scroll_to_option(input, before, &list, &option.name).await?.0)
+        }
+        Ok(_) => Ok(list),
+        Err(_) => Ok(all),
+    }
+}
+
+/// Scrolls down and then up, until an option has exactly this name. Returns the options shown then, and all it saw.
+async fn scroll_to_option(
+    input: &mut Input<'_>,
+    before: &BeforeOpening,
+    first: &OptionList,
+    name: &str,
+) -> Result<(OptionList, OptionList), Failure> {
+    let (mut list, mut all) = (first.clone(), first.clone());
+    let Some(middle) = first.options.get(first.options.len() / 2) else { return Ok((list, all)) };
+    if !input.tab.is_in_virtual_list(&input.tab.element(middle.id, input.deadline).await?, input.deadline).await? {
+        return Ok((list, all));
+    }
+    let Ok(Subject { aim: Some(aim), .. }) =
+        check(&input.tab, &first.page, middle.id, &Action::Hover, input.deadline).await?
+    else {
+        return Ok((list, all));
+    };
+    for pixels in [WHEEL_PIXELS, -WHEEL_PIXELS] {
+        for _ in 0..MOST_WHEEL_TURNS {
+            input.tab.wheel(aim.point, 0.0, pixels, input.deadline).await?;
+            let mut next = await_options(input, before, false).await?;
+            if next.names() == list.names() {
+                // The page gets the scroll event some frames after the wheel has turned.
+                input.state.pause(input.deadline.within(OPTION_PATIENCE / 4)).await?;
+                next = await_options(input, before, false).await?;
+            }
+            let has_moved = next.names() != list.names();
+            list = next;
+            let new = list.options.iter().filter(|option| all.options.iter().all(|old| old.name != option.name));
+            all.options.extend(new.cloned().collect::<Vec<_>>());
+            if list.has_exactly(name) {
+                return Ok((list, all));
+            } else if !has_moved {
+                break;
+            }
+        }
+    }
+    Ok((list, all))
+}
+
+pub(crate) async fn click_option(
+    input: &mut Input<'_>,
+    list: &OptionList,
+    option: &ElementInfo,
+) -> Result<(), Failure> {
+    let target = Target::Name { role: None, name: option.name.clone() };
+    let aim = match check(&input.tab, &list.page, option.id, &Action::Click, input.deadline).await? {
+        Ok(subject) => subject.aim.ok_or(Fault::Gone)?,
+        Err(obstacle) => return Err(Refusal::obstructed(target, &list.page.document, option.id, obstacle).into()),
+    };
+    if aim.page_changed {
+        let now = input.tab.read(Freshness::Current, input.deadline).await?;
+        if now.document.element(option.id).is_none_or(|now| now.name != option.name) {
+            return Err(Refusal::OptionsChanged.into());
+        }
+    }
+    input.click(&aim, Press::Click).await
+}

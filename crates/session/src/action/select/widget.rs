@@ -1,0 +1,162 @@
+//! `select` on a widget: open it, type if need be, wait for its options, and click one.
+
+use browse_page::{Fault, Field, FieldKind, Freshness, Press, Purpose};
+use browse_protocol::{Action, Target};
+
+use super::option_list::{BeforeOpening, OptionList, await_options, click_option, seek};
+use crate::action::check::{Subject, check};
+use crate::action::input::{Control, Input};
+use crate::action::readback::Expected;
+use crate::failure::{Failure, Refusal};
+
+pub(crate) async fn select(input: &mut Input<'_>, subject: &Subject, wanted: &[String]) -> Result<(), Failure> {
+    select_each(input, subject, wanted).await?;
+    match close_list(input, subject).await {
+        // The choice may have led away, or replaced the widget.
+        Err(Failure::Page(Fault::Gone)) => Ok(()),
+        closed => closed,
+    }
+}
+
+/// A list for several choices stays open after one, and covers or hides what is to be acted on next.
+async fn close_list(input: &Input<'_>, subject: &Subject) -> Result<(), Failure> {
+    let (Some(element), Some(field)) = (&subject.element, &subject.field) else { return Ok(()) };
+    let is_open = async || Ok::<_, Fault>(input.tab.field(element, Purpose::Choice, input.deadline).await?.expanded);
+    if field.expanded || !input.action.baseline.waits {
+        return Ok(());
+    }
+    let load = input.tab.location().load;
+    input.settle(Some(element)).await?;
+    if load != input.tab.location().load || !is_open().await? {
+        return Ok(());
+    }
+    // The key might close a dialog around the widget too, and lose what is in it.
+    let page = input.tab.read(Freshness::Current, input.deadline).await?;
+    if !subject.before.document.is_in_dialog(element.id)
+        && !BeforeOpening::of(subject).options_in(page).options.is_empty()
+    {
+        input.tab.press_key("Escape", 1, input.deadline).await?;
+    }
+    Ok(())
+}
+
+async fn select_each(input: &mut Input<'_>, first: &Subject, wanted: &[String]) -> Result<(), Failure> {
+    let (Some(id), Some(field)) = (first.id, &first.field) else { return Err(Fault::Gone.into()) };
+    let mut before = BeforeOpening::of(first);
+    let mut subject = first.clone();
+    // Unquoted words reach us one by one. Only the open list may tell that it takes several.
+    let joined = [wanted.join(" ")];
+    let mut list = open_list(input, &subject, &before).await?;
+    let wanted = if field.multiple || list.accepts_each(wanted) { wanted } else { &joined[..] };
+    for (done, option) in wanted.iter().enumerate() {
+        if done > 0 {
+            list = await_options(input, &before, false).await?;
+        }
+        if done > 0 && !list.has_exactly(option) {
+            let again =
+                check(&input.tab, &list.page, id, &Action::Select { options: Vec::new() }, input.deadline).await?;
+            subject = again.map_err(|obstacle| {
+                Refusal::obstructed(
+                    Target::Name { role: None, name: option.clone() },
+                    &list.page.document,
+                    id,
+                    obstacle,
+                )
+            })?;
+            before = BeforeOpening::of(&subject);
+            list = open_list(input, &subject, &before).await?;
+        }
+        select_one(input, &subject, &before, &list, option).await.map_err(|cause| match cause {
+            Failure::Refused(_) | Failure::Page(Fault::Failed(_)) if done > 0 => {
+                Refusal::PartlyChosen { chosen: wanted[..done].to_vec(), cause: Box::new(cause) }.into()
+            }
+            cause => cause,
+        })?;
+    }
+    Ok(())
+}
+
+async fn open_list(input: &mut Input<'_>, subject: &Subject, before: &BeforeOpening) -> Result<OptionList, Failure> {
+    let (Some(field), Some(aim)) = (&subject.field, &subject.aim) else { return Err(Fault::Gone.into()) };
+    if before.is_inline() {
+        return Ok(before.options_in(subject.before.clone()));
+    }
+    if !field.expanded {
+        input.click(aim, Press::Click).await?;
+    }
+    await_options(input, before, !is_typable(field)).await
+}
+
+async fn select_one(
+    input: &mut Input<'_>,
+    subject: &Subject,
+    before: &BeforeOpening,
+    opened: &OptionList,
+    wanted: &str,
+) -> Result<(), Failure> {
+    let (Some(id), Some(element), Some(field)) = (subject.id, &subject.element, &subject.field) else {
+        return Err(Fault::Gone.into());
+    };
+    if before.is_inline() {
+        let option = opened.pick(wanted)?;
+        return if opened.is_ticked(option) { Ok(()) } else { click_option(input, opened, option).await };
+    }
+    let typable = is_typable(field);
+    // A search box may come with the list.
+    let search = match opened.page.document.focused() {
+        _ if typable => Some(element.clone()),
+        Some(focused) => Some(input.tab.element(focused, input.deadline).await?),
+        None => None,
+    };
+    let mut typed_in = None;
+    let mut narrowed = None;
+    if let Some(search) = search.filter(|_| !opened.has_exactly(wanted)) {
+        let search_box = input.tab.field(&search, Purpose::Text, input.deadline).await?;
+        if search_box.kind == FieldKind::Text && !search_box.readonly && search_box.node == search.id.node {
+            input.focus(&search, None).await?;
+            input.tab.fill(&search, &search_box, wanted, input.deadline).await?;
+            narrowed = Some(await_options(input, before, true).await?);
+            typed_in = Some((search, search_box));
+        }
+    }
+    // A box that takes the keys does not always narrow its list.
+    if let Some(list) = Some(narrowed.as_ref().unwrap_or(opened)).filter(|list| !list.has_exactly(wanted)) {
+        narrowed = Some(seek(input, before, list, wanted).await?);
+    }
+
+    let list = narrowed.as_ref().unwrap_or(opened);
+    match list.pick(wanted) {
+        Ok(option) => {
+            input.state.timeline().mute_messages(input.tab.number);
+            let is_combobox = subject.before.document.element(id).is_some_and(|widget| widget.role == "combobox");
+            if is_combobox || field.type_name == "combobox" || typable {
+                input.expect(Control { element, field }, Expected::Choice(option.name.clone()));
+            }
+            // Some lists mark the option under the highlight too, so the widget itself must have shown it.
+            let was_shown = [&field.widget_text, &field.value].iter().any(|text| text.contains(&option.name));
+            if list.is_ticked(option) && was_shown {
+                return Ok(());
+            }
+            click_option(input, list, option).await
+        }
+        Err(error) => {
+            let error = if list.options.is_empty() { opened.pick(wanted).err().unwrap_or(error) } else { error };
+            // A failed choice leaves the widget as it was.
+            if let Some((search, held)) = typed_in {
+                let now = input.tab.field(&search, Purpose::Text, input.deadline).await?;
+                input.tab.fill(&search, &now, &held.value, input.deadline).await?;
+                input.settle(Some(element)).await?;
+            }
+            if !field.expanded && input.tab.field(element, Purpose::Choice, input.deadline).await?.expanded {
+                input.tab.press_key("Escape", 1, input.deadline).await?;
+                input.settle(Some(element)).await?;
+            }
+            input.state.timeline().mute_messages(input.tab.number);
+            Err(error.into())
+        }
+    }
+}
+
+fn is_typable(field: &Field) -> bool {
+    field.kind == FieldKind::Text && !field.readonly
+}

@@ -1,0 +1,49 @@
+//! Which function runs each command.
+
+use browse_page::Navigation;
+use browse_protocol::{Command, policy};
+
+use super::{cookies, diff, eval, extract, logs, read, screenshot, state, tabs, view, wait};
+use crate::action::run as action;
+use crate::context::CommandContext;
+use crate::failure::{Failure, Refusal};
+use crate::present::Outcome;
+
+#[deny(clippy::wildcard_enum_match_arm)]
+pub(crate) async fn run(context: &mut CommandContext<'_>, command: &Command) -> Result<Box<dyn Outcome>, Failure> {
+    Ok(match command {
+        Command::View { url: Some(url), view, no_wait } => {
+            Box::new(view::navigate(context, Navigation::To(url), view, !no_wait).await?)
+        }
+        Command::View { url: None, view, no_wait } => Box::new(view::snapshot(context, view, !no_wait, true).await?),
+        Command::Back(view) => Box::new(view::navigate(context, Navigation::Back, view, true).await?),
+        Command::Forward(view) => Box::new(view::navigate(context, Navigation::Forward, view, true).await?),
+        Command::Reload(view) => Box::new(view::navigate(context, Navigation::Reload, view, true).await?),
+        Command::Act(act) => Box::new(action::act(context, act).await?),
+        Command::Dialog { accept, text, view } => {
+            // The daemon leaves this check to us, since there may be no dialog to refuse.
+            context.session.tabs.state.dialog().ok_or(Refusal::NoDialog)?;
+            policy::check(&command.traits(), &context.restrictions()).map_err(Refusal::Denied)?;
+            Box::new(action::answer_dialog(context, *accept, text.as_deref(), view).await?)
+        }
+        Command::Eval { source } => Box::new(eval::eval(context, source).await?),
+        Command::Wait { until, view } => Box::new(wait::wait(context, until, view).await?),
+        Command::Diff { from, view, .. } => Box::new(diff::since(context, from.as_deref(), view).await?),
+        Command::Read { page, view } => Box::new(read::read(context, *page, view).await?),
+        Command::Extract(asked) => Box::new(extract::run::extract(context, asked).await?),
+        Command::Tabs => Box::new(tabs::list(context).await?),
+        Command::TabSelect { number, view } => Box::new(tabs::select(context, *number, view).await?),
+        Command::TabNew { url, view } => Box::new(tabs::open(context, url.as_deref(), view).await?),
+        Command::TabClose { number } => Box::new(tabs::close(context, *number).await?),
+        Command::Screenshot(asked) => Box::new(screenshot::screenshot(context, asked).await?),
+        Command::Pdf { path } => Box::new(screenshot::pdf(context, path.as_deref()).await?),
+        Command::Console { filter, errors, clear } => Box::new(logs::console(context, filter, *errors, *clear)?),
+        Command::Network { filter, failed, clear } => Box::new(logs::network(context, filter, *failed, *clear)?),
+        Command::NetworkBody { number } => Box::new(logs::response_body(context, *number).await?),
+        Command::Cookies { filter, values } => Box::new(cookies::list(context, filter.as_deref(), *values).await?),
+        Command::CookiesClear => Box::new(cookies::clear(context).await?),
+        Command::StateSave { path } => Box::new(state::save(context, path).await?),
+        Command::StateLoad { path } => Box::new(state::load(context, path).await?),
+        Command::Status | Command::Stats | Command::Close { .. } => return Err(Refusal::NotForSession.into()),
+    })
+}

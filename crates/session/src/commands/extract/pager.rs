@@ -1,0 +1,139 @@
+//! `extract --next`.
+
+use std::collections::HashSet;
+use std::hash::{BuildHasher, RandomState};
+
+use browse_page::Obstacle;
+use browse_protocol::{Act, Action, Target, ViewOptions};
+use browse_view::{Collected, ElementId, ElementInfo, Found, Records, Want};
+
+use super::crawl::{Crawl, End, Remark};
+use super::scroll::scroll_through;
+use crate::action::run::act;
+use crate::context::{CommandContext, Progress};
+use crate::failure::{Failure, Refusal};
+use crate::locate::{self, Query};
+use crate::outcome::Verdict;
+
+/// A pager often stands above the list and below it too.
+const MOST_PAGER_COPIES: usize = 3;
+
+pub(super) async fn follow_pager(
+    context: &mut CommandContext<'_>,
+    crawl: &mut Crawl<'_>,
+    target: &Target,
+) -> Result<End, Failure> {
+    let hasher = RandomState::new();
+    let content = |page: &Records| hasher.hash_one(page.rows.iter().map(|row| &row.cells).collect::<Vec<_>>());
+    let (first, mut cut) = whole_page(context, crawl).await?;
+    crawl.collected = Collected::from(&first);
+    let mut seen = HashSet::from([content(&first)]);
+    let mut last_control = None;
+    loop {
+        if let Some(end) = cut {
+            return Ok(end);
+        }
+        let Some(next) = next_control(context, crawl, target, &mut last_control).await? else {
+            crawl.remarks.extend((crawl.pages == 1).then(|| Remark::NoPager(target.clone())));
+            return Ok(End::Complete);
+        };
+        if last_control.as_ref().is_some_and(|next| next.states.iter().any(|state| state == "disabled")) {
+            return Ok(End::Complete);
+        } else if let Some(limit) = crawl.limit() {
+            return Ok(limit);
+        }
+        match click(context, crawl, next).await {
+            Err(Failure::Refused(Refusal::Obstructed(refusal))) if is_switched_off(&refusal.obstacle) => {
+                return Ok(End::Complete);
+            }
+            Ok(verdict @ (Verdict::Dialog(_) | Verdict::Unknown(_))) => {
+                return Ok(End::PageDidNotCome { after: crawl.pages, verdict });
+            }
+            clicked => drop(clicked?),
+        }
+        let shown = content(&crawl.latest);
+        let are_new = |page: &Records| !page.rows.is_empty() && content(page) != shown;
+        let Some(records) = crawl.await_rows(context, &*context.tab()?, are_new).await? else {
+            let failed = matches!(crawl.page.capture.facts.status, Some(400..=403 | 405..));
+            return Ok(End::PageWithoutRecords { after: crawl.pages, page: crawl.page.clone(), failed });
+        };
+        crawl.latest = records;
+        let page;
+        (page, cut) = whole_page(context, crawl).await?;
+        // A pager that stays on its last page, or goes round to its first.
+        if !seen.insert(content(&page)) {
+            crawl.remarks.extend((crawl.pages == 1).then(|| Remark::PagerDidNothing(target.clone())));
+            return Ok(End::Complete);
+        }
+        crawl.collected.append_page(&page);
+        crawl.pages += 1;
+        (context.progress)(Progress { page: Some(crawl.pages), rows: crawl.collected.len() });
+    }
+}
+
+fn is_switched_off(obstacle: &Obstacle) -> bool {
+    matches!(obstacle, Obstacle::Disabled | Obstacle::Inert | Obstacle::Hidden | Obstacle::Offscreen)
+}
+
+/// The rows of the page that shows now, with `--scroll` to its end; and why they are not all, if they are not.
+async fn whole_page(context: &CommandContext<'_>, crawl: &mut Crawl<'_>) -> Result<(Records, Option<End>), Failure> {
+    if !crawl.asked.scroll {
+        return Ok((crawl.latest.clone(), None));
+    }
+    let mut scrolled = Crawl::new(crawl.asked, crawl.page.clone(), crawl.latest.clone());
+    let end = scroll_through(context, &mut scrolled, &*context.tab()?).await?;
+    (crawl.page, crawl.latest) = (scrolled.page, scrolled.latest);
+    Ok((scrolled.collected.into_page(&crawl.latest), Some(end).filter(|end| !matches!(end, End::Complete))))
+}
+
+/// The control for the next page. After the first page it must be like the `last` one, or else `Next` would find
+/// `The Next Big Thing` on the last page.
+async fn next_control(
+    context: &mut CommandContext<'_>,
+    crawl: &Crawl<'_>,
+    target: &Target,
+    last: &mut Option<ElementInfo>,
+) -> Result<Option<ElementId>, Failure> {
+    let (document, tab) = (&crawl.page.document, context.tab()?);
+    // A pager with no Next link is followed by its numbers.
+    let numbered =
+        last.as_ref().and_then(|last| Some((&last.role, last.name.parse::<u32>().ok()?.checked_add(1)?.to_string())));
+    let found = match (target, &*last, &numbered) {
+        (Target::Name { .. } | Target::Uid(_), _, Some((role, number))) => {
+            let is_it = |control: ElementInfo| control.role == **role && control.name == *number;
+            Found::Many(document.controls().into_iter().filter(|id| document.element(*id).is_some_and(is_it)).collect())
+        }
+        (Target::Name { role, name }, ..) => document.find(role.as_deref(), name, None, Want::Any),
+        (Target::Uid(_), Some(last), _) if document.element(last.id).is_some() => Found::One(last.id),
+        (Target::Uid(_), Some(last), _) => document.find(Some(&last.role), &last.name, None, Want::Any),
+        (Target::Css(selector), ..) => Found::Many(tab.select_css(selector, None, context.deadline).await?),
+        _ => Found::One(locate::find(context, &tab, &crawl.page, Query::anywhere(target)).await?.id),
+    };
+    let mut found = match found {
+        Found::One(id) => vec![id],
+        Found::Many(ids) => ids,
+        Found::None { .. } => Vec::new(),
+    };
+    let words = |element: &ElementInfo| (element.role.clone(), element.name.replace(char::is_numeric, ""));
+    let words_of = |id: &ElementId| document.element(*id).as_ref().map(words);
+    if let Some(last) = last.as_ref().filter(|_| !matches!(target, Target::Css(_))) {
+        found.retain(|id| words_of(id) == Some(words(last)));
+    }
+    let Some(&first) = found.first() else { return Ok(None) };
+    if found.len() > MOST_PAGER_COPIES || found.iter().any(|id| words_of(id) != words_of(&first)) {
+        return Err(Refusal::Ambiguous { target: target.clone(), document: document.clone(), candidates: found }.into());
+    }
+    *last = document.element(first);
+    Ok(Some(first))
+}
+
+async fn click(context: &mut CommandContext<'_>, crawl: &Crawl<'_>, control: ElementId) -> Result<Verdict, Failure> {
+    let target = Some(Target::Uid(context.memory.uids.number(&crawl.page.document, control)));
+    // Nobody reads the difference, so it must use up no uids.
+    let view = ViewOptions { budget: Some(0), ..ViewOptions::default() };
+    let click = Act { target, within: None, action: Action::Click, view, no_wait: false, force: true, watch: None };
+    let wants_views = std::mem::replace(&mut context.wants_views, false);
+    let outcome = act(context, &click).await;
+    context.wants_views = wants_views;
+    Ok(outcome?.verdict)
+}

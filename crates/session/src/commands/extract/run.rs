@@ -1,0 +1,101 @@
+//! Finds the records, gathers them by the way that was asked for, and picks their columns.
+
+use browse_page::{Fault, Freshness, Obstacle, Tab};
+use browse_protocol::{Code, Extract};
+use browse_view::Collected;
+use tokio::task::block_in_place;
+
+use super::crawl::{Crawl, End, Remark};
+use super::pager::follow_pager;
+use super::scroll::scroll_through;
+use crate::context::CommandContext;
+use crate::failure::{Failure, Refusal};
+use crate::locate;
+
+pub(crate) struct Extracted {
+    pub asked: Extract,
+    pub records: Collected,
+    pub pages: usize,
+    pub url: String,
+    pub remarks: Vec<Remark>,
+    pub end: End,
+}
+
+pub(crate) async fn extract(context: &mut CommandContext<'_>, asked: &Extract) -> Result<Extracted, Failure> {
+    let tab = context.tab()?;
+    let mut crawl = first_page(context, &tab, asked).await?;
+    // A mistyped name must not cost the whole crawl.
+    pick_columns(crawl.collected.columns(), &asked.columns)?;
+    let end = match &asked.next {
+        Some(next) => follow_pager(context, &mut crawl, next).await,
+        None if asked.scroll => scroll_through(context, &mut crawl, &tab).await,
+        None => Ok(End::Complete),
+    };
+    let end = match end {
+        // Nothing has been gathered that a plain `extract` would not give.
+        Err(failure) if crawl.pages == 1 && is_about_the_target(&failure) => return Err(failure),
+        _ if crawl.collected.len() > crawl.most_rows() => End::RowLimit(crawl.most_rows()),
+        Err(failure) => End::Failed(failure),
+        Ok(End::Complete) => crawl.shortfall().unwrap_or(End::Complete),
+        Ok(end) => end,
+    };
+    if !asked.columns.is_empty() {
+        crawl.collected.keep_columns(&pick_columns(crawl.collected.columns(), &asked.columns)?);
+    }
+    crawl.collected.truncate(crawl.most_rows());
+    let url = crawl.page.document.url().to_owned();
+    Ok(Extracted {
+        asked: asked.clone(),
+        records: crawl.collected,
+        pages: crawl.pages,
+        url,
+        remarks: crawl.remarks,
+        end,
+    })
+}
+
+async fn first_page<'a>(context: &mut CommandContext<'_>, tab: &Tab, asked: &'a Extract) -> Result<Crawl<'a>, Failure> {
+    let page = context.read(tab, Freshness::Current).await?;
+    let scope = locate::scope(context, tab, &page.document, asked.within.as_ref()).await?;
+    let find = |query| block_in_place(|| browse_view::records(&page.document, query, scope.as_ref(), asked.urls));
+    let Some(records) = find(asked.query.as_deref()) else {
+        let main = find(None).ok_or(Refusal::NoRecords)?;
+        return Err(Refusal::NoRecordsFit { candidates: [vec![main.label], main.others].concat() }.into());
+    };
+    let is_open_choice = asked.query.is_none() && asked.within.is_none() && !records.others.is_empty();
+    let remark =
+        is_open_choice.then(|| Remark::Chosen { label: records.label.clone(), others: records.others.clone() });
+    Ok(Crawl { remarks: remark.into_iter().collect(), ..Crawl::new(asked, page, records) })
+}
+
+fn is_about_the_target(failure: &Failure) -> bool {
+    match failure {
+        Failure::Refused(Refusal::Obstructed(refusal)) => {
+            matches!(refusal.obstacle, Obstacle::Detached | Obstacle::Covered { .. })
+        }
+        Failure::Refused(refusal) => matches!(
+            refusal,
+            Refusal::Ambiguous { .. }
+                | Refusal::UnknownUid(_)
+                | Refusal::Stale { .. }
+                | Refusal::GoneBeforeInput
+                | Refusal::PointNotUsable
+                | Refusal::CoveredOnHover
+        ),
+        // A selector that does not parse.
+        Failure::Page(fault) => matches!(fault, Fault::Failed(error) if error.code == Code::InvalidArguments),
+    }
+}
+
+/// The index of each wanted column: the one with that name, or else the only one whose name holds it.
+fn pick_columns(columns: &[String], wanted: &[String]) -> Result<Vec<usize>, Refusal> {
+    let names: Vec<String> = columns.iter().map(|column| column.to_lowercase()).collect();
+    let pick = |wanted: &String| {
+        let word = wanted.trim().to_lowercase();
+        let holding: Vec<usize> = (0..names.len()).filter(|at| names[*at].contains(&word)).collect();
+        let only = holding.first().copied().filter(|_| holding.len() == 1);
+        let unknown = || Refusal::NoSuchColumn { wanted: wanted.clone(), columns: columns.to_vec() };
+        names.iter().position(|name| *name == word).or(only).ok_or_else(unknown)
+    };
+    wanted.iter().map(pick).collect()
+}

@@ -1,0 +1,43 @@
+//! `console` and `network`.
+
+use browse_page::{ConsoleEntry, RequestEntry};
+
+use crate::context::CommandContext;
+use crate::failure::{Failure, Refusal};
+
+pub(crate) struct Log<Entry> {
+    pub entries: Vec<Entry>,
+    /// How many older entries were not kept.
+    pub dropped: u64,
+    /// It is matched against the lines as they are printed.
+    pub filter: Option<String>,
+}
+
+pub(crate) struct ResponseBody(pub String);
+
+pub(crate) fn console(
+    context: &CommandContext<'_>,
+    filter: &Option<String>,
+    only_errors: bool,
+    clear: bool,
+) -> Result<Log<ConsoleEntry>, Failure> {
+    let (mut entries, dropped) = context.any_tab()?.console(clear);
+    entries.retain(|entry| !only_errors || ["error", "exception", "assert"].contains(&entry.level.as_str()));
+    Ok(Log { entries, dropped, filter: filter.clone() })
+}
+
+pub(crate) fn network(
+    context: &CommandContext<'_>,
+    filter: &Option<String>,
+    only_failed: bool,
+    clear: bool,
+) -> Result<Log<RequestEntry>, Failure> {
+    let (mut entries, dropped) = context.any_tab()?.requests(clear);
+    entries.retain(|entry| !only_failed || entry.failed());
+    Ok(Log { entries, dropped, filter: filter.clone() })
+}
+
+pub(crate) async fn response_body(context: &CommandContext<'_>, number: u64) -> Result<ResponseBody, Failure> {
+    let body = context.any_tab()?.response_body(number, context.deadline).await?;
+    Ok(ResponseBody(String::from_utf8(body).map_err(|error| Refusal::BodyNotText { bytes: error.as_bytes().len() })?))
+}

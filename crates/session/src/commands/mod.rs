@@ -1,0 +1,14 @@
+//! A function for each command, and the one place that picks among them.
+
+pub mod cookies;
+pub mod diff;
+pub mod dispatch;
+pub mod eval;
+pub mod extract;
+pub mod logs;
+pub mod read;
+pub mod screenshot;
+pub mod state;
+pub mod tabs;
+pub mod view;
+pub mod wait;

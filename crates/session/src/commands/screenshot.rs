@@ -1,0 +1,108 @@
+//! `screenshot` and `pdf`.
+
+use std::fs::OpenOptions;
+use std::io::Write;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use browse_page::{Deadline, ElementHandle, Freshness, Tab, create_unique};
+use browse_protocol::{Screenshot, Target};
+use browse_view::{Found, Want};
+
+use crate::context::CommandContext;
+use crate::failure::{Failure, Refusal};
+use crate::locate::{Query, locate};
+
+const MOST_DRAWN_UIDS: usize = 500;
+
+pub(crate) struct SavedFile {
+    pub path: PathBuf,
+    pub bytes: usize,
+}
+
+pub(crate) struct SavedScreenshot {
+    pub file: SavedFile,
+    /// The page's height, if the picture has only its top.
+    pub full_height: Option<u64>,
+    pub controls_without_uid: usize,
+}
+
+pub(crate) async fn screenshot(
+    context: &mut CommandContext<'_>,
+    asked: &Screenshot,
+) -> Result<SavedScreenshot, Failure> {
+    let tab = context.tab()?;
+    let extension = asked.path.as_deref().and_then(Path::extension).map(|extension| extension.to_ascii_lowercase());
+    let format = match extension.as_ref().and_then(|extension| extension.to_str()) {
+        Some("jpg" | "jpeg") => "jpeg",
+        Some("webp") => "webp",
+        _ => "png",
+    };
+    let element = match &asked.within {
+        Some(target) => Some(element_or_container(context, &tab, target).await?),
+        None => None,
+    };
+    let controls_without_uid = if asked.uids { draw_uids(context, &tab).await? } else { 0 };
+    let picture = tab.screenshot(format, element.as_ref(), asked.full, context.deadline).await;
+    if asked.uids {
+        tab.draw_uids(&[], Deadline::after(Duration::from_secs(2))).await?;
+    }
+    let picture = picture?;
+    let file = save(context, asked.path.as_deref(), "screenshot.png", &picture.bytes)?;
+    Ok(SavedScreenshot { file, full_height: picture.full_height, controls_without_uid })
+}
+
+pub(crate) async fn pdf(context: &CommandContext<'_>, path: Option<&Path>) -> Result<SavedFile, Failure> {
+    let bytes = context.tab()?.pdf(context.deadline).await?;
+    Ok(save(context, path, "page.pdf", &bytes)?)
+}
+
+/// A word such as `table` or `nav` names a container, as it does for a view.
+async fn element_or_container(
+    context: &mut CommandContext<'_>,
+    tab: &Tab,
+    target: &Target,
+) -> Result<ElementHandle, Failure> {
+    let document = &tab.read(Freshness::Current, context.deadline).await?.document;
+    let container = match target {
+        Target::Name { role, name }
+            if !matches!(document.find(role.as_deref(), name, None, Want::Any), Found::One(_)) =>
+        {
+            document.scope(role.as_deref(), name).ok()
+        }
+        _ => None,
+    };
+    let id = match container {
+        Some(scope) => scope.element(),
+        None => locate(context, tab, Query::anywhere(target), Freshness::Current).await?.id,
+    };
+    Ok(tab.element(id, context.deadline).await?)
+}
+
+/// Returns the number of controls that got none.
+async fn draw_uids(context: &mut CommandContext<'_>, tab: &Tab) -> Result<usize, Failure> {
+    let document = &tab.read(Freshness::Current, context.deadline).await?.document;
+    let controls = document.controls();
+    let drawn = controls.iter().filter(|id| id.part == 0).take(MOST_DRAWN_UIDS);
+    let uids: Vec<_> = drawn.map(|id| (context.memory.uids.number(document, *id), *id)).collect();
+    tab.draw_uids(&uids, context.deadline).await?;
+    Ok(controls.len() - uids.len())
+}
+
+/// A path that the user gave is written over, as any tool's output is. A name of ours never replaces a file.
+fn save(context: &CommandContext<'_>, path: Option<&Path>, name: &str, bytes: &[u8]) -> Result<SavedFile, Refusal> {
+    let folder = context.session.tabs.state.settings().downloads.clone();
+    let opened = match path {
+        Some(path) if !path.is_dir() => {
+            let mut options = OpenOptions::new();
+            // Opening a named pipe would wait for its reader.
+            options.write(true).create(true).truncate(true).mode(0o600).custom_flags(libc::O_NONBLOCK);
+            options.open(path).map(|file| (path.to_owned(), file))
+        }
+        _ => create_unique(path.unwrap_or(&folder), name),
+    };
+    let written = opened.and_then(|(path, mut file)| file.write_all(bytes).map(|()| path));
+    let path = written.map_err(|cause| Refusal::CannotWrite { path: path.unwrap_or(&folder).to_owned(), cause })?;
+    Ok(SavedFile { path, bytes: bytes.len() })
+}

@@ -1,0 +1,145 @@
+//! Playwright's storage-state file.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+
+use browse_cdp::cookies::Cookie;
+use browse_protocol::{Code, Error, limits};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+#[derive(Serialize, Deserialize)]
+pub struct State {
+    #[serde(default)]
+    pub cookies: Vec<StoredCookie>,
+    #[serde(default)]
+    pub origins: Vec<Origin>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StoredCookie {
+    name: String,
+    value: String,
+    domain: String,
+    path: Option<String>,
+    expires: Option<f64>,
+    #[serde(default)]
+    http_only: bool,
+    #[serde(default)]
+    secure: bool,
+    same_site: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    partition_key: Option<String>,
+    #[serde(rename = "_crHasCrossSiteAncestor", skip_serializing_if = "Option::is_none")]
+    has_cross_site_ancestor: Option<bool>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Origin {
+    pub origin: String,
+    #[serde(default)]
+    pub local_storage: Vec<Item>,
+    #[serde(default, rename = "indexedDB", skip_serializing)]
+    pub indexed_db: Vec<serde::de::IgnoredAny>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Item {
+    pub name: String,
+    pub value: String,
+}
+
+impl State {
+    /// Checks the whole file, so that a bad one changes nothing.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let name = path.display();
+        let mut bytes = Vec::new();
+        let most = limits::STATE_FILE_BYTES;
+        (regular(path).and_then(|()| File::open(path)?.take(most as u64 + 1).read_to_end(&mut bytes)))
+            .map_err(|cause| Error::new(Code::FileError, format!("{name} cannot be read: {cause}; check the path")))?;
+        if bytes.len() > most {
+            return Err(Error::new(
+                Code::LimitExceeded,
+                format!("{name} is over {} MiB; load a smaller file", most >> 20),
+            ));
+        }
+        let wrong = |why: &str| {
+            let message = format!("{name} is not a storage-state file ({why}); make one with `browse state save`");
+            Error::new(Code::InvalidArguments, message)
+        };
+        // The parser's own messages quote values, which may be logins.
+        let value: Value = browse_cdp::Raw::from(bytes).parse().map_err(|_| wrong("it is not JSON"))?;
+        if value.get("cookies").or(value.get("origins")).is_none() {
+            return Err(wrong("it has neither cookies nor origins"));
+        }
+        let mut state: Self = serde_json::from_value(value)
+            .map_err(|_| wrong("a cookie needs a name, a value and a domain, and an item a name and a value"))?;
+        for stored in &mut state.origins {
+            stored.origin = super::web_origin(&stored.origin).ok_or_else(|| wrong("an origin is not http(s)"))?;
+        }
+        Ok(state)
+    }
+
+    /// Replaces the file whole, with one that only this user can read.
+    pub fn write(&self, path: &Path) -> Result<(), Error> {
+        let replace = || {
+            if path.exists() {
+                regular(path)?;
+            }
+            path.parent().map_or(Ok(()), fs::create_dir_all)?;
+            browse_protocol::write_atomically(path, &serde_json::to_vec_pretty(self)?)
+        };
+        replace().map_err(|cause| {
+            Error::new(Code::FileError, format!("{} cannot be written: {cause}; choose another path", path.display()))
+        })
+    }
+}
+
+/// Opening a pipe would wait for ever, and a device must not be replaced.
+fn regular(path: &Path) -> io::Result<()> {
+    if fs::metadata(path)?.is_file() { Ok(()) } else { Err(io::Error::other("it is not a regular file")) }
+}
+
+impl From<Cookie> for StoredCookie {
+    fn from(cookie: Cookie) -> Self {
+        let partition = cookie.partition_key.unwrap_or_default();
+        Self {
+            name: cookie.name,
+            value: cookie.value,
+            domain: cookie.domain,
+            path: Some(cookie.path),
+            expires: Some(cookie.expires),
+            http_only: cookie.http_only,
+            secure: cookie.secure,
+            // The format requires it, and this is how Chrome treats a cookie that has none.
+            same_site: cookie.same_site.or_else(|| Some("Lax".into())),
+            partition_key: partition["topLevelSite"].as_str().map(str::to_owned),
+            has_cross_site_ancestor: partition["hasCrossSiteAncestor"].as_bool(),
+        }
+    }
+}
+
+impl From<StoredCookie> for Cookie {
+    fn from(stored: StoredCookie) -> Self {
+        let ancestor = stored.has_cross_site_ancestor.unwrap_or(true);
+        Self {
+            name: stored.name,
+            value: stored.value,
+            domain: stored.domain,
+            path: stored.path.unwrap_or_else(|| "/".into()),
+            expires: stored.expires.unwrap_or(-1.0),
+            http_only: stored.http_only,
+            secure: stored.secure,
+            // Chrome drops `None` without `Secure` in silence, and other browsers write it for "not given".
+            same_site: stored.same_site.filter(|same_site| stored.secure || same_site != "None"),
+            partition_key: stored
+                .partition_key
+                .map(|site| json!({ "topLevelSite": site, "hasCrossSiteAncestor": ancestor })),
+            source_scheme: None,
+            source_port: None,
+        }
+    }
+}

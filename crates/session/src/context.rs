@@ -1,0 +1,127 @@
+//! What a command has to work with.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use browse_cdp::Connection;
+use browse_page::{Deadline, Fault, Freshness, PageSnapshot, SessionState, Tab, Tabs};
+use browse_protocol::SessionOptions;
+use browse_protocol::policy::Restrictions;
+use browse_store::Store;
+use browse_view::{Document, Seen, Uids};
+
+use crate::action::pending::PendingAction;
+use crate::action::streak::Streak;
+use crate::failure::{Failure, Refusal};
+use crate::inbox::Inbox;
+
+/// The parts of a session that can also be used while a command runs, by `status` and `close`.
+pub(crate) struct Resources {
+    pub connection: Connection,
+    pub store: Arc<Store>,
+    /// Set for an isolated session.
+    pub browser_context: Option<String>,
+    pub tabs: Arc<Tabs>,
+    pub options: parking_lot::Mutex<SessionOptions>,
+}
+
+/// What a session remembers from command to command.
+pub(crate) struct Memory {
+    pub uids: Uids,
+    pub seen: Seen,
+    pub inbox: Inbox,
+    /// What the last view was made of, for `diff`.
+    pub last_view: Option<Arc<PageSnapshot>>,
+    /// The page as it was before a modal dialog or a menu hid it.
+    pub behind_overlay: Option<Arc<Document>>,
+    /// The action that a dialog has stopped half way.
+    pub suspended: Option<PendingAction>,
+    pub streak: Option<Streak>,
+    /// The origins that the session has visited, for `state save`.
+    pub origins: Vec<String>,
+    /// Headers or credentials have been given, and no host has been named for them yet.
+    pub credentials_need_host: bool,
+    /// The words of the last `--take-tab`.
+    pub taken_tab: Option<String>,
+    /// Tabs of an earlier daemon, which the first command takes over.
+    pub to_adopt: Vec<String>,
+}
+
+impl Memory {
+    pub fn new(first_uid: u64, to_adopt: Vec<String>, state: Arc<SessionState>) -> Self {
+        Self {
+            uids: Uids::starting_at(first_uid),
+            seen: Seen::default(),
+            inbox: Inbox::new(state),
+            last_view: None,
+            behind_overlay: None,
+            suspended: None,
+            streak: None,
+            origins: Vec::new(),
+            credentials_need_host: false,
+            taken_tab: None,
+            to_adopt,
+        }
+    }
+}
+
+pub(crate) struct CommandContext<'a> {
+    pub session: &'a Resources,
+    pub memory: &'a mut Memory,
+    pub deadline: Deadline,
+    /// False in the middle of a script, where a view that was not asked for is not printed and so need not be read.
+    pub wants_views: bool,
+    pub progress: &'a (dyn Fn(Progress) + Send + Sync),
+}
+
+/// How far a long `extract` has come.
+pub(crate) struct Progress {
+    pub page: Option<usize>,
+    pub rows: usize,
+}
+
+impl CommandContext<'_> {
+    /// The current tab, if it shows a page that this session may read.
+    pub fn tab(&self) -> Result<Arc<Tab>, Failure> {
+        let tab = self.any_tab()?;
+        self.check_page(&tab)?;
+        Ok(tab)
+    }
+
+    pub fn any_tab(&self) -> Result<Arc<Tab>, Failure> {
+        Ok(self.session.tabs.current().ok_or(Refusal::NoPage)?)
+    }
+
+    /// A link, a script or a person at the window can take a tab where no command may.
+    pub fn check_page(&self, tab: &Tab) -> Result<(), Failure> {
+        let at = tab.location();
+        if let Some(cause) = &at.failure {
+            return Err(browse_page::load_failure(&at.url, cause).into());
+        }
+        if !at.url.is_empty() && !self.restrictions().allows_url(&at.url) {
+            return Err(Refusal::PageDenied(at.url).into());
+        }
+        Ok(())
+    }
+
+    pub fn restrictions(&self) -> Restrictions {
+        Restrictions::from(&*self.session.options.lock())
+    }
+
+    /// The check comes after the read, since the page may navigate while it is being read.
+    pub async fn read(&self, tab: &Tab, freshness: Freshness) -> Result<Arc<PageSnapshot>, Failure> {
+        let page = tab.read(freshness, self.deadline).await?;
+        self.check_page(tab)?;
+        Ok(page)
+    }
+
+    /// Sleeps until `until`, unless a dialog opens or the command is interrupted first.
+    pub async fn pause(&self, until: Deadline) -> Result<(), Fault> {
+        self.session.tabs.state.pause(until).await
+    }
+
+    /// For reading the page once more, even when waiting for it has used up the time.
+    pub fn final_read_deadline(&self) -> Deadline {
+        Deadline::after(self.deadline.left().max(Duration::from_secs(1)))
+    }
+}

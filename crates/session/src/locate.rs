@@ -1,0 +1,148 @@
+//! From a uid, a name or a selector to one element.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use browse_page::{Freshness, PageSnapshot, Tab};
+use browse_protocol::Target;
+use browse_view::{Document, ElementId, Found, Scope, Standing, Uids, Want};
+
+use crate::context::CommandContext;
+use crate::failure::{ElementRef, Failure, Refusal, StaleCause};
+
+/// How long a name or a selector waits for its element.
+const NAME_PATIENCE: Duration = Duration::from_millis(2000);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+
+/// What the user asked for.
+#[derive(Clone, Copy)]
+pub(crate) struct Query<'a> {
+    pub target: &'a Target,
+    pub within: Option<&'a Target>,
+    pub want: Want,
+}
+
+impl<'a> Query<'a> {
+    pub fn anywhere(target: &'a Target) -> Self {
+        Self { target, within: None, want: Want::Any }
+    }
+}
+
+pub(crate) struct Located {
+    pub page: Arc<PageSnapshot>,
+    pub id: ElementId,
+    /// A uid's element that the tree no longer has. It may only be asked why it cannot be reached.
+    pub absent: bool,
+}
+
+/// Reads the page and finds the target in it, trying again for a while if it is not there yet.
+pub(crate) async fn locate(
+    context: &mut CommandContext<'_>,
+    tab: &Tab,
+    query: Query<'_>,
+    freshness: Freshness,
+) -> Result<Located, Failure> {
+    let patience = context.deadline.soft_limit(NAME_PATIENCE);
+    loop {
+        let page = context.read(tab, freshness).await?;
+        match find(context, tab, &page, query).await {
+            Err(Failure::Refused(Refusal::NotFound { .. })) if !patience.passed() => {
+                context.pause(patience.within(POLL_INTERVAL)).await?;
+            }
+            found => return found,
+        }
+    }
+}
+
+pub(crate) async fn find(
+    context: &mut CommandContext<'_>,
+    tab: &Tab,
+    page: &Arc<PageSnapshot>,
+    query: Query<'_>,
+) -> Result<Located, Failure> {
+    let document = &page.document;
+    let scope = scope(context, tab, document, query.within).await?;
+    let located = |id, absent| Located { page: page.clone(), id, absent };
+    let found = match query.target {
+        Target::Uid(uid) => {
+            let (id, absent) = by_uid(&mut context.memory.uids, *uid, document)?;
+            if !absent && scope.is_some_and(|scope| !document.is_within(id, &scope)) {
+                return Err(Refusal::OutsideScope(ElementRef::new(document, id)).into());
+            }
+            return Ok(located(id, absent));
+        }
+        Target::Name { role, name } => document.find(role.as_deref(), name, scope.as_ref(), query.want),
+        Target::Css(selector) => by_css(context, tab, document, selector, scope.as_ref()).await?,
+        Target::Point { .. } => return Err(Refusal::PointNotUsable.into()),
+    };
+    Ok(located(exactly_one(found, query.target, document)?, false))
+}
+
+/// The part of the page that `--in` names.
+pub(crate) async fn scope(
+    context: &mut CommandContext<'_>,
+    tab: &Tab,
+    document: &Arc<Document>,
+    within: Option<&Target>,
+) -> Result<Option<Scope>, Failure> {
+    let Some(target) = within else { return Ok(None) };
+    let found = match target {
+        Target::Name { role, name } => match document.scope(role.as_deref(), name) {
+            Ok(scope) => return Ok(Some(scope)),
+            Err(found) => found,
+        },
+        Target::Uid(uid) => Found::One(by_uid(&mut context.memory.uids, *uid, document)?.0),
+        Target::Css(selector) => by_css(context, tab, document, selector, None).await?,
+        Target::Point { .. } => return Err(Refusal::PointNotUsable.into()),
+    };
+    let scope = document.scope_of(exactly_one(found, target, document)?);
+    Ok(Some(scope.ok_or_else(|| Refusal::ScopeNotShown(target.clone()))?))
+}
+
+fn exactly_one(found: Found, target: &Target, document: &Arc<Document>) -> Result<ElementId, Refusal> {
+    let (target, document) = (target.clone(), document.clone());
+    match found {
+        Found::One(id) => Ok(id),
+        Found::Many(candidates) => Err(Refusal::Ambiguous { target, document, candidates }),
+        Found::None { nearest } => Err(Refusal::NotFound { target, document, nearest }),
+    }
+}
+
+/// The uid's element, and whether it is absent from the tree.
+fn by_uid(uids: &mut Uids, uid: u64, document: &Arc<Document>) -> Result<(ElementId, bool), Refusal> {
+    match uids.check(uid, document) {
+        Standing::Live(id) => Ok((id, false)),
+        Standing::Absent(id) => Ok((id, true)),
+        Standing::Unknown => Err(Refusal::UnknownUid(uid)),
+        Standing::Left => Err(Refusal::Stale { uid, cause: StaleCause::PageLeft }),
+        Standing::Recycled { now } => {
+            let moved_to = now.and_then(|now| uids.successor(uid, document).filter(|twin| *twin != now));
+            let [now, moved_to] = [now, moved_to].map(|id| id.map(|id| ElementRef::new(document, id)));
+            Err(Refusal::Stale { uid, cause: StaleCause::Recycled { now, moved_to } })
+        }
+    }
+}
+
+async fn by_css(
+    context: &CommandContext<'_>,
+    tab: &Tab,
+    document: &Document,
+    selector: &str,
+    scope: Option<&Scope>,
+) -> Result<Found, Failure> {
+    let mut found = tab.select_css(selector, None, context.deadline).await?;
+    if let Some(scope) = scope {
+        // Both tests are needed: the tree lacks some elements, and a heading's section is not one DOM element.
+        let inside = match tab.element(scope.element(), context.deadline).await {
+            Ok(element) => tab.select_css(selector, Some(&element), context.deadline).await?,
+            Err(_) => Vec::new(),
+        };
+        found.retain(|id| document.is_within(*id, scope));
+        found.extend(inside.into_iter().filter(|id| !found.contains(id)).collect::<Vec<_>>());
+    }
+    Ok(match found[..] {
+        [] => Found::None { nearest: Vec::new() },
+        [id] => Found::One(id),
+        _ => Found::Many(found),
+    })
+}

@@ -1,0 +1,98 @@
+//! The facts that the outcomes of many commands share: verdicts and notes.
+
+use browse_page::{Dialog, Message, Notice, RequestEntry};
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Verdict {
+    Changed,
+    Unchanged,
+    Navigated(Destination),
+    Dialog(OpenDialog),
+    Unknown(Doubt),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Destination {
+    pub url: String,
+    pub tab: TabChange,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum TabChange {
+    None,
+    Opened(u32),
+    BackToOpener { opener: u32, closed: u32 },
+}
+
+/// A `confirm`, `prompt` or `beforeunload`.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct OpenDialog {
+    pub kind: String,
+    pub text: String,
+    pub default: String,
+}
+
+impl From<&Dialog> for OpenDialog {
+    fn from(dialog: &Dialog) -> Self {
+        Self { kind: dialog.kind.clone(), text: dialog.text.clone(), default: dialog.default.clone() }
+    }
+}
+
+/// Why input that was sent can be called neither `changed` nor `unchanged`.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Doubt {
+    TimedOut {
+        awaited: String,
+    },
+    Crashed,
+    StillLoading {
+        url: String,
+    },
+    NewTabLoading(u32),
+    NotWaitedFor,
+    StillBusy,
+    /// Of a canvas, only the text can be observed.
+    Canvas,
+    UnresponsiveFrame,
+}
+
+/// Something that the user should know beside the command's result.
+#[derive(Clone)]
+pub(crate) enum Note {
+    Notices(Vec<Notice>),
+    CameAndWent(Vec<Message>),
+    Kept(Kept),
+    ColorSetByScript,
+    StillBusy(String),
+    PageErrors(Vec<PageError>),
+    /// Requests that may have changed something on the server, by an action that changed nothing on the page.
+    Sent(Vec<RequestEntry>),
+    ReplacedWhilePressed,
+    NoProgress {
+        repeats: u32,
+    },
+    ScriptStopped,
+    DialogDismissed(OpenDialog),
+    TabReplaced {
+        old: u32,
+        new: u32,
+        crashed: bool,
+    },
+    Redirected {
+        url: String,
+    },
+}
+
+/// What a control holds after input, when that is not what was asked for.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Kept {
+    Checked(bool),
+    AnotherPassword,
+    Text(String),
+}
+
+#[derive(Clone)]
+pub(crate) enum PageError {
+    Uncaught(String),
+    FailedRequest(RequestEntry),
+}

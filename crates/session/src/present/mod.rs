@@ -1,0 +1,23 @@
+//! Outcomes and failures as text, JSON or a script's digest. Only this folder knows formats, budgets and advice.
+//!
+//! Each outcome fills in a [`report::Report`] through its [`Outcome`] implementation, and the [`Presenter`] adds what
+//! happened meanwhile and picks the format.
+
+mod action;
+pub mod budget;
+mod effects;
+mod logins;
+mod logs;
+mod notes;
+mod pages;
+mod presenter;
+mod records;
+mod refusal;
+mod report;
+mod tabs;
+mod verdict;
+
+pub(crate) use self::pages::stored_comparison;
+pub(crate) use self::presenter::{Outcome, Presenter};
+pub(crate) use self::records::progress;
+pub(crate) use self::refusal::error;

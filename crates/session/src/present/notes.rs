@@ -1,0 +1,143 @@
+//! The lines that start with `!`.
+
+use browse_page::{Message, Notice, RequestEntry, clip, short_url};
+use browse_view::{escape, quote};
+use serde_json::json;
+
+use super::report::Report;
+use super::verdict::dialog;
+use crate::outcome::{Kept, Note, PageError};
+
+const MOST_NOTICES: usize = 10;
+const MOST_MESSAGES: usize = 4;
+const MOST_ERRORS: usize = 3;
+const MOST_SENT: usize = 3;
+const LONGEST_QUOTE: usize = 200;
+
+pub(super) fn add_notes(report: &mut Report, notes: impl IntoIterator<Item = Note>) {
+    notes.into_iter().for_each(|note| add_note(report, note));
+}
+
+fn add_note(report: &mut Report, note: Note) {
+    let line = match note {
+        Note::Notices(notices) => return add_notices(report, notices),
+        Note::CameAndWent(messages) => return add_messages(report, "came and went", messages),
+        Note::PageErrors(errors) => return add_errors(report, &errors),
+        Note::Sent(requests) => {
+            return report
+                .notes
+                .extend(requests.iter().take(MOST_SENT).map(|sent| format!("it sent {}", request(sent))));
+        }
+        Note::Kept(kept) => {
+            let kept = match kept {
+                Kept::Checked(true) => "it checked".into(),
+                Kept::Checked(false) => "it unchecked".into(),
+                Kept::AnotherPassword => "another password than the one given".into(),
+                Kept::Text(text) => quote(&clip(&text, LONGEST_QUOTE)),
+            };
+            report.set("kept", &kept);
+            format!("the page kept {kept}")
+        }
+        Note::ColorSetByScript => "set by script, since Chrome's colour picker takes no input".into(),
+        Note::StillBusy(busy) => {
+            report.set("busy", &busy);
+            format!("still busy: {busy}")
+        }
+        Note::ReplacedWhilePressed => "it went between press and release, and so got no click".into(),
+        Note::NoProgress { repeats } => {
+            report.set("repeats", repeats);
+            format!("no progress: the same action {repeats} times in a row; try another way")
+        }
+        Note::ScriptStopped => "the script that held up the page was stopped".into(),
+        Note::DialogDismissed(open) => format!("dismissed {}", dialog(&open)),
+        Note::TabReplaced { old, new, crashed } => {
+            let fate = if crashed { "had crashed" } else { "did not respond" };
+            format!("tab {old} {fate}, and its page is lost; this is tab {new}")
+        }
+        Note::Redirected { url } => format!("redirected to {}", short_url(&url)),
+    };
+    report.notes.push(line);
+}
+
+fn add_errors(report: &mut Report, errors: &[PageError]) {
+    for error in errors.iter().take(MOST_ERRORS) {
+        let line = match error {
+            PageError::Uncaught(text) => format!("uncaught {}", quote(&clip(text, LONGEST_QUOTE))),
+            PageError::FailedRequest(failed) => format!("failed {}", request(failed)),
+        };
+        report.push("errors", &line);
+        report.notes.push(line);
+    }
+    let more = errors.len().saturating_sub(MOST_ERRORS);
+    report.notes.extend((more > 0).then(|| format!("{more} more errors; see `browse console` and `browse network`")));
+}
+
+fn request(request: &RequestEntry) -> String {
+    format!("{} {} ({})", escape(&request.method), short_url(&request.url), request_result(request))
+}
+
+/// How a request ended, in a word.
+pub(super) fn request_result(request: &RequestEntry) -> String {
+    match (request.status, &request.failure) {
+        (Some(status), failure) if status >= 400 || failure.as_ref().is_none_or(|why| why == "net::ERR_ABORTED") => {
+            status.to_string()
+        }
+        (_, Some(failure)) => escape(failure),
+        _ if request.kind == "worker" => "unseen".into(),
+        _ if request.finished => "cancelled".into(),
+        _ => "pending".into(),
+    }
+}
+
+fn add_notices(report: &mut Report, mut notices: Vec<Notice>) {
+    notices.dedup();
+    let more = notices.len().saturating_sub(MOST_NOTICES);
+    for notice in notices.into_iter().take(MOST_NOTICES) {
+        let line = match notice {
+            Notice::Alert(text) => {
+                report.push("alerts", &text);
+                format!("alert {}", quote(&text))
+            }
+            Notice::LeftUnsaved => "left a page that warned of unsaved changes".into(),
+            Notice::Downloaded { path, bytes } => {
+                let path = path.to_string_lossy();
+                report.push("downloads", json!({ "path": path, "bytes": bytes }));
+                format!("downloaded {} ({bytes} bytes)", escape(&path))
+            }
+            Notice::DownloadFailed { name, reason } => format!("the download of {} failed: {reason}", quote(&name)),
+            Notice::TabOpened { number, url } => format!("the page opened tab {number} {}", short_url(&url)),
+            Notice::TabClosed { number } => format!("tab {number} closed"),
+            Notice::TabRefused => "a new tab was closed, since the session has as many as it may".into(),
+            Notice::ExternalProtocol { url } => format!("it leads to {}, which is no web page", short_url(&url)),
+            Notice::FileChooser => "it opens a file chooser; use `browse upload` on it".into(),
+            Notice::Blocked { url } => format!("blocked {}: not an allowed host", short_url(&url)),
+        };
+        report.notes.push(line);
+    }
+    report.notes.extend((more > 0).then(|| format!("and {more} more such events")));
+}
+
+/// A line each, those of live regions first if there are too many.
+pub(super) fn add_messages(report: &mut Report, label: &str, messages: Vec<Message>) {
+    let mut distinct: Vec<Message> = Vec::new();
+    let shape = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
+    for message in messages {
+        // The steps of a counter are one message.
+        let steps = distinct.iter().filter(|other| shape(&other.text) == shape(&message.text)).count();
+        if steps >= 2 {
+            distinct.retain(|other| shape(&other.text) != shape(&message.text));
+        }
+        if !distinct.iter().any(|other| other.text == message.text) {
+            distinct.push(message);
+        }
+    }
+    let more = distinct.len().saturating_sub(MOST_MESSAGES);
+    if more > 0 {
+        distinct.sort_by_key(|message| (message.live, message.gone));
+    }
+    for message in &distinct[more..] {
+        report.push("messages", &message.text);
+        report.notes.push(format!("{label}: {}", quote(&message.text)));
+    }
+    report.notes.extend((more > 0).then(|| format!("{label}: {more} more texts")));
+}

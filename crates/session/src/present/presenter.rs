@@ -1,0 +1,167 @@
+//! Turns one command's result into its reply, with the page's view and with what happened meanwhile.
+
+use std::sync::Arc;
+
+use browse_page::{Capture, PageSnapshot};
+use browse_protocol::{Error, Format, Reply, Rows};
+use browse_view::{Options, PageMessage, Uids, count_tokens};
+use tokio::task::block_in_place;
+
+use super::budget::tokens_beside_view;
+use super::notes::{add_messages, add_notes};
+use super::refusal::error;
+use super::report::{Report, ViewText};
+use crate::context::{Memory, Resources};
+use crate::failure::Failure;
+use crate::inbox::Phase;
+use crate::outcome::Note;
+use crate::page_view::{PageView, PendingHandle, WholeView};
+
+/// What a command returns.
+pub(crate) trait Outcome: Send {
+    fn present(self: Box<Self>, to: &mut Presenter<'_>);
+}
+
+pub(crate) struct Presenter<'a> {
+    pub(super) report: Report,
+    pub(super) format: Format,
+    session: &'a Resources,
+    memory: &'a mut Memory,
+    viewed: Option<Viewed>,
+}
+
+/// A view that has been rendered, and is not printed until its trees are stored.
+struct Viewed {
+    page: Arc<PageSnapshot>,
+    handle: PendingHandle,
+    /// With `--stats`.
+    raw_tokens: Option<usize>,
+}
+
+impl<'a> Presenter<'a> {
+    pub fn new(session: &'a Resources, memory: &'a mut Memory, format: Format) -> Self {
+        Self { report: Report::default(), format, session, memory, viewed: None }
+    }
+
+    pub async fn success(mut self, outcome: Box<dyn Outcome>) -> Result<Reply, Error> {
+        outcome.present(&mut self);
+        let Some(Viewed { page, handle, raw_tokens }) = self.viewed.take() else {
+            self.read_inbox();
+            self.add_meanwhile();
+            return Ok(self.report.into_reply(self.format));
+        };
+        let handle = match handle.stored().await {
+            Ok(handle) => handle,
+            Err(failure) => return Err(self.failure(failure, Vec::new())),
+        };
+        self.memory.last_view = Some(page);
+        self.add_notices();
+        self.add_meanwhile();
+        self.add_footer(handle, raw_tokens);
+        Ok(self.report.into_reply(self.format))
+    }
+
+    pub fn failure(mut self, failure: Failure, notes: Vec<Note>) -> Error {
+        self.report = Report::default();
+        self.notes(notes);
+        self.read_inbox();
+        self.add_meanwhile();
+        error(failure, &mut self.memory.uids).with_details(self.report.marked_notes())
+    }
+
+    pub(super) fn uids(&mut self) -> &mut Uids {
+        &mut self.memory.uids
+    }
+
+    pub(super) fn notes(&mut self, notes: impl IntoIterator<Item = Note>) {
+        add_notes(&mut self.report, notes);
+    }
+
+    /// Call this after all else that shares the view's budget has been added.
+    pub(super) fn view(&mut self, view: Option<PageView>) {
+        match view {
+            None => {}
+            Some(PageView::Whole(view)) => self.whole_view(*view),
+            Some(PageView::Messages(page)) => {
+                // A script passes a sign-in form on purpose. If it did not mean to, its next step fails and shows the page.
+                let messages = browse_view::page_messages(&page.document).into_iter();
+                let messages = messages.filter(|message| *message != PageMessage::SignInWall);
+                self.report.digest.get_or_insert_default().extend(messages.map(|message| message.to_string()));
+            }
+        }
+    }
+
+    fn whole_view(&mut self, WholeView { page, options, scope, asked, is_pdf, handle }: WholeView) {
+        if is_pdf {
+            self.report
+                .notes
+                .push("this is a PDF, whose text is in no view; take a screenshot, or fetch the file".into());
+        }
+        self.read_inbox();
+        let (document, memory, report) = (&page.document, &mut *self.memory, &mut self.report);
+        let view_options = Options {
+            query: options.query,
+            budget: options.budget,
+            full: options.full,
+            within: scope,
+            rows: options.rows.map(|rows| match rows {
+                Rows::Range { first, last } => browse_view::Rows::Range { first, last },
+                Rows::Last => browse_view::Rows::Last,
+            }),
+            urls: options.urls,
+            messages_first: report.verdict.is_some(),
+            reserved: tokens_beside_view(report, memory.inbox.unreported()),
+        };
+        let shown = block_in_place(|| browse_view::view(document, &view_options, &mut memory.uids, &mut memory.seen));
+        report.set("url", document.url());
+        report.set("title", document.title());
+        page.capture.facts.status.inspect(|status| report.set("status", status));
+        if self.format == Format::Json {
+            report.set("elements", shown.elements);
+        }
+        report.view = Some(ViewText { text: shown.text, asked });
+        let raw_tokens = options.stats.then(|| block_in_place(|| raw_tokens(&page.capture)));
+        self.viewed = Some(Viewed { page, handle, raw_tokens });
+    }
+
+    fn add_footer(&mut self, handle: String, raw_tokens: Option<usize>) {
+        let report = &mut self.report;
+        let tokens = count_tokens(&format!("{}\n{handle}\n", report.lines(self.format).join("\n")));
+        if let Some(raw) = raw_tokens {
+            report.footer.push(format!("tokens_before {raw} tokens_after {tokens} basis inferred"));
+            report.set("tokens_before", raw);
+            report.set("tokens_after", tokens);
+            report.set("basis", "inferred");
+        }
+        self.session.store.record_view(&handle, tokens);
+        let text = report.view.as_ref().map(|view| view.text.clone());
+        report.set("view", text);
+        report.set("recovery_handle", &handle);
+        report.footer.push(handle);
+    }
+
+    fn read_inbox(&mut self) {
+        self.add_notices();
+        if let Some(tab) = self.session.tabs.current() {
+            self.memory.inbox.end_phase(&tab, Phase::Idle);
+        }
+    }
+
+    fn add_notices(&mut self) {
+        add_notes(&mut self.report, [Note::Notices(self.memory.inbox.read_notices())]);
+    }
+
+    /// Adds the messages that the report does not show already.
+    fn add_meanwhile(&mut self) {
+        let mut messages = self.memory.inbox.take_unreported();
+        messages.retain(|message| !self.report.prints(message, self.format));
+        // An error or a script's value is not about whatever else has appeared on the page.
+        let is_about_the_page = self.report.verdict.is_some() || self.report.view.is_some();
+        messages.retain(|message| message.live || message.gone || is_about_the_page);
+        add_messages(&mut self.report, "meanwhile", messages);
+    }
+}
+
+fn raw_tokens(capture: &Capture) -> usize {
+    capture.raw_trees().unwrap_or_default().iter().map(|tree| count_tokens(&String::from_utf8_lossy(tree))).sum()
+}

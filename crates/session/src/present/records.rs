@@ -1,0 +1,96 @@
+//! The report of `extract`.
+
+use browse_protocol::{Code, Error, Extract, Format, RecordFormat, limits};
+use browse_view::{Collected, Document, Uids};
+use serde_json::{Map, Value};
+use tokio::task::block_in_place;
+
+use super::presenter::{Outcome, Presenter};
+use super::refusal::{error, spell};
+use super::verdict;
+use crate::commands::extract::crawl::{End, Remark};
+use crate::commands::extract::run::Extracted;
+use crate::context::Progress;
+
+impl Outcome for Extracted {
+    fn present(self: Box<Self>, to: &mut Presenter<'_>) {
+        let Self { asked, records, pages, url, remarks, end } = *self;
+        to.report.set("complete", matches!(end, End::Complete));
+        let ending = ending(end, &asked, to.uids());
+        let report = &mut to.report;
+        report.notes.extend(remarks.iter().map(remark));
+        match ending {
+            Ok(note) => report.notes.extend(note),
+            Err(cause) => {
+                let message = format!("only {} rows could be read: {}", records.len(), cause.message);
+                report.failure = Some(Error { message, ..cause });
+            }
+        }
+        let text = block_in_place(|| match asked.format {
+            RecordFormat::Csv => records.to_csv(),
+            RecordFormat::Jsonl => records.to_jsonl(),
+        });
+        report.data(text.trim_end_matches('\n'));
+        report.set("columns", records.columns());
+        report.set("pages", pages);
+        report.set("url", url);
+        if to.format == Format::Json {
+            report.set("records", objects(&records));
+        }
+    }
+}
+
+pub(crate) fn progress(Progress { page, rows }: &Progress) -> String {
+    page.map_or_else(|| format!("{rows} rows"), |page| format!("page {page}: {rows} rows"))
+}
+
+fn objects(records: &Collected) -> Vec<Map<String, Value>> {
+    records
+        .rows()
+        .map(|row| records.columns().iter().cloned().zip(row.into_iter().map(Value::from)).collect())
+        .collect()
+}
+
+fn remark(remark: &Remark) -> String {
+    match remark {
+        Remark::Chosen { label, others } => format!("this is {label}; a query picks another: {}", others.join("; ")),
+        Remark::NoPager(target) => format!("nothing fits {}, so only this page was read", spell(target)),
+        Remark::PagerDidNothing(target) => format!("a click on {} brought no new rows", spell(target)),
+    }
+}
+
+/// A note if there may be more records, and an error if there are.
+fn ending(end: End, asked: &Extract, uids: &mut Uids) -> Result<Option<String>, Error> {
+    let no_page = |why: String| Error::new(Code::NavigationFailed, format!("{why}; take a snapshot"));
+    Ok(Some(match end {
+        End::Complete => return Ok(None),
+        End::RowLimit(rows) => format!("stopped at the limit of {rows} rows; raise --max-rows for more"),
+        End::PageLimit(pages) => format!("stopped at the limit of {pages} pages; raise --max-pages for more"),
+        End::ScreenLimit => {
+            format!("stopped at the limit of {} screens; narrow the list with a filter", limits::CRAWL_SCREENS)
+        }
+        End::GridClaimsMore { read, claimed } => {
+            let advice = match (asked.scroll, &asked.next) {
+                (false, None) => "; add --scroll, or --next with its pager",
+                (false, Some(_)) => "; add --scroll",
+                (true, None) => "; if it has a pager, add --next",
+                (true, Some(_)) => "",
+            };
+            format!("incomplete: {read} of the {claimed} rows that the grid says it has{advice}")
+        }
+        End::ListWentAway { read } => format!("incomplete: the list went away after {read} rows"),
+        End::PageWithoutRecords { after, page, failed } => {
+            let why = format!("the page after page {after} has no such records{}", what_it_says(&page.document));
+            if failed { return Err(no_page(why)) } else { why }
+        }
+        End::PageDidNotCome { after, verdict } => {
+            return Err(no_page(format!("no page came after page {after} ({})", verdict::line(&verdict).rest)));
+        }
+        End::Failed(failure) => return Err(error(failure, uids)),
+    }))
+}
+
+fn what_it_says(document: &Document) -> String {
+    let lines: Vec<String> = browse_view::page_messages(document).iter().map(ToString::to_string).collect();
+    if lines.is_empty() { String::new() } else { format!(" ({})", lines.join("; ").trim_start_matches("! ")) }
+}

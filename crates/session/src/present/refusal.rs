@@ -1,0 +1,257 @@
+//! The code, the words and the advice of each failure.
+
+use browse_page::{Obstacle, clip, short_url};
+use browse_protocol::{Code, Error, Target, Until};
+use browse_view::{Document, ElementId, Uids, escape, quote};
+
+use super::verdict::dialog;
+use crate::failure::{ElementRef, Failure, Obstructed, Refusal, StaleCause, Unsuited};
+
+const MOST_CANDIDATES: usize = 10;
+const MOST_WAYS_OUT: usize = 4;
+/// Words on the controls that make a cover go away, which are listed first.
+#[rustfmt::skip]
+const DISMISSING_WORDS: &[&str] = &[
+    "close", "dismiss", "got it", "ok", "accept", "agree", "reject", "decline", "cancel", "no thanks", "not now",
+    "skip", "continue", "×", "✕", "x",
+];
+
+pub(crate) fn error(failure: Failure, uids: &mut Uids) -> Error {
+    match failure {
+        Failure::Page(fault) => fault.into(),
+        Failure::Refused(refusal) => refused(refusal, uids),
+    }
+}
+
+pub(super) fn label(uids: &mut Uids, document: &Document, id: ElementId) -> String {
+    match document.element(id) {
+        Some(_) => uids.label(document, id),
+        None => "an element that the view does not show".into(),
+    }
+}
+
+/// A target as the user typed it, safe to print.
+pub(super) fn spell(target: &Target) -> String {
+    match target {
+        Target::Uid(uid) => format!("uid {uid}"),
+        _ => escape(&clip(&target.to_string(), 100)),
+    }
+}
+
+fn refused(refusal: Refusal, uids: &mut Uids) -> Error {
+    use Code::*;
+    let new = |code, message: &str| Error::new(code, message);
+    match refusal {
+        Refusal::NoPage => new(NoPage, "no page is open; open one with `browse <url>`"),
+        Refusal::NoViewToCompare => new(NoPage, "this session has shown no view to compare with; take a snapshot"),
+        Refusal::UnknownTab(tab) => Error::new(UnknownTab, format!("this session has no tab {tab}; see `browse tabs`")),
+        Refusal::PageDenied(url) => Error::new(
+            UrlDenied,
+            format!("the tab is at {}, which this session may not read; open another address", short_url(&url)),
+        ),
+        Refusal::Denied(refusal) => refusal.into_error(escape),
+        Refusal::NoDialog => new(NoDialog, "no dialog is open (an alert is accepted by itself); take a snapshot"),
+        Refusal::DialogTakesNoText(open) => {
+            Error::new(InvalidArguments, format!("{} takes no text; answer without it", dialog(&open)))
+        }
+
+        Refusal::UnknownUid(uid) => {
+            Error::new(UnknownUid, format!("no view of this session has shown uid {uid}; take a snapshot"))
+        }
+        Refusal::Stale { uid, cause } => stale(uid, cause, uids),
+        Refusal::NotFound { target, document, nearest } => not_found(&target, &document, &nearest, uids),
+        Refusal::Ambiguous { target, document, candidates } => {
+            let message =
+                format!("{} elements fit {}; use a uid, or narrow it with --in", candidates.len(), spell(&target));
+            Error::new(AmbiguousTarget, message).with_details(list(&document, &candidates, uids))
+        }
+        Refusal::OutsideScope(ElementRef { document, id }) => {
+            let name = label(uids, &document, id);
+            Error::new(WrongElement, format!("{name} is not inside what --in names; drop one of the two"))
+        }
+        Refusal::ScopeNotShown(target) => Error::new(
+            ElementHidden,
+            format!("nothing of {} is in the view; name another part of the page", spell(&target)),
+        ),
+        Refusal::PointNotUsable => {
+            new(InvalidArguments, "a point can only be clicked, hovered or dragged; use a uid or a name here")
+        }
+        Refusal::PointOutsideViewport => {
+            new(TargetNotFound, "that point lies outside the viewport; take a screenshot to see it")
+        }
+        Refusal::NeedsTarget => new(InvalidArguments, "this action needs a target; give a uid or a name"),
+
+        Refusal::Obstructed(refusal) => obstructed(*refusal, uids),
+        Refusal::Unsuited(ElementRef { document, id }, problem) => {
+            Error::new(WrongElement, format!("{} {}", label(uids, &document, id), unsuited(problem)))
+        }
+        Refusal::NoProgress { repeats } => Error::new(
+            NoProgress,
+            format!("this click has done nothing {repeats} times in a row; try another way, or add --force"),
+        ),
+        Refusal::UnreadableUpload { path, cause } => {
+            Error::new(FileError, format!("cannot upload {}: {cause}; check the path", escape(&path.to_string_lossy())))
+        }
+
+        Refusal::GoneBeforeInput => new(StaleUid, "the element is stale: it went before the input; take a snapshot"),
+        Refusal::CoveredOnHover => new(
+            ElementCovered,
+            "the element is covered or gone as soon as the pointer is on it, so nothing was pressed; take a snapshot",
+        ),
+        Refusal::NoFocus => new(
+            InputMissed,
+            "the element does not take the focus, or the page moves it elsewhere; take a snapshot to see where keys would go",
+        ),
+        Refusal::NoFileChooser => new(
+            WrongElement,
+            "it was clicked, but opened no file chooser; upload to the file input or to the button that opens it",
+        ),
+        Refusal::DragSourceGone => new(InputMissed, "what was to be dragged has gone; take a snapshot"),
+        Refusal::OptionsChanged => {
+            new(InputMissed, "the options changed under the pointer, and none was chosen; try again")
+        }
+        Refusal::PartlyChosen { chosen, cause } => {
+            error(*cause, uids).with_details([format!("! chosen so far: {}", quote(&chosen.join(", ")))])
+        }
+        Refusal::ReleaseMissed { difference } => {
+            let message = "the element was pressed, but was no longer under the pointer at the release, so it got no click; click it again";
+            new(InputMissed, message).with_details(difference.lines().map(str::to_owned))
+        }
+        Refusal::LedToBlockedHost { url, in_new_tab } => {
+            let (it, url) = (if in_new_tab { "its new tab" } else { "it" }, short_url(&url));
+            let denied = "which this session may not reach; stay on its allowed hosts";
+            Error::new(UrlDenied, format!("the input was sent, but {it} leads to {url}, {denied}"))
+        }
+
+        Refusal::PauseOverTimeout => new(InvalidArguments, "--ms is longer than the timeout; raise --timeout"),
+        Refusal::WaitTimedOut { until, url, last_error } => {
+            let what = match until {
+                Until::Text(text) => format!("{} did not appear", quote(&clip(&text, 100))),
+                Until::Gone(text) => format!("{} did not go", quote(&clip(&text, 100))),
+                Until::Url(_) => format!("the address stayed {}", short_url(&url)),
+                Until::Js(_) | Until::Millis(_) => "the expression did not come true".into(),
+            };
+            Error::new(Timeout, format!("{what} in time; take a snapshot, or give a longer --timeout"))
+                .with_details(last_error)
+        }
+        Refusal::NoSuchTextPage { asked, pages } => Error::new(
+            InvalidArguments,
+            format!("there is no page {asked} of this text; give --page from 1 to {pages}"),
+        ),
+        Refusal::BodyNotText { bytes } => Error::new(
+            InvalidArguments,
+            format!("that body is {bytes} bytes that are not text; open its address to download it"),
+        ),
+        Refusal::NoRecords => {
+            new(TargetNotFound, "there is no table, list or run of cards here; try `browse read`, or a snapshot")
+        }
+        Refusal::NoRecordsFit { candidates } => {
+            new(TargetNotFound, "no table or list fits the query; name one of these").with_details(candidates)
+        }
+        Refusal::NoSuchColumn { wanted, columns } => {
+            Error::new(TargetNotFound, format!("no one column is {}; give --columns from these", quote(&wanted)))
+                .with_details([escape(&columns.join(","))])
+        }
+        Refusal::CannotWrite { path, cause } => Error::new(
+            FileError,
+            format!("cannot write {}: {cause}; give another path", escape(&path.to_string_lossy())),
+        ),
+        Refusal::NotStored => new(StoreFailed, "the tree was not stored; try again, or run `browse doctor`"),
+        Refusal::TreesIncomplete => {
+            new(StoreFailed, "the page's trees could not be put together; try again with --fresh")
+        }
+        Refusal::UnreadableHandle { handle, cause } => {
+            Error::new(StoreDamaged, format!("{handle} is unreadable ({cause}); `browse recover` gives its bytes"))
+        }
+        Refusal::NotForSession => new(InvalidArguments, "this command is not for a session; see `browse --help`"),
+    }
+}
+
+fn stale(uid: u64, cause: StaleCause, uids: &mut Uids) -> Error {
+    let stale = |why: &str| Error::new(Code::StaleUid, format!("uid {uid} is stale: {why}"));
+    match cause {
+        StaleCause::PageLeft => stale("it belongs to an earlier page or another tab; take a snapshot"),
+        StaleCause::Recycled { now: None, .. } => stale("its element went on to show something else; take a snapshot"),
+        StaleCause::Recycled { now: Some(now), moved_to } => {
+            let now = label(uids, &now.document, now.id);
+            let moved = moved_to.map(|twin| format!("yours is now {}", label(uids, &twin.document, twin.id)));
+            stale("its element now stands for something else, shown below; find yours with a snapshot")
+                .with_details([now].into_iter().chain(moved))
+        }
+    }
+}
+
+fn not_found(target: &Target, document: &Document, nearest: &[ElementId], uids: &mut Uids) -> Error {
+    let rest = match document.obstruction().filter(|_| document.is_only_overlay()) {
+        Some(popup) => {
+            format!(", and an open {popup} hides the page; close it (`browse press Escape`), or take a snapshot")
+        }
+        None if nearest.is_empty() => "; take a snapshot to see what is there".into(),
+        None => "; use one of these, or take a snapshot".into(),
+    };
+    Error::new(Code::TargetNotFound, format!("nothing fits {}{rest}", spell(target)))
+        .with_details(list(document, nearest, uids))
+}
+
+fn list(document: &Document, candidates: &[ElementId], uids: &mut Uids) -> Vec<String> {
+    let more = candidates.len().saturating_sub(MOST_CANDIDATES);
+    let labels = candidates.iter().take(MOST_CANDIDATES).map(|id| label(uids, document, *id));
+    labels.chain((more > 0).then(|| format!("and {more} more"))).collect()
+}
+
+fn unsuited(problem: Unsuited) -> &'static str {
+    match problem {
+        Unsuited::NotCheckable => "cannot be checked; use `click`",
+        Unsuited::CheckedRadio => "is a radio button, which cannot be unchecked; check another of its group",
+        Unsuited::HasNoOptions => "has no options; use `check` or `click`",
+        Unsuited::TakesFiles => "takes files; use `upload`",
+        Unsuited::IsOptionList => "is a list of options; use `select`",
+        Unsuited::NotFillable => "takes no text; use `click`, `check` or `select`, or fill a textbox",
+        Unsuited::NotTypable => "takes no text; use `click` or `press`, or type in a textbox",
+    }
+}
+
+fn obstructed(Obstructed { target, element, obstacle }: Obstructed, uids: &mut Uids) -> Error {
+    let ElementRef { document, id } = &element;
+    let name = if document.element(*id).is_some() { label(uids, document, *id) } else { spell(&target) };
+    if let (Target::Uid(uid), Obstacle::Detached) = (target, &obstacle)
+        && let Some(twin) = uids.successor(uid, document)
+    {
+        let message = format!("{name} is stale: the page has drawn it anew; use its new uid");
+        return Error::new(Code::StaleUid, message).with_details([label(uids, document, twin)]);
+    }
+    let (code, problem) = match obstacle {
+        Obstacle::Detached => (Code::StaleUid, "is stale: it has been removed from the page; take a snapshot"),
+        Obstacle::Disabled => (Code::ElementDisabled, "is disabled; do what enables it first"),
+        Obstacle::Inert => (Code::ElementDisabled, "is disabled for the pointer; do what enables it first"),
+        Obstacle::Readonly => (Code::ElementReadonly, "is read-only; if it opens a picker, click it"),
+        Obstacle::Hidden => (Code::ElementHidden, "is hidden; open or hover over what holds it first"),
+        Obstacle::Offscreen => (
+            Code::ElementHidden,
+            "is hidden where no scrolling reaches; open what holds it, or `focus` it and press Enter",
+        ),
+        Obstacle::Moving => {
+            (Code::ElementMoving, "keeps moving; try again when it has stopped, or `focus` it and press Enter")
+        }
+        Obstacle::Covered { by, text } => return covered(document, &name, &by, &text, uids),
+    };
+    Error::new(code, format!("{name} {problem}"))
+}
+
+fn covered(document: &Document, name: &str, by: &[ElementId], text: &str, uids: &mut Uids) -> Error {
+    let mut ways_out = by.iter().map(|part| document.controls_in(*part)).max_by_key(Vec::len).unwrap_or_default();
+    if ways_out.is_empty() {
+        let controls = document.controls();
+        ways_out.extend(by.iter().find(|part| controls.contains(part)));
+    }
+    ways_out.sort_by_key(|id| !document.element(*id).is_some_and(|control| dismisses(&control.name)));
+    let advice =
+        if ways_out.is_empty() { "wait for it to go, or try `browse press Escape`" } else { "dismiss that first" };
+    let lines: Vec<String> = ways_out.iter().take(MOST_WAYS_OUT).map(|id| label(uids, document, *id)).collect();
+    Error::new(Code::ElementCovered, format!("{name} is covered by {}; {advice}", quote(text))).with_details(lines)
+}
+
+fn dismisses(name: &str) -> bool {
+    let padded = format!(" {} ", name.to_lowercase().replace([',', '!', '.'], ""));
+    DISMISSING_WORDS.iter().any(|word| padded.contains(&format!(" {word} ")))
+}
