@@ -77,7 +77,7 @@ fn headers_reach_the_endpoint_and_credentials_reach_nothing_else() {
     kill_daemon(&browse);
     said += &browse.err(&["snapshot"], "cave_browser_unavailable");
     assert_has(&browse.ok(&[&["snapshot"][..], &attach].concat()), "Save order");
-    said.extend([browse.home().log(), browse.home().ledger()].map(|file| fs::read_to_string(file).unwrap()));
+    said.extend([browse.home().log(), browse.home().sessions_file()].map(|file| fs::read_to_string(file).unwrap()));
     assert_lacks(&said, "hush");
 }
 

@@ -196,7 +196,7 @@ fn the_log_is_bounded_and_no_file_of_the_daemon_holds_a_secret() {
     browse.err(&["eval", "throw new Error('hush-error')"], "cave_browser_eval_failed");
     eventually("the failure was logged", || log(&browse).contains("cave_browser_eval_failed"));
     assert!(log(&browse).len() < 1000);
-    assert_lacks(&(log(&browse) + &fs::read_to_string(browse.home().ledger()).unwrap()), "hush");
+    assert_lacks(&(log(&browse) + &fs::read_to_string(browse.home().sessions_file()).unwrap()), "hush");
 }
 
 #[test]

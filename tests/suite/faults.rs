@@ -213,7 +213,7 @@ fn a_damaged_ledger_is_set_aside_and_its_browser_is_not_orphaned() {
     let (site, browse, _) = shop();
     let browser = browse.browser_pid();
     kill(browse.daemon_pid());
-    fs::write(browse.home().ledger(), "{ torn").unwrap();
+    fs::write(browse.home().sessions_file(), "{ torn").unwrap();
     assert_has(&browse.ok(&[&site.url("/")]), "Shop");
     assert!(!is_running(browser));
     let mut files = fs::read_dir(browse.home().dir()).unwrap().flatten();

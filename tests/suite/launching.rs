@@ -73,7 +73,7 @@ fn a_proxy_gets_its_login_from_every_session_and_the_browser_calls_nobody_else()
     let strangers: Vec<_> =
         proxy.requests().into_iter().filter(|request| !request.path.contains("shop.test")).collect();
     assert!(strangers.is_empty(), "{strangers:?}");
-    let files = [browse.home().log(), browse.home().ledger()].map(|file| fs::read_to_string(file).unwrap());
+    let files = [browse.home().log(), browse.home().sessions_file()].map(|file| fs::read_to_string(file).unwrap());
     assert_lacks(&format!("{files:?} {:?} {}", browse.processes(), browse.ok(&["status"])), "hush");
 }
 

@@ -70,11 +70,6 @@ impl Home {
         self.dir.join("sessions.json")
     }
 
-    /// The same as [`Self::sessions_file`].
-    pub fn ledger(&self) -> PathBuf {
-        self.sessions_file()
-    }
-
     /// Holds the launched browser's pid, and is locked for as long as that browser runs.
     pub fn browser_lock(&self) -> PathBuf {
         self.dir.join("browser.held")

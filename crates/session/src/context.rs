@@ -8,7 +8,7 @@ use browse_page::{Deadline, Fault, Freshness, PageSnapshot, SessionState, Tab, T
 use browse_protocol::SessionOptions;
 use browse_protocol::policy::Restrictions;
 use browse_store::Store;
-use browse_view::{Document, Seen, Uids};
+use browse_view::{Document, SeenRegions, Uids};
 
 use crate::action::pending::PendingAction;
 use crate::action::streak::Streak;
@@ -28,7 +28,7 @@ pub(crate) struct Resources {
 /// What a session remembers from command to command.
 pub(crate) struct Memory {
     pub uids: Uids,
-    pub seen: Seen,
+    pub seen: SeenRegions,
     pub inbox: Inbox,
     /// What the last view was made of, for `diff`.
     pub last_view: Option<Arc<PageSnapshot>>,
@@ -51,7 +51,7 @@ impl Memory {
     pub fn new(first_uid: u64, to_adopt: Vec<String>, state: Arc<SessionState>) -> Self {
         Self {
             uids: Uids::starting_at(first_uid),
-            seen: Seen::default(),
+            seen: SeenRegions::default(),
             inbox: Inbox::new(state),
             last_view: None,
             behind_overlay: None,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use browse_page::{Freshness, PageSnapshot, Tab};
 use browse_protocol::Target;
-use browse_view::{Document, ElementId, Found, Scope, Standing, Uids, Want};
+use browse_view::{ControlKind, Document, ElementId, FindResult, Scope, UidStatus, Uids};
 
 use crate::context::CommandContext;
 use crate::failure::{ElementRef, Failure, Refusal, StaleCause};
@@ -19,12 +19,12 @@ const POLL_INTERVAL: Duration = Duration::from_millis(50);
 pub(crate) struct Query<'a> {
     pub target: &'a Target,
     pub within: Option<&'a Target>,
-    pub want: Want,
+    pub want: ControlKind,
 }
 
 impl<'a> Query<'a> {
     pub fn anywhere(target: &'a Target) -> Self {
-        Self { target, within: None, want: Want::Any }
+        Self { target, within: None, want: ControlKind::Any }
     }
 }
 
@@ -91,7 +91,7 @@ pub(crate) async fn scope(
             Ok(scope) => return Ok(Some(scope)),
             Err(found) => found,
         },
-        Target::Uid(uid) => Found::One(by_uid(&mut context.memory.uids, *uid, document)?.0),
+        Target::Uid(uid) => FindResult::One(by_uid(&mut context.memory.uids, *uid, document)?.0),
         Target::Css(selector) => by_css(context, tab, document, selector, None).await?,
         Target::Point { .. } => return Err(Refusal::PointNotUsable.into()),
     };
@@ -99,23 +99,23 @@ pub(crate) async fn scope(
     Ok(Some(scope.ok_or_else(|| Refusal::ScopeNotShown(target.clone()))?))
 }
 
-fn exactly_one(found: Found, target: &Target, document: &Arc<Document>) -> Result<ElementId, Refusal> {
+fn exactly_one(found: FindResult, target: &Target, document: &Arc<Document>) -> Result<ElementId, Refusal> {
     let (target, document) = (target.clone(), document.clone());
     match found {
-        Found::One(id) => Ok(id),
-        Found::Many(candidates) => Err(Refusal::Ambiguous { target, document, candidates }),
-        Found::None { nearest } => Err(Refusal::NotFound { target, document, nearest }),
+        FindResult::One(id) => Ok(id),
+        FindResult::Many(candidates) => Err(Refusal::Ambiguous { target, document, candidates }),
+        FindResult::None { nearest } => Err(Refusal::NotFound { target, document, nearest }),
     }
 }
 
 /// The uid's element, and whether it is absent from the tree.
 fn by_uid(uids: &mut Uids, uid: u64, document: &Arc<Document>) -> Result<(ElementId, bool), Refusal> {
     match uids.check(uid, document) {
-        Standing::Live(id) => Ok((id, false)),
-        Standing::Absent(id) => Ok((id, true)),
-        Standing::Unknown => Err(Refusal::UnknownUid(uid)),
-        Standing::Left => Err(Refusal::Stale { uid, cause: StaleCause::PageLeft }),
-        Standing::Recycled { now } => {
+        UidStatus::Live(id) => Ok((id, false)),
+        UidStatus::Absent(id) => Ok((id, true)),
+        UidStatus::Unknown => Err(Refusal::UnknownUid(uid)),
+        UidStatus::Left => Err(Refusal::Stale { uid, cause: StaleCause::PageLeft }),
+        UidStatus::Recycled { now } => {
             let moved_to = now.and_then(|now| uids.successor(uid, document).filter(|twin| *twin != now));
             let [now, moved_to] = [now, moved_to].map(|id| id.map(|id| ElementRef::new(document, id)));
             Err(Refusal::Stale { uid, cause: StaleCause::Recycled { now, moved_to } })
@@ -129,7 +129,7 @@ async fn by_css(
     document: &Document,
     selector: &str,
     scope: Option<&Scope>,
-) -> Result<Found, Failure> {
+) -> Result<FindResult, Failure> {
     let mut found = tab.select_css(selector, None, context.deadline).await?;
     if let Some(scope) = scope {
         // Both tests are needed: the tree lacks some elements, and a heading's section is not one DOM element.
@@ -141,8 +141,8 @@ async fn by_css(
         found.extend(inside.into_iter().filter(|id| !found.contains(id)).collect::<Vec<_>>());
     }
     Ok(match found[..] {
-        [] => Found::None { nearest: Vec::new() },
-        [id] => Found::One(id),
-        _ => Found::Many(found),
+        [] => FindResult::None { nearest: Vec::new() },
+        [id] => FindResult::One(id),
+        _ => FindResult::Many(found),
     })
 }

@@ -197,6 +197,6 @@ pub fn diff_stored(store: &Store, from: &str, to: &str, request: &Request) -> Re
     };
     match commands::diff::between_handles(store, from, to, &options) {
         Ok(comparison) => Ok(present::stored_comparison(comparison, request.format)),
-        Err(failure) => Err(present::error(failure, &mut Uids::none())),
+        Err(failure) => Err(present::error(failure, &mut Uids::disabled())),
     }
 }

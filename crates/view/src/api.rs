@@ -1,8 +1,10 @@
 //! The queries that other crates make of a [`Document`]. They take and return [`ElementId`]s, never node indexes.
 
-use crate::document::{Document, ElementInfo, Scope, element_info, is_only_overlay, obstruction, scope_nodes};
+use crate::document::{
+    Document, ElementInfo, Scope, blocking_overlay_role, element_info, is_only_overlay, scope_nodes,
+};
 use crate::facts::ElementId;
-use crate::find::{Found, Want, find_element, find_scope, scope_of};
+use crate::find::{ControlKind, FindResult, find_element, find_scope, scope_of};
 use crate::flags::Flags;
 use crate::indexes::NodeIndex;
 use crate::text::fold;
@@ -55,7 +57,7 @@ impl Document {
     }
 
     /// Whether an option is in a list that takes several.
-    pub fn is_one_of_several(&self, option: ElementId) -> bool {
+    pub fn is_in_multiselect(&self, option: ElementId) -> bool {
         self.index_of(option)
             .is_some_and(|node_index| self.ancestors(node_index).any(|at| self.nodes[at].is(Flags::MULTIPLE)))
     }
@@ -79,17 +81,17 @@ impl Document {
     }
 
     /// The role of the open menu, list or dialog that blocks the rest of the page.
-    pub fn obstruction(&self) -> Option<&'static str> {
-        obstruction(self)
+    pub fn blocking_overlay_role(&self) -> Option<&'static str> {
+        blocking_overlay_role(self)
     }
 
     /// The element with this name, ignoring case, spacing, a trailing colon and a required star.
-    pub fn find(&self, role: Option<&str>, name: &str, within: Option<&Scope>, want: Want) -> Found {
+    pub fn find(&self, role: Option<&str>, name: &str, within: Option<&Scope>, want: ControlKind) -> FindResult {
         find_element(self, role, name, within, want)
     }
 
     /// What `--in` names: a container by its name or role, a heading's section, or the record that contains the text.
-    pub fn scope(&self, role: Option<&str>, name: &str) -> Result<Scope, Found> {
+    pub fn scope(&self, role: Option<&str>, name: &str) -> Result<Scope, FindResult> {
         find_scope(self, role, name)
     }
 

@@ -38,15 +38,13 @@ pub use browse_protocol::text::clip;
 pub use diff::{Change, ChangeKind, Diff, DiffOptions, diff};
 pub use document::{Document, ElementInfo, Scope, State};
 pub use facts::*;
-pub use find::{Found, Want};
-pub use identity::{Standing, Uids};
+pub use find::{ControlKind, FindResult};
+pub use identity::{UidStatus, Uids};
 pub use matching::{OptionMatch, match_option, normalize_option};
 pub use read::{MarkdownPage, read};
-pub use records::{Collected, Record, Records, records, records_like};
+pub use records::{Record, RecordSet, Records, records, records_like};
 pub use search::matching_nodes;
 pub use text::{clip_escaped, escape, is_loading_text, quote};
 pub use tokens::{count_tokens, load_tokenizer};
 pub use tree::{Tree, TreeError};
-pub use views::{
-    DEFAULT_BUDGET, Options, PageMessage, Rows, SIGN_IN_WALL, Seen, ShownElement, View, messages, page_messages, view,
-};
+pub use views::{DEFAULT_BUDGET, Options, PageMessage, Rows, SeenRegions, ShownElement, View, page_messages, view};

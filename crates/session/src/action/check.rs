@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use browse_page::{Aim, Deadline, ElementHandle, Field, FieldKind, Obstacle, PageSnapshot, Purpose, Requirements, Tab};
 use browse_protocol::{Action, ElementKind, Pointer, Verb};
-use browse_view::{ElementId, Want};
+use browse_view::{ControlKind, ElementId};
 
 use crate::failure::{ElementRef, Failure, Refusal, Unsuited};
 
@@ -79,12 +79,12 @@ pub(crate) async fn check(
 }
 
 /// Which elements a name is matched against first.
-pub(crate) fn want(action: &Action) -> Want {
+pub(crate) fn want(action: &Action) -> ControlKind {
     match action.verb().spec().element {
-        ElementKind::TextField => Want::Field,
-        ElementKind::Checkable => Want::Checkable,
-        ElementKind::Choice => Want::Choice,
-        ElementKind::Any | ElementKind::File => Want::Any,
+        ElementKind::TextField => ControlKind::Field,
+        ElementKind::Checkable => ControlKind::Checkable,
+        ElementKind::Choice => ControlKind::Choice,
+        ElementKind::Any | ElementKind::File => ControlKind::Any,
     }
 }
 

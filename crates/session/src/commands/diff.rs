@@ -48,7 +48,7 @@ pub(crate) fn between_handles(
     to: &str,
     options: &ViewOptions,
 ) -> Result<Comparison, Failure> {
-    Ok(compare(&load(store, from)?, &load(store, to)?, options, &mut Uids::none()))
+    Ok(compare(&load(store, from)?, &load(store, to)?, options, &mut Uids::disabled()))
 }
 
 fn compare(before: &Document, after: &Document, view: &ViewOptions, uids: &mut Uids) -> Comparison {

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use browse_page::{Deadline, ElementHandle, Freshness, Tab, create_unique};
 use browse_protocol::{Screenshot, Target};
-use browse_view::{Found, Want};
+use browse_view::{ControlKind, FindResult};
 
 use crate::context::CommandContext;
 use crate::failure::{Failure, Refusal};
@@ -67,7 +67,7 @@ async fn element_or_container(
     let document = &tab.read(Freshness::Current, context.deadline).await?.document;
     let container = match target {
         Target::Name { role, name }
-            if !matches!(document.find(role.as_deref(), name, None, Want::Any), Found::One(_)) =>
+            if !matches!(document.find(role.as_deref(), name, None, ControlKind::Any), FindResult::One(_)) =>
         {
             document.scope(role.as_deref(), name).ok()
         }

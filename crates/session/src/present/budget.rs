@@ -17,7 +17,7 @@ const HANDLE_TOKENS: usize = 10;
 const LINE_TOKENS: usize = 2;
 
 pub(crate) fn tokens_beside_diff(notes: &[Note], effects: &[Effect], meanwhile: &[Message]) -> usize {
-    let lines: Vec<String> = effects.iter().map(|effect| effects::describe(effect, &mut Uids::none()).0).collect();
+    let lines: Vec<String> = effects.iter().map(|effect| effects::describe(effect, &mut Uids::disabled()).0).collect();
     let mut report = Report { body: lines.join("\n"), ..Report::default() };
     add_notes(&mut report, notes.to_vec());
     VERDICT_TOKENS + tokens_so_far(&report, meanwhile)

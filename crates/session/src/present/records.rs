@@ -1,7 +1,7 @@
 //! The report of `extract`.
 
 use browse_protocol::{Code, Error, Extract, Format, RecordFormat, limits};
-use browse_view::{Collected, Document, Uids};
+use browse_view::{Document, RecordSet, Uids};
 use serde_json::{Map, Value};
 use tokio::task::block_in_place;
 
@@ -44,7 +44,7 @@ pub(crate) fn progress(Progress { page, rows }: &Progress) -> String {
     page.map_or_else(|| format!("{rows} rows"), |page| format!("page {page}: {rows} rows"))
 }
 
-fn objects(records: &Collected) -> Vec<Map<String, Value>> {
+fn objects(records: &RecordSet) -> Vec<Map<String, Value>> {
     records
         .rows()
         .map(|row| records.columns().iter().cloned().zip(row.into_iter().map(Value::from)).collect())

@@ -182,7 +182,7 @@ fn stale(uid: u64, cause: StaleCause, uids: &mut Uids) -> Error {
 }
 
 fn not_found(target: &Target, document: &Document, nearest: &[ElementId], uids: &mut Uids) -> Error {
-    let rest = match document.obstruction().filter(|_| document.is_only_overlay()) {
+    let rest = match document.blocking_overlay_role().filter(|_| document.is_only_overlay()) {
         Some(popup) => {
             format!(", and an open {popup} hides the page; close it (`browse press Escape`), or take a snapshot")
         }

@@ -30,7 +30,7 @@ pub(crate) use self::lines::{LineKind, Section, Span};
 pub(crate) use self::messages::urgent_lines;
 pub use self::model::Document;
 pub(crate) use self::node::Node;
-pub(crate) use self::overlays::{is_only_overlay, obstruction, overlay_line};
+pub(crate) use self::overlays::{blocking_overlay_role, is_only_overlay, overlay_line};
 pub(crate) use self::pieces::{
     Piece, StyleMarkers, is_invisible, line_len, line_pieces, line_text, pieces_from_spans, pieces_text, sentences,
     truncate_pieces,

@@ -17,7 +17,7 @@ pub(crate) fn is_only_overlay(document: &Document) -> bool {
 }
 
 /// The role of the open menu, list or dialog behind which the rest of the page cannot be reached.
-pub(crate) fn obstruction(document: &Document) -> Option<&'static str> {
+pub(crate) fn blocking_overlay_role(document: &Document) -> Option<&'static str> {
     let popup = || overlay_line(document).filter(|_| document.has_withdrawn).map(|line| document.lines[line].owner);
     document.modal.or_else(popup).map(|node_index| match document.nodes[node_index].role {
         Role::Menu => "menu",

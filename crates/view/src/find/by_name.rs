@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::candidates::{Found, is_behind_modal, lines_containing, similar_names};
+use super::candidates::{FindResult, is_behind_modal, lines_containing, similar_names};
 use crate::document::{
     Document, MAX_LABEL_DISTANCE, Node, Scope, display_name, is_navigable_url, scope_nodes, subtree_text,
 };
@@ -16,7 +16,7 @@ const MAX_TOOLBAR_NODES: usize = 400;
 
 /// The controls that suit an action, which are preferred to others.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub enum Want {
+pub enum ControlKind {
     #[default]
     Any,
     Field,
@@ -24,7 +24,7 @@ pub enum Want {
     Choice,
 }
 
-impl Want {
+impl ControlKind {
     fn suits(self, node: &Node) -> bool {
         match self {
             Self::Any => true,
@@ -67,8 +67,8 @@ pub(crate) fn find_element(
     role: Option<&str>,
     name: &str,
     within: Option<&Scope>,
-    want: Want,
-) -> Found {
+    want: ControlKind,
+) -> FindResult {
     let node_range = scope_nodes(document, within);
     let wanted = normalize_name(name);
     let role = role.map(str::to_lowercase);
@@ -82,13 +82,14 @@ pub(crate) fn find_element(
         let fit = own
             .or_else(|| other_names(document, node_index).iter().filter_map(|name| match_name(name, &wanted)).min())?;
         // An autocomplete is often a plain textbox, so that is the second choice for `select`.
-        let misfit = if want.suits(node) { 0 } else { 2 - u8::from(want == Want::Choice && node.role.takes_text()) };
+        let misfit =
+            if want.suits(node) { 0 } else { 2 - u8::from(want == ControlKind::Choice && node.role.takes_text()) };
         let rank = (misfit, is_behind_modal(document, node_index), fit, own.is_none(), node.is(Flags::REPEATED));
         Some((rank, node_index))
     });
     let narrow = |node_index: NodeIndex| match want {
-        Want::Any => named_text_inside(document, node_index, &wanted).unwrap_or(vec![node_index]),
-        Want::Field => editor_after(document, node_index).unwrap_or(vec![node_index]),
+        ControlKind::Any => named_text_inside(document, node_index, &wanted).unwrap_or(vec![node_index]),
+        ControlKind::Field => editor_after(document, node_index).unwrap_or(vec![node_index]),
         _ => vec![node_index],
     };
     let beside = || {
@@ -98,13 +99,13 @@ pub(crate) fn find_element(
         find_beside(document, node_range.clone(), &wanted, suits)
     };
     let found = match best_ranked(ranked) {
-        None if want == Want::Any => find_non_control(document, node_range.clone(), role.as_deref(), &wanted),
+        None if want == ControlKind::Any => find_non_control(document, node_range.clone(), role.as_deref(), &wanted),
         None => beside(),
         Some(((misfit, _, fit, is_by_other_name, _), found)) => {
             let better = if misfit > 0 && is_by_other_name {
                 // A label may stand before several controls, of which only one suits.
                 beside()
-            } else if fit == NameMatch::Part && want == Want::Any && role.is_none() {
+            } else if fit == NameMatch::Part && want == ControlKind::Any && role.is_none() {
                 // Prefer exact text to a partial name: `age` means the header "Age", not the button "Next page".
                 Some(exact_texts(document, node_range.clone(), &wanted)).filter(|texts| !texts.is_empty())
             } else {
@@ -114,9 +115,9 @@ pub(crate) fn find_element(
         }
     };
     match found.as_deref() {
-        Some(&[one]) => Found::One(document.nodes[one].id),
-        Some(many) => Found::Many(document.ids(many.iter().copied())),
-        None => Found::None { nearest: similar_names(document, document.controls_among(node_range), &wanted) },
+        Some(&[one]) => FindResult::One(document.nodes[one].id),
+        Some(many) => FindResult::Many(document.ids(many.iter().copied())),
+        None => FindResult::None { nearest: similar_names(document, document.controls_among(node_range), &wanted) },
     }
 }
 

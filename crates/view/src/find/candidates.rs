@@ -17,7 +17,7 @@ const SHARED_WORD_BONUS: f64 = 0.3;
 const MAX_NEAREST: usize = 5;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Found {
+pub enum FindResult {
     One(ElementId),
     Many(Vec<ElementId>),
     None { nearest: Vec<ElementId> },

@@ -1,6 +1,6 @@
 //! Finds the part of a page that `--in` names.
 
-use super::candidates::{Found, is_behind_modal, lines_containing, similar_names};
+use super::candidates::{FindResult, is_behind_modal, lines_containing, similar_names};
 use crate::document::{Document, LineRun, Node, Scope, node_extent, subtree_text};
 use crate::facts::ElementId;
 use crate::flags::{Contents, Flags};
@@ -19,7 +19,7 @@ fn is_container(node: &Node) -> bool {
 }
 
 /// What `--in` names: a container by its name or role, a heading's section, or the record that holds the text.
-pub(crate) fn find_scope(document: &Document, role: Option<&str>, name: &str) -> Result<Scope, Found> {
+pub(crate) fn find_scope(document: &Document, role: Option<&str>, name: &str) -> Result<Scope, FindResult> {
     let wanted = normalize_name(name);
     let role = role.map(str::to_lowercase);
     let ranked = (NodeIndex::ROOT + 1..document.nodes.end()).iter().filter_map(|node_index| {
@@ -41,9 +41,9 @@ pub(crate) fn find_scope(document: &Document, role: Option<&str>, name: &str) ->
             let named = (NodeIndex::ROOT + 1..document.nodes.end())
                 .iter()
                 .filter(|&at| is_container(&document.nodes[at]) && document.nodes[at].has_name());
-            Err(Found::None { nearest: similar_names(document, named, &wanted) })
+            Err(FindResult::None { nearest: similar_names(document, named, &wanted) })
         }
-        _ => Err(Found::Many(document.ids(found))),
+        _ => Err(FindResult::Many(document.ids(found))),
     }
 }
 

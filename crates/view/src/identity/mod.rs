@@ -14,4 +14,4 @@ mod uids;
 pub(crate) use self::context::{control_context, distinguishing_text_before, record_name};
 pub(crate) use self::fingerprint::{identity_of, matches_identity};
 pub(crate) use self::record_texts::{has_duplicate_name, record_key};
-pub use self::uids::{Standing, Uids};
+pub use self::uids::{UidStatus, Uids};

@@ -10,7 +10,7 @@ use crate::indexes::NodeIndex;
 
 /// The status of a uid in the current document.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
+pub enum UidStatus {
     Live(ElementId),
     /// It was never assigned.
     Unknown,
@@ -55,7 +55,7 @@ impl Uids {
     }
 
     /// For a difference between stored pages, whose controls are printed without uids: none of them is live.
-    pub fn none() -> Self {
+    pub fn disabled() -> Self {
         Self { is_disabled: true, ..Self::default() }
     }
 
@@ -77,19 +77,19 @@ impl Uids {
     }
 
     /// The status of a uid. One that is found to be recycled is marked permanently stale.
-    pub fn check(&mut self, uid: u64, document: &Document) -> Standing {
+    pub fn check(&mut self, uid: u64, document: &Document) -> UidStatus {
         let Some(entry) = self.entries.get_mut(&uid) else {
-            return if (1..self.next).contains(&uid) { Standing::Left } else { Standing::Unknown };
+            return if (1..self.next).contains(&uid) { UidStatus::Left } else { UidStatus::Unknown };
         };
         if !document.documents.contains(&entry.element.document) {
-            return Standing::Left;
+            return UidStatus::Left;
         }
         let node_index = find_shown(document, entry.element, &entry.shown);
         entry.is_stale |= node_index.is_some_and(|node_index| !matches_identity(document, node_index, &entry.shown));
         match node_index {
-            _ if entry.is_stale => Standing::Recycled { now: node_index.map(|_| entry.element) },
-            Some(_) => Standing::Live(entry.element),
-            None => Standing::Absent(entry.element),
+            _ if entry.is_stale => UidStatus::Recycled { now: node_index.map(|_| entry.element) },
+            Some(_) => UidStatus::Live(entry.element),
+            None => UidStatus::Absent(entry.element),
         }
     }
 
@@ -102,7 +102,7 @@ impl Uids {
         found.next().filter(|_| found.next().is_none()).map(|node_index| document.nodes[node_index].id)
     }
 
-    /// Forgets a document that is gone. Its uids are [`Standing::Left`] from now on.
+    /// Forgets a document that is gone. Its uids are [`UidStatus::Left`] from now on.
     pub fn retire_document(&mut self, document: DocumentId) {
         self.entries.retain(|_, entry| entry.element.document != document);
         self.current.retain(|element, _| element.document != document);

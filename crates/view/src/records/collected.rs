@@ -6,7 +6,7 @@ use super::model::{Record, Records};
 
 /// The records so far. Columns are matched by name, and a new one is empty in the earlier rows.
 #[derive(Debug, Clone, Default)]
-pub struct Collected {
+pub struct RecordSet {
     columns: Vec<String>,
     /// A row may lack the last columns.
     rows: Vec<Record>,
@@ -14,7 +14,7 @@ pub struct Collected {
     window: Vec<Record>,
 }
 
-impl From<&Records> for Collected {
+impl From<&Records> for RecordSet {
     fn from(records: &Records) -> Self {
         let mut collected = Self::default();
         collected.append_page(records);
@@ -22,7 +22,7 @@ impl From<&Records> for Collected {
     }
 }
 
-impl Collected {
+impl RecordSet {
     pub fn columns(&self) -> &[String] {
         &self.columns
     }

@@ -8,7 +8,7 @@ mod table;
 mod weights;
 
 use self::cards::Template;
-pub use self::collected::Collected;
+pub use self::collected::RecordSet;
 pub use self::model::{Record, Records};
 use self::weights::{
     BOILERPLATE_SIZE_PENALTY, FORM_ITEM_PENALTY, LONE_CONTROL_SIZE, LONE_TEXT_SIZE, MAX_ALTERNATIVE_RATIO,
@@ -84,11 +84,11 @@ pub fn records_like(document: &Document, earlier: &Records, urls: bool) -> Optio
 
 impl Records {
     pub fn to_csv(&self) -> String {
-        Collected::from(self).to_csv()
+        RecordSet::from(self).to_csv()
     }
 
     pub fn to_jsonl(&self) -> String {
-        Collected::from(self).to_jsonl()
+        RecordSet::from(self).to_jsonl()
     }
 
     fn used_columns(&self) -> Vec<&String> {

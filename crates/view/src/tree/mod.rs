@@ -105,19 +105,19 @@ impl Tree {
     /// Replaces the subtree at `root` with the `result` of `Accessibility.queryAXTree`. On error the tree is unchanged,
     /// and must be read in full.
     pub fn replace(&mut self, root: BackendId, query_result: &[u8]) -> Result<(), TreeError> {
-        let node_index = self.index_of(root).ok_or(TreeError::Doubtful("its root was not in the tree"))?;
+        let node_index = self.index_of(root).ok_or(TreeError::CannotSplice("its root was not in the tree"))?;
         let reply = wire::parse(query_result)?;
         let top = reply.nodes.iter().position(|node| node.node.backend == root);
-        let (fresh, complete) = arrange(reply, top.ok_or(TreeError::Doubtful("its root is gone"))?)?;
+        let (fresh, complete) = arrange(reply, top.ok_or(TreeError::CannotSplice("its root is gone"))?)?;
         if !complete {
-            return Err(TreeError::Doubtful("some children are missing"));
+            return Err(TreeError::CannotSplice("some children are missing"));
         }
         if fresh[0].flags.contains(Flags::IGNORED) || fresh[0].role != self.nodes[node_index].role {
-            return Err(TreeError::Doubtful("its root has another role now"));
+            return Err(TreeError::CannotSplice("its root has another role now"));
         }
         let old = node_index..self.end(node_index);
         if fresh.iter().any(|node| self.index_of(node.backend).is_some_and(|node_index| !old.contains(&node_index))) {
-            return Err(TreeError::Doubtful("a node has moved into it"));
+            return Err(TreeError::CannotSplice("a node has moved into it"));
         }
         if fresh.iter().any(|node| node.flags.contains(Flags::FOCUSED)) {
             self.nodes.iter_mut().skip(1).for_each(|node| node.flags.remove(Flags::FOCUSED));

@@ -13,7 +13,7 @@ pub enum TreeError {
     #[error("the accessibility tree has no nodes")]
     Empty,
     #[error("a part of the tree cannot be replaced: {0}")]
-    Doubtful(&'static str),
+    CannotSplice(&'static str),
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -13,10 +13,10 @@ mod weights;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-pub use self::notices::{PageMessage, SIGN_IN_WALL, messages, page_messages};
+pub use self::notices::{PageMessage, page_messages};
 use self::request::ViewRequest;
 pub use self::request::{DEFAULT_BUDGET, Options, Rows};
-pub use self::seen::Seen;
+pub use self::seen::SeenRegions;
 use crate::document::{Document, ElementInfo, element_info, scope_lines, scope_nodes};
 use crate::identity::Uids;
 use crate::render::{Draft, OutputLine, TokenMeter};
@@ -36,7 +36,7 @@ pub struct ShownElement {
     pub element: ElementInfo,
 }
 
-pub fn view(document: &Document, options: &Options, uids: &mut Uids, seen: &mut Seen) -> View {
+pub fn view(document: &Document, options: &Options, uids: &mut Uids, seen: &mut SeenRegions) -> View {
     let node_range = scope_nodes(document, options.within.as_ref());
     let mut request = ViewRequest {
         document,

@@ -1,14 +1,12 @@
 //! The notices at the top of a view: HTTP errors, sign-in walls, captchas, partial grids and unread frames.
 
-use crate::document::{Collection, Document, claimed_rows, is_password, obstruction, urgent_lines};
+use crate::document::{Collection, Document, blocking_overlay_role, claimed_rows, is_password, urgent_lines};
 use crate::flags::Flags;
 use crate::render::{Detail, Printer};
 use crate::role::Role;
 use crate::text::{counted, escape, fold, quote, shorten};
 use crate::vocabulary::{CAPTCHA_PHRASES, CAPTCHA_WIDGET_NAMES, SIGN_IN_PHRASES};
 
-/// The text of [`PageMessage::SignInWall`].
-pub const SIGN_IN_WALL: &str = "! sign-in wall";
 const MAX_NAMED_FRAMES: usize = 3;
 const MAX_NAMED_GRIDS: usize = 2;
 const MAX_MESSAGES: usize = 12;
@@ -30,16 +28,11 @@ impl std::fmt::Display for PageMessage {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::HttpError(status) => write!(f, "! HTTP {status}"),
-            Self::SignInWall => f.write_str(SIGN_IN_WALL),
+            Self::SignInWall => f.write_str("! sign-in wall"),
             Self::Captcha => f.write_str("! captcha: a person can solve it with --headed"),
             Self::Line(line) => f.write_str(line),
         }
     }
-}
-
-/// [`page_messages`] as text.
-pub fn messages(document: &Document) -> Vec<String> {
-    page_messages(document).iter().map(PageMessage::to_string).collect()
 }
 
 /// An HTTP error, a sign-in wall or captcha, and then the page's alerts, statuses and invalid fields.
@@ -53,7 +46,7 @@ pub fn page_messages(document: &Document) -> Vec<PageMessage> {
 /// The lines that open every view.
 pub(super) fn notices(document: &Document) -> Vec<String> {
     let mut notices: Vec<String> = obstacles(document).iter().map(PageMessage::to_string).collect();
-    if let Some(popup) = obstruction(document).filter(|_| document.modal.is_none()) {
+    if let Some(popup) = blocking_overlay_role(document).filter(|_| document.modal.is_none()) {
         notices.push(format!("! an open {popup} hides the rest of the page"));
     }
     let is_in_view =

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::folds::Selection;
 use super::request::{DEFAULT_BUDGET, ViewRequest};
-use super::seen::Seen;
+use super::seen::SeenRegions;
 use super::weights::{
     ASIDE_PERCENT, CONTROL_PERCENT, FIRST_ITEMS, FOLD_COST, FRAME_PERCENT, MAJOR_HEADING_PERCENT, MAX_BYTES_PER_TOKEN,
     MENU_PERCENT, MINOR_HEADING_PERCENT, MORE_ITEMS_PERCENT, OPENING_PERCENT, PAGER_PERCENT, SAMPLE_PERCENT,
@@ -47,7 +47,7 @@ enum LineClass {
     Folded,
 }
 
-pub(super) fn show(request: &ViewRequest<'_>, seen: &mut Seen) -> Draft {
+pub(super) fn show(request: &ViewRequest<'_>, seen: &mut SeenRegions) -> Draft {
     let document = request.document;
     let budget = request.budget(DEFAULT_BUDGET);
     let boilerplate = boilerplate(request);

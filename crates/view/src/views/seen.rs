@@ -9,13 +9,13 @@ use crate::text::hash;
 
 /// One for each session.
 #[derive(Debug, Default)]
-pub struct Seen {
+pub struct SeenRegions {
     page: Option<(DocumentId, String)>,
     previous: FxHashSet<u64>,
     current: FxHashSet<u64>,
 }
 
-impl Seen {
+impl SeenRegions {
     /// Records the page that is being viewed. Viewing the same page again changes nothing.
     pub(super) fn visit(&mut self, document: &Document) {
         let address = document.url().split('#').next().unwrap_or_default();

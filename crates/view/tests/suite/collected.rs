@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use browse_view::{Collected, ElementFacts, Records, records};
+use browse_view::{ElementFacts, RecordSet, Records, records};
 use proptest::prelude::*;
 
 use crate::page::{node, page, table, text};
@@ -44,7 +44,7 @@ proptest! {
             _ => format!("Row {}", if equal[at] { 0 } else { at }),
         };
         let rows: Vec<String> = (0..40).map(name).collect();
-        let (mut collected, mut first) = (Collected::from(&window(&rows, 0..8, nodes)), 0);
+        let (mut collected, mut first) = (RecordSet::from(&window(&rows, 0..8, nodes)), 0);
         for step in steps {
             first = (first + step).min(32);
             collected.merge_window(&window(&rows, first..first + 8, nodes));
@@ -56,7 +56,7 @@ proptest! {
 #[test]
 fn pages_are_joined_by_the_names_of_their_columns() {
     let read = |header, row| records(&page([table(header, &[row])]), None, None, false).expect("a table");
-    let mut collected = Collected::from(&read("Id|Sum", "1|-1,200.50"));
+    let mut collected = RecordSet::from(&read("Id|Sum", "1|-1,200.50"));
     assert_eq!(collected.append_page(&read("Note|Id", "-2+3|2")), 1);
     assert_eq!(collected.to_csv(), "Id,Sum,Action,Note\n1,\"-1,200.50\",Delete,\n2,,Delete,'-2+3\n");
 }

@@ -125,7 +125,7 @@ fn canvas_text_keeps_its_uid_as_it_moves() {
 fn stored_pages_are_compared_without_uids() {
     let (before, after) = (page([button("Go").id(50)]), page([button("Go").id(60), button("Stop").id(70)]));
     assert_eq!(
-        diff(&before, &after, &DiffOptions::default(), &mut Uids::none()).text,
+        diff(&before, &after, &DiffOptions::default(), &mut Uids::disabled()).text,
         "~ button \"Go\" button \"Stop\""
     );
 }

@@ -1,14 +1,14 @@
 //! Finding a target, and a scope, by name.
 
-use browse_view::{Document, Found, Want};
+use browse_view::{ControlKind, Document, FindResult};
 
 use crate::page::{button, control, field, labelled, list, node, page, paragraph, table, text};
 
-fn found(document: &Document, role: Option<&str>, name: &str, want: Want) -> Vec<String> {
+fn found(document: &Document, role: Option<&str>, name: &str, want: ControlKind) -> Vec<String> {
     let ids = match document.find(role, name, None, want) {
-        Found::One(id) => vec![id],
-        Found::Many(ids) => ids,
-        Found::None { .. } => Vec::new(),
+        FindResult::One(id) => vec![id],
+        FindResult::Many(ids) => ids,
+        FindResult::None { .. } => Vec::new(),
     };
     let elements = ids.into_iter().filter_map(|id| document.element(id));
     elements.map(|element| format!("{} {}", element.role, element.name)).collect()
@@ -23,25 +23,25 @@ fn an_exact_name_beats_a_partial_one_and_the_action_picks_the_role() {
         button("Search"),
         field("Search", ""),
     ]);
-    assert_eq!(found(&document, None, " SAVE ", Want::Any), ["button Save"]);
-    assert_eq!(found(&document, None, "e-mail address", Want::Any), ["textbox E-mail address: *"]);
-    assert_eq!(found(&document, None, "search", Want::Any), ["button Search", "textbox Search"]);
-    assert_eq!(found(&document, None, "search", Want::Field), ["textbox Search"]);
-    assert_eq!(found(&document, Some("button"), "search", Want::Any), ["button Search"]);
+    assert_eq!(found(&document, None, " SAVE ", ControlKind::Any), ["button Save"]);
+    assert_eq!(found(&document, None, "e-mail address", ControlKind::Any), ["textbox E-mail address: *"]);
+    assert_eq!(found(&document, None, "search", ControlKind::Any), ["button Search", "textbox Search"]);
+    assert_eq!(found(&document, None, "search", ControlKind::Field), ["textbox Search"]);
+    assert_eq!(found(&document, Some("button"), "search", ControlKind::Any), ["button Search"]);
     let nearest = vec![control(&document, "Save all", ""), control(&document, "Save", "")];
-    assert_eq!(document.find(None, "Save al1", None, Want::Any), Found::None { nearest });
+    assert_eq!(document.find(None, "Save al1", None, ControlKind::Any), FindResult::None { nearest });
 }
 
 #[test]
 fn a_number_is_never_part_of_a_longer_one() {
-    assert!(found(&page([button("Void invoice 501")]), None, "invoice 50", Want::Any).is_empty());
+    assert!(found(&page([button("Void invoice 501")]), None, "invoice 50", ControlKind::Any).is_empty());
 }
 
 #[test]
 fn twin_links_are_one_and_a_modal_comes_first() {
     let link = |url: &str| labelled("link", "Help").with("url", url);
-    assert_eq!(found(&page([link("http://a/help"), link("http://a/help")]), None, "Help", Want::Any).len(), 1);
-    assert_eq!(found(&page([link("http://a/#"), link("http://a/#")]), None, "Help", Want::Any).len(), 2);
+    assert_eq!(found(&page([link("http://a/help"), link("http://a/help")]), None, "Help", ControlKind::Any).len(), 1);
+    assert_eq!(found(&page([link("http://a/#"), link("http://a/#")]), None, "Help", ControlKind::Any).len(), 2);
     let document = page([button("Delete"), node("dialog", [button("Delete").id(50)]).with("modal", true)]);
     assert_eq!(control(&document, "Delete", "").node, 50);
 }
@@ -49,9 +49,9 @@ fn twin_links_are_one_and_a_modal_comes_first() {
 #[test]
 fn with_no_such_control_a_container_or_a_text_will_do() {
     let document = page([node("region", [text("Drop here")]).named("Done"), paragraph("Hover me")]);
-    assert_eq!(found(&document, None, "Done", Want::Any), ["region Done"]);
-    assert_eq!(found(&document, None, "hover me", Want::Any), ["text Hover me"]);
-    assert!(found(&document, None, "hover me", Want::Field).is_empty());
+    assert_eq!(found(&document, None, "Done", ControlKind::Any), ["region Done"]);
+    assert_eq!(found(&document, None, "hover me", ControlKind::Any), ["text Hover me"]);
+    assert!(found(&document, None, "hover me", ControlKind::Field).is_empty());
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn a_scope_is_a_container_a_section_or_a_record() {
     ]);
     let all = document.controls();
     assert_eq!(["nav", "Drafts", "A-1", "a-11"].map(|scope| control(&document, "Delete", scope)), all[..]);
-    assert!(matches!(document.scope(None, "Ada"), Err(Found::Many(rows)) if rows.len() == 2));
+    assert!(matches!(document.scope(None, "Ada"), Err(FindResult::Many(rows)) if rows.len() == 2));
     assert_eq!(document.scope_of(all[2]).ok_or(()), document.scope(Some("row"), "A-1").map_err(drop));
     assert!(document.contains_text("a-11  ADA") && !document.contains_text("A-12"));
 }

@@ -1,6 +1,9 @@
 //! Builds replies of `Accessibility.getFullAXTree`.
 
-use browse_view::{Document, ElementFacts, ElementId, Facts, Found, FrameFacts, Options, Seen, Tree, Uids, Want, view};
+use browse_view::{
+    ControlKind, Document, ElementFacts, ElementId, Facts, FindResult, FrameFacts, Options, SeenRegions, Tree, Uids,
+    view,
+};
 use serde_json::{Value, json};
 
 /// A node. Unless it is given an id, it has one from its position, as if every render reused the same DOM nodes.
@@ -108,15 +111,15 @@ pub fn page(body: impl IntoIterator<Item = Node>) -> Document {
 }
 
 pub fn whole(document: &Document, uids: &mut Uids) -> String {
-    view(document, &Options { full: true, ..Options::default() }, uids, &mut Seen::default()).text
+    view(document, &Options { full: true, ..Options::default() }, uids, &mut SeenRegions::default()).text
 }
 
 /// The control with this name in the record that says `record`; in the whole page, if that is empty.
 #[track_caller]
 pub fn control(document: &Document, name: &str, record: &str) -> ElementId {
     let scope = (!record.is_empty()).then(|| document.scope(None, record).expect("one such record"));
-    match document.find(None, name, scope.as_ref(), Want::Any) {
-        Found::One(id) => id,
+    match document.find(None, name, scope.as_ref(), ControlKind::Any) {
+        FindResult::One(id) => id,
         other => panic!("{name:?} gave {other:?}"),
     }
 }

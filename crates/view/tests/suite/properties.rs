@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use browse_view::{
-    Clickable, DiffOptions, Display, Document, ElementFacts, Facts, FrameFacts, Options, Rows, Seen, Standing, Tree,
-    Uids, Want, count_tokens, diff, messages, read, records, records_like, view,
+    Clickable, ControlKind, DiffOptions, Display, Document, ElementFacts, Facts, FrameFacts, Options, Rows,
+    SeenRegions, Tree, UidStatus, Uids, count_tokens, diff, page_messages, read, records, records_like, view,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -142,11 +142,11 @@ fn exercise(document: &Document) -> String {
             document,
             &Options { query, rows, budget: Some(90), ..Options::default() },
             &mut uids,
-            &mut Seen::default(),
+            &mut SeenRegions::default(),
         );
     }
-    let _ = (messages(document), read(document, None, Some(80), false, true, 1), document.scope(None, "tea"));
-    let _ = (document.find(None, "tea", None, Want::Any), document.contains_text("tea"), document.options());
+    let _ = (page_messages(document), read(document, None, Some(80), false, true, 1), document.scope(None, "tea"));
+    let _ = (document.find(None, "tea", None, ControlKind::Any), document.contains_text("tea"), document.options());
     if let Some(found) = records(document, None, None, true) {
         assert!(found.rows.iter().all(|row| row.cells.len() == found.columns.len()));
         let _ = (found.to_csv(), records_like(document, &found, true));
@@ -169,13 +169,13 @@ proptest! {
         let rows = rows.map(|(first, last)| Rows::Range { first, last });
         let options = Options { query, rows, budget: Some(budget), ..Options::default() };
         let (document, mut uids) = (page(body), Uids::starting_at(990));
-        let shown = view(&document, &options, &mut uids, &mut Seen::default());
+        let shown = view(&document, &options, &mut uids, &mut SeenRegions::default());
         prop_assert!(shown.text.is_empty() || count_tokens(&format!("{}\n", shown.text)) <= budget, "{}", shown.text);
         prop_assert!(is_safe(&shown.text), "{}", shown.text);
         prop_assert!(shown.text.lines().all(|line| !["+ ", "- ", "~ "].iter().any(|sign| line.starts_with(sign))), "{}", shown.text);
         prop_assert_eq!(uids_in(&shown.text), shown.elements.iter().map(|element| element.uid).collect::<BTreeSet<_>>(), "{}", shown.text);
         for uid in 990..uids.next() {
-            let Standing::Live(element) = uids.check(uid, &document) else { panic!("{uid} is not live in {}", shown.text) };
+            let UidStatus::Live(element) = uids.check(uid, &document) else { panic!("{uid} is not live in {}", shown.text) };
             prop_assert!(document.scope_of(element).is_some());
         }
     }
@@ -194,7 +194,7 @@ proptest! {
         prop_assert!(!differs || !found.is_empty());
         prop_assert!(found.text.is_empty() || count_tokens(&format!("{}\n", found.text)) <= budget, "{}", found.text);
         prop_assert!(is_safe(&found.text) && found.text.lines().all(|line| line.starts_with(['+', '-', '~', '…'])));
-        prop_assert!(uids_in(&found.text).into_iter().all(|uid| matches!(uids.check(uid, &after), Standing::Live(_))), "{}", found.text);
+        prop_assert!(uids_in(&found.text).into_iter().all(|uid| matches!(uids.check(uid, &after), UidStatus::Live(_))), "{}", found.text);
     }
 
     #[test]

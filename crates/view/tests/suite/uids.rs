@@ -1,6 +1,6 @@
 //! When a uid still stands for what it was shown with, and when it is stale.
 
-use browse_view::{Document, Options, Seen, Standing, Uids, view};
+use browse_view::{Document, Options, SeenRegions, UidStatus, Uids, view};
 
 use crate::page::{Node, button, control, field, labelled, list, node, page, paragraph, table, text, whole};
 
@@ -8,7 +8,7 @@ use crate::page::{Node, button, control, field, labelled, list, node, page, para
 fn outlives(before: Node, (name, record): (&str, &str), after: Node) -> bool {
     let (before, mut uids) = (page([before]), Uids::default());
     let uid = uids.number(&before, control(&before, name, record));
-    matches!(uids.check(uid, &page([after])), Standing::Live(_))
+    matches!(uids.check(uid, &page([after])), UidStatus::Live(_))
 }
 
 /// The same, for a change that came of an action on `target`.
@@ -16,7 +16,7 @@ fn outlives_action(before: Node, (name, record): (&str, &str), target: (&str, &s
     let (before, after, mut uids) = (page([before]), page([after]), Uids::default());
     let uid = uids.number(&before, control(&before, name, record));
     uids.after_action(&before, &after, Some(control(&before, target.0, target.1)));
-    matches!(uids.check(uid, &after), Standing::Live(_))
+    matches!(uids.check(uid, &after), UidStatus::Live(_))
 }
 
 #[test]
@@ -57,8 +57,8 @@ fn a_lone_card_and_a_flat_grid_are_records_too() {
     let grid = |a, b| node("generic", [paragraph(a), button("Delete"), paragraph(b), button("Delete")]);
     let (before, mut uids) = (page([grid("Ada", "Bo")]), Uids::default());
     let uid = uids.number(&before, before.controls()[1]);
-    assert!(matches!(uids.check(uid, &before), Standing::Live(_)));
-    assert!(matches!(uids.check(uid, &page([grid("Ada", "Cy")])), Standing::Recycled { .. }));
+    assert!(matches!(uids.check(uid, &before), UidStatus::Live(_)));
+    assert!(matches!(uids.check(uid, &page([grid("Ada", "Cy")])), UidStatus::Recycled { .. }));
 }
 
 #[test]
@@ -74,9 +74,9 @@ fn a_stale_uid_stays_so_and_its_node_gets_another() {
     let (first, second) = (page([list(&["Ada", "Bo"])]), page([list(&["Bo", "Cy"])]));
     let mut uids = Uids::default();
     whole(&first, &mut uids);
-    assert_eq!(uids.check(2, &second), Standing::Recycled { now: Some(control(&second, "Delete", "Cy")) });
+    assert_eq!(uids.check(2, &second), UidStatus::Recycled { now: Some(control(&second, "Delete", "Cy")) });
     assert_eq!(uids.successor(2, &second), Some(control(&second, "Delete", "Bo")));
-    assert!(matches!(uids.check(2, &first), Standing::Recycled { .. }));
+    assert!(matches!(uids.check(2, &first), UidStatus::Recycled { .. }));
     assert_eq!(uids.label(&second, control(&second, "Delete", "Cy")), "[3] button \"Delete\" in \"Cy\"");
 }
 
@@ -123,10 +123,10 @@ fn uids_of_other_documents_and_sessions_are_refused() {
     let document: Document = page([button("Go")]);
     let mut uids = Uids::starting_at(40);
     assert_eq!(whole(&document, &mut uids), "[40] button \"Go\"");
-    assert_eq!([7, 41].map(|uid| uids.check(uid, &document)), [Standing::Left, Standing::Unknown]);
-    assert!(matches!(uids.check(40, &page([])), Standing::Absent(_)));
+    assert_eq!([7, 41].map(|uid| uids.check(uid, &document)), [UidStatus::Left, UidStatus::Unknown]);
+    assert!(matches!(uids.check(40, &page([])), UidStatus::Absent(_)));
     uids.retire_document(0);
-    assert_eq!(uids.check(40, &document), Standing::Left);
+    assert_eq!(uids.check(40, &document), UidStatus::Left);
 }
 
 #[test]
@@ -134,6 +134,6 @@ fn only_what_is_printed_uses_a_number() {
     let rows: Vec<String> = (0..400).map(|n| format!("Row {n}")).collect();
     let document = page([table("Name", &rows.iter().map(String::as_str).collect::<Vec<_>>())]);
     let mut uids = Uids::default();
-    let shown = view(&document, &Options::default(), &mut uids, &mut Seen::default());
+    let shown = view(&document, &Options::default(), &mut uids, &mut SeenRegions::default());
     assert!(shown.elements.iter().map(|element| element.uid).eq(1..uids.next()));
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use browse_page::{Fault, Freshness, PageSnapshot, Press, match_option};
 use browse_protocol::{Action, Error, Target};
-use browse_view::{ElementId, ElementInfo};
+use browse_view::{ElementId, ElementInfo, State};
 
 use crate::action::check::{Subject, check};
 use crate::action::input::Input;
@@ -80,13 +80,13 @@ impl OptionList {
 
     /// Whether the words are an option each in a list that takes several, and not one option together.
     pub fn accepts_each(&self, words: &[String]) -> bool {
-        let takes = |word: &String| self.pick(word).is_ok_and(|option| self.page.document.is_one_of_several(option.id));
+        let takes = |word: &String| self.pick(word).is_ok_and(|option| self.page.document.is_in_multiselect(option.id));
         !self.has_exactly(&words.join(" ")) && words.iter().all(takes)
     }
 
     /// Whether an option is marked in a list that takes several, where a second click would take it back.
     pub fn is_ticked(&self, option: &ElementInfo) -> bool {
-        option.states.iter().any(|state| state == "selected") && self.page.document.is_one_of_several(option.id)
+        option.has_state(State::Selected) && self.page.document.is_in_multiselect(option.id)
     }
 
     fn names(&self) -> Vec<&str> {

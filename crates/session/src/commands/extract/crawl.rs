@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use browse_page::{Freshness, PageSnapshot, Tab};
 use browse_protocol::{Extract, Target, limits};
-use browse_view::{Collected, Records};
+use browse_view::{RecordSet, Records};
 use tokio::task::block_in_place;
 
 use crate::context::CommandContext;
@@ -21,7 +21,7 @@ pub(crate) struct Crawl<'a> {
     pub page: Arc<PageSnapshot>,
     /// The records of the page or the screen that shows now.
     pub latest: Records,
-    pub collected: Collected,
+    pub collected: RecordSet,
     pub pages: usize,
     pub remarks: Vec<Remark>,
 }
@@ -66,7 +66,7 @@ pub(crate) enum End {
 
 impl<'a> Crawl<'a> {
     pub fn new(asked: &'a Extract, page: Arc<PageSnapshot>, latest: Records) -> Self {
-        Self { asked, page, collected: Collected::from(&latest), latest, pages: 1, remarks: Vec::new() }
+        Self { asked, page, collected: RecordSet::from(&latest), latest, pages: 1, remarks: Vec::new() }
     }
 
     pub fn most_rows(&self) -> usize {

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 
 use browse_page::Obstacle;
 use browse_protocol::{Act, Action, Target, ViewOptions};
-use browse_view::{Collected, ElementId, ElementInfo, Found, Records, Want};
+use browse_view::{ControlKind, ElementId, ElementInfo, FindResult, RecordSet, Records, State};
 
 use super::crawl::{Crawl, End, Remark};
 use super::scroll::scroll_through;
@@ -26,7 +26,7 @@ pub(super) async fn follow_pager(
     let hasher = RandomState::new();
     let content = |page: &Records| hasher.hash_one(page.rows.iter().map(|row| &row.cells).collect::<Vec<_>>());
     let (first, mut cut) = whole_page(context, crawl).await?;
-    crawl.collected = Collected::from(&first);
+    crawl.collected = RecordSet::from(&first);
     let mut seen = HashSet::from([content(&first)]);
     let mut last_control = None;
     loop {
@@ -37,7 +37,7 @@ pub(super) async fn follow_pager(
             crawl.remarks.extend((crawl.pages == 1).then(|| Remark::NoPager(target.clone())));
             return Ok(End::Complete);
         };
-        if last_control.as_ref().is_some_and(|next| next.states.iter().any(|state| state == "disabled")) {
+        if last_control.as_ref().is_some_and(|next| next.has_state(State::Disabled)) {
             return Ok(End::Complete);
         } else if let Some(limit) = crawl.limit() {
             return Ok(limit);
@@ -101,18 +101,20 @@ async fn next_control(
     let found = match (target, &*last, &numbered) {
         (Target::Name { .. } | Target::Uid(_), _, Some((role, number))) => {
             let is_it = |control: ElementInfo| control.role == **role && control.name == *number;
-            Found::Many(document.controls().into_iter().filter(|id| document.element(*id).is_some_and(is_it)).collect())
+            FindResult::Many(
+                document.controls().into_iter().filter(|id| document.element(*id).is_some_and(is_it)).collect(),
+            )
         }
-        (Target::Name { role, name }, ..) => document.find(role.as_deref(), name, None, Want::Any),
-        (Target::Uid(_), Some(last), _) if document.element(last.id).is_some() => Found::One(last.id),
-        (Target::Uid(_), Some(last), _) => document.find(Some(&last.role), &last.name, None, Want::Any),
-        (Target::Css(selector), ..) => Found::Many(tab.select_css(selector, None, context.deadline).await?),
-        _ => Found::One(locate::find(context, &tab, &crawl.page, Query::anywhere(target)).await?.id),
+        (Target::Name { role, name }, ..) => document.find(role.as_deref(), name, None, ControlKind::Any),
+        (Target::Uid(_), Some(last), _) if document.element(last.id).is_some() => FindResult::One(last.id),
+        (Target::Uid(_), Some(last), _) => document.find(Some(&last.role), &last.name, None, ControlKind::Any),
+        (Target::Css(selector), ..) => FindResult::Many(tab.select_css(selector, None, context.deadline).await?),
+        _ => FindResult::One(locate::find(context, &tab, &crawl.page, Query::anywhere(target)).await?.id),
     };
     let mut found = match found {
-        Found::One(id) => vec![id],
-        Found::Many(ids) => ids,
-        Found::None { .. } => Vec::new(),
+        FindResult::One(id) => vec![id],
+        FindResult::Many(ids) => ids,
+        FindResult::None { .. } => Vec::new(),
     };
     let words = |element: &ElementInfo| (element.role.clone(), element.name.replace(char::is_numeric, ""));
     let words_of = |id: &ElementId| document.element(*id).as_ref().map(words);

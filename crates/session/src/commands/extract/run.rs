@@ -2,7 +2,7 @@
 
 use browse_page::{Fault, Freshness, Obstacle, Tab};
 use browse_protocol::{Code, Extract};
-use browse_view::Collected;
+use browse_view::RecordSet;
 use tokio::task::block_in_place;
 
 use super::crawl::{Crawl, End, Remark};
@@ -14,7 +14,7 @@ use crate::locate;
 
 pub(crate) struct Extracted {
     pub asked: Extract,
-    pub records: Collected,
+    pub records: RecordSet,
     pub pages: usize,
     pub url: String,
     pub remarks: Vec<Remark>,

@@ -2,7 +2,7 @@
 
 use browse_page::{After, Deadline, Fault, Scrolled, Tab};
 use browse_protocol::{Direction, limits};
-use browse_view::{Collected, Records};
+use browse_view::{RecordSet, Records};
 
 use super::crawl::{Crawl, End};
 use crate::context::{CommandContext, Progress};
@@ -19,7 +19,7 @@ pub(super) async fn scroll_through(
     // A virtual list that was left half way down has dropped its first rows.
     let top = scroll(tab, &crawl.latest, Direction::Top, context.deadline).await?;
     if let Some(first) = crawl.await_rows(context, tab, |_| true).await?.filter(|_| top.from != top.to) {
-        (crawl.collected, crawl.latest) = (Collected::from(&first), first);
+        (crawl.collected, crawl.latest) = (RecordSet::from(&first), first);
     }
     let mut length = top.max;
     for _ in 0..limits::CRAWL_SCREENS {
