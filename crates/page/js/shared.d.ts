@@ -2,7 +2,7 @@
 
 /** An event type that the page cannot guess. */
 declare const CHANNEL: string;
-/** The hosts that the session may reach, or null for all. */
+/** Regular expressions for each `host:port` that the session may reach, or null for all. Rust compiles them. */
 declare const ALLOWED_HOSTS: string[] | null;
 
 /** Why the code that is running now runs. */

@@ -2,6 +2,7 @@
 
 /** A message to a socket or a worker may never get a reply, so the wait for one is short. */
 const REPLY_MS = 500;
+const ALLOWED_PATTERNS = (ALLOWED_HOSTS ?? []).map((source) => new RegExp(source));
 
 /** @param {string} url */
 function absolute(url) {
@@ -122,9 +123,8 @@ function checkAllowedHost(args) {
   if (!ALLOWED_HOSTS) return;
   const url = new URL(args[0], document.baseURI);
   args[0] = url.href;
-  const allowed = ALLOWED_HOSTS.some((host) =>
-    host.startsWith("*.") ? `.${url.hostname}`.endsWith(host.slice(1)) : host === url.hostname || host === url.host,
-  );
+  const port = url.port || (url.protocol === "https:" || url.protocol === "wss:" ? 443 : 80);
+  const allowed = ALLOWED_PATTERNS.some((pattern) => pattern.test(`${url.hostname}:${port}`));
   if (!allowed) throw new DOMException(`${url.hostname} is not an allowed host`, "SecurityError");
 }
 

@@ -1,5 +1,6 @@
 //! Bundles the page scripts for one session.
 
+use browse_protocol::url::HostPattern;
 use serde_json::json;
 
 /// The name of our isolated world.
@@ -44,11 +45,13 @@ impl Scripts {
     pub fn new(allowed_hosts: Option<&[String]>) -> Self {
         use std::hash::{BuildHasher, RandomState};
         let channel = format!("b{:x}", RandomState::new().hash_one(0));
+        let host_patterns: Option<Vec<String>> = allowed_hosts
+            .map(|hosts| hosts.iter().filter_map(|host| Some(HostPattern::parse(host)?.to_regex())).collect());
         let wrap = |body: &str| {
             format!(
                 "((CHANNEL, ALLOWED_HOSTS) => {{ 'use strict';\n{body}\n}})({}, {})",
                 json!(channel),
-                json!(allowed_hosts)
+                json!(host_patterns)
             )
         };
         // The script may be sent to a frame that already has it, and must not run twice there.
