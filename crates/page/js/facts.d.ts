@@ -20,6 +20,8 @@ interface ElementFacts {
   span?: [number, number];
   index?: number;
   rows?: number;
+  columns?: number;
+  column?: number;
   preformatted?: boolean;
   transparent?: boolean;
   struck?: boolean;

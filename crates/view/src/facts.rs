@@ -117,6 +117,12 @@ pub struct ElementFacts {
     /// A grid's `aria-rowcount`, which counts its headers and the rows that are not rendered.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rows: Option<u32>,
+    /// A grid's `aria-colcount`, which counts the columns that are not rendered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub columns: Option<u32>,
+    /// A cell's `aria-colindex`, counted from 1. On a row, that of its first cell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<u32>,
     /// Keeps its white space, as `pre` does.
     #[serde(skip_serializing_if = "is_default")]
     pub preformatted: bool,

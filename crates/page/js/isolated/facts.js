@@ -157,6 +157,8 @@ function attributeFacts(element) {
   if (ariaCurrent && ariaCurrent !== "false") facts.current = true;
   if (whole(ariaRowIndex ?? ariaPosInSet)) facts.index = whole(ariaRowIndex ?? ariaPosInSet);
   if (whole(ariaRowCount)) facts.rows = whole(ariaRowCount);
+  if (whole(element.ariaColCount)) facts.columns = whole(element.ariaColCount);
+  if (whole(element.ariaColIndex)) facts.column = whole(element.ariaColIndex);
   const cell = element instanceof HTMLTableCellElement ? element : null;
   // `rowspan=0` reaches to the end of its section.
   const rest = () => element.parentElement?.parentElement?.childElementCount;

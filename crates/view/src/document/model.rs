@@ -161,6 +161,13 @@ impl Document {
         self.collection_at(node_index).filter(|table| table.kind == CollectionKind::Table)
     }
 
+    /// Whether `aria-busy` is set on a collection, on a box around it, or on one that holds its items, such as a `tbody`.
+    pub(crate) fn is_busy(&self, collection: &Collection) -> bool {
+        let inner = collection.items.last().copied().unwrap_or(collection.node() + 1).min(self.nodes.end() - 1);
+        let mut around = self.ancestors(inner).chain(self.children(collection.node())).chain([collection.node()]);
+        around.any(|at| at != NodeIndex::ROOT && self.nodes[at].is(Flags::BUSY) && !self.nodes[at].is(Flags::RECORD))
+    }
+
     pub(crate) fn collection_at(&self, node_index: NodeIndex) -> Option<&Collection> {
         let at = self.collections.binary_search_by_key(&node_index, Collection::node).ok()?;
         self.collections.get(at)
