@@ -72,7 +72,7 @@ fn run(words: Vec<OsString>, streams: &mut Streams) -> Result<u8, Error> {
 }
 
 fn run_step(step: Step, settings: &Settings, streams: &mut Streams) -> Result<u8, Error> {
-    let outcome = step::execute(step, settings, Format::Text, &mut |text| streams.progress(text))?;
+    let outcome = step::execute(step, settings, Format::Text, streams)?;
     print(outcome, settings, streams)
 }
 

@@ -4,17 +4,23 @@ use std::io::{self, IsTerminal, Write};
 
 use browse_protocol::{Code, Error, Reply};
 
-pub trait Output {
-    /// A result, without its final newline.
-    fn line(&mut self, text: &str) -> Result<(), Error>;
-    /// A message for the user that is not part of the result.
-    fn note(&mut self, text: &str);
-    /// Replaces the previous progress. It is shown only to a person.
-    fn progress(&mut self, _text: &str) {}
+/// Whoever waits for a command.
+pub trait Caller {
+    /// Replaces the previous progress.
+    fn progress(&mut self, text: &str);
     /// Whether the caller has stopped waiting.
     fn cancelled(&self) -> bool {
         false
     }
+}
+
+pub trait Output: Caller {
+    /// A result, without its final newline.
+    fn line(&mut self, text: &str) -> Result<(), Error>;
+    /// A message for the user that is not part of the result.
+    fn note(&mut self, text: &str);
+    /// A script has come to this line.
+    fn begin_step(&mut self, _line: usize, _command: &str) {}
 
     fn reply(&mut self, reply: &Reply) -> Result<(), Error> {
         if !reply.output.is_empty() {
@@ -56,7 +62,9 @@ impl Output for Streams {
         self.progress("");
         let _ = writeln!(io::stderr(), "{}", escape_controls(text));
     }
+}
 
+impl Caller for Streams {
     fn progress(&mut self, text: &str) {
         if (self.progress_shown || !text.is_empty()) && io::stderr().is_terminal() {
             let _ = write!(io::stderr(), "\r\x1b[K{}", one_line(text, 78));

@@ -5,12 +5,13 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use browse_protocol::policy::{self, Restrictions};
+use browse_protocol::policy::{self, ConfinedServer, Refusal, Restrictions};
 use browse_protocol::url::HostPattern;
 use browse_protocol::{
-    BrowserOptions, Code, Command, Error, Format, PageUse, Request, Scope, Secret, SessionOptions, Traits, Viewport,
-    limits,
+    BrowserOptions, Code, Command, Error, Format, Home, PageUse, Request, Scope, Secret, SessionOptions, Traits,
+    Viewport, limits,
 };
+use browse_store::{Store, Viewer};
 
 use crate::args::values;
 use crate::{absolute, invalid};
@@ -87,6 +88,10 @@ pub struct Settings {
     pub timeout: Option<Duration>,
     pub browser: BrowserOptions,
     pub options: SessionOptions,
+    /// This is an MCP server that was started with a restriction.
+    pub is_confined_server: bool,
+    /// The secret variables in one line of a script.
+    pub secrets: Vec<(String, Secret)>,
 }
 
 impl Settings {
@@ -172,17 +177,41 @@ impl Settings {
         if step.session != self.session || step.browser != self.browser {
             self.authorize(&Traits::new("this line", Scope::OtherSession, PageUse::Independent))?;
         }
+        let access = |options: &SessionOptions| (options.downloads.clone(), options.take_tab.clone(), options.insecure);
+        if access(&step.options) != access(&self.options) {
+            self.authorize(&Traits::new("this line", Scope::WidensSession, PageUse::Independent))?;
+        }
         Ok(step)
     }
 
     /// The policy check, against the restrictions in the flags and variables.
     pub fn authorize(&self, traits: &Traits<'_>) -> Result<(), Error> {
-        // The daemon checks these, since only it knows the restrictions and the isolation that the session already has.
-        if traits.scope == Scope::Session {
-            return Ok(());
+        let mut restrictions = Restrictions::from(&self.options);
+        if self.is_confined_server {
+            let foreign_handle = self.names_foreign_handle(traits, &restrictions)?;
+            restrictions.server = Some(ConfinedServer { foreign_handle, ..ConfinedServer::default() });
         }
-        policy::check(traits, &Restrictions::from(&self.options))
-            .map_err(|refusal| refusal.into_error(browse_view::escape))
+        match policy::check(traits, &restrictions) {
+            // The daemon decides these, since only it knows the restrictions and the isolation that the session has.
+            Err(Refusal::ReadOnly { .. } | Refusal::SharedLogins { .. } | Refusal::Address { .. })
+                if traits.scope == Scope::Session =>
+            {
+                Ok(())
+            }
+            checked => checked.map_err(|refusal| refusal.into_error(browse_view::escape)),
+        }
+    }
+
+    /// An earlier session of the same name may have been to hosts that this one may not reach.
+    fn names_foreign_handle(&self, traits: &Traits<'_>, restrictions: &Restrictions) -> Result<bool, Error> {
+        let viewer = Viewer { session: &self.session, isolated: self.options.isolated };
+        for handle in traits.handles.iter().flatten() {
+            let address = Store::open(&Home::from_env()?.store())?.address_shown_to(handle, viewer)?;
+            if !address.is_some_and(|address| restrictions.allows_url(&address)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     pub fn format(&self, unless_json: Format) -> Format {
@@ -197,6 +226,8 @@ impl Settings {
             browser: self.browser.clone(),
             options: self.options.clone(),
             command,
+            secrets: self.secrets.clone(),
+            from_confined_server: self.is_confined_server,
         }
     }
 }

@@ -7,26 +7,16 @@ use browse_protocol::{Closed, Code, Command, DaemonOutcome, Error, Format, Home,
 use crate::args::Step;
 use crate::local::{recover, store};
 use crate::outcome::Outcome;
-use crate::output::one_line;
+use crate::output::{Caller, one_line};
 use crate::settings::Settings;
 use crate::{client, present};
 
 /// Runs the step and renders its outcome. `--json` overrides `format`.
-pub fn perform(
-    step: Step,
-    settings: &Settings,
-    format: Format,
-    progress: &mut dyn FnMut(&str),
-) -> Result<Reply, Error> {
-    execute(step, settings, format, progress).map(|outcome| present::render(outcome, settings.format(format)))
+pub fn perform(step: Step, settings: &Settings, format: Format, caller: &mut dyn Caller) -> Result<Reply, Error> {
+    execute(step, settings, format, caller).map(|outcome| present::render(outcome, settings.format(format)))
 }
 
-pub fn execute(
-    step: Step,
-    settings: &Settings,
-    format: Format,
-    progress: &mut dyn FnMut(&str),
-) -> Result<Outcome, Error> {
+pub fn execute(step: Step, settings: &Settings, format: Format, caller: &mut dyn Caller) -> Result<Outcome, Error> {
     let home = Home::from_env()?;
     let traits = step.traits();
     settings.authorize(&traits)?;
@@ -41,7 +31,7 @@ pub fn execute(
                 Command::Close { .. } => has_saved_sessions(),
                 _ => true,
             };
-            Ok(match client::send(&home, &request, &needs_daemon, progress)? {
+            Ok(match client::send(&home, &request, &needs_daemon, caller)? {
                 Some(Response::Reply(reply)) => Outcome::Session(reply),
                 Some(Response::Daemon(outcome)) => Outcome::Daemon(outcome),
                 None if request.command == Command::Status => {

@@ -1,6 +1,10 @@
-//! `browse mcp`, through the official TypeScript client.
+//! `browse mcp`, through the official TypeScript client, and message by message where timing matters.
 
-use browse_tests::{Browse, Site, assert_has, assert_lacks, handle, repo};
+use std::io::{BufRead, BufReader, Write};
+use std::process::Child;
+use std::sync::mpsc;
+
+use browse_tests::{Browse, PATIENCE, Site, assert_has, assert_lacks, eventually, handle, repo};
 use serde_json::{Value, json};
 
 fn converse(browse: &Browse, flags: &str, calls: Value) -> Value {
@@ -26,7 +30,7 @@ fn the_catalog_is_small_and_marks_what_only_reads() {
     let tools: Vec<_> =
         tools.map(|tool| (tool["name"].as_str().unwrap(), tool["annotations"]["readOnlyHint"] == true)).collect();
     let expected = [
-        ("browser_snapshot", true),
+        ("browser_snapshot", false),
         ("browser_act", false),
         ("browser_eval", false),
         ("browser_recover", true),
@@ -36,6 +40,10 @@ fn the_catalog_is_small_and_marks_what_only_reads() {
     assert!(conversation["tokens"].as_u64().unwrap() <= 450, "{}", conversation["tokens"]);
     assert_eq!(conversation["results"][0]["protocolError"], -32602);
     assert!(!browse.home().dir().exists());
+
+    let read_only = converse(&browse, "--read-only", json!([]));
+    assert_eq!(read_only["tools"][0]["annotations"]["readOnlyHint"], true);
+    assert!(read_only["tokens"].as_u64().unwrap() <= 450, "{}", read_only["tokens"]);
 }
 
 #[test]
@@ -112,4 +120,151 @@ fn bad_calls_and_restrictions_are_tool_errors() {
         assert_lacks(text, "Saved");
     }
     assert_eq!(site.hits("/orders.html"), 0);
+}
+
+struct Server {
+    process: Child,
+    messages: mpsc::Receiver<Value>,
+}
+
+impl Server {
+    fn start(browse: &Browse, flags: &[&str]) -> Self {
+        let mut process = browse.cmd(&[&["mcp"], flags].concat()).spawn();
+        let (lines, (sender, messages)) = (BufReader::new(process.stdout.take().unwrap()).lines(), mpsc::channel());
+        std::thread::spawn(move || {
+            lines.map_while(Result::ok).try_for_each(|line| sender.send(serde_json::from_str(&line).unwrap()))
+        });
+        let mut server = Self { process, messages };
+        let client = json!({"name": "test", "version": "1"});
+        let params = json!({"protocolVersion": "2025-03-26", "capabilities": {}, "clientInfo": client});
+        server.send(json!({"id": 0, "method": "initialize", "params": params}));
+        server.until(|message| message["id"] == 0);
+        server.send(json!({"method": "notifications/initialized"}));
+        server
+    }
+
+    fn send(&mut self, mut message: Value) {
+        message["jsonrpc"] = "2.0".into();
+        writeln!(self.process.stdin.as_ref().unwrap(), "{message}").unwrap();
+    }
+
+    fn until(&self, is_it: impl Fn(&Value) -> bool) -> Value {
+        std::iter::repeat_with(|| self.messages.recv_timeout(PATIENCE).unwrap()).find(is_it).unwrap()
+    }
+
+    fn begin(&mut self, id: u64, script: &str) {
+        let params = json!({"name": "browser_run", "arguments": {"script": script}, "_meta": {"progressToken": id}});
+        self.send(json!({"id": id, "method": "tools/call", "params": params}));
+    }
+
+    fn cancel(&mut self, id: u64) {
+        self.send(json!({"method": "notifications/cancelled", "params": {"requestId": id}}));
+    }
+
+    fn run(&mut self, script: &str) -> String {
+        self.begin(99, script);
+        self.until(|message| message["id"] == 99)["result"]["content"][0]["text"].as_str().unwrap().to_owned()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = (self.process.kill(), self.process.wait());
+    }
+}
+
+const TILL: &str = "<button onclick='paid++'>Pay</button><button id=late hidden onclick='paid++'>Late</button>
+    <script>var paid = 0</script>";
+
+#[test]
+fn a_long_call_reports_progress_and_a_cancelled_one_sends_nothing_more() {
+    let (site, browse) = (Site::new().page("/", TILL), Browse::new());
+    browse.ok(&[&site.url("/")]);
+    let mut server = Server::start(&browse, &[]);
+    server.begin(1, "snapshot\nclick Late --timeout 10m\nclick Pay");
+    server.begin(2, "click Pay");
+    let first = server.until(|message| message["params"]["message"] == "line 2 (click)");
+    let second = server.until(|message| message["params"]["progressToken"] == 1);
+    assert!(second["params"]["progress"].as_f64() > first["params"]["progress"].as_f64());
+    server.cancel(2);
+    server.cancel(1);
+    assert_eq!(server.run("eval late.hidden = false\nwait --ms 300\neval paid"), "false\n0");
+}
+
+#[test]
+fn a_killed_client_sends_no_input_later() {
+    let (site, browse) = (Site::new().page("/", TILL), Browse::new());
+    browse.ok(&[&site.url("/")]);
+    let mut client = browse.cmd(&["click", "Late", "--timeout", "10m"]).spawn();
+    eventually("the click waits", || browse.json(&["status"])["sessions"][0]["state"] == "busy");
+    client.kill().and_then(|()| client.wait()).unwrap();
+    assert_eq!(browse.eval("late.hidden = false; new Promise((done) => setTimeout(() => done(paid), 300))"), "0");
+}
+
+#[test]
+fn a_confined_server_reaches_no_file_and_no_other_session() {
+    let (site, browse) = (Site::new(), Browse::new());
+    let foreign = handle(&browse.ok(&[&site.url("/orders.html?rows=3")]));
+    let earlier = handle(&browse.ok(&[&site.cross_url("/orders.html?rows=3"), "--session", "agent"]));
+    browse.ok(&["close", "--session", "agent"]);
+    std::fs::write(browse.path("mine"), "precious").unwrap();
+    let flags = ["--session", "agent", "--allow-hosts", "127.0.0.1"];
+    let own = handle(&Server::start(&browse, &flags).run(&site.url("/checkout.html")));
+
+    let mut server = Server::start(&browse, &flags);
+    let refused = "screenshot mine|screenshot .|pdf mine|state save mine --isolated|state load mine|upload Email mine|\
+        pdf --downloads .|tabs --take-tab orders|reload --insecure|cookies|status|stats|store list|store verify|\
+        store prune --all|close --all";
+    for line in refused.split('|') {
+        assert_has(&server.run(line), "cave_confined: ");
+    }
+    for other in [&foreign, &earlier] {
+        for line in [format!("recover {other}"), format!("diff {other}"), format!("diff {own} {other}")] {
+            assert!(server.run(&line).starts_with("cave_unknown_handle: "), "{line}");
+        }
+    }
+    assert_eq!(std::fs::read(browse.path("mine")).unwrap(), b"precious");
+    assert_has(&server.run(&format!("recover {own}")), "Save order");
+    assert_eq!(server.run(&format!("diff {own} {own}")), "unchanged");
+    assert_has(&server.run(&format!("fill Email ada\ndiff {own}")), "ada");
+    assert!(std::path::Path::new(&server.run("screenshot")).starts_with(browse.home().downloads()));
+    assert_has(&browse.ok(&["recover", &foreign]), "ORD-0001");
+    browse.ok(&[&["screenshot", "mine"], &flags[..]].concat());
+}
+
+#[test]
+fn a_confined_server_sends_a_variable_to_its_host_and_cannot_read_it_back() {
+    let site = Site::new().page("/", "<form><input name=q aria-label=Word></form>");
+    let browse = Browse::new().env("WORD", "plain-words").env("BASE", site.url("/")).env("CAVEMAN_X", "ours");
+    let mut server = Server::start(&browse, &["--allow-hosts", "127.0.0.1"]);
+    let own = handle(&server.run("$BASE"));
+    assert_has(&server.run(&format!("recover {own}")), "Word");
+    assert_has(&server.run("fill Word $CAVEMAN_X"), "is not set");
+    for line in [
+        "data:text/html,$WORD",
+        "eval '$WORD'+\"$WORD\"",
+        "x$WORD",
+        "snapshot $WORD",
+        "fill $WORD a",
+        "http://$WORD.test",
+    ] {
+        let answer = server.run(line);
+        assert_has(&answer, "cave_confined: ");
+        assert_lacks(&answer, "plain");
+    }
+
+    server.run("fill Word $WORD");
+    for line in ["eval document.forms[0].q.value.length", "wait --js true", "data:text/html,a", "press Backspace"] {
+        assert_has(&server.run(line), "cave_confined: ");
+    }
+    for line in ["snapshot", "press Word Enter", "tabs", "network", "snapshot --json"] {
+        let answer = server.run(line);
+        assert_has(&answer, "$WORD");
+        assert_lacks(&answer, "ccr_");
+    }
+    assert!(site.requests().iter().any(|request| request.query == "q=plain-words"));
+
+    // Code that is there first could lie in wait.
+    assert_eq!(server.run("close\n$BASE\neval 1"), "1");
+    assert_has(&server.run("fill Word $WORD"), "cave_confined: ");
 }

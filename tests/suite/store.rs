@@ -104,3 +104,68 @@ fn on_a_full_disk_a_view_fails_and_what_is_stored_stays_readable() {
     browse.ok(&["close"]);
     assert_has(&browse.shell(&format!(r#"trap '' XFSZ; ulimit -f 0; "$BROWSE" recover {stored}"#)).ok(), "Save order");
 }
+
+#[test]
+fn an_action_reports_what_it_did_when_its_view_cannot_be_stored() {
+    let site = Site::new().page("/", "<a href=/paid>Pay</a>").page("/paid", "<h1>Payment taken</h1>");
+    let browse = Browse::new();
+    browse.ok(&[&site.url("/")]);
+    sql(&browse, "PRAGMA user_version = 99; PRAGMA wal_checkpoint(TRUNCATE)");
+    let report = browse.ok(&["click", "Pay"]);
+    assert!(report.starts_with("navigated") && report.contains("Payment taken"), "{report}");
+    assert!(report.lines().last().unwrap().starts_with("no handle: the store"), "{report}");
+    let back = browse.json(&["back"]);
+    assert!(back["verdict"] == "navigated" && back["recovery_handle"].is_null(), "{back}");
+    assert_has(&back["notes"].to_string(), "no handle: the store");
+}
+
+/// Everything that the store, the log and the sessions file hold.
+fn kept(browse: &Browse) -> String {
+    let listing = browse.json(&["store", "list"]);
+    let handles = listing["captures"].as_array().unwrap().iter().map(|it| it["recovery_handle"].as_str().unwrap());
+    let captures = handles.map(|handle| browse.ok(&["recover", handle]) + &browse.ok(&["recover", handle, "--facts"]));
+    let files = [browse.home().log(), browse.home().sessions_file()].map(|path| fs::read_to_string(path).unwrap());
+    captures.chain(files).chain([listing.to_string()]).collect()
+}
+
+#[test]
+fn a_password_in_clear_is_neither_printed_nor_stored() {
+    let page = r#"<form action=/in><p id=box><input id=p name=p type=password aria-label=Password value=4711></p></form>
+        <button onclick="p.type = p.type == 'text' ? 'password' : 'text'">Toggle</button>
+        <button onclick="box.innerHTML = `<input aria-label=Shown value='${p.value}'> is ${p.value}`">Replace</button>"#;
+    let (site, browse) = (Site::new().page("/", page).page("/in", "Welcome"), Browse::new());
+    assert_has(&browse.ok(&[&site.url("/")]), "ccr_");
+    browse.ok(&["click", "Toggle"]);
+    assert_has(&browse.ok(&["snapshot"]), "no handle: the page holds a password");
+    browse.ok(&["click", "Toggle"]);
+    browse.ok(&["fill", "Password", "tr0ub\"ädor 3"]);
+    assert_has(&browse.ok(&["snapshot"]), "ccr_");
+
+    let mut printed = browse.ok(&["click", "Replace"]) + &browse.ok(&["snapshot"]) + &browse.ok(&["read"]);
+    browse.ok(&[&site.url("/")]);
+    printed += &(browse.ok(&["fill", "Password", "tr0ub&other", "--submit"]) + &browse.ok(&["status"]));
+    assert_has(&printed, "is (password)");
+    assert_has(&printed, "/in?p=(password)");
+    assert_lacks(&(printed + &kept(&browse)), "tr0ub");
+    assert_lacks(&kept(&browse), "\"4711\"");
+}
+
+#[test]
+fn a_secret_in_an_address_is_not_stored_and_other_variables_keep_their_handles() {
+    let site = Site::new().page("/", "<h1>Orders</h1><a href=#top>Top</a>");
+    let browse = Browse::new().env("BASE_URL", site.url("/")).env("QUERY", "green tea 2024");
+    let run = |script: &str, name: &str, value: &str| browse.cmd(&["run"]).env(name, value).stdin(script).ok();
+    assert_has(&run("$BASE_URL?q=$QUERY&id=$ORDER_ID", "ORDER_ID", "ORD-2024-000173"), "ccr_");
+    for (script, name, value) in [
+        ("$BASE_URL?a=$API_KEY", "API_KEY", "hush one"),
+        ("$BASE_URL?access_token=$T", "T", "hush/two"),
+        ("$BASE_URL#$X", "X", "hush3f9a8b7c6d"),
+        ("$LINK", "LINK", &site.url("/?sig=hushfour&page=2")),
+    ] {
+        assert_has(&run(script, name, value), &format!("no handle: the page holds ${name}"));
+        assert_lacks(&browse.ok(&["snapshot", "--urls", "--json"]), "hush");
+    }
+    browse.ok(&[&site.url("/?login").replace("://", "://ada:hushfive@")]);
+    assert_has(&browse.ok(&[&site.url("/")]), "ccr_");
+    assert_lacks(&kept(&browse), "hush");
+}

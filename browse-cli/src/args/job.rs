@@ -52,7 +52,9 @@ impl Step {
     pub fn traits(&self) -> Traits<'_> {
         match self {
             Self::Send(command) => command.traits(),
-            Self::Recover(_) => local("`recover`", Scope::ReadsStore),
+            Self::Recover(args) => {
+                Traits { handles: [Some(&args.handle), None], ..local("`recover`", Scope::ReadsHandles) }
+            }
             Self::Store(StoreCommand::List { .. }) => local("`store list`", Scope::ReadsStore),
             Self::Store(StoreCommand::Verify) => local("`store verify`", Scope::ChangesStore),
             Self::Store(StoreCommand::Prune { .. }) => local("`store prune`", Scope::ChangesStore),

@@ -2,15 +2,17 @@
 
 mod start;
 
-use std::io::{self, BufReader, ErrorKind, Write};
+use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixStream;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use browse_protocol::wire::{self, Hello, VERSION, Welcome};
 use browse_protocol::{Answer, Code, Command, Error, Home, Request, Response, limits};
 
 pub use start::daemon_path;
+
+use crate::output::Caller;
 
 /// A daemon with no session exits after each command, so concurrent commands may each find it exiting.
 const ATTEMPTS: usize = 20;
@@ -18,6 +20,7 @@ const ATTEMPTS: usize = 20;
 const WELCOME_TIMEOUT: Duration = Duration::from_secs(10);
 /// Extra time for the daemon's work around a command, such as stopping a browser.
 const MARGIN: Duration = Duration::from_secs(20);
+const CANCEL_POLL: Duration = Duration::from_millis(20);
 
 pub enum Greeting {
     /// No daemon is listening, or it exited before it read the hello.
@@ -30,7 +33,7 @@ pub fn send(
     home: &Home,
     request: &Request,
     needs_daemon: &dyn Fn() -> bool,
-    progress: &mut dyn FnMut(&str),
+    caller: &mut dyn Caller,
 ) -> Result<Option<Response>, Error> {
     let mut frame = Vec::new();
     wire::encode(request, limits::REQUEST_BYTES, &mut frame).map_err(|cause| match cause.kind() {
@@ -39,9 +42,12 @@ pub fn send(
     })?;
     let time_limit = request.timeout().clamp(limits::MIN_START_TIMEOUT, WELCOME_TIMEOUT);
     for _ in 0..ATTEMPTS {
+        if caller.cancelled() {
+            return Err(cancelled());
+        }
         match greet(home, &frame, time_limit)? {
             Greeting::Answered(welcome, stream) if welcome.accepted => {
-                return receive(stream, request, welcome.pid, progress).map(Some);
+                return receive(stream, request, welcome.pid, caller).map(Some);
             }
             // It declined the request. The daemon started below replaces it.
             Greeting::Answered(..) => {}
@@ -102,13 +108,17 @@ fn receive(
     mut stream: BufReader<UnixStream>,
     request: &Request,
     pid: u32,
-    progress: &mut dyn FnMut(&str),
+    caller: &mut dyn Caller,
 ) -> Result<Response, Error> {
     // One timeout each for the queue, the browser's start and the command.
-    let _ = stream.get_ref().set_read_timeout(Some(request.timeout() * 3 + MARGIN));
+    let time_limit = request.timeout() * 3 + MARGIN;
     let response = loop {
+        // Returning closes the connection, on which the daemon interrupts the command.
+        if !await_answer(&mut stream, time_limit, caller) {
+            return Err(cancelled());
+        }
         match wire::read(&mut stream, limits::REPLY_BYTES) {
-            Ok(Answer::Progress(line)) => progress(&line),
+            Ok(Answer::Progress(line)) => caller.progress(&line),
             Ok(Answer::Done(result)) => break result.map(Response::Reply),
             Ok(Answer::Outcome(outcome)) => break Ok(Response::Daemon(outcome)),
             Err(cause) if matches!(cause.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {
@@ -129,6 +139,29 @@ fn receive(
         let _ = io::copy(&mut stream, &mut io::sink());
     }
     response
+}
+
+/// Returns false if the caller cancels first. Otherwise the next read has an answer, an error or the timeout.
+fn await_answer(stream: &mut BufReader<UnixStream>, time_limit: Duration, caller: &dyn Caller) -> bool {
+    let deadline = Instant::now() + time_limit;
+    let _ = stream.get_ref().set_read_timeout(Some(CANCEL_POLL));
+    while Instant::now() < deadline {
+        if caller.cancelled() {
+            return false;
+        }
+        let is_silent = |cause: io::Error| {
+            matches!(cause.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted)
+        };
+        if !stream.fill_buf().is_err_and(is_silent) {
+            let _ = stream.get_ref().set_read_timeout(Some(time_limit));
+            break;
+        }
+    }
+    true
+}
+
+fn cancelled() -> Error {
+    Error::new(Code::Timeout, "the command was cancelled; take a snapshot to see the page")
 }
 
 fn unavailable(message: impl Into<String>) -> Error {

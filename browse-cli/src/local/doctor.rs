@@ -13,6 +13,9 @@ use serde_json::Value;
 
 use crate::client::{self, Greeting};
 
+/// From this version, `Page.navigate` says whether an address is a download.
+const OLDEST_CHROME: u32 = 140;
+
 /// `Ok` says what was found. `Err` says what is wrong and how to fix it.
 pub type Finding = Result<String, String>;
 
@@ -125,10 +128,15 @@ async fn try_launch(launch: &Launch) -> Result<String, Error> {
     let version =
         version.ok().and_then(|reply| reply.and_then(|reply| reply.parse::<Value>()).ok()).unwrap_or_default();
     let executable = launch.executable.display();
-    version["product"].as_str().map(|product| format!("{executable} starts, and is {product}")).ok_or_else(|| {
-        let message = format!("{executable} starts but does not answer; set CAVEMAN_BROWSE_CHROME to another browser");
-        Error::new(Code::BrowserUnavailable, message)
-    })
+    let major = |product: &str| product.split(['/', '.']).nth(1)?.parse::<u32>().ok();
+    let problem = match version["product"].as_str() {
+        Some(product) if major(product).is_some_and(|major| major < OLDEST_CHROME) => {
+            format!("is {product}, which is older than {OLDEST_CHROME}; update it")
+        }
+        Some(product) => return Ok(format!("{executable} starts, and is {product}")),
+        None => "starts but does not answer; set CAVEMAN_BROWSE_CHROME to another browser".to_owned(),
+    };
+    Err(Error::new(Code::BrowserUnavailable, format!("{executable} {problem}")))
 }
 
 fn profile(home: &Home, profile: &Path) -> Finding {

@@ -4,25 +4,35 @@
 mod line_limit;
 mod tools;
 
+use std::time::Duration;
+
 use browse_protocol::{Code, Error, limits};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
+    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use tokio::sync::{Mutex, watch};
 
 use crate::settings::Settings;
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(500);
 
 struct Server {
     settings: Settings,
     catalog: Vec<Tool>,
+    /// Held by the running call. The lock is fair, and the one thread of the runtime starts calls as they are read, so
+    /// they run in the order in which they came.
+    turn: Mutex<()>,
 }
 
 /// Returns when the client closes stdin. The session stays, as after any other command.
 pub fn serve(settings: Settings) -> Result<(), Error> {
-    let catalog = serde_json::from_str(include_str!("catalog.json")).map_err(failed)?;
-    let server = Server { settings: Settings { json: false, ..settings }, catalog };
+    let catalog = catalog(settings.options.read_only).map_err(failed)?;
+    let is_confined_server = settings.options.read_only || settings.options.allowed_hosts.is_some();
+    let settings = Settings { json: false, is_confined_server, ..settings };
+    let server = Server { settings, catalog, turn: Mutex::default() };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
     let stdin = line_limit::LineLimit::new(tokio::io::stdin(), limits::REQUEST_BYTES);
     let served = runtime.block_on(async {
@@ -35,6 +45,29 @@ pub fn serve(settings: Settings) -> Result<(), Error> {
     // Do not wait for calls in progress: their client has gone.
     runtime.shutdown_background();
     served
+}
+
+/// A tool without annotations may change and destroy things, and reach any site. That is so even of `browser_snapshot`:
+/// opening an address throws away what was entered on the page, unless nothing can be entered.
+fn catalog(read_only: bool) -> serde_json::Result<Vec<Tool>> {
+    let mut tools: Vec<Tool> = serde_json::from_str(include_str!("catalog.json"))?;
+    for tool in tools.iter_mut().filter(|tool| read_only && tool.name == "browser_snapshot") {
+        tool.annotations = Some(ToolAnnotations::new().read_only(true));
+    }
+    Ok(tools)
+}
+
+/// Reports at a steady pace, since clients take progress as a reason to go on waiting. It never returns.
+async fn report_progress<T>(context: &RequestContext<RoleServer>, latest: watch::Receiver<String>) -> T {
+    if let Some(token) = context.meta.get_progress_token() {
+        for count in 1..u32::MAX {
+            tokio::time::sleep(PROGRESS_INTERVAL).await;
+            let mut progress = ProgressNotificationParam::new(token.clone(), count.into());
+            progress.message = Some(latest.borrow().clone());
+            let _ = context.peer.notify_progress(progress).await;
+        }
+    }
+    std::future::pending().await
 }
 
 fn failed(cause: impl std::fmt::Display) -> Error {
@@ -63,12 +96,23 @@ impl ServerHandler for Server {
         let Some(tool) = self.catalog.iter().find(|tool| tool.name == request.name).cloned() else {
             return Err(ErrorData::invalid_params("no such tool; see tools/list", None));
         };
-        let settings = self.settings.clone();
-        let call =
-            move || tools::call(&tool, request.arguments.unwrap_or_default(), &settings, &|| context.ct.is_cancelled());
-        let answer = tokio::task::spawn_blocking(call)
-            .await
-            .map_err(|cause| ErrorData::internal_error(cause.to_string(), None))?;
+        let (settings, cancellation) = (self.settings.clone(), context.ct.clone());
+        let (progress, latest) = watch::channel("waiting for earlier calls".to_owned());
+        let call = move || {
+            progress.send_replace("running".to_owned());
+            let arguments = request.arguments.unwrap_or_default();
+            tools::call(&tool, arguments, &settings, &|| cancellation.is_cancelled(), &progress)
+        };
+        let in_turn = async {
+            let turn = context.ct.run_until_cancelled(self.turn.lock()).await;
+            let _turn = turn.ok_or_else(|| ErrorData::internal_error("the call was cancelled", None))?;
+            tokio::task::spawn_blocking(call).await.map_err(|cause| ErrorData::internal_error(cause.to_string(), None))
+        };
+        let answer = tokio::select! {
+            biased;
+            answer = in_turn => answer?,
+            never = report_progress(&context, latest) => never,
+        };
         let content = answer.texts.into_iter().map(ContentBlock::text).collect();
         Ok(if answer.failed { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
     }

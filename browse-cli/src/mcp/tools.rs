@@ -3,9 +3,10 @@
 use browse_protocol::{Error, Format, Reply, limits};
 use rmcp::model::{JsonObject, Tool};
 use serde_json::Value;
+use tokio::sync::watch;
 
 use crate::args::{Job, Parser, Step, values};
-use crate::output::{Output, one_line};
+use crate::output::{Caller, Output, one_line};
 use crate::settings::Settings;
 use crate::{invalid, script, step};
 
@@ -14,10 +15,16 @@ pub struct ToolResult {
     pub failed: bool,
 }
 
-pub fn call(tool: &Tool, arguments: JsonObject, settings: &Settings, cancelled: &dyn Fn() -> bool) -> ToolResult {
-    let mut buffer = Buffer { text: String::new(), omitted_bytes: 0, cancelled };
+pub fn call(
+    tool: &Tool,
+    arguments: JsonObject,
+    settings: &Settings,
+    cancelled: &dyn Fn() -> bool,
+    progress: &watch::Sender<String>,
+) -> ToolResult {
+    let mut buffer = Buffer { text: String::new(), omitted_bytes: 0, cancelled, progress };
     let outcome = Arguments::checked(tool, arguments).and_then(|arguments| match tool.name.as_ref() {
-        "browser_recover" => recover(&arguments, settings).map(ToolOutput::Pages),
+        "browser_recover" => recover(&arguments, settings, &mut buffer).map(ToolOutput::Pages),
         name => perform(name, &arguments, settings, &mut buffer).map(ToolOutput::Status),
     });
     match outcome {
@@ -38,7 +45,7 @@ enum ToolOutput {
 
 fn perform(tool: &str, arguments: &Arguments, settings: &Settings, buffer: &mut Buffer<'_>) -> Result<u8, Error> {
     let mut send = |words: &[&str], format| {
-        let reply = step::perform(parse(words)?, settings, format, &mut |_| {})?;
+        let reply = step::perform(parse(words)?, settings, format, buffer)?;
         buffer.reply(&reply)
     };
     let given = |name| arguments.text(name).unwrap_or_default();
@@ -88,12 +95,12 @@ fn parse(words: &[&str]) -> Result<Step, Error> {
 
 /// Returns the requested page as its own text block, and notes in further blocks, so that the pages concatenate to the
 /// exact bytes.
-fn recover(arguments: &Arguments, settings: &Settings) -> Result<Vec<String>, Error> {
+fn recover(arguments: &Arguments, settings: &Settings, caller: &mut dyn Caller) -> Result<Vec<String>, Error> {
     let given = |name| arguments.text(name).unwrap_or_default();
     let number = arguments.text("page").map_or(Ok(1), |page| values::positive::<usize>(&page));
     let number = number.map_err(|advice| invalid(format!("bad value for page; {advice}")))?;
     let step = parse(&["recover", "--", &given("recovery_handle"), &given("query")])?;
-    let Reply { output: whole, notes, .. } = step::perform(step, settings, Format::Text, &mut |_| {})?;
+    let Reply { output: whole, notes, .. } = step::perform(step, settings, Format::Text, caller)?;
 
     let pages = whole.len().div_ceil(limits::MCP_PAGE_BYTES).max(1);
     if number > pages {
@@ -155,6 +162,7 @@ struct Buffer<'a> {
     text: String,
     omitted_bytes: usize,
     cancelled: &'a dyn Fn() -> bool,
+    progress: &'a watch::Sender<String>,
 }
 
 impl Buffer<'_> {
@@ -186,6 +194,16 @@ impl Output for Buffer<'_> {
     /// Notes have extra room, so that an error is not cut off after a large result.
     fn note(&mut self, text: &str) {
         self.append(text, limits::MCP_RESULT_BYTES + limits::MCP_PAGE_BYTES);
+    }
+
+    fn begin_step(&mut self, line: usize, command: &str) {
+        self.progress(&format!("line {line} ({command})"));
+    }
+}
+
+impl Caller for Buffer<'_> {
+    fn progress(&mut self, text: &str) {
+        self.progress.send_replace(text.to_owned());
     }
 
     fn cancelled(&self) -> bool {

@@ -16,6 +16,15 @@ pub struct Line {
     pub words: Vec<String>,
     /// It ends in a comment such as `#save`, which may have been meant as a word.
     pub tight_comment: bool,
+    pub variables: Vec<UsedVariable>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct UsedVariable {
+    pub name: String,
+    pub value: String,
+    /// The index of the word that it went into.
+    pub word: usize,
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -32,7 +41,15 @@ pub fn lex(script: &str, lookup: &dyn Fn(&str) -> Option<String>) -> Result<Lexe
     if let Some(index) = rest.lines().position(|line| line.contains(|c: char| c.is_control() && !c.is_whitespace())) {
         return Err(at(index + 1, "it holds a control character, such as a terminal's colour code; remove that"));
     }
-    let mut lexer = Lexer { rest, number: 1, lookup, in_javascript: false, expanded: 0, lexed: Lexed::default() };
+    let mut lexer = Lexer {
+        rest,
+        number: 1,
+        lookup,
+        in_javascript: false,
+        expanded: 0,
+        in_word: Vec::new(),
+        lexed: Lexed::default(),
+    };
     while !lexer.rest.is_empty() {
         lexer.line()?;
     }
@@ -46,6 +63,8 @@ struct Lexer<'a> {
     /// In JavaScript, `$name` and `${name}` are left alone unless they name an upper-case variable that is set.
     in_javascript: bool,
     expanded: usize,
+    /// The name and value of each variable in the word being read.
+    in_word: Vec<(String, String)>,
     lexed: Lexed,
 }
 
@@ -63,7 +82,7 @@ impl Lexer<'_> {
     }
 
     fn line(&mut self) -> Result<(), Error> {
-        let mut line = Line { number: self.number, words: Vec::new(), tight_comment: false };
+        let mut line = Line { number: self.number, words: Vec::new(), tight_comment: false, variables: Vec::new() };
         while let Some(first) = self.peek() {
             if first == '\n' {
                 self.next();
@@ -77,6 +96,12 @@ impl Lexer<'_> {
                 self.comment(&mut line)?;
             } else {
                 let word = self.word_of(&line.words)?;
+                let index = line.words.len();
+                line.variables.extend(self.in_word.drain(..).map(|(name, value)| UsedVariable {
+                    name,
+                    value,
+                    word: index,
+                }));
                 // Skip a leading `$` or `browse`, as pasted from a terminal or a manual.
                 if !(line.words.is_empty() && matches!(word.as_str(), "$" | "browse")) {
                     line.words.push(word);
@@ -215,6 +240,7 @@ impl Lexer<'_> {
                 input::check_size(self.expanded)?;
                 word.push_str(&value);
                 self.rest = after;
+                self.in_word.push((name.to_owned(), value.clone()));
                 if self.lexed.variables.iter().all(|(known, _)| known != name) {
                     self.lexed.variables.push((name.to_owned(), value));
                 }

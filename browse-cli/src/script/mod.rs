@@ -1,20 +1,20 @@
 //! `run`: many commands in one call. All of a script is parsed before any of it runs.
 
 mod lexer;
-mod redact;
 #[cfg(test)]
 mod tests;
+mod variables;
 
 use std::time::Duration;
 
-use browse_protocol::{Code, Command, Error, Format, Reply, ViewOptions, limits};
+use browse_protocol::redact::Redactor;
+use browse_protocol::{Code, Command, Error, Format, PageUse, Reply, Scope, Traits, VariableUse, ViewOptions, limits};
 use serde_json::{Map, Value, json};
 
 use lexer::Line;
-use redact::Redactor;
 
 use crate::args::{Job, Parser, Step};
-use crate::output::Output;
+use crate::output::{Caller, Output};
 use crate::settings::Settings;
 use crate::{input, invalid, step};
 
@@ -33,7 +33,9 @@ struct PlannedStep {
 /// caller.
 pub fn run(script: &str, settings: &Settings, output: &mut dyn Output) -> Result<u8, Error> {
     input::check_size(script.len())?;
-    let lexed = lexer::lex(script, &|name| std::env::var(name).ok())?;
+    // Our own variables hold the headers and logins that the server was started with.
+    let is_hidden = |name: &str| settings.is_confined_server && name.starts_with("CAVEMAN_");
+    let lexed = lexer::lex(script, &|name| std::env::var(name).ok().filter(|_| !is_hidden(name)))?;
     let redactor = Redactor::new(&lexed.variables);
     let plan = plan(&lexed.lines, settings).map_err(|error| redactor.error(error))?;
     // The last step prints its full output. A trailing `close` does not count as the last.
@@ -46,7 +48,8 @@ pub fn run(script: &str, settings: &Settings, output: &mut dyn Output) -> Result
         }
         let format = if result.is_none_or(|result| result == index) { Format::Text } else { Format::Digest };
         let on_page = matches!(step, Step::Send(_));
-        match step::perform(step, &settings, format, &mut |text| printer.progress(text)) {
+        printer.output.begin_step(line, &name);
+        match step::perform(step, &settings, format, &mut printer) {
             Ok(reply) => {
                 printer.reply(line, &name, &reply, settings.json)?;
                 if let Some(error) = reply.failure {
@@ -56,7 +59,7 @@ pub fn run(script: &str, settings: &Settings, output: &mut dyn Output) -> Result
             Err(error) => {
                 let status = error.code.exit_status();
                 let reachable = !matches!(error.code, Code::BrowserUnavailable | Code::DaemonUnavailable);
-                let page = (on_page && reachable).then(|| current_view(settings)).flatten();
+                let page = (on_page && reachable).then(|| current_view(settings, &mut printer)).flatten();
                 printer.failure(line, &name, error, page)?;
                 return Ok(status);
             }
@@ -74,13 +77,23 @@ fn plan(lines: &[Line], settings: &Settings) -> Result<Vec<PlannedStep>, Error> 
     }
     let mut parser = Parser::new();
     let mut plan_line = |line: &Line| {
+        // This comes first, since an error about the line might quote a part of the value.
+        if settings.is_confined_server
+            && !line.variables.is_empty()
+            && !variables::only_reach_the_site(line, &mut parser, settings)
+        {
+            let this_line = Traits::new("this line", Scope::Session, PageUse::Independent);
+            settings.authorize(&Traits { variables: VariableUse::Elsewhere, ..this_line })?;
+        }
         let parsed = parser.parse(&line.words)?;
         let step = match parsed.job {
             Job::Step(step) => step,
             Job::EvalStdin => return Err(invalid("`eval -` has no stdin in a script; put the JavaScript on the line")),
             _ => return Err(invalid(format!("`{}` cannot stand in a script; run it by itself", parsed.name))),
         };
-        Ok(PlannedStep { line: line.number, name: parsed.name, step, settings: settings.for_step(parsed.flags)? })
+        let secrets = variables::secrets(line, &step, settings);
+        let settings = Settings { secrets, ..settings.for_step(parsed.flags)? };
+        Ok(PlannedStep { line: line.number, name: parsed.name, step, settings })
     };
     let locate = |line: &Line, error: Error| {
         let hint = if line.tight_comment { " (a word that starts with # is a comment unless quoted)" } else { "" };
@@ -89,11 +102,15 @@ fn plan(lines: &[Line], settings: &Settings) -> Result<Vec<PlannedStep>, Error> 
     lines.iter().map(|line| plan_line(line).map_err(|error| locate(line, error))).collect()
 }
 
-fn current_view(settings: Settings) -> Option<String> {
+fn current_view(mut settings: Settings, caller: &mut dyn Caller) -> Option<String> {
+    if !std::mem::take(&mut settings.secrets).is_empty() {
+        // They may hold the secrets, and were meant for the step that failed.
+        (settings.options.headers, settings.options.http_auth) = (Vec::new(), None);
+    }
     let view = ViewOptions { budget: Some(FAILURE_VIEW_TOKENS), ..ViewOptions::default() };
     let snapshot = Step::Send(Command::View { url: None, view, no_wait: true });
     let settings = Settings { json: false, timeout: Some(FAILURE_VIEW_TIMEOUT), ..settings };
-    step::perform(snapshot, &settings, Format::Text, &mut |_| {}).ok().map(|reply| reply.output)
+    step::perform(snapshot, &settings, Format::Text, caller).ok().map(|reply| reply.output)
 }
 
 /// Everything that a script prints passes through here, and so through the redactor.
@@ -103,11 +120,17 @@ struct Printer<'a> {
     json: bool,
 }
 
-impl Printer<'_> {
+impl Caller for Printer<'_> {
     fn progress(&mut self, text: &str) {
         self.output.progress(&self.redactor.text(text));
     }
 
+    fn cancelled(&self) -> bool {
+        self.output.cancelled()
+    }
+}
+
+impl Printer<'_> {
     fn reply(&mut self, line: usize, name: &str, reply: &Reply, step_is_json: bool) -> Result<(), Error> {
         let output = if step_is_json {
             let mut result = serde_json::from_str(&reply.output).unwrap_or_else(|_| Value::from(reply.output.as_str()));

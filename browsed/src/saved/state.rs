@@ -6,6 +6,7 @@ use std::io;
 use std::path::PathBuf;
 
 use browse_cdp::{Address, Endpoint, Launch, Proxy};
+use browse_protocol::policy::Exposure;
 use browse_protocol::{BrowserOptions, Code, Error, Secret, SessionOptions};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -38,6 +39,7 @@ pub struct SessionRecord {
     pub withheld_address: Option<String>,
     /// The session had headers or passwords, which were not saved.
     pub withheld_secrets: bool,
+    pub exposure: Exposure,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -42,6 +42,7 @@ fn authorize(registry: &Registry, request: &Request) -> Result<(), Error> {
             read_only: record.options.read_only || asked.read_only,
             allowed_hosts: record.options.allowed_hosts.or(asked.allowed_hosts),
             isolated: record.options.isolated,
+            server: None,
         },
         None => asked,
     };

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use browse_protocol::policy::{self, Restrictions};
-use browse_protocol::{Code, Command, Error, PageUse, Reply, Request};
+use browse_protocol::policy::{self, ConfinedServer, Refusal, Restrictions};
+use browse_protocol::{Code, Command, Error, PageUse, Reply, Request, VariableUse};
 use browse_session::Session;
 use parking_lot::Mutex;
 use tokio::sync::{mpsc, watch};
@@ -45,24 +45,12 @@ pub struct ConnectedSession {
 }
 
 impl ConnectedSession {
-    /// Passes the command to the session, unless the session's restrictions or those that the request adds refuse it.
-    async fn handle(&self, request: &Request, progress: &(dyn Fn(String) + Send + Sync)) -> Result<Reply, Error> {
-        let restrictions = Restrictions::from(&self.session.summary().options.merged(&request.options)?);
-        let traits = request.command.traits();
-        match policy::check(&traits, &restrictions) {
-            Err(refusal) if traits.page != PageUse::Dialog => {
-                Err(self.refuse(request, refusal.into_error(browse_view::escape)).await)
-            }
-            _ => self.session.handle(request, progress).await,
-        }
-    }
-
     /// A refused request must still reattach the session's tabs, apply its options (`--read-only` lasts) and deliver
     /// pending notices. The session does all that for `status`, and then rejects it as not being one of its commands.
     async fn refuse(&self, request: &Request, refusal: Error) -> Error {
-        let mut options_only = Request { command: Command::Status, ..request.clone() };
-        if request.command.traits().opens.is_some() {
-            // They were meant for the refused address, and must not go to the current page's host.
+        let mut options_only = Request { command: Command::Status, secrets: Vec::new(), ..request.clone() };
+        if request.command.traits().opens.is_some() || refusal.code == Code::Confined {
+            // They were meant for the refused command, and must not go to the current page's host.
             (options_only.options.headers, options_only.options.http_auth) = (Vec::new(), None);
         }
         match self.session.handle(&options_only, &|_| {}).await {
@@ -124,6 +112,33 @@ impl SessionEntry {
         if *self.closed.borrow() { Err(closed()) } else { saved.update(&self.name, edit) }
     }
 
+    /// Passes the command to the session, unless the session's restrictions or those that the request adds refuse it.
+    async fn handle(
+        &self,
+        connected: &ConnectedSession,
+        saved: &SavedState,
+        request: &Request,
+        progress: &(dyn Fn(String) + Send + Sync),
+    ) -> Result<Reply, Error> {
+        let summary = connected.session.summary();
+        let mut restrictions = Restrictions::from(&summary.options.merged(&request.options)?);
+        let mut traits = request.command.traits();
+        if request.from_confined_server {
+            let exposure = saved.record(&self.name).unwrap_or_default().exposure;
+            restrictions.server = Some(ConfinedServer { page: summary.url, exposure, foreign_handle: false });
+            traits.variables = if request.secrets.is_empty() { VariableUse::None } else { VariableUse::ForSite };
+        }
+        match policy::check(&traits, &restrictions) {
+            Err(Refusal::ReadOnly { .. }) if traits.page == PageUse::Dialog => {}
+            Err(refusal) => return Err(connected.refuse(request, refusal.into_error(browse_view::escape)).await),
+            Ok(()) => {}
+        }
+        if let Some(server) = restrictions.server.filter(|server| server.exposure.after(&traits) != server.exposure) {
+            self.update_record(saved, |record| record.exposure = server.exposure.after(&traits))?;
+        }
+        connected.session.handle(request, progress).await
+    }
+
     pub async fn run(
         &self,
         connected: &ConnectedSession,
@@ -131,6 +146,10 @@ impl SessionEntry {
         request: &Request,
         client: &Client,
     ) -> Result<Reply, Error> {
+        // It may have gone while the browser was starting.
+        if *client.gone.borrow() {
+            return Err(Error::new(Code::Timeout, "the command was given up before it started; run it again"));
+        }
         let progress = |line| drop(client.progress.try_send(line));
         let interrupt = async {
             client.disconnected().await;
@@ -142,7 +161,7 @@ impl SessionEntry {
             sleep(CLOSE_GRACE).await;
             closed
         };
-        let handle = timeout(request.timeout() + OVERRUN_GRACE, connected.handle(request, &progress));
+        let handle = timeout(request.timeout() + OVERRUN_GRACE, self.handle(connected, saved, request, &progress));
         let mut outcome = tokio::select! {
             biased;
             outcome = handle => outcome.unwrap_or_else(|_| {

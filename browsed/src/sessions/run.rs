@@ -59,8 +59,16 @@ impl Registry {
         let confined = self.saved.records().into_iter().filter(|(_, record)| record.options.allowed_hosts.is_some());
         let resume = async |(session, record): (String, SessionRecord)| {
             let (browser, options) = Default::default();
-            let request =
-                Request { session, timeout_ms: None, format: Format::Text, browser, options, command: Command::Tabs };
+            let request = Request {
+                session,
+                timeout_ms: None,
+                format: Format::Text,
+                browser,
+                options,
+                command: Command::Tabs,
+                secrets: Vec::new(),
+                from_confined_server: false,
+            };
             if self.saved.launched().is_some() && !record.targets.is_empty() {
                 let _ = self.run_command(&request, &Client::detached()).await;
             }

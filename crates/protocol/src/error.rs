@@ -32,6 +32,7 @@ codes! {
     UnknownAction = "cave_unknown_action", 2;
     OptionConflict = "cave_option_conflict", 2;
     ReadOnly = "cave_read_only", 2;
+    Confined = "cave_confined", 2;
 
     UnknownUid = "cave_unknown_uid", 1;
     StaleUid = "cave_stale_uid", 1;

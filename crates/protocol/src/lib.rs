@@ -11,6 +11,7 @@ pub mod limits;
 mod options;
 mod outcome;
 pub mod policy;
+pub mod redact;
 mod request;
 pub mod roles;
 mod target;
@@ -31,5 +32,5 @@ pub use outcome::{
 };
 pub use request::{Answer, Format, Reply, Request, Response};
 pub use target::Target;
-pub use traits::{LoginUse, PageUse, Scope, Traits};
+pub use traits::{LoginUse, PageUse, Scope, Traits, VariableUse};
 pub use verb::{Argument, ElementKind, Pointer, Verb, VerbSpec};

@@ -1,7 +1,9 @@
 //! The one check of what a restricted caller may do, for the daemon's commands and for the client's own.
 #![deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 
-use crate::{Code, Error, LoginUse, Scope, SessionOptions, Traits, url};
+use serde::{Deserialize, Serialize};
+
+use crate::{Code, Error, LoginUse, Scope, SessionOptions, Traits, VariableUse, url};
 
 #[derive(Debug, Clone, PartialEq, Eq, Default)]
 pub struct Restrictions {
@@ -9,6 +11,52 @@ pub struct Restrictions {
     pub allowed_hosts: Option<Vec<String>>,
     /// The session's cookies and storage are its own, so using them reaches no other session.
     pub isolated: bool,
+    /// Set when the caller is an MCP server that was started with a restriction. Unlike a user at a shell, its agent
+    /// has no other way to files, variables and other sessions.
+    pub server: Option<ConfinedServer>,
+}
+
+/// What only the client, or only the daemon, knows of a confined server's command. Each checks with its own part.
+#[derive(Debug, Clone, PartialEq, Eq, Default)]
+pub struct ConfinedServer {
+    /// The command names a handle that its session was not shown.
+    pub foreign_handle: bool,
+    /// The address of the session's current page.
+    pub page: String,
+    pub exposure: Exposure,
+}
+
+/// What confined servers have put into a session. Their own code and a variable's value must never meet there, in
+/// either order: code can read the value back in a form that no mask matches, or lie in wait for it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Exposure {
+    pub code: bool,
+    pub variables: bool,
+}
+
+impl Exposure {
+    #[must_use]
+    pub fn after(self, traits: &Traits<'_>) -> Self {
+        Self {
+            code: self.code || traits.runs_script || traits.opens.is_some_and(|url| url.starts_with("data:")),
+            variables: self.variables || traits.variables != VariableUse::None,
+        }
+    }
+}
+
+/// What a confined server's command would reach.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    OtherSessions,
+    WiderSession,
+    FileToRead,
+    FileToWrite,
+    SharedLogins,
+    ForeignHandle,
+    Variable,
+    VariableWithCode,
+    VariableWithKeys,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -25,16 +73,25 @@ pub enum Refusal {
         allowed_hosts: Option<Vec<String>>,
     },
     LeavesSession,
+    Confined {
+        what: &'static str,
+        reach: Reach,
+    },
 }
 
 /// Where several refusals apply, the first one here is given.
 pub fn check(traits: &Traits<'_>, restrictions: &Restrictions) -> Result<(), Refusal> {
-    let Restrictions { read_only, allowed_hosts, isolated } = restrictions;
+    let Restrictions { read_only, allowed_hosts, isolated, server } = restrictions;
+    if let Some(reach) = server.as_ref().and_then(|server| forbidden_reach(traits, restrictions, server)) {
+        return Err(Refusal::Confined { what: traits.label, reach });
+    }
     match traits.scope {
         Scope::OtherSession if *read_only || allowed_hosts.is_some() => return Err(Refusal::LeavesSession),
         Scope::OtherSession
         | Scope::Client
         | Scope::Session
+        | Scope::WidensSession
+        | Scope::ReadsHandles
         | Scope::ReadsAllSessions
         | Scope::ClosesAllSessions
         | Scope::ReadsStore
@@ -44,20 +101,52 @@ pub fn check(traits: &Traits<'_>, restrictions: &Restrictions) -> Result<(), Ref
         LoginUse::Clears => Some("clearing cookies"),
         // An isolated session has no other way to log in, and what it loads reaches no other session.
         LoginUse::Loads if !isolated => Some("loading a state"),
-        LoginUse::Loads | LoginUse::Reads | LoginUse::None => {
+        LoginUse::Loads | LoginUse::Reads | LoginUse::Lists | LoginUse::None => {
             (traits.changes_page || traits.runs_script).then_some(traits.label)
         }
     };
     if let Some(what) = change.filter(|_| *read_only) {
         return Err(Refusal::ReadOnly { what });
     }
-    if traits.logins != LoginUse::None && allowed_hosts.is_some() && !isolated {
+    if !matches!(traits.logins, LoginUse::None | LoginUse::Lists) && allowed_hosts.is_some() && !isolated {
         return Err(Refusal::SharedLogins { what: traits.label });
     }
     if let Some(url) = traits.opens.filter(|url| !restrictions.allows_url(url)) {
         return Err(Refusal::Address { url: url.to_owned(), allowed_hosts: allowed_hosts.clone() });
     }
     Ok(())
+}
+
+fn forbidden_reach(traits: &Traits<'_>, restrictions: &Restrictions, server: &ConfinedServer) -> Option<Reach> {
+    let by_scope = match traits.scope {
+        Scope::Client | Scope::Session | Scope::OtherSession => None,
+        Scope::ReadsHandles => server.foreign_handle.then_some(Reach::ForeignHandle),
+        Scope::WidensSession => Some(Reach::WiderSession),
+        Scope::ReadsAllSessions | Scope::ClosesAllSessions | Scope::ReadsStore | Scope::ChangesStore => {
+            Some(Reach::OtherSessions)
+        }
+    };
+    let reads_logins = match traits.logins {
+        LoginUse::Reads => true,
+        LoginUse::Lists => restrictions.allowed_hosts.is_some(),
+        LoginUse::None | LoginUse::Loads | LoginUse::Clears => false,
+    };
+    let leaks_variable = match traits.variables {
+        VariableUse::None => false,
+        VariableUse::ForSite => {
+            let site = traits.opens.unwrap_or(&server.page);
+            !(site.starts_with("http") && restrictions.allows_url(site))
+        }
+        VariableUse::Elsewhere => true,
+    };
+    let exposure = server.exposure.after(traits);
+    by_scope
+        .or((!traits.reads_files.is_empty()).then_some(Reach::FileToRead))
+        .or(traits.writes_file.map(|_| Reach::FileToWrite))
+        .or((reads_logins && !restrictions.isolated).then_some(Reach::SharedLogins))
+        .or(leaks_variable.then_some(Reach::Variable))
+        .or((exposure.code && exposure.variables).then_some(Reach::VariableWithCode))
+        .or((traits.edits_text && exposure.variables).then_some(Reach::VariableWithKeys))
 }
 
 impl Restrictions {
@@ -70,7 +159,12 @@ impl Restrictions {
 
 impl From<&SessionOptions> for Restrictions {
     fn from(options: &SessionOptions) -> Self {
-        Self { read_only: options.read_only, allowed_hosts: options.allowed_hosts.clone(), isolated: options.isolated }
+        Self {
+            read_only: options.read_only,
+            allowed_hosts: options.allowed_hosts.clone(),
+            isolated: options.isolated,
+            server: None,
+        }
     }
 }
 
@@ -100,7 +194,39 @@ impl Refusal {
                 Code::OptionConflict,
                 "a restricted script cannot change its session or browser; drop the flag from this line",
             ),
+            Self::Confined { what, reach } => reach.into_error(what),
         }
+    }
+}
+
+impl Reach {
+    /// No message repeats an argument, which may hold a variable's value.
+    fn into_error(self, what: &str) -> Error {
+        let why = match self {
+            Self::ForeignHandle => {
+                let message = "that handle is not among this session's stored views; view the page again for a new one";
+                return Error::new(Code::UnknownHandle, message);
+            }
+            Self::OtherSessions => format!("{what} reaches other sessions; ask the user to run it"),
+            Self::WiderSession => "a line cannot set --downloads, --take-tab or --insecure; drop the flag".into(),
+            Self::FileToRead => format!("{what} may not read a file; ask the user to run it"),
+            Self::FileToWrite => {
+                format!("{what} may not write to a path; `screenshot` and `pdf` without one pick a new file")
+            }
+            Self::SharedLogins => format!("{what} reaches the shared logins; ask the user to start it with --isolated"),
+            Self::Variable => "a variable may only go to an allowed host; use it in that host's address, or as the \
+                               text to enter on its page"
+                .into(),
+            Self::VariableWithCode => {
+                "one session cannot have both variables and your own code (eval, --js, --watch, a data: page); \
+                 `close` it first"
+                    .into()
+            }
+            Self::VariableWithKeys => {
+                "these keys could take a variable's value apart; use `fill`, or press Enter, Tab or Escape".into()
+            }
+        };
+        Error::new(Code::Confined, format!("this server is confined, and {why}"))
     }
 }
 
@@ -110,7 +236,7 @@ mod tests {
     use crate::{Command, Extract, PageUse, Target, Until, ViewOptions};
 
     fn restricted(read_only: bool, confined: bool, isolated: bool) -> Restrictions {
-        Restrictions { read_only, allowed_hosts: confined.then(|| vec!["shop.test".into()]), isolated }
+        Restrictions { read_only, allowed_hosts: confined.then(|| vec!["shop.test".into()]), isolated, server: None }
     }
 
     fn refusal(command: &Command, restrictions: &Restrictions) -> Option<Error> {

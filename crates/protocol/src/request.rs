@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BrowserOptions, Command, DaemonOutcome, Error, SessionOptions, limits};
+use crate::{BrowserOptions, Command, DaemonOutcome, Error, Secret, SessionOptions, limits};
 
 /// The client resolves paths, variables and defaults, since the daemon has the environment of whichever client started
 /// it.
@@ -17,6 +17,12 @@ pub struct Request {
     pub browser: BrowserOptions,
     pub options: SessionOptions,
     pub command: Command,
+    /// The name and the value of each secret variable that a script has put into this command.
+    #[serde(default)]
+    pub secrets: Vec<(String, Secret)>,
+    /// It comes from an MCP server that was started with a restriction.
+    #[serde(default)]
+    pub from_confined_server: bool,
 }
 
 impl Request {

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::{Command, Extract, Screenshot, Until, limits};
+use crate::{Action, Command, Extract, Screenshot, Until, limits};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Traits<'a> {
@@ -14,6 +14,8 @@ pub struct Traits<'a> {
     pub page: PageUse,
     /// Sends input to the page.
     pub changes_page: bool,
+    /// Sends keys that can cut, copy or split the text in a field.
+    pub edits_text: bool,
     /// Runs the caller's JavaScript in the page.
     pub runs_script: bool,
     /// An address that the caller named.
@@ -22,6 +24,9 @@ pub struct Traits<'a> {
     pub reads_files: &'a [PathBuf],
     /// A file or folder that the caller named. A new file in the downloads folder does not count.
     pub writes_file: Option<&'a Path>,
+    /// Stored captures that the caller named.
+    pub handles: [Option<&'a str>; 2],
+    pub variables: VariableUse,
     pub logins: LoginUse,
     /// The deadline when `--timeout` is not given.
     pub default_timeout: Duration,
@@ -36,10 +41,14 @@ pub enum Scope {
     Session,
     /// A script's line that names another session, browser or proxy than the script's.
     OtherSession,
+    /// A script's line that gives its session a folder, another's tab or weaker certificate checks.
+    WidensSession,
     /// Lists every session.
     ReadsAllSessions,
     /// Closes every session.
     ClosesAllSessions,
+    /// Reads the stored pages that it names.
+    ReadsHandles,
     /// Reads stored pages, whichever session saw them.
     ReadsStore,
     /// Removes stored pages, or replaces the store's file.
@@ -62,11 +71,21 @@ pub enum PageUse {
 /// What a command does with cookies and storage, which sessions share unless they are isolated.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum LoginUse {
-    /// At most the names of cookies.
     None,
+    /// The names of cookies, and their sites.
+    Lists,
     Reads,
     Loads,
     Clears,
+}
+
+/// Where a script's line puts the values of environment variables.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum VariableUse {
+    None,
+    /// Only in the address that it opens, the text that it enters, or credentials.
+    ForSite,
+    Elsewhere,
 }
 
 impl Traits<'_> {
@@ -77,10 +96,13 @@ impl Traits<'_> {
             scope,
             page,
             changes_page: false,
+            edits_text: false,
             runs_script: false,
             opens: None,
             reads_files: &[],
             writes_file: None,
+            handles: [None; 2],
+            variables: VariableUse::None,
             logins: LoginUse::None,
             default_timeout: limits::DEFAULT_TIMEOUT,
         }
@@ -100,6 +122,7 @@ impl Command {
             Self::Reload(_) => on_page("`reload`"),
             Self::Act(act) => Traits {
                 changes_page: true,
+                edits_text: matches!(&act.action, Action::Press { keys } if !keys.iter().all(|key| only_navigates(key))),
                 runs_script: act.watch.is_some(),
                 reads_files: act.action.files(),
                 ..on_page("an action")
@@ -112,8 +135,12 @@ impl Command {
                 ..pageless("`wait --ms`")
             },
             Self::Diff { from: None, .. } => on_page("`diff`"),
-            Self::Diff { from: Some(_), to: None, .. } => Traits { scope: Scope::ReadsStore, ..on_page("`diff`") },
-            Self::Diff { from: Some(_), to: Some(_), .. } => reaching("`diff`", Scope::ReadsStore),
+            Self::Diff { from: Some(from), to: None, .. } => {
+                Traits { scope: Scope::ReadsHandles, handles: [Some(from), None], ..on_page("`diff`") }
+            }
+            Self::Diff { from: Some(from), to: Some(to), .. } => {
+                Traits { handles: [Some(from), Some(to)], ..reaching("`diff`", Scope::ReadsHandles) }
+            }
             Self::Dialog { accept: true, .. } => {
                 Traits { changes_page: true, page: PageUse::Dialog, ..on_page("accepting a dialog") }
             }
@@ -136,7 +163,7 @@ impl Command {
             Self::Pdf { path } => Traits { writes_file: path.as_deref(), ..on_page("`pdf`") },
             Self::Console { .. } => on_page("`console`"),
             Self::Network { .. } | Self::NetworkBody { .. } => on_page("`network`"),
-            Self::Cookies { values: false, .. } => pageless("`cookies`"),
+            Self::Cookies { values: false, .. } => Traits { logins: LoginUse::Lists, ..pageless("`cookies`") },
             Self::Cookies { values: true, .. } => Traits { logins: LoginUse::Reads, ..pageless("`cookies --values`") },
             Self::CookiesClear => Traits { logins: LoginUse::Clears, ..pageless("`cookies clear`") },
             Self::StateSave { path } => {
@@ -152,4 +179,9 @@ impl Command {
             Self::Close { all: true } => reaching("`close --all`", Scope::ClosesAllSessions),
         }
     }
+}
+
+fn only_navigates(key: &str) -> bool {
+    let keys = ["Enter", "Tab", "Shift+Tab", "Escape", "ArrowUp", "ArrowDown", "PageUp", "PageDown"];
+    keys.iter().any(|known| known.eq_ignore_ascii_case(key))
 }

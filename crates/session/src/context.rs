@@ -14,6 +14,7 @@ use crate::action::pending::PendingAction;
 use crate::action::streak::Streak;
 use crate::failure::{Failure, Refusal};
 use crate::inbox::Inbox;
+use crate::secrets::Secrets;
 
 /// The parts of a session that can also be used while a command runs, by `status` and `close`.
 pub(crate) struct Resources {
@@ -22,6 +23,7 @@ pub(crate) struct Resources {
     /// Set for an isolated session.
     pub browser_context: Option<String>,
     pub tabs: Arc<Tabs>,
+    pub secrets: Arc<Secrets>,
     pub options: parking_lot::Mutex<SessionOptions>,
 }
 

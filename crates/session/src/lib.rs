@@ -17,6 +17,7 @@ mod options;
 mod outcome;
 mod page_view;
 mod present;
+mod secrets;
 mod session;
 
 pub use session::{Session, Setup, Summary, diff_stored};

@@ -13,6 +13,7 @@ use crate::failure::{Failure, Refusal};
 use crate::inbox::Phase;
 use crate::locate;
 use crate::outcome::{Note, OpenDialog};
+use crate::secrets::Secrets;
 
 pub(crate) enum PageView {
     Whole(Box<WholeView>),
@@ -31,10 +32,16 @@ pub(crate) struct WholeView {
 }
 
 /// The trees are stored while the view is rendered. The handle must not be printed before they are.
-pub(crate) struct PendingHandle(Option<JoinHandle<Result<String, Failure>>>);
+pub(crate) struct PendingHandle(Option<JoinHandle<Result<Storage, Failure>>>);
+
+pub(crate) enum Storage {
+    Handle(String),
+    /// The capture was not stored, because it holds the secret of this name.
+    Withheld(String),
+}
 
 impl PendingHandle {
-    pub async fn stored(self) -> Result<String, Failure> {
+    pub async fn stored(self) -> Result<Storage, Failure> {
         self.0.ok_or(Refusal::NotStored)?.await.map_err(|_| Refusal::NotStored)?
     }
 }
@@ -61,7 +68,8 @@ pub(crate) async fn take(
     let mut storing = None;
     let start_storing = |capture: &Arc<Capture>| {
         let (store, capture) = (context.session.store.clone(), capture.clone());
-        storing = Some(spawn_blocking(move || store_capture(&store, &capture)));
+        let secrets = context.session.secrets.clone();
+        storing = Some(spawn_blocking(move || store_capture(&store, &secrets, &capture)));
     };
     let freshness = if options.fresh { Freshness::Fresh } else { Freshness::Whole };
     let page = tab.read_with(freshness, context.deadline, start_storing).await?;
@@ -91,17 +99,20 @@ pub(crate) fn busy_note(settled: &Settled) -> Option<Note> {
     settled.busy.as_ref().map(|busy| Note::StillBusy(busy.to_string()))
 }
 
-fn store_capture(store: &Store, capture: &Capture) -> Result<String, Failure> {
+fn store_capture(store: &Store, secrets: &Secrets, capture: &Capture) -> Result<Storage, Failure> {
     // It may have been pruned since it was last printed.
     if let Some(handle) = capture.handle.get()
         && store.touch(handle)?
     {
-        return Ok(handle.clone());
+        return Ok(Storage::Handle(handle.clone()));
     }
     let (trees, top) = capture.raw_trees().zip(capture.facts.frames.first()).ok_or(Refusal::TreesIncomplete)?;
     let facts = serde_json::to_vec(&capture.facts).map_err(|_| Refusal::TreesIncomplete)?;
+    if let Some(secret) = secrets.find_in(capture, &trees, &facts) {
+        return Ok(Storage::Withheld(secret));
+    }
     let handle =
         store.put(&browse_store::Capture { url: &top.url, title: &top.title, trees: &trees, facts: &facts })?;
     let _ = capture.handle.set(handle.clone());
-    Ok(handle)
+    Ok(Storage::Handle(handle))
 }

@@ -15,6 +15,7 @@ use crate::context::{CommandContext, Memory, Progress, Resources};
 use crate::failure::Failure;
 use crate::outcome::Note;
 use crate::present::{self, Presenter};
+use crate::secrets::{MOST_SECRETS, Secrets};
 use crate::{commands, options};
 
 /// Origins that are remembered for `state save`.
@@ -76,6 +77,7 @@ impl Session {
                 store: setup.store,
                 browser_context: setup.context,
                 tabs,
+                secrets: Arc::default(),
                 options: parking_lot::Mutex::new(setup.options),
             },
             next_uid: AtomicU64::new(setup.first_uid),
@@ -102,7 +104,9 @@ impl Session {
             wants_views: request.format != Format::Digest,
             progress: &|so_far: Progress| progress(present::progress(&so_far)),
         };
+        self.resources.secrets.note_request(request);
         let outcome = run(context, request).await;
+        let outcome = mask_secrets(&self.resources.secrets, request, outcome);
         self.next_uid.store(memory.uids.next(), Ordering::SeqCst);
         if self.closed.load(Ordering::SeqCst) {
             // The command may have opened a tab since `close` went through them.
@@ -121,6 +125,8 @@ impl Session {
         let (current, mut tabs) = (self.resources.tabs.current(), self.resources.tabs.all());
         let location = current.as_ref().map(|tab| tab.location());
         let (url, title) = location.map(|at| (browse_page::without_credentials(&at.url), at.title)).unwrap_or_default();
+        let redactor = self.resources.secrets.redactor();
+        let (url, title) = (redactor.text(&url), redactor.text(&title));
         tabs.sort_by_key(|tab| current.as_ref().is_some_and(|current| current.number == tab.number));
         Summary {
             next_uid: self.next_uid.load(Ordering::SeqCst),
@@ -161,13 +167,28 @@ async fn run(mut context: CommandContext<'_>, request: &Request) -> Result<Reply
         Some(tab) if timed_out => tab.terminate_hung_script().await,
         _ => false,
     };
-    let presenter = Presenter::new(session, context.memory, request.format);
+    let presenter = Presenter::new(session, context.memory, request);
     let reply = match outcome {
         Ok(outcome) => presenter.success(outcome).await,
         Err(failure) => Err(presenter.failure(failure, Vec::from_iter(script_stopped.then_some(Note::ScriptStopped)))),
     };
     end_command(session, context.memory);
     reply
+}
+
+/// Raw data that a user asks for stays as it is, unless that user is a confined agent.
+fn mask_secrets(secrets: &Secrets, request: &Request, outcome: Result<Reply, Error>) -> Result<Reply, Error> {
+    let is_raw =
+        matches!(request.command, Command::Eval { .. } | Command::NetworkBody { .. } | Command::Cookies { .. });
+    if is_raw && !request.from_confined_server {
+        return outcome;
+    }
+    let redactor = secrets.redactor();
+    let mut reply = redactor.reply(outcome.map_err(|error| redactor.error(error))?, request.format);
+    if secrets.take_overflow() {
+        reply.notes.push(format!("only the last {MOST_SECRETS} secrets are kept out of output and the store"));
+    }
+    Ok(reply)
 }
 
 fn end_command(session: &Resources, memory: &mut Memory) {

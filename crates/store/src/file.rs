@@ -160,8 +160,9 @@ pub(crate) fn connect(path: &Path) -> Result<Connection, Fault> {
     let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     connection.busy_timeout(LOCK_TIMEOUT)?;
     // Auto-vacuum cuts freed pages off the file, so only rows need zeroing. Zeroing the pages too would put them all in
-    // the log, and pruning would need as much room as it frees.
-    let settings = "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST; PRAGMA journal_size_limit = 8388608";
+    // the log, and pruning would need as much room as it frees. On macOS, only a full fsync reaches the disk.
+    let settings = "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST; PRAGMA journal_size_limit = 8388608;
+        PRAGMA checkpoint_fullfsync = ON";
     match connection.execute_batch(settings).map_err(Fault::from) {
         Ok(()) => Ok(connection),
         // Even a reader needs a `-shm` file. If it cannot be created, a store with an empty WAL can still be read as

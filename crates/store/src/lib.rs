@@ -10,6 +10,7 @@ mod prune;
 mod records;
 mod repair;
 mod stats;
+mod viewers;
 
 use std::path::{Path, PathBuf};
 
@@ -20,6 +21,7 @@ pub use list::{Entry, Listing};
 pub use prune::{Prune, Pruned};
 pub use repair::{Health, Repair};
 pub use stats::Stats;
+pub use viewers::Viewer;
 
 pub struct Store {
     file: file::StoreFile,

@@ -12,6 +12,7 @@ use crate::fault::Fault;
 use crate::file::{self, with_suffix};
 use crate::handle::Digest;
 use crate::records::{self, now_ms};
+use crate::viewers::{self, Viewer};
 
 const DAMAGED_SUFFIX: &str = ".damaged-";
 
@@ -165,6 +166,10 @@ fn salvage(damaged: &Path, new: &mut Connection) -> Result<u64, Fault> {
         let restore = "UPDATE captures SET used_ms = ?, views = ?, tokens_shown = ? WHERE handle = ?";
         new.execute(restore, params![used_ms, views, tokens_shown, handle])?;
         kept += 1;
+    }
+    let sql = "SELECT handle, session, isolated FROM viewers";
+    for (handle, session, isolated) in readable_rows(&old, sql, |row| <(String, String, bool)>::try_from(row)) {
+        viewers::add(&new, &handle, Viewer { session: &session, isolated })?;
     }
     new.commit()?;
     Ok(kept)

@@ -1,12 +1,13 @@
 //! Tokens shown, against the tokens of the raw trees behind them.
 
 use browse_protocol::Error;
-use rusqlite::params;
+use rusqlite::{TransactionBehavior, params};
 
 use crate::Store;
 use crate::capture::TREE;
 use crate::fault::Fault;
 use crate::records::Blob;
+use crate::viewers::{self, Viewer};
 
 /// Totals over the captures that are still stored.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -19,12 +20,16 @@ pub struct Stats {
 }
 
 impl Store {
-    /// Counts one printed view. A failure is ignored: it is no reason to withhold the view.
-    pub fn record_view(&self, handle: &str, tokens_shown: usize) {
+    /// Counts one printed view, and notes who saw it.
+    pub fn record_view(&self, handle: &str, tokens_shown: usize, viewer: Viewer<'_>) -> Result<(), Error> {
         let sql = "UPDATE captures SET views = views + 1, tokens_shown = tokens_shown + ? WHERE handle = ?";
-        let _ = self
-            .file
-            .with(|connection| Ok(connection.prepare_cached(sql)?.execute(params![tokens_shown as i64, handle])?));
+        let recorded = self.file.with(|connection| {
+            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            transaction.prepare_cached(sql)?.execute(params![tokens_shown as i64, handle])?;
+            viewers::add(&transaction, handle, viewer)?;
+            Ok(transaction.commit()?)
+        });
+        self.user_error(recorded).map(drop)
     }
 
     /// `count` is called once for each tree that was shown and has not been counted before.

@@ -7,11 +7,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use browse_protocol::Code;
-use browse_store::{Capture, Prune, Stats, Store};
+use browse_store::{Capture, Prune, Stats, Store, Viewer};
 use rusqlite::Connection;
 use tempfile::TempDir;
 
 const EVERYTHING: Prune = Prune { older_than: None, max_bytes: Some(0) };
+const VIEWER: Viewer<'_> = Viewer { session: "shop", isolated: false };
 
 struct Folder(TempDir);
 
@@ -242,8 +243,8 @@ fn raw_tokens_are_counted_once_and_weighed_by_views() {
     let store = folder.store();
     let handle = put(&store, b"0123456789");
     put(&store, b"never shown");
-    store.record_view(&handle, 3);
-    store.record_view(&handle, 4);
+    store.record_view(&handle, 3, VIEWER).unwrap();
+    store.record_view(&handle, 4, VIEWER).unwrap();
     let calls = Cell::new(0);
     let count = |bytes: &[u8]| {
         calls.set(calls.get() + 1);
@@ -272,4 +273,24 @@ fn a_store_of_format_1_opens() {
     assert_eq!(store.put(&Capture { url: "", title: "", trees: &trees, facts }).unwrap(), "ccr_997660932039");
     put(&store, b"new");
     assert_eq!((store.verify().unwrap().intact, store.set_aside()), (2, vec![]));
+}
+
+#[test]
+fn a_store_of_format_1_learns_its_viewers_and_forgets_them_with_the_capture() {
+    let folder = Folder::new();
+    fs::create_dir(folder.0.path().join("browse")).unwrap();
+    fs::write(folder.path(), include_bytes!("fixtures/format-1.db")).unwrap();
+    let store = folder.store();
+    let was_shown = |handle: &str, viewer| store.address_shown_to(handle, viewer).unwrap().is_some();
+    assert!(!was_shown("ccr_997660932039", VIEWER));
+
+    let (handle, viewer) = (put(&store, b"new"), Viewer { session: "errands", ..VIEWER });
+    store.record_view(&handle, 1, viewer).unwrap();
+    assert!(was_shown(&handle, viewer));
+    assert!(!was_shown(&handle, VIEWER) && !was_shown(&handle, Viewer { isolated: true, ..viewer }));
+    assert!(!was_shown("ccr_997660932039", viewer));
+    assert_eq!((store.verify().unwrap().intact, store.set_aside()), (2, vec![]));
+
+    store.prune(EVERYTHING).unwrap();
+    assert!(!folder.holds(b"errands"));
 }

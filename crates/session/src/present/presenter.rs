@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use browse_page::{Capture, PageSnapshot};
-use browse_protocol::{Error, Format, Reply, Rows};
+use browse_protocol::{Error, Format, Reply, Request, Rows};
+use browse_store::Viewer;
 use browse_view::{Options, PageMessage, Uids, count_tokens};
 use tokio::task::block_in_place;
 
@@ -15,7 +16,7 @@ use crate::context::{Memory, Resources};
 use crate::failure::Failure;
 use crate::inbox::Phase;
 use crate::outcome::Note;
-use crate::page_view::{PageView, PendingHandle, WholeView};
+use crate::page_view::{PageView, PendingHandle, Storage, WholeView};
 
 /// What a command returns.
 pub(crate) trait Outcome: Send {
@@ -25,6 +26,7 @@ pub(crate) trait Outcome: Send {
 pub(crate) struct Presenter<'a> {
     pub(super) report: Report,
     pub(super) format: Format,
+    request: &'a Request,
     session: &'a Resources,
     memory: &'a mut Memory,
     viewed: Option<Viewed>,
@@ -39,8 +41,8 @@ struct Viewed {
 }
 
 impl<'a> Presenter<'a> {
-    pub fn new(session: &'a Resources, memory: &'a mut Memory, format: Format) -> Self {
-        Self { report: Report::default(), format, session, memory, viewed: None }
+    pub fn new(session: &'a Resources, memory: &'a mut Memory, request: &'a Request) -> Self {
+        Self { report: Report::default(), format: request.format, request, session, memory, viewed: None }
     }
 
     pub async fn success(mut self, outcome: Box<dyn Outcome>) -> Result<Reply, Error> {
@@ -51,7 +53,10 @@ impl<'a> Presenter<'a> {
             return Ok(self.report.into_reply(self.format));
         };
         let handle = match handle.stored().await {
-            Ok(handle) => handle,
+            Ok(Storage::Handle(handle)) => Ok(handle),
+            Ok(Storage::Withheld(secret)) => Err(format!("the page holds {secret}")),
+            // Input has been sent. An error would hide what it did, and invite sending it again.
+            Err(failure) if self.report.verdict.is_some() => Err(error(failure, &mut self.memory.uids).message),
             Err(failure) => return Err(self.failure(failure, Vec::new())),
         };
         self.memory.last_view = Some(page);
@@ -124,20 +129,31 @@ impl<'a> Presenter<'a> {
         self.viewed = Some(Viewed { page, handle, raw_tokens });
     }
 
-    fn add_footer(&mut self, handle: String, raw_tokens: Option<usize>) {
+    /// `handle` is the view's handle, or why it has none.
+    fn add_footer(&mut self, handle: Result<String, String>, raw_tokens: Option<usize>) {
         let report = &mut self.report;
-        let tokens = count_tokens(&format!("{}\n{handle}\n", report.lines(self.format).join("\n")));
+        let last_line =
+            |handle: &Result<String, String>| handle.clone().unwrap_or_else(|why| format!("no handle: {why}"));
+        let tokens = count_tokens(&format!("{}\n{}\n", report.lines(self.format).join("\n"), last_line(&handle)));
         if let Some(raw) = raw_tokens {
             report.footer.push(format!("tokens_before {raw} tokens_after {tokens} basis inferred"));
             report.set("tokens_before", raw);
             report.set("tokens_after", tokens);
             report.set("basis", "inferred");
         }
-        self.session.store.record_view(&handle, tokens);
+        let viewer = Viewer { session: &self.request.session, isolated: self.session.browser_context.is_some() };
+        let handle = handle.and_then(|handle| match self.session.store.record_view(&handle, tokens, viewer) {
+            // Only a confined server needs the record in order to recover the handle.
+            Err(error) if self.request.from_confined_server => Err(error.message),
+            _ => Ok(handle),
+        });
         let text = report.view.as_ref().map(|view| view.text.clone());
         report.set("view", text);
-        report.set("recovery_handle", &handle);
-        report.footer.push(handle);
+        report.set("recovery_handle", handle.as_ref().ok());
+        if handle.is_err() && self.format == Format::Json {
+            report.notes.push(last_line(&handle));
+        }
+        report.footer.push(last_line(&handle));
     }
 
     fn read_inbox(&mut self) {

@@ -1,7 +1,8 @@
-//! Replaces a variable's value with `$NAME` in output, also where it is escaped for JSON, CSV, HTML or a URL.
+//! Finds secrets, and replaces each with a mask such as `$NAME`, also where it is escaped for JSON, CSV, HTML or a URL.
 
-use browse_protocol::Error;
 use serde_json::Value;
+
+use crate::{Error, Format, Reply};
 
 /// A shorter value is redacted only as a whole word. Otherwise `$N` = 1 would match inside every number.
 const DISTINCTIVE_CHARS: usize = 5;
@@ -12,19 +13,55 @@ const MAX_CANDIDATES: usize = 64;
 const SHORT_ESCAPES: [(char, &str); 5] =
     [('\u{8}', "\\b"), ('\t', "\\t"), ('\n', "\\n"), ('\u{c}', "\\f"), ('\r', "\\r")];
 
+#[derive(Default)]
 pub struct Redactor {
+    /// Each mask and its secret, the longest secret first.
     secrets: Vec<(String, Vec<char>)>,
 }
 
 impl Redactor {
     pub fn new(variables: &[(String, String)]) -> Self {
+        Self::with_masks(variables.iter().map(|(name, value)| (format!("${name}"), value.clone())))
+    }
+
+    pub fn with_masks(masked: impl Iterator<Item = (String, String)>) -> Self {
         let collapsed =
             |value: &str| value.split_whitespace().collect::<Vec<_>>().join(" ").chars().collect::<Vec<_>>();
-        let mut secrets: Vec<_> =
-            variables.iter().map(|(name, value)| (format!("${name}"), collapsed(value))).collect();
+        let mut secrets: Vec<_> = masked.map(|(mask, value)| (mask, collapsed(&value))).collect();
         secrets.retain(|(_, value)| !value.is_empty());
         secrets.sort_by_key(|(_, value)| std::cmp::Reverse(value.len()));
         Self { secrets }
+    }
+
+    /// The mask of a secret that `bytes` hold. This is quick on megabytes that hold none.
+    pub fn find(&self, bytes: &[u8]) -> Option<&str> {
+        let holds = |secret: &[char]| {
+            // No escaping changes letters and digits, so the longest run of them must be there as it is.
+            let runs = secret.split(|c| !c.is_ascii_alphanumeric());
+            let run: String = runs.max_by_key(|run| run.len()).unwrap_or_default().iter().collect();
+            let cases = [run.to_ascii_lowercase(), run.to_ascii_uppercase(), run];
+            cases.iter().any(|run| memchr::memmem::find(bytes, run.as_bytes()).is_some()) && {
+                let text = String::from_utf8_lossy(bytes);
+                text.char_indices().any(|(at, _)| strip_secret(&text[..at], &text[at..], secret).is_some())
+            }
+        };
+        self.secrets.iter().find(|(_, secret)| holds(secret)).map(|(mask, _)| mask.as_str())
+    }
+
+    pub fn reply(&self, reply: Reply, format: Format) -> Reply {
+        if self.secrets.is_empty() {
+            return reply;
+        }
+        let object = (format == Format::Json).then(|| serde_json::from_str(&reply.output).ok()).flatten();
+        let output = object.map_or_else(
+            || self.text(&reply.output),
+            |mut object| {
+                self.json(&mut object);
+                object.to_string()
+            },
+        );
+        let notes = reply.notes.iter().map(|note| self.text(note)).collect();
+        Reply { output, notes, failure: reply.failure.map(|error| self.error(error)) }
     }
 
     pub fn text(&self, text: &str) -> String {
@@ -142,6 +179,9 @@ fn after_spellings(text: &str, wanted: char, any_case: bool) -> Vec<&str> {
 }
 
 fn same(a: char, b: char, any_case: bool) -> bool {
+    if a.is_ascii() && b.is_ascii() {
+        return a == b || (any_case && a.eq_ignore_ascii_case(&b));
+    }
     a == b || (any_case && a.to_lowercase().eq(b.to_lowercase()))
 }
 

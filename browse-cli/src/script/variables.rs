@@ -1,0 +1,121 @@
+//! Which of a line's variables are secrets, and whether their values go anywhere but to a site.
+
+use browse_protocol::{Action, Command, Secret, SessionOptions, url};
+
+use super::lexer::Line;
+use crate::args::{Job, Parser, Step};
+use crate::settings::Settings;
+
+/// A name is a secret's if one of its words is among these, or ends in one of the longer ones, as `apikey` does.
+const SECRET_WORDS: &str = "auth cvc cvv jwt otp pass pat pin pw pwd sid sig";
+const SECRET_ENDINGS: &str =
+    "cookie credential credentials key passcode passphrase passwd password secret session sessionid signature token";
+/// These say what to look at, however random their values seem.
+const ORDINARY_WORDS: &str = "host id order page path query search sku slug";
+const MIN_TOKEN_CHARS: usize = 12;
+/// Parses as an address, a text, a header and a login.
+const STAND_IN: &str = "http://variable.invalid/";
+
+/// The name of each variable that holds a secret, with that secret.
+pub fn secrets(line: &Line, step: &Step, settings: &Settings) -> Vec<(String, Secret)> {
+    let traits = step.traits();
+    let address = traits.opens.unwrap_or_default();
+    let credentials = credentials_in(address, &line.words);
+    let mut secrets = Vec::new();
+    for (name, value) in line.variables.iter().map(|used| (&used.name, used.value.as_str())) {
+        let is_secret = if settings.is_confined_server {
+            !names_allowed_site(value, address, settings)
+        } else {
+            (name != "PWD" && is_secret_name(name))
+                || credentials.iter().any(|credential| credential.contains(value))
+                || (!address.is_empty() && looks_random(value) && !has_word(name, ORDINARY_WORDS))
+        };
+        // A variable that holds a whole address, such as a sign-in link, may have a secret inside.
+        let parts = credentials.iter().copied().filter(|credential| value.contains(credential));
+        let found: Vec<_> = if is_secret { vec![value] } else { parts.collect() };
+        secrets.extend(found.into_iter().map(|secret| (name.clone(), Secret::new(secret))));
+    }
+    secrets
+}
+
+/// Whether the variables decide nothing but the text to enter, the address to open, and credentials. Anywhere else, as
+/// in a query or a target, the command's result would tell the caller about the value.
+pub fn only_reach_the_site(line: &Line, parser: &mut Parser, settings: &Settings) -> bool {
+    let mut masked = line.words.clone();
+    for used in &line.variables {
+        if let Some(word) = masked.get_mut(used.word) {
+            let flag = ["--header=", "--http-auth="].into_iter().find(|flag| word.starts_with(flag));
+            *word = format!("{}{STAND_IN}", flag.unwrap_or_default());
+        }
+    }
+    let mut remainder = |words: &[String]| {
+        let parsed = parser.parse(words).ok()?;
+        let Job::Step(Step::Send(command)) = parsed.job else { return None };
+        let Settings { options, timeout, json, .. } = settings.for_step(parsed.flags).ok()?;
+        Some((
+            without_site_data(command),
+            SessionOptions { headers: Vec::new(), http_auth: None, ..options },
+            timeout,
+            json,
+        ))
+    };
+    remainder(&line.words).is_some_and(|real| remainder(&masked) == Some(real))
+}
+
+fn without_site_data(mut command: Command) -> Command {
+    match &mut command {
+        Command::View { url: Some(text), .. }
+        | Command::TabNew { url: Some(text), .. }
+        | Command::Dialog { text: Some(text), .. } => text.clear(),
+        Command::Act(act) => match &mut act.action {
+            Action::Fill { text, .. } | Action::Type { text, .. } => text.clear(),
+            Action::Select { options } => options.clear(),
+            _ => {}
+        },
+        _ => {}
+    }
+    command
+}
+
+/// Whether the value is the start of the address, as `$BASE_URL` is, and tells the caller of nothing but a site that it
+/// was given.
+fn names_allowed_site(value: &str, address: &str, settings: &Settings) -> bool {
+    let Ok(site) = url::resolve(value) else { return false };
+    let is_given = match &settings.options.allowed_hosts {
+        Some(hosts) => url::host_allowed(&site, hosts),
+        None => site.matches('/').count() == 3 && site.ends_with('/'),
+    };
+    site.starts_with("http") && !site.contains('@') && is_given && address.starts_with(site.trim_end_matches('/'))
+}
+
+/// The password in the address, and the values of its parameters that have a secret's name, as they were written.
+fn credentials_in<'a>(address: &str, words: &'a [String]) -> Vec<&'a str> {
+    let typed = words.iter().find(|word| url::resolve(word).is_ok_and(|resolved| resolved == address));
+    let Some(typed) = typed else { return Vec::new() };
+    let authority = typed.split_once("://").and_then(|(_, rest)| rest.split(['/', '?', '#']).next());
+    let login = authority.and_then(|authority| authority.rsplit_once('@')).map(|(login, _)| login);
+    let password = login.and_then(|login| login.split_once(':')).map(|(_, password)| password);
+    let parameters = typed.split(['?', '&', '#', ';']).skip(1).filter_map(|pair| pair.split_once('='));
+    let values = parameters.filter(|(name, _)| is_secret_name(name)).map(|(_, value)| value);
+    password.into_iter().chain(values).filter(|value| !value.is_empty()).collect()
+}
+
+fn words_of(name: &str) -> impl Iterator<Item = String> {
+    name.split(|c: char| !c.is_ascii_alphabetic()).map(str::to_ascii_lowercase)
+}
+
+fn has_word(name: &str, list: &str) -> bool {
+    words_of(name).any(|word| list.split(' ').any(|listed| listed == word))
+}
+
+fn is_secret_name(name: &str) -> bool {
+    has_word(name, SECRET_WORDS)
+        || words_of(name).any(|word| SECRET_ENDINGS.split(' ').any(|ending| word.ends_with(ending)))
+}
+
+fn looks_random(value: &str) -> bool {
+    value.len() >= MIN_TOKEN_CHARS
+        && value.chars().all(|c| c.is_ascii_alphanumeric() || "_-+=".contains(c))
+        && value.contains(|c: char| c.is_ascii_digit())
+        && value.contains(|c: char| c.is_ascii_alphabetic())
+}
