@@ -109,6 +109,7 @@ interface Field {
   readonly: boolean;
   expanded: boolean;
   checked: boolean | null;
+  mixed: boolean;
   multiple: boolean;
   step: number;
   options: NativeOption[];

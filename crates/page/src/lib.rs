@@ -23,7 +23,7 @@ pub use deadline::Deadline;
 pub use fault::Fault;
 pub use input::aim::{Aim, Obstacle, Point, Requirements};
 pub use input::choose::match_option;
-pub use input::field::{Field, FieldKind, Purpose};
+pub use input::field::{ByScript, Field, FieldKind, Purpose};
 pub use input::keys::Chord;
 pub use input::pointer::{ClickOutcome, MissedRelease, Press};
 pub use input::scroll::Scrolled;

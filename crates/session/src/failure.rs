@@ -79,6 +79,11 @@ pub(crate) enum Refusal {
         document: Arc<Document>,
         candidates: Vec<ElementId>,
     },
+    OnlyMentioned {
+        target: Target,
+        document: Arc<Document>,
+        mentions: Vec<ElementId>,
+    },
     OutsideScope(ElementRef),
     ScopeNotShown(Target),
     PointNotUsable,

@@ -20,11 +20,13 @@ pub(crate) struct Query<'a> {
     pub target: &'a Target,
     pub within: Option<&'a Target>,
     pub want: ControlKind,
+    /// A word in running text does not count as the target.
+    pub for_click: bool,
 }
 
 impl<'a> Query<'a> {
     pub fn anywhere(target: &'a Target) -> Self {
-        Self { target, within: None, want: ControlKind::Any }
+        Self { target, within: None, want: ControlKind::Any, for_click: false }
     }
 }
 
@@ -46,7 +48,7 @@ pub(crate) async fn locate(
     loop {
         let page = context.read(tab, freshness).await?;
         match find(context, tab, &page, query).await {
-            Err(Failure::Refused(Refusal::NotFound { .. })) if !patience.passed() => {
+            Err(Failure::Refused(Refusal::NotFound { .. } | Refusal::OnlyMentioned { .. })) if !patience.passed() => {
                 context.pause(patience.within(POLL_INTERVAL)).await?;
             }
             found => return found,
@@ -71,7 +73,14 @@ pub(crate) async fn find(
             }
             return Ok(located(id, absent));
         }
-        Target::Name { role, name } => document.find(role.as_deref(), name, scope.as_ref(), query.want),
+        Target::Name { role, name } => {
+            let found = document.find(role.as_deref(), name, scope.as_ref(), query.want);
+            if query.for_click && role.is_none() {
+                without_mentions(found, name, query.target, document)?
+            } else {
+                found
+            }
+        }
         Target::Css(selector) => by_css(context, tab, document, selector, scope.as_ref()).await?,
         Target::Point { .. } => return Err(Refusal::PointNotUsable.into()),
     };
@@ -97,6 +106,25 @@ pub(crate) async fn scope(
     };
     let scope = document.scope_of(exactly_one(found, target, document)?);
     Ok(Some(scope.ok_or_else(|| Refusal::ScopeNotShown(target.clone()))?))
+}
+
+fn without_mentions(
+    found: FindResult,
+    name: &str,
+    target: &Target,
+    document: &Arc<Document>,
+) -> Result<FindResult, Refusal> {
+    let ids = match found {
+        FindResult::One(id) => vec![id],
+        FindResult::Many(ids) => ids,
+        FindResult::None { .. } => return Ok(found),
+    };
+    let (mentions, labels): (Vec<_>, Vec<_>) = ids.into_iter().partition(|id| document.is_mention(*id, name));
+    match labels[..] {
+        [] => Err(Refusal::OnlyMentioned { target: target.clone(), document: document.clone(), mentions }),
+        [id] => Ok(FindResult::One(id)),
+        _ => Ok(FindResult::Many(labels)),
+    }
 }
 
 fn exactly_one(found: FindResult, target: &Target, document: &Arc<Document>) -> Result<ElementId, Refusal> {

@@ -1,6 +1,6 @@
 //! The facts that the outcomes of many commands share: verdicts and notes.
 
-use browse_page::{Dialog, Message, Notice, RequestEntry};
+use browse_page::{ByScript, Dialog, Message, Notice, RequestEntry};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Verdict {
@@ -62,7 +62,10 @@ pub(crate) enum Note {
     Notices(Vec<Notice>),
     CameAndWent(Vec<Message>),
     Kept(Kept),
-    ColorSetByScript,
+    SetByScript(ByScript),
+    ListStillOpen,
+    /// Texts that appeared and stay, which the tree does not have.
+    Appeared(Vec<Message>),
     StillBusy(String),
     PageErrors(Vec<PageError>),
     /// Requests that may have changed something on the server, by an action that changed nothing on the page.
@@ -87,6 +90,7 @@ pub(crate) enum Note {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Kept {
     Checked(bool),
+    Mixed,
     AnotherPassword,
     Text(String),
 }

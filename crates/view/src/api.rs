@@ -4,25 +4,24 @@ use crate::document::{
     Document, ElementInfo, Scope, blocking_overlay_role, element_info, is_only_overlay, scope_nodes,
 };
 use crate::facts::ElementId;
-use crate::find::{ControlKind, FindResult, find_element, find_scope, scope_of};
+use crate::find::{ControlKind, FindResult, count_lines_with, find_element, find_scope, is_mention, scope_of};
 use crate::flags::Flags;
 use crate::indexes::NodeIndex;
-use crate::text::fold;
 
 impl Document {
-    /// Whether the page shows `text`, in a value too, whatever its case and spacing.
+    /// Whether one line of the page shows `text` as whole words, in a value too, whatever their case and spacing.
     pub fn contains_text(&self, text: &str) -> bool {
-        let unspaced = |text: &str| fold(text).replace(' ', "");
-        let mut page = String::new();
-        for node in self.nodes.iter().filter(|node| node.is_text() && !node.is(Flags::TRANSPARENT)) {
-            page.push_str(&node.name);
-        }
-        for node in self.nodes.iter().filter(|node| node.is_control() || node.is_picture()) {
-            if !node.is(Flags::TRANSPARENT) {
-                page.extend(["¦", &node.name, "¦", node.value()]);
-            }
-        }
-        unspaced(&page).contains(&unspaced(text))
+        self.count_text(text) > 0
+    }
+
+    /// On how many lines the page shows `text`.
+    pub fn count_text(&self, text: &str) -> usize {
+        count_lines_with(self, text)
+    }
+
+    /// Whether `name` found `element` only as a word in running text or code, which no click is meant for.
+    pub fn is_mention(&self, element: ElementId, name: &str) -> bool {
+        is_mention(self, element, name)
     }
 
     /// Everything that can be acted on, in page order.

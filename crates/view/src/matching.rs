@@ -8,8 +8,15 @@ pub(crate) enum NameMatch {
     Exact,
     /// As whole words.
     Words,
+    /// As the start of a word.
     Part,
 }
+
+/// The start of a word names it from this length on: `Notif` finds `Notifications`, but `Add` does not find `Address`.
+const MIN_PREFIX_CHARS: usize = 5;
+/// A shorter start must lack only an ending: `Tag` finds `Tags`.
+const MIN_STEM_CHARS: usize = 3;
+const MAX_ENDING_CHARS: usize = 1;
 
 pub(crate) fn normalize_name(name: &str) -> String {
     let name = fold(name);
@@ -22,16 +29,54 @@ pub(crate) fn match_name(name: &str, wanted: &str) -> Option<NameMatch> {
     if name.chars().filter(|&c| c != ' ').eq(wanted.chars().filter(|&c| c != ' ')) {
         return Some(NameMatch::Exact);
     }
-    let fits = adjacent_chars(&name, wanted).filter_map(|(before, after)| {
-        // `Invoice 50` is not a part of `Invoice 501`, but another invoice.
-        let cuts_number = |outer: Option<char>, inner: Option<char>| {
-            outer.zip(inner).is_some_and(|(a, b)| a.is_numeric() && b.is_numeric())
-        };
-        let is_words = !before.is_some_and(char::is_alphanumeric) && !after.is_some_and(char::is_alphanumeric);
-        (!cuts_number(before, wanted.chars().next()) && !cuts_number(after, wanted.chars().next_back()))
-            .then_some(if is_words { NameMatch::Words } else { NameMatch::Part })
+    let fits = name.match_indices(wanted).filter(|_| !wanted.is_empty()).filter_map(|(at, _)| {
+        let (before, after) = (&name[..at], &name[at + wanted.len()..]);
+        // `lock` is not `Unlock`, and `Invoice 50` is not `Invoice 501`.
+        let rest = after.chars().take_while(|&c| is_word_char(c)).count();
+        let (first, last) = (wanted.chars().next()?, wanted.chars().next_back()?);
+        if before
+            .chars()
+            .next_back()
+            .is_some_and(|c| is_word_char(c) && is_word_char(first) && c.is_numeric() == first.is_numeric())
+            || (last.is_numeric() && after.starts_with(char::is_numeric))
+        {
+            return None;
+        }
+        let is_words = !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric);
+        let letters = wanted.chars().count();
+        let is_stem = letters >= MIN_PREFIX_CHARS || (letters >= MIN_STEM_CHARS && rest <= MAX_ENDING_CHARS);
+        let ends_word = rest == 0 || !last.is_alphabetic() || after.starts_with(char::is_numeric);
+        if is_words { Some(NameMatch::Words) } else { (ends_word || is_stem).then_some(NameMatch::Part) }
     });
     fits.min()
+}
+
+/// A letter or a digit of a script that has spaces between its words. In the others, a word may end anywhere.
+fn is_word_char(c: char) -> bool {
+    c.is_alphanumeric() && !matches!(c, '\u{e00}'..='\u{eff}' | '\u{1780}'..='\u{17ff}' | '\u{2e80}'..)
+}
+
+/// Whether `text` has `wanted` as whole words, whatever their case, accents and spacing.
+pub fn has_words(text: &str, wanted: &str) -> bool {
+    let (text, wanted) = (fold(text), fold(wanted));
+    let (text, wanted) = (words(&text), words(&wanted));
+    wanted.is_empty() || text.windows(wanted.len()).any(|window| window == wanted)
+}
+
+/// Words, whole numbers such as `1,250.50`, and each other visible character by itself.
+fn words(text: &str) -> Vec<&str> {
+    let (mut words, mut rest) = (Vec::new(), text.trim_start());
+    while let Some(first) = rest.chars().next() {
+        let continues = |&(at, c): &(usize, char)| {
+            let is_in_number =
+                || rest[..at].ends_with(char::is_numeric) && rest[at + 1..].starts_with(char::is_numeric);
+            at == 0 || (is_word_char(first) && (is_word_char(c) || (matches!(c, '.' | ',') && is_in_number())))
+        };
+        let end = rest.char_indices().find(|each| !continues(each)).map_or(rest.len(), |(at, _)| at);
+        words.push(&rest[..end]);
+        rest = rest[end..].trim_start();
+    }
+    words
 }
 
 /// The lowest rank, and the items that have it.
@@ -64,8 +109,6 @@ pub fn normalize_option(text: &str) -> String {
 
 /// Finds `wanted` among `(label, value)` pairs: by whole label, then by value, then as whole words within a label.
 pub fn match_option(options: &[(&str, &str)], wanted: &str) -> OptionMatch {
-    /// Scripts from here on have no spaces, so a word may end at any character.
-    const FIRST_CJK: char = '\u{2e80}';
     let normalized = normalize_option(wanted);
     let exact = (options.iter().position(|(label, _)| *label == wanted))
         .or_else(|| options.iter().position(|(label, _)| normalize_option(label) == normalized))
@@ -75,7 +118,7 @@ pub fn match_option(options: &[(&str, &str)], wanted: &str) -> OptionMatch {
         return OptionMatch::One(index);
     }
     // Whole words only: "Male" must not pick "Female", nor "1" pick "12".
-    let is_boundary = |c: Option<char>| !c.is_some_and(|c| c.is_alphanumeric() && c < FIRST_CJK);
+    let is_boundary = |c: Option<char>| !c.is_some_and(is_word_char);
     let has_words = |index: &usize| {
         adjacent_chars(&normalize_option(options[*index].0), &normalized)
             .any(|(before, after)| is_boundary(before) && is_boundary(after))
@@ -90,7 +133,34 @@ pub fn match_option(options: &[(&str, &str)], wanted: &str) -> OptionMatch {
 
 #[cfg(test)]
 mod tests {
-    use super::{OptionMatch, match_option};
+    use super::{OptionMatch, has_words, match_name, match_option};
+
+    #[test]
+    fn a_name_never_matches_the_middle_of_a_word() {
+        for (name, wanted) in
+            [("Unlock", "lock"), ("Book now", "ok"), ("Address", "add"), ("Invoice 501", "invoice 50")]
+        {
+            assert_eq!(match_name(name, wanted), None, "{name}");
+        }
+        for (name, wanted) in
+            [("Tags", "tag"), ("Notifications", "notif"), ("Inbox12", "inbox"), ("注文を保存", "保存")]
+        {
+            assert!(match_name(name, wanted).is_some(), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_text_is_found_as_whole_words_and_numbers() {
+        for (text, wanted) in [("Draft  SAVED.", "draft saved"), ("Total:£5", "total: £ 5"), ("保存しました", "保存")]
+        {
+            assert!(has_words(text, wanted), "{text}");
+        }
+        for (text, wanted) in
+            [("unsaved", "saved"), ("Total 5.50", "total 5"), ("15 items", "5 items"), ("notable", "no table")]
+        {
+            assert!(!has_words(text, wanted), "{text}");
+        }
+    }
 
     #[test]
     fn a_label_beats_a_value_and_parts_of_words_match_nothing() {

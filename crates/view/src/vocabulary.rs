@@ -71,6 +71,14 @@ pub(crate) const DURATION_WORDS: &str =
 /// Whole texts that are a relative time.
 pub(crate) const RELATIVE_TIMES: &[&str] = &["now", "just now", "today", "yesterday"];
 
+/// With these, or their first letters, a number is a date.
+pub(crate) const DATE_WORDS: &str = "monday tuesday wednesday thursday friday saturday sunday january february march \
+    april may june july august september october november december";
+
+/// The number after one of these says which one it is.
+pub(crate) const ORDINAL_WORDS: &str =
+    "page step item day week question slide chapter part row line level round version order invoice ticket issue no";
+
 /// After a number, marks a running timer.
 pub(crate) const SECOND_UNITS: &[&str] = &["s", "sec", "secs", "second", "seconds", "ms"];
 

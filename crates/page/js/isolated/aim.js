@@ -78,9 +78,29 @@ function classifyHit(element, hit) {
     const depth = chain.indexOf(owner);
     if (depth < 0) continue;
     const between = chain.slice(0, depth).filter((each) => each !== element);
-    return between.some((each) => each.matches(CONTROLS)) ? "nested" : "own";
+    return between.some((each) => each.matches(CONTROLS) || takesOwnClicks(each, element)) ? "nested" : "own";
   }
   return hit && isFieldDecoration(element, hit) ? "own" : "cover";
+}
+
+/** @param {Element} element */
+function hasPressHandler(element) {
+  return Boolean((listenerKinds.get(element) ?? 0) & PRESS_LISTENER) || element.matches("[onclick],[onmousedown],[onmouseup],[onpointerdown]");
+}
+
+/**
+ * Whether `part` of a container is a control without a role. A part that holds all of the container's text is the
+ * container itself to a person, and so is each part of a real control.
+ * @param {Element} part
+ * @param {Element} container
+ */
+function takesOwnClicks(part, container) {
+  if (container.matches(`:is(${CONTROLS},label,[contenteditable]):not([role=treeitem])`)) return false;
+  const parent = parentOf(part);
+  const startsPointer = getComputedStyle(part).cursor === "pointer" && parent !== null && getComputedStyle(parent).cursor !== "pointer";
+  const isLabel = part instanceof HTMLLabelElement && part.control !== null;
+  const reacts = hasPressHandler(part) || startsPointer || isLabel || part.matches("[data-action],[contenteditable],iframe");
+  return reacts && part.textContent?.trim() !== container.textContent?.trim();
 }
 
 /**
@@ -182,9 +202,8 @@ function hitTest(node, required, drawn) {
     else if (hit && (!containsDeep(hit, element) || closestDeep(element, "[inert]"))) obstacle ??= hit;
   }
   // If a single control fills the wrapper, clicking the wrapper means clicking that control.
-  if (inner && [...flatSubtree(element)].filter((each) => each instanceof Element && each !== element && each.matches(CONTROLS)).length === 1) {
-    return { point: inner };
-  }
+  const controls = inner ? [...flatSubtree(element)].filter((each) => each instanceof Element && each !== element && each.matches(CONTROLS)) : [];
+  if (inner && controls.length === 1 && containsDeep(/** @type {Element} */ (controls[0]), elementAt(inner.x, inner.y))) return { point: inner };
   if (inner) return covered(elementAt(inner.x, inner.y) ?? element, element);
   const modal = document.querySelector("dialog:modal");
   if (modal && !containsDeep(modal, element)) return covered(modal, element);

@@ -1,4 +1,5 @@
-// Reads form controls and prepares them for trusted input. Only `setColor` sets a value from script.
+// Reads form controls and prepares them for trusted input. Only the functions at the end set a value from script,
+// where no input can.
 
 const TYPABLE = "input:not([type=hidden],[type=checkbox],[type=radio],[type=button],[type=submit]),textarea,[contenteditable]:not([contenteditable=false])";
 const CHECKABLE = "input[type=checkbox],input[type=radio],[aria-checked],[aria-pressed]";
@@ -104,6 +105,7 @@ function field(element) {
     readonly: isReadOnly(element),
     expanded: closestDeep(element, "[aria-expanded]")?.ariaExpanded === "true",
     checked: checkedState(element),
+    mixed: Boolean(input?.type === "checkbox" && input.indeterminate) || (element.ariaChecked ?? element.ariaPressed) === "mixed",
     step: input?.type === "range" ? Number(input.step) || (input.step === "any" ? (Number(input.max || 100) - Number(input.min)) / 100 : 1) : 0,
     suggestions: [...(input?.list?.options ?? [])].map((option) => [collapseWhitespace(option.label) || option.value, option.value]),
     options: options.map((option) => ({
@@ -149,6 +151,30 @@ async function caretToEnd(element) {
 }
 
 /**
+ * Selects all of a field's text, unless the select-all key has. A page that filters keys swallows that one too.
+ * @param {Element} element
+ */
+async function selectAll(element) {
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
+    if (element.selectionStart !== 0 || element.selectionEnd !== element.value.length) element.select();
+    return;
+  }
+  // Editors read the new selection on `selectionchange`, which fires asynchronously.
+  await nextFrame();
+  const selection = getSelection();
+  const isOwn = selection?.isCollapsed && element.contains(selection.anchorNode);
+  if (!isOwn || !element.textContent?.trim()) return;
+  selection.selectAllChildren(element);
+  await nextFrame();
+}
+
+/** @param {Element} select */
+async function isOpen(select) {
+  await nextFrame();
+  return CSS.supports("selector(:open)") && select.matches(":open");
+}
+
+/**
  * @param {HTMLInputElement} input
  * @param {string} value
  * @returns {string} The value as an input of this type sanitizes it; empty when it is invalid.
@@ -167,11 +193,31 @@ function normalizeValue(input, value) {
  */
 function setColor(input, value) {
   input.value = value;
-  for (const type of ["input", "change"]) input.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+  announceChange(input);
 }
 
-/** @param {Element} select */
-async function isOpen(select) {
-  await nextFrame();
-  return CSS.supports("selector(:open)") && select.matches(":open");
+/**
+ * For a list that keys cannot open. Typing the label is no way round that: it matches by prefix, and each key fires `change`.
+ * @param {HTMLSelectElement} select
+ * @param {number} index
+ */
+function selectOption(select, index) {
+  select.selectedIndex = index;
+  announceChange(select);
+}
+
+/** @param {Element} control */
+function announceChange(control) {
+  for (const type of ["input", "change"]) control.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+}
+
+/**
+ * For an editor that ignores inserted text. A real paste would overwrite the user's clipboard.
+ * @param {Element} editor
+ * @param {string} text
+ */
+function paste(editor, text) {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", text);
+  editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true }));
 }

@@ -75,7 +75,20 @@ function armGuard(node) {
  */
 function hoverState(point) {
   const element = guard?.element;
-  return { arrived: Boolean(guard?.moved) || isScriptless(), on_target: !element || classifyHit(element, elementAt(point.x, point.y)) !== "cover" };
+  return { arrived: Boolean(guard?.moved) || isScriptless(), on_target: !element || isStillBestPoint(element, point) };
+}
+
+/**
+ * Hovering may bring up a row's buttons under the pointer. They may take the click only if they fill the element.
+ * @param {Element} element
+ * @param {Point} point
+ */
+function isStillBestPoint(element, point) {
+  const hit = elementAt(point.x, point.y);
+  const found = classifyHit(element, hit);
+  if (found !== "nested") return found === "own";
+  const best = hitTest(element, { enabled: false, editable: false, through_cover: false }, null).point;
+  return Boolean(best && classifyHit(element, elementAt(best.x, best.y)) === "nested");
 }
 
 /** @returns {InputReceipt} */

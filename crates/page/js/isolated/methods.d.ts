@@ -5,6 +5,7 @@ interface Methods {
   armGuard(node: Node | null): void;
   awaitShortTimers(): Promise<void>;
   beginAction(): void;
+  blankPointNear(widget: Node): Point | null;
   box(node: Node): Area;
   bringIntoView(node: Node, attempt: number, drawn: DrawnText | null): void;
   caretToEnd(element: Element): Promise<boolean>;
@@ -16,17 +17,21 @@ interface Methods {
   field(node: Node, purpose: Purpose): Field;
   finishScroll(vertical: boolean, by: number): Promise<ScrollPosition>;
   hoverState(point: Point): HoverState;
+  isInListOf(widget: Node, node: Node): boolean;
   isInVirtualList(node: Node): boolean;
   isOpen(select: Element): Promise<boolean>;
   nextFrame(): Promise<void>;
   nodeAt(point: Point): Element | null;
   normalizeValue(input: HTMLInputElement, value: string): string;
+  paste(editor: Element, text: string): void;
   pointInParentFrame(frame: Element, inner: Point, throughCover: boolean): HitTest;
   prepareScroll(node: Node | null, vertical: boolean): Promise<ScrollStart>;
   presence(node: Node): Presence;
   queryAll(selector: string, within: Node | null): Element[] | null;
   scan(): Scan;
   scrollState(node: Node | null): string;
+  selectAll(element: Element): Promise<void>;
+  selectOption(select: HTMLSelectElement, index: number): void;
   setColor(input: HTMLInputElement, value: string): void;
   takeFocus(node: Node): Promise<boolean>;
 }

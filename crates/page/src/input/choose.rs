@@ -1,10 +1,11 @@
 //! Selects options of a native `select` with trusted input, so that the page sees a single change event.
 
 use browse_protocol::{Code, Error};
-use browse_view::{OptionMatch, clip, normalize_option, quote};
+use browse_view::{ElementId, OptionMatch, clip, normalize_option, quote};
 
 use crate::input::pointer::input_missed;
-use crate::{Chord, Deadline, ElementHandle, Fault, Field, Press, Requirements, Tab};
+use crate::scripts::world::arg;
+use crate::{Aim, ByScript, Chord, Deadline, ElementHandle, Fault, Field, Point, Press, Requirements, Tab};
 
 const MAX_LISTED: usize = 25;
 
@@ -58,8 +59,10 @@ impl Tab {
         field: &Field,
         index: usize,
         deadline: Deadline,
-    ) -> Result<(), Fault> {
-        let Some(wanted) = field.options.get(index).filter(|option| !option.selected) else { return Ok(()) };
+    ) -> Result<Option<ByScript>, Fault> {
+        if field.options.get(index).is_none_or(|option| option.selected) {
+            return Ok(None);
+        }
         let is_open = || self.run::<bool, _>(&select.world, "isOpen", [select.arg()], deadline);
         // On macOS the list is a native menu, which CDP key events do not reach.
         if !cfg!(target_os = "macos") {
@@ -72,10 +75,35 @@ impl Tab {
                 self.press_key("ArrowDown", above, deadline).await?;
                 // Send only keydown, which closes the list. The keyup would reach the page, which may act on any Enter.
                 let down = Chord::parse("Enter")?.events().swap_remove(0);
-                return self.call("Input.dispatchKeyEvent", down, deadline).await.map(drop);
+                return self.call("Input.dispatchKeyEvent", down, deadline).await.map(|_| None);
             }
         }
-        self.press_on(select, &wanted.label.chars().map(Chord::of_char).collect::<Vec<_>>(), deadline).await
+        self.run::<(), _>(&select.world, "selectOption", [select.arg(), arg(index)], deadline).await?;
+        Ok(Some(ByScript::ListDoesNotOpen))
+    }
+
+    /// Whether `option` lies in the list of `widget`, and is not something else that appeared as the list opened.
+    pub async fn is_in_list_of(
+        &self,
+        widget: &ElementHandle,
+        option: ElementId,
+        deadline: Deadline,
+    ) -> Result<bool, Fault> {
+        if option.document != widget.id.document {
+            return Ok(false);
+        }
+        match self.element(option, deadline).await {
+            Err(Fault::Gone) => Ok(false),
+            option => self.run(&widget.world, "isInListOf", [widget.arg(), option?.arg()], deadline).await,
+        }
+    }
+
+    /// A point outside a widget and its list, where a click does nothing but close the list.
+    pub async fn aim_beside_list(&self, widget: &ElementHandle, deadline: Deadline) -> Result<Option<Aim>, Fault> {
+        match self.run::<Option<Point>, _>(&widget.world, "blankPointNear", [widget.arg()], deadline).await? {
+            Some(point) => self.aim_at(point, deadline).await,
+            None => Ok(None),
+        }
     }
 
     /// Makes `indexes` the selection of a `select` that shows its options.

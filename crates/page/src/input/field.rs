@@ -55,6 +55,8 @@ pub struct Field {
     pub expanded: bool,
     /// None when it is not checkable.
     pub checked: Option<bool>,
+    /// It is neither on nor off, and `checked` is false.
+    pub mixed: bool,
     pub multiple: bool,
     step: f64,
     pub options: Vec<NativeOption>,
@@ -69,6 +71,14 @@ pub struct NativeOption {
     pub value: String,
     pub selected: bool,
     pub usable: bool,
+}
+
+/// Why a value was set by script, where no real input can set it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ByScript {
+    Color,
+    ListDoesNotOpen,
+    Paste,
 }
 
 impl Tab {
@@ -125,11 +135,14 @@ impl Tab {
         field: &Field,
         value: &str,
         deadline: Deadline,
-    ) -> Result<(), Fault> {
+    ) -> Result<Option<ByScript>, Fault> {
         match field.kind {
-            FieldKind::Date => self.fill_date(element, &field.type_name, value, deadline).await,
-            FieldKind::Range => self.slide(element, field, value, deadline).await,
-            FieldKind::Color => self.run(&element.world, "setColor", [element.arg(), arg(value)], deadline).await,
+            FieldKind::Date => self.fill_date(element, &field.type_name, value, deadline).await.map(|()| None),
+            FieldKind::Range => self.slide(element, field, value, deadline).await.map(|()| None),
+            FieldKind::Color => {
+                self.run::<(), _>(&element.world, "setColor", [element.arg(), arg(value)], deadline).await?;
+                Ok(Some(ByScript::Color))
+            }
             _ => self.replace_text(element, field, value, deadline).await,
         }
     }
@@ -140,29 +153,53 @@ impl Tab {
         field: &Field,
         text: &str,
         deadline: Deadline,
-    ) -> Result<(), Fault> {
+    ) -> Result<Option<ByScript>, Fault> {
         let editor = field.kind == FieldKind::Editor;
+        let select_all = || self.run::<(), _>(&element.world, "selectAll", [element.arg()], deadline);
+        let key_event =
+            |kind| self.call("Input.dispatchKeyEvent", json!({ "type": kind, "key": "Unidentified" }), deadline);
         self.arm_guard(&element.world, None, deadline).await?;
         // A number input with a typo in it has no value, but does have text.
         let occupied = !field.value.is_empty() || field.type_name == "number";
         if occupied || text.is_empty() {
             self.press_key("ControlOrMeta+a", 1, deadline).await?;
-            if editor {
-                // Editors read the new selection on `selectionchange`, which fires asynchronously.
-                self.run::<(), _>(&element.world, "nextFrame", [], deadline).await?;
-            }
+            select_all().await?;
         }
         if text.is_empty() {
             self.press_key("Backspace", 1, deadline).await?;
         } else {
             self.insert(text, deadline).await?;
-            if !editor {
-                // Older widgets search or validate only on keyup.
-                self.call("Input.dispatchKeyEvent", json!({ "type": "keyUp", "key": "Unidentified" }), deadline)
-                    .await?;
-            }
+            // Older widgets search, validate or copy their text to the form only on keyup.
+            key_event("keyUp").await?;
         }
-        self.confirm_keys(element, deadline).await
+        self.confirm_keys(element, deadline).await?;
+
+        let may_be_ignored = if editor { !text.is_empty() } else { text.is_empty() };
+        if !may_be_ignored || field.value.trim() == text.trim() || !self.still_holds(element, field, deadline).await? {
+            return Ok(None);
+        }
+        if editor {
+            self.run::<(), _>(&element.world, "paste", [element.arg(), arg(text)], deadline).await?;
+            return Ok((!self.still_holds(element, field, deadline).await?).then_some(ByScript::Paste));
+        }
+        // The page has swallowed Backspace, so an empty text replaces the selection.
+        select_all().await?;
+        self.insert("", deadline).await?;
+        key_event("keyUp").await.map(|_| None)
+    }
+
+    /// Whether a field holds what it did before, also after the page has had time to draw a change.
+    async fn still_holds(&self, element: &ElementHandle, before: &Field, deadline: Deadline) -> Result<bool, Fault> {
+        let is_same = async || match self.field(element, Purpose::Text, deadline).await {
+            Err(Fault::Gone) => Ok(false),
+            now => now.map(|now| now.connected && now.value == before.value),
+        };
+        if !is_same().await? {
+            return Ok(false);
+        }
+        self.run::<(), _>(&element.world, "awaitShortTimers", [], deadline).await?;
+        self.run::<(), _>(&element.world, "nextFrame", [], deadline).await?;
+        is_same().await
     }
 
     async fn slide(

@@ -41,6 +41,7 @@ impl Tab {
         let keys: Vec<&str> = text.graphemes(true).collect();
         self.arm_guard(&element.world, None, deadline).await?;
         for (index, key) in keys.iter().enumerate() {
+            self.session.check_not_interrupted()?;
             if index + 1 == keys.len() {
                 // Validation messages about the half-typed text are not worth reporting.
                 self.session.timeline().mute_messages(self.number);

@@ -30,6 +30,7 @@ const ISOLATED: &str = concat!(
     include_str!("../../js/isolated/aim.js"),
     include_str!("../../js/isolated/guard.js"),
     include_str!("../../js/isolated/fields.js"),
+    include_str!("../../js/isolated/lists.js"),
     include_str!("../../js/isolated/scroll.js"),
     include_str!("../../js/isolated/entry.js"),
 );

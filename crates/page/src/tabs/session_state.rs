@@ -105,6 +105,11 @@ impl SessionState {
         self.signal();
     }
 
+    /// Call this before input: a command whose client has gone or cancelled must send no more.
+    pub fn check_not_interrupted(&self) -> Result<(), Fault> {
+        if self.is_interrupted() { Err(Fault::Interrupted) } else { Ok(()) }
+    }
+
     pub(crate) fn is_interrupted(&self) -> bool {
         self.interrupted.load(Ordering::Relaxed)
     }

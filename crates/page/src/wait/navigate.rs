@@ -197,8 +197,8 @@ impl Tab {
 
     /// After a timeout: stops the script that the page is spinning in, if it is. Returns whether it was.
     pub async fn terminate_hung_script(&self) -> bool {
-        self.cancel_navigation();
-        if self.is_responsive().await {
+        // A tab that waits for a server is silent too, and its navigation may well succeed.
+        if self.pending_navigation().is_some() || self.is_responsive().await {
             return false;
         }
         self.call("Runtime.terminateExecution", json!({}), Deadline::after(RESPONSIVENESS_CHECK)).await.is_ok()

@@ -37,8 +37,8 @@ pub(crate) struct Evidence {
     pub tree_changed: bool,
     pub effects: Vec<Effect>,
     pub notices: Vec<Notice>,
-    /// Texts that are neither in the page before nor in the page after.
-    pub came_and_went: Vec<Message>,
+    /// Texts that appeared, and that the difference does not show.
+    pub messages: Vec<Message>,
     pub still_busy: bool,
     pub unresponsive_frame: bool,
 }
@@ -47,9 +47,6 @@ impl Evidence {
     pub fn shows_a_change(&self) -> bool {
         // These two tell that the click could not do what it asked for.
         let is_effect = |notice: &Notice| !matches!(notice, Notice::FileChooser | Notice::ExternalProtocol { .. });
-        self.tree_changed
-            || !self.effects.is_empty()
-            || !self.came_and_went.is_empty()
-            || self.notices.iter().any(is_effect)
+        self.tree_changed || !self.effects.is_empty() || !self.messages.is_empty() || self.notices.iter().any(is_effect)
     }
 }

@@ -16,6 +16,8 @@ use crate::outcome::Note;
 
 /// Hovering can move an element or raise a tooltip over it, and then it is aimed at again.
 const HOVERS: u32 = 3;
+/// On, off and mixed.
+const CHECKBOX_STATES: u32 = 3;
 
 pub(crate) struct Input<'a> {
     pub tab: Arc<Tab>,
@@ -61,6 +63,7 @@ impl Input<'_> {
 
     pub async fn click(&mut self, aim: &Aim, press: Press) -> Result<(), Failure> {
         let aim = self.approach(aim).await?;
+        self.state.check_not_interrupted()?;
         self.action.trace.sent = true;
         self.action.trace.landing = self.tab.press_mouse(&aim, press, self.deadline).await?;
         Ok(())
@@ -68,7 +71,28 @@ impl Input<'_> {
 
     pub async fn set_checked(&mut self, aim: &Aim, control: Control<'_>, wanted: bool) -> Result<(), Failure> {
         self.expect(control, Expected::Ticked(wanted));
-        if control.field.checked == Some(wanted) { Ok(()) } else { self.click(aim, Press::Click).await }
+        let is_done = |field: &Field| field.checked == Some(wanted) && !field.mixed;
+        let (mut aim, mut field) = (aim.clone(), control.field.clone());
+        for _ in 0..CHECKBOX_STATES - 1 {
+            if is_done(&field) {
+                break;
+            }
+            self.click(&aim, Press::Click).await?;
+            if field.mixed {
+                self.settle(Some(control.element)).await?;
+            }
+            if self.tab.pending_navigation().is_some() {
+                break;
+            }
+            // Only a box that has just entered or left the mixed state is known to need another click.
+            let now = self.tab.field(control.element, Purpose::Check, self.deadline).await?;
+            if !now.connected || now.mixed == field.mixed || is_done(&now) {
+                break;
+            }
+            let Some(again) = self.tab.aim_again(&aim, self.deadline).await? else { break };
+            (aim, field) = (again, now);
+        }
+        Ok(())
     }
 
     /// Some fields take the focus only from a click.
@@ -93,10 +117,9 @@ impl Input<'_> {
         self.expect(control, Expected::Value(value.clone()));
         // Getting the focus may have changed the text, as when a price loses its currency sign.
         let focused = self.tab.field(element, Purpose::Text, self.deadline).await?;
-        self.tab.fill(element, &focused, &value, self.deadline).await?;
-        if field.kind == FieldKind::Color {
-            self.action.trace.notes.push(Note::ColorSetByScript);
-        }
+        self.state.check_not_interrupted()?;
+        let by_script = self.tab.fill(element, &focused, &value, self.deadline).await?;
+        self.action.trace.notes.extend(by_script.map(Note::SetByScript));
         Ok(())
     }
 
@@ -116,6 +139,7 @@ impl Input<'_> {
             self.action.trace.notes.extend(kept.map(Note::Kept));
         }
         self.action.trace.expectation = None;
+        self.state.check_not_interrupted()?;
         Ok(self.tab.press_key("Enter", 1, self.deadline).await?)
     }
 

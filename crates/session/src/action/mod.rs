@@ -3,6 +3,7 @@
 
 mod check;
 pub mod effects;
+mod flashed;
 mod input;
 pub mod json_diff;
 mod observe;

@@ -2,6 +2,8 @@
 
 use browse_page::{Deadline, ElementHandle, Fault, Field, FieldKind, Purpose, Tab};
 
+use browse_view::Document;
+
 use crate::outcome::Kept;
 
 pub(crate) enum Expected {
@@ -33,6 +35,11 @@ impl Expectation {
         Self { element: element.clone(), before: field.clone(), expected }
     }
 
+    /// Some widgets show only their own label, and list what was chosen elsewhere on the page.
+    pub fn is_met_elsewhere(&self, before: &Document, after: &Document) -> bool {
+        matches!(&self.expected, Expected::Choice(label) if after.count_text(label) > before.count_text(label))
+    }
+
     pub async fn read_back(&self, tab: &Tab, deadline: Deadline) -> Result<ReadBack, Fault> {
         let purpose = match self.expected {
             Expected::Ticked(_) => Purpose::Check,
@@ -58,6 +65,7 @@ fn kept(expected: &Expected, field: &Field) -> Option<Kept> {
     let shown = |text: &str| Kept::Text(text.to_owned());
     match expected {
         Expected::Anything => None,
+        Expected::Ticked(_) if field.mixed => Some(Kept::Mixed),
         Expected::Ticked(wanted) => (field.checked != Some(*wanted)).then_some(Kept::Checked(!wanted)),
         Expected::Value(value) => {
             let same = match field.kind {

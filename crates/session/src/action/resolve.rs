@@ -1,7 +1,7 @@
 //! From what the user named to an element that has passed its checks, on a page that may change meanwhile.
 
 use browse_page::{Fault, Freshness, Obstacle, Point, Tab};
-use browse_protocol::{Action, Target};
+use browse_protocol::{Action, Target, Verb};
 
 use super::check::{Subject, check, purpose, uses_pointer, want};
 use crate::context::CommandContext;
@@ -28,7 +28,8 @@ pub(crate) async fn resolve(
     let mut checked: Option<Subject> = None;
     let mut rechecks = 0;
     loop {
-        let found = locate(context, tab, Query { target, within, want: want(action) }, freshness).await?;
+        let query = Query { target, within, want: want(action), for_click: action.verb() == Verb::Click };
+        let found = locate(context, tab, query, freshness).await?;
         // Our own scrolling can make a virtual list recycle the very row that we aimed at.
         if let Some(subject) = checked.take().filter(|subject| subject.id == Some(found.id) && !found.absent) {
             return Ok(Subject { before: found.page, ..subject });

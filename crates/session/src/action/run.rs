@@ -31,6 +31,7 @@ pub(crate) async fn act(context: &mut CommandContext<'_>, act: &Act) -> Result<A
         return Err(Refusal::NoProgress { repeats: in_vain }.into());
     }
 
+    context.session.tabs.state.check_not_interrupted()?;
     let mut pending = begin(context, &tab, &subject, act).await?;
     let earlier = context.memory.inbox.skip_notices();
     pending.since = earlier.end;

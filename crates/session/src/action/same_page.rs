@@ -8,10 +8,11 @@ use browse_view::{Diff, DiffOptions, Document};
 use tokio::task::block_in_place;
 
 use super::effects::{Effect, Evidence};
+use super::flashed;
 use super::json_diff::differences;
 use super::outcome::{Changes, Details};
 use super::pending::PendingAction;
-use super::readback::ReadBack;
+use super::readback::{Expectation, ReadBack};
 use crate::context::{CommandContext, Memory};
 use crate::failure::{ElementRef, Failure};
 use crate::inbox::Phase;
@@ -33,22 +34,24 @@ pub(crate) async fn compare(
         Some(expectation) => expectation.read_back(&tab, context.deadline).await?,
         None => ReadBack::default(),
     };
+    let notices = context.memory.inbox.read_notices();
+    let messages = context.memory.inbox.read_messages(&tab);
+    let flashed = block_in_place(|| flashed::sort(messages, &before.document, &after.document));
     let mut evidence = Evidence {
-        notices: context.memory.inbox.read_notices(),
-        came_and_went: context.memory.inbox.read_messages(&tab),
+        notices,
+        messages: [&flashed.came_and_went[..], &flashed.faint, &flashed.outside_tree].concat(),
         still_busy: settled.busy.is_some(),
         ..Evidence::default()
     };
-    evidence
-        .came_and_went
-        .retain(|message| [before, after].iter().all(|page| !page.document.contains_text(&message.text)));
-    let (progress, messages) = evidence.came_and_went.iter().cloned().partition(|message| message.is_progress());
+    let is_met_elsewhere = |expectation: &Expectation| expectation.is_met_elsewhere(&before.document, &after.document);
+    let kept = read_back.kept.filter(|_| !action.trace.expectation.as_ref().is_some_and(is_met_elsewhere));
     let notes = &mut details.notes;
     notes.append(&mut action.trace.notes);
-    notes.extend(read_back.kept.map(Note::Kept));
+    notes.extend(kept.map(Note::Kept));
     notes.extend([
         Note::Notices(evidence.notices.clone()),
-        Note::CameAndWent(messages),
+        Note::CameAndWent(flashed.came_and_went),
+        Note::Appeared(flashed.outside_tree),
         Note::PageErrors(page_errors(action, settled)),
     ]);
     notes.extend(busy_note(settled));
@@ -71,7 +74,7 @@ pub(crate) async fn compare(
     evidence.tree_changed = !diff.is_empty();
     if !evidence.tree_changed && evidence.effects.is_empty() {
         // With nothing else to show for the action, even a spinner or a highlight is worth reporting.
-        notes.push(Note::CameAndWent(progress));
+        notes.push(Note::CameAndWent(flashed.faint));
         evidence.effects = faint_effects(action, after, read_back.changed);
     }
     if !evidence.shows_a_change() && after.may_miss_changes_since(before) {

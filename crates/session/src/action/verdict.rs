@@ -106,7 +106,7 @@ mod tests {
             changed_tree(),
             Evidence { effects: vec![Effect::Scrolled], ..Evidence::default() },
             Evidence { notices: vec![Notice::Alert("Done".into())], ..Evidence::default() },
-            Evidence { came_and_went: vec![toast], ..Evidence::default() },
+            Evidence { messages: vec![toast], ..Evidence::default() },
         ] {
             assert_eq!(after_click(ClickOutcome::default(), evidence), Ok(Verdict::Changed));
         }

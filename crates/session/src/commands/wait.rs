@@ -5,6 +5,8 @@ use std::time::{Duration, Instant};
 use browse_page::{After, Deadline, Evaluated, Fault, Freshness, Tab};
 use browse_protocol::{Code, Until, ViewOptions};
 
+use browse_view::has_words;
+
 use crate::context::CommandContext;
 use crate::failure::{Failure, Refusal};
 use crate::inbox::Phase;
@@ -73,11 +75,11 @@ async fn poll(context: &CommandContext<'_>, until: &Until) -> Result<WaitEnd, Fa
             (Err(Failure::Page(Fault::Failed(error))), _) if error.code == Code::EvalFailed => {
                 last_error = Some(error.message)
             }
-            (Err(Failure::Page(Fault::Timeout(_))), Some(tab)) => {
-                tab.cancel_navigation();
-                if !tab.is_responsive().await {
-                    return Err(Fault::Timeout("the page, which does not respond".into()).into());
-                }
+            // The fault names what holds the page up: a server, or a script.
+            (Err(Failure::Page(fault @ Fault::Timeout(_))), Some(tab))
+                if tab.pending_navigation().is_some() || !tab.is_responsive().await =>
+            {
+                return Err(fault.into());
             }
             (Err(Failure::Page(Fault::Timeout(_))), _) => {}
             (Err(failure), _) => return Err(failure),
@@ -103,8 +105,11 @@ async fn test(context: &CommandContext<'_>, until: &Until) -> Result<Option<Wait
                 return Ok(Some(WaitEnd::Found));
             }
             // A toast can come and go between two reads.
-            let (messages, text) = (context.memory.inbox.unread_messages(&tab), text.to_lowercase());
-            messages.iter().any(|message| message.text.to_lowercase().contains(&text)).then_some(WaitEnd::FoundAndGone)
+            let messages = context.memory.inbox.unread_messages(&tab);
+            messages
+                .iter()
+                .any(|message| message.gone && has_words(&message.text, text))
+                .then_some(WaitEnd::FoundAndGone)
         }
         Until::Gone(text) => (!has_text(&*context.any_tab()?, text).await?).then_some(WaitEnd::Gone),
         Until::Url(part) => {

@@ -1,6 +1,6 @@
 //! The lines that start with `!`.
 
-use browse_page::{Message, Notice, RequestEntry, clip, short_url};
+use browse_page::{ByScript, Message, Notice, RequestEntry, clip, short_url};
 use browse_view::{escape, quote};
 use serde_json::json;
 
@@ -32,13 +32,20 @@ fn add_note(report: &mut Report, note: Note) {
             let kept = match kept {
                 Kept::Checked(true) => "it checked".into(),
                 Kept::Checked(false) => "it unchecked".into(),
+                Kept::Mixed => "it mixed".into(),
                 Kept::AnotherPassword => "another password than the one given".into(),
                 Kept::Text(text) => quote(&clip(&text, LONGEST_QUOTE)),
             };
             report.set("kept", &kept);
             format!("the page kept {kept}")
         }
-        Note::ColorSetByScript => "set by script, since Chrome's colour picker takes no input".into(),
+        Note::SetByScript(ByScript::Color) => "set by script, since Chrome's colour picker takes no input".into(),
+        Note::SetByScript(ByScript::ListDoesNotOpen) => "set by script, since keys do not open this list".into(),
+        Note::SetByScript(ByScript::Paste) => "pasted by script, since the editor ignores typed text".into(),
+        Note::ListStillOpen => {
+            "the list is still open; the page may not save the choice until it is confirmed or closed".into()
+        }
+        Note::Appeared(messages) => return add_messages(report, "appeared", messages),
         Note::StillBusy(busy) => {
             report.set("busy", &busy);
             format!("still busy: {busy}")

@@ -65,6 +65,13 @@ fn refused(refusal: Refusal, uids: &mut Uids) -> Error {
                 format!("{} elements fit {}; use a uid, or narrow it with --in", candidates.len(), spell(&target));
             Error::new(AmbiguousTarget, message).with_details(list(&document, &candidates, uids))
         }
+        Refusal::OnlyMentioned { target, document, mentions } => {
+            let message = format!(
+                "no control is {}, which is only a word in this text; take a snapshot to see what is there",
+                spell(&target)
+            );
+            Error::new(TargetNotFound, message).with_details(list(&document, &mentions, uids))
+        }
         Refusal::OutsideScope(ElementRef { document, id }) => {
             let name = label(uids, &document, id);
             Error::new(WrongElement, format!("{name} is not inside what --in names; drop one of the two"))

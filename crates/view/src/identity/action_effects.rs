@@ -1,16 +1,22 @@
 //! Decides whether an action edited a record, or put a different record in the same nodes.
 
+use std::cell::OnceCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::fingerprint::{Identity, matches_records};
+use super::fingerprint::{Identity, is_in_same_month, matches_records};
 use super::record_texts::{
-    MAX_NESTED_RECORDS, RecordText, preceding_texts, record_texts, records_with_text, text_counts, unique_texts,
+    MAX_NESTED_RECORDS, RecordText, describing_texts, preceding_texts, record_texts, records_with_text, text_counts,
+    unique_texts,
 };
-use super::text_kind::{TextKind, mask_clocks, text_kind};
+use super::text_kind::{TextKind, is_numbered_label, mask_clocks, text_kind};
 use crate::document::Document;
 use crate::indexes::NodeIndex;
 use crate::text::{hash, without_numbers};
 use crate::vocabulary::TOGGLE_WORDS;
+
+/// One action changes at most this many counters.
+const MAX_COUNTERS: usize = 3;
 
 /// What an action did to the records of a page.
 pub(crate) struct ActionEffects<'a> {
@@ -20,18 +26,28 @@ pub(crate) struct ActionEffects<'a> {
     target: Option<NodeIndex>,
     /// Hashes of the field values before the action, which the user typed.
     typed: FxHashSet<u64>,
+    renumbers_many: OnceCell<bool>,
 }
 
 impl<'a> ActionEffects<'a> {
     pub fn new(before: &'a Document, after: &'a Document, target: Option<NodeIndex>) -> Self {
         let entries = before.nodes.iter().filter(|node| node.role.takes_text() && !node.value().is_empty());
-        Self { before, after, target, typed: entries.map(|node| hash(mask_clocks(node.value()))).collect() }
+        Self {
+            before,
+            after,
+            target,
+            renumbers_many: OnceCell::new(),
+            typed: entries.map(|node| hash(mask_clocks(node.value()))).collect(),
+        }
     }
 
     /// Whether an element that no longer matches its identity was edited by the action, and not replaced.
     pub fn is_own_change(&self, was: NodeIndex, now: NodeIndex, shown: &Identity) -> bool {
+        if !is_in_same_month(self.after, now, shown) {
+            return false;
+        }
         if matches_records(self.after, now, shown) {
-            return self.is_renamed(was, now, shown);
+            return shown.exact_name.is_none() && self.is_renamed(was, now, shown);
         }
         if self.before.records_around(was).next().is_none() {
             return self.keeps_neighbours(was, now);
@@ -65,7 +81,7 @@ impl<'a> ActionEffects<'a> {
             let key = unique_texts(before, record, None).first().copied();
             key.is_some_and(|key| key.node_index == was)
         });
-        if nearest.is_some() && !name_is_key && !shown.records.is_empty() {
+        if nearest.is_some() && !name_is_key && !shown.records.is_empty() && !is_numbered_label(&old) {
             return true;
         }
         let counts = text_counts(before);
@@ -76,7 +92,8 @@ impl<'a> ActionEffects<'a> {
         if self.typed.contains(&hash(&new)) {
             true
         } else if is_renumbered {
-            !is_in_series && text_kind(&old) != TextKind::Id
+            let is_count = text_kind(&old) != TextKind::Id && !is_numbered_label(&old);
+            is_count && !is_in_series && (self.target == Some(was) || old.contains('(') || !self.renumbers_many())
         } else {
             // If the name is a list item's key, a new name means a different item.
             let is_item = name_is_key
@@ -85,10 +102,38 @@ impl<'a> ActionEffects<'a> {
         }
     }
 
+    /// Whether the action gave new numbers to many controls at once, as turning to the next week does in any language.
+    fn renumbers_many(&self) -> bool {
+        *self.renumbers_many.get_or_init(|| {
+            let is_renumbered = |&was: &NodeIndex| {
+                let old = &self.before.nodes[was];
+                let new = self.after.index_of(old.id).map(|now| &self.after.nodes[now]);
+                new.is_some_and(|new| new.name != old.name && without_numbers(&new.name) == without_numbers(&old.name))
+            };
+            self.before.controls_among(self.before.nodes.range()).filter(is_renumbered).nth(MAX_COUNTERS).is_some()
+        })
+    }
+
+    /// A record without a key stays itself only while its words do, and it does not become one of the others.
+    fn is_keyless_kept(&self, record: NodeIndex, now: NodeIndex) -> bool {
+        let exact = |fields: Vec<RecordText>| fields.iter().map(|field| field.exact).collect::<Vec<_>>();
+        let (old, new) = (describing_texts(self.before, record, None), exact(describing_texts(self.after, now, None)));
+        let mut lost = old.iter().filter(|field| !new.contains(&field.exact)).peekable();
+        let holds_target = self.target.is_some_and(|target| self.before.subtree(record).contains(&target));
+        let mut others = self.before.collection_of(record).into_iter().flat_map(|list| &list.items);
+        lost.peek().is_none()
+            || holds_target
+                && lost.all(|field| field.kind == TextKind::Quantity || field.is_brief && old.len() > 1)
+                && others.all(|&other| exact(describing_texts(self.before, other, None)) != new)
+    }
+
     fn is_kept_or_edited(&self, record: NodeIndex) -> bool {
         let (before, after) = (self.before, self.after);
         let Some(now) = after.index_of(before.nodes[record].id) else { return false };
         let (old, new) = (unique_texts(before, record, None), record_texts(after, now));
+        if old.is_empty() {
+            return self.is_keyless_kept(record, now);
+        }
         let old_texts: Vec<u64> = record_texts(before, record).iter().map(|field| field.text).collect();
         let gained: Vec<&RecordText> = new.iter().filter(|field| !old_texts.contains(&field.text)).collect();
         let is_lost = |field: &&RecordText| new.iter().all(|kept| kept.text != field.text);
@@ -108,6 +153,7 @@ impl<'a> ActionEffects<'a> {
             let like_it =
                 collection.and_then(|index| text_counts(before).patterns.get(&(index, field.pattern)).copied());
             field.kind != TextKind::Id
+                && !field.is_numbered_label
                 && like_it.unwrap_or(1) <= 1
                 && gained.iter().any(|new| new.pattern == field.pattern)
         };

@@ -1,7 +1,8 @@
 //! What is remembered of an element when it is shown, and whether a node still matches that.
 
 use super::record_texts::{
-    MAX_NESTED_RECORDS, RecordText, has_duplicate_name, preceding_texts, record_texts, unique_texts,
+    MAX_NESTED_RECORDS, RecordText, describing_texts, has_duplicate_name, preceding_texts, record_texts, text_counts,
+    unique_texts,
 };
 use super::text_kind::{TextKind, mask_clocks};
 use crate::document::{Document, Node};
@@ -28,6 +29,12 @@ pub(super) struct RecordFingerprint {
 #[derive(Debug, Clone, PartialEq, Eq, Default)]
 pub(crate) struct Identity {
     name: u64,
+    /// Set where a time is all that tells the name from another control's, as with `09:00:00` and `09:30:00`.
+    pub(super) exact_name: Option<u64>,
+    /// The texts of the nearest record, unmasked, if that has no key.
+    keyless_record: Box<[u64]>,
+    /// The month of the calendar that it is in.
+    month: Option<u64>,
     /// From the nearest record outwards.
     pub(super) records: Box<[RecordFingerprint]>,
 }
@@ -58,7 +65,40 @@ pub(crate) fn identity_of(document: &Document, node_index: NodeIndex) -> Identit
     {
         records.extend(fingerprint(preceding_texts(document, node_index), false));
     }
-    Identity { name: name_hash(node), records: records.into() }
+    let keyless = document
+        .records_around(node_index)
+        .next()
+        .filter(|&record| unique_texts(document, record, Some(node_index)).is_empty());
+    let describing = keyless.map(|record| describing_texts(document, record, Some(node_index))).unwrap_or_default();
+    Identity {
+        name: name_hash(node),
+        exact_name: differs_only_by_time(document, node_index, !records.is_empty()).then(|| hash(&node.name)),
+        keyless_record: describing.iter().map(|field| field.exact).collect(),
+        month: month_of(document, node_index),
+        records: records.into(),
+    }
+}
+
+/// Whether another control has the same name once clocks are masked, and no record's key tells the two apart.
+fn differs_only_by_time(document: &Document, node_index: NodeIndex, has_key: bool) -> bool {
+    let node = &document.nodes[node_index];
+    let masked = mask_clocks(&node.name);
+    if !node.is_control() || *masked == *node.name || !has_duplicate_name(document, node_index) {
+        return false;
+    }
+    let is_namesake = |other: NodeIndex| other != node_index && mask_clocks(&document.nodes[other].name) == masked;
+    let record = document.records_around(node_index).next().filter(|_| has_key);
+    record.is_none_or(|record| document.controls_among(document.subtree(record)).any(is_namesake))
+}
+
+fn month_of(document: &Document, node_index: NodeIndex) -> Option<u64> {
+    let calendars = &text_counts(document).calendars;
+    calendars.iter().find(|calendar| calendar.nodes.contains(&node_index)).map(|calendar| calendar.caption)
+}
+
+/// Whether a node is still in the month that it was shown in. No edit explains another month.
+pub(super) fn is_in_same_month(document: &Document, node_index: NodeIndex, shown: &Identity) -> bool {
+    shown.month.is_none() || shown.month == month_of(document, node_index)
 }
 
 /// The element's node, unless it is the empty ignored node that a hidden control leaves. That is absent, not recycled.
@@ -71,6 +111,8 @@ pub(super) fn find_shown(document: &Document, element: ElementId, shown: &Identi
 /// Whether a node matches a recorded identity.
 pub(crate) fn matches_identity(document: &Document, node_index: NodeIndex, shown: &Identity) -> bool {
     (shown.name == 0 || shown.name == name_hash(&document.nodes[node_index]))
+        && shown.exact_name.is_none_or(|name| name == hash(&document.nodes[node_index].name))
+        && is_in_same_month(document, node_index, shown)
         && matches_records(document, node_index, shown)
 }
 
@@ -80,6 +122,16 @@ pub(super) fn could_replace(document: &Document, node_index: NodeIndex, shown: &
 }
 
 pub(super) fn matches_records(document: &Document, node_index: NodeIndex, shown: &Identity) -> bool {
+    let has_all_texts = |holder: NodeIndex| {
+        let fields = record_texts(document, holder);
+        shown.keyless_record.iter().all(|text| fields.iter().any(|field| field.exact == *text))
+    };
+    if !shown.keyless_record.is_empty() {
+        let record = document.records_around(node_index).next();
+        if !record.map_or_else(|| document.ancestors(node_index).take(3).any(has_all_texts), has_all_texts) {
+            return false;
+        }
+    }
     if shown.records.is_empty() {
         return true;
     }

@@ -5,6 +5,7 @@
 //! mistake would act on the wrong record.
 
 mod action_effects;
+mod calendars;
 mod context;
 mod fingerprint;
 mod record_texts;

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::text_kind::{TextKind, is_brief, mask_clocks, text_kind};
+use super::calendars::{Calendar, find_calendars};
+use super::text_kind::{TextKind, is_brief, is_numbered_label, mask_clocks, text_kind};
 use crate::document::{Document, description_nodes};
 use crate::flags::Flags;
 use crate::indexes::{IndexRange, NodeIndex, TypedIndex};
@@ -19,12 +20,15 @@ pub(super) const MAX_NESTED_RECORDS: usize = 3;
 #[derive(Debug, Clone, Copy)]
 pub(super) struct RecordText {
     pub node_index: NodeIndex,
+    /// With its clocks masked.
     pub text: u64,
+    pub exact: u64,
     /// The text without its numbers.
     pub pattern: u64,
     pub kind: TextKind,
     /// A word or two with no number, as a status is.
     pub is_brief: bool,
+    pub is_numbered_label: bool,
 }
 
 /// How often each text and each pattern occurs among the records of a collection, and among the page's controls.
@@ -34,19 +38,28 @@ pub(crate) struct TextCounts {
     pub patterns: FxHashMap<(usize, u64), u32>,
     pub names: FxHashMap<u64, u32>,
     pub name_patterns: FxHashMap<u64, u32>,
+    pub(super) calendars: Vec<Calendar>,
 }
 
 fn record_text(node_index: NodeIndex, text: &str, at_best: Option<TextKind>) -> Option<RecordText> {
-    let text = mask_clocks(text);
+    let (exact, text) = (hash(text.trim()), mask_clocks(text));
     let kind = text_kind(&text).max(at_best.unwrap_or(TextKind::Id));
     let is_brief = is_brief(&text);
-    let field = || RecordText { node_index, text: hash(&text), pattern: hash(without_numbers(&text)), kind, is_brief };
-    text.contains(|c: char| c.is_alphanumeric()).then(field)
+    let field = || RecordText {
+        node_index,
+        exact,
+        is_numbered_label: text.contains(char::is_numeric) && is_numbered_label(&text),
+        text: hash(&text),
+        pattern: hash(without_numbers(&text)),
+        kind,
+        is_brief,
+    };
+    (kind >= TextKind::Clock || text.contains(char::is_alphanumeric)).then(field)
 }
 
 pub(super) fn text_counts(document: &Document) -> &TextCounts {
     document.text_counts.get_or_init(|| {
-        let mut counts = TextCounts::default();
+        let mut counts = TextCounts { calendars: find_calendars(document), ..TextCounts::default() };
         for (index, collection) in document.collections.iter().enumerate() {
             for &item in &collection.items {
                 let mut fields = record_texts(document, item);
@@ -122,6 +135,16 @@ pub(super) fn unique_texts(document: &Document, record: NodeIndex, except: Optio
     if let Some(best) = best {
         fields[..=best].rotate_right(1);
     }
+    fields
+}
+
+/// For a record that has no key: its texts exactly as they are, which only together tell it from the others.
+pub(super) fn describing_texts(document: &Document, record: NodeIndex, except: Option<NodeIndex>) -> Vec<RecordText> {
+    let has_siblings = document.collection_of(record).is_some_and(|collection| collection.items.len() > 1);
+    let mut fields = if has_siblings { record_texts(document, record) } else { Vec::new() };
+    fields.retain(|field| {
+        Some(field.node_index) != except && !matches!(field.kind, TextKind::ButtonName | TextKind::Value)
+    });
     fields
 }
 

@@ -1,7 +1,9 @@
 //! Classifies a record's texts by how well they identify it.
 
 use crate::text::clean_text;
-use crate::vocabulary::{AMOUNT_SIGNS, CJK_AGO_UNITS, DURATION_WORDS, RELATIVE_TIMES, SECOND_UNITS};
+use crate::vocabulary::{
+    AMOUNT_SIGNS, CJK_AGO_UNITS, DATE_WORDS, DURATION_WORDS, ORDINAL_WORDS, RELATIVE_TIMES, SECOND_UNITS,
+};
 
 /// The kinds of text, from the most identifying to the least.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,7 +45,10 @@ pub(super) fn mask_clocks(text: &str) -> String {
         let is_digits = |part: &&str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_digit() || b == b'.');
         let is_running = parts.iter().all(is_digits) && (parts.len() > 2 || parts.len() == 2 && parts[0] == "0");
         let follows_number = unit == bare && words.last().is_some_and(|last| last.contains(char::is_numeric));
-        let is_unit = SECOND_UNITS.contains(&unit);
+        let follows_the =
+            word.starts_with(['\'', '’']) || words.last().is_some_and(|last| last.eq_ignore_ascii_case("the"));
+        let is_decade = bare.ends_with("0s") && (bare.len() == 5 || follows_the);
+        let is_unit = SECOND_UNITS.contains(&unit) && !is_decade;
         if bare == "ago" || CJK_AGO_UNITS.contains(&unit) {
             while words.pop_if(|last| is_part_of_duration(last)).is_some() {}
             words.push(CLOCK);
@@ -55,6 +60,19 @@ pub(super) fn mask_clocks(text: &str) -> String {
         }
     }
     words.join(" ")
+}
+
+/// Whether the numbers in a text say which day or which one of a series it is, as in `Mon 3` or `Step 2`. Another
+/// number then means another thing, and not a new count of the same thing.
+pub(super) fn is_numbered_label(text: &str) -> bool {
+    let lower = text.to_lowercase();
+    let words: Vec<&str> = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let is_number = |word: &str| word.starts_with(char::is_numeric);
+    let is_listed = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
+    let is_dated = |word: &&str| DATE_WORDS.split(' ').any(|name| word.len() >= 3 && name.starts_with(word));
+    let has_ordinal = words.windows(2).any(|pair| is_listed(ORDINAL_WORDS, pair[0]) && is_number(pair[1]));
+    let has_numeric_date = lower.split(' ').any(|word| is_number(word) && word.matches(['/', '-', '.']).count() == 2);
+    words.iter().any(|word| is_number(word)) && (words.iter().any(is_dated) || has_ordinal || has_numeric_date)
 }
 
 fn is_part_of_duration(word: &str) -> bool {

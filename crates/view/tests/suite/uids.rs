@@ -46,6 +46,49 @@ fn a_time_of_day_can_be_what_a_record_is() {
 }
 
 #[test]
+fn what_looks_like_a_clock_identifies_a_record_when_nothing_else_does() {
+    for [first, second, third] in [
+        ["Hits of the 1970s", "Hits of the 1980s", "Hits of the 1990s"],
+        ["Backup 03:00:00", "Backup 04:00:00", "Backup 05:00:00"],
+        ["Wait 15 s", "Wait 45 s", "Wait 75 s"],
+        ["Today", "Yesterday", "Monday"],
+    ] {
+        assert!(outlives(list(&[first, second]), ("Delete", first), list(&[first, third])), "{first}");
+        assert!(!outlives(list(&[first, second]), ("Delete", first), list(&[second, third])), "{first}");
+        let delete = ("Delete", first);
+        assert!(!outlives_action(list(&[first, second]), delete, delete, list(&[second, third])), "{first}");
+    }
+    assert!(!outlives(list(&["The 80s", "Jazz"]), ("Delete", "80s"), list(&["The 90s", "Jazz"])));
+    let slots = |names: [&str; 2]| node("generic", names.map(button));
+    assert!(!outlives(slots(["09:00:00", "09:30:00"]), ("09:00:00", ""), slots(["10:00:00", "10:30:00"])));
+}
+
+#[test]
+fn a_row_that_only_its_texts_together_identify_does_not_become_another() {
+    let rows = ["Ada|Tea", "Ada|Jam", "Bo|Tea", "Bo|Jam"];
+    let (before, mut uids) = (page([table("Who|What", &rows)]), Uids::default());
+    let uid = uids.number(&before, before.controls()[0]);
+    assert!(matches!(uids.check(uid, &before), UidStatus::Live(_)));
+    let after = page([table("Who|What", &rows[1..])]);
+    uids.after_action(&before, &after, Some(before.controls()[0]));
+    assert!(matches!(uids.check(uid, &after), UidStatus::Recycled { .. }));
+}
+
+#[test]
+fn a_day_or_a_step_is_no_counter() {
+    let pager = |names: &[&str]| node("generic", ["Next"].iter().chain(names).map(|name| button(name)));
+    for (was, now) in [
+        (&["Mon 3"][..], &["Mon 10"][..]),
+        (&["3 March"], &["4 March"]),
+        (&["Skip step 2"], &["Skip step 3"]),
+        (&["Lun 3", "Mer 5", "Jeu 6", "Ven 7"], &["Lun 10", "Mer 12", "Jeu 13", "Ven 14"]),
+    ] {
+        assert!(!outlives_action(pager(was), (was[0], ""), ("Next", ""), pager(now)), "{was:?}");
+    }
+    assert!(outlives_action(pager(&["3 comments"]), ("3 comments", ""), ("Next", ""), pager(&["4 comments"])));
+}
+
+#[test]
 fn a_lone_card_and_a_flat_grid_are_records_too() {
     let pane = |title| {
         node(

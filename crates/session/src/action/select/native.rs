@@ -5,6 +5,7 @@ use browse_page::FieldKind;
 use crate::action::input::{Control, Input};
 use crate::action::readback::Expected;
 use crate::failure::Failure;
+use crate::outcome::Note;
 
 pub(crate) async fn select(input: &mut Input<'_>, list: Control<'_>, wanted: &[String]) -> Result<(), Failure> {
     let Control { element, field } = list;
@@ -16,7 +17,11 @@ pub(crate) async fn select(input: &mut Input<'_>, list: Control<'_>, wanted: &[S
     }
     input.focus(element, None).await?;
     match (field.kind, &indexes[..]) {
-        (FieldKind::Menu, [index]) => Ok(input.tab.choose_in_menu(element, field, *index, input.deadline).await?),
+        (FieldKind::Menu, [index]) => {
+            let by_script = input.tab.choose_in_menu(element, field, *index, input.deadline).await?;
+            input.action.trace.notes.extend(by_script.map(Note::SetByScript));
+            Ok(())
+        }
         _ => Ok(input.tab.choose_in_list(element, field, &indexes, input.deadline).await?),
     }
 }

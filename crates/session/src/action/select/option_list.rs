@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use browse_page::{Fault, Freshness, PageSnapshot, Press, match_option};
+use browse_page::{ElementHandle, Fault, Freshness, PageSnapshot, Press, match_option};
 use browse_protocol::{Action, Error, Target};
-use browse_view::{ElementId, ElementInfo, State};
+use browse_view::{Document, ElementId, ElementInfo, State};
 
 use crate::action::check::{Subject, check};
 use crate::action::input::Input;
@@ -16,6 +16,9 @@ use crate::failure::{Failure, Refusal};
 const OPTION_PATIENCE: Duration = Duration::from_millis(400);
 /// Less than a list is high, so that a turn of the wheel passes over no option.
 const WHEEL_PIXELS: f64 = 200.0;
+/// With this many fitting options in the list itself, a partial name is ambiguous whatever the others are.
+const ENOUGH_OWN_OPTIONS: usize = 8;
+const MOST_CHECKED_OPTIONS: usize = 50;
 /// In each direction.
 const MOST_WHEEL_TURNS: usize = 100;
 
@@ -26,6 +29,9 @@ pub(crate) struct BeforeOpening {
     inline: Option<ElementId>,
     /// The options of another list that was open all along.
     others: HashSet<ElementId>,
+    widget: Option<ElementHandle>,
+    /// In lower case.
+    wanted: Vec<String>,
 }
 
 impl BeforeOpening {
@@ -38,7 +44,62 @@ impl BeforeOpening {
         };
         let is_open = subject.field.as_ref().is_some_and(|field| field.expanded);
         let others = page.options().iter().filter(|_| !is_open).map(|option| option.id).collect();
-        Self { before: subject.before.clone(), inline: subject.id.filter(holds_options), others }
+        Self {
+            before: subject.before.clone(),
+            inline: subject.id.filter(holds_options),
+            others,
+            widget: subject.element.clone(),
+            wanted: Vec::new(),
+        }
+    }
+
+    pub fn looking_for(self, words: &[String]) -> Self {
+        let words = words.iter().flat_map(|words| words.split_whitespace());
+        Self { wanted: words.map(str::to_lowercase).collect(), ..self }
+    }
+
+    /// What can be clicked and was not there before, as suggestions without ARIA are.
+    pub fn new_controls(&self, document: &Document) -> Vec<ElementInfo> {
+        let old: HashSet<_> = self.before.document.controls().into_iter().collect();
+        let new = document.controls().into_iter().filter(|id| !old.contains(id) && !document.is_transparent(*id));
+        let is_clickable =
+            |new: &ElementInfo| !["textbox", "searchbox", "combobox", "listbox"].contains(&new.role.as_str());
+        new.filter_map(|id| document.element(id)).filter(|new| !new.name.is_empty() && is_clickable(new)).collect()
+    }
+
+    /// Drops what appeared elsewhere on the page. Asking costs a call for each option, so only those are asked about
+    /// that could be picked, the likeliest first.
+    async fn keep_own(&self, input: &Input<'_>, mut list: OptionList) -> Result<OptionList, Fault> {
+        let Some(widget) = self.widget.as_ref().filter(|_| !self.is_inline()) else { return Ok(list) };
+        let fits = |option: &&ElementInfo| self.wanted.iter().any(|word| option.name.to_lowercase().contains(word));
+        let mut fitting: Vec<_> = list.options.iter().filter(fits).collect();
+        let whole = self.wanted.join(" ");
+        fitting.sort_by_key(|option| {
+            (option.name.to_lowercase() != whole, !self.wanted.contains(&option.name.to_lowercase()))
+        });
+        let (mut outside, mut own) = (HashSet::new(), 0);
+        for option in fitting {
+            if own >= ENOUGH_OWN_OPTIONS && outside.is_empty() {
+                break;
+            } else if own + outside.len() < MOST_CHECKED_OPTIONS
+                && input.tab.is_in_list_of(widget, option.id, input.deadline).await?
+            {
+                own += 1;
+            } else {
+                outside.insert(option.id);
+            }
+        }
+        list.options.retain(|option| !outside.contains(&option.id));
+        if list.options.is_empty() && !outside.is_empty() {
+            // Those were another list's options, and this widget's have no role.
+            let others = self.new_controls(&list.page.document).into_iter().filter(|new| !outside.contains(&new.id));
+            for option in others.take(MOST_CHECKED_OPTIONS) {
+                if input.tab.is_in_list_of(widget, option.id, input.deadline).await? {
+                    list.options.push(option);
+                }
+            }
+        }
+        Ok(list)
     }
 
     pub fn is_inline(&self) -> bool {
@@ -52,10 +113,7 @@ impl BeforeOpening {
             None => Vec::from_iter(document.options().into_iter().filter(|option| !self.others.contains(&option.id))),
         };
         if options.is_empty() && !self.is_inline() {
-            // Suggestions without ARIA are whatever can be clicked and was not there before.
-            let old: HashSet<_> = self.before.document.controls().into_iter().collect();
-            let new = document.controls().into_iter().filter(|id| !old.contains(id) && !document.is_transparent(*id));
-            options = new.filter_map(|id| document.element(id)).filter(|new| !new.name.is_empty()).collect();
+            options = self.new_controls(document);
         }
         OptionList { page, options }
     }
@@ -104,6 +162,7 @@ pub(crate) async fn await_options(
     let patience = input.deadline.soft_limit(OPTION_PATIENCE).within(OPTION_PATIENCE);
     loop {
         let list = before.options_in(input.tab.read(Freshness::Current, input.deadline).await?);
+        let list = before.keep_own(input, list).await?;
         if !list.options.is_empty() || !expect_some || patience.passed() {
             return Ok(list);
         }

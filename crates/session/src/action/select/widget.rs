@@ -1,8 +1,11 @@
 //! `select` on a widget: open it, type if need be, wait for its options, and click one.
 
-use browse_page::{Fault, Field, FieldKind, Freshness, Press, Purpose};
+use browse_page::{Fault, Field, FieldKind, Press, Purpose};
 use browse_protocol::{Action, Target};
 
+use browse_view::ElementId;
+
+use super::closing::close_list;
 use super::option_list::{BeforeOpening, OptionList, await_options, click_option, seek};
 use crate::action::check::{Subject, check};
 use crate::action::input::{Control, Input};
@@ -10,44 +13,24 @@ use crate::action::readback::Expected;
 use crate::failure::{Failure, Refusal};
 
 pub(crate) async fn select(input: &mut Input<'_>, subject: &Subject, wanted: &[String]) -> Result<(), Failure> {
-    select_each(input, subject, wanted).await?;
-    match close_list(input, subject).await {
+    let Some(chosen) = select_each(input, subject, wanted).await? else { return Ok(()) };
+    match close_list(input, subject, chosen).await {
         // The choice may have led away, or replaced the widget.
         Err(Failure::Page(Fault::Gone)) => Ok(()),
         closed => closed,
     }
 }
 
-/// A list for several choices stays open after one, and covers or hides what is to be acted on next.
-async fn close_list(input: &Input<'_>, subject: &Subject) -> Result<(), Failure> {
-    let (Some(element), Some(field)) = (&subject.element, &subject.field) else { return Ok(()) };
-    let is_open = async || Ok::<_, Fault>(input.tab.field(element, Purpose::Choice, input.deadline).await?.expanded);
-    if field.expanded || !input.action.baseline.waits {
-        return Ok(());
-    }
-    let load = input.tab.location().load;
-    input.settle(Some(element)).await?;
-    if load != input.tab.location().load || !is_open().await? {
-        return Ok(());
-    }
-    // The key might close a dialog around the widget too, and lose what is in it.
-    let page = input.tab.read(Freshness::Current, input.deadline).await?;
-    if !subject.before.document.is_in_dialog(element.id)
-        && !BeforeOpening::of(subject).options_in(page).options.is_empty()
-    {
-        input.tab.press_key("Escape", 1, input.deadline).await?;
-    }
-    Ok(())
-}
-
-async fn select_each(input: &mut Input<'_>, first: &Subject, wanted: &[String]) -> Result<(), Failure> {
+/// Returns the last option.
+async fn select_each(input: &mut Input<'_>, first: &Subject, wanted: &[String]) -> Result<Option<ElementId>, Failure> {
     let (Some(id), Some(field)) = (first.id, &first.field) else { return Err(Fault::Gone.into()) };
-    let mut before = BeforeOpening::of(first);
+    let mut before = BeforeOpening::of(first).looking_for(wanted);
     let mut subject = first.clone();
     // Unquoted words reach us one by one. Only the open list may tell that it takes several.
     let joined = [wanted.join(" ")];
     let mut list = open_list(input, &subject, &before).await?;
     let wanted = if field.multiple || list.accepts_each(wanted) { wanted } else { &joined[..] };
+    let mut chosen = None;
     for (done, option) in wanted.iter().enumerate() {
         if done > 0 {
             list = await_options(input, &before, false).await?;
@@ -63,17 +46,18 @@ async fn select_each(input: &mut Input<'_>, first: &Subject, wanted: &[String]) 
                     obstacle,
                 )
             })?;
-            before = BeforeOpening::of(&subject);
+            before = BeforeOpening::of(&subject).looking_for(wanted);
             list = open_list(input, &subject, &before).await?;
         }
-        select_one(input, &subject, &before, &list, option).await.map_err(|cause| match cause {
+        let picked = select_one(input, &subject, &before, &list, option).await.map_err(|cause| match cause {
             Failure::Refused(_) | Failure::Page(Fault::Failed(_)) if done > 0 => {
                 Refusal::PartlyChosen { chosen: wanted[..done].to_vec(), cause: Box::new(cause) }.into()
             }
             cause => cause,
         })?;
+        chosen = Some(picked);
     }
-    Ok(())
+    Ok(chosen)
 }
 
 async fn open_list(input: &mut Input<'_>, subject: &Subject, before: &BeforeOpening) -> Result<OptionList, Failure> {
@@ -93,13 +77,16 @@ async fn select_one(
     before: &BeforeOpening,
     opened: &OptionList,
     wanted: &str,
-) -> Result<(), Failure> {
+) -> Result<ElementId, Failure> {
     let (Some(id), Some(element), Some(field)) = (subject.id, &subject.element, &subject.field) else {
         return Err(Fault::Gone.into());
     };
     if before.is_inline() {
         let option = opened.pick(wanted)?;
-        return if opened.is_ticked(option) { Ok(()) } else { click_option(input, opened, option).await };
+        if !opened.is_ticked(option) {
+            click_option(input, opened, option).await?;
+        }
+        return Ok(option.id);
     }
     let typable = is_typable(field);
     // A search box may come with the list.
@@ -134,10 +121,10 @@ async fn select_one(
             }
             // Some lists mark the option under the highlight too, so the widget itself must have shown it.
             let was_shown = [&field.widget_text, &field.value].iter().any(|text| text.contains(&option.name));
-            if list.is_ticked(option) && was_shown {
-                return Ok(());
+            if !(list.is_ticked(option) && was_shown) {
+                click_option(input, list, option).await?;
             }
-            click_option(input, list, option).await
+            Ok(option.id)
         }
         Err(error) => {
             let error = if list.options.is_empty() { opened.pick(wanted).err().unwrap_or(error) } else { error };

@@ -1,0 +1,77 @@
+// Which list belongs to a drop-down widget, and where to click to close it.
+
+const POPUP_LISTS = "[role=listbox],[role=menu],[role=tree],[role=grid],[role=dialog]";
+const OPTIONS = "[role=option],[role^=menuitem],[role=treeitem]";
+/** Pixels between a widget and the list that it opens. */
+const MAX_LIST_GAP = 64;
+
+/**
+ * @param {Element} widget
+ * @returns {Element[]} The painted lists that it names or holds. A zero-size list is a copy for screen readers.
+ */
+function declaredLists(widget) {
+  const parts = [widget, ...widget.querySelectorAll("[aria-controls],[aria-owns]"), closestDeep(widget, "[role=combobox]") ?? widget];
+  const named = parts.flatMap((part) => [...referencedElements(part, "aria-controls"), ...referencedElements(part, "aria-owns")]);
+  const lists = [...named, widget].flatMap((each) => [each, ...each.querySelectorAll(POPUP_LISTS)]);
+  return lists.filter((list) => list.matches(POPUP_LISTS) && isShown(list) && list.clientHeight > 1 && list.clientWidth > 1);
+}
+
+/**
+ * @param {Element} element
+ * @param {Element} widget
+ * @returns {Element[]} The element and its ancestors, up to the last one that does not hold the widget.
+ */
+function ancestryApartFrom(element, widget) {
+  const shared = ancestry(widget);
+  return ancestry(element).filter((each) => !shared.includes(each));
+}
+
+/** @param {Element} element */
+function isFloating(element) {
+  return /absolute|fixed/.test(getComputedStyle(element).position);
+}
+
+/**
+ * Whether `node` lies in the list of `owner`, and is not something that appeared elsewhere as the list opened.
+ * @param {Node} owner
+ * @param {Node} node
+ */
+function isInListOf(owner, node) {
+  const [widget, option] = [elementOf(owner), elementOf(node)];
+  const around = ancestryApartFrom(option, widget);
+  const popups = around.filter(isFloating);
+  const lists = declaredLists(widget);
+  if (lists.length) return lists.some((list) => containsDeep(list, option) || popups.some((popup) => containsDeep(popup, list)));
+  if (containsDeep(widget, option) || closestDeep(option, OPTIONS)) return true;
+
+  const from = widget.getBoundingClientRect();
+  const isBeside = (/** @type {Element} */ element) => {
+    const box = element.getBoundingClientRect();
+    return Math.max(box.left - from.right, from.left - box.right, box.top - from.bottom, from.top - box.bottom) <= MAX_LIST_GAP;
+  };
+  if (popups.length) return popups.some((popup) => isBeside(popup) || popup.matches(POPUP_LISTS) || popup.matches(":modal"));
+  // In the page's flow, a link that leads away is content rather than a suggestion.
+  const leadsAway = closestDeep(option, "a[href]:not([href=''],[href^='#'],[href^='javascript:'])");
+  return !leadsAway && around.some(isBeside);
+}
+
+/**
+ * @param {Node} owner
+ * @returns {Point | null} A point on the bare background of the panel that holds the widget. A backdrop is left out,
+ *   since a click on it would close a dialog too.
+ */
+function blankPointNear(owner) {
+  if (window !== top) return null;
+  const [widget, ...around] = ancestry(owner);
+  const isOpaque = (/** @type {Element} */ element) => /^rgb\(/.test(getComputedStyle(element).backgroundColor);
+  const boundary = around.findIndex((each) => each.matches("dialog,[role=dialog],[role=alertdialog]") || isFloating(each));
+  const panels = boundary < 0 ? around : around.slice(0, around.slice(0, boundary + 1).findLastIndex(isOpaque) + 1);
+  const isBare = (/** @type {Element} */ panel) =>
+    !panel.matches("dialog") && !closestDeep(panel, `${CONTROLS},label`) && getComputedStyle(panel).cursor !== "pointer" && !hasPressHandler(panel);
+  // The outermost first: the page may take the widget's own wrapper for part of the widget.
+  for (const panel of panels.filter(isBare).reverse()) {
+    const point = pointsOn(panel.getBoundingClientRect()).find(({ x, y }) => elementAt(x, y) === panel);
+    if (point && !containsDeep(widget, panel)) return point;
+  }
+  return null;
+}

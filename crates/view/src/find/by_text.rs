@@ -1,0 +1,75 @@
+//! Whether a page shows a text: as whole words for `wait`, and as whole text nodes for a message.
+
+use crate::document::{Document, LineKind, Node, Span, subtree_text};
+use crate::facts::ElementId;
+use crate::flags::Flags;
+use crate::indexes::{IndexRange, LineIndex};
+use crate::matching::has_words;
+use crate::text::comparable_text;
+
+/// The page script leaves a message's buttons out of its text, and does not see generated content.
+const MAX_SKIPPED_NODES: usize = 3;
+/// The page script cuts long messages, so a message of this length may end inside a node.
+const MIN_CUT_MESSAGE_CHARS: usize = 150;
+const MAX_CONTROL_TEXT: usize = 2000;
+
+fn is_seen(node: &Node) -> bool {
+    !node.is(Flags::TRANSPARENT)
+}
+
+/// How many lines show `text` as whole words. A match never runs from one line into the next.
+pub(crate) fn count_lines_with(document: &Document, text: &str) -> usize {
+    let has_it = |&line: &LineIndex| {
+        let mut controls = document.controls_on(line).filter(|&control| is_seen(&document.nodes[control]));
+        has_words(&visible_text(document, line), text)
+            || controls.any(|control| {
+                has_words(document.nodes[control].value(), text)
+                    || has_words(&subtree_text(document, control, MAX_CONTROL_TEXT), text)
+            })
+    };
+    document.lines.range().iter().filter(|&line| document.lines[line].kind != LineKind::Title).filter(has_it).count()
+}
+
+fn visible_text(document: &Document, line: LineIndex) -> String {
+    let mut text = String::new();
+    for span in document.spans_of(line) {
+        match (span, span.node().map(|node| &document.nodes[node]).filter(|node| is_seen(node))) {
+            (Span::Text(_, bytes), Some(node)) => {
+                text += node.name.get(bytes.start as usize..bytes.end as usize).unwrap_or_default();
+            }
+            (_, Some(node)) => text.extend([" ", &node.name, " "]),
+            (_, None) => text.push(' '),
+        }
+    }
+    text
+}
+
+/// A page's visible text nodes, for looking up the messages that the page script has sent.
+pub struct TextNodes(Vec<(ElementId, String)>);
+
+impl TextNodes {
+    pub fn of(document: &Document) -> Self {
+        let texts = document.nodes.iter().filter(|node| node.is_text() && is_seen(node));
+        Self(texts.map(|node| (node.id, comparable_text(&node.name))).collect())
+    }
+
+    /// The first node of each run of whole text nodes that reads `message`.
+    pub fn runs_reading(&self, message: &str) -> Vec<ElementId> {
+        let message = comparable_text(message);
+        let may_be_cut = message.chars().count() >= MIN_CUT_MESSAGE_CHARS;
+        let reads = |start: usize| {
+            let (mut rest, mut skipped) = (message.as_str(), 0);
+            for (_, text) in &self.0[start..] {
+                match rest.strip_prefix(text.as_str()) {
+                    Some("") => return true,
+                    Some(after) => rest = after,
+                    None if may_be_cut && text.starts_with(rest) => return true,
+                    None if rest.len() < message.len() && skipped < MAX_SKIPPED_NODES => skipped += 1,
+                    None => break,
+                }
+            }
+            false
+        };
+        (0..self.0.len()).filter(|&start| reads(start)).map(|start| self.0[start].0).collect()
+    }
+}

@@ -1,0 +1,73 @@
+//! Tells a label from a word that a sentence only mentions, as in "press OK to keep your changes".
+
+use crate::document::{Document, LineKind, Span};
+use crate::facts::ElementId;
+use crate::flags::Flags;
+use crate::indexes::{IndexRange, NodeIndex};
+use crate::matching::normalize_name;
+
+/// A name with this many words is a deliberate quotation of the text.
+const MIN_QUOTED_WORDS: usize = 4;
+/// A text that starts with the name is a label up to this length, as "Ada Lovelace (admin)" is for "Ada".
+const MAX_LABEL_WORDS: usize = 6;
+
+/// Whether `name` found `element` only as a small part of running text or code.
+pub(crate) fn is_mention(document: &Document, element: ElementId, name: &str) -> bool {
+    let Some(index) = document.index_of(element) else { return false };
+    let (node, name) = (&document.nodes[index], normalize_name(name));
+    let has_own_name = !node.is_text() && normalize_name(&node.name) == name;
+    if has_own_name || node.role.is_control() || node.is(Flags::SELECT) {
+        return false;
+    }
+    let blocks = blocks_around(document, index);
+    let mut holding = blocks.iter().filter(|(text, _)| text.contains(&name)).peekable();
+    holding.peek().is_some() && holding.all(|(text, is_code)| is_small_part(&name, text, *is_code))
+}
+
+/// The blocks of text that touch a node, whole, and whether each is code.
+fn blocks_around(document: &Document, index: NodeIndex) -> Vec<(String, bool)> {
+    let subtree = document.subtree(index);
+    let mut blocks = Vec::new();
+    for line in document.lines_of(subtree.clone()).iter() {
+        let is_boundary = |span: &Span| matches!(span, Span::Gap | Span::NextCell | Span::Colon);
+        for spans in document.spans_of(line).split(is_boundary) {
+            if spans.iter().filter_map(Span::node).any(|node| subtree.contains(&node)) {
+                let words = spans.iter().map(|span| match span {
+                    Span::Text(node, bytes) => {
+                        document.nodes[*node].name.get(bytes.start as usize..bytes.end as usize).unwrap_or_default()
+                    }
+                    _ => " ",
+                });
+                blocks.push((normalize_name(&words.collect::<String>()), document.lines[line].kind == LineKind::Code));
+            }
+        }
+    }
+    blocks
+}
+
+fn is_small_part(name: &str, text: &str, is_code: bool) -> bool {
+    let words = |text: &str| text.split(' ').count();
+    let is_quoted = words(name) >= MIN_QUOTED_WORDS || name == text || (!is_code && 2 * name.len() > text.len());
+    let is_sentence = text.ends_with(['.', '!', '?', '。']) || words(text) > MAX_LABEL_WORDS;
+    // A number, as in `ORD-0173`, names one thing wherever it stands.
+    let is_label = name.contains(char::is_numeric) || (!is_sentence && (text.starts_with(name) || words(text) <= 2));
+    !is_quoted && (is_code || !is_label)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_small_part;
+
+    #[test]
+    fn a_word_of_a_sentence_is_no_label() {
+        for text in ["press ok to go on", "ok, we have saved it all.", "when you are done, press ok"] {
+            assert!(is_small_part("ok", text, false), "{text}");
+        }
+        assert!(is_small_part("ok", "ok = true", true));
+        for (name, text) in
+            [("ada", "ada lovelace"), ("lovelace", "ada lovelace"), ("ord-17", "your order ord-17 is late.")]
+        {
+            assert!(!is_small_part(name, text, false), "{text}");
+        }
+    }
+}
