@@ -25,6 +25,9 @@ pub(crate) async fn act(context: &mut CommandContext<'_>, act: &Act) -> Result<A
         Some(target) => resolve(context, &tab, target, act.within.as_ref(), &act.action, freshness(&act.view)).await?,
         None => Subject::page(tab.read(freshness(&act.view), context.deadline).await?),
     };
+    if subject.field.as_ref().is_some_and(|field| field.secret) {
+        context.session.secrets.note_input(&act.action, &subject.before.document);
+    }
     let (attempt, before) = (Attempt::new(act, subject.id), subject.before.clone());
     let in_vain = context.memory.streak.as_ref().map_or(0, |streak| streak.length_for(&attempt, &before));
     if in_vain >= LONGEST_STREAK && act.action.verb().spec().is_click && !act.force {
