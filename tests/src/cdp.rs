@@ -97,6 +97,8 @@ pub struct OtherBrowser {
 impl OtherBrowser {
     pub fn start(url: &str) -> Self {
         let profile = tempfile::Builder::new().prefix("browse-other-").tempdir().expect("a temporary folder");
+        // For `chrome://discards`.
+        std::fs::write(profile.path().join("Local State"), r#"{"internal_only_uis_enabled":true}"#).expect("a file");
         let mut command = Command::new(Self::executable());
         command.args(["--headless", "--disable-gpu", "--no-first-run", "--remote-debugging-port=0"]);
         // It reaches nothing but loopback.
@@ -122,6 +124,31 @@ impl OtherBrowser {
         let path: Vec<_> = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
         let wanted = std::env::var_os("CAVEMAN_BROWSE_CHROME");
         browse_cdp::find_browser(wanted.as_ref().map(Path::new), &path).expect("the tests need a browser")
+    }
+
+    /// Has it write its profile and exit. The profile lasts until this is dropped.
+    pub fn quit(&mut self) {
+        let mut cdp = self.cdp();
+        cdp.send("Browser.close", json!({}));
+        eventually("the other browser exited", || self.child.try_wait().is_ok_and(|status| status.is_some()));
+    }
+
+    /// Discards the tab whose address holds `part`, as Chrome does to save memory.
+    pub fn discard(&self, part: &str) {
+        self.cdp().call("Target.createTarget", json!({ "url": "chrome://discards" }));
+        let script = format!(
+            "import('chrome://discards/discards.js').then(async (page) => {{
+               const tabs = page.getOrCreateDetailsProvider(), {{ infos }} = await tabs.getTabDiscardsInfo();
+               await tabs.discardById(infos.find((tab) => tab.tabUrl.includes({})).id, 1);
+               return true;
+             }})",
+            json!(part)
+        );
+        let (mut page, script) = (self.cdp().tab("discards"), json!({ "expression": script, "awaitPromise": true }));
+        eventually("it has loaded", || {
+            page.call("Runtime.evaluate", json!({ "expression": "document.title" }))["result"]["value"] == "Discards"
+        });
+        assert_eq!(page.call("Runtime.evaluate", script)["result"]["value"], true);
     }
 
     pub fn profile(&self) -> &Path {

@@ -1,8 +1,13 @@
-//! Stands between the product and a browser's debugging port, to look at connections, refuse them or cut them.
+//! Stands between the product and a browser's debugging port, to look at connections, refuse, alter or cut them.
 
 use std::io::{self, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
+
+use tokio_tungstenite::tungstenite::WebSocket;
+use tokio_tungstenite::tungstenite::protocol::Role;
+
+type Edit = (&'static str, &'static str);
 
 pub struct Relay {
     pub port: u16,
@@ -12,13 +17,22 @@ pub struct Relay {
 impl Relay {
     /// `judge` sees the head of each connection's request. It returns a status to refuse it with, or `None`.
     pub fn to(upstream: u16, judge: impl Fn(&str) -> Option<u16> + Send + 'static) -> Self {
+        Self::start(upstream, judge, None)
+    }
+
+    /// Replaces `from` in every call with `to`.
+    pub fn replacing(upstream: u16, from: &'static str, to: &'static str) -> Self {
+        Self::start(upstream, |_| None, Some((from, to)))
+    }
+
+    fn start(upstream: u16, judge: impl Fn(&str) -> Option<u16> + Send + 'static, edit: Option<Edit>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").expect("a free port");
         let relay = Self { port: listener.local_addr().expect("an address").port(), open: Arc::default() };
         let open = relay.open.clone();
         std::thread::spawn(move || {
             for client in listener.incoming().flatten() {
                 open.lock().unwrap().extend(client.try_clone());
-                let _ = pass_on(client, upstream, &judge);
+                let _ = pass_on(client, upstream, &judge, edit);
             }
         });
         relay
@@ -31,7 +45,12 @@ impl Relay {
     }
 }
 
-fn pass_on(mut client: TcpStream, upstream: u16, judge: &impl Fn(&str) -> Option<u16>) -> io::Result<()> {
+fn pass_on(
+    mut client: TcpStream,
+    upstream: u16,
+    judge: &impl Fn(&str) -> Option<u16>,
+    edit: Option<Edit>,
+) -> io::Result<()> {
     let mut head = Vec::new();
     while !head.ends_with(b"\r\n\r\n") {
         let mut byte = [0];
@@ -43,9 +62,24 @@ fn pass_on(mut client: TcpStream, upstream: u16, judge: &impl Fn(&str) -> Option
     }
     let mut server = TcpStream::connect(("127.0.0.1", upstream))?;
     server.write_all(&head)?;
-    for (mut from, mut to) in [(client.try_clone()?, server.try_clone()?), (server, client)] {
+    let edit = edit.filter(|_| head.starts_with(b"GET /devtools"));
+    for (mut from, mut to, edit) in [(client.try_clone()?, server.try_clone()?, edit), (server, client, None)] {
         to.set_nodelay(true)?;
-        std::thread::spawn(move || (io::copy(&mut from, &mut to), to.shutdown(Shutdown::Both)));
+        std::thread::spawn(move || {
+            let _ = match edit {
+                Some(edit) => edit_frames(from, &mut to, edit),
+                None => io::copy(&mut from, &mut to).ok().map(drop),
+            };
+            to.shutdown(Shutdown::Both)
+        });
     }
     Ok(())
+}
+
+fn edit_frames(from: TcpStream, to: &mut TcpStream, (old, new): Edit) -> Option<()> {
+    let mut calls = WebSocket::from_raw_socket(from, Role::Server, None);
+    let mut edited = WebSocket::from_raw_socket(to, Role::Client, None);
+    loop {
+        edited.send(calls.read().ok()?.to_text().ok()?.replace(old, new).into()).ok()?;
+    }
 }

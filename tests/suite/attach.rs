@@ -206,3 +206,91 @@ fn a_real_grid() {
     browse.ok(&["close", "--session", "a"]);
     assert_eq!(browse.ok(&["eval", "1", "--session", "c"]), "1");
 }
+
+#[test]
+fn the_owner_of_an_attached_browser_keeps_other_sites_cookies_and_the_download_folder() {
+    let (site, other, browse) = with_a_users_tab();
+    let file = Response::new("text/csv", "a,b").header("Content-Disposition", "attachment; filename=report.csv");
+    let site = site.respond("/file", file).respond("/loop", Response::redirect("/loop"));
+    let (mut owner, folder) = (other.cdp(), browse.path("theirs"));
+    owner.call("Browser.setDownloadBehavior", json!({ "behavior": "allow", "downloadPath": folder }));
+    let cookie = |url: String| json!({ "name": "id", "value": "1", "url": url, "httpOnly": true });
+    owner.call("Storage.setCookies", json!({ "cookies": [cookie(site.url("/deep/")), cookie(site.cross_url("/"))] }));
+
+    browse.err(&["cookies", "clear", "--cdp", &other.address], "cave_invalid_arguments");
+    assert_lacks(&browse.err(&[&site.url("/loop"), "--cdp", &other.address], "cave_navigation_failed"), "clear");
+    assert_eq!(browse.ok(&["cookies", "clear"]), "cleared 1 cookie of 127.0.0.1; other sites keep theirs");
+    assert_eq!(browse.ok(&["cookies"]), "localhost id session httponly");
+    assert_has(&browse.ok(&[&site.url("/file")]), &format!("downloaded {}", folder.join("report.csv").display()));
+    browse.ok(&["close"]);
+    fs::remove_file(folder.join("report.csv")).unwrap();
+    other.cdp().tab("/mine").call("Page.navigate", json!({ "url": site.url("/file") }));
+    eventually("the owner's download arrived", || folder.join("report.csv").exists());
+
+    let no_contexts = Relay::replacing(other.port, "Target.createBrowserContext", "Target.refused");
+    assert_has(&browse.ok(&[&site.url("/file"), "--cdp", &no_contexts.port.to_string()]), "downloaded report.csv");
+}
+
+#[test]
+fn a_discarded_tab_is_loaded_again_when_it_is_taken() {
+    let (_site, other, browse) = with_a_users_tab();
+    other.discard("/mine");
+    assert_has(&browse.ok(&["snapshot", "--cdp", &other.address, "--take-tab", "/mine"]), "Inbox");
+    assert_eq!(browse.eval("document.wasDiscarded"), "true");
+}
+
+#[test]
+fn a_browser_that_refuses_its_host_name_is_reached_all_the_same() {
+    let (_site, other, browse) = with_a_users_tab();
+    // Chrome does this for every name but this one, and a test can count on no other.
+    let relay = Relay::to(other.port, |head| head.to_lowercase().contains("host: localhost").then_some(500));
+    let named = format!("localhost:{}", relay.port);
+    for cdp in [format!("http://{named}"), other.address.replace(&format!("127.0.0.1:{}", other.port), &named)] {
+        assert_eq!(browse.ok(&["eval", "1", "--cdp", &cdp]), "1");
+        browse.ok(&["close"]);
+    }
+}
+
+#[test]
+fn a_browser_that_cannot_read_our_files_is_sent_their_bytes() {
+    let (site, other, browse) = with_a_users_tab();
+    let site = site.page(
+        "/",
+        "<input type=file multiple aria-label=Photos onchange='take(event, files)'>
+         <button onclick='const input = document.createElement(`input`); input.type = `file`; input.onchange = (event) => take(event, input.files); input.click()'>Attach</button>
+         <div ondragover='return false' ondrop='take(event, event.dataTransfer.files); return false'>Drop here</div>
+         <script>take = (event, files) => { trusted = event.isTrusted; got = Promise.all([...files].map((body) => fetch(`/got?${body.name}`, { method: 'POST', body }))) }</script>",
+    );
+    let bytes: Vec<u8> = (0..1_200_000_u32).map(|index| (index % 251) as u8).collect();
+    fs::create_dir(browse.path("only-here")).unwrap();
+    fs::write(browse.path("only-here/a.png"), &bytes).unwrap();
+    fs::write(browse.path("only-here/b.txt"), "").unwrap();
+    fs::File::create(browse.path("only-here/huge")).unwrap().set_len(101 << 20).unwrap();
+    let upload = |target: &str, files: &[&str]| {
+        let before = site.requests().len();
+        browse.ok(&[&["upload", target], files].concat());
+        browse.eval("got.then(() => 0)");
+        let got = site.requests().into_iter().skip(before).filter(|request| request.path == "/got");
+        let mut got: Vec<_> = got.map(|it| (format!("{} {}", it.query, it.header("Content-Type")), it.body)).collect();
+        got.sort();
+        got
+    };
+    let expected = [("a.png image/png".to_owned(), bytes), ("b.txt text/plain".to_owned(), Vec::new())];
+
+    let far = Relay::replacing(other.port, "only-here", "not-there");
+    browse.ok(&[&site.url("/"), "--cdp", &far.port.to_string()]);
+    assert!(upload("Photos", &["only-here/a.png", "only-here/b.txt"]) == expected);
+    assert!(upload("Attach", &["only-here/a.png"]) == expected[..1]);
+    assert!(upload("Drop here", &["only-here/a.png"]) == expected[..1]);
+    browse.err(&["upload", "Photos", "only-here/huge"], "cave_limit_exceeded");
+    browse.err(&["upload", "Photos", "only-here"], "cave_file_error");
+    browse.ok(&["close"]);
+
+    let site = site.page("/folder", "<input id=all type=file webkitdirectory aria-label=Folder>");
+    browse.ok(&[&site.url("/"), "--cdp", &other.address]);
+    browse.ok(&["upload", "Photos", "only-here/a.png"]);
+    assert_eq!(browse.eval("trusted"), "true");
+    browse.ok(&[&site.url("/folder")]);
+    browse.ok(&["upload", "Folder", "only-here"]);
+    eventually("the folder was listed", || browse.eval("all.files.length") == "3");
+}

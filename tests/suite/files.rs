@@ -1,8 +1,10 @@
 //! Uploads, downloads, pictures, and the logs of a tab.
 
 use std::fs;
+use std::io::{Read, Write};
+use std::net::TcpListener;
 
-use browse_tests::{Response, Site, assert_has, assert_lacks};
+use browse_tests::{Response, Site, assert_has, assert_lacks, eventually};
 
 use crate::support::{assert_verdict, open, open_on};
 
@@ -44,6 +46,36 @@ fn a_download_stays_in_its_folder_and_replaces_nothing() {
         fs::read_dir(&folder).unwrap().map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap()).collect();
     contents.sort();
     assert_eq!(contents, ["a,b\n", "a,b\n", "a,b\n", "hello"]);
+}
+
+#[test]
+fn a_download_is_the_effect_of_its_own_action_only() {
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let link = format!("<a href=http://{}/big>Export</a>", server.local_addr().unwrap());
+    let (release, released) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        let (mut stream, _) = server.accept().unwrap();
+        assert!(stream.read(&mut [0; 4096]).unwrap() > 0);
+        let head = "HTTP/1.1 200 OK\r\nContent-Type: application/zip\r\nContent-Disposition: attachment\r\nContent-Length: 4096";
+        write!(stream, "{head}\r\n\r\n{}", "x".repeat(4095)).unwrap();
+        released.recv().unwrap();
+        stream.write_all(b"x").unwrap();
+    });
+    let site = Site::new().route("/release", move |_| {
+        release.send(()).unwrap();
+        Response::html("").after_ms(1000)
+    });
+    let buttons = "<button>Idle</button><button onclick='fetch(`/release`)'>Release</button>";
+    let (_site, browse, _) = open_on(site, &(link + buttons));
+    browse.ok(&["click", "Export", "--no-wait"]);
+    let staging = browse.home().downloads().join(".partial");
+    eventually("the download began", || fs::read_dir(&staging).unwrap().next().is_some());
+    let idle = browse.ok(&["click", "Idle"]);
+    assert_verdict(&idle, "unchanged");
+    assert_lacks(&idle, "download");
+    let meanwhile = browse.ok(&["click", "Release"]);
+    assert_verdict(&meanwhile, "unchanged");
+    assert_has(&meanwhile, "(4096 bytes, begun earlier)");
 }
 
 #[test]

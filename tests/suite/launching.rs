@@ -95,3 +95,16 @@ fn doctor_passes_a_sound_set_up_and_mends_a_broken_one() {
         assert_has(&report.stdout, part);
     }
 }
+
+#[test]
+fn a_snap_stages_its_downloads_where_it_may_write() {
+    let file = Response::new("text/csv", "a,b").header("Content-Disposition", "attachment; filename=report.csv");
+    let (site, browse) = (Site::new().respond("/file", file), Browse::new());
+    let script = format!("# In place of /snap/bin/chromium\nexec '{}' \"$@\"", OtherBrowser::executable().display());
+    let (snap, user) = (fake_browser(&browse, &script), browse.path(""));
+    let browse = browse.env("CAVEMAN_BROWSE_CHROME", snap).env("HOME", user);
+    browse.ok(&[&site.url("/file")]);
+    assert_eq!(fs::read_to_string(browse.home().downloads().join("report.csv")).unwrap(), "a,b");
+    assert!(browse.path(&format!("snap/chromium/common/browse-{}.partial", browse.home().id())).is_dir());
+    assert!(!browse.home().downloads().join(".partial").exists());
+}

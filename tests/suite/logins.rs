@@ -164,3 +164,42 @@ fn a_bad_state_file_changes_nothing_and_is_not_quoted() {
     browse.err(&["state", "load", "missing.json"], "cave_file_error");
     assert_eq!(browse.ok(&["cookies"]), "no cookies");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_profile_that_we_did_not_make_loses_no_cookie() {
+    let site = site();
+    let mut owner = OtherBrowser::start(&site.url("/login"));
+    eventually("the owner is logged in", || owner.cdp().raw("Storage.getCookies", json!({})).contains("keep"));
+    owner.quit();
+    let browse = Browse::new().env("CAVEMAN_BROWSE_USER_DATA_DIR", owner.profile());
+    let copy = owner.profile().join("browse-cookies.json");
+    let stale = r#"{"flushed":false,"cookies":[]}"#;
+    fs::write(&copy, stale).unwrap();
+    assert_has(&browse.ok(&[&site.url("/")]), "keep=1");
+    assert_lacks(&format!("{:?}", browse.processes()), "--password-store");
+    browse.ok(&[&site.cross_url("/login")]);
+    assert_has(&browse.ok(&["cookies", "clear"]), "2 cookies of localhost");
+    browse.ok(&["close"]);
+    assert_eq!(fs::read_to_string(&copy).unwrap(), stale);
+
+    // This prefix says that a keyring has the key, and no keyring has.
+    let cookies = rusqlite::Connection::open(owner.profile().join("Default/Cookies")).unwrap();
+    let lock = "UPDATE cookies SET encrypted_value = CAST('v11' || randomblob(48) AS BLOB)";
+    assert_eq!(cookies.execute(lock, []), Ok(1));
+    assert_has(&browse.err(&[&site.url("/")], "cave_browser_unavailable"), "would delete them");
+    assert_eq!(cookies.query_row("SELECT count(*) FROM cookies", [], |row| row.get(0)), Ok(1));
+}
+
+#[test]
+fn a_frame_of_another_site_keeps_its_login() {
+    let login = Response::html("<script>location = '/'</script>").header("Set-Cookie", "sid=1; SameSite=None; Secure");
+    let site = site().respond("/embedded", login).page("/host", "<iframe src=//localhost:{port}/embedded></iframe>");
+    let browse = Browse::new();
+    for session in [&[][..], &["--session", "apart", "--isolated"]] {
+        let before = site.hits("/");
+        browse.ok(&[&[site.url("/host").as_str()], session].concat());
+        eventually("the frame moved on", || site.hits("/") > before);
+        assert_eq!(site.requests().iter().rfind(|it| it.path == "/").unwrap().header("Cookie"), "sid=1", "{session:?}");
+    }
+}

@@ -1,6 +1,7 @@
-//! A session's headers, HTTP login, certificates and viewport.
+//! A session's headers, HTTP login, allowed hosts, certificates and viewport.
 
-use browse_tests::{Browse, Response, Site, assert_has, assert_lacks};
+use browse_tests::{Browse, Response, Site, assert_has, assert_lacks, eventually};
+use serde_json::json;
 
 fn sent(site: &Site, path: &str, header: &str) -> String {
     site.requests().iter().rfind(|request| request.path == path).unwrap().header(header).to_owned()
@@ -52,4 +53,63 @@ fn a_viewport_holds_for_the_tabs_of_its_session() {
     assert_eq!(browse.eval(size), "[390,844]");
     assert_eq!(browse.ok(&["eval", "innerWidth", "--session", "b"]), "1280");
     assert_eq!(browse.ok(&["eval", size, "--viewport", "800x600"]), "[800,600]");
+}
+
+#[test]
+fn credentials_outlast_a_service_worker_and_stay_with_their_session() {
+    let worker = "oninstall = (event) => event.waitUntil(fetch('/precache'));
+        onactivate = (event) => event.waitUntil(clients.claim());
+        onfetch = (event) => event.respondWith(fetch(event.request))";
+    let site = Site::new().respond("/worker.js", Response::new("text/javascript", worker)).page("/", "<h1>App</h1>");
+    let site = site.handler(|request| {
+        let challenge = Response::html("").status(401).header("WWW-Authenticate", "Basic realm=site");
+        (request.path == "/private" && request.header("Authorization").is_empty()).then_some(challenge)
+    });
+    let browse = Browse::new();
+    browse.ok(&[&site.url("/"), "--header", "X-Key: hush", "--http-auth", "ada:hush"]);
+    browse.eval("navigator.serviceWorker.register('/worker.js'); new Promise((done) => navigator.serviceWorker.oncontrollerchange = () => done(0))");
+    browse.eval("fetch('/api').then(() => 0)");
+    browse.run(&[&site.url("/private")]);
+    assert_eq!(sent(&site, "/private", "Authorization"), "Basic YWRhOmh1c2g=");
+    let mut tab = browse.cdp().tab("/private");
+    tab.call("ServiceWorker.enable", json!({}));
+    tab.call("ServiceWorker.stopAllWorkers", json!({}));
+    browse.run(&[&site.url("/other"), "--session", "b"]);
+    browse.run(&[&site.url("/later"), "--session", "c", "--header", "X-Key: own"]);
+    assert_eq!(sent(&site, "/later", "X-Key"), "own");
+    let keys = ["/worker.js", "/precache", "/api", "/private", "/other"]
+        .map(|path| site.requests().iter().find(|request| request.path == path).unwrap().header("X-Key").to_owned());
+    assert_eq!(keys, ["hush", "hush", "hush", "hush", ""]);
+}
+
+#[test]
+fn what_a_page_sends_as_it_goes_stays_on_the_allowed_hosts() {
+    let leaving = "<script>const out = '//localhost:{port}/out';
+        onpagehide = () => {
+          navigator.sendBeacon(out); fetch(out, { keepalive: true, mode: 'no-cors' }); new Image().src = out;
+          navigator.sendBeacon('/onward');
+        };
+        window.fetchLater?.(out, { mode: 'no-cors' })</script><h1>Here</h1>";
+    let site = Site::new().page("/", leaving).route("/private", |request| match request.header("Authorization") {
+        "" => Response::html("").status(401).header("WWW-Authenticate", "Basic realm=site"),
+        _ => Response::html("<h1>Welcome</h1>"),
+    });
+    let onward = Response::redirect(&site.cross_url("/out")).status(307).after_ms(20);
+    let (site, browse) = (site.respond("/onward", onward), Browse::new());
+    let open = |more: &[&str]| browse.ok(&[&[site.url("/").as_str(), "--allow-hosts", "127.0.0.1"], more].concat());
+    open(&[]);
+    assert_has(&browse.ok(&[&site.url("/private"), "--http-auth", "ada:hush"]), "Welcome");
+    browse.ok(&["tab", "new", &site.url("/")]);
+    browse.ok(&["tab", "close"]);
+    eventually("the allowed beacons came", || site.hits("/onward") == 2);
+    open(&["--session", "b", "--isolated"]);
+    browse.ok(&["close", "--session", "b"]);
+    open(&[]);
+    browse.ok(&["close"]);
+    assert_eq!(site.hits("/out"), 0);
+
+    open(&[]);
+    browse.ok(&[&site.url("/"), "--session", "free"]);
+    browse.ok(&["close", "--session", "free"]);
+    eventually("those of a free session got out", || site.hits("/out") > 0);
 }

@@ -4,8 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use browse_cdp::{
-    Address, CdpError, Connection, Endpoint, Launch, Lease, Process, Proxy, default_profile, find_browser,
+    Address, CdpError, Connection, Endpoint, Launch, Lease, Process, Proxy, default_profile, download_staging,
+    find_browser, is_own_profile, snap_name,
 };
+use browse_page::BrowserTraits;
 use browse_protocol::{BrowserOptions, Code, Error, Home, Secret, limits};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -138,6 +140,17 @@ impl Browser {
             }
         });
         Ok(Self { source: source.clone(), connection, address: None, launched: None, lease: Some(lease) })
+    }
+
+    pub fn traits(&self, home: &Home, isolated: bool) -> BrowserTraits {
+        let launch = self.launched.as_ref().map(|launched| &launched.launch);
+        let own_profile = launch.is_some_and(|launch| is_own_profile(&launch.profile));
+        BrowserTraits {
+            launched: launch.is_some(),
+            download_staging: launch.map(|launch| download_staging(home, &launch.executable)),
+            reads_our_files: launch.is_some_and(|launch| snap_name(&launch.executable).is_none()),
+            foreign_cookies: !(isolated || own_profile || self.lease.is_some()),
+        }
     }
 
     /// Stops a launched browser, returns a Grid's, and leaves an attached one running.

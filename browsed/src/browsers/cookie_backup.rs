@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use browse_cdp::cookies::{self, Cookie};
-use browse_cdp::{CdpError, Connection};
+use browse_cdp::{CdpError, Connection, is_own_profile};
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Mutex, Notify};
 use tokio::task::AbortHandle;
@@ -35,7 +35,7 @@ pub struct CookieSnapshot {
 
 impl CookieSnapshot {
     pub fn of_profile(profile: &Path) -> Option<Self> {
-        json_file::read(&profile.join(FILE))
+        json_file::read(&file_in(profile)?)
     }
 
     pub async fn restore(mut self, connection: &Connection, context: Option<&str>) -> Result<(), CdpError> {
@@ -46,6 +46,12 @@ impl CookieSnapshot {
         }
         cookies::set(&connection.root(), context, &self.cookies).await.map(drop)
     }
+}
+
+/// None for a profile that we did not make. A copy would hold its encrypted cookies in the clear, and restoring one
+/// would undo what its owner has done since.
+fn file_in(profile: &Path) -> Option<PathBuf> {
+    is_own_profile(profile).then(|| profile.join(FILE))
 }
 
 pub struct CookieBackup {
@@ -64,7 +70,7 @@ struct BackupTask {
 impl CookieBackup {
     /// The cookies that sessions share, kept in their profile.
     pub fn of_profile(connection: &Connection, profile: &Path) -> Self {
-        Self::start(connection, None, Some(profile.join(FILE)))
+        Self::start(connection, None, file_in(profile))
     }
 
     /// An isolated session's cookies, which never reach the disk.

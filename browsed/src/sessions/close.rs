@@ -68,10 +68,15 @@ impl Registry {
     }
 
     async fn end_all(&self, ending: &[(Arc<SessionEntry>, SessionRecord)]) {
-        // Stop the launched browser first. That closes its tabs, and the final cookie backup should be taken while they
+        // A browser that is shutting down no longer holds back what the pages of a confined session send as they go.
+        let (confined, free): (Vec<_>, Vec<_>) = ending
+            .iter()
+            .partition(|(entry, record)| record.options.allowed_hosts.is_some() && entry.connected().is_some());
+        join_all(confined.iter().map(|(entry, record)| self.end(entry, record))).await;
+        // Stop the launched browser next. That closes its tabs, and the final cookie backup should be taken while they
         // are still open.
         self.release(&BrowserSource::Launched).await;
-        join_all(ending.iter().map(|(entry, record)| self.end(entry, record))).await;
+        join_all(free.iter().map(|(entry, record)| self.end(entry, record))).await;
         let sources: Vec<_> = ending.iter().filter_map(|(entry, _)| entry.state.lock().source.clone()).collect();
         join_all(sources.iter().map(|source| self.release(source))).await;
     }

@@ -160,7 +160,7 @@ impl Registry {
             downloads: self.home.downloads(),
             proxy_auth: proxy_login(&record.browser),
             first_uid: record.next_uid.max(1),
-            launched: browser.launched.is_some(),
+            browser: browser.traits(&self.home, record.context.is_some()),
             context: record.context.clone(),
             adopt: record.targets.clone(),
         });

@@ -52,6 +52,16 @@ impl Address {
         is_local(&self.url)
     }
 
+    /// The same server, with a `Host` header that Chrome accepts. None if it has a numeric one, or the user's.
+    pub(crate) fn with_numeric_host(&self) -> Option<Self> {
+        if self.url.domain().is_none() || self.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("host")) {
+            return None;
+        }
+        let mut renamed = self.clone();
+        renamed.headers.push(("Host".into(), Secret::new(format!("127.0.0.1:{}", self.url.port_or_known_default()?))));
+        Some(renamed)
+    }
+
     pub(crate) fn join(&self, path: &str) -> Self {
         let mut joined = self.clone();
         joined.url.set_path(&format!("{}/{path}", self.url.path().trim_end_matches('/')));

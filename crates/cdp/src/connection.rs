@@ -6,6 +6,7 @@ use std::pin::Pin;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 use std::task::{Context, Poll};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -52,6 +53,8 @@ struct Shared {
     outgoing: mpsc::UnboundedSender<Outgoing>,
     closed: watch::Sender<bool>,
     calls: AtomicU64,
+    /// Those of the calls that only kept the connection alive.
+    idle_calls: AtomicU64,
     routes: Mutex<Routes>,
 }
 
@@ -74,7 +77,8 @@ struct Pending {
 impl Connection {
     pub(crate) fn new(outgoing: mpsc::UnboundedSender<Outgoing>) -> Self {
         let closed = watch::Sender::new(false);
-        Self(Arc::new(Shared { outgoing, closed, calls: AtomicU64::new(0), routes: Mutex::default() }))
+        let (calls, idle_calls) = Default::default();
+        Self(Arc::new(Shared { outgoing, closed, calls, idle_calls, routes: Mutex::default() }))
     }
 
     pub fn root(&self) -> Channel {
@@ -93,9 +97,21 @@ impl Connection {
         let _ = self.0.closed.subscribe().wait_for(|closed| *closed).await;
     }
 
-    /// How many calls have been made so far.
+    /// How many calls have been made so far, apart from those of [`Self::keep_alive`].
     pub fn calls(&self) -> u64 {
-        self.0.calls.load(Ordering::Relaxed)
+        let idle = self.0.idle_calls.load(Ordering::Relaxed);
+        self.0.calls.load(Ordering::Relaxed).saturating_sub(idle)
+    }
+
+    /// Makes a trivial call every `period`. Hosted browsers drop a connection that sends none, whatever its pings.
+    pub fn keep_alive(&self, period: Duration) {
+        let connection = self.clone();
+        tokio::spawn(async move {
+            while tokio::time::timeout(period, connection.closed()).await.is_err() {
+                drop(connection.root().call("Browser.getVersion", Value::Null));
+                connection.0.idle_calls.fetch_add(1, Ordering::Relaxed);
+            }
+        });
     }
 
     /// Closes the connection. A browser on a websocket keeps running.

@@ -32,6 +32,11 @@ impl Cookie {
     pub fn is_session(&self) -> bool {
         self.expires < 0.0
     }
+
+    /// Whether some address on `host` gets it.
+    pub fn goes_to(&self, host: &str) -> bool {
+        host == self.domain.trim_start_matches('.') || (self.domain.starts_with('.') && host.ends_with(&self.domain))
+    }
 }
 
 /// Sorted by domain, name and path.
@@ -61,6 +66,12 @@ pub async fn set(root: &Channel, context: Option<&str>, cookies: &[Cookie]) -> R
         }
     }
     Ok(refused)
+}
+
+/// Removes these cookies alone, by setting each again as expired.
+pub async fn remove(root: &Channel, context: Option<&str>, mut cookies: Vec<Cookie>) -> Result<(), CdpError> {
+    cookies.iter_mut().for_each(|cookie| cookie.expires = 1.0);
+    set(root, context, &cookies).await.map(drop)
 }
 
 pub async fn clear(root: &Channel, context: Option<&str>) -> Result<(), CdpError> {

@@ -10,10 +10,15 @@ use serde::Deserialize;
 use serde_json::Value;
 use tokio::time::timeout;
 
+use crate::websocket::refusal_status;
 use crate::{Address, Connection, unavailable};
 
 const PORT_FILE: &str = "DevToolsActivePort";
 const ENABLE: &str = "turn on remote debugging at chrome://inspect/#remote-debugging";
+/// Some hosts end a connection after one minute without a call.
+const KEEP_ALIVE: Duration = Duration::from_secs(20);
+/// Chrome's status for a `Host` header that is neither an IP address nor localhost.
+const HOST_REFUSED: u16 = 500;
 
 /// What `--cdp` names.
 #[derive(Clone, PartialEq, Eq)]
@@ -63,9 +68,15 @@ impl Endpoint {
 pub(crate) async fn connect(socket: &Address, time_limit: Duration) -> Result<Connection, Error> {
     let mut opened = None;
     let greet = async {
-        let connection = Connection::over_websocket(socket.url.as_str(), &socket.headers, limits::TREE_BYTES).await;
+        let dial =
+            async |to: &Address| Connection::over_websocket(to.url.as_str(), &to.headers, limits::TREE_BYTES).await;
+        let connection = match (dial(socket).await, socket.with_numeric_host()) {
+            (Err(cause), Some(renamed)) if refusal_status(&cause) == Some(HOST_REFUSED) => dial(&renamed).await,
+            (connection, _) => connection,
+        };
         let connection = opened.insert(connection.map_err(|cause| cause.to_string())?);
         connection.root().call("Browser.getVersion", Value::Null).await.map_err(|cause| cause.to_string())?;
+        connection.keep_alive(KEEP_ALIVE);
         Ok::<_, String>(connection.clone())
     };
     let failure = match timeout(time_limit, greet).await {
@@ -87,7 +98,11 @@ async fn discover(address: &Address, time_limit: Duration) -> Result<Address, Er
     struct Version {
         web_socket_debugger_url: Option<String>,
     }
-    let fetched = address.join("json/version").request::<Version>("GET", None, time_limit).await;
+    let ask = async |at: &Address| at.join("json/version").request::<Version>("GET", None, time_limit).await;
+    let fetched = match (ask(address).await, address.with_numeric_host()) {
+        (Ok((HOST_REFUSED, _)), Some(renamed)) => ask(&renamed).await,
+        (fetched, _) => fetched,
+    };
     let (status, version) = fetched.map_err(|cause| unreachable_at(address, &cause))?;
     let socket = match status {
         200 => version.web_socket_debugger_url.and_then(|advertised| address.websocket(&advertised)),

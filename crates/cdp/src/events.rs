@@ -56,6 +56,8 @@ events! {
     "Network.requestWillBeSent" => RequestWillBeSent(RequestWillBeSent),
     "Network.responseReceived" => ResponseReceived(ResponseReceived),
     "Network.responseReceivedExtraInfo" => ResponseExtraInfo(ResponseExtraInfo),
+    "Page.downloadProgress" => PageDownloadProgress(DownloadProgress),
+    "Page.downloadWillBegin" => PageDownloadWillBegin(DownloadWillBegin),
     "Page.fileChooserOpened" => FileChooserOpened(FileChooserOpened),
     "Page.frameAttached" => FrameAttached(FrameAttached),
     "Page.frameDetached" => FrameDetached(FrameDetached),
@@ -235,6 +237,7 @@ pub struct ResponseExtraInfo {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct FileChooserOpened {
+    pub frame_id: String,
     /// The file input. There is none for the File System Access API.
     #[serde(deserialize_with = "lenient")]
     pub backend_node_id: Option<u32>,

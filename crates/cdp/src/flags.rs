@@ -31,7 +31,7 @@ pub(crate) const HEADLESS: &[&str] = &[
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 ];
 
-const OWN_PROFILE: &[&str] = &[
+const LAUNCHED: &[&str] = &[
     // Sessions open their own tabs, and the browser outlives the last of them.
     "--no-startup-window",
     "--no-first-run",
@@ -42,9 +42,6 @@ const OWN_PROFILE: &[&str] = &[
     "--disable-extensions",
     "--disable-component-extensions-with-background-pages",
     "--disable-field-trial-config",
-    // A keyring would ask for its password where nobody can answer.
-    "--password-store=basic",
-    "--use-mock-keychain",
     "--force-color-profile=srgb",
 ];
 
@@ -90,10 +87,12 @@ const DISABLED_FEATURES: &[&str] = &[
     "LensOverlay",
     "PaintHolding",
     "Translate",
+    // An isolated session is incognito to Chrome, and needs logins in frames as much as any other.
+    "AlwaysBlock3pcsIncognito",
 ];
 
-pub(crate) fn arguments(launch: &Launch) -> Vec<OsString> {
-    let mut flags = [AUTOMATION, OWN_PROFILE, NO_BACKGROUND_TRAFFIC].concat();
+pub(crate) fn arguments(launch: &Launch, key_flags: &[&str]) -> Vec<OsString> {
+    let mut flags = [AUTOMATION, LAUNCHED, NO_BACKGROUND_TRAFFIC, key_flags].concat();
     if launch.headed {
         flags.push("--window-size=1280,887");
     } else {

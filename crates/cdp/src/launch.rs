@@ -15,6 +15,7 @@ use tokio::net::unix::pipe::Receiver;
 use tokio::sync::oneshot;
 use tokio::time::timeout;
 
+use crate::keyring::{self, KeyFlags};
 use crate::{Connection, Process, flags, profile, profile_in_use, unavailable};
 
 const STDERR_LINE_BYTES: u64 = 1024;
@@ -40,7 +41,7 @@ pub struct Launched {
 impl Launch {
     /// `lock_file` is the file by which [`Process::left_behind`] finds the browser again.
     pub async fn start(&self, lock_file: &Path, time_limit: Duration) -> Result<Launched, Error> {
-        let (profile, executable) = (self.profile.display(), self.executable.display());
+        let profile = self.profile.display();
         if profile_in_use(&self.profile) {
             return Err(unavailable(format!(
                 "another browser has the profile {profile} open; close it, attach to it with --cdp, or set \
@@ -50,7 +51,17 @@ impl Launch {
         profile::prepare(&self.profile).map_err(|cause| {
             unavailable(format!("the profile {profile} cannot be written: {cause}; check its permissions and the disk"))
         })?;
-        let (process, stderr, pipe) = self.spawn(lock_file).map_err(|cause| {
+        self.start_with(keyring::choose(self, lock_file, time_limit).await?, lock_file, time_limit).await
+    }
+
+    pub(crate) async fn start_with(
+        &self,
+        key: KeyFlags,
+        lock_file: &Path,
+        time_limit: Duration,
+    ) -> Result<Launched, Error> {
+        let executable = self.executable.display();
+        let (process, stderr, pipe) = self.spawn(key, lock_file).map_err(|cause| {
             unavailable(format!("{executable} could not be run: {cause}; set CAVEMAN_BROWSE_CHROME to a browser"))
         })?;
         let (announce, announced) = oneshot::channel();
@@ -76,10 +87,10 @@ impl Launch {
         Err(unavailable(format!("{executable} {what}{}", self.diagnose(&said))))
     }
 
-    fn spawn(&self, lock_file: &Path) -> io::Result<(Process, Receiver, Option<Connection>)> {
+    fn spawn(&self, key: KeyFlags, lock_file: &Path) -> io::Result<(Process, Receiver, Option<Connection>)> {
         let (stderr, stderr_writer) = io::pipe()?;
         let mut command = Command::new(&self.executable);
-        command.args(flags::arguments(self)).stdin(Stdio::null()).stdout(Stdio::null()).stderr(stderr_writer);
+        command.args(flags::arguments(self, key)).stdin(Stdio::null()).stdout(Stdio::null()).stderr(stderr_writer);
         // Else crash dumps, which hold pages, would go to the folder of the user's everyday browser.
         command.env("BREAKPAD_DUMP_LOCATION", self.profile.join("Crash Reports"));
         let stderr = Receiver::from_owned_fd(stderr.into())?;

@@ -12,6 +12,7 @@ pub mod events;
 mod find;
 mod flags;
 mod grid;
+mod keyring;
 mod launch;
 mod pipe;
 mod process;
@@ -32,7 +33,7 @@ pub use find::find_browser;
 pub use grid::{Lease, grid_status};
 pub use launch::{Launch, Launched};
 pub use process::Process;
-pub use profile::{default_profile, profile_in_use};
+pub use profile::{default_profile, download_staging, is_own_profile, profile_in_use, snap_name};
 pub use raw::Raw;
 
 fn unavailable(message: impl Into<String>) -> Error {

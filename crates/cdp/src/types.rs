@@ -21,9 +21,18 @@ pub struct TargetInfo {
 pub enum TargetKind {
     Page,
     Iframe,
+    #[serde(rename = "service_worker")]
+    ServiceWorker,
     #[default]
     #[serde(other)]
     Other,
+}
+
+/// The reply to `Target.attachToTarget` or `Target.attachToBrowserTarget`.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Attached {
+    pub session_id: String,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]

@@ -49,6 +49,14 @@ impl Connection {
     }
 }
 
+/// The HTTP status with which a server refused the handshake, if that is why dialling failed.
+pub(crate) fn refusal_status(error: &io::Error) -> Option<u16> {
+    match error.get_ref()?.downcast_ref()? {
+        Error::Http(response) => Some(response.status().as_u16()),
+        _ => None,
+    }
+}
+
 fn encode(message: Outgoing, out: &mut Vec<u8>) -> io::Result<()> {
     let mut frame = match message {
         Outgoing::Call(text) => Frame::message(text, OpCode::Data(Data::Text), true),

@@ -105,3 +105,17 @@ async fn a_websocket_takes_fragments_and_pings_and_outlives_an_oversized_reply()
     peer.close(None).await.unwrap();
     connection.closed().await;
 }
+
+#[tokio::test]
+async fn an_idle_connection_keeps_calling_and_counts_none_of_it() {
+    use tokio::io::{AsyncBufReadExt, BufReader};
+    let ((replies, _peer), (calls, heard)) = (tokio::io::duplex(LIMIT), tokio::io::duplex(LIMIT));
+    let connection = Connection::over_pipe(replies, calls, LIMIT);
+    connection.keep_alive(std::time::Duration::from_millis(5));
+    let mut heard = BufReader::new(heard).split(0);
+    for _ in 0..3 {
+        let call: Value = serde_json::from_slice(&heard.next_segment().await.unwrap().unwrap()).unwrap();
+        assert_eq!(call["method"], "Browser.getVersion");
+    }
+    assert_eq!(connection.calls(), 0);
+}

@@ -36,7 +36,7 @@ pub use scripts::eval::Evaluated;
 pub use scripts::world::{ElementHandle, Presence};
 pub use tabs::dialog::Dialog;
 pub use tabs::list::Tabs;
-pub use tabs::session_state::{SessionState, Settings};
+pub use tabs::session_state::{BrowserTraits, SessionState, Settings};
 pub use tabs::tab::{Location, Tab};
 pub use timeline::{Cursor, Message, Notice, Timeline};
 pub use urls::{short_url, without_credentials};

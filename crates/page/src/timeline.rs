@@ -27,10 +27,13 @@ pub enum Notice {
     Downloaded {
         path: PathBuf,
         bytes: u64,
+        /// It began before the latest action or navigation, and so is not its effect.
+        earlier: bool,
     },
     DownloadFailed {
         name: String,
         reason: String,
+        earlier: bool,
     },
     TabOpened {
         number: u32,

@@ -25,19 +25,20 @@ pub(crate) async fn apply(context: &mut CommandContext<'_>, request: &Request) -
     Ok(())
 }
 
-/// Headers and credentials go to the host that they were given with: the one being opened, else the present one.
-/// Returns false if there is no such host yet.
+/// Headers and credentials go to the origin that they were given with: the one being opened, else the present one.
+/// Returns false if there is no such origin yet.
 fn bind_credentials(tabs: &Tabs, command: &Command) -> bool {
     let url = match command {
         Command::View { url: Some(url), .. } | Command::TabNew { url: Some(url), .. } => Some(url.clone()),
         // A variable gives them with every command, and a link may have led anywhere.
-        _ if !tabs.state.settings().trusted_hosts.is_empty() => return true,
+        _ if !tabs.state.settings().trusted_origins.is_empty() => return true,
         _ => tabs.current().map(|tab| tab.location().url),
     };
-    let Some(host) = url.and_then(|url| Some(url::Url::parse(&url).ok()?.host_str()?.to_owned())) else { return false };
-    let trusted = &mut tabs.state.settings().trusted_hosts;
-    if !trusted.contains(&host) {
-        trusted.push(host);
+    let origin = url.and_then(|url| Some(url::Url::parse(&url).ok()?.origin()));
+    let Some(origin) = origin.filter(url::Origin::is_tuple) else { return false };
+    let trusted = &mut tabs.state.settings().trusted_origins;
+    if !trusted.contains(&origin) {
+        trusted.push(origin);
     }
     true
 }
@@ -45,8 +46,8 @@ fn bind_credentials(tabs: &Tabs, command: &Command) -> bool {
 pub(crate) fn configure(tabs: &Tabs, options: &SessionOptions) {
     let mut settings = tabs.state.settings();
     if settings.headers != options.headers || settings.http_auth != options.http_auth {
-        // New credentials are not for the hosts that had the old.
-        settings.trusted_hosts.clear();
+        // New credentials are not for the origins that had the old.
+        settings.trusted_origins.clear();
     }
     settings.headers.clone_from(&options.headers);
     settings.http_auth.clone_from(&options.http_auth);

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use browse_cdp::Connection;
-use browse_page::{Deadline, Fault, Settings, Tabs};
+use browse_page::{BrowserTraits, Deadline, Fault, Settings, Tabs};
 use browse_protocol::{Code, Command, Error, Format, Reply, Request, Secret, SessionOptions, ViewOptions};
 use browse_store::Store;
 use browse_view::Uids;
@@ -31,8 +31,7 @@ pub struct Setup {
     pub proxy_auth: Option<Secret>,
     /// Lower numbers were given out by an earlier daemon, and are stale.
     pub first_uid: u64,
-    /// The browser is our own.
-    pub launched: bool,
+    pub browser: BrowserTraits,
     /// The browser context of an isolated session.
     pub context: Option<String>,
     /// Open tabs to take over, the current one last.
@@ -68,7 +67,7 @@ impl Session {
             downloads: setup.downloads,
             ..Settings::default()
         };
-        let tabs = Tabs::new(setup.connection.clone(), setup.context.clone(), setup.launched, settings);
+        let tabs = Tabs::new(setup.connection.clone(), setup.context.clone(), setup.browser, settings);
         options::configure(&tabs, &setup.options);
         Self {
             memory: tokio::sync::Mutex::new(Memory::new(setup.first_uid, setup.adopt, tabs.state.clone())),

@@ -11,6 +11,7 @@ impl Tab {
     /// From here on, the page's timers, requests and mutations are attributed to this action. Call it before the input.
     pub fn begin_action(&self) -> LogPosition {
         self.worlds().iter().for_each(|world| world.send("beginAction", []));
+        self.session.downloads.begin_action();
         let mut state = self.state();
         state.input = InputState { acting: true, ..InputState::default() };
         state.pending_popup = None;

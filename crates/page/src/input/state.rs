@@ -1,6 +1,5 @@
 //! A tab's input state: the current action, and what Chrome has intercepted for us during it.
 
-use browse_cdp::Channel;
 use browse_cdp::events::{ChooserMode, DragIntercepted, FileChooserOpened};
 use browse_view::BackendId;
 use serde_json::Value;
@@ -15,15 +14,15 @@ pub(crate) struct InputState {
 }
 
 pub(super) struct FileChooser {
-    pub channel: Channel,
+    pub frame: String,
     pub input: Option<BackendId>,
     pub multiple: bool,
 }
 
 impl InputState {
-    pub fn on_file_chooser(&mut self, channel: &Channel, opened: &FileChooserOpened) {
+    pub fn on_file_chooser(&mut self, opened: &FileChooserOpened) {
         let multiple = opened.mode == ChooserMode::SelectMultiple;
-        self.chooser = Some(FileChooser { channel: channel.clone(), input: opened.backend_node_id, multiple });
+        self.chooser = Some(FileChooser { frame: opened.frame_id.clone(), input: opened.backend_node_id, multiple });
     }
 
     pub fn on_drag_intercepted(&mut self, drag: DragIntercepted) {

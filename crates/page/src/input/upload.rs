@@ -1,13 +1,16 @@
 //! Uploads files: through a file input, through the chooser that a click opens, or by dropping them.
 
+mod courier;
+
 use std::path::PathBuf;
 use std::time::Duration;
 
-use browse_cdp::Channel;
 use browse_protocol::Code;
 use browse_view::BackendId;
 use serde_json::json;
 
+use self::courier::Courier;
+use crate::scripts::world::{IsolatedWorld, arg};
 use crate::{Aim, Deadline, ElementHandle, Fault, Field, Press, Tab};
 
 /// A page may fetch something before it opens the chooser.
@@ -21,7 +24,7 @@ impl Tab {
         paths: &[PathBuf],
         deadline: Deadline,
     ) -> Result<(), Fault> {
-        self.set_files(&input.world.channel, input.id.node, field.multiple, paths, deadline).await
+        self.set_files(&input.world, input.id.node, field.multiple, paths, deadline).await
     }
 
     /// The pointer is on `aim` already. Returns false when the click opened no chooser.
@@ -36,10 +39,14 @@ impl Tab {
                 "the page asks through the File System Access API, which takes no files from us; use --headed";
             return Err(Fault::failed(Code::WrongElement, message));
         };
-        self.set_files(&chooser.channel, input, chooser.multiple, paths, deadline).await.map(|()| true)
+        let world = self.world(&chooser.frame, deadline).await?;
+        self.set_files(&world, input, chooser.multiple, paths, deadline).await.map(|()| true)
     }
 
     pub async fn upload_by_drop(&self, aim: &Aim, paths: &[PathBuf], deadline: Deadline) -> Result<(), Fault> {
+        if let Some(courier) = Courier::if_needed(self, &aim.world, paths, deadline).await? {
+            return courier.call("drop", [arg(aim.local)]).await.map(drop);
+        }
         let data = json!({ "items": [], "files": names(paths), "dragOperationsMask": 1 });
         for kind in ["dragEnter", "dragOver", "drop"] {
             self.reply(self.drag_event(kind, aim.point, &data), deadline).await?;
@@ -49,7 +56,7 @@ impl Tab {
 
     async fn set_files(
         &self,
-        channel: &Channel,
+        world: &IsolatedWorld,
         input: BackendId,
         multiple: bool,
         paths: &[PathBuf],
@@ -58,7 +65,11 @@ impl Tab {
         if paths.len() > 1 && !multiple {
             return Err(Fault::failed(Code::WrongElement, "this input takes one file; upload one at a time"));
         }
-        let call = channel.call("DOM.setFileInputFiles", json!({ "files": names(paths), "backendNodeId": input }));
+        if let Some(courier) = Courier::if_needed(self, world, paths, deadline).await? {
+            return courier.fill(input).await;
+        }
+        let call =
+            world.channel.call("DOM.setFileInputFiles", json!({ "files": names(paths), "backendNodeId": input }));
         self.reply(call, deadline).await.map(drop)
     }
 }

@@ -1,73 +1,128 @@
 //! Downloads. Chrome saves each under a random name, and we move it into the session's folder, so a server's file
 //! name never decides where bytes go or what they replace.
 
+use std::collections::HashMap;
 use std::fs::{self, File, OpenOptions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use browse_cdp::Channel;
 use browse_cdp::events::{DownloadProgress, DownloadState, DownloadWillBegin};
+use parking_lot::Mutex;
+use serde::Deserialize;
 use serde_json::json;
 
 use crate::tabs::tab::send;
-use crate::{Notice, SessionState};
+use crate::{Deadline, Fault, Notice, SessionState};
 
 /// File systems allow 255 bytes, and a number may have to be added.
 const MAX_NAME_BYTES: usize = 200;
 const MAX_NAME_SUFFIX: u32 = 10_000;
 
+#[derive(Default)]
 pub(crate) struct Downloads {
-    /// None in a browser that we attached to: the setting is browser-wide, and would redirect its user's downloads.
-    staging: Option<PathBuf>,
+    /// Those in progress, by their id.
+    active: Mutex<HashMap<String, Download>>,
+    /// The browser does not report them, so we go by the pages' events, which do not say where a file went.
+    from_pages: AtomicBool,
+}
+
+struct Download {
+    name: String,
+    /// It began before the latest action or navigation.
+    earlier: bool,
 }
 
 impl Downloads {
-    pub fn new(default_folder: &Path, launched: bool) -> Self {
-        Self { staging: launched.then(|| default_folder.join(".partial")) }
+    /// A download that the latest action began, and that has not ended.
+    pub fn any_name(&self) -> Option<String> {
+        self.active.lock().values().find(|download| !download.earlier).map(|download| download.name.clone())
     }
 
-    /// Uses `root`, because Chrome resets the setting for all sessions when the channel that made it detaches.
-    pub fn enable(&self, root: &Channel, context: Option<&str>) {
-        let mut params = json!({ "behavior": "default", "eventsEnabled": true });
-        if let Some(staging) = &self.staging {
-            // If this fails, so does each download, and that is reported.
-            let _ = private_folder(staging);
-            params =
-                json!({ "behavior": "allowAndName", "eventsEnabled": true, "downloadPath": staging.to_string_lossy() });
+    pub fn begin_action(&self) {
+        self.active.lock().values_mut().for_each(|download| download.earlier = true);
+    }
+
+    pub fn come_from_pages(&self) -> bool {
+        self.from_pages.load(Ordering::Relaxed)
+    }
+}
+
+/// Uses `root`, because Chrome resets the setting for all sessions when the channel that made it detaches.
+pub(crate) async fn enable(
+    session: &SessionState,
+    root: &Channel,
+    context: Option<&str>,
+    deadline: Deadline,
+) -> Result<(), Fault> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Created {
+        browser_context_id: String,
+    }
+    let staging = session.browser.download_staging.as_ref();
+    if staging.is_some() || context.is_some() {
+        set_behavior(root, context, staging);
+        return Ok(());
+    }
+    // Events come only with a setting, and that would replace the one of the browser's owner. But a setting holds for
+    // one context, while events then come for all, so we set it for a context that is made for nothing else.
+    let create = root.call("Target.createBrowserContext", json!({ "disposeOnDetach": true }));
+    match session.browser_call(create, deadline).await {
+        Ok(reply) => {
+            let spare = reply.parse::<Created>()?.browser_context_id;
+            set_behavior(root, Some(&spare), None);
+            send(root, "Target.disposeBrowserContext", json!({ "browserContextId": spare }));
         }
-        if let Some(context) = context {
-            params["browserContextId"] = json!(context);
-        }
-        send(root, "Browser.setDownloadBehavior", params);
+        Err(Fault::Refused { .. }) => session.downloads.from_pages.store(true, Ordering::Relaxed),
+        Err(fault) => return Err(fault),
     }
+    Ok(())
+}
 
-    pub fn on_begin(&self, session: &SessionState, download: DownloadWillBegin) {
-        session.downloads.0.lock().insert(download.guid, safe_name(&download.suggested_filename));
-        session.signal();
+fn set_behavior(root: &Channel, context: Option<&str>, staging: Option<&PathBuf>) {
+    let mut params = json!({ "behavior": "default", "eventsEnabled": true });
+    if let Some(staging) = staging {
+        // If this fails, so does each download, and that is reported.
+        let _ = private_folder(staging);
+        params =
+            json!({ "behavior": "allowAndName", "eventsEnabled": true, "downloadPath": staging.to_string_lossy() });
     }
+    if let Some(context) = context {
+        params["browserContextId"] = json!(context);
+    }
+    send(root, "Browser.setDownloadBehavior", params);
+}
 
-    pub fn on_progress(&self, session: &Arc<SessionState>, progress: DownloadProgress) {
-        let (session, id) = (session.clone(), progress.guid);
-        let name = session.downloads.0.lock().get(&id).cloned();
-        let (Some(name), DownloadState::Completed | DownloadState::Canceled) = (name, progress.state) else { return };
-        let staged = self.staging.as_ref().map(|staging| staging.join(safe_name(&id)));
-        tokio::task::spawn_blocking(move || {
-            let folder = session.settings().downloads.clone();
-            let path = match staged {
-                _ if progress.state == DownloadState::Canceled => Err(io::Error::other("it broke off")),
-                Some(staged) => move_into(&staged, &folder, &name),
-                None => Ok(progress.file_path.as_deref().unwrap_or(&name).into()),
-            };
-            session.notify(match path {
-                Ok(path) => Notice::Downloaded { path, bytes: progress.received_bytes as u64 },
-                Err(error) => Notice::DownloadFailed { name, reason: error.to_string() },
-            });
-            session.downloads.0.lock().remove(&id);
-            session.signal();
+pub(crate) fn on_begin(session: &SessionState, begun: DownloadWillBegin) {
+    let download = Download { name: safe_name(&begun.suggested_filename), earlier: false };
+    session.downloads.active.lock().insert(begun.guid, download);
+    session.signal();
+}
+
+pub(crate) fn on_progress(session: &Arc<SessionState>, progress: DownloadProgress) {
+    let (session, id) = (session.clone(), progress.guid);
+    let name = session.downloads.active.lock().get(&id).map(|download| download.name.clone());
+    let (Some(name), DownloadState::Completed | DownloadState::Canceled) = (name, progress.state) else { return };
+    let staged = session.browser.download_staging.as_ref().map(|staging| staging.join(safe_name(&id)));
+    tokio::task::spawn_blocking(move || {
+        let folder = session.settings().downloads.clone();
+        let path = match staged {
+            _ if progress.state == DownloadState::Canceled => Err(io::Error::other("it broke off")),
+            Some(staged) => move_into(&staged, &folder, &name),
+            None => Ok(progress.file_path.as_deref().unwrap_or(&name).into()),
+        };
+        // Held until the notice is there, so that a wait never ends between the two.
+        let mut active = session.downloads.active.lock();
+        let Some(Download { earlier, .. }) = active.remove(&id) else { return };
+        session.notify(match path {
+            Ok(path) => Notice::Downloaded { path, bytes: progress.received_bytes as u64, earlier },
+            Err(error) => Notice::DownloadFailed { name, reason: error.to_string(), earlier },
         });
-    }
+    });
 }
 
 fn move_into(staged: &Path, folder: &Path, name: &str) -> io::Result<PathBuf> {

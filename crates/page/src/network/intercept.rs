@@ -1,23 +1,59 @@
 //! Request interception: confines a session to its allowed hosts, adds headers, and answers auth challenges.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use browse_cdp::Channel;
-use browse_cdp::events::{AuthRequired, AuthSource, RequestPaused, ResourceType};
-use browse_protocol::Secret;
+use browse_cdp::events::{AuthRequired, AuthSource, EventKind, RequestPaused, ResourceType};
 use browse_protocol::url::host_allowed;
+use browse_protocol::{Secret, limits};
 use serde_json::json;
+use url::{Origin, Url};
 
 use crate::tabs::tab::send;
 use crate::{Notice, Settings, Tab};
 
 /// Intercepting every request slows a page down, so it is done only when a setting needs it.
 pub(crate) fn enable(channel: &Channel, settings: &Settings) {
-    let confined = settings.allowed_hosts.is_some();
-    if confined || !settings.headers.is_empty() || settings.http_auth.is_some() || settings.proxy_auth.is_some() {
-        send(channel, "Fetch.enable", json!({ "handleAuthRequests": true, "patterns": [{ "urlPattern": "*" }] }));
+    let must_see_all = settings.allowed_hosts.is_some() || settings.has_credentials();
+    if must_see_all || settings.proxy_auth.is_some() {
+        pause_requests(channel);
     }
-    if confined {
-        // Requests that a service worker makes for the page would bypass interception.
+    if must_see_all {
+        // Requests that a service worker makes for the page would bypass interception. Intercepting in the worker is
+        // no answer, since it serves the tabs of other sessions too.
         send(channel, "Network.setBypassServiceWorker", json!({ "bypass": true }));
+    }
+}
+
+fn pause_requests(channel: &Channel) {
+    send(channel, "Fetch.enable", json!({ "handleAuthRequests": true, "patterns": [{ "urlPattern": "*" }] }));
+}
+
+/// Gives the session's credentials to a service worker's script and to what it fetches as it installs, while it serves
+/// nobody yet. Call it before the worker is resumed, and await the result after.
+pub(crate) fn serve_installation(tab: &Arc<Tab>, worker: &Channel, script: String) -> impl Future<Output = ()> + use<> {
+    let (tab, channel, worker) = (Arc::downgrade(tab), worker.clone(), worker.clone());
+    // A worker that is only being woken, perhaps by another session's page, has its script already.
+    let is_new = AtomicBool::new(false);
+    let listening = worker.listen(move |event| match (tab.upgrade(), event.decode()) {
+        (tab, EventKind::RequestPaused(paused)) => {
+            is_new.fetch_or(paused.request.url == script, Ordering::Relaxed);
+            match tab.filter(|_| is_new.load(Ordering::Relaxed)) {
+                Some(tab) => on_request(&tab, &channel, &paused),
+                None => send(&channel, "Fetch.continueRequest", json!({ "requestId": paused.request_id })),
+            }
+        }
+        (Some(tab), EventKind::AuthRequired(challenge)) if is_new.load(Ordering::Relaxed) => {
+            on_challenge(&tab, &channel, &challenge)
+        }
+        _ => {}
+    });
+    pause_requests(&worker);
+    async move {
+        let params = json!({ "expression": include_str!("../../js/installed.js"), "awaitPromise": true });
+        let _ = tokio::time::timeout(limits::DEFAULT_TIMEOUT, worker.call("Runtime.evaluate", params)).await;
+        drop(listening);
     }
 }
 
@@ -70,5 +106,39 @@ pub(crate) fn on_challenge(tab: &Tab, channel: &Channel, challenge: &AuthRequire
 }
 
 fn is_trusted(settings: &Settings, url: &str) -> bool {
-    host_allowed(url, &settings.trusted_hosts)
+    let Ok(reached) = Url::parse(url).map(|url| url.origin()) else { return false };
+    settings.trusted_origins.iter().any(|trusted| *trusted == reached || is_upgrade(trusted, &reached))
+}
+
+/// Whether `to` is where a site at `from` sends its visitors to have them use TLS.
+fn is_upgrade(from: &Origin, to: &Origin) -> bool {
+    let (Origin::Tuple(scheme, host, port), Origin::Tuple(to_scheme, to_host, to_port)) = (from, to) else {
+        return false;
+    };
+    (scheme.as_str(), to_scheme.as_str()) == ("http", "https")
+        && host == to_host
+        && (port == to_port || (*port, *to_port) == (80, 443))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn credentials_follow_an_origin_to_tls_and_nowhere_else() {
+        for (given, reached, trusted) in [
+            ("http://a.test", "http://a.test:80/x", true),
+            ("http://a.test", "https://a.test/", true),
+            ("http://a.test:8080", "https://a.test:8080/", true),
+            ("http://a.test:8080", "https://a.test/", false),
+            ("http://a.test", "http://a.test:8080/", false),
+            ("http://a.test", "https://www.a.test/", false),
+            ("https://a.test", "http://a.test/", false),
+            ("https://a.test", "http://a.test:443/", false),
+        ] {
+            let settings =
+                Settings { trusted_origins: vec![Url::parse(given).unwrap().origin()], ..Settings::default() };
+            assert_eq!(is_trusted(&settings, reached), trusted, "{given} to {reached}");
+        }
+    }
 }

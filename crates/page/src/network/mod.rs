@@ -3,5 +3,6 @@
 pub(crate) mod downloads;
 pub(crate) mod inspect;
 pub(crate) mod intercept;
+pub(crate) mod late_requests;
 pub(crate) mod log;
 pub(crate) mod state;

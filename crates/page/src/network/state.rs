@@ -1,8 +1,6 @@
 //! The network state that lives in a tab or a session, apart from the log.
 
-use std::collections::{HashMap, VecDeque};
-
-use parking_lot::Mutex;
+use std::collections::VecDeque;
 
 const MAX_ANSWERED: usize = 200;
 
@@ -20,15 +18,5 @@ impl AnsweredChallenges {
         }
         self.0.push_back(challenge);
         is_new
-    }
-}
-
-/// The file names of the downloads in progress, by their id.
-#[derive(Default)]
-pub(crate) struct ActiveDownloads(pub(super) Mutex<HashMap<String, String>>);
-
-impl ActiveDownloads {
-    pub fn any_name(&self) -> Option<String> {
-        self.0.lock().values().next().cloned()
     }
 }

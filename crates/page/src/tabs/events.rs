@@ -14,7 +14,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
 
-use crate::network::intercept;
+use crate::network::{downloads, intercept};
 use crate::scripts::bundle::WORLD_NAME;
 use crate::tabs::frames::{Context, Frame, NAVIGATION_LAG};
 use crate::tabs::setup;
@@ -52,8 +52,19 @@ impl Tab {
     }
 
     fn on_event(self: &Arc<Self>, channel: &Channel, event: EventKind) {
+        if let EventKind::ContextCreated(created) = &event
+            && self.session.settings().allowed_hosts.is_some()
+        {
+            self.session.known_frames.insert(self.number, &created.context.aux_data.frame_id);
+        }
         match event {
             EventKind::Ignored => return,
+            EventKind::PageDownloadWillBegin(download) if self.session.downloads.come_from_pages() => {
+                downloads::on_begin(&self.session, download)
+            }
+            EventKind::PageDownloadProgress(progress) if self.session.downloads.come_from_pages() => {
+                downloads::on_progress(&self.session, progress)
+            }
             EventKind::AttachedToTarget(child) => self.on_child_target(channel, &child),
             EventKind::DetachedFromTarget(child) => {
                 self.state().log.on_detached(&child.session_id);
@@ -69,7 +80,7 @@ impl Tab {
                     self.state().frames.top_mut().navigating = None;
                 }
             }
-            EventKind::FileChooserOpened(chooser) => self.state().input.on_file_chooser(channel, &chooser),
+            EventKind::FileChooserOpened(chooser) => self.state().input.on_file_chooser(&chooser),
             EventKind::DragIntercepted(drag) => self.state().input.on_drag_intercepted(drag),
             EventKind::RequestPaused(paused) => intercept::on_request(self, channel, &paused),
             EventKind::AuthRequired(challenge) => intercept::on_challenge(self, channel, &challenge),
@@ -101,10 +112,15 @@ impl Tab {
     fn on_child_target(self: &Arc<Self>, parent: &Channel, child: &AttachedToTarget) {
         let (channel, info) = (parent.connection().channel(&child.session_id), &child.target_info);
         if info.kind != TargetKind::Iframe {
+            let needs_credentials = info.kind == TargetKind::ServiceWorker && self.session.settings().has_credentials();
+            let installing = needs_credentials.then(|| intercept::serve_installation(self, &channel, info.url.clone()));
             // A service worker stays paused for good if we detach before it has acknowledged the resume.
             let (resumed, parent) = (channel.call("Runtime.runIfWaitingForDebugger", json!({})), parent.clone());
             tokio::spawn(async move {
                 let _ = resumed.await;
+                if let Some(installing) = installing {
+                    installing.await;
+                }
                 send(&parent, "Target.detachFromTarget", json!({ "sessionId": channel.id() }));
             });
             return;

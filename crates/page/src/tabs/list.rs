@@ -4,7 +4,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use browse_cdp::events::EventKind;
-use browse_cdp::types::{TargetInfo, TargetKind};
+use browse_cdp::types::{Attached, TargetInfo, TargetKind};
 use browse_cdp::{Channel, Connection, Event, Listening};
 use browse_protocol::{Code, limits};
 use futures_util::future::join_all;
@@ -13,18 +13,23 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::sync::OnceCell;
 
-use crate::network::downloads::Downloads;
+use crate::network::downloads;
+use crate::network::late_requests::LateRequestGuard;
 use crate::tabs::setup;
 use crate::tabs::tab::send;
-use crate::{Deadline, Fault, Notice, SessionState, Settings, Tab};
+use crate::{BrowserTraits, Deadline, Fault, Notice, SessionState, Settings, Tab};
+
+/// How long a discarded tab may take to show that it has a page again.
+const WAKING: Duration = Duration::from_secs(2);
+/// For the requests that a page made as it closed to reach the browser.
+const LAST_REQUESTS: Duration = Duration::from_millis(100);
 
 pub struct Tabs {
     pub state: Arc<SessionState>,
     connection: Connection,
     context: Option<String>,
-    /// The browser is ours, so pausing its new tabs and redirecting its downloads disturbs nobody.
-    launched: bool,
-    downloads: Downloads,
+    /// Only a confined session has one.
+    late_requests: OnceCell<LateRequestGuard>,
     /// A channel to the browser that is this session's alone, with its listeners.
     browser: OnceCell<(Channel, [Listening; 2])>,
     list: Mutex<List>,
@@ -45,20 +50,18 @@ struct Created {
     target_id: String,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Attached {
-    session_id: String,
-}
-
 impl Tabs {
-    pub fn new(connection: Connection, context: Option<String>, launched: bool, settings: Settings) -> Arc<Self> {
+    pub fn new(
+        connection: Connection,
+        context: Option<String>,
+        browser: BrowserTraits,
+        settings: Settings,
+    ) -> Arc<Self> {
         Arc::new(Self {
-            downloads: Downloads::new(&settings.downloads, launched),
-            state: Arc::new(SessionState::new(settings)),
+            state: Arc::new(SessionState::new(browser, settings)),
             connection,
             context,
-            launched,
+            late_requests: OnceCell::new(),
             browser: OnceCell::new(),
             list: Mutex::default(),
         })
@@ -79,7 +82,7 @@ impl Tabs {
 
     pub fn select(&self, tab: &Tab) {
         self.list.lock().current = Some(tab.number);
-        if self.launched {
+        if self.state.browser.launched {
             send(&tab.channel, "Page.bringToFront", json!({}));
         }
     }
@@ -105,7 +108,7 @@ impl Tabs {
         let extended = Deadline::after(deadline.left().max(Duration::from_secs(10)));
         let created = self.browser(extended).await?.call("Target.createTarget", params);
         let created: Created = self.state.browser_call(created, extended).await?.parse()?;
-        let tab = self.adopt(&created.target_id, extended).await?;
+        let tab = self.attach_as_current(&created.target_id, extended).await?;
         // A renderer that is still starting crashes if a navigation overtakes the calls that set its tab up.
         self.state.browser_call(tab.channel.call("Page.getFrameTree", json!({})), extended).await?;
         Ok(tab)
@@ -113,6 +116,16 @@ impl Tabs {
 
     /// Takes over a tab that is open already, and makes it the current one.
     pub async fn adopt(self: &Arc<Self>, target: &str, deadline: Deadline) -> Result<Arc<Tab>, Fault> {
+        let tab = self.attach_as_current(target, deadline).await?;
+        // A tab that Chrome has discarded to save memory answers nothing until it is activated, which loads it again.
+        if !tab.is_responsive().await {
+            send(self.browser(deadline).await?, "Target.activateTarget", json!({ "targetId": target }));
+            self.state.until(deadline.within(WAKING), || (!tab.location().url.is_empty()).then_some(())).await;
+        }
+        Ok(tab)
+    }
+
+    async fn attach_as_current(self: &Arc<Self>, target: &str, deadline: Deadline) -> Result<Arc<Tab>, Fault> {
         let tab = self.attach(target, None, deadline).await?;
         self.list.lock().current = Some(tab.number);
         Ok(tab)
@@ -161,6 +174,9 @@ impl Tabs {
     pub async fn close(&self, tab: &Tab, deadline: Deadline) {
         let borrowed = self.is_borrowed(tab);
         self.remove(tab);
+        if borrowed {
+            self.state.known_frames.forget(tab.number);
+        }
         let Some((browser, _)) = self.browser.get() else { return };
         let call = match borrowed {
             true => browser.call("Target.detachFromTarget", json!({ "sessionId": tab.channel.id() })),
@@ -168,6 +184,14 @@ impl Tabs {
         };
         // It fails only when the tab or the browser has gone already.
         let _ = self.state.browser_call(call, deadline).await;
+        if !borrowed && self.late_requests.initialized() {
+            // The page has yet to unload, and the guard ends with our connection, which may close next.
+            let exists = || browser.call("Target.getTargetInfo", json!({ "targetId": tab.target }));
+            while self.state.browser_call(exists(), deadline).await.is_ok() && !deadline.passed() {
+                tokio::time::sleep(LAST_REQUESTS / 10).await;
+            }
+            tokio::time::sleep(LAST_REQUESTS).await;
+        }
     }
 
     pub async fn close_all(&self, deadline: Deadline) {
@@ -228,12 +252,16 @@ impl Tabs {
     /// New tabs are paused until we have set them up. In somebody's own browser, that is done only when a session is
     /// confined, since it means attaching for a moment to every tab there is.
     fn pauses_new_tabs(&self) -> bool {
-        self.launched || self.state.settings().allowed_hosts.is_some()
+        self.state.browser.launched || self.state.settings().allowed_hosts.is_some()
     }
 
     async fn browser(self: &Arc<Self>, deadline: Deadline) -> Result<&Channel, Fault> {
         let connect = || async {
             let root = self.connection.root();
+            if self.state.settings().allowed_hosts.is_some() {
+                self.late_requests.get_or_try_init(|| LateRequestGuard::start(&self.state, &root, deadline)).await?;
+            }
+            downloads::enable(&self.state, &root, self.context.as_deref(), deadline).await?;
             let attached: Attached = self
                 .state
                 .browser_call(root.call("Target.attachToBrowserTarget", json!({})), deadline)
@@ -243,7 +271,6 @@ impl Tabs {
             let (weak, own) = (Arc::downgrade(self), browser.clone());
             let targets = browser.listen(with_tabs(weak.clone(), move |tabs, event| tabs.on_target_event(&own, event)));
             let downloads = root.listen(with_tabs(weak, |tabs, event| tabs.on_download_event(event)));
-            self.downloads.enable(&root, self.context.as_deref());
             let pages = json!([{ "type": "page" }, { "exclude": true }]);
             if self.pauses_new_tabs() {
                 let params =
@@ -335,10 +362,11 @@ impl Tabs {
     /// The browser reports every session's downloads to every listener.
     fn on_download_event(&self, event: &Event) {
         match event.decode() {
+            _ if self.state.downloads.come_from_pages() => {}
             EventKind::DownloadWillBegin(download) if self.has_frame(&download.frame_id) => {
-                self.downloads.on_begin(&self.state, download)
+                downloads::on_begin(&self.state, download)
             }
-            EventKind::DownloadProgress(progress) => self.downloads.on_progress(&self.state, progress),
+            EventKind::DownloadProgress(progress) => downloads::on_progress(&self.state, progress),
             _ => {}
         }
     }

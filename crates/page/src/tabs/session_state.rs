@@ -10,7 +10,8 @@ use parking_lot::{Mutex, MutexGuard};
 use serde_json::json;
 use tokio::sync::watch;
 
-use crate::network::state::ActiveDownloads;
+use crate::network::downloads::Downloads;
+use crate::network::late_requests::KnownFrames;
 use crate::scripts::bundle::Scripts;
 use crate::timeline::{Notice, Timeline};
 use crate::{Deadline, Dialog, Fault};
@@ -20,12 +21,31 @@ pub struct Settings {
     pub allowed_hosts: Option<Vec<String>>,
     pub headers: Vec<(String, Secret)>,
     pub http_auth: Option<Secret>,
-    /// The hosts that get `headers` and `http_auth`. A page's third parties must not.
-    pub trusted_hosts: Vec<String>,
+    /// The origins that get `headers` and `http_auth`. A page's third parties must not.
+    pub trusted_origins: Vec<url::Origin>,
     pub proxy_auth: Option<Secret>,
     pub viewport: Option<Viewport>,
     pub insecure: bool,
     pub downloads: PathBuf,
+}
+
+impl Settings {
+    pub(crate) fn has_credentials(&self) -> bool {
+        !self.headers.is_empty() || self.http_auth.is_some()
+    }
+}
+
+/// What a session may do to its browser, and expect of it.
+#[derive(Debug, Clone)]
+pub struct BrowserTraits {
+    /// The browser is ours, so pausing its new tabs and bringing them to the front disturbs nobody.
+    pub launched: bool,
+    /// Where it writes downloads for us. None leaves them in its own folder.
+    pub download_staging: Option<PathBuf>,
+    /// It is known to read every file that we can.
+    pub reads_our_files: bool,
+    /// The session's cookies are among those of a person or of another program.
+    pub foreign_cookies: bool,
 }
 
 #[derive(Default)]
@@ -36,10 +56,12 @@ pub(super) struct Dialogs {
 }
 
 pub struct SessionState {
+    pub browser: BrowserTraits,
     pub(crate) scripts: Scripts,
     settings: Mutex<Settings>,
     dialogs: Mutex<Dialogs>,
-    pub(crate) downloads: ActiveDownloads,
+    pub(crate) downloads: Downloads,
+    pub(crate) known_frames: KnownFrames,
     timeline: Mutex<Timeline>,
     signal: watch::Sender<()>,
     interrupted: AtomicBool,
@@ -48,12 +70,14 @@ pub struct SessionState {
 }
 
 impl SessionState {
-    pub(crate) fn new(settings: Settings) -> Self {
+    pub(crate) fn new(browser: BrowserTraits, settings: Settings) -> Self {
         Self {
+            browser,
             scripts: Scripts::new(settings.allowed_hosts.as_deref()),
             settings: Mutex::new(settings),
             dialogs: Mutex::default(),
-            downloads: ActiveDownloads::default(),
+            downloads: Downloads::default(),
+            known_frames: KnownFrames::default(),
             timeline: Mutex::default(),
             signal: watch::Sender::new(()),
             interrupted: AtomicBool::new(false),

@@ -161,7 +161,9 @@ impl Tab {
         if !download {
             return Err(load_failure(url, "net::ERR_ABORTED").into());
         }
-        let ended = |notice: &Notice| matches!(notice, Notice::Downloaded { .. } | Notice::DownloadFailed { .. });
+        let ended = |notice: &Notice| {
+            matches!(notice, Notice::Downloaded { earlier: false, .. } | Notice::DownloadFailed { earlier: false, .. })
+        };
         let done = || {
             (self.session.timeline().notices_since(since).iter().any(ended) || self.session.is_interrupted())
                 .then_some(())
@@ -211,7 +213,9 @@ pub fn load_failure(url: &str, cause: &str) -> Error {
         NetError::ConnectionRefused => ("connection refused", "check that the server is running on that port"),
         NetError::Offline => ("no network", "check the connection"),
         NetError::UnsafePort => ("Chrome never connects to that port", "serve it on another"),
-        NetError::TooManyRedirects => ("it redirects in a circle", "try `browse cookies clear`"),
+        NetError::TooManyRedirects => {
+            ("it redirects in a circle", "try a new --session with --isolated, which has no cookies")
+        }
         NetError::TlsProtocol => ("the server does not speak TLS", "try http://"),
         NetError::Aborted => ("the server sent no page", "the tab still shows its last one"),
         NetError::InvalidCredentials => ("it wants a user name and password", "give --http-auth"),

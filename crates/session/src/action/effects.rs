@@ -45,8 +45,12 @@ pub(crate) struct Evidence {
 
 impl Evidence {
     pub fn shows_a_change(&self) -> bool {
-        // These two tell that the click could not do what it asked for.
-        let is_effect = |notice: &Notice| !matches!(notice, Notice::FileChooser | Notice::ExternalProtocol { .. });
+        let is_effect = |notice: &Notice| match notice {
+            // These two tell that the click could not do what it asked for.
+            Notice::FileChooser | Notice::ExternalProtocol { .. } => false,
+            Notice::Downloaded { earlier, .. } | Notice::DownloadFailed { earlier, .. } => !earlier,
+            _ => true,
+        };
         self.tree_changed || !self.effects.is_empty() || !self.messages.is_empty() || self.notices.iter().any(is_effect)
     }
 }

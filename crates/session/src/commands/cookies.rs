@@ -3,6 +3,7 @@
 use browse_cdp::CdpError;
 use browse_cdp::cookies::{self, Cookie};
 use browse_page::{Deadline, Fault};
+use browse_protocol::{Code, Error};
 
 use crate::context::CommandContext;
 use crate::failure::Failure;
@@ -14,7 +15,11 @@ pub(crate) struct CookieList {
     pub with_values: bool,
 }
 
-pub(crate) struct CookiesCleared(pub usize);
+pub(crate) struct CookiesCleared {
+    pub count: usize,
+    /// The one host whose cookies went, when the rest are not ours to clear.
+    pub host: Option<String>,
+}
 
 /// `filter` is part of a name or a domain.
 pub(crate) async fn list(
@@ -29,9 +34,25 @@ pub(crate) async fn list(
 }
 
 pub(crate) async fn clear(context: &CommandContext<'_>) -> Result<CookiesCleared, Failure> {
-    let (count, session) = (all(context).await?.len(), context.session);
-    in_time(context.deadline, cookies::clear(&session.connection.root(), session.browser_context.as_deref())).await?;
-    Ok(CookiesCleared(count))
+    let (mut cookies, session) = (all(context).await?, context.session);
+    let (root, browser_context) = (session.connection.root(), session.browser_context.as_deref());
+    if !session.tabs.state.browser.foreign_cookies {
+        in_time(context.deadline, cookies::clear(&root, browser_context)).await?;
+        return Ok(CookiesCleared { count: cookies.len(), host: None });
+    }
+    let url = session.tabs.current().and_then(|tab| url::Url::parse(&tab.location().url).ok());
+    let Some(host) = url.as_ref().and_then(url::Url::host_str) else {
+        let message =
+            "this browser's cookies are its owner's, so only the current site's are cleared; open that site first";
+        return Err(Fault::from(Error::new(Code::InvalidArguments, message)).into());
+    };
+    cookies.retain(|cookie| cookie.goes_to(host));
+    in_time(context.deadline, cookies::remove(&root, browser_context, cookies.clone())).await?;
+    let left = all(context).await?;
+    Ok(CookiesCleared {
+        count: cookies.iter().filter(|cookie| !left.contains(cookie)).count(),
+        host: Some(host.into()),
+    })
 }
 
 pub(super) async fn all(context: &CommandContext<'_>) -> Result<Vec<Cookie>, Fault> {

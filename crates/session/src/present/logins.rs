@@ -26,8 +26,12 @@ impl Outcome for CookieList {
 
 impl Outcome for CookiesCleared {
     fn present(self: Box<Self>, to: &mut Presenter<'_>) {
-        to.report.confirm(format!("cleared {}", counted(self.0, "cookie")));
-        to.report.set("cleared", self.0);
+        let scope = self.host.as_ref().map(|host| format!(" of {}; other sites keep theirs", escape(host)));
+        to.report.confirm(format!("cleared {}{}", counted(self.count, "cookie"), scope.unwrap_or_default()));
+        to.report.set("cleared", self.count);
+        if let Some(host) = self.host {
+            to.report.set("host", host);
+        }
     }
 }
 

@@ -106,12 +106,14 @@ fn add_notices(report: &mut Report, mut notices: Vec<Notice>) {
                 format!("alert {}", quote(&text))
             }
             Notice::LeftUnsaved => "left a page that warned of unsaved changes".into(),
-            Notice::Downloaded { path, bytes } => {
+            Notice::Downloaded { path, bytes, earlier } => {
                 let path = path.to_string_lossy();
                 report.push("downloads", json!({ "path": path, "bytes": bytes }));
-                format!("downloaded {} ({bytes} bytes)", escape(&path))
+                format!("downloaded {} ({bytes} bytes{})", escape(&path), if earlier { ", begun earlier" } else { "" })
             }
-            Notice::DownloadFailed { name, reason } => format!("the download of {} failed: {reason}", quote(&name)),
+            Notice::DownloadFailed { name, reason, earlier } => {
+                format!("the {}download of {} failed: {reason}", if earlier { "earlier " } else { "" }, quote(&name))
+            }
             Notice::TabOpened { number, url } => format!("the page opened tab {number} {}", short_url(&url)),
             Notice::TabClosed { number } => format!("tab {number} closed"),
             Notice::TabRefused => "a new tab was closed, since the session has as many as it may".into(),
