@@ -19,7 +19,7 @@ use crate::secrets::{MOST_SECRETS, Secrets};
 use crate::{commands, options};
 
 /// Origins that are remembered for `state save`.
-const MOST_ORIGINS: usize = 200;
+pub(crate) const MOST_ORIGINS: usize = 200;
 const CLOSING: Duration = Duration::from_secs(1);
 
 pub struct Setup {

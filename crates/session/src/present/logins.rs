@@ -45,6 +45,9 @@ impl Outcome for Transfer {
         report.set("origins", self.origins);
         report.notes.extend(self.left_out.iter().map(|left_out| match left_out {
             LeftOut::UnvisitedSites => "localStorage was saved only for the sites that this session has visited".into(),
+            LeftOut::LaterOrigins(most) => format!(
+                "origins visited after the first {most} may lack their localStorage; open one in a tab to have it saved"
+            ),
             LeftOut::UnreadableStorage { origin } => format!("the localStorage of {origin} could not be read"),
             LeftOut::RefusedStorage { origin } => format!("the browser refused some of the localStorage of {origin}"),
             LeftOut::ExpiredCookies(count) => format!("{} had expired", counted(*count, "cookie")),

@@ -15,6 +15,7 @@ use self::probe::Probe;
 use super::cookies::{all, in_time};
 use crate::context::CommandContext;
 use crate::failure::Failure;
+use crate::session::MOST_ORIGINS;
 
 /// Chrome cannot list the origins that have storage, so those that set cookies are tried too, if they are this few.
 const GUESSED_ORIGINS: usize = 50;
@@ -29,8 +30,14 @@ pub(crate) struct Transfer {
 
 pub(crate) enum LeftOut {
     UnvisitedSites,
-    UnreadableStorage { origin: String },
-    RefusedStorage { origin: String },
+    /// The session remembers no more than this many of the origins that it has visited.
+    LaterOrigins(usize),
+    UnreadableStorage {
+        origin: String,
+    },
+    RefusedStorage {
+        origin: String,
+    },
     ExpiredCookies(usize),
     RefusedCookies(usize),
     IndexedDb,
@@ -44,6 +51,7 @@ pub(crate) async fn save(context: &CommandContext<'_>, path: &Path) -> Result<Tr
         candidates.clear();
         left_out.push(LeftOut::UnvisitedSites);
     }
+    left_out.extend((context.memory.origins.len() >= MOST_ORIGINS).then_some(LeftOut::LaterOrigins(MOST_ORIGINS)));
     let open = context.session.tabs.all().into_iter().flat_map(|tab| tab.origins());
     candidates.extend(open.chain(context.memory.origins.clone()).filter_map(|address| web_origin(&address)));
 
