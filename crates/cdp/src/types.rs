@@ -21,8 +21,6 @@ pub struct TargetInfo {
 pub enum TargetKind {
     Page,
     Iframe,
-    #[serde(rename = "service_worker")]
-    ServiceWorker,
     #[default]
     #[serde(other)]
     Other,

@@ -1,12 +1,9 @@
 //! Request interception: confines a session to its allowed hosts, adds headers, and answers auth challenges.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use browse_cdp::Channel;
-use browse_cdp::events::{AuthRequired, AuthSource, EventKind, RequestPaused, ResourceType};
+use browse_cdp::events::{AuthRequired, AuthSource, RequestPaused, ResourceType};
+use browse_protocol::Secret;
 use browse_protocol::url::host_allowed;
-use browse_protocol::{Secret, limits};
 use serde_json::json;
 use url::{Origin, Url};
 
@@ -15,45 +12,15 @@ use crate::{Notice, Settings, Tab};
 
 /// Intercepting every request slows a page down, so it is done only when a setting needs it.
 pub(crate) fn enable(channel: &Channel, settings: &Settings) {
-    let must_see_all = settings.allowed_hosts.is_some() || settings.has_credentials();
+    let must_see_all = settings.allowed_hosts.is_some() || !settings.headers.is_empty() || settings.http_auth.is_some();
     if must_see_all || settings.proxy_auth.is_some() {
-        pause_requests(channel);
+        send(channel, "Fetch.enable", json!({ "handleAuthRequests": true, "patterns": [{ "urlPattern": "*" }] }));
     }
     if must_see_all {
         // Requests that a service worker makes for the page would bypass interception. Intercepting in the worker is
-        // no answer, since it serves the tabs of other sessions too.
+        // no answer, since it serves the tabs of other sessions too, and changing one of its requests makes Chrome
+        // install it again at every navigation.
         send(channel, "Network.setBypassServiceWorker", json!({ "bypass": true }));
-    }
-}
-
-fn pause_requests(channel: &Channel) {
-    send(channel, "Fetch.enable", json!({ "handleAuthRequests": true, "patterns": [{ "urlPattern": "*" }] }));
-}
-
-/// Gives the session's credentials to a service worker's script and to what it fetches as it installs, while it serves
-/// nobody yet. Call it before the worker is resumed, and await the result after.
-pub(crate) fn serve_installation(tab: &Arc<Tab>, worker: &Channel, script: String) -> impl Future<Output = ()> + use<> {
-    let (tab, channel, worker) = (Arc::downgrade(tab), worker.clone(), worker.clone());
-    // A worker that is only being woken, perhaps by another session's page, has its script already.
-    let is_new = AtomicBool::new(false);
-    let listening = worker.listen(move |event| match (tab.upgrade(), event.decode()) {
-        (tab, EventKind::RequestPaused(paused)) => {
-            is_new.fetch_or(paused.request.url == script, Ordering::Relaxed);
-            match tab.filter(|_| is_new.load(Ordering::Relaxed)) {
-                Some(tab) => on_request(&tab, &channel, &paused),
-                None => send(&channel, "Fetch.continueRequest", json!({ "requestId": paused.request_id })),
-            }
-        }
-        (Some(tab), EventKind::AuthRequired(challenge)) if is_new.load(Ordering::Relaxed) => {
-            on_challenge(&tab, &channel, &challenge)
-        }
-        _ => {}
-    });
-    pause_requests(&worker);
-    async move {
-        let params = json!({ "expression": include_str!("../../js/installed.js"), "awaitPromise": true });
-        let _ = tokio::time::timeout(limits::DEFAULT_TIMEOUT, worker.call("Runtime.evaluate", params)).await;
-        drop(listening);
     }
 }
 

@@ -112,15 +112,10 @@ impl Tab {
     fn on_child_target(self: &Arc<Self>, parent: &Channel, child: &AttachedToTarget) {
         let (channel, info) = (parent.connection().channel(&child.session_id), &child.target_info);
         if info.kind != TargetKind::Iframe {
-            let needs_credentials = info.kind == TargetKind::ServiceWorker && self.session.settings().has_credentials();
-            let installing = needs_credentials.then(|| intercept::serve_installation(self, &channel, info.url.clone()));
             // A service worker stays paused for good if we detach before it has acknowledged the resume.
             let (resumed, parent) = (channel.call("Runtime.runIfWaitingForDebugger", json!({})), parent.clone());
             tokio::spawn(async move {
                 let _ = resumed.await;
-                if let Some(installing) = installing {
-                    installing.await;
-                }
                 send(&parent, "Target.detachFromTarget", json!({ "sessionId": channel.id() }));
             });
             return;

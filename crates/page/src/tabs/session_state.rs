@@ -29,12 +29,6 @@ pub struct Settings {
     pub downloads: PathBuf,
 }
 
-impl Settings {
-    pub(crate) fn has_credentials(&self) -> bool {
-        !self.headers.is_empty() || self.http_auth.is_some()
-    }
-}
-
 /// What a session may do to its browser, and expect of it.
 #[derive(Debug, Clone)]
 pub struct BrowserTraits {
