@@ -192,6 +192,18 @@ fn a_long_call_reports_progress_and_a_cancelled_one_sends_nothing_more() {
 }
 
 #[test]
+fn typing_stops_when_its_call_is_cancelled() {
+    let page = "<input id=note aria-label=Note oninput=\"if (value.length == 1) fetch('/begun')\">";
+    let (site, browse) = (Site::new().page("/", page), Browse::new());
+    browse.ok(&[&site.url("/")]);
+    let mut server = Server::start(&browse, &[]);
+    server.begin(1, &format!("type Note {} --timeout 10m", "a".repeat(5000)));
+    eventually("the typing began", || site.hits("/begun") > 0);
+    server.cancel(1);
+    assert_eq!(server.run("eval note.value.length < 5000 --timeout 1m"), "true");
+}
+
+#[test]
 fn a_killed_client_sends_no_input_later() {
     let (site, browse) = (Site::new().page("/", TILL), Browse::new());
     browse.ok(&[&site.url("/")]);
