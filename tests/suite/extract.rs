@@ -1,5 +1,9 @@
 //! `extract` on tables, cards, pagers and lists that must be scrolled.
 
+use std::io::{BufRead, BufReader, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::mpsc;
+
 use browse_tests::{Browse, Response, Site, assert_has};
 
 use crate::views::{open, repeated};
@@ -237,4 +241,165 @@ fn a_plain_corner_cell_and_cells_that_are_only_icons() {
     assert_has(&view, "Enabled: image \"x\"");
     assert!(!view.contains("busy"), "{view}");
     assert_eq!(browse.ok(&["extract"]), "Pick,Name,Plan,Paid\n1,Ada,Pro,check\n2,Bo,Free,x");
+}
+
+/// Twelve rows of nine columns, of which a few are rendered. The first column is pinned, in row elements of its own.
+const PINNED_VIRTUAL_GRID: &str = "<h2>Staff</h2><table><tr><th>Name<th>Room<tr><td>Ada<td>4<tr><td>Bo<td>5</table>
+    <h2>Sales</h2><div role=grid aria-rowcount=13 aria-colcount=9 id=grid style='width: 400px; height: 150px; overflow: auto'>
+    <div style='position: relative; width: 900px; height: 390px'><div role=rowgroup id=pinned></div><div role=rowgroup id=rest></div></div></div>
+    <script>const from = (first, count, end) => Array.from({ length: Math.min(count, end - first) }, (_, n) => first + n);
+    const cell = (r, c) => `<div role=${r ? 'gridcell' : 'columnheader'} aria-colindex=${c + 1} style='position: absolute; left: ${100 * c}px'>${
+      r ? (c ? 10 * r + c : 'R' + r) : (c ? (c % 2 ? 'Net' : 'Tax') : 'Id')}</div>`;
+    (grid.onscroll = () => { const rows = [0, ...from(Math.max(Math.floor(grid.scrollTop / 30), 1), 6, 13).reverse()];
+      const draw = (columns) => rows.map((r) => `<div role=row aria-rowindex=${r + 1} style='position: absolute; width: 900px; height: 30px;
+        top: ${30 * r}px'>${columns.map((c) => cell(r, c)).join('')}</div>`).join('');
+      pinned.innerHTML = draw([0]); rest.innerHTML = draw(from(Math.max(Math.floor(grid.scrollLeft / 100), 1), 4, 9).reverse()) })()</script>";
+
+#[test]
+fn a_grid_with_pinned_and_virtual_columns_is_read_whole() {
+    let (_site, browse, view) = crate::support::open(PINNED_VIRTUAL_GRID);
+    assert_has(&view, "Id|Net|Tax|Net|Tax\nR1|11|12|13|14\nR2|21|");
+    let some = browse.run(&["extract", "sales"]);
+    assert_has(&some.stderr, "incomplete: 6 of the 12 rows and 5 of the 9 columns");
+    browse.eval("grid.scrollLeft = 500");
+    let all = browse.run(&["extract", "sales", "--scroll"]);
+    let row = |r: usize| format!("R{r},{}\n", (1..9).map(|c| (10 * r + c).to_string()).collect::<Vec<_>>().join(","));
+    let expected = format!("Id,Net,Tax,Net 2,Tax 2,Net 3,Tax 3,Net 4,Tax 4\n{}", (1..=12).map(row).collect::<String>());
+    assert_eq!((all.stdout, all.stderr), (expected, String::new()));
+}
+
+#[test]
+fn a_note_about_a_grid_comes_only_with_that_grid() {
+    let (_site, browse, view) = crate::support::open(PINNED_VIRTUAL_GRID);
+    let note = "! in \"Sales\", only 6 of a grid's 12 rows and 5 of its 9 columns are rendered";
+    assert_has(&view, note);
+    for about_it in [&["R2"][..], &["--in", "Sales"], &["--rows", "1-2"], &["R12"]] {
+        assert_has(&browse.ok(&[&["snapshot"], about_it].concat()), note);
+    }
+    for about_another in [&["snapshot", "Ada"][..], &["snapshot", "--in", "Staff"], &["extract", "staff"]] {
+        let output = browse.run(about_another);
+        assert!(
+            output.stdout.contains("Ada") && !output.stdout.contains('!') && output.stderr.is_empty(),
+            "{}",
+            output.stdout
+        );
+    }
+}
+
+#[test]
+fn rows_share_an_index_as_parts_of_one_row_or_as_rows_of_two_groups() {
+    let row = |index: u8, role: &str, cells: &[&str]| {
+        let cells: String = cells.iter().map(|cell| format!("<div role={role}>{cell}</div>")).collect();
+        format!("<div role=rowgroup><div role=row aria-rowindex={index}>{cells}</div></div>")
+    };
+    let parts = [
+        row(1, "columnheader", &["Part"]),
+        row(1, "columnheader", &["Bin"]),
+        row(2, "cell", &["Nut"]),
+        row(2, "cell", &["B7"]),
+    ];
+    let groups =
+        [row(1, "columnheader", &["Day", "Sum"]), row(1, "cell", &["Mon", "1"]), row(1, "cell", &["Tue", "2"])];
+    let (_site, browse, _) = crate::support::open(&format!(
+        "<div role=table aria-label=Stock>{}</div><div role=table aria-label=Takings>{}</div>
+         <table><caption>Totals</caption><tr><th>Name<th>Qty<tr><td><input aria-label=Filter><td><input aria-label=Least>
+         <tr><td>Ada<td>1<tr><td colspan=99>Sum<td>1</table>",
+        parts.concat(),
+        groups.concat()
+    ));
+    assert_eq!(browse.ok(&["extract", "stock"]), "Part,Bin\nNut,B7");
+    assert_eq!(browse.ok(&["extract", "takings"]), "Day,Sum\nMon,1\nTue,2");
+    assert_eq!(browse.ok(&["extract", "totals"]), "Name,Qty,column 3\nAda,1,\nSum,Sum,1");
+}
+
+#[test]
+fn menus_and_forms_are_no_records_but_lists_of_links_are() {
+    let links = |names: &[&str]| {
+        format!("<ul>{}</ul>", names.iter().map(|name| format!("<li><a href='/{name}'>{name}</a>")).collect::<String>())
+    };
+    let field = |name: &str| format!("<div><label for={name}>{name}</label><input id={name}></div>");
+    let menu = format!("<nav>{}</nav>", links(&["Orders", "Stock", "People"]));
+    let pages = [
+        (format!("{menu}<h1>Session expired</h1>"), None),
+        (format!("<h1>Not found</h1>{}", links(&["Home", "Help", "Shop"])), None),
+        (format!("<form>{}<button>Send</button></form>", ["Name", "Town", "Phone"].map(field).concat()), None),
+        ("<table><tr><td>User<td><input><tr><td>Password<td><input type=password></table>".into(), None),
+        (format!("{menu}<p>3 results</p>{}", links(&["Tea", "Salt", "Rice"])), Some("title\nTea\nSalt\nRice\n")),
+        (links(&["How to brew green tea", "Salt"]), Some("title\nHow to brew green tea\nSalt\n")),
+    ];
+    let browse = Browse::new();
+    for (page, records) in pages {
+        let site = Site::new().page("/", &page);
+        open(&browse, &site, "/", &[]);
+        let output = browse.run(&["extract"]);
+        assert_eq!((output.status == 0).then_some(output.stdout.as_str()), records, "{page}");
+        if page.contains("expired") {
+            browse.err(&["extract", "orders"], "cave_target_not_found");
+            assert_eq!(browse.ok(&["extract", "--in", "nav"]), "title\nOrders\nStock\nPeople");
+        }
+    }
+}
+
+const LIST: &str = "<table id=table><thead><tr><th>Id<th>Word<tbody id=rows></table>
+    <script>const add = () => rows.insertAdjacentHTML('beforeend', `<tr style=height:300px><td>${++count}<td>word`); count = 0; add(); add()</script>";
+
+#[test]
+fn rows_that_are_still_arriving_are_waited_for() {
+    let (_site, browse, _) = crate::support::open(LIST);
+    browse.eval("const timer = setInterval(() => { add(); if (count === 6) clearInterval(timer) }, 500)");
+    assert_eq!(numbers(&browse.ok(&["extract"])), (1..=6).collect::<Vec<_>>());
+    browse.eval("table.ariaBusy = true");
+    let busy = browse.run(&["extract", "--timeout", "3s"]);
+    assert_has(&busy.stderr, "incomplete: more rows may come (the page says that it is loading)");
+    browse.eval("setTimeout(() => { add(); table.ariaBusy = false }, 2500)");
+    let all = browse.run(&["extract"]);
+    assert_eq!((numbers(&all.stdout).len(), all.stderr.as_str()), (7, ""));
+}
+
+#[test]
+fn a_document_that_is_arriving_or_was_cut_off_is_not_complete() {
+    let listener = TcpListener::bind("127.0.0.1:0").expect("a free port");
+    let url = format!("http://{}/", listener.local_addr().expect("an address"));
+    let (cut, is_cut) = mpsc::channel::<()>();
+    std::thread::spawn(move || {
+        let asks = |stream: &TcpStream| {
+            BufReader::new(stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).count() > 0
+        };
+        let mut stream = listener.incoming().flatten().find(asks).expect("a request");
+        let head = "HTTP/1.1 200 OK\r\nContent-Type: text/html; charset=utf-8\r\nContent-Length: 9999\r\n\r\n";
+        write!(stream, "{head}<!doctype html><table><tr><th>Id<th>Word<tr><td>1<td>a<tr><td>2<td>b</tr>")
+            .expect("a reader");
+        let _ = is_cut.recv();
+    });
+    let browse = Browse::new();
+    browse.ok(&["about:blank"]);
+    browse.ok(&[&url, "--timeout", "4s"]);
+    assert_has(
+        &browse.run(&["extract", "--timeout", "3s"]).stderr,
+        "more rows may come (the document is still arriving)",
+    );
+    drop(cut);
+    let output = browse.run(&["extract"]);
+    assert_eq!((numbers(&output.stdout), output.status), (vec![1, 2], 1));
+    assert_has(&output.stderr, "cut off (net::ERR_CONTENT_LENGTH_MISMATCH");
+}
+
+#[test]
+fn a_page_that_fails_or_outlasts_the_deadline_is_not_the_last() {
+    let site = Site::new().respond("/more", Response::html("").status(503));
+    let buttons =
+        "<button onclick='fetch(`/more`)'>Broken</button><button onclick='setTimeout(add, 50000)'>Slow</button>";
+    let (_site, browse, _) = crate::support::open_on(site, &format!("{LIST}{buttons}"));
+    for (button, why) in [("Broken", "HTTP 503"), ("Slow", "its timers are still running")] {
+        let output = browse.run(&["extract", "--next", button, "--timeout", "6s"]);
+        assert_eq!((numbers(&output.stdout), output.status), (vec![1, 2], 1));
+        assert_has(&output.stderr, &format!("no page came after page 1 ({why}"));
+    }
+}
+
+#[test]
+fn an_endless_list_is_not_ended_by_a_slow_timer() {
+    let more = "<script>add(); add(); onscroll = () => { onscroll = null; setTimeout(add, 4000) }</script>";
+    let (_site, browse, _) = crate::support::open(&format!("{LIST}{more}"));
+    assert_eq!(numbers(&browse.ok(&["extract", "--scroll"])), [1, 2, 3, 4, 5]);
 }

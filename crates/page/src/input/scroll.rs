@@ -4,7 +4,7 @@ use browse_protocol::Direction;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::scripts::world::arg;
+use crate::scripts::world::{IsolatedWorld, arg};
 use crate::{Deadline, ElementHandle, Fault, Point, Tab};
 
 /// The default step, as a share of the viewport. The overlap keeps a sticky bar from hiding any content.
@@ -41,6 +41,17 @@ impl Tab {
         pixels: Option<u32>,
         deadline: Deadline,
     ) -> Result<Scrolled, Fault> {
+        Ok(self.scroll_by_wheel(element, direction, pixels, deadline).await?.0)
+    }
+
+    /// Also gives the area's world, and the distance that was asked of it.
+    async fn scroll_by_wheel(
+        &self,
+        element: Option<&ElementHandle>,
+        direction: Direction,
+        pixels: Option<u32>,
+        deadline: Deadline,
+    ) -> Result<(Scrolled, IsolatedWorld, f64), Fault> {
         let world = match element {
             Some(element) => element.world.clone(),
             None => self.top_world(deadline).await?,
@@ -75,7 +86,28 @@ impl Tab {
         }
         let by_script = if point.is_none() { delta } else { 0.0 };
         let end: ScrollPosition = self.run(&world, "finishScroll", [arg(vertical), arg(by_script)], deadline).await?;
-        Ok(Scrolled { from: position.at, to: end.at, max: end.max })
+        Ok((Scrolled { from: position.at, to: end.at, max: end.max }, world, delta))
+    }
+
+    /// One screen, as [`Tab::scroll`], and by script if the wheel moved nothing. Once a wheel event has passed through an
+    /// area at its end, Chrome gives the next ones to the area around it.
+    pub async fn scroll_surely(
+        &self,
+        element: Option<&ElementHandle>,
+        direction: Direction,
+        deadline: Deadline,
+    ) -> Result<Scrolled, Fault> {
+        let (scrolled, world, delta) = self.scroll_by_wheel(element, direction, None, deadline).await?;
+        let vertical = !matches!(direction, Direction::Left | Direction::Right);
+        let mut to = scrolled.to;
+        // The wheel may only be late, so look once more first.
+        for by in [0.0, delta] {
+            if to == scrolled.from && delta != 0.0 && scrolled.max > 0.0 {
+                to =
+                    self.run::<ScrollPosition, _>(&world, "finishScroll", [arg(vertical), arg(by)], deadline).await?.at;
+            }
+        }
+        Ok(Scrolled { to, ..scrolled })
     }
 
     pub async fn wheel(&self, point: Point, across: f64, down: f64, deadline: Deadline) -> Result<(), Fault> {

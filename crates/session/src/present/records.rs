@@ -1,5 +1,6 @@
 //! The report of `extract`.
 
+use browse_page::{RequestEntry, short_url};
 use browse_protocol::{Code, Error, Extract, Format, RecordFormat, limits};
 use browse_view::{Document, RecordSet, Uids};
 use serde_json::{Map, Value};
@@ -8,6 +9,7 @@ use tokio::task::block_in_place;
 use super::presenter::{Outcome, Presenter};
 use super::refusal::{error, spell};
 use super::verdict;
+use crate::commands::extract::arrival::Absence;
 use crate::commands::extract::crawl::{End, Remark};
 use crate::commands::extract::run::Extracted;
 use crate::context::Progress;
@@ -56,6 +58,7 @@ fn remark(remark: &Remark) -> String {
         Remark::Chosen { label, others } => format!("this is {label}; a query picks another: {}", others.join("; ")),
         Remark::NoPager(target) => format!("nothing fits {}, so only this page was read", spell(target)),
         Remark::PagerDidNothing(target) => format!("a click on {} brought no new rows", spell(target)),
+        Remark::StillWaiting(url) => format!("the page is still waiting for {}, which may add rows", short_url(url)),
     }
 }
 
@@ -69,14 +72,29 @@ fn ending(end: End, asked: &Extract, uids: &mut Uids) -> Result<Option<String>, 
         End::ScreenLimit => {
             format!("stopped at the limit of {} screens; narrow the list with a filter", limits::CRAWL_SCREENS)
         }
-        End::GridClaimsMore { read, claimed } => {
-            let advice = match (asked.scroll, &asked.next) {
-                (false, None) => "; add --scroll, or --next with its pager",
-                (false, Some(_)) => "; add --scroll",
-                (true, None) => "; if it has a pager, add --next",
-                (true, Some(_)) => "",
+        End::GridClaimsMore { rows, columns } => {
+            let advice = match (asked.scroll, &asked.next, rows) {
+                (false, None, Some(_)) => "; add --scroll, or --next with its pager",
+                (false, ..) => "; add --scroll",
+                (true, None, Some(_)) => "; if it has a pager, add --next",
+                (true, ..) => "",
             };
-            format!("incomplete: {read} of the {claimed} rows that the grid says it has{advice}")
+            let amounts = [(rows, "rows"), (columns, "columns")].into_iter();
+            let amounts: Vec<String> = amounts
+                .filter_map(|(amount, noun)| amount.map(|(read, claimed)| format!("{read} of the {claimed} {noun}")))
+                .collect();
+            format!("incomplete: {} that the grid says it has{advice}", amounts.join(" and "))
+        }
+        End::StillArriving(busy) => {
+            format!("incomplete: more rows may come ({busy}); raise --timeout to wait for them")
+        }
+        End::MoreDidNotCome(why) => format!("incomplete: no more rows came at the end of the list ({})", absence(&why)),
+        End::PageAbsent { after, why } => {
+            return Err(no_page(format!("no page came after page {after} ({})", absence(&why))));
+        }
+        End::CutOff(request) => {
+            let message = format!("the response was cut off ({}); reload the page", request_failure(&request));
+            return Err(Error::new(Code::NavigationFailed, message));
         }
         End::ListWentAway { read } => format!("incomplete: the list went away after {read} rows"),
         End::PageWithoutRecords { after, page, failed } => {
@@ -88,6 +106,18 @@ fn ending(end: End, asked: &Extract, uids: &mut Uids) -> Result<Option<String>, 
         }
         End::Failed(failure) => return Err(error(failure, uids)),
     }))
+}
+
+fn absence(why: &Absence) -> String {
+    match why {
+        Absence::Late(busy) => busy.to_string(),
+        Absence::Failed(request) => request_failure(request),
+    }
+}
+
+fn request_failure(request: &RequestEntry) -> String {
+    let cause = request.failure.clone().or(request.status.map(|status| format!("HTTP {status}")));
+    format!("{} for {}", cause.unwrap_or_default(), short_url(&request.url))
 }
 
 fn what_it_says(document: &Document) -> String {

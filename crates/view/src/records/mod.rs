@@ -3,21 +3,23 @@
 mod cards;
 mod collected;
 mod fields;
+mod furniture;
 mod model;
+mod sideways;
 mod table;
 mod weights;
 
 use self::cards::Template;
 pub use self::collected::RecordSet;
+use self::furniture::{Furniture, furniture};
 pub use self::model::{Record, Records};
 use self::weights::{
     BOILERPLATE_SIZE_PENALTY, FORM_ITEM_PENALTY, LONE_CONTROL_SIZE, LONE_TEXT_SIZE, MAX_ALTERNATIVE_RATIO,
     MAX_COUNTED_LEAVES, MIN_SHARED_COLUMNS, NAME_MATCH_BOOST, SAME_TITLE_BONUS, SECTION_LEAVES, SIZE_BOOST,
     TABLE_BOOST,
 };
-use crate::document::{
-    Collection, CollectionKind, Document, Scope, claimed_rows, line_text, scope_nodes, subtree_text,
-};
+use crate::document::{Collection, CollectionKind, Document, Scope, claimed_rows, scope_nodes, subtree_text};
+use crate::facts::ElementId;
 use crate::flags::{Contents, Flags};
 use crate::indexes::{IndexRange, IndexVec, LineIndex, NodeIndex};
 use crate::render::{Detail, Printer};
@@ -32,12 +34,22 @@ const MAX_COMPARED: usize = 12;
 struct Candidate<'a> {
     collection: &'a Collection,
     items: Vec<NodeIndex>,
+    furniture: Option<Furniture>,
 }
 
-/// The page's main collection, or the one that the query fits best.
+/// The page's main collection, or the one that the query fits best. A menu or a form must be asked for.
 pub fn records(document: &Document, query: Option<&str>, within: Option<&Scope>, urls: bool) -> Option<Records> {
     let mut candidates = candidates(document, within);
-    let chosen = match query.filter(|query| !query.trim().is_empty()) {
+    let query = query.filter(|query| !query.trim().is_empty());
+    let scope = within.map(|scope| scope_nodes(document, Some(scope)).start);
+    let is_asked_for = |found: &Candidate<'_>| match (found.furniture, scope) {
+        (None, _) => true,
+        (Some(_), Some(scope)) if scope == found.collection.node() => true,
+        (Some(Furniture::Form), _) => false,
+        (Some(_), _) => scope.is_some() || query.is_some(),
+    };
+    candidates.retain(is_asked_for);
+    let chosen = match query {
         Some(query) => best_match(document, &candidates, query)?,
         None => 0,
     };
@@ -45,6 +57,7 @@ pub fn records(document: &Document, query: Option<&str>, within: Option<&Scope>,
     let is_rival = |other: &&Candidate<'_>| {
         let is_inside = chosen.collection.node_range.contains(&other.collection.node());
         !is_inside
+            && other.furniture.is_none()
             && (other.collection.kind == CollectionKind::Table
                 || other.size(document) * MAX_ALTERNATIVE_RATIO >= chosen.size(document))
     };
@@ -56,6 +69,9 @@ pub fn records(document: &Document, query: Option<&str>, within: Option<&Scope>,
 pub fn records_like(document: &Document, earlier: &Records, urls: bool) -> Option<Records> {
     let mut candidates = candidates(document, None);
     candidates.retain(|candidate| (candidate.collection.kind == CollectionKind::Table) == earlier.template.is_none());
+    candidates.retain(|candidate| {
+        candidate.furniture.is_none_or(|kind| kind == Furniture::BareLinks) || candidate.id(document) == earlier.grid
+    });
     // The last page may have a single card, which is not detected as a collection.
     let lone = earlier.template.as_ref().and_then(|template| template.lone_card(document));
     let lone = lone.map(|card| Collection {
@@ -64,9 +80,16 @@ pub fn records_like(document: &Document, earlier: &Records, urls: bool) -> Optio
         headers: Vec::new(),
         items: vec![card],
     });
-    candidates.sort_by_key(|candidate| candidate.title(document) != earlier.title);
+    let lone =
+        lone.filter(|lone| furniture(document, lone, &lone.items).is_none_or(|kind| kind == Furniture::BareLinks));
+    candidates
+        .sort_by_key(|candidate| (candidate.id(document) != earlier.grid, candidate.title(document) != earlier.title));
     candidates.truncate(MAX_COMPARED);
-    candidates.extend(lone.iter().map(|collection| Candidate { collection, items: collection.items.clone() }));
+    candidates.extend(lone.iter().map(|collection| Candidate {
+        collection,
+        items: collection.items.clone(),
+        furniture: None,
+    }));
     let read = candidates.iter().map(|candidate| candidate.read(document, earlier.template.as_ref(), urls));
     let likeness = |found: &Records| {
         let (old, new) = (earlier.used_columns(), found.used_columns());
@@ -74,8 +97,15 @@ pub fn records_like(document: &Document, earlier: &Records, urls: bool) -> Optio
         let share = 2.0 * shared / (old.len() + new.len()).max(1) as f32;
         let has_same_nodes =
             earlier.rows.last().is_some_and(|last| found.rows.iter().any(|row| row.element == last.element));
-        (share > MIN_SHARED_COLUMNS).then(|| {
-            share + if found.title == earlier.title { SAME_TITLE_BONUS } else { 0.0 } + f32::from(has_same_nodes)
+        let is_same_grid = found.grid == earlier.grid;
+        // A grid that was scrolled sideways may have none of the columns that it had.
+        let is_other_part = found.may_have_more_columns()
+            && found.claimed_columns == earlier.claimed_columns
+            && (is_same_grid || found.title == earlier.title);
+        (share > MIN_SHARED_COLUMNS || is_other_part).then(|| {
+            share
+                + if found.title == earlier.title { SAME_TITLE_BONUS } else { 0.0 }
+                + f32::from(has_same_nodes || is_same_grid)
         })
     };
     let ranked: Vec<(f32, Records)> = read.filter_map(|found| Some((likeness(&found)?, found))).collect();
@@ -116,7 +146,7 @@ fn candidates<'a>(document: &'a Document, within: Option<&Scope>) -> Vec<Candida
             found.retain(|outer| outer.collection.node() != rows);
             covered = items.last().copied().unwrap_or(NodeIndex::ROOT);
         }
-        found.push(Candidate { collection, items });
+        found.push(Candidate { collection, furniture: furniture(document, collection, &items), items });
     }
     found.retain(|candidate| candidate.collection.kind == CollectionKind::Table || !candidate.items.is_empty());
     let mut sized: Vec<(f32, Candidate<'_>)> = found.into_iter().map(|found| (found.size(document), found)).collect();
@@ -184,6 +214,8 @@ fn best_match(document: &Document, candidates: &[Candidate<'_>], query: &str) ->
         });
         let named = above.chain((lines.start..rows).iter()).map(|line| scores[line]).fold(0.0, f32::max);
         let held = (rows..lines.end).iter().map(|line| scores[line]).fold(0.0, f32::max);
+        // A menu has a link to the very data that is missing.
+        let held = if candidate.furniture == Some(Furniture::Menu) { 0.0 } else { held };
         (NAME_MATCH_BOOST * named).max(held) * (1.0 + SIZE_BOOST * (candidate.size(document) / largest).sqrt())
     };
     let fits = candidates.iter().map(fit).enumerate().filter(|&(_, fit)| fit > 0.0);
@@ -212,15 +244,23 @@ impl Candidate<'_> {
         self.items.iter().map(data).sum::<f32>() * table * if is_aside { BOILERPLATE_SIZE_PENALTY } else { 1.0 }
     }
 
+    fn id(&self, document: &Document) -> ElementId {
+        document.nodes[self.collection.body(document)].id
+    }
+
     fn title(&self, document: &Document) -> String {
-        let node = &document.nodes[self.collection.node()];
-        let above = || {
-            let line = document.lines_of(self.collection.node_range.clone()).iter().next()?;
-            let section =
-                document.sections_around(line).find(|section| section.node_range.start < self.collection.node())?;
-            Some(line_text(document, section.line))
+        self.collection.title(document)
+    }
+
+    fn is_busy(&self, document: &Document) -> bool {
+        let is_placeholder = |&item: &NodeIndex| {
+            let text = || subtree_text(document, item, 40).to_lowercase();
+            document.nodes[item].leaf_count <= 2
+                && text()
+                    .strip_prefix("loading")
+                    .is_some_and(|rest| rest.is_empty() || rest.ends_with('…') || rest.ends_with("..."))
         };
-        shorten(&if node.has_name() { node.name.to_string() } else { above().unwrap_or_default() }, 60)
+        document.is_busy(self.collection) || self.items.last().is_some_and(is_placeholder)
     }
 
     fn label(&self, document: &Document) -> String {
@@ -243,12 +283,12 @@ impl Candidate<'_> {
     }
 
     fn read(&self, document: &Document, earlier: Option<&Template>, urls: bool) -> Records {
-        let (columns, cells, template) = if self.collection.kind == CollectionKind::Table {
-            let (columns, cells) = table::read(document, self.collection, &self.items, urls);
-            (columns, cells, None)
+        let (columns, sources, cells, template) = if self.collection.kind == CollectionKind::Table {
+            let (columns, sources, cells) = table::read(document, self.collection, &self.items, urls);
+            (columns, sources, cells, None)
         } else {
             let (template, cells) = Template::read(document, &self.items, earlier, urls);
-            (template.column_names(urls), cells, Some(template))
+            (template.column_names(urls), Vec::new(), cells, Some(template))
         };
         let record = |(&item, cells): (&NodeIndex, Vec<String>)| {
             let node = &document.nodes[item];
@@ -261,6 +301,10 @@ impl Candidate<'_> {
             label: self.label(document),
             others: Vec::new(),
             claimed: claimed_rows(document, self.collection),
+            grid: self.id(document),
+            is_busy: self.is_busy(document),
+            claimed_columns: self.collection.declared_columns(document),
+            sources,
             title: self.title(document),
             template,
         }

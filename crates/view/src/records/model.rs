@@ -14,10 +14,35 @@ pub struct Records {
     pub others: Vec<String>,
     /// The table's declared row count, if it exceeds the rendered rows.
     pub claimed: Option<usize>,
+    /// The table or list that holds the rows.
+    pub grid: ElementId,
+    /// The page says that it is loading them, by `aria-busy` or a placeholder row.
+    pub is_busy: bool,
+    /// The table's declared column count.
+    pub(super) claimed_columns: Option<usize>,
+    /// For a table, one for each column.
+    pub(super) sources: Vec<ColumnSource>,
     /// The table's name, or the heading above it.
     pub(super) title: String,
     /// How the columns of cards were found; none for a table.
     pub(super) template: Option<Template>,
+}
+
+/// The column of a table that a column of records comes from.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct ColumnSource {
+    /// Others may have the same, if they have an index.
+    pub name: String,
+    /// Its `aria-colindex`.
+    pub index: Option<u32>,
+    /// It has the addresses of the column's links.
+    pub is_url: bool,
+}
+
+impl ColumnSource {
+    pub fn is_same(&self, other: &Self) -> bool {
+        (self.index, self.is_url) == (other.index, other.is_url) && (self.index.is_some() || self.name == other.name)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

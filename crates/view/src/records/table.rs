@@ -3,9 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use super::fields::{address_in, unique, words_in};
+use super::model::ColumnSource;
 use crate::document::{Collection, Document, GridSlot, subtree_text, table_grid};
 use crate::flags::Contents;
 use crate::indexes::NodeIndex;
+use crate::role::Role;
 use crate::text::clean_text;
 use crate::vocabulary::SORT_ARROWS;
 
@@ -14,39 +16,54 @@ pub(super) fn read(
     table: &Collection,
     rows: &[NodeIndex],
     urls: bool,
-) -> (Vec<String>, Vec<Vec<String>>) {
+) -> (Vec<String>, Vec<ColumnSource>, Vec<Vec<String>>) {
     let mut grid: Vec<(NodeIndex, Vec<GridSlot>)> = table_grid(document, table).collect();
-    let width = grid.iter().map(|(_, slots)| slots.len()).max().unwrap_or(0);
     let mut body = grid.split_off(table.headers.len());
     body.retain(|(row, _)| rows.binary_search(row).is_ok());
     let cell = |slots: &[GridSlot], column: usize| slots.get(column).and_then(|slot| slot.cell());
     let address = |slots: &[GridSlot], column: usize| cell(slots, column).and_then(|cell| address_in(document, cell));
+    let is_filter = |cell: &NodeIndex| {
+        let node = &document.nodes[*cell];
+        node.role != Role::ColumnHeader && node.contents.intersects(Contents::FIELD | Contents::BUTTON)
+    };
 
     let mut taken = FxHashSet::default();
-    let (mut columns, mut linked) = (Vec::new(), Vec::new());
-    for column in 0..width {
+    let (mut columns, mut sources, mut linked) = (Vec::new(), Vec::new(), Vec::new());
+    for (column, found) in table.columns(document).into_iter().enumerate().filter(|(_, found)| found.is_rendered) {
         let mut headers: Vec<NodeIndex> = grid.iter().filter_map(|(_, slots)| cell(slots, column)).collect();
         headers.dedup();
+        if headers.len() > 1 {
+            headers.pop_if(|last| is_filter(last));
+        }
         let words: Vec<String> = headers.into_iter().map(|header| header_words(document, header)).collect();
         let name = words.join(" ").trim().to_owned();
-        let name = if name.is_empty() { format!("column {}", column + 1) } else { name };
-        linked.push(urls && body.iter().any(|(_, slots)| address(slots, column).is_some()));
-        for name in [Some(name.clone()), linked[column].then(|| format!("{name} url"))].into_iter().flatten() {
-            let name = unique(&name, |name| taken.contains(name));
-            taken.insert(name.clone());
-            columns.push(name);
+        let number = found.index.map_or(column + 1, |index| index as usize);
+        let name = if name.is_empty() { format!("column {number}") } else { name };
+        let has_links = urls && body.iter().any(|(_, slots)| address(slots, column).is_some());
+        linked.push((column, has_links));
+        for (name, is_url) in
+            [(name.clone(), false)].into_iter().chain(has_links.then(|| (format!("{name} url"), true)))
+        {
+            let own = unique(&name, |name| taken.contains(name));
+            taken.insert(own.clone());
+            sources.push(ColumnSource {
+                name: if found.index.is_some() { name } else { own.clone() },
+                index: found.index,
+                is_url,
+            });
+            columns.push(own);
         }
     }
     let cells = |(_, slots): &(NodeIndex, Vec<GridSlot>)| {
         let mut cells = Vec::with_capacity(columns.len());
-        for (column, &has_links) in linked.iter().enumerate() {
+        for &(column, has_links) in &linked {
             cells.push(cell(slots, column).map_or_else(String::new, |cell| words_in(document, cell)));
             cells.extend(has_links.then(|| address(slots, column).unwrap_or_default().to_owned()));
         }
         cells
     };
     let cells = body.iter().map(cells).collect();
-    (columns, cells)
+    (columns, sources, cells)
 }
 
 /// A header's text without sort arrows and icon buttons, so that sorting or hovering does not rename the column.

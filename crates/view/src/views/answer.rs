@@ -120,7 +120,7 @@ impl Answer<'_> {
     fn truncated_hit(&self, hit: &Hit, budget: usize) -> Draft {
         let printer = self.request.printer(Detail::Brief);
         let drafts = [budget.saturating_mul(2), budget, budget / 3].map(|length| {
-            let mut draft = self.request.notices.clone();
+            let mut draft = self.request.notices_with_grids(|lines| lines.contains(&hit.line));
             draft.push(printer.line_start(hit.line, length));
             draft.push(format!("… {}; raise --budget", counted(self.hits.len(), "match")));
             draft
@@ -136,7 +136,7 @@ impl Answer<'_> {
             split_words(&fold(text)).iter().any(is_term)
         };
         let printer = Printer { wanted_option: Some(&is_asked), ..request.printer(detail) };
-        let mut draft = request.notices.clone();
+        let mut draft = request.notices_with_grids(|lines| excerpts.lines().any(|line| lines.contains(&line)));
         let is_missing = |term: &&Term| term.units.is_empty() && !term.is_stop_word && !term.text.contains(is_unspaced);
         let missing: Vec<String> =
             self.terms.iter().filter(is_missing).map(|term| quote(&shorten(&term.text, 40))).collect();
@@ -172,7 +172,7 @@ impl Answer<'_> {
         if !nearest.is_empty() {
             line.push_str(&format!("; nearest words: {}", escape(&nearest.join(", "))));
         }
-        let mut draft = request.notices.clone();
+        let mut draft = request.notices_with_grids(|_| true);
         draft.push(line);
         draft
     }

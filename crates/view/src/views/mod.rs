@@ -56,6 +56,7 @@ pub fn view(document: &Document, options: &Options, uids: &mut Uids, seen: &mut 
         rows::show(&request, rows)
     } else {
         request.restrict_to_modal();
+        request.notices = request.notices_with_grids(|_| true);
         outline::show(&request, seen)
     };
     let (text, shown) = draft.print(document, uids);

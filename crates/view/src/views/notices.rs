@@ -1,8 +1,14 @@
 //! The notices at the top of a view: HTTP errors, sign-in walls, captchas, partial grids and unread frames.
 
-use crate::document::{Collection, Document, blocking_overlay_role, claimed_rows, is_password, urgent_lines};
+use std::ops::Range;
+
+use super::request::ViewRequest;
+use crate::document::{
+    Collection, CollectionKind, Document, blocking_overlay_role, claimed_rows, is_password, subtree_text, urgent_lines,
+};
 use crate::flags::Flags;
-use crate::render::{Detail, Printer};
+use crate::indexes::LineIndex;
+use crate::render::{Detail, Draft, Printer};
 use crate::role::Role;
 use crate::text::{counted, escape, fold, quote, shorten};
 use crate::vocabulary::{CAPTCHA_PHRASES, CAPTCHA_WIDGET_NAMES, SIGN_IN_PHRASES};
@@ -49,16 +55,6 @@ pub(super) fn notices(document: &Document) -> Vec<String> {
     if let Some(popup) = blocking_overlay_role(document).filter(|_| document.modal.is_none()) {
         notices.push(format!("! an open {popup} hides the rest of the page"));
     }
-    let is_in_view =
-        |table: &&Collection| document.modal.is_none_or(|modal| document.subtree(modal).contains(&table.node()));
-    let partial = document
-        .collections
-        .iter()
-        .filter(is_in_view)
-        .filter_map(|table| Some((table.items.len(), claimed_rows(document, table)?)));
-    for (rendered, claimed) in partial.take(MAX_NAMED_GRIDS) {
-        notices.push(format!("! only {rendered} of a grid's {claimed} rows are rendered; scroll or page for more"));
-    }
     for frame in document.missing.iter().take(MAX_NAMED_FRAMES) {
         notices.push(format!("! frame {} not read: {}", quote(&shorten(&frame.url, 100)), escape(&frame.reason)));
     }
@@ -66,6 +62,57 @@ pub(super) fn notices(document: &Document) -> Vec<String> {
         notices.push(format!("! {} not read", counted(more, "more frame")));
     }
     notices
+}
+
+impl ViewRequest<'_> {
+    /// The notices, with one for each grid that is only partly rendered and whose lines the view `shows`.
+    pub(super) fn notices_with_grids(&self, shows: impl Fn(Range<LineIndex>) -> bool) -> Draft {
+        let document = self.document;
+        let is_shown = |table: &&Collection| {
+            table.node() < self.node_range.end
+                && self.node_range.start < table.node_range.end
+                && shows(document.lines_of(table.node_range.clone()))
+        };
+        let mut partial = tables(document).filter(is_shown).filter_map(|table| partial_grid(document, table));
+        let mut notices = self.notices.clone();
+        partial.by_ref().take(MAX_NAMED_GRIDS).for_each(|notice| notices.push(notice));
+        if let more @ 1.. = partial.count() {
+            notices.push(format!("! {} only partly rendered", counted(more, "more grid")));
+        }
+        notices
+    }
+}
+
+fn tables(document: &Document) -> impl Iterator<Item = &Collection> {
+    document.collections.iter().filter(|found| found.kind == CollectionKind::Table)
+}
+
+fn partial_grid(document: &Document, table: &Collection) -> Option<String> {
+    let rows = claimed_rows(document, table).map(|claimed| (table.items.len(), claimed));
+    let (amount, advice) = match (rows, table.missing_columns(document)) {
+        (None, None) => return None,
+        (Some((rows, all)), None) => (format!("{rows} of a grid's {all} rows"), "scroll or page"),
+        (None, Some((columns, all))) => (format!("{columns} of a grid's {all} columns"), "scroll sideways"),
+        (Some((rows, all_rows)), Some((columns, all))) => {
+            (format!("{rows} of a grid's {all_rows} rows and {columns} of its {all} columns"), "scroll or page")
+        }
+    };
+    Some(format!("! {}only {amount} are rendered; {advice} for more", which_table(document, table)))
+}
+
+/// Words that tell a table from the page's others, if there are any.
+fn which_table(document: &Document, table: &Collection) -> String {
+    let mut others = tables(document).filter(|other| other.node() != table.node()).peekable();
+    if others.peek().is_none() {
+        return String::new();
+    }
+    let title = table.title(document);
+    if !title.is_empty() && others.all(|other| other.title(document) != title) {
+        return format!("in {}, ", quote(&title));
+    }
+    let first_row = table.headers.iter().chain(&table.items).next();
+    let start = first_row.map(|&row| subtree_text(document, row, 200)).unwrap_or_default();
+    format!("under {}, ", quote(&shorten(&start, 40)))
 }
 
 fn obstacles(document: &Document) -> Vec<PageMessage> {

@@ -30,7 +30,7 @@ pub(super) fn show(request: &ViewRequest<'_>, rows: Rows) -> Draft {
     };
     let draft = |shown: Range<usize>, limit: usize| {
         let printer = request.printer(if limit == usize::MAX { Detail::Usual } else { Detail::Brief });
-        let mut draft = request.notices.clone();
+        let mut draft = request.notices_with_grids(|lines| lines.contains(&lines_of(shown.start).start));
         let mut label = collection
             .filter(|found| found.kind != CollectionKind::Cards)
             .map_or_else(OutputLine::default, |found| printer.container(found.node()));

@@ -1,20 +1,14 @@
 //! What an `extract` has gathered so far, its limits, and the ways in which it ends.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use browse_page::{Freshness, PageSnapshot, Tab};
+use browse_page::{Busy, PageSnapshot, RequestEntry};
 use browse_protocol::{Extract, Target, limits};
 use browse_view::{RecordSet, Records};
-use tokio::task::block_in_place;
 
-use crate::context::CommandContext;
+use super::arrival::Absence;
 use crate::failure::Failure;
 use crate::outcome::Verdict;
-
-/// How long rows may take to come after the page has settled, as they do behind a slow timer.
-const ROW_PATIENCE: Duration = Duration::from_millis(1000);
-const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 pub(crate) struct Crawl<'a> {
     pub asked: &'a Extract,
@@ -24,6 +18,10 @@ pub(crate) struct Crawl<'a> {
     pub collected: RecordSet,
     pub pages: usize,
     pub remarks: Vec<Remark>,
+    /// Why some page's rows may not be all that it has.
+    pub unfinished: Option<End>,
+    /// The columns that were read and that the grid says it has, if a scroll sideways did not bring them all.
+    pub missing_columns: Option<(usize, usize)>,
 }
 
 pub(crate) enum Remark {
@@ -34,6 +32,8 @@ pub(crate) enum Remark {
     },
     NoPager(Target),
     PagerDidNothing(Target),
+    /// A request for this URL is in flight, and nothing shows that it is for rows.
+    StillWaiting(String),
 }
 
 /// Why there are no more records.
@@ -43,10 +43,14 @@ pub(crate) enum End {
     RowLimit(usize),
     PageLimit(usize),
     ScreenLimit,
+    /// How many were read, and how many the grid says it has.
     GridClaimsMore {
-        read: usize,
-        claimed: usize,
+        rows: Option<(usize, usize)>,
+        columns: Option<(usize, usize)>,
     },
+    StillArriving(Busy),
+    /// The end of a list was reached, and what that asked for did not come.
+    MoreDidNotCome(Absence),
     ListWentAway {
         read: usize,
     },
@@ -61,12 +65,26 @@ pub(crate) enum End {
         after: usize,
         verdict: Verdict,
     },
+    PageAbsent {
+        after: usize,
+        why: Absence,
+    },
+    CutOff(Box<RequestEntry>),
     Failed(Failure),
 }
 
 impl<'a> Crawl<'a> {
     pub fn new(asked: &'a Extract, page: Arc<PageSnapshot>, latest: Records) -> Self {
-        Self { asked, page, collected: RecordSet::from(&latest), latest, pages: 1, remarks: Vec::new() }
+        Self {
+            asked,
+            page,
+            collected: RecordSet::from(&latest),
+            latest,
+            pages: 1,
+            remarks: Vec::new(),
+            unfinished: None,
+            missing_columns: None,
+        }
     }
 
     pub fn most_rows(&self) -> usize {
@@ -80,29 +98,13 @@ impl<'a> Crawl<'a> {
         rows.or((self.pages >= most_pages).then_some(End::PageLimit(most_pages)))
     }
 
-    /// The page itself may say that there are more rows.
-    pub fn shortfall(&self) -> Option<End> {
+    /// The page itself may say that there are more rows or columns.
+    pub fn shortfall(&mut self) -> Option<End> {
         let read = self.collected.len();
-        let claimed = self.latest.claimed.filter(|&claimed| claimed > read + 2)?;
-        Some(End::GridClaimsMore { read, claimed })
-    }
-
-    /// The records on the page that are like the latest ones, reading again for a while until `are_new`.
-    pub async fn await_rows(
-        &mut self,
-        context: &CommandContext<'_>,
-        tab: &Tab,
-        are_new: impl Fn(&Records) -> bool,
-    ) -> Result<Option<Records>, Failure> {
-        let patience = context.deadline.within(ROW_PATIENCE);
-        loop {
-            self.page = context.read(tab, Freshness::Current).await?;
-            let found =
-                block_in_place(|| browse_view::records_like(&self.page.document, &self.latest, self.asked.urls));
-            if found.as_ref().is_some_and(&are_new) || patience.passed() {
-                return Ok(found);
-            }
-            context.pause(patience.within(POLL_INTERVAL)).await?;
-        }
+        let rows = self.latest.claimed.filter(|&claimed| claimed > read + 2).map(|claimed| (read, claimed));
+        let columns = self.missing_columns.or(self.latest.missing_columns().filter(|_| !self.asked.scroll));
+        self.unfinished
+            .take()
+            .or((rows.is_some() || columns.is_some()).then_some(End::GridClaimsMore { rows, columns }))
     }
 }

@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
+use std::time::Duration;
 
 use browse_page::Obstacle;
 use browse_protocol::{Act, Action, Target, ViewOptions};
-use browse_view::{ControlKind, ElementId, ElementInfo, FindResult, RecordSet, Records, State};
+use browse_view::{ControlKind, Document, ElementId, ElementInfo, FindResult, RecordSet, Records, State};
 
+use super::arrival::{Expected, await_whole};
 use super::crawl::{Crawl, End, Remark};
 use super::scroll::scroll_through;
 use crate::action::run::act;
@@ -17,6 +19,13 @@ use crate::outcome::Verdict;
 
 /// A pager often stands above the list and below it too.
 const MOST_PAGER_COPIES: usize = 3;
+/// How long a page may take that nothing announces, before the pager is taken to stay on its last page.
+const UNANNOUNCED_PAGE: Duration = Duration::from_secs(5);
+/// The same once a new document has loaded.
+const UNANNOUNCED_ROWS: Duration = Duration::from_secs(1);
+/// A longer timer that a click starts is taken for an idle timeout.
+const LONGEST_CLICK_TIMER: Duration = Duration::from_secs(60);
+const LONGEST_LOAD_TIMER: Duration = Duration::from_secs(5);
 
 pub(super) async fn follow_pager(
     context: &mut CommandContext<'_>,
@@ -30,7 +39,7 @@ pub(super) async fn follow_pager(
     let mut seen = HashSet::from([content(&first)]);
     let mut last_control = None;
     loop {
-        if let Some(end) = cut {
+        if let Some(end) = cut.or_else(|| crawl.unfinished.take()) {
             return Ok(end);
         }
         let Some(next) = next_control(context, crawl, target, &mut last_control).await? else {
@@ -42,6 +51,9 @@ pub(super) async fn follow_pager(
         } else if let Some(limit) = crawl.limit() {
             return Ok(limit);
         }
+        let tab = context.tab()?;
+        let (since, load) = (tab.log_position(), tab.location().load);
+        let shown = crawl.read_rows(context, &tab).await?.as_ref().map(content);
         match click(context, crawl, next).await {
             Err(Failure::Refused(Refusal::Obstructed(refusal))) if is_switched_off(&refusal.obstacle) => {
                 return Ok(End::Complete);
@@ -51,9 +63,24 @@ pub(super) async fn follow_pager(
             }
             clicked => drop(clicked?),
         }
-        let shown = content(&crawl.latest);
-        let are_new = |page: &Records| !page.rows.is_empty() && content(page) != shown;
-        let Some(records) = crawl.await_rows(context, &*context.tab()?, are_new).await? else {
+        let tab = context.tab()?;
+        let expected = if tab.location().load == load {
+            Expected { since, unannounced: UNANNOUNCED_PAGE, longest_timer: LONGEST_CLICK_TIMER, by_loop: true }
+        } else {
+            Expected { since, unannounced: UNANNOUNCED_ROWS, longest_timer: LONGEST_LOAD_TIMER, by_loop: false }
+        };
+        let are_new = |page: &Records| !page.rows.is_empty() && Some(content(page)) != shown;
+        let (mut records, absence) = crawl.await_rows(context, &tab, expected, are_new).await?;
+        if let Some(why) = absence {
+            return Ok(End::PageAbsent { after: crawl.pages, why });
+        } else if let Some(first) = records.take_if(|first| are_new(first)) {
+            // A page as long as the one before is whole, unless it says otherwise.
+            let watch = first.rows.len() != crawl.latest.rows.len();
+            let find = |document: &Document| browse_view::records_like(document, &crawl.latest, crawl.asked.urls);
+            let arrived = await_whole(context, &tab, &mut crawl.page, None, watch, find).await?;
+            (records, crawl.unfinished) = (arrived.records, arrived.end);
+        }
+        let Some(records) = records else {
             let failed = matches!(crawl.page.capture.facts.status, Some(400..=403 | 405..));
             return Ok(End::PageWithoutRecords { after: crawl.pages, page: crawl.page.clone(), failed });
         };
@@ -82,6 +109,7 @@ async fn whole_page(context: &CommandContext<'_>, crawl: &mut Crawl<'_>) -> Resu
     }
     let mut scrolled = Crawl::new(crawl.asked, crawl.page.clone(), crawl.latest.clone());
     let end = scroll_through(context, &mut scrolled, &*context.tab()?).await?;
+    crawl.missing_columns = crawl.missing_columns.or(scrolled.missing_columns);
     (crawl.page, crawl.latest) = (scrolled.page, scrolled.latest);
     Ok((scrolled.collected.into_page(&crawl.latest), Some(end).filter(|end| !matches!(end, End::Complete))))
 }

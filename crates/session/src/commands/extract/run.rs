@@ -1,10 +1,13 @@
 //! Finds the records, gathers them by the way that was asked for, and picks their columns.
 
+use std::sync::Arc;
+
 use browse_page::{Fault, Freshness, Obstacle, Tab};
 use browse_protocol::{Code, Extract};
-use browse_view::RecordSet;
+use browse_view::{Document, RecordSet};
 use tokio::task::block_in_place;
 
+use super::arrival::{Arrived, await_whole};
 use super::crawl::{Crawl, End, Remark};
 use super::pager::follow_pager;
 use super::scroll::scroll_through;
@@ -25,7 +28,9 @@ pub(crate) async fn extract(context: &mut CommandContext<'_>, asked: &Extract) -
     let tab = context.tab()?;
     let mut crawl = first_page(context, &tab, asked).await?;
     // A mistyped name must not cost the whole crawl.
-    pick_columns(crawl.collected.columns(), &asked.columns)?;
+    if !(asked.scroll && crawl.latest.may_have_more_columns()) {
+        pick_columns(crawl.collected.columns(), &asked.columns)?;
+    }
     let end = match &asked.next {
         Some(next) => follow_pager(context, &mut crawl, next).await,
         None if asked.scroll => scroll_through(context, &mut crawl, &tab).await,
@@ -55,17 +60,32 @@ pub(crate) async fn extract(context: &mut CommandContext<'_>, asked: &Extract) -
 }
 
 async fn first_page<'a>(context: &mut CommandContext<'_>, tab: &Tab, asked: &'a Extract) -> Result<Crawl<'a>, Failure> {
-    let page = context.read(tab, Freshness::Current).await?;
+    let earlier = tab.last_snapshot();
+    let mut page = context.read(tab, Freshness::Current).await?;
     let scope = locate::scope(context, tab, &page.document, asked.within.as_ref()).await?;
-    let find = |query| block_in_place(|| browse_view::records(&page.document, query, scope.as_ref(), asked.urls));
-    let Some(records) = find(asked.query.as_deref()) else {
-        let main = find(None).ok_or(Refusal::NoRecords)?;
+    let find = |document: &Document| browse_view::records(document, asked.query.as_deref(), scope.as_ref(), asked.urls);
+    let earlier = earlier.filter(|earlier| !Arc::ptr_eq(&earlier.document, &page.document));
+    let seen = earlier.and_then(|earlier| block_in_place(|| find(&earlier.document))).map(|seen| seen.rows.len());
+    // The placeholder at the end of an endless list stays until it is scrolled to.
+    let find = |document: &Document| {
+        let mut records = find(document)?;
+        records.is_busy &= !asked.scroll || records.rows.len() <= 1;
+        Some(records)
+    };
+    let Arrived { records, end, remark: waiting } = await_whole(context, tab, &mut page, seen, true, find).await?;
+    let Some(records) = records else {
+        let main = block_in_place(|| browse_view::records(&page.document, None, scope.as_ref(), asked.urls));
+        let main = main.ok_or(Refusal::NoRecords)?;
         return Err(Refusal::NoRecordsFit { candidates: [vec![main.label], main.others].concat() }.into());
     };
     let is_open_choice = asked.query.is_none() && asked.within.is_none() && !records.others.is_empty();
     let remark =
         is_open_choice.then(|| Remark::Chosen { label: records.label.clone(), others: records.others.clone() });
-    Ok(Crawl { remarks: remark.into_iter().collect(), ..Crawl::new(asked, page, records) })
+    Ok(Crawl {
+        remarks: remark.into_iter().chain(waiting).collect(),
+        unfinished: end,
+        ..Crawl::new(asked, page, records)
+    })
 }
 
 fn is_about_the_target(failure: &Failure) -> bool {

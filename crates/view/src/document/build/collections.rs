@@ -1,5 +1,7 @@
 //! Finds the collections (tables, lists and groups of cards) and marks their items as records.
 
+mod row_parts;
+
 use rustc_hash::FxHashMap;
 
 use crate::document::collection::{Collection, CollectionKind};
@@ -16,6 +18,9 @@ const MAX_DATA_CELL_LEN: u32 = 600;
 const MAX_LONE_CARD_LEN: u32 = 600;
 
 pub(super) fn find(document: &mut Document) {
+    if row_parts::join(document) {
+        super::sum_subtrees(document);
+    }
     let mut collections: Vec<Collection> = Vec::new();
     let mut records = Vec::new();
     let mut row_ends: Vec<NodeIndex> = Vec::new();
@@ -68,7 +73,11 @@ fn table(document: &Document, node_index: NodeIndex, earlier: &mut Vec<Collectio
     let is_header = |row: &&Vec<NodeIndex>| {
         let filled =
             || row.iter().map(|&cell| &document.nodes[cell]).filter(|cell| cell.contents.contains(Contents::TEXT));
-        (row.len() > 1 || columns == 1) && filled().next().is_some() && filled().all(|c| c.role == Role::ColumnHeader)
+        // A virtual grid may render one header of a group of columns, and no other.
+        let is_placed = |&cell: &NodeIndex| document.nodes[cell].fact(|facts| facts.column).is_some();
+        (row.len() > 1 || columns == 1 || row.iter().all(is_placed))
+            && filled().next().is_some()
+            && filled().all(|c| c.role == Role::ColumnHeader)
     };
     // When the corner cell is a `td`, Chrome reports the column headers as row headers.
     let heads = |row: &[NodeIndex]| {
@@ -77,7 +86,8 @@ fn table(document: &Document, node_index: NodeIndex, earlier: &mut Vec<Collectio
     let has_plain_corner =
         matches!(&cells[..], [first, second, ..] if heads(first) + 1 == first.len().max(3) && heads(second) <= 1);
     let header_rows = cells.iter().take_while(is_header).count().clamp(usize::from(has_plain_corner), 3);
-    let headers: Vec<NodeIndex> = items.drain(..header_rows).collect();
+    let has_filters = header_rows > 0 && starts_with_filters(document, &items[header_rows..]);
+    let headers: Vec<NodeIndex> = items.drain(..header_rows + usize::from(has_filters)).collect();
     // A spanning cell may cover an empty row, and then the row must stay for the rows below to line up.
     let spans = cells.iter().flatten().any(|&cell| document.nodes[cell].fact(|facts| facts.span).is_some());
     items.retain(|&row| spans || document.nodes[row].leaf_count > 0);
@@ -122,6 +132,17 @@ fn table(document: &Document, node_index: NodeIndex, earlier: &mut Vec<Collectio
         headers: Vec::new(),
         items,
     })
+}
+
+/// Whether the first row is the columns' filters: only controls, mostly empty, above a row that has no field.
+fn starts_with_filters(document: &Document, rows: &[NodeIndex]) -> bool {
+    let [first, second, ..] = *rows else { return false };
+    let inside = |row: NodeIndex| document.nodes.slice(document.subtree(row)).iter();
+    let fields = |row: NodeIndex| inside(row).filter(|node| node.role.takes_text());
+    let is_plain_text = |node: &Node| node.is_text() && !document.nodes[node.parent()].role.is_control();
+    // A row that is being edited has values.
+    let filled = fields(first).filter(|field| !field.is(Flags::SELECT) && !field.value().is_empty()).count();
+    2 * filled < fields(first).count() && fields(second).next().is_none() && !inside(first).any(is_plain_text)
 }
 
 fn list(document: &Document, node_index: NodeIndex) -> Option<Collection> {
