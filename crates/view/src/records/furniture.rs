@@ -6,6 +6,9 @@ use crate::indexes::{IndexRange, NodeIndex, TypedIndex};
 use crate::role::Role;
 use crate::text::fold;
 
+/// Without these two bounds, the time for deeply nested lists would grow with the square of their depth.
+const MAX_LANDMARK_DISTANCE: usize = 48;
+const MAX_MENU_ITEM_NODES: usize = 200;
 const MAX_LABEL_WORDS: usize = 3;
 /// A longer list of links is data, though nothing introduces it.
 const MAX_BARE_MENU_LEN: usize = 7;
@@ -26,7 +29,7 @@ pub(super) fn furniture(document: &Document, collection: &Collection, items: &[N
     }
     let is_within = |wanted: fn(Role) -> bool| {
         std::iter::once(collection.node())
-            .chain(document.ancestors(collection.node()))
+            .chain(document.ancestors(collection.node()).take(MAX_LANDMARK_DISTANCE))
             .any(|at| wanted(document.nodes[at].role))
     };
     let in_form = is_within(|role| role == Role::Form);
@@ -81,6 +84,9 @@ fn is_labelled_field(document: &Document, item: NodeIndex, in_form: bool) -> boo
 fn control_labels(document: &Document, items: &[NodeIndex]) -> Option<Vec<String>> {
     let mut labels = Vec::new();
     for &item in items {
+        if document.nodes.slice(document.subtree(item)).len() > MAX_MENU_ITEM_NODES {
+            return None;
+        }
         let mut at = item;
         while at < document.nodes[item].end() {
             let node = &document.nodes[at];
