@@ -4,6 +4,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 const SCRIPTS = new URL("crates/page/js/", import.meta.url);
+const globalThisNames = { ...globals.builtin, ...globals.browser };
 
 /**
  * The page scripts of one folder are joined inside one function, so each sees the others' top-level names.
@@ -20,6 +21,23 @@ function group(folder) {
     languageOptions: { globals: Object.fromEntries(names.map((name) => [name, "writable"])) },
   };
 }
+
+/**
+ * In the page's own world, a global may be read only at start-up: by the time a function runs, it may be the page's.
+ * @type {import("eslint").Rule.RuleModule}
+ */
+const noLateGlobals = {
+  create: (context) => ({
+    Program(program) {
+      const scope = context.sourceCode.getScope(program);
+      const builtIn = scope.variables.filter(({ name, defs }) => !defs.length && name in globalThisNames);
+      for (const { identifier, from } of builtIn.flatMap(({ references }) => references)) {
+        if (from.variableScope === scope || /^(undefined|Infinity)$/.test(identifier.name)) continue;
+        context.report({ node: identifier, message: `Take ${identifier.name} at start-up, as main/builtins.js does.` });
+      }
+    },
+  }),
+};
 
 export default [
   { ignores: ["target/", "dist/", "**/node_modules/"] },
@@ -39,4 +57,21 @@ export default [
   },
   group("isolated"),
   group("main"),
+  {
+    files: ["crates/page/js/isolated/*.js"],
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        {
+          selector: String.raw`:matches(Literal[raw=/[\w)\]?]\.[a-z]{2}/], TemplateElement[value.raw=/[\w)\]?]\.[a-z]{2}/])`,
+          message: "The bundler would take this text for a member access. See src/scripts/members.rs.",
+        },
+      ],
+    },
+  },
+  {
+    files: ["crates/page/js/main/*.js", "crates/page/js/serialize.js"],
+    plugins: { browse: { rules: { "no-late-globals": noLateGlobals } } },
+    rules: { "browse/no-late-globals": "error" },
+  },
 ];

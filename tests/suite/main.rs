@@ -13,6 +13,7 @@ mod files;
 mod frames;
 mod freshness;
 mod gauntlet;
+mod harmless;
 mod input;
 mod launching;
 mod libraries;

@@ -47,6 +47,8 @@ interface Activity {
   started: string[];
   timers: number[];
   loops: number[];
+  unanswered: boolean;
+  has_sources: boolean;
   transitions: number[];
   changing: boolean;
   affected: boolean;
@@ -141,6 +143,7 @@ interface PageMessage {
   text: string;
   live: boolean;
   gone?: boolean;
+  part?: string;
 }
 
 interface Serialized {

@@ -4,6 +4,11 @@
 declare const CHANNEL: string;
 /** Regular expressions for each `host:port` that the session may reach, or null for all. Rust compiles them. */
 declare const ALLOWED_HOSTS: string[] | null;
+/** How many requests a tab's log keeps. */
+declare const LOG_ENTRIES: number;
+/** The DOM members that the isolated world's scripts use, and what the bundler has added to each name. */
+declare const DOM_MEMBERS: string[];
+declare const MEMBER_SUFFIX: string;
 
 /** Why the code that is running now runs. */
 interface TaskOrigin {
@@ -20,10 +25,14 @@ interface PendingWork {
   requests: string[];
   /** Every request that it has made, finished or not. */
   started: string[];
-  /** The delay of each timer that runs once. */
+  /** The delays of the timers that run once. */
   timers: number[];
-  /** The period of each timer that repeats. */
+  /** The periods of the timers that repeat. */
   loops: number[];
+  /** A socket or a worker that it opened or wrote to has not answered. */
+  unanswered: boolean;
+  /** The page has used a socket, a worker or something else that can bring it content at any time. */
+  has_sources: boolean;
 }
 
 /** The queries that the main world answers, by topic. */

@@ -3,15 +3,12 @@
 //! Reading takes nothing out. A reader keeps a [`Cursor`], so one reader's filter cannot hide an entry from another.
 
 use std::collections::VecDeque;
+use std::mem::discriminant;
 use std::ops::Range;
 use std::path::PathBuf;
 
+use browse_protocol::limits;
 use serde::Deserialize;
-
-/// A page can raise alerts and messages without end. Each kind has its own cap, so that a flood of messages cannot
-/// push out a download.
-const MOST_NOTICES: usize = 100;
-const MOST_MESSAGES: usize = 400;
 
 /// A position between two entries.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,14 +53,24 @@ pub enum Notice {
 }
 
 /// A short text that appeared on the page.
-#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Message {
     pub text: String,
     /// It stood in an alert, a status or another live region.
     pub live: bool,
     /// It is no longer shown.
-    #[serde(default)]
     pub gone: bool,
+}
+
+/// What the page script sends when a message appears, and again when it goes.
+#[derive(Deserialize)]
+pub(crate) struct PageMessage {
+    text: String,
+    live: bool,
+    #[serde(default)]
+    gone: bool,
+    /// The blocks of it that have gone, if others stay.
+    part: Option<String>,
 }
 
 impl Message {
@@ -136,17 +143,44 @@ impl Timeline {
     }
 
     pub(crate) fn add_notice(&mut self, notice: Notice) {
-        self.push(Event::Notice(notice), MOST_NOTICES);
+        // A flood of alerts must not push out a download, so the kind that there is most of gives way.
+        let kinds: Vec<_> = self.entries.iter().filter_map(Entry::notice).map(discriminant).collect();
+        if kinds.len() >= limits::NOTICES {
+            let commonest = kinds.iter().max_by_key(|kind| kinds.iter().filter(|other| other == kind).count());
+            let is_of_it = |entry: &Entry| entry.notice().map(discriminant).as_ref() == commonest;
+            if let Some(oldest) = self.entries.iter().position(is_of_it) {
+                self.entries.remove(oldest);
+            }
+        }
+        self.push(Event::Notice(notice));
     }
 
-    /// The page sends a message when it appears, and again when it goes. A text that appears again replaces its
-    /// earlier entry.
-    pub(crate) fn add_message(&mut self, tab: u32, message: Message) {
-        if message.gone {
-            return self.mark_gone(tab, |held| held.text == message.text);
+    /// A text that appears again replaces its earlier entry.
+    pub(crate) fn add_message(&mut self, tab: u32, PageMessage { text, live, gone, part }: PageMessage) {
+        if gone {
+            for entry in &mut self.entries {
+                if let Event::Message { tab: of_tab, message } = &mut entry.event
+                    && (*of_tab, &message.text) == (tab, &text)
+                {
+                    (message.gone, message.text) = (true, part.clone().unwrap_or_else(|| text.clone()));
+                }
+            }
+            return;
         }
-        self.entries.retain(|entry| entry.message_of(tab).is_none_or(|held| held.text != message.text));
-        self.push(Event::Message { tab, message }, MOST_MESSAGES);
+        self.entries.retain(|entry| entry.message_of(tab).is_none_or(|held| held.text != text));
+        let messages = || self.entries.iter().enumerate().filter(|(_, entry)| entry.notice().is_none());
+        if messages().count() >= limits::MESSAGES {
+            // Of the older half, a text that a view can still show gives way first.
+            let worth = |entry: &Entry| match &entry.event {
+                Event::Message { message, .. } if !entry.muted => (message.gone, message.live),
+                _ => (false, false),
+            };
+            let least = messages().take(limits::MESSAGES / 2).min_by_key(|(_, entry)| worth(entry));
+            if let Some((index, _)) = least {
+                self.entries.remove(index);
+            }
+        }
+        self.push(Event::Message { tab, message: Message { text, live, gone } });
     }
 
     pub(crate) fn mark_gone(&mut self, of_tab: u32, has_gone: impl Fn(&Message) -> bool) {
@@ -157,13 +191,7 @@ impl Timeline {
         }
     }
 
-    fn push(&mut self, event: Event, most_of_its_kind: usize) {
-        let is_same_kind = |entry: &Entry| std::mem::discriminant(&entry.event) == std::mem::discriminant(&event);
-        if self.entries.iter().filter(|entry| is_same_kind(entry)).count() >= most_of_its_kind
-            && let Some(oldest) = self.entries.iter().position(is_same_kind)
-        {
-            self.entries.remove(oldest);
-        }
+    fn push(&mut self, event: Event) {
         self.entries.push_back(Entry { at: self.now, event, muted: false });
         self.now.0 += 1;
     }
@@ -193,15 +221,34 @@ mod tests {
         Message { text: text.into(), live: false, gone }
     }
 
+    fn sent(text: &str, gone: bool) -> PageMessage {
+        PageMessage { text: text.into(), live: false, gone, part: None }
+    }
+
+    #[test]
+    fn a_flood_pushes_out_its_own_kind_first() {
+        let mut timeline = Timeline::default();
+        timeline.add_notice(Notice::TabRefused);
+        timeline.add_message(1, sent("Declined", false));
+        timeline.add_message(1, sent("Declined", true));
+        for number in 0..2 * limits::MESSAGES {
+            timeline.add_notice(Notice::Alert(number.to_string()));
+            timeline.add_message(1, sent(&number.to_string(), false));
+        }
+        let notices = timeline.notices_since(Cursor::default());
+        assert_eq!((notices.len(), &notices[0]), (limits::NOTICES, &Notice::TabRefused));
+        assert_eq!(timeline.messages_since(1, Cursor::default())[0], message("Declined", true));
+    }
+
     #[test]
     fn readers_do_not_take_entries_from_each_other() {
         let mut timeline = Timeline::default();
         let start = timeline.now();
-        timeline.add_message(1, message("Saving", false));
+        timeline.add_message(1, sent("Saving", false));
         let middle = timeline.now();
-        timeline.add_message(1, message("Saved", false));
-        timeline.add_message(2, message("Another tab", false));
-        timeline.add_message(1, message("Saving", true));
+        timeline.add_message(1, sent("Saved", false));
+        timeline.add_message(2, sent("Another tab", false));
+        timeline.add_message(1, sent("Saving", true));
 
         assert_eq!(timeline.messages_since(1, middle), [message("Saved", false)]);
         assert_eq!(timeline.messages_since(1, start), [message("Saving", true), message("Saved", false)]);
@@ -212,9 +259,9 @@ mod tests {
     fn a_flood_of_messages_is_bounded_and_pushes_out_no_notice() {
         let mut timeline = Timeline::default();
         timeline.add_notice(Notice::TabRefused);
-        (0..2 * MOST_MESSAGES).for_each(|number| timeline.add_message(1, message(&number.to_string(), false)));
+        (0..2 * limits::MESSAGES).for_each(|number| timeline.add_message(1, sent(&number.to_string(), false)));
 
-        assert_eq!(timeline.messages_since(1, Cursor::default()).len(), MOST_MESSAGES);
+        assert_eq!(timeline.messages_since(1, Cursor::default()).len(), limits::MESSAGES);
         assert_eq!(timeline.notices_since(Cursor::default()), [Notice::TabRefused]);
     }
 

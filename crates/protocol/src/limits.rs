@@ -26,6 +26,8 @@ pub const TYPE_CHARS: usize = 10_000;
 pub const SCRIPT_BYTES: usize = 4 * MIB;
 pub const EVAL_RESULT_BYTES: usize = 16 * MIB;
 pub const STATE_FILE_BYTES: usize = 64 * MIB;
+/// The files of one `upload` to a browser that cannot read them from our disk.
+pub const UPLOAD_BYTES: usize = 100 * MIB;
 pub const REQUEST_BYTES: usize = 32 * MIB;
 pub const REPLY_BYTES: usize = 256 * MIB;
 /// One message from the browser, and so one frame's tree.
@@ -39,6 +41,10 @@ pub const SESSIONS: usize = 64;
 pub const REMEMBERED_SESSIONS: usize = 1024;
 /// Entries that a tab keeps of its console, and of its requests.
 pub const LOG_ENTRIES: usize = 500;
+/// Alerts, downloads and other events that a session keeps until they are reported.
+pub const NOTICES: usize = 100;
+/// Texts that appeared on its pages, likewise.
+pub const MESSAGES: usize = 400;
 pub const CRAWL_PAGES: usize = 100;
 /// Steps of `extract --scroll`, each most of a screen.
 pub const CRAWL_SCREENS: usize = 5000;

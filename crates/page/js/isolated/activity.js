@@ -2,6 +2,8 @@
 
 /** Matches `Saving your order…`, `Chargement…` and `Please wait`, but not a truncated headline. */
 const LOADING_TEXT = /^(\S+ing\b[^.!?]{0,30}|\S{2,16}) ?(…|\.\.\.)$|^(loading|please wait|one moment)\b[^!?]{0,30}$/i;
+/** A cheap test to go before that one, since an action can change thousands of elements. */
+const MAY_SAY_LOADING = /…|\.{3}|loading|please\s+wait|one\s+moment|^\s*$/i;
 const BUSY_SELECTOR = "[aria-busy=true],[role=progressbar]:not([aria-valuenow]),progress:not([value])";
 /** Other elements use these names too, so a match counts only while it has an infinite animation. */
 const SPINNER_SELECTOR = ["spin", "skeleton", "shimmer", "loader", "loading", "splash"]
@@ -48,27 +50,29 @@ function countLoadingIndicators() {
 
 /** @returns {Unfinished | null} Whether the page shows a loading indicator, or has next to no content. */
 function looksUnfinished() {
-  const { body } = document;
+  const body = document.body;
   if (!body) return null;
   if (countLoadingIndicators() > loadingIndicatorsBefore) return "waiting";
   if (acting) {
-    const says = (/** @type {Element} */ element) => element.isConnected && LOADING_TEXT.test(textOf(element, 50, isShown));
+    const says = (/** @type {Element} */ element) =>
+      element.isConnected && (shadowOf(element) || MAY_SAY_LOADING.test(element.textContent ?? "")) && LOADING_TEXT.test(textOf(element, 50, isShown));
     return [...affected].some(says) ? "waiting" : null;
   }
-  let length = 0;
+  let [length, hasObjects] = [0, false];
   for (const node of flatSubtree(body, isShown)) {
     const text = node instanceof Text ? node.data.trim() : "";
     const label = node instanceof Element && node.matches("img,svg,[role=img]") ? (node.ariaLabel ?? node.getAttribute("alt") ?? "") : "";
     if (LOADING_TEXT.test(text || label) && !closestDeep(node, CONTROLS)) return "waiting";
     if ((length += text.length) > 1500) return null;
+    hasObjects ||= node instanceof Element && node.matches(`${CONTROLS},canvas,iframe,img,svg,video,audio,embed,object`);
   }
-  if (length >= 40 || body.querySelector(`${CONTROLS},canvas,iframe,img`)) return null;
+  if (length >= 40 || hasObjects) return null;
   return length ? "empty" : "blank";
 }
 
 /** @returns {PendingWork} */
 function work() {
-  return askMainWorld("work") ?? { requests: [], started: [], timers: [], loops: [] };
+  return askMainWorld("work") ?? { requests: [], started: [], timers: [], loops: [], unanswered: false, has_sources: false };
 }
 
 /**
@@ -82,13 +86,14 @@ async function activity(afterFrame) {
   flushMutations();
   const left = work();
   const scripted = !acting && document.querySelector("script[src]") !== null;
+  const mayGoOn = scripted || left.unanswered || (left.has_sources && !acting) || left.requests.length + left.timers.length + left.loops.length;
   return {
     scripted,
     ...left,
     transitions: transitions(),
     changing: effects !== before,
     affected: effects !== effectsAtScan,
-    unfinished: scripted || left.requests.length + left.timers.length + left.loops.length ? looksUnfinished() : null,
+    unfinished: mayGoOn ? looksUnfinished() : null,
     parsing: document.readyState === "loading",
   };
 }

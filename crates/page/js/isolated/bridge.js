@@ -15,7 +15,7 @@ const shadowRoots = new WeakMap();
 /** @type {any} */
 let lastAnswer = null;
 performance.addEventListener(CHANNEL + "answer", (event) => {
-  lastAnswer = JSON.parse(/** @type {CustomEvent} */ (event).detail);
+  lastAnswer = /** @type {CustomEvent} */ (event).detail;
 });
 
 /**

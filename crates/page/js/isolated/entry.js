@@ -13,7 +13,7 @@ function queryAll(selector, within) {
   }
   const all = [...flatSubtree(within ?? document.documentElement)].filter((node) => node instanceof Element && node.matches(selector));
   const shown = /** @type {Element[]} */ (all).filter(isShown);
-  return (shown.length ? shown : /** @type {Element[]} */ (all)).slice(0, 1000);
+  return shown.length ? shown : /** @type {Element[]} */ (all);
 }
 
 /** @type {HTMLElement | null} */

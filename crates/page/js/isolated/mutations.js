@@ -5,8 +5,10 @@
  * @typedef {{changes: number, rewordings: number, at: number}} UpdateHistory
  */
 
-const MAX_RECORDS = 400;
-const MAX_TRACKED_ELEMENTS = 200;
+/** After more records than this in one task, reading the whole tree is quicker than finding what has changed. */
+const MANY_RECORDS = 400;
+/** A report shows no more. */
+const MAX_RESTYLINGS = 3;
 const RECENT_MS = 2500;
 /** Attributes that change only their own accessibility node, not the structure around it. */
 const OWN_STATE = /^(class|style|data-.*|aria-(selected|checked|pressed|expanded|current|busy|sort|value.*))$/;
@@ -28,6 +30,8 @@ let selfUpdating = new Set();
 let affected = new Set();
 /** @type {Map<Element, Map<string, string>>} The attributes that the action set, with what they were before. */
 let restyled = new Map();
+/** The size at which the two sets are next cleared of elements that have left the page. */
+let pruneAt = 1000;
 let acting = false;
 /** Counts all changes other than background updates. */
 let effects = 0;
@@ -58,17 +62,13 @@ function flushMutations() {
 function processMutations(records) {
   if (!records.length) return;
   const effectsBefore = effects;
-  if (records.length > MAX_RECORDS) {
-    markAllDirty();
-    selfUpdating.clear();
-    effects++;
-  }
+  if (records.length > MANY_RECORDS) markAllDirty();
   // An observer runs straight after the listener that changed the page, while its event is still the current one.
   const byInput = INPUT.test(window.event?.type ?? "");
   const origin = askMainWorld("origin") ?? (byInput ? { current: true, repeats: false, recent: false } : null);
   /** @type {Map<Element, {old: string, added: Set<Node>}>} */
   const edits = new Map();
-  for (const record of records.slice(-MAX_RECORDS)) {
+  for (const record of records) {
     const { target } = record;
     const container = target instanceof Element ? target : target instanceof ShadowRoot ? target.host : parentOf(target);
     if (target === document) markAllDirty();
@@ -79,7 +79,7 @@ function processMutations(records) {
     }
     markDirty(container);
     const removed = [...record.removedNodes];
-    if (removed.some((node) => node instanceof Element && (node.matches(NON_LOCAL) || node.querySelector(NON_LOCAL)))) {
+    if (dirty && removed.some((node) => node instanceof Element && (node.matches(NON_LOCAL) || node.querySelector(NON_LOCAL)))) {
       markAllDirty();
     }
     const edit = edits.get(container) ?? { old: "", added: new Set() };
@@ -89,11 +89,19 @@ function processMutations(records) {
       edit.added.add(target);
     }
     for (const node of removed) if (!edit.added.delete(node)) edit.old += node.textContent;
+    for (const node of [container, ...removed]) reportIfUnsent(node);
     for (const node of record.addedNodes) edit.added.add(node);
     edits.set(container, edit);
   }
   for (const [container, edit] of edits) onContentChange(container, edit.old, [...edit.added], origin);
-  if (effects !== effectsBefore) reportRemovedMessages();
+  if (effects !== effectsBefore && shownMessages.size) {
+    const added = [...edits].flatMap(([container, edit]) => [...edit.added].map((node) => (node instanceof Element ? node : container)));
+    reportRemovedMessages([...new Set(added)]);
+  }
+  if (selfUpdating.size + affected.size > pruneAt) {
+    for (const noted of [selfUpdating, affected]) for (const element of noted) if (!element.isConnected) noted.delete(element);
+    pruneAt = 1000 + 2 * (selfUpdating.size + affected.size);
+  }
 }
 
 /**
@@ -115,8 +123,7 @@ function onContentChange(container, old, added, origin) {
   if (old !== text && (byRepeatingTask || !acting)) {
     updateHistories.set(container, { changes: past.changes + 1, rewordings: past.rewordings + Number(reworded), at: performance.now() });
   }
-  const noted = isBackground ? selfUpdating : affected;
-  if (noted.size < MAX_TRACKED_ELEMENTS) noted.add(container);
+  (isBackground ? selfUpdating : affected).add(container);
   if (!isBackground) effects++;
   // A framework may batch a clock's update into the action's task. That may show in the diff, but is not a message.
   const isMessage = reworded ? !isBackground || isLive(container) : !isBackground && !updatesOften;
@@ -141,16 +148,25 @@ function onAttributeChange(element, { attributeName, oldValue }, origin) {
   if (origin?.repeats && !(acting && origin.current)) return;
   effects++;
   reportIfRevealed(element);
-  if (acting && origin?.current && pressed && !/^(aria-.*|tabindex|id|value|inert|draggable)$/.test(name) && restyled.size < MAX_TRACKED_ELEMENTS) {
+  if (acting && origin?.current && pressed && !/^(aria-.*|tabindex|id|value|inert|draggable)$/.test(name)) {
     const before = restyled.get(element) ?? new Map();
     if (!before.has(name)) restyled.set(element, before.set(name, oldValue ?? ""));
   }
+}
+
+/**
+ * @param {string} text
+ * @param {number} maxChars
+ */
+function shorten(text, maxChars) {
+  return text.length > maxChars ? `${text.slice(0, maxChars)}…` : text;
 }
 
 /** @returns {Restyling[]} The class and attribute changes that the action made to visible elements. */
 function restylings() {
   const found = [];
   for (const [element, before] of restyled) {
+    if (found.length === MAX_RESTYLINGS) break;
     const decoration = /ripple|wave/i.test(element.getAttribute("class") ?? "") && !element.textContent;
     if (decoration || !element.isConnected || !isShown(element)) continue;
     const changes = [...before].flatMap(([name, old]) => {
@@ -160,8 +176,9 @@ function restylings() {
       const gained = has.filter((word) => !had.includes(word)).map((word) => `+${word}`);
       return [...gained, ...had.filter((word) => !has.includes(word)).map((word) => `-${word}`)];
     });
+    if (!changes.length) continue;
     const text = element === document.body || element === document.documentElement ? "" : textOf(element, 40, isShown);
-    if (changes.length) found.push({ element, text: text.slice(0, 40), change: changes.slice(0, 4).join(" ").slice(0, 80) });
+    found.push({ element, text: shorten(text, 40), change: shorten(changes.join(" "), 80) });
   }
   return found;
 }
@@ -190,12 +207,14 @@ let effectsAtScan = 0;
 
 /** @returns {Observations} What the mutations since the last scan have shown. */
 function takeObservations() {
+  const holdsEffect = new Set(selfUpdating.size ? [...affected].flatMap(ancestry) : []);
   const observations = {
-    self_updating: [...selfUpdating].filter((element) => element.isConnected && ![...affected].some((each) => containsDeep(element, each))),
+    self_updating: [...selfUpdating].filter((element) => element.isConnected && !holdsEffect.has(element)),
     restyled: acting ? restylings() : [],
   };
   if (!acting) forgetChanges();
-  [effectsAtScan, messagesReported] = [effects, 0];
+  effectsAtScan = effects;
+  resetMessageCounts();
   return observations;
 }
 

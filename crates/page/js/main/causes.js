@@ -6,18 +6,20 @@
  * @property {number} epoch the action that it descends from; 0 is the load
  * @property {number} since when its chain began
  * @property {boolean} repeats
- * @property {{delay: number, callback: Function}[]} timers the chain of timers that led here
+ * @property {TimerChain | null} timer the last of the timers that led here
  */
+/** @typedef {{delay: number, callback: Function, earlier: TimerChain | null, length: number}} TimerChain */
+/** @typedef {{cause: Cause, delay: number, request: string | null, until: number}} Work A timer, if it is no request. */
 
 /** A chain of timers that is longer than this is a loop, whatever its callbacks are. */
 const MAX_TIMER_CHAIN = 8;
 /** How many promise reactions in a row still count as part of the callback that began them. */
 const MICROTASK_HOPS = 12;
 const FRAME_MS = 16;
-const MAX_TRACKED = 2000;
+/** A port that was handed to a worker never shows its messages arriving. Later ones have no known cause. */
+const MAX_MESSAGES_IN_FLIGHT = 2000;
 
-const microtask = window.queueMicrotask.bind(window);
-const sourceOf = Function.prototype.toString;
+const phaseOf = builtIn(Event.prototype, "eventPhase");
 
 let epoch = 0;
 /** @type {Cause | null} Null in a task that was scheduled by an API that we do not wrap. */
@@ -25,19 +27,23 @@ let taskCause = null;
 let entries = 0;
 /** @type {{event: Event, cause: Cause} | null} */
 let eventCause = null;
-/** @type {Map<unknown, {cause: Cause, delay?: number, request?: string, until?: number}>} */
-const pending = new Map();
+/** @type {Map<unknown, Work>} It holds only what the browser is holding too. */
+const pending = new OwnMap();
 /** @type {Set<string>} */
-const started = new Set();
+const started = new OwnSet();
+/** @type {Set<unknown>} The sockets and workers that this epoch has opened or asked, and that have not answered. */
+const unanswered = new OwnSet();
+/** The page has used something that can bring it content at any time, such as a socket, a worker or a database. */
+let hasSources = false;
 
 /** @returns {Cause | null} */
 function knownCause() {
-  return taskCause ?? (eventCause?.event.eventPhase ? eventCause.cause : null);
+  return taskCause ?? (eventCause && phaseOf(eventCause.event) ? eventCause.cause : null);
 }
 
 /** @returns {Cause} A task of unknown cause is attributed to the latest action, which at worst makes us wait longer. */
 function cause() {
-  return knownCause() ?? { epoch, since: now(), repeats: false, timers: [] };
+  return knownCause() ?? { epoch, since: now(), repeats: false, timer: null };
 }
 
 /**
@@ -67,12 +73,17 @@ function setEventCause(event, next) {
 
 /**
  * @param {unknown} key
- * @param {{cause: Cause, delay?: number, request?: string, until?: number}} work
+ * @param {Cause} own
+ * @param {string} request
+ * @param {number} [until] when to give up on a reply that may never come
  */
-function track(key, work) {
-  if (work.cause.epoch !== epoch || pending.size >= MAX_TRACKED) return;
-  pending.set(key, work);
-  if (work.request && work.until === undefined && started.size < 100) started.add(work.request);
+function trackRequest(key, own, request, until = Infinity) {
+  if (own.epoch !== epoch) return;
+  pending.set(key, { cause: own, delay: 0, request, until });
+  if (until !== Infinity) return;
+  // Only the requests that are still in the tab's log can be reported.
+  started.delete(request);
+  if (started.add(request).size > LOG_ENTRIES) started.delete(listOf(started)[0]);
 }
 
 /**
@@ -84,11 +95,12 @@ function track(key, work) {
 function timerCause(callback, delay, interval) {
   const parent = cause();
   if (parent.repeats) return parent;
-  const again = parent.timers.some(
-    (timer) => timer.delay === delay && apply(sourceOf, timer.callback, []) === apply(sourceOf, callback, []),
-  );
-  const repeats = interval || again || parent.timers.length >= MAX_TIMER_CHAIN;
-  return { ...parent, repeats, timers: [...parent.timers, { delay, callback }] };
+  const length = (parent.timer?.length ?? 0) + 1;
+  let repeats = interval || length > MAX_TIMER_CHAIN;
+  for (let timer = parent.timer; timer && !repeats; timer = timer.earlier) {
+    repeats = timer.delay === delay && sourceOf(timer.callback) === sourceOf(callback);
+  }
+  return { ...parent, repeats, timer: { delay, callback, earlier: parent.timer, length } };
 }
 
 /**
@@ -98,10 +110,12 @@ function timerCause(callback, delay, interval) {
  */
 function watchTimers(start, cancel, family) {
   const interval = start === "setInterval";
-  wrap(window, start, (original, self, args) => {
-    const [callback, asked] = args;
+  wrap(globals, start, (original, self, args) => {
+    const callback = args[0];
     if (typeof callback !== "function") return apply(original, self, args);
-    const delay = family === "timer" ? Number(asked) || 0 : FRAME_MS;
+    // Converted here, so that the page's `valueOf` runs only once.
+    if (family === "timer" && args.length > 1) args[1] = +args[1];
+    const delay = family === "timer" ? max(args[1] | 0, 0) : FRAME_MS;
     const own = timerCause(callback, delay, interval);
     /**
      * @this {unknown}
@@ -113,10 +127,10 @@ function watchTimers(start, cancel, family) {
       return apply(callback, this, given);
     };
     const id = apply(original, self, args);
-    track(family + id, { cause: own, delay });
+    if (own.epoch === epoch) pending.set(family + id, { cause: own, delay, request: null, until: Infinity });
     return id;
   });
-  after(window, cancel, (_, [id]) => pending.delete(family + id));
+  after(globals, cancel, (_, args) => typeof args[0] !== "object" && pending.delete(family + args[0]));
 }
 
 watchTimers("setTimeout", "clearTimeout", "timer");
@@ -125,28 +139,38 @@ watchTimers("requestAnimationFrame", "cancelAnimationFrame", "frame");
 watchTimers("requestIdleCallback", "cancelIdleCallback", "idle");
 
 // Schedulers such as React's hop from task to task over a MessageChannel.
-/** @type {WeakMap<MessagePort, Cause[]>} For a port: the causes of the messages that it has sent. */
-const inFlight = new WeakMap();
+/** @type {WeakMap<MessagePort, {sent: number, causes: Map<number, Cause>}>} The causes of a port's messages, by number. */
+const inFlight = new OwnWeakMap();
+
+/**
+ * @param {MessagePort} from
+ * @param {MessagePort} to
+ */
+function watchPort(from, to) {
+  const causes = new OwnMap();
+  let received = 0;
+  inFlight.set(from, { sent: 0, causes });
+  on(to, "message", (event) => {
+    const sent = causes.get(++received);
+    if (causes.delete(received)) setEventCause(event, sent);
+  });
+}
+
 afterNew("MessageChannel", ({ port1, port2 }) => {
-  for (const [from, to] of [[port1, port2], [port2, port1]]) {
-    /** @type {Cause[]} */
-    const causes = [];
-    inFlight.set(from, causes);
-    on(to, "message", (event) => {
-      const sent = causes.shift();
-      if (sent) setEventCause(event, sent);
-    });
-  }
+  watchPort(port1, port2);
+  watchPort(port2, port1);
 });
 after(MessagePort.prototype, "postMessage", (port) => {
-  const causes = inFlight.get(port);
-  if (causes && causes.length < MAX_TRACKED) causes.push(cause());
+  const queue = inFlight.get(port);
+  if (!queue) return;
+  queue.sent++;
+  if (queue.causes.size < MAX_MESSAGES_IN_FLIGHT) queue.causes.set(queue.sent, cause());
 });
 
 answer("origin", () => {
   const known = knownCause();
   if (!known) return null;
-  const period = known.timers.at(-1)?.delay ?? 1000;
+  const period = known.timer?.delay ?? 1000;
   const recent = period > FRAME_MS && now() - known.since < 2 * period + 1000;
   return { current: known.epoch === epoch, repeats: known.repeats, recent };
 });
@@ -156,16 +180,25 @@ answer("begin", () => {
   taskCause = null;
   pending.clear();
   started.clear();
+  unanswered.clear();
 });
 
 answer("work", () => {
-  /** @type {PendingWork} */
-  const work = { requests: [], started: [...started], timers: [], loops: [] };
-  for (const { cause, delay, request, until } of pending.values()) {
-    if (until !== undefined && now() > until) continue;
-    if (request === undefined) (cause.repeats ? work.loops : work.timers).push(delay ?? 0);
-    else if (cause.repeats) work.loops.push(0);
-    else work.requests.push(request);
-  }
-  return work;
+  const requests = new OwnSet();
+  const timers = new OwnSet();
+  const loops = new OwnSet();
+  pending.forEach(({ cause, delay, request, until }) => {
+    if (now() > until) return;
+    if (cause.repeats) loops.add(delay);
+    else if (request === null) timers.add(delay);
+    else requests.add(request);
+  });
+  return {
+    requests: listOf(requests),
+    started: listOf(started),
+    timers: listOf(timers),
+    loops: listOf(loops),
+    unanswered: unanswered.size > 0,
+    has_sources: hasSources,
+  };
 });

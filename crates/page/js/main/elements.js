@@ -1,44 +1,49 @@
 // Reports what a MutationObserver cannot see: listeners, new shadow roots, and ARIA set through ElementInternals.
 
-const PRESSES = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "contextmenu"];
-const DROPS = ["drop", "dragover"];
+const PRESSES = new OwnSet(["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "contextmenu"]);
+const DROPS = new OwnSet(["drop", "dragover"]);
 /** These are controls with or without a listener, and a long table has thousands of them. */
-const NATIVE = /^(button|input|select|textarea)$/;
+const NATIVE = new OwnSet(["button", "input", "select", "textarea"]);
+
+const { prototype: ELEMENT } = Element;
+const localNameOf = builtIn(ELEMENT, "localName");
 
 /** @type {WeakMap<Element, Map<string, Set<unknown>>>} */
-const listeners = new WeakMap();
+const listeners = new OwnWeakMap();
 
 /**
- * @param {unknown} target
+ * @param {any} target
  * @param {string} type
  * @param {unknown} listener
  * @param {boolean} present
  */
 function onListenerChange(target, type, listener, present) {
-  if (!(PRESSES.includes(type) || DROPS.includes(type))) return;
-  if (!(target instanceof Element) || NATIVE.test(target.localName)) return;
-  const byType = listeners.get(target) ?? new Map();
-  const ofType = byType.get(type) ?? new Set();
+  if (!(PRESSES.has(type) || DROPS.has(type))) return;
+  if (!isPrototypeOf(ELEMENT, target) || NATIVE.has(localNameOf(target))) return;
+  /** @type {Map<string, Set<unknown>>} */
+  const byType = listeners.get(target) ?? new OwnMap();
+  const ofType = byType.get(type) ?? new OwnSet();
   listeners.set(target, byType.set(type, ofType));
   if (present) ofType.add(listener);
   else ofType.delete(listener);
-  const hasListener = (/** @type {string[]} */ types) => Number(types.some((each) => byType.get(each)?.size));
+  let kinds = 0;
+  byType.forEach((held, each) => {
+    if (held.size) kinds |= PRESSES.has(each) ? 1 : 2;
+  });
   // A framework's root listens for every kind of event on behalf of what is inside it.
-  const delegates = byType.size > PRESSES.length;
-  notifyIsolatedWorld("listeners", target, delegates ? 0 : hasListener(PRESSES) | (hasListener(DROPS) << 1));
+  const delegates = byType.size > PRESSES.size;
+  notifyIsolatedWorld("listeners", target, delegates ? 0 : kinds);
 }
 
-after(EventTarget.prototype, "addEventListener", (self, [type, listener]) => onListenerChange(self, type, listener, true));
-after(EventTarget.prototype, "removeEventListener", (self, [type, listener]) => {
-  onListenerChange(self, type, listener, false);
-});
+after(EventTarget.prototype, "addEventListener", (self, args) => onListenerChange(self, args[0], args[1], true));
+after(EventTarget.prototype, "removeEventListener", (self, args) => onListenerChange(self, args[0], args[1], false));
 for (const { prototype } of [HTMLElement, SVGElement]) {
   for (const type of [...PRESSES, ...DROPS]) {
-    afterAccess("set", prototype, `on${type}`, (self, [handler]) => onListenerChange(self, type, "property", Boolean(handler)));
+    afterAccess("set", prototype, `on${type}`, (self, args) => onListenerChange(self, type, "property", !!args[0]));
   }
 }
 
-after(Element.prototype, "attachShadow", (_, __, root) => notifyIsolatedWorld("shadow", root));
+after(ELEMENT, "attachShadow", (_, __, root) => notifyIsolatedWorld("shadow", root));
 
 const internals = window.ElementInternals?.prototype ?? {};
 for (const name of Object.getOwnPropertyNames(internals)) afterAccess("set", internals, name, () => notifyIsolatedWorld("internals", null));

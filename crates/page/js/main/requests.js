@@ -2,109 +2,117 @@
 
 /** A message to a socket or a worker may never get a reply, so the wait for one is short. */
 const REPLY_MS = 500;
+/** The start of an address is enough to find it in the tab's log. */
+const ADDRESS_CHARS = 1000;
 const ALLOWED_PATTERNS = (ALLOWED_HOSTS ?? []).map((source) => new RegExp(source));
 
-/** @param {string} url */
-function absolute(url) {
-  try {
-    return new URL(url, document.baseURI).href.split("#")[0].slice(0, 2000);
-  } catch {
-    return "a request";
-  }
+const { URL: NativeURL, Request: NativeRequest, DOMException: NativeDOMException, document: ownDocument } = window;
+const { OPENED, DONE } = XMLHttpRequest;
+const baseOf = builtIn(Node.prototype, "baseURI");
+const hrefOf = builtIn(URL.prototype, "href");
+const portOf = builtIn(URL.prototype, "port");
+const protocolOf = builtIn(URL.prototype, "protocol");
+const hostnameOf = builtIn(URL.prototype, "hostname");
+const urlOf = builtIn(Request.prototype, "url");
+const readyStateOf = builtIn(XMLHttpRequest.prototype, "readyState");
+
+/** @param {unknown} resource */
+function addressOf(resource) {
+  let address = resource;
+  if (isPrototypeOf(NativeRequest.prototype, resource)) address = urlOf(resource);
+  if (isPrototypeOf(NativeURL.prototype, resource)) address = hrefOf(resource);
+  const href = typeof address === "string" && quietly(() => hrefOf(new NativeURL(address, baseOf(ownDocument))));
+  return href ? slice(href, 0, min(indexOf(`${href}#`, "#"), ADDRESS_CHARS)) : "a request";
 }
 
 /**
+ * Makes `own` the cause of the page's reactions to a promise, and ends the work that is tracked under it.
  * @param {Promise<unknown>} promise
  * @param {Cause} own
- * @param {string} request
  * @param {(value: any) => void} [arrived]
- * @returns {Promise<unknown>} A new promise, so that a rejection which the page ignores is still reported.
  */
-function trackPromise(promise, own, request, arrived) {
-  track(promise, { cause: own, request });
-  const finish = () => {
+function follow(promise, own, arrived) {
+  onSettled(promise, (value) => {
     pending.delete(promise);
     setTaskCause(own);
-  };
-  return promise.then(
-    (value) => {
-      finish();
-      arrived?.(value);
-      return value;
-    },
-    (error) => {
-      finish();
-      throw error;
-    },
-  );
+    if (value) arrived?.(value);
+  });
 }
 
-/** @type {WeakMap<object, {own: Cause, request: string}>} Responses, and the streams and readers of their bodies. */
-const bodies = new WeakMap();
+/** @type {WeakMap<object, {own: Cause, request: string}>} */
+const responses = new OwnWeakMap();
 
-wrap(window, "fetch", (original, self, args) => {
+after(globals, "fetch", (_, args, promise) => {
   const own = cause();
-  const promise = apply(original, self, args);
-  const [resource] = args;
-  const request = resource instanceof Request ? resource.url : resource instanceof URL ? resource.href : resource;
-  const name = typeof request === "string" ? absolute(request) : "a request";
-  return trackPromise(promise, own, name, (response) => bodies.set(response, { own, request: name }));
+  const request = addressOf(args[0]);
+  follow(promise, own, (response) => responses.set(response, { own, request }));
+  trackRequest(promise, own, request);
 });
 
 for (const method of ["arrayBuffer", "blob", "bytes", "formData", "json", "text"]) {
-  wrap(Response.prototype, method, (original, self, args) => {
-    const body = bodies.get(self);
-    const promise = apply(original, self, args);
-    return body ? trackPromise(promise, body.own, body.request) : promise;
+  after(Response.prototype, method, (response, _, promise) => {
+    const body = responses.get(response);
+    if (!body) return;
+    follow(promise, body.own);
+    trackRequest(promise, body.own, body.request);
   });
 }
 
 // A streamed body may never end, so it counts as pending only while chunks keep arriving.
-after(ReadableStream.prototype, "getReader", (_, __, reader) => bodies.set(reader, { own: cause(), request: "" }));
-wrap(window.ReadableStreamDefaultReader?.prototype, "read", (original, self, args) => {
-  const body = bodies.get(self);
-  const promise = apply(original, self, args);
-  if (!body) return promise;
-  const followed = trackPromise(promise, { ...body.own, repeats: true }, "");
-  track(promise, { cause: body.own, request: "a stream", until: now() + REPLY_MS });
-  return followed;
+/** @type {WeakMap<object, Cause>} */
+const readers = new OwnWeakMap();
+after(ReadableStream.prototype, "getReader", (_, __, reader) => readers.set(reader, cause()));
+after(window.ReadableStreamDefaultReader?.prototype, "read", (reader, _, promise) => {
+  const own = readers.get(reader);
+  if (!own) return;
+  hasSources = true;
+  follow(promise, { ...own, repeats: true });
+  trackRequest(promise, own, "a stream", now() + REPLY_MS);
 });
 
 /** @type {WeakMap<XMLHttpRequest, {own: Cause, request: string}>} */
-const exchanges = new WeakMap();
+const exchanges = new OwnWeakMap();
+const XHR_EVENTS = new OwnSet(["readystatechange", "load", "error", "abort", "timeout", "loadend"]);
 afterNew("XMLHttpRequest", (xhr) => {
   const resume = (/** @type {Event} */ event) => {
     const exchange = exchanges.get(xhr);
-    if (exchange && xhr.readyState > XMLHttpRequest.OPENED) setEventCause(event, exchange.own);
-    if (xhr.readyState === XMLHttpRequest.DONE) pending.delete(xhr);
+    if (exchange && readyStateOf(xhr) > OPENED) setEventCause(event, exchange.own);
+    if (readyStateOf(xhr) === DONE) pending.delete(xhr);
   };
-  for (const type of ["readystatechange", "load", "error", "abort", "timeout", "loadend"]) on(xhr, type, resume);
+  XHR_EVENTS.forEach((type) => on(xhr, type, resume));
 });
-after(XMLHttpRequest.prototype, "open", (xhr, [, url]) => {
+/** @type {Hook} */
+const onOpen = (xhr, args) => {
   pending.delete(xhr);
-  exchanges.set(xhr, { own: cause(), request: absolute(String(url)) });
-});
+  exchanges.set(xhr, { own: cause(), request: addressOf(args[1]) });
+};
+after(XMLHttpRequest.prototype, "open", onOpen, 1);
 after(XMLHttpRequest.prototype, "send", (xhr) => {
   const exchange = exchanges.get(xhr);
-  if (exchange && xhr.readyState !== XMLHttpRequest.DONE) {
+  if (exchange && readyStateOf(xhr) !== DONE) {
     exchange.own = cause();
-    track(xhr, { cause: exchange.own, request: exchange.request });
+    trackRequest(xhr, exchange.own, exchange.request);
   }
 });
 
 /** @type {WeakMap<EventTarget, {opened: Cause, asked: Cause | null}>} */
-const streams = new WeakMap();
+const streams = new OwnWeakMap();
 
 /** @param {EventTarget} stream */
 function watchStream(stream) {
-  const state = { opened: { ...cause(), repeats: true, timers: [] }, asked: /** @type {Cause | null} */ (null) };
+  const state = { opened: { ...cause(), repeats: true, timer: null }, asked: /** @type {Cause | null} */ (null) };
   streams.set(stream, state);
+  hasSources = true;
+  if (!cause().repeats && cause().epoch === epoch) unanswered.add(stream);
   on(stream, "message", (event) => {
     // A message that arrives soon after the page sent one is treated as its reply.
     const asked = state.asked && now() - state.asked.since < REPLY_MS ? state.asked : null;
     pending.delete(stream);
+    unanswered.delete(stream);
     setEventCause(event, asked ?? state.opened);
   });
+  on(stream, "error", () => unanswered.delete(stream));
+  on(stream, "close", () => unanswered.delete(stream));
 }
 
 /** @param {EventTarget} stream */
@@ -112,7 +120,8 @@ function awaitReply(stream) {
   const state = streams.get(stream);
   if (!state || cause().repeats) return;
   state.asked = { ...cause(), since: now() };
-  track(stream, { cause: state.asked, request: "a reply", until: now() + REPLY_MS });
+  if (state.asked.epoch === epoch) unanswered.add(stream);
+  trackRequest(stream, state.asked, "a reply", now() + REPLY_MS);
 }
 
 /**
@@ -120,25 +129,38 @@ function awaitReply(stream) {
  * @param {any[]} args
  */
 function checkAllowedHost(args) {
-  if (!ALLOWED_HOSTS) return;
-  const url = new URL(args[0], document.baseURI);
-  args[0] = url.href;
-  const port = url.port || (url.protocol === "https:" || url.protocol === "wss:" ? 443 : 80);
-  const allowed = ALLOWED_PATTERNS.some((pattern) => pattern.test(`${url.hostname}:${port}`));
-  if (!allowed) throw new DOMException(`${url.hostname} is not an allowed host`, "SecurityError");
+  if (!ALLOWED_HOSTS || !args.length) return;
+  const address = `${args[0]}`;
+  const url = quietly(() => new NativeURL(address, baseOf(ownDocument)));
+  if (!url) throw new NativeDOMException(`The URL '${address}' is invalid.`, "SyntaxError");
+  args[0] = hrefOf(url);
+  const name = hostnameOf(url);
+  const port = portOf(url) || (protocolOf(url) === "https:" || protocolOf(url) === "wss:" ? 443 : 80);
+  for (let index = 0; index < ALLOWED_PATTERNS.length; index++) if (exec(ALLOWED_PATTERNS[index], `${name}:${port}`)) return;
+  throw new NativeDOMException(`${name} is not an allowed host`, "SecurityError");
 }
 
 // Service and shared workers belong to no single tab, so their requests would bypass interception.
 if (ALLOWED_HOSTS) {
-  const refusal = () => new DOMException("a session with allowed hosts has no service workers", "SecurityError");
-  wrap(window.ServiceWorkerContainer?.prototype, "register", () => Promise.reject(refusal()));
+  wrap(window.ServiceWorkerContainer?.prototype, "register", async () => {
+    throw new NativeDOMException("a session with allowed hosts has no service workers", "SecurityError");
+  });
   Reflect.deleteProperty(window, "SharedWorker");
 }
 
+function noteSource() {
+  hasSources = true;
+}
+
 afterNew("WebSocket", watchStream, checkAllowedHost);
-afterNew("WebSocketStream", () => {}, checkAllowedHost);
-afterNew("WebTransport", () => {}, checkAllowedHost);
+afterNew("WebSocketStream", noteSource, checkAllowedHost);
+afterNew("WebTransport", noteSource, checkAllowedHost);
 afterNew("EventSource", watchStream);
 afterNew("Worker", watchStream);
+afterNew("SharedWorker", noteSource);
+afterNew("BroadcastChannel", noteSource);
 after(WebSocket.prototype, "send", awaitReply);
 after(Worker.prototype, "postMessage", awaitReply);
+after(Worker.prototype, "terminate", (worker) => unanswered.delete(worker));
+after(window.IDBFactory?.prototype, "open", noteSource);
+for (const method of ["compile", "compileStreaming", "instantiate", "instantiateStreaming"]) after(window.WebAssembly, method, noteSource);

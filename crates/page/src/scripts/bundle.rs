@@ -1,7 +1,10 @@
 //! Bundles the page scripts for one session.
 
 use browse_protocol::url::HostPattern;
+use browse_protocol::limits;
 use serde_json::json;
+
+use crate::scripts::members;
 
 /// The name of our isolated world.
 pub(crate) const WORLD_NAME: &str = "browse";
@@ -10,12 +13,17 @@ pub(crate) const SERIALIZE: &str = include_str!("../../js/serialize.js");
 
 // Order matters: a file's top-level statements may use those of the files before it.
 const MAIN: &str = concat!(
+    include_str!("../../js/main/builtins.js"),
+    include_str!("../../js/main/wrappers.js"),
     include_str!("../../js/main/bridge.js"),
     include_str!("../../js/main/causes.js"),
     include_str!("../../js/main/requests.js"),
     include_str!("../../js/main/elements.js"),
+    include_str!("../../js/main/drawing.js"),
     include_str!("../../js/main/canvas.js"),
 );
+
+const DEFINE_MEMBERS: &str = include_str!("../../js/isolated/members.js");
 
 const ISOLATED: &str = concat!(
     include_str!("../../js/isolated/bridge.js"),
@@ -48,15 +56,21 @@ impl Scripts {
         let channel = format!("b{:x}", RandomState::new().hash_one(0));
         let host_patterns: Option<Vec<String>> = allowed_hosts
             .map(|hosts| hosts.iter().filter_map(|host| Some(HostPattern::parse(host)?.to_regex())).collect());
-        let wrap = |body: &str| {
-            format!(
-                "((CHANNEL, ALLOWED_HOSTS) => {{ 'use strict';\n{body}\n}})({}, {})",
-                json!(channel),
-                json!(host_patterns)
-            )
-        };
+        let main = format!(
+            "((CHANNEL, ALLOWED_HOSTS, LOG_ENTRIES) => {{ 'use strict';\n{MAIN}\n}})({}, {}, {})",
+            json!(channel),
+            json!(host_patterns),
+            limits::LOG_ENTRIES
+        );
+        let (renamed, used) = members::rename(ISOLATED);
         // The script may be sent to a frame that already has it, and must not run twice there.
-        let isolated = format!("if (globalThis.browsed !== document || !globalThis.browse) {}", wrap(ISOLATED));
-        Self { main: wrap(MAIN), isolated, channel }
+        let isolated = format!(
+            "if (globalThis.browsed !== document || !globalThis.browse) \
+             ((CHANNEL, DOM_MEMBERS, MEMBER_SUFFIX) => {{ 'use strict';\n{DEFINE_MEMBERS}{renamed}\n}})({}, {}, {})",
+            json!(channel),
+            json!(used),
+            json!(members::SUFFIX)
+        );
+        Self { main, isolated, channel }
     }
 }

@@ -117,7 +117,7 @@ fn replies_have_the_same_fields_on_both_sides() {
         ("Presence", members::<world::Presence>()),
         ("Activity", members::<pending::Activity>()),
         ("Unfinished", members::<pending::Unfinished>()),
-        ("PageMessage", members::<crate::Message>()),
+        ("PageMessage", members::<crate::timeline::PageMessage>()),
     ];
     assert_same(include_str!("../../js/replies.d.ts"), &rust);
 }

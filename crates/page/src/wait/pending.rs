@@ -76,10 +76,14 @@ pub(crate) struct Activity {
     requests: Vec<String>,
     /// The URLs of all its requests, finished or not.
     pub(super) started: Vec<String>,
-    /// The delay of each one-shot timer.
+    /// The delays of the one-shot timers.
     timers: Vec<f64>,
-    /// The period of each repeating timer.
+    /// The periods of the repeating timers.
     loops: Vec<f64>,
+    /// A socket or a worker that it opened or wrote to has not answered.
+    unanswered: bool,
+    /// The page has used a socket, a worker or something else that can bring it content at any time.
+    has_sources: bool,
     /// The remaining time of each animation.
     transitions: Vec<f64>,
     /// The DOM changed during the last animation frame.
@@ -163,6 +167,12 @@ impl Activity {
         {
             pending.push(Pending::reported(2 * MODERATE, if waiting { Busy::LoadingIndicator } else { Busy::Blank }));
         }
+        if self.unanswered && waiting {
+            pending.push(Pending::reported(2 * MODERATE, Busy::LoadingIndicator));
+        }
+        if !action {
+            pending.extend(self.missing_content());
+        }
         if action && self.loops.iter().any(|period| *period <= 500.0) {
             pending.push(Pending::silent(LOOPS));
         }
@@ -173,6 +183,20 @@ impl Activity {
             pending.push(Pending::silent(UNATTRIBUTED));
         }
         pending
+    }
+
+    /// For a page that has loaded with next to nothing on it, and has something that may yet fill it.
+    fn missing_content(&self) -> Option<Pending> {
+        let limit = match self.unfinished? {
+            Unfinished::Blank if self.has_sources || !self.loops.is_empty() => 2 * MODERATE,
+            // Its timers and its start have limits of their own. If it is still blank after those, that is said.
+            Unfinished::Blank if self.scripted || !self.timers.is_empty() => Duration::ZERO,
+            Unfinished::Empty if self.unanswered => {
+                return Some(Pending::reported(MODERATE, Busy::Request("a reply".into())));
+            }
+            _ => return None,
+        };
+        Some(Pending::reported(limit, Busy::Blank))
     }
 }
 
@@ -190,6 +214,15 @@ mod tests {
         let busy = Some(Busy::Request("http://a.test/".into()));
         assert_eq!(waits(&activity, After::Action), [(LONG, busy.clone())]);
         assert_eq!(waits(&activity, After::Load), [(MODERATE, busy)]);
+    }
+
+    #[test]
+    fn a_blank_page_is_waited_for_or_noted_only_if_something_may_fill_it() {
+        let blank = || Activity { unfinished: Some(Unfinished::Blank), ..Activity::default() };
+        assert_eq!(waits(&blank(), After::Load), []);
+        assert_eq!(waits(&Activity { has_sources: true, ..blank() }, After::Load), [(ms(5000), Some(Busy::Blank))]);
+        assert_eq!(waits(&Activity { timers: vec![9000.0], ..blank() }, After::Load), [(ms(0), Some(Busy::Blank))]);
+        assert_eq!(waits(&Activity { has_sources: true, unanswered: true, ..Activity::default() }, After::Load), []);
     }
 
     #[test]
