@@ -255,3 +255,39 @@ fn what_a_new_page_builds_and_replaces_is_no_message() {
     assert_has(&report, "All entries");
     assert_lacks(&report, "early");
 }
+
+#[test]
+fn a_toast_is_not_lost_in_a_flood_of_other_texts() {
+    let (_site, browse, _) = open(
+        "<button>Go</button><div id=list></div><div id=top_></div><script>list.innerHTML = '<div>old</div>'.repeat(500);
+         const toast = (text) => { const box = top_.appendChild(document.createElement('p')); box.append(text); setTimeout(() => box.remove(), 200) };
+         document.querySelector('button').onclick = () => { [...list.children].forEach((row, n) => row.textContent = `new ${n}`); toast('Card declined') }</script>",
+    );
+    assert_has(&browse.ok(&["click", "Go"]), "came and went: \"Card declined\"");
+}
+
+#[test]
+fn only_the_text_that_left_the_screen_came_and_went() {
+    let (_site, browse, _) = open(
+        "<div id=out></div><button onclick='out.innerHTML = `<div><h3>Report one</h3><p>Queued</p></div>`;
+           setTimeout(() => out.querySelector(`p`).remove(), 100)'>Part</button>
+         <button onclick='out.innerHTML = `<p>Sent <button>Undo</button> today</p>`;
+           setTimeout(() => out.innerHTML = `<div>${out.innerHTML}<input aria-label=Note></div>`, 100)'>Redraw</button>",
+    );
+    assert_eq!(browse.json(&["click", "Part"])["messages"], json!(["Queued"]));
+    assert_lacks(&browse.ok(&["click", "Redraw"]), "came and went");
+}
+
+#[test]
+fn a_page_that_stays_blank_is_noted_only_if_something_may_fill_it() {
+    let site = Site::new()
+        .page("/late", "<input hidden><script>setTimeout(() => document.body.append('Late'), 60000)</script>")
+        .page(
+            "/poll",
+            "<body><script>n = 0; setInterval(() => ++n === 8 && document.body.append('Polled'), 100)</script>",
+        );
+    let (site, browse, empty) = open_on(site, "<script>window.done = true</script>");
+    assert_lacks(&empty, "busy");
+    assert_has(&browse.ok(&[&site.url("/late")]), "the page is blank");
+    assert_has(&browse.ok(&[&site.url("/poll")]), "Polled");
+}

@@ -34,7 +34,8 @@ fn every_error_code_is_listed_with_its_exit_status() {
 
 #[test]
 fn every_limit_is_listed_with_its_value() {
-    let listed = rows(include_str!("../../../docs/limits.md")).filter(|row| row[2].chars().all(|c| c.is_ascii_uppercase() || c == '_'));
+    let listed = rows(include_str!("../../../docs/limits.md"))
+        .filter(|row| row[2].chars().all(|c| c.is_ascii_uppercase() || c == '_'));
     let listed: BTreeMap<_, _> = listed.map(|row| (row[2], amount(row[1]))).collect();
     let declared = include_str!("../src/limits.rs").lines().filter_map(|line| {
         let (name, rest) = line.strip_prefix("pub const ")?.split_once(':')?;

@@ -19,7 +19,7 @@ const listeners = new OwnWeakMap();
  */
 function onListenerChange(target, type, listener, present) {
   if (!(PRESSES.has(type) || DROPS.has(type))) return;
-  if (!isPrototypeOf(ELEMENT, target) || NATIVE.has(localNameOf(target))) return;
+  if (!isPrototypeFor(ELEMENT, target) || NATIVE.has(localNameOf(target))) return;
   /** @type {Map<string, Set<unknown>>} */
   const byType = listeners.get(target) ?? new OwnMap();
   const ofType = byType.get(type) ?? new OwnSet();

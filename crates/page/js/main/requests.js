@@ -4,7 +4,8 @@
 const REPLY_MS = 500;
 /** The start of an address is enough to find it in the tab's log. */
 const ADDRESS_CHARS = 1000;
-const ALLOWED_PATTERNS = (ALLOWED_HOSTS ?? []).map((source) => new RegExp(source));
+const { RegExp: NativeRegExp } = window;
+const ALLOWED_PATTERNS = (ALLOWED_HOSTS ?? []).map((source) => new NativeRegExp(source));
 
 const { URL: NativeURL, Request: NativeRequest, DOMException: NativeDOMException, document: ownDocument } = window;
 const { OPENED, DONE } = XMLHttpRequest;
@@ -19,8 +20,8 @@ const readyStateOf = builtIn(XMLHttpRequest.prototype, "readyState");
 /** @param {unknown} resource */
 function addressOf(resource) {
   let address = resource;
-  if (isPrototypeOf(NativeRequest.prototype, resource)) address = urlOf(resource);
-  if (isPrototypeOf(NativeURL.prototype, resource)) address = hrefOf(resource);
+  if (isPrototypeFor(NativeRequest.prototype, resource)) address = urlOf(resource);
+  if (isPrototypeFor(NativeURL.prototype, resource)) address = hrefOf(resource);
   const href = typeof address === "string" && quietly(() => hrefOf(new NativeURL(address, baseOf(ownDocument))));
   return href ? slice(href, 0, min(indexOf(`${href}#`, "#"), ADDRESS_CHARS)) : "a request";
 }

@@ -1,7 +1,7 @@
 //! Bundles the page scripts for one session.
 
-use browse_protocol::url::HostPattern;
 use browse_protocol::limits;
+use browse_protocol::url::HostPattern;
 use serde_json::json;
 
 use crate::scripts::members;

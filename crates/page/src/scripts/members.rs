@@ -53,7 +53,10 @@ mod tests {
     #[test]
     fn only_accesses_to_members_are_renamed() {
         let (renamed, used) = rename("[...children, a.id, f()?.children.length, a.idle, q('.title')]\n  .matches(x)");
-        assert_eq!(renamed, "[...children, a.id$dom, f()?.children$dom.length, a.idle, q('.title')]\n  .matches$dom(x)");
+        assert_eq!(
+            renamed,
+            "[...children, a.id$dom, f()?.children$dom.length, a.idle, q('.title')]\n  .matches$dom(x)"
+        );
         assert_eq!(used, ["children", "id", "matches"].into());
     }
 }
