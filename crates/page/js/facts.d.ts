@@ -9,6 +9,7 @@ interface ElementFacts {
   checked?: boolean;
   input_type?: string;
   value?: string;
+  value_text?: string;
   placeholder?: string;
   editor?: boolean;
   disabled?: boolean;
@@ -24,7 +25,12 @@ interface ElementFacts {
   column?: number;
   preformatted?: boolean;
   transparent?: boolean;
+  clipped?: boolean;
   struck?: boolean;
+  gap?: Gap;
+  twin?: boolean;
+  painted?: Painted;
+  picture?: string;
   hint?: string;
   icon?: string;
   opens?: string;
@@ -34,6 +40,28 @@ interface ElementFacts {
 type Display = "inline" | "inline_block" | "block";
 
 type Clickable = "declared" | "listener" | "pointer" | "tabindex" | "label" | "draggable" | "drop_zone";
+
+type Gap = "space" | "wide" | "line";
+
+interface Painted {
+  order: number;
+  after: Node | null;
+  within: Node[];
+  nodes: PaintedNode[];
+  cut: boolean;
+}
+
+interface PaintedNode {
+  node?: Node;
+  depth: number;
+  role: string;
+  level?: number;
+  name?: string;
+  value?: string;
+  url?: string;
+  labels?: Node[];
+  states?: string[];
+}
 
 interface Canvas {
   opaque: boolean;

@@ -19,7 +19,7 @@ interface Scan {
   url: string;
   title: string;
   lang: string;
-  elements: [Element, ElementFacts][];
+  elements: [Node, ElementFacts][];
   frames: Element[];
   changed: Element[][] | null;
   observations: Observations;

@@ -47,7 +47,7 @@ pub struct FrameFacts {
     pub title: String,
     /// The `lang` of the root element, which is often empty or wrong.
     pub lang: String,
-    /// Only the elements that have facts. Some are not in the tree.
+    /// Only the elements and text nodes that have facts. Some are not in the tree.
     pub elements: BTreeMap<BackendId, ElementFacts>,
 }
 
@@ -85,6 +85,9 @@ pub struct ElementFacts {
     /// The value of a number, range, date, time or colour input, or a file input's file names. Never a password.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
+    /// `aria-valuetext`, which stands for the number of a slider or a meter.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value_text: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub placeholder: Option<String>,
     /// The root of a `contenteditable` editor.
@@ -129,6 +132,22 @@ pub struct ElementFacts {
     /// Fully transparent: in the tree, but not on the screen.
     #[serde(skip_serializing_if = "is_default")]
     pub transparent: bool,
+    /// Set where it differs from the parent: whether the content is clipped away or off the screen, beyond the reach of
+    /// scrolling.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clipped: Option<bool>,
+    /// On a text node: it is painted apart from the text before it, which the tree does not show.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gap: Option<Gap>,
+    /// On a text node: its neighbour says the same, and one of the two is only for screen readers.
+    #[serde(skip_serializing_if = "is_default")]
+    pub twin: bool,
+    /// On an `aria-hidden` element that a person sees and needs: what the tree lacks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub painted: Option<Box<Painted>>,
+    /// For a picture that has no text and is no decoration: its file's name, or `no alt`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub picture: Option<String>,
     /// Struck through by its style, as an old price or a finished task is.
     #[serde(skip_serializing_if = "is_default")]
     pub struck: bool,
@@ -168,6 +187,54 @@ pub enum Clickable {
     Label,
     Draggable,
     DropZone,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Gap {
+    Space,
+    /// Wider than the text is high, as between columns.
+    Wide,
+    Line,
+}
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Painted {
+    /// Its place among the document's painted parts.
+    pub order: u32,
+    /// The last text or control before it that is in the tree.
+    pub after: Option<BackendId>,
+    /// Its nearest ancestors.
+    pub within: Vec<BackendId>,
+    /// In page order, starting with the `aria-hidden` element.
+    pub nodes: Vec<PaintedNode>,
+    /// There were too many nodes, and the rest is missing.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cut: bool,
+}
+
+/// A node as the tree would have it. The role and the states have Chrome's names.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PaintedNode {
+    /// 0 where there is no DOM node.
+    pub node: BackendId,
+    pub depth: u32,
+    pub role: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub level: u8,
+    #[serde(skip_serializing_if = "is_default")]
+    pub name: String,
+    /// Never a password.
+    #[serde(skip_serializing_if = "is_default")]
+    pub value: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub url: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub labels: Vec<BackendId>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub states: Vec<String>,
 }
 
 /// A canvas may be missing from the tree; then its `near` gives its position.

@@ -35,6 +35,7 @@ bitflags::bitflags! {
         const SELECT = 1 << 22;
         /// A non-empty password field.
         const FILLED = 1 << 23;
+        /// Cannot be seen: it is `FADED` or `CLIPPED`.
         const TRANSPARENT = 1 << 24;
         const STRUCK = 1 << 25;
         const PREFORMATTED = 1 << 26;
@@ -44,6 +45,10 @@ bitflags::bitflags! {
         const BOILERPLATE = 1 << 28;
         /// Is within an alert, a status or a live region.
         const MESSAGE = 1 << 29;
+        /// Is at opacity 0, or within something that is.
+        const FADED = 1 << 30;
+        /// Is clipped away, or off the screen where no scrolling reaches.
+        const CLIPPED = 1 << 31;
     }
 }
 

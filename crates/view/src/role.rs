@@ -133,6 +133,11 @@ impl Role {
         }
     }
 
+    /// Whether a view can print this word as a role.
+    pub fn is_printed(word: &str) -> bool {
+        word == Self::from_chrome(word).word() || matches!(word, "text" | "document")
+    }
+
     /// Whether `word`, as a user writes it, means this role.
     pub fn matches_word(self, word: &str) -> bool {
         word == self.word()

@@ -73,15 +73,27 @@ pub(crate) fn keep_spacing(text: &str) -> String {
     text.chars().filter_map(shown).collect()
 }
 
-/// Escapes each `[12]` that could be read as a uid: one that a word follows, or that ends the text.
+/// Escapes each `[12]` that a role and a quotation mark follow, as they do a uid.
 pub(crate) fn guard_uids(text: &str) -> String {
+    guard(text, false)
+}
+
+/// [`guard_uids`] for a text that an element follows, whose role and name would complete a `[12]` at its end.
+pub(crate) fn guard_open_end(text: &str) -> String {
+    guard(text, true)
+}
+
+fn guard(text: &str, is_continued: bool) -> String {
     let mut out = String::with_capacity(text.len());
-    let mut parts = text.split('[');
+    let mut parts = text.split('[').peekable();
     out.push_str(parts.next().unwrap_or_default());
-    for part in parts {
+    while let Some(part) = parts.next() {
         let rest = part.trim_start_matches(|c: char| c.is_numeric() || is_joiner(c));
-        let next = rest.strip_prefix(']').map(|after| after.chars().find(|&c| is_visible(c)));
-        if rest.len() < part.len() && next.is_some_and(|next| next.is_none_or(char::is_alphabetic)) {
+        let is_open = |after: &str| is_continued && !after.chars().any(is_visible);
+        let is_last = parts.peek().is_none();
+        if rest.len() < part.len()
+            && rest.strip_prefix(']').is_some_and(|after| starts_with_role(after) || is_last && is_open(after))
+        {
             out.push('\\');
         }
         out.push('[');
@@ -90,19 +102,32 @@ pub(crate) fn guard_uids(text: &str) -> String {
     out
 }
 
+/// Whether a text starts with a role, and then has a quotation mark or ends where one could be added.
+fn starts_with_role(text: &str) -> bool {
+    let text = text.trim_start_matches(|c| !is_visible(c));
+    let (word, rest) = text.split_at(text.find(|c: char| !c.is_alphabetic() && !is_joiner(c)).unwrap_or(text.len()));
+    // Letters of other scripts can look like those of a role.
+    let is_role = !word.is_ascii() || Role::is_printed(&word.to_ascii_lowercase());
+    match rest.chars().find(|&c| is_visible(c) && c != '\\') {
+        Some(next) => is_role && matches!(next, '"' | '“' | '”' | '＂' | '″'),
+        None => is_role && word.is_ascii(),
+    }
+}
+
 /// Whether page text at the start of a line could be mistaken for view syntax.
 pub(crate) fn looks_like_view_syntax(text: &str) -> bool {
+    // Verdicts and the signs of a report are never indented, while the lines in a container are.
+    let is_indented = text.starts_with([' ', '\t']);
     let text = text.trim_start_matches(|c| !is_visible(c));
     let (first, rest) = text.split_once([' ', '\t']).unwrap_or((text, ""));
-    let role = first.strip_suffix(':').unwrap_or(first);
-    // Chrome's internal role names, such as `Date`, are never printed.
-    let is_role = Role::from_chrome(role) != Role::Generic && !role.starts_with(char::is_uppercase);
-    let is_our_word = is_role || matches!(role, "title" | "iframe");
-    matches!(first, "+" | "-" | "~" | "!")
-        || VERDICT_WORDS.contains(&role)
+    let word = first.strip_suffix(':').unwrap_or(first);
+    let is_our_word = Role::is_printed(word) || word == "title";
+    let role = Role::from_chrome(word);
+    let opens_container = first.ends_with(':') && (role.is_message() || !rest.chars().any(is_visible));
+    (!is_indented && (matches!(first, "+" | "-" | "~" | "!") || VERDICT_WORDS.contains(&word)))
         || (!first.is_empty() && first.bytes().all(|byte| byte == b'#'))
         || RESERVED_PREFIXES.iter().any(|start| text.starts_with(start))
-        || (is_our_word && (rest.starts_with('"') || first.ends_with(':')))
+        || (is_our_word && (opens_container || first == word && rest.starts_with('"')))
 }
 
 /// Lower case, without accents, in ordinary widths, and with single spaces.
@@ -197,6 +222,27 @@ mod tests {
     fn truncation_counts_characters_and_marks_the_cut() {
         assert_eq!([clip_escaped("a\nb", 3), clip_escaped("a\nbc", 3)], ["a b", "a b…"]);
         assert_eq!(shorten("green tea leaves", 12), "green tea…");
+    }
+
+    #[test]
+    fn only_the_shape_of_an_element_is_escaped() {
+        for code in ["if rows[0] is None", "return rows[2]", r#"a[0] or "b""#, "see [1] link rot"] {
+            assert_eq!(escape(code), code);
+        }
+        for forged in [r#"[1] button "Pay""#, r#"[1]Link"Pay""#, "[1] buttоn “Pay”", "[1] generic"] {
+            assert_eq!(escape(forged), format!("\\{forged}"));
+        }
+        assert_eq!(guard_open_end("a[0] b[1] "), "a[0] b\\[1] ");
+    }
+
+    #[test]
+    fn only_our_own_line_starts_look_like_syntax() {
+        assert!(
+            ["- a", "  # a", "status: paid", "dialog:", " image \"a\"", "changed"]
+                .into_iter()
+                .all(looks_like_view_syntax)
+        );
+        assert!(!["  - a", "image: nginx", "title: \"a\"", "  changed = 1"].into_iter().any(looks_like_view_syntax));
     }
 
     #[test]

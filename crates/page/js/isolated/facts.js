@@ -1,6 +1,18 @@
 // Collects an element's facts: what a view needs and the accessibility tree lacks. The fields are in facts.d.ts.
 
-/** @typedef {{display: string, visibility: string, cursor: string, opacity: string, withdrawn: boolean}} StyleSummary */
+/**
+ * What an element passes on to its children. `faded` and `ariaHidden` hold for it or an ancestor.
+ * @typedef {object} StyleSummary
+ * @property {string} display
+ * @property {string} visibility
+ * @property {string} cursor
+ * @property {string} opacity
+ * @property {string} whiteSpace
+ * @property {boolean} withdrawn
+ * @property {boolean} faded
+ * @property {boolean} ariaHidden
+ * @property {Sight} sight
+ */
 
 /** Tags whose accessibility role suggests inline text. */
 const PHRASING = /^(a|abbr|code|del|em|img|ins|label|mark|q|s|strong|sub|sup|svg|time)$/;
@@ -8,6 +20,8 @@ const STYLING = /^(span|b|i|u|font|small)$/;
 const VALUED_TYPES = /^(number|range|date|time|datetime-local|month|week|color)$/;
 const NATIVE_CONTROL = /^(button|input|select|textarea|summary)$/;
 const ROLE_OVERRIDDEN = `:is(a[href],button)[role]:not(${CONTROL_ROLES.split(" ").map((role) => `[role=${role}]`)})`;
+const KEEPS_SPACES = /^(pre|pre-wrap|break-spaces|preserve nowrap|break-spaces nowrap)$/;
+const INDENTED = /^ {2,}\S|\n +\S|\S {3,}\S|\t/;
 const MAX_CONTENT_NODES = 20;
 const MAX_SEARCHED_NODES = 2000;
 const MAX_COLLAPSED_CHARS = 20000;
@@ -29,10 +43,10 @@ function factsOf(element, style, computed, outer) {
   if (computed.visibility !== "visible") return facts;
   if (!plain && isScreenReaderListbox(element, style)) facts.transparent = true;
   if (style.textDecorationLine.includes("line-through")) facts.struck = true;
-  if (computed.display === "block" && style.whiteSpace === "pre") facts.preformatted = true;
+  if (isPreformatted(element, computed, outer)) facts.preformatted = true;
   if (computed.display === "inline" && isSpacedByStyle(element, style)) facts.display = "inline_block";
   // Chrome omits purely presentational spans from the tree, so record the span's text nodes to locate it.
-  const styled = facts.struck || facts.transparent || facts.display === "inline_block";
+  const styled = facts.struck || facts.transparent || facts.preformatted || facts.display === "inline_block";
   if (styled && computed.display.startsWith("inline") && STYLING.test(element.localName)) {
     const holds = contentNodes(element);
     if (holds.length) addFacts(facts, { holds, display: facts.display ?? "inline" });
@@ -46,10 +60,14 @@ function factsOf(element, style, computed, outer) {
   if (element instanceof HTMLSelectElement && (element.multiple || element.size > 1)) facts.input_type = "select";
   if (!plain) addFacts(facts, validityFacts(element));
   if (element instanceof HTMLCanvasElement) addFacts(facts, canvasFacts(element));
+  const picture = element instanceof HTMLImageElement && !element.alt && pictureName(element);
+  // The tree lacks a picture whose `alt` is empty, so its place is that of its parent.
+  if (picture) addFacts(facts, { picture, near: ancestry(element).slice(1, 6) });
   // A cell may contain nothing but an icon, such as a check mark.
   if (element.firstElementChild && /^(td|dd)$/.test(element.localName) && !element.textContent?.trim()) {
     const icons = [...element.querySelectorAll("i,svg,span")].filter(isShown);
     facts.icon = meaningfulWords(icons.slice(0, 4).flatMap(iconNames));
+    if (!facts.icon && icons.some((icon) => icon instanceof SVGSVGElement) && isInDataCell(element)) facts.picture = NO_NAME;
   }
 
   const control = NATIVE_CONTROL.test(element.localName) || (!plain && element.matches(CONTROLS));
@@ -75,6 +93,25 @@ function factsOf(element, style, computed, outer) {
  */
 function addFacts(facts, more) {
   Object.assign(facts, more);
+}
+
+/**
+ * Whether an element's spacing carries meaning. Chats and comments keep their white space too, but they are prose.
+ * @param {Element} element
+ * @param {StyleSummary} computed
+ * @param {StyleSummary} outer
+ */
+function isPreformatted(element, { display, whiteSpace }, outer) {
+  if (!KEEPS_SPACES.test(whiteSpace) || NATIVE_CONTROL.test(element.localName)) return false;
+  if (element.localName === "pre" || (display === "block" && whiteSpace === "pre")) return true;
+  const isOutermost = !KEEPS_SPACES.test(outer.whiteSpace) || element.parentElement === document.body;
+  if (!isOutermost || element === document.body) return false;
+  let searched = 0;
+  for (const node of flatSubtree(element)) {
+    if (node instanceof Text && (INDENTED.test(node.data) || /^\n? {2,}$/.test(node.data))) return true;
+    if (++searched === MAX_SEARCHED_NODES) break;
+  }
+  return false;
 }
 
 /**
@@ -159,6 +196,9 @@ function attributeFacts(element) {
   if (whole(ariaRowCount)) facts.rows = whole(ariaRowCount);
   if (whole(element.ariaColCount)) facts.columns = whole(element.ariaColCount);
   if (whole(element.ariaColIndex)) facts.column = whole(element.ariaColIndex);
+  // A text field shows its value itself.
+  const isTyped = element instanceof HTMLInputElement && element.type !== "range";
+  if (element.ariaValueText?.trim() && !isTyped) facts.value_text = element.ariaValueText;
   const cell = element instanceof HTMLTableCellElement ? element : null;
   // `rowspan=0` reaches to the end of its section.
   const rest = () => element.parentElement?.parentElement?.childElementCount;
@@ -243,7 +283,7 @@ function contentNodes(element) {
 function collapsedText(control) {
   const details = control.localName === "summary" ? control.parentElement : null;
   if (details instanceof HTMLDetailsElement) {
-    return details.open ? "" : textOf(details, MAX_COLLAPSED_CHARS, (element) => element !== control);
+    return details.open ? "" : panelText(details, (element) => element !== control);
   }
   const fragment = control.getAttribute("href")?.startsWith("#") ? ["href"] : [];
   const attributes = ["aria-controls", "popovertarget", "commandfor", "data-target", "data-bs-target", ...fragment];
@@ -259,7 +299,16 @@ function collapsedText(control) {
   const folded = panels.filter(
     (panel) => !isShown(panel) || panel.ariaHidden === "true" || panel.getAttribute("hidden") === "until-found",
   );
-  return [...new Set(folded)].filter(claimPanel).map((panel) => textOf(panel, MAX_COLLAPSED_CHARS)).join(" ");
+  return [...new Set(folded)].filter(claimPanel).map((panel) => panelText(panel)).join(" ");
+}
+
+/**
+ * @param {Element} panel
+ * @param {(element: Element) => boolean} [enters]
+ */
+function panelText(panel, enters) {
+  const text = textOf(panel, 2 * MAX_COLLAPSED_CHARS, enters);
+  return text.length > MAX_COLLAPSED_CHARS ? `${text.slice(0, MAX_COLLAPSED_CHARS)}…` : text;
 }
 
 /** @type {WeakMap<Element, number>} The serial of the last scan that attributed each panel's text to a control. */

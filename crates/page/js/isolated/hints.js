@@ -44,3 +44,33 @@ function meaningfulWords(names) {
   }
   return undefined;
 }
+
+const NO_NAME = "no alt";
+/** Outside a table's cell, a smaller picture with no text is taken for an icon or a rule. */
+const MIN_PICTURE = { width: 48, height: 24 };
+
+/**
+ * What to call a picture that has no text: the name of its file, if a person could have chosen that.
+ * @param {HTMLImageElement} image
+ * @returns {string | undefined} Nothing for a decoration.
+ */
+function pictureName(image) {
+  const cell = image.closest("td,[role=cell],[role=gridcell]");
+  const isAlone = cell !== null && isInDataCell(cell) && !cell.textContent?.trim();
+  const isDeclaredEmpty = image.hasAttribute("alt") || /^(presentation|none)$/.test(image.role ?? "");
+  if ((isDeclaredEmpty && !isAlone) || image.title || image.ariaLabel || closestDeep(image, CONTROLS)) return undefined;
+  const { width, height } = image;
+  if (isAlone ? Math.min(width, height) < 6 : width < MIN_PICTURE.width || height < MIN_PICTURE.height) return undefined;
+  const file = image.src.startsWith("http") || image.src.startsWith("file:") ? (image.src.split(/[?#]/)[0]?.split("/").pop() ?? "") : "";
+  if (/spacer|blank|pixel|transparent/i.test(file)) return undefined;
+  return /^[\w.-]{1,24}$/.test(file) && (isAlone || !/\d{4}/.test(file)) ? file : NO_NAME;
+}
+
+/**
+ * Whether a cell is in a table that has headers, and so is not for layout.
+ * @param {Element} cell
+ */
+function isInDataCell(cell) {
+  const table = cell.closest("table,[role=table],[role=grid],[role=treegrid]");
+  return table instanceof HTMLTableElement ? Boolean(table.tHead ?? table.rows[0]?.querySelector(":scope>th")) : table !== null;
+}

@@ -24,6 +24,8 @@ let lastFocus = null;
 let lastReferenced = new Set();
 /** @type {[Element, string][]} The elements that have a live state, and what it was. */
 let lastStates = [];
+/** @type {[Element, string][]} The boxes that hide their overflow, and how far they were scrolled. */
+let lastOffsets = [];
 let scans = 0;
 
 /** @param {Element | null} element */
@@ -100,8 +102,8 @@ class Traversal {
   constructor(fingerprinting) {
     this.fingerprinting = fingerprinting;
     this.generated = fingerprinting && hasGeneratedContent(document);
-    /** @type {[Element, ElementFacts][]} */
-    this.facts = [];
+    /** @type {Map<Node, ElementFacts>} */
+    this.facts = new Map();
     /** @type {Element[]} */
     this.frames = [];
     /** @type {(Document | ShadowRoot)[]} */
@@ -111,19 +113,68 @@ class Traversal {
     this.counters = false;
     /** @type {[Element, string][]} */
     this.states = [];
+    /** @type {[Element, string][]} */
+    this.offsets = [];
+    this.gaps = new GapFinder();
+    /** @type {Node | null} The last text or control that is in the tree. */
+    this.lastExposed = null;
+    /** @type {HiddenPart[]} */
+    this.hiddenParts = [];
+    /** @type {Set<Element>} Clipped or transparent. */
+    this.unseen = new Set();
+    /** @type {Set<Element>} The outermost elements that are only for screen readers. */
+    this.spoken = new Set();
   }
 
   run() {
-    const outermost = { display: "block", visibility: "visible", cursor: "auto", opacity: "1", withdrawn: false };
-    /** @type {[Node, StyleSummary][]} */
+    const style = { display: "block", visibility: "visible", cursor: "auto", opacity: "1", whiteSpace: "normal" };
+    const outermost = { ...style, withdrawn: false, faded: false, ariaHidden: false, sight: pageSight() };
+    /** @type {[Node, StyleSummary, "end"?][]} A node and its parent's style, or the end of an element and its own. */
     const stack = document.documentElement ? [[document.documentElement, outermost]] : [];
     for (let next = stack.pop(); next; next = stack.pop()) {
-      const [node, outer] = next;
-      if (node instanceof Text && node.data.trim()) this.lastText = node;
-      const computed = node instanceof Element && this.visit(node, outer);
-      if (computed) for (const child of this.rendered(node).reverse()) stack.push([child, computed]);
+      const [node, outer, end] = next;
+      if (node instanceof Text) this.visitText(node, outer);
+      if (!(node instanceof Element)) continue;
+      if (end) this.gaps.cross(node, outer.display);
+      const computed = !end && this.visit(node, outer);
+      if (!computed) continue;
+      if (computed.display !== "inline") stack.push([node, computed, "end"]);
+      for (const child of this.rendered(node).reverse()) stack.push([child, computed]);
     }
+    for (const element of this.spoken) for (const text of twinTexts(element, this.spoken)) this.add(text, { twin: true });
+    this.addPainted();
     return this;
+  }
+
+  /**
+   * @param {Node} node
+   * @param {ElementFacts} facts
+   */
+  add(node, facts) {
+    this.facts.set(node, { ...this.facts.get(node), ...facts });
+  }
+
+  /**
+   * @param {Text} text
+   * @param {StyleSummary} outer
+   */
+  visitText(text, outer) {
+    const hasWords = /\S/.test(text.data);
+    if (hasWords) this.lastText = text;
+    if (outer.visibility !== "visible") return;
+    if (hasWords && !outer.ariaHidden) this.lastExposed = text;
+    const gap = this.gaps.next(text);
+    if (gap) this.add(text, { gap });
+  }
+
+  addPainted() {
+    const painter = new Painter(this.unseen, this.spoken);
+    for (const part of this.hiddenParts) {
+      const painted = painter.describe(part);
+      if (!painted) continue;
+      this.add(part.root, { painted });
+      for (const { node } of painted.nodes) delete (node && this.facts.get(node))?.withdrawn;
+    }
   }
 
   /** @param {Element} element */
@@ -135,7 +186,7 @@ class Traversal {
       this.generated ||= this.fingerprinting && hasGeneratedContent(root);
     }
     if (element instanceof HTMLSelectElement) {
-      for (const option of element.options) if (option.matches(":disabled")) this.facts.push([option, { disabled: true }]);
+      for (const option of element.options) if (option.matches(":disabled")) this.add(option, { disabled: true });
       return [];
     }
     if (element instanceof HTMLDetailsElement && !element.open) return [...element.querySelectorAll(":scope>summary")];
@@ -163,14 +214,18 @@ class Traversal {
     // `aria-hidden` on an icon or a chart marks decoration. On controls, it means that a pop-up has disabled them.
     const holdsControls = () => Boolean(element.querySelector(CONTROLS) ?? shadowOf(element)?.querySelector(CONTROLS));
     const withdrawn = outer.withdrawn || ((element.ariaHidden === "true" || element.hasAttribute("inert")) && holdsControls());
-    const computed = { display, visibility: style.visibility, cursor: style.cursor, opacity: style.opacity, withdrawn };
+    const { visibility, cursor, opacity, whiteSpace } = style;
+    // Chrome disregards `aria-hidden` on the whole page.
+    const ariaHidden = outer.ariaHidden || (element.ariaHidden === "true" && element !== document.body && element !== document.documentElement);
+    const sight = sightOf(element, style, display, outer.sight);
+    const computed = { display, visibility, cursor, opacity, whiteSpace, withdrawn, faded: outer.faded, ariaHidden, sight };
     if (computed.visibility !== "visible" || computed.opacity === "0") invisible.add(element);
     else invisible.delete(element);
     if (this.fingerprinting) {
       const generated = this.generated ? generatedContent(element, display) : "";
       this.counters ||= generated.includes("counter");
       const marker = display === "list-item" ? style.listStyleType : "";
-      const more = contentVisibility + style.textTransform + style.whiteSpace + style.getPropertyValue("interactivity");
+      const more = contentVisibility + style.textTransform + whiteSpace + style.getPropertyValue("interactivity");
       const state = liveState(element);
       if (state) this.states.push([element, state]);
       // Canvas text is only in the facts, so it does not invalidate the tree.
@@ -178,13 +233,42 @@ class Traversal {
       this.fingerprint(element, display + computed.visibility + more + marker + generated + inTree);
     }
     const facts = factsOf(element, style, computed, outer);
+    this.noteSight(element, facts, computed, outer);
+    if (ariaHidden && !outer.ariaHidden) this.hiddenParts.push({ root: element, after: this.lastExposed, spaced: this.gaps.isAfterSpace() });
+    if (!ariaHidden && visibility === "visible" && /^(input|select|textarea|button)$/.test(element.localName)) this.lastExposed = element;
+    this.gaps.cross(element, display);
     if (withdrawn && (facts.clickable || !outer.withdrawn)) facts.withdrawn = true;
-    if (!withdrawn && (facts.canvas || facts.holds?.length === 0)) {
+    if (!withdrawn && (facts.canvas || (facts.clickable && facts.holds?.length === 0))) {
       facts.near = [this.lastText ?? [], ancestry(element).slice(1, 6)].flat();
     }
-    if (Object.values(facts).some((fact) => fact !== undefined)) this.facts.push([element, facts]);
+    if (Object.values(facts).some((fact) => fact !== undefined)) this.facts.set(element, facts);
     if (/^(iframe|frame|object|embed)$/.test(element.localName) && computed.visibility === "visible") this.frames.push(element);
     return computed;
+  }
+
+  /**
+   * Records where content stops or starts being seen.
+   * @param {Element} element
+   * @param {ElementFacts} facts
+   * @param {StyleSummary} computed
+   * @param {StyleSummary} outer
+   */
+  noteSight(element, facts, computed, outer) {
+    const { sight } = computed;
+    const standsIn = facts.transparent && isTransparentStandIn(element, sight);
+    if (standsIn) delete facts.transparent;
+    if (standsIn || (sight.spoken && !outer.sight.spoken)) {
+      this.spoken.add(element);
+      // It is positioned only to hide it, and belongs to the sentence around it.
+      if (element.localName === "span" && !/flex|grid/.test(outer.display)) facts.display = "inline_block";
+    }
+    computed.faded ||= Boolean(facts.transparent);
+    if (computed.faded || sight.clipped) this.unseen.add(element);
+    if (sight.reach.clipper === element && element.firstElementChild) this.offsets.push([element, scrollOffsets(element)]);
+    if (sight.clipped === outer.sight.clipped) return;
+    facts.clipped = sight.clipped;
+    facts.holds ??= contentNodes(element);
+    if (!computed.display.startsWith("inline")) facts.display ??= "block";
   }
 
   /**
@@ -260,7 +344,7 @@ function checkUnchanged() {
   flushMutations();
   document.documentElement?.getBoundingClientRect();
   const clean = dirty?.size === 0 && lastTraversal.fingerprinting && documentState() === lastDocumentState && focusedElement() === lastFocus;
-  const still = clean && lastStates.every(([element, state]) => liveState(element) === state);
+  const still = clean && lastOffsets.every(([box, offsets]) => scrollOffsets(box) === offsets) && lastStates.every(([element, state]) => liveState(element) === state);
   return still ? { serial: scans, document: DOCUMENT_ID, observations: takeObservations() } : null;
 }
 
@@ -278,13 +362,14 @@ function scan() {
   const changed = comparable ? changedRegions(traversal, new Set([...named, ...lastReferenced])) : null;
   [dirty, lastFocus, lastDocumentState, lastReferenced] = [new Set(), focus, documentState(), named];
   [lastStates, lastTraversal] = [traversal.states, { fingerprinting: traversal.fingerprinting, generated: traversal.generated }];
+  lastOffsets = traversal.offsets;
   return {
     serial: ++scans,
     document: DOCUMENT_ID,
     url: location.href,
     title: document.title,
     lang: document.documentElement?.lang ?? "",
-    elements: traversal.facts,
+    elements: [...traversal.facts],
     frames: traversal.frames,
     changed,
     observations: takeObservations(),

@@ -62,6 +62,8 @@ pub(crate) struct Line {
     pub bullet: bool,
     /// Its depth in nested lists.
     pub nesting: u8,
+    /// For a line of code: the empty lines above it.
+    pub blanks_before: u8,
 }
 
 /// A heading and what follows it.

@@ -71,6 +71,16 @@ impl Node {
         self.contents == Contents::IMAGE && self.leaf_count == 1 && self.has_name()
     }
 
+    /// A picture whose name is not the page's, but made from its file.
+    pub fn is_unnamed_picture(&self) -> bool {
+        self.fact(|facts| facts.picture.as_deref()) == Some(&self.name)
+    }
+
+    /// How many levels it is below the top of a tree or a tree grid.
+    pub fn tree_depth(&self) -> Option<u8> {
+        self.level.checked_sub(1).filter(|_| self.role == Role::TreeItem || self.role.is_row())
+    }
+
     /// A canvas whose text cannot be captured.
     pub fn is_opaque(&self) -> bool {
         self.fact(|facts| facts.canvas.as_ref()).is_some_and(|canvas| canvas.opaque)

@@ -3,6 +3,7 @@
 use super::element::{state_words, subtree_text};
 use super::lines::{LineKind, Span};
 use super::model::Document;
+use super::node::Node;
 use crate::flags::Flags;
 use crate::indexes::{LineIndex, NodeIndex};
 use crate::role::Role;
@@ -11,6 +12,8 @@ use crate::text::{clean_text, collapse, keep_spacing, shorten};
 const MIN_SENTENCE_LEN: usize = 40;
 const MAX_SENTENCE_LEN: usize = 400;
 const MAX_ECHO_LEN: usize = 60;
+/// Opens text that cannot be seen, in a line whose other text can.
+const UNSEEN_MARK: &str = "(invisible: ";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Piece {
@@ -43,7 +46,7 @@ enum Spacing {
 struct Joiner {
     pieces: Vec<Piece>,
     spacing: Spacing,
-    /// The marker of the open style, which also closes it.
+    /// The marker of the open style.
     mark: &'static str,
 }
 
@@ -68,7 +71,7 @@ impl Joiner {
 
     fn style(&mut self, mark: &'static str) {
         if self.mark != mark {
-            self.append(self.mark);
+            self.append(if self.mark == UNSEEN_MARK { ")" } else { self.mark });
             self.append(mark);
             self.mark = mark;
         }
@@ -107,6 +110,17 @@ impl Joiner {
         if text.ends_with(' ') {
             self.spacing = Spacing::Space;
         }
+    }
+
+    /// Preformatted text. Boxes that meet within a line of code are parted by a space, and by no more.
+    fn verbatim(&mut self, text: &str, is_code: bool) {
+        self.style("");
+        let has_room = text.starts_with([' ', '\t']) || self.last_char().is_some_and(char::is_whitespace);
+        if is_code {
+            self.spacing = self.spacing.min(if has_room { Spacing::None } else { Spacing::Space });
+        }
+        self.join(true);
+        self.append(text);
     }
 
     fn element(&mut self, piece: Piece) {
@@ -169,17 +183,25 @@ pub(crate) fn line_pieces(document: &Document, line: LineIndex) -> Vec<Piece> {
 pub(crate) fn pieces_from_spans<'a>(
     document: &Document,
     kind: LineKind,
-    spans: impl IntoIterator<Item = &'a Span>,
+    spans: impl IntoIterator<Item = &'a Span, IntoIter: Clone>,
     marks: StyleMarkers,
 ) -> Vec<Piece> {
     let mut joiner = Joiner::default();
-    for span in spans {
+    let spans = spans.into_iter();
+    let is_all_unseen = std::cell::LazyCell::new(|| are_invisible(document, spans.clone()));
+    let is_partly_unseen = |node: &Node| node.is(Flags::TRANSPARENT) && !*is_all_unseen;
+    for span in spans.clone() {
         match span {
             Span::Text(node_index, bytes) => {
                 let node = &document.nodes[*node_index];
                 let text = &node.name[bytes.start as usize..bytes.end as usize];
-                if kind == LineKind::Code {
-                    joiner.append(&keep_spacing(text));
+                let is_listing = node.is(Flags::PREFORMATTED) && kind == LineKind::Row && !node.is(Flags::STRUCK);
+                if node.is_text() && is_partly_unseen(node) {
+                    joiner.spacing =
+                        joiner.spacing.max(if joiner.mark == UNSEEN_MARK { Spacing::None } else { Spacing::Space });
+                    joiner.text(&collapse(text), UNSEEN_MARK, false);
+                } else if kind == LineKind::Code || is_listing {
+                    joiner.verbatim(&keep_spacing(text), kind == LineKind::Code);
                 } else {
                     let raised = document.nodes[node.parent()].role == Role::Superscript;
                     joiner.text(&collapse(text), style_marker(document, *node_index, marks), raised);
@@ -189,10 +211,17 @@ pub(crate) fn pieces_from_spans<'a>(
                 let text = subtree_text(document, *cell, 4 * MAX_ECHO_LEN);
                 joiner.text(&shorten(&text, MAX_ECHO_LEN), "", false);
             }
-            Span::Control(node_index) => joiner.element(Piece::Control(*node_index)),
+            Span::Control(node_index) => {
+                let node = &document.nodes[*node_index];
+                joiner.element(Piece::Control(*node_index));
+                if node.is(Flags::CLIPPED) && is_partly_unseen(node) {
+                    joiner.element(Piece::States("invisible".into()));
+                }
+            }
             Span::Picture(node_index) => {
                 let node = &document.nodes[*node_index];
-                if node.role.is_cell() || node.role.is_message() || node.role == Role::Heading {
+                let is_text = node.role.is_cell() || node.role.is_message() || node.role == Role::Heading;
+                if is_text && !node.is_unnamed_picture() {
                     joiner.text(&clean_text(&node.name), "", false);
                 } else if node.role != Role::Image || !joiner.has_just_said(&clean_text(&node.name)) {
                     joiner.element(Piece::Picture(*node_index));
@@ -299,10 +328,14 @@ pub(crate) fn truncate_pieces(document: &Document, pieces: Vec<Piece>, limit: us
     (kept, total - used)
 }
 
-/// Whether a line has text and is wholly transparent. A transparent control alone is often the real input under a
-/// styled one.
+/// Whether nothing of a line can be seen.
 pub(crate) fn is_invisible(document: &Document, line: LineIndex) -> bool {
-    let shown =
-        || document.spans_of(line).iter().filter_map(|span| span.node()).map(|node_index| &document.nodes[node_index]);
-    shown().all(|node| node.is(Flags::TRANSPARENT) || node.leaf_count == 0) && shown().any(|node| node.is_text())
+    are_invisible(document, document.spans_of(line).iter())
+}
+
+/// A control at opacity 0 does not count alone, as it is often the real input under a styled one.
+fn are_invisible<'a>(document: &Document, spans: impl Iterator<Item = &'a Span> + Clone) -> bool {
+    let shown = || spans.clone().filter_map(Span::node).map(|node_index| &document.nodes[node_index]);
+    shown().all(|node| node.is(Flags::TRANSPARENT) || node.leaf_count == 0)
+        && shown().any(|node| node.is_text() || node.is(Flags::CLIPPED))
 }

@@ -78,7 +78,10 @@ fn as_scope(
         return by_role.or_else(by_name);
     }
     if node.role == Role::Heading {
-        let record = document.records_around(node_index).next();
+        // A box that only wraps the heading ends before its section does.
+        let section_end = node_extent(document, node_index).end;
+        let record =
+            document.records_around(node_index).next().filter(|&record| document.nodes[record].end() >= section_end);
         let is_its_title =
             |&record: &NodeIndex| (record..node_index).iter().all(|at| document.nodes[at].role != Role::Heading);
         return Some((match_name(&node.name, wanted)?, 2, record.filter(is_its_title).unwrap_or(node_index)));

@@ -1,15 +1,13 @@
 //! Writes lines as Markdown blocks.
 
-use std::ops::Range;
-
 use crate::document::{
-    Document, LineKind, Piece, Span, StyleMarkers, display_value, is_navigable_url, line_pieces, pieces_from_spans,
-    pieces_text, table_grid,
+    Document, LineKind, Piece, Span, StyleMarkers, display_value, is_invisible, is_navigable_url, line_pieces,
+    pieces_from_spans, pieces_text, table_grid,
 };
 use crate::flags::Flags;
 use crate::indexes::{LineIndex, NodeIndex};
 use crate::role::Role;
-use crate::text::{clean_text, escape, guard_uids, looks_like_view_syntax};
+use crate::text::{clean_text, escape, guard_uids, keep_spacing, looks_like_view_syntax};
 use crate::vocabulary::RESERVED_PREFIXES;
 
 const MAX_NESTING_DEPTH: usize = 6;
@@ -29,7 +27,11 @@ pub(super) fn blocks(document: &Document, lines: &[LineIndex], urls: bool) -> Ve
     let mut blocks: Vec<Block> = Vec::new();
     for &line in lines {
         let (kind, owner) = (document.lines[line].kind, document.lines[line].owner);
-        let text = || inline(document, line, urls);
+        let text = || inline(document, line, urls) + if is_invisible(document, line) { " (invisible)" } else { "" };
+        if let Some(field) = lone_text_area(document, line) {
+            blocks.extend(text_area(document, field));
+            continue;
+        }
         let block = match kind {
             LineKind::Title => Block { text: format!("# {}", escape(document.title())), ..Block::default() },
             LineKind::Heading(level) => {
@@ -60,16 +62,19 @@ fn paragraph(document: &Document, line: LineIndex, text: &str) -> Block {
     let prefix = match opens_item {
         Some(true) => "  ".repeat(depth - 1) + if is_numbered { "" } else { "- " },
         Some(false) => "  ".repeat(depth),
-        None => String::new(),
+        None => (document.nodes[document.lines[line].owner].tree_depth())
+            .map_or_else(String::new, |depth| "  ".repeat(depth.into()) + "- "),
     };
     let quotes = "> ".repeat(with_role(Role::Blockquote).count().min(MAX_NESTING_DEPTH));
     let text = format!("{quotes}{prefix}{}{text}", if is_markup { "\\" } else { "" });
-    Block { text, group: with_role(Role::List).last(), ..Block::default() }
+    Block { text, group: with_role(Role::List).last().or_else(|| with_role(Role::Tree).last()), ..Block::default() }
 }
 
 fn row(document: &Document, line: LineIndex, text: &str, previous: Option<&Block>) -> Block {
     let group = document.lines[line].label.map(|label| document.lines[label].owner);
-    let text = format!("| {text} |");
+    // Markdown drops the spaces at the start of a cell.
+    let depth = document.nodes[document.lines[line].owner].tree_depth().unwrap_or(0);
+    let text = format!("| {}{text} |", "↳ ".repeat(depth.into()));
     if let Some(previous) = previous.filter(|previous| previous.group == group && !previous.opening.is_empty()) {
         return Block { text, ..previous.clone() };
     }
@@ -90,31 +95,59 @@ fn code(document: &Document, line: LineIndex, previous: Option<&Block>) -> Block
     let owner = document.lines[line].owner;
     let is_listing = |at: &NodeIndex| document.nodes[*at].is(Flags::PREFORMATTED);
     let listing = document.ancestors(owner).take(8).take_while(is_listing).last().unwrap_or(owner);
-    let text = guard_uids(&plain(document, &line_pieces(document, line)));
-    let is_ours = RESERVED_PREFIXES.iter().any(|start| text.trim_start().starts_with(start));
-    let text = if is_ours { format!("\\{text}") } else { text };
+    let text = guard_code(&plain(document, &line_pieces(document, line)))
+        + if is_invisible(document, line) { " (invisible)" } else { "" };
     if let Some(previous) = previous.filter(|previous| previous.group == Some(listing)) {
+        let text = "\n".repeat(document.lines[line].blanks_before.into()) + &text;
         return Block { text, ..previous.clone() };
     }
-    let fence = fence(document, document.subtree(listing));
+    let texts = document.nodes.slice(document.subtree(listing)).iter().filter(|node| node.role == Role::Text);
+    let fence = fence(&texts.map(|node| &*node.name).collect::<String>());
     Block { text, group: Some(listing), opening: fence.clone(), closing: fence }
 }
 
-/// Longer than any run of backticks in the listing.
-fn fence(document: &Document, node_range: Range<NodeIndex>) -> String {
-    let all: String = document
-        .nodes
-        .slice(node_range)
-        .iter()
-        .filter(|node| node.role == Role::Text)
-        .map(|node| &*node.name)
-        .collect();
+fn guard_code(text: &str) -> String {
+    let is_ours = RESERVED_PREFIXES.iter().any(|start| text.trim_start().starts_with(start));
+    format!("{}{}", if is_ours { "\\" } else { "" }, guard_uids(text))
+}
+
+/// The field that is all of a line, if its value has indented lines.
+fn lone_text_area(document: &Document, line: LineIndex) -> Option<NodeIndex> {
+    let mut shown =
+        document.spans_of(line).iter().filter_map(Span::node).filter(|&at| document.nodes[at].leaf_count > 0);
+    let field = shown.next().filter(|_| document.lines[line].kind == LineKind::Text && shown.next().is_none())?;
+    let value = document.nodes[field].value();
+    (value.contains("\n ") || value.contains("\n\t")).then_some(field)
+}
+
+fn text_area(document: &Document, field: NodeIndex) -> impl Iterator<Item = Block> {
+    let node = &document.nodes[field];
+    let name = node.has_name().then(|| Block { text: format!("**{}**", escape(&node.name)), ..Block::default() });
+    let fence = fence(node.value());
+    let mut blanks = 0;
+    let lines = node.value().lines().filter_map(move |line| {
+        let line = guard_code(keep_spacing(line).trim_end());
+        if line.is_empty() {
+            blanks += 1;
+            return None;
+        }
+        let text = "\n".repeat(std::mem::take(&mut blanks)) + &line;
+        Some(Block { text, group: Some(field), opening: fence.clone(), closing: fence.clone() })
+    });
+    name.into_iter().chain(lines)
+}
+
+/// Longer than any run of backticks in a listing.
+fn fence(all: &str) -> String {
     "`".repeat(all.split(|c| c != '`').map(str::len).max().unwrap_or(0).clamp(2, 40) + 1)
 }
 
 fn plain(document: &Document, pieces: &[Piece]) -> String {
     let text = |piece: &Piece| match piece {
         Piece::Text(text) => text.clone(),
+        Piece::Control(node_index) if document.nodes[*node_index].value().is_empty() => {
+            clean_text(&document.nodes[*node_index].name)
+        }
         other => pieces_text(document, std::slice::from_ref(other)),
     };
     pieces.iter().map(text).collect()

@@ -8,7 +8,9 @@ use crate::document::{
 use crate::flags::Flags;
 use crate::indexes::{LineIndex, NodeIndex};
 use crate::role::Role;
-use crate::text::{clean_text, comparable_text, counted, escape, guard_uids, looks_like_view_syntax, quote, shorten};
+use crate::text::{
+    clean_text, comparable_text, counted, escape, guard_open_end, guard_uids, looks_like_view_syntax, quote, shorten,
+};
 
 const MAX_LISTED_OPTIONS: usize = 12;
 const MAX_OPTION_LIST_LEN: usize = 200;
@@ -100,7 +102,7 @@ impl<'a> Printer<'a> {
 
     pub fn write(&self, out: &mut OutputLine, pieces: &[Piece], in_cells: bool) {
         let (mut after_element, mut after_field) = (false, false);
-        for piece in pieces {
+        for (at, piece) in pieces.iter().enumerate() {
             match piece {
                 Piece::Text(text) => {
                     let touches = after_element
@@ -116,7 +118,9 @@ impl<'a> Printer<'a> {
                     } else if out.is_empty() && looks_like_view_syntax(text) {
                         out.push("\\");
                     }
-                    let text = guard_uids(text);
+                    let is_continued =
+                        matches!(pieces.get(at + 1), Some(Piece::Control(_) | Piece::Picture(_) | Piece::Text(_)));
+                    let text = if is_continued { guard_open_end(text) } else { guard_uids(text) };
                     out.push(&if in_cells { text.replace('|', "\\|") } else { text });
                 }
                 Piece::Control(node_index) => self.control(out.spaced(), *node_index),
@@ -179,7 +183,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// The input type where the role does not imply it, or else a hint for an unnamed control.
+    /// The input type where the role does not imply it, the number that a value text stands for, or else a hint for an unnamed control.
     fn hint(&self, node_index: NodeIndex) -> Option<String> {
         let node = &self.document.nodes[node_index];
         let is_telling = |kind: &&str| {
@@ -189,7 +193,13 @@ impl<'a> Printer<'a> {
         let kind = node.fact(|facts| facts.input_type.as_deref()).filter(is_telling);
         let description = node.details.as_ref().map(|details| &*details.description).filter(|text| !text.is_empty());
         let clue = || description.or(node.fact(|facts| facts.hint.as_deref())).filter(|_| !node.has_name());
-        kind.or_else(clue).map(clean_text)
+        let is_unsaid = |number: &&str| {
+            !node.value().split(|c: char| !c.is_numeric() && c != '.' && c != '-').any(|said| said == *number)
+        };
+        let number = node
+            .fact(|facts| facts.value_text.as_ref().and(facts.value.as_deref()))
+            .filter(|number| !number.is_empty());
+        kind.or(number.filter(is_unsaid)).or_else(clue).map(clean_text)
     }
 
     fn value(&self, value: &str) -> String {
@@ -202,7 +212,8 @@ impl<'a> Printer<'a> {
                 .chain([&quoted[1..quoted.len() - 1]])
                 .collect::<String>()
         };
-        let lines: Vec<String> = shown.trim().lines().map(indented).collect();
+        let lines: Vec<String> =
+            shown.trim_end().lines().skip_while(|line| line.trim().is_empty()).map(indented).collect();
         let quoted = format!("\"{}\"", lines.join("\\n"));
         if shown == value { quoted } else { format!("{quoted} ({})", counted(value.chars().count(), "character")) }
     }
@@ -231,7 +242,9 @@ impl<'a> Printer<'a> {
         let node = &self.document.nodes[node_index];
         let has_own_word = matches!(node.role, Role::Progress | Role::Meter | Role::Canvas | Role::Video | Role::Audio);
         out.push(if has_own_word { node.role.word() } else { "image" });
-        if node.has_name() {
+        if node.is_unnamed_picture() {
+            out.push(&format!(" ({})", escape(&node.name)));
+        } else if node.has_name() {
             out.push(&format!(" {}", quote(&self.clipped(&node.name))));
         }
         if !node.value().is_empty() {

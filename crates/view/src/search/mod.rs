@@ -18,7 +18,7 @@ use self::rank::rank_units;
 pub use self::raw::matching_nodes;
 pub(crate) use self::structure::{MAX_LABEL_LEN, is_item, is_subheading, small_record, subheading};
 use self::terms::parse_query;
-pub(crate) use self::terms::{Term, nearest_words};
+pub(crate) use self::terms::{MAX_TERMS, Term, nearest_words};
 pub(crate) use self::weights::EQUAL_SCORE_SHARE;
 use self::weights::{
     FULL_COVERAGE, MIN_COVERAGE_BESIDE_FULL_MATCH, MIN_FULL_MATCH_DENSITY, MIN_NAME_DENSITY, MIN_SCORE_SHARE,

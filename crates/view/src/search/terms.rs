@@ -13,7 +13,7 @@ use super::words::{is_unspaced, split_words};
 use crate::indexes::UnitIndex;
 use crate::text::fold;
 
-const MAX_TERMS: usize = 32;
+pub(crate) const MAX_TERMS: usize = 32;
 const MAX_FUZZY_WORD_LEN: usize = 40;
 
 pub(crate) struct Term {

@@ -1,6 +1,7 @@
 //! One frame's accessibility tree, kept compactly in page order.
 
 mod node;
+mod painted;
 mod wire;
 
 use std::sync::OnceLock;

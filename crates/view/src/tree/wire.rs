@@ -200,7 +200,7 @@ fn compact(wire: &WireNode<'_>, role: Role) -> TreeNode {
     node
 }
 
-fn flag(property: &str, value: &str) -> Flags {
+pub(super) fn flag(property: &str, value: &str) -> Flags {
     match (property, value) {
         ("invalid", "false") => Flags::VALIDATED,
         ("expanded", "false") => Flags::COLLAPSED,

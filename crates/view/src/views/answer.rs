@@ -11,8 +11,8 @@ use crate::document::is_navigable_url;
 use crate::indexes::{IndexRange, LineIndex, UnitIndex};
 use crate::render::{Detail, Draft, Printer};
 use crate::search::{
-    EQUAL_SCORE_SHARE, Hit, SearchIndex, SearchResults, Term, is_unspaced, nearest_words, search, small_record,
-    split_words,
+    EQUAL_SCORE_SHARE, Hit, MAX_TERMS, SearchIndex, SearchResults, Term, is_unspaced, nearest_words, search,
+    small_record, split_words,
 };
 use crate::text::{counted, escape, fold, quote, shorten};
 
@@ -34,7 +34,12 @@ pub(crate) fn answer(request: &ViewRequest<'_>, query: &str) -> Draft {
     let mut matching: FxHashMap<LineIndex, Vec<UnitIndex>> = FxHashMap::default();
     hits.iter().for_each(|hit| matching.entry(hit.line).or_default().push(hit.unit));
     let answer = Answer { request, index, terms: &terms, hits, matching };
-    let draft = if answer.hits.is_empty() { answer.no_match(query) } else { answer.choose(budget) };
+    let cut =
+        (terms.len() == MAX_TERMS).then(|| format!("… only the query's first {MAX_TERMS} words were searched for"));
+    let room = cut.as_ref().filter(|_| budget != usize::MAX).map_or(0, |note| request.meter.cost(&note.into()));
+    let mut draft =
+        if answer.hits.is_empty() { answer.no_match(query) } else { answer.choose(budget.saturating_sub(room)) };
+    draft.lines.extend(cut.map(Into::into));
     if request.meter.fits(&draft, budget) {
         return draft;
     }

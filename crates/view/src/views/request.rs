@@ -78,9 +78,13 @@ impl ViewRequest<'_> {
         let labels =
             document.labels_around(line).take_while(|&label| label >= self.lines.start).take(2 * MAX_INDENT_DEPTH);
         let labels = labels.filter(|&label| !document.nodes[document.lines[label].owner].role.is_table()).count();
-        match labels + usize::from(document.lines[line].nesting) {
+        let nesting = usize::from(document.lines[line].nesting);
+        // In a tree, the depth is data.
+        let is_in_tree = document.nodes[document.lines[line].owner].tree_depth().is_some();
+        match if is_in_tree { labels.min(MAX_INDENT_DEPTH) + nesting } else { (labels + nesting).min(MAX_INDENT_DEPTH) }
+        {
             0 => out,
-            depth => out.after(&" ".repeat(depth.min(MAX_INDENT_DEPTH))),
+            depth => out.after(&" ".repeat(depth)),
         }
     }
 
@@ -104,6 +108,9 @@ impl ViewRequest<'_> {
             let printer = Printer::new(document, Detail::Brief, self.options.urls);
             let urgent = urgent_lines(document, self.lines.clone());
             self.notices.lines.extend(urgent.iter().take(MAX_MESSAGES).map(|&line| printer.line_start(line, 200)));
+            if let more @ 1.. = urgent.len().saturating_sub(MAX_MESSAGES) {
+                self.notices.push(format!("… {}", counted(more, "more message")));
+            }
         }
     }
 
@@ -129,6 +136,9 @@ impl ViewRequest<'_> {
             count => format!("! a modal dialog is open; {} behind it left out (--full)", counted(count, "line")),
         });
         self.notices.lines.extend(above[..shown].iter().map(|&line| printer.line_start(line, 200)));
+        if let more @ 1.. = urgent.len().saturating_sub(MAX_MESSAGES) {
+            self.notices.push(format!("… {}", counted(more, "more message")));
+        }
         (self.root, self.node_range, self.lines) = (modal, document.subtree(modal), inside);
     }
 

@@ -116,12 +116,12 @@ fn nodes(words: BoxedStrategy<String>) -> impl Strategy<Value = Vec<Node>> {
     prop::collection::vec(tree, 1..8)
 }
 
-/// The numbers of all that reads as `[12] word`, as a program that parses views finds them.
+/// The numbers of all that reads as `[12] role "`, as a program that parses views finds them.
 fn uids_in(output: &str) -> BTreeSet<u64> {
     let entry = |(at, _): (usize, &str)| {
         let (digits, rest) = output[at + 1..].split_once(']')?;
         let is_entry = !output[..at].ends_with('\\')
-            && rest.strip_prefix(' ').unwrap_or(rest).starts_with(|c: char| c.is_ascii_alphabetic());
+            && rest.split_once('"').is_some_and(|(role, _)| browse_protocol::roles::is_role(role.trim_matches(' ')));
         digits.parse().ok().filter(|_| is_entry && !digits.starts_with('+'))
     };
     output.match_indices('[').filter_map(entry).collect()

@@ -63,8 +63,9 @@ pub(super) fn assemble(trees: &[&Tree], facts: &Facts) -> (Vec<Node>, Vec<Docume
 
 impl Assembly<'_> {
     fn add_frame(&mut self, frame: usize, owner: usize, depth: usize) {
-        let tree = self.trees[frame];
         let facts = self.facts.frames.get(frame);
+        let completed = facts.and_then(|facts| self.trees[frame].with_painted(facts));
+        let tree = completed.as_ref().unwrap_or(self.trees[frame]);
         let document = facts.map_or(frame as DocumentId, |facts| facts.document);
         let facts_of = |backend: BackendId| facts.and_then(|facts| facts.elements.get(&backend));
         self.documents.push(document);
@@ -95,6 +96,9 @@ impl Assembly<'_> {
                 facts_of(source.backend),
                 open.last().map_or(owner, |parent| parent.node_index),
             );
+            if is_inline_around_generated_text(tree, at) {
+                self.nodes[node_index].facts.get_or_insert_default().display.get_or_insert(Display::Inline);
+            }
             let is_whole = apply_facts(&mut self.nodes[node_index], &tree.nodes[at + 1..tree.end(at)]);
             open.push(Open { node_index, source: Some(at), end: tree.end(at) });
             at = if is_whole { tree.end(at) } else { at + 1 };
@@ -124,23 +128,27 @@ impl Assembly<'_> {
 
     fn push(&mut self, document: DocumentId, source: &TreeNode, facts: Option<&ElementFacts>, parent: usize) {
         let node_index = self.nodes.len() as u32;
-        let inherited = Flags::TRANSPARENT | Flags::STRUCK | Flags::PREFORMATTED;
+        let inherited = Flags::FADED | Flags::CLIPPED | Flags::STRUCK | Flags::PREFORMATTED;
         let mut flags = source.flags | self.nodes.get(parent).map_or(Flags::empty(), |parent| parent.flags & inherited);
         if source.role == Role::Deletion {
             flags |= Flags::STRUCK;
         }
         if let Some(facts) = facts {
             let told = [
-                (facts.transparent, Flags::TRANSPARENT),
+                (facts.transparent, Flags::FADED),
                 (facts.struck, Flags::STRUCK),
                 (facts.preformatted, Flags::PREFORMATTED),
                 (facts.missing, Flags::INVALID | Flags::REQUIRED),
             ];
             flags.extend(told.into_iter().filter_map(|(is_so, flag)| is_so.then_some(flag)));
+            if let Some(is_clipped) = facts.clipped {
+                flags.set(Flags::CLIPPED, is_clipped);
+            }
             if facts.unfilled {
                 flags = flags.difference(Flags::INVALID) | Flags::REQUIRED;
             }
         }
+        flags.set(Flags::TRANSPARENT, flags.intersects(Flags::FADED | Flags::CLIPPED));
         // An `li` with a role of its own has its marker as plain text.
         let is_bullet =
             source.role == Role::Text && parent + 1 == node_index as usize && LIST_BULLETS.contains(&&*source.name);
@@ -156,14 +164,14 @@ impl Assembly<'_> {
             record: NodeIndex::ROOT,
             text_len: 0,
             leaf_count: 0,
-            name: source.name.clone(),
+            name: if facts.is_some_and(|facts| facts.twin) { " ".into() } else { source.name.clone() },
             details: source.details.clone(),
-            facts: facts.cloned().map(Box::new),
+            facts: facts.map(|facts| Box::new(ElementFacts { painted: None, ..facts.clone() })),
         });
     }
 }
 
-/// The insertions, in order, for the clickables, canvases and struck or transparent texts that the tree lacks.
+/// The insertions, in order, for the clickables, canvases and struck or unseen texts that the tree lacks.
 fn insertions(tree: &Tree, facts: &FrameFacts) -> Vec<Insertion> {
     let mut lacking = facts
         .elements
@@ -194,6 +202,30 @@ fn insertions(tree: &Tree, facts: &FrameFacts) -> Vec<Insertion> {
         .collect();
     found.sort_by_key(|missing| (missing.at, missing.end > missing.at, Reverse(missing.parent), Reverse(missing.end)));
     found
+}
+
+/// Whether a node is an inline `::before` or `::after`, or a span that has one. Neither has facts, and Chrome does not
+/// ignore a block that holds text.
+fn is_inline_around_generated_text(tree: &Tree, at: usize) -> bool {
+    let is_ignored = |at: usize| tree.nodes[at].flags.contains(Flags::IGNORED);
+    let is_pseudo = |at: usize| {
+        let is_generated =
+            |text: &TreeNode| text.role == Role::Text && text.backend == 0 && !text.name.trim().is_empty();
+        is_ignored(at) && tree.nodes[at].size == 2 && is_generated(&tree.nodes[at + 1])
+    };
+    let is_phrase = || {
+        tree.nodes[at + 1..tree.end(at)]
+            .iter()
+            .take(24)
+            .all(|inner| inner.role.flows_inline() || inner.flags.contains(Flags::IGNORED))
+    };
+    let has_pseudo = || tree.nodes[at].size > 2 && (is_pseudo(at + 1) || is_pseudo(tree.end(at) - 2));
+    let has_own_text = || {
+        let mut children =
+            std::iter::successors(Some(at + 1), |&child| Some(tree.end(child)).filter(|&next| next < tree.end(at)));
+        children.any(|child| tree.nodes[child].role == Role::Text || is_pseudo(child))
+    };
+    is_ignored(at) && (is_pseudo(at) || has_pseudo() && is_phrase() && has_own_text())
 }
 
 fn parents(tree: &Tree) -> Vec<usize> {

@@ -30,6 +30,11 @@ pub(super) fn apply_facts(node: &mut Node, inside: &[TreeNode]) -> bool {
         _ => false,
     };
     node.flags.set(Flags::SELECT, is_select);
+    if let Some(text) = node.fact(|facts| facts.value_text.clone()).filter(|_| is_ranged(node.role)) {
+        let number = without_float_noise(&std::mem::replace(&mut node.details.get_or_insert_default().value, text));
+        // `fill` takes the number, so it stays known.
+        node.facts.get_or_insert_default().value.get_or_insert(number);
+    }
     if !node.role.is_control() && !is_select {
         // A media element with no source has only disabled buttons.
         return matches!(node.role, Role::Video | Role::Audio) && node.is(Flags::DISABLED);
@@ -46,6 +51,8 @@ pub(super) fn apply_facts(node: &mut Node, inside: &[TreeNode]) -> bool {
     let value = if input_type == "password" || (is_bullets && node.role.takes_text()) {
         node.flags.set(Flags::FILLED, !node.value().is_empty());
         String::new()
+    } else if is_ranged(node.role) && node.fact(|facts| facts.value_text.as_ref()).is_some() {
+        return is_whole;
     } else if let Some(value) = node.fact(|facts| facts.value.clone()) {
         value
     } else if node.role == Role::Listbox {
@@ -65,6 +72,10 @@ pub(super) fn apply_facts(node: &mut Node, inside: &[TreeNode]) -> bool {
     is_whole
 }
 
+fn is_ranged(role: Role) -> bool {
+    matches!(role, Role::Slider | Role::Spinbutton | Role::Progress | Role::Meter)
+}
+
 /// Adds a node's own content to the totals that it has from its descendants.
 pub(super) fn add_own_content(node: &mut Node) {
     if node.is_control() {
@@ -81,9 +92,9 @@ pub(super) fn add_own_content(node: &mut Node) {
         return;
     }
     let is_empty = node.leaf_count == 0;
-    if let Some(icon) = node.fact(|facts| facts.icon.clone()).filter(|_| is_empty && !node.name.chars().any(is_visible))
-    {
-        node.name = icon.into();
+    let stand_in = node.fact(|facts| facts.icon.clone().or_else(|| facts.picture.clone()));
+    if let Some(name) = stand_in.filter(|_| is_empty && !node.has_name()) {
+        node.name = name.into();
     }
     let own = match node.role {
         Role::Text if node.name.chars().any(is_visible) => Contents::TEXT,

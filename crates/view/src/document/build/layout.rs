@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::heading_bars::is_heading_bar;
 use crate::document::collection::CollectionKind;
-use crate::document::element::display_name;
+use crate::document::element::{display_name, follows_generated_text};
 use crate::document::lines::{Line, LineKind, Section, Span};
 use crate::document::model::Document;
 use crate::document::node::Node;
 use crate::document::tables::{GridSlot, table_grid};
-use crate::facts::Display;
+use crate::facts::{Display, Gap};
 use crate::flags::{Contents, Flags};
 use crate::indexes::{IndexRange, IndexVec, LineIndex, NodeIndex};
 use crate::role::Role;
@@ -53,6 +54,8 @@ struct Layout<'a> {
     bullet: Option<NodeIndex>,
     /// A list item's number, deferred until the item's first content.
     number: Option<NodeIndex>,
+    /// The line breaks in preformatted text since the last line.
+    blanks: u8,
 }
 
 pub(super) fn lay_out(document: &mut Document) {
@@ -74,6 +77,7 @@ pub(super) fn lay_out(document: &mut Document) {
         items: 0,
         bullet: None,
         number: None,
+        blanks: 0,
     };
     if !document.title.is_empty() {
         layout.push_line(LineKind::Title, NodeIndex::ROOT, NodeIndex::ROOT);
@@ -126,11 +130,17 @@ impl Layout<'_> {
         match node.role {
             Role::Text if node.is_control() => self.add_drawn_text(node_index),
             Role::Text => self.add_text(node_index),
-            Role::LineBreak => self.break_line(),
+            Role::LineBreak => self.break_text(node),
             Role::Marker if node.name.chars().any(char::is_alphanumeric) => self.number = Some(node_index),
             _ if node.leaf_count == 0 && !is_cell => {
                 if node.role == Role::Separator {
                     self.break_line();
+                } else if node.is(Flags::PREFORMATTED)
+                    && node.display() != Display::Block
+                    && node.end() > node_index + 1
+                {
+                    // It may hold a line's indentation.
+                    return node_index + 1;
                 } else if node.display() != Display::Inline && !node.is(Flags::IGNORED) || node.role == Role::Phrase {
                     self.spans.push(Span::Space);
                 } else if node.display() == Display::Inline {
@@ -182,7 +192,8 @@ impl Layout<'_> {
             if !continues_term {
                 self.flush();
             }
-            if node.role.is_landmark() || (node.is(Flags::RECORD) && !matches!(kind, Some(LineKind::Heading(_)))) {
+            let is_record = node.is(Flags::RECORD) && !matches!(kind, Some(LineKind::Heading(_)));
+            if (node.role.is_landmark() || is_record) && !is_heading_bar(document, node_index) {
                 open.sections = Some(self.open_sections.len());
                 self.outer_sections.push(self.open_sections.len());
             }
@@ -387,11 +398,17 @@ impl Layout<'_> {
         if node.is(Flags::REPEATED) {
             return;
         }
+        match node.fact(|facts| facts.gap).filter(|_| !follows_generated_text(self.document, node_index)) {
+            Some(Gap::Space) => self.spans.push(Span::Space),
+            Some(Gap::Wide) => self.spans.push(Span::Gap),
+            Some(Gap::Line) => self.break_line(),
+            None => {}
+        }
         // Chrome has already collapsed white space, so any remaining newline is a visible line break.
         let mut offset = 0;
         for (index, part) in node.name.split('\n').enumerate() {
             if index > 0 {
-                self.break_line();
+                self.break_text(node);
             }
             let span = Span::Text(node_index, offset..offset + part.len() as u32);
             offset += part.len() as u32 + 1;
@@ -411,6 +428,14 @@ impl Layout<'_> {
         }
         self.start.get_or_insert(node_index);
         self.spans.push(span);
+    }
+
+    /// A line break that the page wrote, which in preformatted text may end an empty line.
+    fn break_text(&mut self, source: &Node) {
+        if source.is(Flags::PREFORMATTED) && self.start.is_none() {
+            self.blanks = self.blanks.saturating_add(1);
+        }
+        self.break_line();
     }
 
     fn break_line(&mut self) {
@@ -434,9 +459,11 @@ impl Layout<'_> {
     fn push_line(&mut self, kind: LineKind, owner: NodeIndex, start: NodeIndex) {
         let spans = std::mem::replace(&mut self.first_span, self.spans.len())..self.spans.len();
         let bullet = self.bullet.take().is_some() && kind == LineKind::Text;
-        let nesting = self.items.saturating_sub(1).min(u8::MAX.into()) as u8;
+        let in_lists = self.items.saturating_sub(1).min(u8::MAX.into()) as u8;
+        let nesting = self.document.nodes[owner].tree_depth().unwrap_or(in_lists);
+        let blanks_before = std::mem::take(&mut self.blanks);
         let section = self.open_sections.last().copied();
-        self.lines.push(Line { kind, owner, start, spans, label: self.label, section, bullet, nesting });
+        self.lines.push(Line { kind, owner, start, spans, label: self.label, section, bullet, nesting, blanks_before });
     }
 
     fn start_section(&mut self, heading: NodeIndex, level: u8) {

@@ -4,6 +4,7 @@ mod assemble;
 mod canvas;
 mod collections;
 mod controls;
+mod heading_bars;
 mod layout;
 mod repeats;
 

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use crate::document::element::is_navigable_url;
+use crate::document::element::{is_navigable_url, subtree_text};
 use crate::document::model::Document;
 use crate::document::node::Node;
+use crate::facts::Display;
 use crate::flags::{Contents, Flags};
 use crate::indexes::{IndexRange, NodeIndex, TypedIndex};
 use crate::role::Role;
-use crate::text::comparable_text;
+use crate::text::{comparable_text, is_visible};
 
 /// Bounds the work per control, so that deeply nested controls do not take quadratic time.
 const MAX_NODES_IN_A_NAME: usize = 2000;
@@ -21,8 +22,10 @@ pub(super) fn mark(document: &mut Document) {
     for node_index in (NodeIndex::ROOT + 1..document.nodes.end()).iter() {
         let node = &document.nodes[node_index];
         if node.is_control() {
+            part_numbers(document, node_index);
+            let node = &document.nodes[node_index];
             let said = format!("{} {}", node.name, node.value());
-            mark_said(document, node_index + 1..node.end(), &said);
+            mark_said(document, node_index + 1..node.end(), &said, false);
             mark_labels(document, node_index);
             if document.nodes[node_index].role == Role::Link {
                 links.drain(..links.len().saturating_sub(MAX_TWIN_DISTANCE));
@@ -39,26 +42,75 @@ pub(super) fn mark(document: &mut Document) {
     }
 }
 
-/// Marks the texts and pictures in the range that occur in `said`.
-fn mark_said(document: &mut Document, node_range: Range<NodeIndex>, said: &str) {
-    let said = comparable_text(said);
-    if said.is_empty() {
+/// Marks the texts and pictures in the range that occur in `said`. A label's colon or star is not part of a name.
+fn mark_said(document: &mut Document, node_range: Range<NodeIndex>, said: &str, is_label: bool) {
+    let comparable = comparable_text(said);
+    if comparable.is_empty() {
         return;
     }
-    let mut rest = said.as_str();
-    for node_index in node_range.iter().take(MAX_NODES_IN_A_NAME) {
-        let node = &mut document.nodes[node_index];
-        if node.is_control() || !(node.role == Role::Text || node.is_picture()) {
-            continue;
+    let can_repeat = |node: &Node| !node.is_control() && (node.role == Role::Text || node.is_picture());
+    let texts: Vec<(NodeIndex, String)> = (node_range.iter().take(MAX_NODES_IN_A_NAME))
+        .filter(|&at| can_repeat(&document.nodes[at]))
+        .map(|at| (at, comparable_text(&document.nodes[at].name)))
+        .collect();
+    if texts.iter().try_fold(comparable.as_str(), |rest, (_, text)| rest.strip_prefix(text.as_str())).is_some() {
+        return texts.iter().for_each(|(at, _)| document.nodes[*at].flags.insert(Flags::REPEATED));
+    }
+    let breaks = word_breaks(said);
+    let is_break = |offset: usize| breaks.binary_search(&offset).is_ok();
+    // The name is consumed as it matches, and the block is noted once some of its text is printed.
+    let (mut used, mut printed_block) = (0, None);
+    for (node_index, text) in texts {
+        let words = if is_label { text.trim_end_matches([':', '*', '：']) } else { &text };
+        let block = document.ancestors(node_index).find(|&at| document.nodes[at].display() != Display::Inline);
+        let is_whole = |start: usize| {
+            let end = start + words.len();
+            let splits_number = !is_break(end) && words.ends_with(char::is_numeric);
+            start == used && !splits_number || is_break(start) && is_break(end) && words.contains(char::is_alphanumeric)
+        };
+        let found = match words {
+            // Taking a word out of a sentence would change what it says.
+            _ if printed_block == Some(block) => None,
+            "" => (is_label || used < comparable.len() && printed_block.is_none()).then_some(used),
+            _ => comparable[used..].match_indices(words).map(|(at, _)| used + at).find(|&start| is_whole(start)),
+        };
+        if let Some(start) = found {
+            used = start + words.len();
+            document.nodes[node_index].flags.insert(Flags::REPEATED);
+        } else if !words.is_empty() && !is_label {
+            printed_block = Some(block);
         }
-        let text = comparable_text(&node.name);
-        // A label's trailing colon or star is not part of the name.
-        let words = text.trim_end_matches([':', '*', '：']);
-        // Consume the name as it matches, or a card's `5` would be dropped as a repeat of the `15` in its title.
-        if let Some(at) = rest.find(words) {
-            rest = &rest[at + words.len()..];
-            node.flags.insert(Flags::REPEATED);
-        }
+    }
+}
+
+/// The offsets in `comparable_text(text)` that are not within a word or a number, in order.
+fn word_breaks(text: &str) -> Vec<usize> {
+    let (mut breaks, mut offset, mut is_in_word) = (Vec::new(), 0, false);
+    for c in text.chars() {
+        // Scripts from Thai onwards include those that have no spaces between words.
+        let is_word = c.is_numeric() || c.is_alphabetic() && c < '\u{e00}';
+        breaks.extend((!is_word || !is_in_word).then_some(offset));
+        offset += if is_visible(c) { c.to_lowercase().map(char::len_utf8).sum() } else { 0 };
+        is_in_word = is_word;
+    }
+    breaks.push(offset);
+    breaks
+}
+
+/// Chrome joins inline texts in a name although they are painted apart, and two numbers then read as one.
+fn part_numbers(document: &mut Document, control: NodeIndex) {
+    let inside = document.nodes.slice(document.subtree(control));
+    let is_parted = |node: &Node| {
+        node.fact(|facts| facts.gap).is_some() || node.fact(|facts| facts.display) == Some(Display::InlineBlock)
+    };
+    let name = &document.nodes[control].name;
+    if inside.len() > MAX_REPEAT_DISTANCE || !name.contains(char::is_numeric) || !inside[1..].iter().any(is_parted) {
+        return;
+    }
+    let numbers = |text: &str| text.split(|c: char| !c.is_numeric()).filter(|run| !run.is_empty()).count();
+    let painted = subtree_text(document, control, usize::MAX);
+    if comparable_text(&painted) == comparable_text(name) && numbers(&painted) > numbers(name) {
+        document.nodes[control].name = painted.into();
     }
 }
 
@@ -87,7 +139,7 @@ fn mark_labels(document: &mut Document, control: NodeIndex) {
         let is_near = label.position().abs_diff(control.position()) <= MAX_REPEAT_DISTANCE
             || document.nodes[label].role == Role::Label;
         if is_near && within(label) == within(control) && !document.nodes[label].contents.contains(Contents::HEADING) {
-            mark_said(document, document.subtree(label), &name);
+            mark_said(document, document.subtree(label), &name, true);
         }
     }
 }
@@ -130,6 +182,6 @@ fn mark_caption(document: &mut Document, caption: NodeIndex) {
     let is_printed = node.role == Role::Group || document.table_at(owner).is_some();
     if is_printed && !document.nodes[caption].contents.contains(Contents::HEADING) {
         let name = node.name.clone();
-        mark_said(document, document.subtree(caption), &name);
+        mark_said(document, document.subtree(caption), &name, true);
     }
 }
