@@ -35,7 +35,7 @@ function viewportReach() {
 
 /** @returns {Sight} That of the page. Hidden overflow does not count vertically, as a dialog locks scrolling with it. */
 function pageSight() {
-  const { documentElement: root, body } = document;
+  const [root, body] = [document.documentElement, document.body];
   const viewport = viewportReach();
   const reach = { ...EVERYWHERE };
   if (root && body && viewport !== EVERYWHERE) {

@@ -93,6 +93,7 @@ class Painter {
     const scope = /** @type {Document | ShadowRoot} */ (root.getRootNode());
     if (root instanceof HTMLLabelElement && root.control) return true;
     if (root.id && scope.querySelector(`[aria-labelledby~="${CSS.escape(root.id)}"]`)) return true;
+    if (isSecondLink(root)) return true;
     const words = wordsOf(text);
     if (text.length <= MAX_TWIN_CHARS && (standsIn(root.previousElementSibling) || standsIn(root.nextElementSibling))) return true;
     if (!words.length) return false;
@@ -167,6 +168,16 @@ function isTelling(root, text, spaced) {
   if (/^[−\p{Sc}-]$/u.test(text)) return /^\d/.test(root.nextSibling?.textContent ?? "") && root.textContent === text;
   if (/^[\d ]+$/.test(text) && root.closest("pre,code")) return false;
   return /\p{N}|\p{L}.*\p{L}|\p{Ideographic}/u.test(text);
+}
+
+/**
+ * Whether an element is a link to where a link of the tree near it leads, as the one that covers a whole card is.
+ * @param {Element} element
+ */
+function isSecondLink(element) {
+  if (!(element instanceof HTMLAnchorElement) || /^(#|javascript:|$)/.test(element.getAttribute("href") ?? "")) return false;
+  const links = ancestry(element).slice(1, 4).at(-1)?.querySelectorAll("a") ?? [];
+  return [...links].slice(0, MAX_NEARBY_TEXTS).some((link) => link.href === element.href && !link.closest("[aria-hidden=true]"));
 }
 
 /** @param {Element} element */

@@ -7,7 +7,7 @@ use super::node::Node;
 use super::state::{FLAG_STATES, State};
 use crate::facts::{CanvasText, Clickable, Display, ElementId};
 use crate::flags::{Contents, Flags};
-use crate::indexes::{NodeIndex, TypedIndex};
+use crate::indexes::NodeIndex;
 use crate::role::Role;
 use crate::text::{clean_text, shorten};
 
@@ -77,9 +77,6 @@ pub(crate) fn subtree_text(document: &Document, root: NodeIndex, limit: usize) -
             node_index += 1;
             continue;
         }
-        if node.fact(|facts| facts.gap).is_some() && !follows_generated_text(document, node_index) {
-            text.push(' ');
-        }
         let is_box = node.display() != Display::Inline;
         if is_box || box_ends.last().is_some_and(|&end| end <= node_index) {
             text.push_str(if text.ends_with(' ') { "" } else { " " });
@@ -96,15 +93,6 @@ pub(crate) fn subtree_text(document: &Document, root: NodeIndex, limit: usize) -
             if node.is(Flags::SELECT) || (named_only && node.has_name()) { node.end() } else { node_index + 1 };
     }
     clean_text(&text)
-}
-
-/// Whether the text before a node is a separator from CSS, such as a decimal point. It then fills the gap that was measured before the node.
-pub(super) fn follows_generated_text(document: &Document, node_index: NodeIndex) -> bool {
-    let before = document.nodes.slice(node_index.saturating_sub(4)..node_index);
-    before
-        .iter()
-        .rfind(|node| node.role == Role::Text)
-        .is_some_and(|text| text.id.node == 0 && matches!(&*text.name, "." | "," | ":" | "/" | "-"))
 }
 
 pub(crate) fn element_info(document: &Document, node_index: NodeIndex) -> ElementInfo {

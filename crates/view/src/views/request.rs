@@ -136,9 +136,6 @@ impl ViewRequest<'_> {
             count => format!("! a modal dialog is open; {} behind it left out (--full)", counted(count, "line")),
         });
         self.notices.lines.extend(above[..shown].iter().map(|&line| printer.line_start(line, 200)));
-        if let more @ 1.. = urgent.len().saturating_sub(MAX_MESSAGES) {
-            self.notices.push(format!("… {}", counted(more, "more message")));
-        }
         (self.root, self.node_range, self.lines) = (modal, document.subtree(modal), inside);
     }
 

@@ -3,6 +3,6 @@
 for command in "$URL" read; do
   b "$command"
   [ "$(grep -oE '\(invisible: Gone|Gone[^·]*\(invisible\)' <<<"$out" | wc -l)" = 12 ] || fail "not all 12 unseen texts are marked"
-  [ "$(grep -c Seen <<<"$out")" = 10 ] || fail "a seen text is missing"
+  [ "$(grep -o Seen <<<"$out" | wc -l)" = 10 ] || fail "a seen text is missing"
   lacks 'Seen.*\(invisible\)|invisible: [^)]*Seen'; has 'Order 7 \(invisible: refunded\)'
 done

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::canvas::text_nodes;
 use super::controls::apply_facts;
 use crate::document::node::Node;
-use crate::facts::{BackendId, Display, DocumentId, ElementFacts, ElementId, Facts, FrameFacts};
+use crate::facts::{BackendId, Display, DocumentId, ElementFacts, ElementId, Facts, FrameFacts, Gap};
 use crate::flags::{Contents, Flags};
 use crate::indexes::{NodeIndex, TypedIndex};
 use crate::role::Role;
@@ -152,6 +152,14 @@ impl Assembly<'_> {
         // An `li` with a role of its own has its marker as plain text.
         let is_bullet =
             source.role == Role::Text && parent + 1 == node_index as usize && LIST_BULLETS.contains(&&*source.name);
+        let gap = facts.and_then(|facts| facts.gap).filter(|_| !ends_with_generated_separator(&self.nodes));
+        let name = match gap {
+            _ if facts.is_some_and(|facts| facts.twin) => " ".into(),
+            // A space would read as indentation.
+            Some(Gap::Line) if flags.contains(Flags::PREFORMATTED) => source.name.clone(),
+            Some(_) if !source.name.starts_with(' ') => format!(" {}", source.name).into(),
+            _ => source.name.clone(),
+        };
         self.nodes.push(Node {
             // A node with no DOM node is identified by its index.
             id: ElementId { document, node: source.backend, part: if source.backend == 0 { node_index } else { 0 } },
@@ -164,9 +172,9 @@ impl Assembly<'_> {
             record: NodeIndex::ROOT,
             text_len: 0,
             leaf_count: 0,
-            name: if facts.is_some_and(|facts| facts.twin) { " ".into() } else { source.name.clone() },
+            name,
             details: source.details.clone(),
-            facts: facts.map(|facts| Box::new(ElementFacts { painted: None, ..facts.clone() })),
+            facts: facts.map(|facts| Box::new(ElementFacts { painted: None, gap, ..facts.clone() })),
         });
     }
 }
@@ -204,13 +212,23 @@ fn insertions(tree: &Tree, facts: &FrameFacts) -> Vec<Insertion> {
     found
 }
 
+/// Whether the last text is a separator from CSS, such as a decimal point. It fills the gap that was measured after it.
+fn ends_with_generated_separator(nodes: &[Node]) -> bool {
+    let last = nodes.iter().rev().take(4).find(|node| node.role == Role::Text);
+    last.is_some_and(|text| text.id.node == 0 && matches!(&*text.name, "." | "," | ":" | "/" | "-"))
+}
+
 /// Whether a node is an inline `::before` or `::after`, or a span that has one. Neither has facts, and Chrome does not
 /// ignore a block that holds text.
 fn is_inline_around_generated_text(tree: &Tree, at: usize) -> bool {
     let is_ignored = |at: usize| tree.nodes[at].flags.contains(Flags::IGNORED);
     let is_pseudo = |at: usize| {
-        let is_generated =
-            |text: &TreeNode| text.role == Role::Text && text.backend == 0 && !text.name.trim().is_empty();
+        let is_generated = |text: &TreeNode| {
+            text.role == Role::Text
+                && text.backend == 0
+                && !text.name.trim().is_empty()
+                && !LIST_BULLETS.contains(&&*text.name)
+        };
         is_ignored(at) && tree.nodes[at].size == 2 && is_generated(&tree.nodes[at + 1])
     };
     let is_phrase = || {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::heading_bars::is_heading_bar;
 use crate::document::collection::CollectionKind;
-use crate::document::element::{display_name, follows_generated_text};
+use crate::document::element::display_name;
 use crate::document::lines::{Line, LineKind, Section, Span};
 use crate::document::model::Document;
 use crate::document::node::Node;
@@ -398,11 +398,11 @@ impl Layout<'_> {
         if node.is(Flags::REPEATED) {
             return;
         }
-        match node.fact(|facts| facts.gap).filter(|_| !follows_generated_text(self.document, node_index)) {
-            Some(Gap::Space) => self.spans.push(Span::Space),
+        match node.fact(|facts| facts.gap) {
             Some(Gap::Wide) => self.spans.push(Span::Gap),
             Some(Gap::Line) => self.break_line(),
-            None => {}
+            // The text starts with a space.
+            Some(Gap::Space) | None => {}
         }
         // Chrome has already collapsed white space, so any remaining newline is a visible line break.
         let mut offset = 0;
