@@ -1,6 +1,7 @@
 //! The lines that start with `!`.
 
 use browse_page::{ByScript, Message, Notice, RequestEntry, clip, short_url};
+use browse_protocol::limits;
 use browse_view::{escape, quote};
 use serde_json::json;
 
@@ -96,7 +97,13 @@ pub(super) fn request_result(request: &RequestEntry) -> String {
     }
 }
 
+/// The timeline and the page script keep only so many events, so a count that high may be short of the truth.
+fn at_least(count: usize) -> &'static str {
+    if count >= limits::NOTICES { "at least " } else { "" }
+}
+
 fn add_notices(report: &mut Report, mut notices: Vec<Notice>) {
+    let at_least = at_least(notices.len());
     notices.dedup();
     let more = notices.len().saturating_sub(MOST_NOTICES);
     for notice in notices.into_iter().take(MOST_NOTICES) {
@@ -123,11 +130,12 @@ fn add_notices(report: &mut Report, mut notices: Vec<Notice>) {
         };
         report.notes.push(line);
     }
-    report.notes.extend((more > 0).then(|| format!("and {more} more such events")));
+    report.notes.extend((more > 0).then(|| format!("and {at_least}{more} more such events")));
 }
 
 /// A line each, those of live regions first if there are too many.
 pub(super) fn add_messages(report: &mut Report, label: &str, messages: Vec<Message>) {
+    let at_least = at_least(messages.len());
     let mut distinct: Vec<Message> = Vec::new();
     let shape = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
     for message in messages {
@@ -148,5 +156,5 @@ pub(super) fn add_messages(report: &mut Report, label: &str, messages: Vec<Messa
         report.push("messages", &message.text);
         report.notes.push(format!("{label}: {}", quote(&message.text)));
     }
-    report.notes.extend((more > 0).then(|| format!("{label}: {more} more texts")));
+    report.notes.extend((more > 0).then(|| format!("{label}: {at_least}{more} more texts")));
 }

@@ -8,7 +8,7 @@ use std::time::UNIX_EPOCH;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use browse_cdp::Call;
 use browse_cdp::types::{Evaluation, RemoteObject};
-use browse_protocol::Code;
+use browse_protocol::{Code, limits};
 use browse_view::{BackendId, quote};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -18,7 +18,6 @@ use crate::{Deadline, Fault, Tab};
 
 /// Hosted browsers limit the size of a message, some to 1 MiB.
 const PIECE_BYTES: usize = 512 * 1024;
-const UPLOAD_BYTES: usize = 100 << 20;
 
 /// The object that `js/courier.js` makes, in the frame that is to get the files.
 pub(super) struct Courier<'a> {
@@ -131,7 +130,7 @@ fn check_sendable(files: &[LocalFile]) -> Result<(), Fault> {
         let message = "this browser cannot read our disk, and a folder cannot be sent to it; name the files instead";
         return Err(Fault::failed(Code::FileError, message));
     }
-    let (total, most) = (files.iter().map(|file| file.size).sum::<u64>(), UPLOAD_BYTES as u64);
+    let (total, most) = (files.iter().map(|file| file.size).sum::<u64>(), limits::UPLOAD_BYTES as u64);
     if total > most {
         let message = format!(
             "this browser cannot read our disk, and {total} bytes are over the limit of {most} for sending files to \
