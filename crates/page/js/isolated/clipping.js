@@ -59,6 +59,7 @@ function pageSight() {
 function sightOf(element, style, display, outer) {
   if (UNMEASURED.test(display) || outer.spoken || !(element instanceof HTMLElement)) return outer;
   if (element === document.body || element === document.documentElement) return outer;
+  if (display === "table-row" && !outer.reach.clipper) return outer;
   // An empty box is often the real input under a styled one.
   if (!element.hasChildNodes() && !shadowOf(element)) return outer;
   const { position } = style;

@@ -211,12 +211,13 @@ class Traversal {
       reveal(element);
       ({ contentVisibility } = style);
     }
+    const isAriaHidden = element.ariaHidden === "true";
     // `aria-hidden` on an icon or a chart marks decoration. On controls, it means that a pop-up has disabled them.
     const holdsControls = () => Boolean(element.querySelector(CONTROLS) ?? shadowOf(element)?.querySelector(CONTROLS));
-    const withdrawn = outer.withdrawn || ((element.ariaHidden === "true" || element.hasAttribute("inert")) && holdsControls());
+    const withdrawn = outer.withdrawn || ((isAriaHidden || element.hasAttribute("inert")) && holdsControls());
     const { visibility, cursor, opacity, whiteSpace } = style;
     // Chrome disregards `aria-hidden` on the whole page.
-    const ariaHidden = outer.ariaHidden || (element.ariaHidden === "true" && element !== document.body && element !== document.documentElement);
+    const ariaHidden = outer.ariaHidden || (isAriaHidden && element !== document.body && element !== document.documentElement);
     const sight = sightOf(element, style, display, outer.sight);
     const computed = { display, visibility, cursor, opacity, whiteSpace, withdrawn, faded: outer.faded, ariaHidden, sight };
     if (computed.visibility !== "visible" || computed.opacity === "0") invisible.add(element);
@@ -235,7 +236,7 @@ class Traversal {
     const facts = factsOf(element, style, computed, outer);
     this.noteSight(element, facts, computed, outer);
     if (ariaHidden && !outer.ariaHidden) this.hiddenParts.push({ root: element, after: this.lastExposed, spaced: this.gaps.isAfterSpace() });
-    if (!ariaHidden && visibility === "visible" && /^(input|select|textarea|button)$/.test(element.localName)) this.lastExposed = element;
+    if (!ariaHidden && visibility === "visible" && NATIVE_CONTROL.test(element.localName)) this.lastExposed = element;
     this.gaps.cross(element, display);
     if (withdrawn && (facts.clickable || !outer.withdrawn)) facts.withdrawn = true;
     if (!withdrawn && (facts.canvas || (facts.clickable && facts.holds?.length === 0))) {

@@ -23,8 +23,7 @@ class GapFinder {
    */
   cross(element, display) {
     if ((display === "inline" || display === "contents") && element.localName !== "br") return;
-    const isUnlisted = element.role === "presentation" || element.role === "none";
-    if (isUnlisted && !display.startsWith("table")) this.boxed = true;
+    if (this.last && !display.startsWith("table") && /^(presentation|none)$/.test(element.role ?? "")) this.boxed = true;
     else this.last = null;
   }
 
