@@ -31,7 +31,8 @@ impl Tree {
         }
         let mut nodes = Vec::with_capacity(self.len());
         let mut skipped_end = 0;
-        for at in 0..=self.len() {
+        // A part may also follow the last node.
+        for (at, next) in self.nodes.iter().zip(depths).map(Some).chain([None]).enumerate() {
             let mut here = places.remove(&at).unwrap_or_default();
             // A part at the end of an inner box comes before one that follows that box.
             here.sort_by_key(|&(depth, _)| std::cmp::Reverse(depth));
@@ -40,11 +41,11 @@ impl Tree {
                 let notice = || TreeNode { role: Role::Text, name: CUT_NOTICE.into(), ..TreeNode::default() };
                 nodes.extend(part.cut.then(|| (depth + 1, notice())));
             }
-            let Some(node) = self.nodes.get(at).filter(|_| at >= skipped_end) else { continue };
+            let Some((node, depth)) = next.filter(|_| at >= skipped_end) else { continue };
             if at > 0 && node.backend != 0 && replaced.contains(&node.backend) {
                 skipped_end = self.end(at);
             } else {
-                nodes.push((depths[at], node.clone()));
+                nodes.push((depth, node.clone()));
             }
         }
         Some(Self { nodes: with_sizes(nodes), by_backend_id: OnceLock::new() })
