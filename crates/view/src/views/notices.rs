@@ -44,8 +44,11 @@ impl std::fmt::Display for PageMessage {
 /// An HTTP error, a sign-in wall or captcha, and then the page's alerts, statuses and invalid fields.
 pub fn page_messages(document: &Document) -> Vec<PageMessage> {
     let printer = Printer { uids: false, ..Printer::new(document, Detail::Brief, false) };
-    let lines = urgent_lines(document, document.lines.range()).into_iter().take(MAX_MESSAGES);
+    let urgent = urgent_lines(document, document.lines.range());
+    let more = urgent.len().saturating_sub(MAX_MESSAGES);
+    let lines = urgent.into_iter().take(MAX_MESSAGES);
     let lines = lines.map(|line| printer.line_start(line, MAX_MESSAGE_LEN).bare().to_owned());
+    let lines = lines.chain((more > 0).then(|| format!("… {}", counted(more, "more message"))));
     obstacles(document).into_iter().chain(lines.map(PageMessage::Line)).collect()
 }
 
