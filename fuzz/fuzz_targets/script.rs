@@ -6,10 +6,8 @@
 mod input;
 #[path = "../../browse-cli/src/script/lexer.rs"]
 mod lexer;
-#[path = "../../browse-cli/src/script/redact.rs"]
-mod redact;
 
-use browse_protocol::{Code, Error};
+use browse_protocol::{Code, Error, redact};
 
 // What the included files take from the rest of their crate.
 fn invalid(message: impl Into<String>) -> Error {
