@@ -104,14 +104,18 @@ fn a_uid_dies_with_its_record_and_not_with_a_clock() {
 }
 
 #[test]
-fn a_control_that_was_drawn_anew_is_offered_under_its_new_uid() {
-    let (_site, browse, view) =
-        open("<ul id=list><li>Choir rota <button>Delete</button><li>Tax letter <button>Delete</button></ul>");
-    browse.eval("list.innerHTML = '<li>Lost keys <button>Delete</button>' + list.innerHTML");
-    assert_has(
-        &browse.err(&["click", &uid(&view, "button", "Delete")], "cave_stale_uid"),
-        "\"Delete\" in \"Choir rota\"",
+fn a_control_that_was_drawn_anew_keeps_its_uid_under_the_same_heading_only() {
+    let (_site, browse, view) = open(
+        "<h1 id=folder>Inbox</h1><ul id=list onclick='hit = event.target.parentNode.firstChild.data'>
+         <li>Choir rota <button>Open</button><li>Tax letter <button>Open</button></ul>",
     );
+    let first = uid(&view, "button", "Open");
+    browse.eval("list.innerHTML = '<li>Lost keys <button>Open</button>' + list.innerHTML");
+    browse.ok(&["click", &first]);
+    assert_eq!(browse.eval("hit").trim(), "Choir rota");
+
+    browse.eval("folder.textContent = 'Spam'; list.innerHTML += ''");
+    assert_has(&browse.err(&["click", &first], "cave_stale_uid"), "\"Open\" in \"Choir rota\"");
 }
 
 #[test]

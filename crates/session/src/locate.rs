@@ -6,6 +6,7 @@ use std::time::Duration;
 use browse_page::{Freshness, PageSnapshot, Tab};
 use browse_protocol::Target;
 use browse_view::{ControlKind, Document, ElementId, FindResult, Scope, UidStatus, Uids};
+use tokio::task::block_in_place;
 
 use crate::context::CommandContext;
 use crate::failure::{ElementRef, Failure, Refusal, StaleCause};
@@ -87,13 +88,14 @@ pub(crate) async fn find(
     Ok(located(exactly_one(found, query.target, document)?, false))
 }
 
-/// The part of the page that `--in` names.
+/// The part of the page that `--in` names. Every command that uses uids with a new document comes through here first.
 pub(crate) async fn scope(
     context: &mut CommandContext<'_>,
     tab: &Tab,
     document: &Arc<Document>,
     within: Option<&Target>,
 ) -> Result<Option<Scope>, Failure> {
+    block_in_place(|| context.memory.uids.catch_up(document));
     let Some(target) = within else { return Ok(None) };
     let found = match target {
         Target::Name { role, name } => match document.scope(role.as_deref(), name) {

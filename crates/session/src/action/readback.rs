@@ -35,6 +35,11 @@ impl Expectation {
         Self { element: element.clone(), before: field.clone(), expected }
     }
 
+    /// The same expectation of the element that has taken the control's place.
+    pub fn move_to(&mut self, element: ElementHandle) {
+        self.element = element;
+    }
+
     /// Some widgets show only their own label, and list what was chosen elsewhere on the page.
     pub fn is_met_elsewhere(&self, before: &Document, after: &Document) -> bool {
         matches!(&self.expected, Expected::Choice(label) if after.count_text(label) > before.count_text(label))

@@ -47,8 +47,8 @@ pub(crate) async fn resolve(
             Err(Failure::Page(Fault::Gone)) => Obstacle::Detached,
             Err(failure) => return Err(failure),
         };
-        // A name means whichever element has it now.
-        if obstacle == Obstacle::Detached && !matches!(target, Target::Uid(_)) && rechecks <= RECHECKS {
+        // The page may have redrawn the element since it was read.
+        if obstacle == Obstacle::Detached && !found.absent && rechecks <= RECHECKS {
             continue;
         }
         let now = tab.read(Freshness::Current, deadline).await?;

@@ -35,6 +35,7 @@ pub(crate) async fn act(context: &mut CommandContext<'_>, act: &Act) -> Result<A
     }
 
     context.session.tabs.state.check_not_interrupted()?;
+    context.memory.uids.catch_up(&before.document);
     let mut pending = begin(context, &tab, &subject, act).await?;
     let earlier = context.memory.inbox.skip_notices();
     pending.since = earlier.end;

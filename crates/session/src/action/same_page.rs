@@ -30,6 +30,12 @@ pub(crate) async fn compare(
     details: &mut Details,
 ) -> Result<Evidence, Failure> {
     let tab = action.tab.clone();
+    if let (Some(expectation), Some(target)) = (&mut action.trace.expectation, action.baseline.target)
+        && let Some(redrawn) = block_in_place(|| after.document.redrawn_target(&before.document, target))
+        && let Ok(element) = tab.element(redrawn, context.deadline).await
+    {
+        expectation.move_to(element);
+    }
     let read_back = match &action.trace.expectation {
         Some(expectation) => expectation.read_back(&tab, context.deadline).await?,
         None => ReadBack::default(),
@@ -66,6 +72,7 @@ pub(crate) async fn compare(
     };
     let uids = &mut context.memory.uids;
     let mut diff = block_in_place(|| {
+        uids.catch_up_with_action(new, action.baseline.target);
         uids.after_action(old, new, action.baseline.target);
         browse_view::diff(old, new, &options, uids)
     });

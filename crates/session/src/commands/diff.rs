@@ -33,6 +33,7 @@ pub(crate) async fn since(
     let before = stored.as_ref().or(last.as_ref().map(|last| &*last.document)).ok_or(Refusal::NoViewToCompare)?;
     let tab = context.tab()?;
     let now = context.read(&tab, freshness(options)).await?;
+    context.memory.uids.catch_up(&now.document);
     let comparison = block_in_place(|| compare(before, &now.document, options, &mut context.memory.uids));
     if !comparison.is_empty() || !now.is_patched() {
         return Ok(comparison);

@@ -83,6 +83,7 @@ async fn element_or_container(
 /// Returns the number of controls that got none.
 async fn draw_uids(context: &mut CommandContext<'_>, tab: &Tab) -> Result<usize, Failure> {
     let document = &tab.read(Freshness::Current, context.deadline).await?.document;
+    context.memory.uids.catch_up(document);
     let controls = document.controls();
     let drawn = controls.iter().filter(|id| id.part == 0).take(MOST_DRAWN_UIDS);
     let uids: Vec<_> = drawn.map(|id| (context.memory.uids.number(document, *id), *id)).collect();

@@ -9,11 +9,10 @@ use super::record_texts::{
     MAX_NESTED_RECORDS, RecordText, describing_texts, preceding_texts, record_texts, records_with_text, text_counts,
     unique_texts,
 };
-use super::text_kind::{TextKind, is_numbered_label, mask_clocks, text_kind};
+use super::text_kind::{TextKind, is_numbered_label, is_toggled, mask_clocks, text_kind};
 use crate::document::Document;
 use crate::indexes::NodeIndex;
 use crate::text::{hash, without_numbers};
-use crate::vocabulary::TOGGLE_WORDS;
 
 /// One action changes at most this many counters.
 const MAX_COUNTERS: usize = 3;
@@ -166,16 +165,4 @@ impl<'a> ActionEffects<'a> {
         let all_explained = telling.all(|(_, field)| is_typed(field) || holds_target && is_counter(field));
         all_explained || keeps_key && holds_target && lost.iter().all(|field| field.kind != TextKind::Id)
     }
-}
-
-/// Whether two names are the two states of a toggle: `Play Rain` and `Pause Rain`, or `Follow` and `Following`.
-fn is_toggled(old: &str, new: &str) -> bool {
-    let (old, new) = (old.to_lowercase(), new.to_lowercase());
-    let differing: Vec<_> = old.split(' ').zip(new.split(' ')).filter(|(a, b)| a != b).collect();
-    let &[(a, b)] = &differing[..] else { return false };
-    let is_form_of = |word: &str, verb: &str| {
-        word.strip_prefix("un") == Some(verb) || matches!(word.strip_prefix(verb), Some("d" | "ed" | "ing"))
-    };
-    let are_sides = |sides: &&str| [a, b].iter().all(|word| sides.split(' ').any(|side| side == *word));
-    is_form_of(a, b) || is_form_of(b, a) || TOGGLE_WORDS.iter().any(are_sides)
 }

@@ -91,7 +91,7 @@ fn differs_only_by_time(document: &Document, node_index: NodeIndex, has_key: boo
     record.is_none_or(|record| document.controls_among(document.subtree(record)).any(is_namesake))
 }
 
-fn month_of(document: &Document, node_index: NodeIndex) -> Option<u64> {
+pub(super) fn month_of(document: &Document, node_index: NodeIndex) -> Option<u64> {
     let calendars = &text_counts(document).calendars;
     calendars.iter().find(|calendar| calendar.nodes.contains(&node_index)).map(|calendar| calendar.caption)
 }

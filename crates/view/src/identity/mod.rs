@@ -9,10 +9,13 @@ mod calendars;
 mod context;
 mod fingerprint;
 mod record_texts;
+mod redraw;
+mod surroundings;
 mod text_kind;
 mod uids;
 
 pub(crate) use self::context::{control_context, distinguishing_text_before, record_name};
 pub(crate) use self::fingerprint::{identity_of, matches_identity};
 pub(crate) use self::record_texts::{has_duplicate_name, record_key};
+pub(crate) use self::redraw::Redraw;
 pub use self::uids::{UidStatus, Uids};

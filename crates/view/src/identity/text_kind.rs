@@ -2,7 +2,7 @@
 
 use crate::text::clean_text;
 use crate::vocabulary::{
-    AMOUNT_SIGNS, CJK_AGO_UNITS, DATE_WORDS, DURATION_WORDS, ORDINAL_WORDS, RELATIVE_TIMES, SECOND_UNITS,
+    AMOUNT_SIGNS, CJK_AGO_UNITS, DATE_WORDS, DURATION_WORDS, ORDINAL_WORDS, RELATIVE_TIMES, SECOND_UNITS, TOGGLE_WORDS,
 };
 
 /// The kinds of text, from the most identifying to the least.
@@ -98,4 +98,16 @@ pub(super) fn text_kind(text: &str) -> TextKind {
         _ if letters == 0 || text.starts_with(char::is_numeric) && text.split(' ').count() <= 2 => TextKind::Quantity,
         _ => TextKind::Words,
     }
+}
+
+/// Whether two names are the two states of a toggle: `Play Rain` and `Pause Rain`, or `Follow` and `Following`.
+pub(super) fn is_toggled(old: &str, new: &str) -> bool {
+    let (old, new) = (old.to_lowercase(), new.to_lowercase());
+    let differing: Vec<_> = old.split(' ').zip(new.split(' ')).filter(|(a, b)| a != b).collect();
+    let &[(a, b)] = &differing[..] else { return false };
+    let is_form_of = |word: &str, verb: &str| {
+        word.strip_prefix("un") == Some(verb) || matches!(word.strip_prefix(verb), Some("d" | "ed" | "ing"))
+    };
+    let are_sides = |sides: &&str| [a, b].iter().all(|word| sides.split(' ').any(|side| side == *word));
+    is_form_of(a, b) || is_form_of(b, a) || TOGGLE_WORDS.iter().any(are_sides)
 }

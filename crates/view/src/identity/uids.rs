@@ -1,10 +1,14 @@
 //! A session's uids: the element that each was assigned to, and its identity at that time.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::action_effects::ActionEffects;
 use super::fingerprint::{Identity, could_replace, find_shown, identity_of, matches_identity};
-use crate::document::Document;
+use super::record_texts::record_key;
+use super::redraw::{Redraw, commits_to_subject};
+use crate::document::{Document, is_only_overlay};
 use crate::facts::{DocumentId, ElementId};
 use crate::indexes::NodeIndex;
 
@@ -30,6 +34,8 @@ struct Entry {
     shown: Identity,
     /// Its node was reused for other content.
     is_stale: bool,
+    /// See [`commits_to_subject`].
+    commits: bool,
 }
 
 /// Assigns uids in the order in which they are printed, and never reuses one.
@@ -40,6 +46,17 @@ pub struct Uids {
     next: u64,
     entries: FxHashMap<u64, Entry>,
     current: FxHashMap<ElementId, u64>,
+    /// The page as it was last seen, by its top document.
+    pages: FxHashMap<DocumentId, SeenPage>,
+    /// The key of the record that was last acted in, and the first uid that was assigned after that.
+    last_record: Option<(Option<u64>, u64)>,
+}
+
+#[derive(Debug, Clone)]
+struct SeenPage {
+    latest: Arc<Document>,
+    /// The page that an open modal has taken out of the tree. It may come back redrawn.
+    behind_modal: Option<Arc<Document>>,
 }
 
 impl Default for Uids {
@@ -51,7 +68,14 @@ impl Default for Uids {
 impl Uids {
     /// Lower numbers are treated as belonging to pages that were left.
     pub fn starting_at(next: u64) -> Self {
-        Self { is_disabled: false, next: next.max(1), entries: FxHashMap::default(), current: FxHashMap::default() }
+        Self {
+            is_disabled: false,
+            next: next.max(1),
+            entries: FxHashMap::default(),
+            current: FxHashMap::default(),
+            pages: FxHashMap::default(),
+            last_record: None,
+        }
     }
 
     /// For a difference between stored pages, whose controls are printed without uids: none of them is live.
@@ -106,8 +130,80 @@ impl Uids {
     pub fn retire_document(&mut self, document: DocumentId) {
         self.entries.retain(|_, entry| entry.element.document != document);
         self.current.retain(|element, _| element.document != document);
+        self.pages.remove(&document);
         self.entries.shrink_to_fit();
         self.current.shrink_to_fit();
+    }
+
+    /// Brings the uids up to date with what the page has done by itself since it was last seen. Call this or
+    /// [`Self::catch_up_with_action`] with each new document, before any uid is used with it.
+    pub fn catch_up(&mut self, document: &Arc<Document>) {
+        let seen = self.pages.get(&document.nodes[NodeIndex::ROOT].id.document).map(|seen| seen.latest.clone());
+        // A new address is mostly the user's own doing, and is reported with its view.
+        if let Some(before) = seen.filter(|before| !Arc::ptr_eq(before, document) && before.url() == document.url()) {
+            self.end_uids_of_other_subjects(&before, document);
+        }
+        self.catch_up_with_action(document, None);
+    }
+
+    /// A pane that keeps its nodes may show another letter under the same Delete button, which nobody has seen yet.
+    fn end_uids_of_other_subjects(&mut self, before: &Document, after: &Document) {
+        let mut redraw = None;
+        for entry in self.entries.values_mut().filter(|entry| !entry.is_stale && entry.commits) {
+            if let Some(was) = before.index_of(entry.element).filter(|_| after.index_of(entry.element).is_some()) {
+                entry.is_stale = redraw.get_or_insert_with(|| Redraw::new(before, after, None)).has_new_subject(was);
+            }
+        }
+    }
+
+    /// Passes the uids of controls that were redrawn on to their new elements. `target` is what the action was aimed at.
+    pub fn catch_up_with_action(&mut self, document: &Arc<Document>, target: Option<ElementId>) {
+        let top = document.nodes[NodeIndex::ROOT].id.document;
+        let Some(seen) = self.pages.get(&top).cloned() else {
+            self.pages.insert(top, SeenPage { latest: document.clone(), behind_modal: None });
+            return;
+        };
+        if Arc::ptr_eq(&seen.latest, document) {
+            return;
+        }
+        self.follow(&seen.latest, document, target);
+        let behind_modal = match (is_only_overlay(document), seen.behind_modal) {
+            (true, behind) => behind.or(Some(seen.latest)),
+            (false, behind) => {
+                behind.inspect(|behind| self.follow(behind, document, None));
+                None
+            }
+        };
+        self.pages.insert(top, SeenPage { latest: document.clone(), behind_modal });
+    }
+
+    fn follow(&mut self, before: &Document, after: &Document, target: Option<ElementId>) {
+        let target = target.and_then(|target| before.index_of(target));
+        let record = target.and_then(|target| before.records_around(target).next());
+        // What appeared after a click in one record, such as its menu, is not what a click in another brings up.
+        let key = record.map(|record| record_key(before, record));
+        let first_doubtful = self.last_record.filter(|(last, _)| key.is_some_and(|key| key.is_none() || key != *last));
+        let list = record.and_then(|record| before.collection_of(record));
+        let is_doubtful = |uid: u64, was: NodeIndex| {
+            first_doubtful.is_some_and(|(_, first)| uid >= first)
+                && !list.is_some_and(|list| list.node_range.contains(&was))
+        };
+        let mut redraw = None;
+        for (&uid, entry) in self.entries.iter_mut().filter(|(_, entry)| !entry.is_stale) {
+            let is_gone = after.documents.contains(&entry.element.document) && after.index_of(entry.element).is_none();
+            let Some(was) = is_gone.then(|| before.index_of(entry.element)).flatten() else { continue };
+            if is_doubtful(uid, was) || !matches_identity(before, was, &entry.shown) {
+                continue;
+            }
+            let now = redraw.get_or_insert_with(|| Redraw::new(before, after, target)).successor(was);
+            let Some(now) = now.filter(|&now| !self.current.contains_key(&after.nodes[now].id)) else { continue };
+            self.current.remove(&entry.element);
+            (entry.element, entry.shown) = (after.nodes[now].id, identity_of(after, now));
+            self.current.insert(entry.element, uid);
+        }
+        if let Some(key) = key.filter(|key| self.last_record.is_none_or(|(last, _)| key.is_none() || *key != last)) {
+            self.last_record = Some((key, self.next));
+        }
     }
 
     /// Keeps the uids of elements that the action edited, and marks stale those whose nodes now show another record.
@@ -140,7 +236,9 @@ impl Uids {
                 return uid;
             }
         }
-        self.assign(element, identity)
+        let uid = self.assign(element, identity);
+        self.entries.entry(uid).and_modify(|entry| entry.commits = commits_to_subject(document, node_index));
+        uid
     }
 
     /// Whether the element's latest uid is marked stale.
@@ -156,7 +254,7 @@ impl Uids {
     fn assign(&mut self, element: ElementId, shown: Identity) -> u64 {
         let uid = self.next;
         self.next = self.next.saturating_add(1);
-        self.entries.insert(uid, Entry { element, shown, is_stale: false });
+        self.entries.insert(uid, Entry { element, shown, is_stale: false, commits: false });
         self.current.insert(element, uid);
         uid
     }

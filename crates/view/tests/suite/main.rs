@@ -5,5 +5,6 @@ mod diffs;
 mod names;
 mod page;
 mod properties;
+mod redraws;
 mod trees;
 mod uids;
