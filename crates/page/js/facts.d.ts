@@ -27,6 +27,8 @@ interface ElementFacts {
   transparent?: boolean;
   clipped?: boolean;
   struck?: boolean;
+  raised?: boolean;
+  skipped_columns?: number;
   gap?: Gap;
   twin?: boolean;
   painted?: Painted;

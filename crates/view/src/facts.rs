@@ -151,6 +151,12 @@ pub struct ElementFacts {
     /// Struck through by its style, as an old price or a finished task is.
     #[serde(skip_serializing_if = "is_default")]
     pub struck: bool,
+    /// Digits that its style sets as a superscript.
+    #[serde(skip_serializing_if = "is_default")]
+    pub raised: bool,
+    /// For a cell: the columns just before it, whose cells are hidden but keep their place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skipped_columns: Option<u32>,
     /// For a control with no name: a word from its icon's class, its id or its address, such as `trash`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,

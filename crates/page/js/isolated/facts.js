@@ -40,13 +40,15 @@ function factsOf(element, style, computed, outer) {
   const display = misleadingDisplay(element, computed.display);
   if (display) facts.display = display;
   if (computed.opacity === "0" && !isAnimating(element)) facts.transparent = true;
+  if (element instanceof HTMLTableCellElement) addFacts(facts, placeAfterHiddenCells(element, computed));
   if (computed.visibility !== "visible") return facts;
   if (!plain && isScreenReaderListbox(element, style)) facts.transparent = true;
   if (style.textDecorationLine.includes("line-through")) facts.struck = true;
   if (isPreformatted(element, computed, outer)) facts.preformatted = true;
   if (computed.display === "inline" && isSpacedByStyle(element, style)) facts.display = "inline_block";
+  if (computed.display.startsWith("inline") && STYLING.test(element.localName) && isRaisedNumber(element, style)) facts.raised = true;
   // Chrome omits purely presentational spans from the tree, so record the span's text nodes to locate it.
-  const styled = facts.struck || facts.transparent || facts.preformatted || facts.display === "inline_block";
+  const styled = facts.struck || facts.raised || facts.transparent || facts.preformatted || facts.display === "inline_block";
   if (styled && computed.display.startsWith("inline") && STYLING.test(element.localName)) {
     const holds = contentNodes(element);
     if (holds.length) addFacts(facts, { holds, display: facts.display ?? "inline" });
@@ -112,6 +114,34 @@ function isPreformatted(element, { display, whiteSpace }, outer) {
     if (++searched === MAX_SEARCHED_NODES) break;
   }
   return false;
+}
+
+/** @type {WeakMap<Element, number>} For the cell after some hidden ones, the columns that those take up. */
+const hiddenColumns = new WeakMap();
+
+/**
+ * A cell with `visibility: hidden` keeps its column and is not in the tree. Cells must come in document order.
+ * @param {HTMLTableCellElement} cell
+ * @param {StyleSummary} computed
+ * @returns {ElementFacts}
+ */
+function placeAfterHiddenCells(cell, { visibility }) {
+  const skipped = hiddenColumns.get(cell) ?? 0;
+  if (skipped) hiddenColumns.delete(cell);
+  if (visibility === "visible") return skipped ? { skipped_columns: skipped } : {};
+  if (cell.nextElementSibling) hiddenColumns.set(cell.nextElementSibling, skipped + cell.colSpan);
+  return {};
+}
+
+/**
+ * Whether an element lifts its digits above those just before it, as the cents of a price or an exponent are.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+function isRaisedNumber(element, style) {
+  if (!/\d$/.test(element.previousSibling?.textContent ?? "") || !/^\d/.test(element.textContent ?? "")) return false;
+  const isSmaller = parseFloat(style.fontSize) < parseFloat(getComputedStyle(parentOf(element) ?? element).fontSize);
+  return style.verticalAlign === "super" || (isSmaller && (style.verticalAlign !== "baseline" || parseFloat(style.top) < 0));
 }
 
 /**

@@ -184,3 +184,34 @@ function reportIfRevealed(element) {
     else if (invisible.delete(candidate)) return reportMessages(candidate, [candidate]);
   }
 }
+
+/** @type {{element: Element, pseudo: string, text: string}[]} Generated texts of the elements that an action restyled. */
+let generatedTexts = [];
+
+/**
+ * @param {Element} element
+ * @param {string} pseudo
+ * @returns {string} The words that a style rule puts before or after it.
+ */
+function generatedText(element, pseudo) {
+  const style = getComputedStyle(element, pseudo);
+  const text = style.display === "none" ? "" : (/^"(.*)"$/.exec(style.content)?.[1] ?? "");
+  return /\p{L}{2}/u.test(text) ? collapseWhitespace(text) : "";
+}
+
+/** @param {Element} element One whose attribute the action has just changed. */
+function noteGeneratedTexts(element) {
+  for (const pseudo of generatedTexts.length < MAX_MESSAGES_PER_SCAN ? ["::before", "::after"] : []) {
+    const text = generatedText(element, pseudo);
+    if (text && !generatedTexts.some((noted) => noted.element === element && noted.text === text)) generatedTexts.push({ element, pseudo, text });
+  }
+}
+
+/** A class that adds "Copied" for a moment leaves no mutation of any text. */
+function reportGoneGeneratedTexts() {
+  for (const { element, pseudo, text } of generatedTexts) {
+    if (!element.isConnected || generatedText(element, pseudo) === text) continue;
+    for (const gone of [false, true]) post({ text: messageText([text]), live: false, gone });
+  }
+  generatedTexts = [];
+}

@@ -149,6 +149,7 @@ function onAttributeChange(element, { attributeName, oldValue }, origin) {
   effects++;
   reportIfRevealed(element);
   if (acting && origin?.current && pressed && !/^(aria-.*|tabindex|id|value|inert|draggable)$/.test(name)) {
+    if (name !== "style" && restyled.size < MAX_MESSAGES_PER_SCAN) noteGeneratedTexts(element);
     const before = restyled.get(element) ?? new Map();
     if (!before.has(name)) restyled.set(element, before.set(name, oldValue ?? ""));
   }
@@ -214,6 +215,7 @@ function takeObservations() {
   };
   if (!acting) forgetChanges();
   effectsAtScan = effects;
+  reportGoneGeneratedTexts();
   resetMessageCounts();
   return observations;
 }

@@ -3,6 +3,7 @@
 use browse_protocol::{Code, Error};
 use browse_view::{ElementId, OptionMatch, clip, normalize_option, quote};
 
+use crate::input::field::NativeOption;
 use crate::input::pointer::input_missed;
 use crate::scripts::world::arg;
 use crate::{Aim, ByScript, Chord, Deadline, ElementHandle, Fault, Field, Point, Press, Requirements, Tab};
@@ -22,6 +23,16 @@ impl Field {
             }
             Err(error) => return Err(error),
         };
+        let names_value = |option: &NativeOption| wanted.contains(&option.value) && !wanted.contains(&option.label);
+        for option in found.iter().filter_map(|index| self.options.get(*index)).filter(|option| !names_value(option)) {
+            let namesakes = || self.options.iter().filter(|other| other.usable && other.label == option.label);
+            if namesakes().any(|other| other.value != option.value) {
+                let message =
+                    format!("several options are {}; give one of their values", quote(&clip(&option.label, 80)));
+                let values: Vec<_> = namesakes().take(MAX_LISTED).map(|other| quote(&clip(&other.value, 80))).collect();
+                return Err(Error::new(Code::AmbiguousTarget, message).with_details([values.join(" ")]));
+            }
+        }
         match found.iter().filter_map(|index| self.options.get(*index)).find(|option| !option.usable) {
             Some(option) => Err(Error::new(
                 Code::ElementDisabled,

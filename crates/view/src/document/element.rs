@@ -65,7 +65,7 @@ pub(super) fn without_float_noise(value: &str) -> String {
 /// The text in a subtree, with a space wherever boxes meet. It stops soon after `limit` bytes.
 pub(crate) fn subtree_text(document: &Document, root: NodeIndex, limit: usize) -> String {
     let mut text = String::new();
-    let mut box_ends = Vec::new();
+    let (mut box_ends, mut is_struck) = (Vec::new(), false);
     let mut node_index = root;
     // A cell's value is what shows in it, and not a tooltip that waits there.
     let is_seen = |node: &Node| node.is_text() && !node.is(Flags::TRANSPARENT);
@@ -87,12 +87,26 @@ pub(crate) fn subtree_text(document: &Document, root: NodeIndex, limit: usize) -
         if node.role.takes_text() || node.is(Flags::SELECT) {
             text.push_str(node.value());
         } else if node.role == Role::Text || named_only {
+            // An old price that touches the new one is no part of it.
+            let was_struck = std::mem::replace(&mut is_struck, node.is(Flags::STRUCK));
+            let is_parted = was_struck != is_struck && joins_digits(&text, &node.name);
+            text.push_str(if is_parted { " " } else { superscript_mark(document, node_index, &text) });
             text.push_str(&node.name);
         }
         node_index =
             if node.is(Flags::SELECT) || (named_only && node.has_name()) { node.end() } else { node_index + 1 };
     }
     clean_text(&text)
+}
+
+fn joins_digits(before: &str, after: &str) -> bool {
+    before.ends_with(char::is_numeric) && after.starts_with(char::is_numeric)
+}
+
+/// `^` for raised digits that follow the digits of `before`, or 10² would read as 102.
+pub(crate) fn superscript_mark(document: &Document, text: NodeIndex, before: &str) -> &'static str {
+    let node = &document.nodes[text];
+    if document.nodes[node.parent()].role == Role::Superscript && joins_digits(before, &node.name) { "^" } else { "" }
 }
 
 pub(crate) fn element_info(document: &Document, node_index: NodeIndex) -> ElementInfo {

@@ -22,7 +22,7 @@ pub(crate) use self::collection::{Collection, CollectionKind};
 pub use self::element::ElementInfo;
 pub(crate) use self::element::{
     display_name, display_value, element_info, element_states, is_navigable_url, is_password, select_options,
-    state_words, subtree_text,
+    state_words, subtree_text, superscript_mark,
 };
 pub(crate) use self::form_fields::{MAX_LABEL_DISTANCE, description_nodes, invalid_field_lines, unseen_error};
 pub(crate) use self::line_run::LineRun;

@@ -178,7 +178,8 @@ impl Placement {
             let mut column = declared(*row);
             for &cell in cells {
                 let (across, down) = document.nodes[cell].fact(|facts| facts.span).unwrap_or((1, 1));
-                column = column.max(declared(cell));
+                let skipped = document.nodes[cell].fact(|facts| facts.skipped_columns).unwrap_or(0);
+                column = column.saturating_add(skipped.min(MAX_COLUMNS)).max(declared(cell));
                 while let Some(above) = placed[passed..from_above].first().filter(|above| above.columns.start <= column)
                 {
                     (column, passed) = (column.max(above.columns.end), passed + 1);

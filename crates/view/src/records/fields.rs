@@ -1,6 +1,6 @@
 //! Splits a card into its fields: each run of text, link, picture and control.
 
-use crate::document::{Document, display_value, is_navigable_url, subtree_text};
+use crate::document::{Document, display_value, is_navigable_url, subtree_text, superscript_mark};
 use crate::facts::Display;
 use crate::flags::{Contents, Flags};
 use crate::indexes::NodeIndex;
@@ -84,6 +84,7 @@ pub(super) fn card_fields(document: &Document, card: NodeIndex) -> Vec<Field> {
                     if last.label == 0 && (last.text.ends_with([' ', ':']) || node.name.starts_with(' ')) {
                         last.label = last.text.len();
                     }
+                    last.text.push_str(superscript_mark(document, node_index, &last.text));
                     last.text.push_str(&collapse(&node.name));
                 }
                 _ => {

@@ -233,6 +233,12 @@ pub(crate) async fn click_option(
     option: &ElementInfo,
 ) -> Result<(), Failure> {
     let target = Target::Name { role: None, name: option.name.clone() };
+    let namesakes: Vec<_> =
+        list.options.iter().filter(|other| other.name == option.name).map(|other| other.id).collect();
+    if namesakes.len() > 1 {
+        // The list stays open, so that one of them can be clicked by its uid.
+        return Err(Refusal::Ambiguous { target, document: list.page.document.clone(), candidates: namesakes }.into());
+    }
     let aim = match check(&input.tab, &list.page, option.id, &Action::Click, input.deadline).await? {
         Ok(subject) => subject.aim.ok_or(Fault::Gone)?,
         Err(obstacle) => return Err(Refusal::obstructed(target, &list.page.document, option.id, obstacle).into()),

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
-use browse_page::Obstacle;
+use browse_page::{Obstacle, RequestEntry};
 use browse_protocol::{Act, Action, Target, ViewOptions};
 use browse_view::{ControlKind, Document, ElementId, ElementInfo, FindResult, RecordSet, Records, State};
 
@@ -89,6 +89,12 @@ pub(super) async fn follow_pager(
         (page, cut) = whole_page(context, crawl).await?;
         // A pager that stays on its last page, or goes round to its first.
         if !seen.insert(content(&page)) {
+            let is_failed_fetch =
+                |request: &RequestEntry| request.failed() && ["fetch", "xhr"].contains(&&*request.kind);
+            // A 404 may mean that there is no further page, but does not prove it.
+            if Some(content(&page)) == shown && tab.requests_since(since).iter().any(is_failed_fetch) {
+                return Ok(End::PageWithoutRecords { after: crawl.pages, page: crawl.page.clone(), failed: false });
+            }
             crawl.remarks.extend((crawl.pages == 1).then(|| Remark::PagerDidNothing(target.clone())));
             return Ok(End::Complete);
         }

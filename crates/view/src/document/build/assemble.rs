@@ -163,7 +163,11 @@ impl Assembly<'_> {
         self.nodes.push(Node {
             // A node with no DOM node is identified by its index.
             id: ElementId { document, node: source.backend, part: if source.backend == 0 { node_index } else { 0 } },
-            role: if is_bullet { Role::Marker } else { source.role },
+            role: match source.role {
+                _ if is_bullet => Role::Marker,
+                Role::Generic if facts.is_some_and(|facts| facts.raised) => Role::Superscript,
+                role => role,
+            },
             level: source.level,
             flags,
             contents: Contents::empty(),

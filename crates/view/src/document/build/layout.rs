@@ -96,11 +96,11 @@ pub(super) fn lay_out(document: &mut Document) {
 fn fillers(document: &Document) -> FxHashMap<NodeIndex, Vec<GridSlot>> {
     let mut fillers = FxHashMap::default();
     let has_spans = |node_range: Range<NodeIndex>| {
-        document
-            .nodes
-            .slice(node_range)
-            .iter()
-            .any(|n| n.facts.as_ref().is_some_and(|facts| facts.span.is_some() || facts.column.is_some()))
+        document.nodes.slice(node_range).iter().any(|n| {
+            n.facts
+                .as_ref()
+                .is_some_and(|facts| facts.span.is_some() || facts.column.or(facts.skipped_columns).is_some())
+        })
     };
     for table in
         document.collections.iter().filter(|t| t.kind == CollectionKind::Table && has_spans(t.node_range.clone()))
