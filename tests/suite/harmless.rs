@@ -84,7 +84,7 @@ fn names_that_hide_dom_members_change_nothing() {
         const form = booking, body = document.body, toast = document.createElement('p'), classes = form.classList;
         form.onsubmit = () => { classes.add('sent'); toast.textContent = 'No rooms left'; body.append(toast); setTimeout(() => toast.remove(), 200); return false };
         let fields = '', images = '';
-        for (const name in form) if (!name.startsWith('aria')) fields += `<input type=hidden name=${name}>`;
+        for (const name in form) fields += `<input type=hidden name=${name}>`;
         for (const name in document) images += `<img name=${name}>`;
         if (location.search) { more.innerHTML = images; form.insertAdjacentHTML('beforeend', fields + '<input type=hidden name=labels>') }
         </script>";

@@ -144,7 +144,7 @@ fn profile(home: &Home, profile: &Path) -> Finding {
     if !profile_in_use(profile) {
         return Ok(format!("{folder} is not locked"));
     }
-    let ours = Process::left_behind(&home.browser_lock()).ok_or_else(|| {
+    let ours = Process::from_lock_file(&home.browser_lock()).ok_or_else(|| {
         format!("another browser has {folder} open; close it, or set CAVEMAN_BROWSE_USER_DATA_DIR to another folder")
     })?;
     let pid = ours.id();

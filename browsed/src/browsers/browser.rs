@@ -75,7 +75,7 @@ impl Browser {
     /// Takes over the browser that we launched earlier, or ends it if it cannot be reached.
     pub async fn take_over(home: &Home, saved: &SavedState) -> Option<Self> {
         system::reap();
-        let process = Process::left_behind(&home.browser_lock())?;
+        let process = Process::from_lock_file(&home.browser_lock())?;
         let reconnect = async {
             let launched = saved.launched()?;
             let connection =
@@ -131,7 +131,7 @@ impl Browser {
         headed: bool,
         time_limit: Duration,
     ) -> Result<Self, Error> {
-        let (lease, connection) = Lease::take(grid, headed, time_limit).await?;
+        let (lease, connection) = Lease::acquire(grid, headed, time_limit).await?;
         log!("borrowed a browser from a Grid");
         let (renewed, watched) = (lease.clone(), connection.clone());
         tokio::spawn(async move {
@@ -160,7 +160,7 @@ impl Browser {
         }
         self.connection.close();
         if let Some(lease) = &self.lease {
-            lease.give_back().await;
+            lease.release().await;
         }
     }
 

@@ -93,7 +93,7 @@ impl Registry {
         let source = entry.state.lock().source.clone();
         match (source, &record.lease) {
             (Some(BrowserSource::Grid { address, .. }), Some(lease)) if connected.is_none() => {
-                Lease::resume(&address, lease).give_back().await;
+                Lease::resume(&address, lease).release().await;
             }
             (Some(source), None) if !tabs.is_empty() || record.context.is_some() => {
                 if let Ok(Some(browser)) = self.browsers.find(&source, limits::MIN_START_TIMEOUT).await {

@@ -99,7 +99,7 @@ impl Registry {
         let before = entry.state.lock().source.clone().unwrap_or_else(|| source.clone());
         self.acquire_browser(entry, &before, false).await?;
         if let (Some(lease), BrowserSource::Grid { address, .. }) = (record.lease.take(), &before) {
-            Lease::resume(address, &lease).give_back().await;
+            Lease::resume(address, &lease).release().await;
         }
         let (mut tabs, mut contexts) = (Vec::new(), Vec::new());
         let found = match self.browsers.find(&before, time_limit).await {

@@ -41,7 +41,7 @@ pub struct Call {
 
 /// Keeps a listener in place.
 #[must_use = "the listener is removed when this is dropped"]
-pub struct Listening {
+pub struct ListenerGuard {
     shared: Weak<Shared>,
     session: Arc<str>,
     number: u64,
@@ -231,7 +231,7 @@ impl Channel {
 
     /// `listener` runs on the reader's task, for each event in order, before any later reply is delivered. It may
     /// call, listen and drop guards, but must not block.
-    pub fn listen(&self, listener: impl Fn(&Event) + Send + Sync + 'static) -> Listening {
+    pub fn listen(&self, listener: impl Fn(&Event) + Send + Sync + 'static) -> ListenerGuard {
         let shared = &self.connection.0;
         let mut routes = shared.routes.lock();
         let number = routes.listeners_added;
@@ -240,7 +240,7 @@ impl Channel {
             routes.listeners.entry(self.session.clone()).or_default().insert(number, Arc::new(listener));
         }
         drop(routes);
-        Listening { shared: Arc::downgrade(shared), session: self.session.clone(), number }
+        ListenerGuard { shared: Arc::downgrade(shared), session: self.session.clone(), number }
     }
 }
 
@@ -258,7 +258,7 @@ impl Drop for Call {
     }
 }
 
-impl Drop for Listening {
+impl Drop for ListenerGuard {
     fn drop(&mut self) {
         let Some(shared) = self.shared.upgrade() else { return };
         let mut routes = shared.routes.lock();

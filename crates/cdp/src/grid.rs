@@ -39,7 +39,7 @@ pub struct Lease {
 }
 
 impl Lease {
-    pub async fn take(grid: &Address, headed: bool, time_limit: Duration) -> Result<(Self, Connection), Error> {
+    pub async fn acquire(grid: &Address, headed: bool, time_limit: Duration) -> Result<(Self, Connection), Error> {
         let refused = |cause: &str| {
             let cause: String = cause.lines().next().unwrap_or_default().chars().take(300).collect();
             let grid = grid.label();
@@ -58,7 +58,7 @@ impl Lease {
             None => Err(refused("its session has no se:cdp address")),
         };
         if connection.is_err() {
-            lease.give_back().await;
+            lease.release().await;
         }
         Ok((lease, connection?))
     }
@@ -78,7 +78,7 @@ impl Lease {
             self.grid.join(&format!("session/{}/timeouts", self.id)).request::<()>("GET", None, SHORT_REQUEST).await;
     }
 
-    pub async fn give_back(&self) {
+    pub async fn release(&self) {
         let _ = self.grid.join(&format!("session/{}", self.id)).request::<()>("DELETE", None, SHORT_REQUEST).await;
     }
 }

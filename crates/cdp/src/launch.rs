@@ -39,7 +39,7 @@ pub struct Launched {
 }
 
 impl Launch {
-    /// `lock_file` is the file by which [`Process::left_behind`] finds the browser again.
+    /// `lock_file` is the file by which [`Process::from_lock_file`] finds the browser again.
     pub async fn start(&self, lock_file: &Path, time_limit: Duration) -> Result<Launched, Error> {
         let profile = self.profile.display();
         if profile_in_use(&self.profile) {

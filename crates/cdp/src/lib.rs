@@ -25,7 +25,7 @@ mod websocket;
 use browse_protocol::{Code, Error};
 
 pub use address::{Address, Proxy};
-pub use connection::{Call, Channel, Connection, Listening};
+pub use connection::{Call, Channel, Connection, ListenerGuard};
 pub use endpoint::Endpoint;
 pub use error::{CdpError, NetError, RemoteKind};
 pub use events::Event;

@@ -58,7 +58,7 @@ impl Process {
     }
 
     /// The browser that an earlier daemon started, if it is still running.
-    pub fn left_behind(lock_file: &Path) -> Option<Self> {
+    pub fn from_lock_file(lock_file: &Path) -> Option<Self> {
         let mut lock_file = File::open(lock_file).ok().filter(is_locked)?;
         let mut id = [0; 4];
         lock_file.read_exact(&mut id).ok()?;

@@ -76,7 +76,7 @@ function sightOf(element, style, display, outer) {
     return { element, reach, clipped: false, spoken: true, outer };
   }
   // What is on its way in or out counts as seen.
-  if (clipped && !outer.clipped && ancestry(element).some(isMoving)) return { element, reach: EVERYWHERE, clipped: false, spoken: false, outer };
+  if (clipped && !outer.clipped && (isInCarousel(element) || ancestry(element).some(isAnimatedByTime))) return { element, reach: EVERYWHERE, clipped: false, spoken: false, outer };
   return reach === outer.reach && clipped === outer.clipped && position === "static" ? outer : { element, reach, clipped, spoken: false, outer };
 }
 
@@ -91,8 +91,30 @@ function isTransparentStandIn(element, sight) {
   return element.localName === "span" && sight.element === element && isBeside;
 }
 
+/** @type {WeakSet<Element>} Restyled by a repeating timer or loop of the page's own. */
+const selfMoved = new WeakSet();
+
+/**
+ * Whether the page moves an element in and out of sight by itself. Its turns would pass for the effects of actions.
+ * @param {Element} element
+ */
+function isInCarousel(element) {
+  return ancestry(element).slice(0, 3).some((each) => selfMoved.has(each));
+}
+
+/**
+ * @param {Element} element One whose style a repeating task has just set.
+ */
+function noteSelfMoved(element) {
+  if (selfMoved.has(element) || element === document.body || element === document.documentElement) return;
+  if (!/transform|translate|left|top/.test(element.getAttribute("style") ?? "")) return;
+  selfMoved.add(element);
+  // Its slides count as seen from now on, which is no effect of an action either.
+  selfUpdating.add(element);
+}
+
 /** @param {Element} element */
-function isMoving(element) {
+function isAnimatedByTime(element) {
   // An animation that follows the scroll position is always running, and has no duration in milliseconds.
   return element.getAnimations().some(({ playState, timeline }) => playState === "running" && timeline === document.timeline);
 }

@@ -218,12 +218,11 @@ function misleadingDisplay(element, display) {
 function attributeFacts(element) {
   /** @type {ElementFacts} */
   const facts = {};
-  const { ariaSort, ariaCurrent, ariaRowCount, ariaRowIndex, ariaPosInSet, ariaColSpan, ariaRowSpan } = element;
   const whole = (/** @type {unknown} */ value) => Math.min(Math.max(Math.trunc(Number(value)) || 0, 0), 2 ** 31);
-  if (ariaSort && ariaSort !== "none") facts.sort = ariaSort;
-  if (ariaCurrent && ariaCurrent !== "false") facts.current = true;
-  if (whole(ariaRowIndex ?? ariaPosInSet)) facts.index = whole(ariaRowIndex ?? ariaPosInSet);
-  if (whole(ariaRowCount)) facts.rows = whole(ariaRowCount);
+  if (element.ariaSort && element.ariaSort !== "none") facts.sort = element.ariaSort;
+  if (element.ariaCurrent && element.ariaCurrent !== "false") facts.current = true;
+  if (whole(element.ariaRowIndex ?? element.ariaPosInSet)) facts.index = whole(element.ariaRowIndex ?? element.ariaPosInSet);
+  if (whole(element.ariaRowCount)) facts.rows = whole(element.ariaRowCount);
   if (whole(element.ariaColCount)) facts.columns = whole(element.ariaColCount);
   if (whole(element.ariaColIndex)) facts.column = whole(element.ariaColIndex);
   // A text field shows its value itself.
@@ -233,7 +232,7 @@ function attributeFacts(element) {
   // `rowspan=0` reaches to the end of its section.
   const rest = () => element.parentElement?.parentElement?.childElementCount;
   /** @type {[number, number]} */
-  const span = [whole(cell?.colSpan ?? ariaColSpan) || 1, whole(cell ? cell.rowSpan || rest() : ariaRowSpan) || 1];
+  const span = [whole(cell?.colSpan ?? element.ariaColSpan) || 1, whole(cell ? cell.rowSpan || rest() : element.ariaRowSpan) || 1];
   if (span[0] > 1 || span[1] > 1) facts.span = span;
   const placeholder = element.getAttribute("placeholder") ?? element.ariaPlaceholder;
   if (placeholder) facts.placeholder = placeholder;

@@ -7,8 +7,8 @@
 
 /** After more records than this in one task, reading the whole tree is quicker than finding what has changed. */
 const MANY_RECORDS = 400;
-/** A report shows no more. */
-const MAX_RESTYLINGS = 3;
+/** A report shows one fewer, and says that there are more. */
+const MAX_RESTYLINGS = 4;
 const RECENT_MS = 2500;
 /** Attributes that change only their own accessibility node, not the structure around it. */
 const OWN_STATE = /^(class|style|data-.*|aria-(selected|checked|pressed|expanded|current|busy|sort|value.*))$/;
@@ -145,7 +145,7 @@ function onAttributeChange(element, { attributeName, oldValue }, origin) {
   else markDirty(OWN_STATE.test(name) ? element : parentOf(element));
   // Drop our `content-visibility` override, in case the page is hiding this element.
   revealed.get(element)?.cancel();
-  if (origin?.repeats && !(acting && origin.current)) return;
+  if (origin?.repeats && !(acting && origin.current)) return name === "style" ? noteSelfMoved(element) : undefined;
   effects++;
   reportIfRevealed(element);
   if (acting && origin?.current && pressed && !/^(aria-.*|tabindex|id|value|inert|draggable)$/.test(name)) {

@@ -291,11 +291,11 @@ class Traversal {
     const found = new Set();
     for (const root of this.roots) {
       for (const element of root.querySelectorAll("[aria-labelledby],[aria-describedby],[aria-errormessage],[aria-owns]")) {
-        const { ariaLabelledByElements, ariaDescribedByElements } = /** @type {any} */ (element);
+        const reflected = /** @type {any} */ (element);
         const named = ["aria-labelledby", "aria-describedby", "aria-errormessage", "aria-owns"].flatMap((name) =>
           referencedElements(element, name),
         );
-        for (const each of [...named, ...(ariaLabelledByElements ?? []), ...(ariaDescribedByElements ?? [])]) found.add(each);
+        for (const each of [...named, ...(reflected.ariaLabelledByElements ?? []), ...(reflected.ariaDescribedByElements ?? [])]) found.add(each);
       }
     }
     return found;

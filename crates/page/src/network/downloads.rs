@@ -1,55 +1,25 @@
 //! Downloads. Chrome saves each under a random name, and we move it into the session's folder, so a server's file
 //! name never decides where bytes go or what they replace.
 
-use std::collections::HashMap;
 use std::fs::{self, File, OpenOptions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
 use browse_cdp::Channel;
 use browse_cdp::events::{DownloadProgress, DownloadState, DownloadWillBegin};
-use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::json;
 
+use super::active_downloads::Download;
 use crate::tabs::tab::send;
 use crate::{Deadline, Fault, Notice, SessionState};
 
 /// File systems allow 255 bytes, and a number may have to be added.
 const MAX_NAME_BYTES: usize = 200;
 const MAX_NAME_SUFFIX: u32 = 10_000;
-
-#[derive(Default)]
-pub(crate) struct Downloads {
-    /// Those in progress, by their id.
-    active: Mutex<HashMap<String, Download>>,
-    /// The browser does not report them, so we go by the pages' events, which do not say where a file went.
-    from_pages: AtomicBool,
-}
-
-struct Download {
-    name: String,
-    /// It began before the latest action or navigation.
-    earlier: bool,
-}
-
-impl Downloads {
-    /// A download that the latest action began, and that has not ended.
-    pub fn any_name(&self) -> Option<String> {
-        self.active.lock().values().find(|download| !download.earlier).map(|download| download.name.clone())
-    }
-
-    pub fn begin_action(&self) {
-        self.active.lock().values_mut().for_each(|download| download.earlier = true);
-    }
-
-    pub fn come_from_pages(&self) -> bool {
-        self.from_pages.load(Ordering::Relaxed)
-    }
-}
 
 /// Uses `root`, because Chrome resets the setting for all sessions when the channel that made it detaches.
 pub(crate) async fn enable(

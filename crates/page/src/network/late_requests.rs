@@ -1,15 +1,13 @@
 //! Confines the requests that outlive their tab or frame: beacons, `keepalive` and `fetchLater`, and their redirects.
 //! A tab's own interception has ended by then, so they are caught in the browser, which shows us everybody's requests.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
 use browse_cdp::events::EventKind;
 use browse_cdp::types::Attached;
-use browse_cdp::{Channel, Listening};
+use browse_cdp::{Channel, ListenerGuard};
 use browse_protocol::url::host_allowed;
-use parking_lot::Mutex;
 use serde_json::json;
 
 use crate::tabs::tab::send;
@@ -17,38 +15,11 @@ use crate::{Deadline, Fault, SessionState};
 
 /// Chrome gives up a request 30 s after its page has gone.
 const LINGER: Duration = Duration::from_secs(35);
-const MOST_FRAMES: usize = 20_000;
-
-/// The frames that have had a document in the session, with the numbers of their tabs, the latest last.
-#[derive(Default)]
-pub(crate) struct KnownFrames(Mutex<VecDeque<(u32, String)>>);
-
-impl KnownFrames {
-    pub fn insert(&self, tab: u32, frame: &str) {
-        let mut frames = self.0.lock();
-        if frames.back().is_some_and(|(_, last)| last == frame) {
-            return;
-        }
-        if frames.len() == MOST_FRAMES {
-            frames.pop_front();
-        }
-        frames.push_back((tab, frame.to_owned()));
-    }
-
-    /// For a tab that goes back to its owner.
-    pub fn forget(&self, tab: u32) {
-        self.0.lock().retain(|(number, _)| *number != tab);
-    }
-
-    fn contains(&self, frame: &str) -> bool {
-        self.0.lock().iter().rev().any(|(_, known)| known == frame)
-    }
-}
 
 /// It stays in place for a while after it is dropped.
 pub(crate) struct LateRequestGuard {
     browser: Channel,
-    listening: Option<Listening>,
+    listening: Option<ListenerGuard>,
 }
 
 impl LateRequestGuard {

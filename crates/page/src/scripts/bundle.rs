@@ -77,3 +77,21 @@ impl Scripts {
         Self { main, isolated, channel }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{ISOLATED, MAIN};
+
+    /// The files of a bundle share one scope, where a later function silently replaces an earlier one of its name.
+    #[test]
+    fn no_function_is_declared_twice() {
+        for bundle in [MAIN, ISOLATED] {
+            let declarations =
+                bundle.lines().filter_map(|line| line.trim_start_matches("async ").strip_prefix("function"));
+            let mut names: Vec<_> =
+                declarations.filter_map(|rest| rest.trim_start_matches('*').split('(').next()).collect();
+            names.sort_unstable();
+            assert_eq!(names.windows(2).find(|pair| pair[0] == pair[1]), None);
+        }
+    }
+}

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use browse_cdp::events::EventKind;
 use browse_cdp::types::{Attached, TargetInfo, TargetKind};
-use browse_cdp::{Channel, Connection, Event, Listening};
+use browse_cdp::{Channel, Connection, Event, ListenerGuard};
 use browse_protocol::{Code, limits};
 use futures_util::future::join_all;
 use parking_lot::Mutex;
@@ -31,7 +31,7 @@ pub struct Tabs {
     /// Only a confined session has one.
     late_requests: OnceCell<LateRequestGuard>,
     /// A channel to the browser that is this session's alone, with its listeners.
-    browser: OnceCell<(Channel, [Listening; 2])>,
+    browser: OnceCell<(Channel, [ListenerGuard; 2])>,
     list: Mutex<List>,
 }
 

@@ -10,8 +10,8 @@ use parking_lot::{Mutex, MutexGuard};
 use serde_json::json;
 use tokio::sync::watch;
 
-use crate::network::downloads::Downloads;
-use crate::network::late_requests::KnownFrames;
+use crate::network::active_downloads::Downloads;
+use crate::network::known_frames::KnownFrames;
 use crate::scripts::bundle::Scripts;
 use crate::timeline::{Notice, Timeline};
 use crate::{Deadline, Dialog, Fault};

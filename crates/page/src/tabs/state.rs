@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use browse_cdp::{Channel, Listening};
+use browse_cdp::{Channel, ListenerGuard};
 use browse_view::DocumentId;
 use tokio::time::Instant;
 
@@ -30,7 +30,7 @@ pub(crate) struct TabState {
     /// Why the tab can no longer be used.
     pub(super) ended: Option<Fault>,
     /// The tab's own channel and those of its out-of-process frames, by session id.
-    pub(super) listeners: HashMap<String, (Channel, Listening)>,
+    pub(super) listeners: HashMap<String, (Channel, ListenerGuard)>,
 }
 
 /// What we know of the top frame's current document.

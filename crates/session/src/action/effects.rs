@@ -29,6 +29,7 @@ pub(crate) enum Effect {
         text: String,
         change: String,
     },
+    MoreRestyled,
 }
 
 /// The evidence for a verdict of `changed`, and the reasons to doubt one of `unchanged`.

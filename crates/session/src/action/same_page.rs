@@ -159,7 +159,10 @@ fn faint_effects(action: &PendingAction, after: &PageSnapshot, value_changed: bo
         return Vec::new();
     }
     let restyled = after.restyled.iter().take(MOST_RESTYLINGS);
-    restyled.map(|(_, text, change)| Effect::Restyled { text: text.clone(), change: change.clone() }).collect()
+    restyled
+        .map(|(_, text, change)| Effect::Restyled { text: text.clone(), change: change.clone() })
+        .chain((after.restyled.len() > MOST_RESTYLINGS).then_some(Effect::MoreRestyled))
+        .collect()
 }
 
 /// The exceptions and failed requests that the action caused.

@@ -47,6 +47,9 @@ pub(super) fn describe(effect: &Effect, uids: &mut Uids) -> (String, Value) {
             let label = label(uids, &element.document, element.id);
             (format!("~ {label} has a new value"), json!({ "kind": "value", "element": label }))
         }
+        Effect::MoreRestyled => {
+            ("~ look of more elements".into(), json!({ "kind": "look", "name": "", "new": "more" }))
+        }
         Effect::Restyled { text, change } => {
             let what = if text.is_empty() { String::new() } else { format!(" of {}", quote(text)) };
             (format!("~ look{what}: {}", escape(change)), json!({ "kind": "look", "name": text, "new": change }))

@@ -25,9 +25,9 @@ fn add_note(report: &mut Report, note: Note) {
         Note::CameAndWent(messages) => return add_messages(report, "came and went", messages),
         Note::PageErrors(errors) => return add_errors(report, &errors),
         Note::Sent(requests) => {
-            return report
-                .notes
-                .extend(requests.iter().take(MOST_SENT).map(|sent| format!("it sent {}", request(sent))));
+            report.notes.extend(requests.iter().take(MOST_SENT).map(|sent| format!("it sent {}", request(sent))));
+            let Some(more @ 1..) = requests.len().checked_sub(MOST_SENT) else { return };
+            format!("it sent {more} more; see `browse network`")
         }
         Note::Kept(kept) => {
             let kept = match kept {

@@ -9,7 +9,7 @@ use tokio::task::block_in_place;
 use super::presenter::{Outcome, Presenter};
 use super::refusal::{error, spell};
 use super::verdict;
-use crate::commands::extract::arrival::Absence;
+use crate::commands::extract::crawl::Absence;
 use crate::commands::extract::crawl::{End, Remark};
 use crate::commands::extract::run::Extracted;
 use crate::context::Progress;

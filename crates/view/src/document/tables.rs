@@ -6,9 +6,11 @@ use rustc_hash::FxHashSet;
 
 use super::collection::{Collection, CollectionKind};
 use super::model::Document;
+use super::pieces::line_text;
 use crate::facts::ElementFacts;
-use crate::indexes::NodeIndex;
+use crate::indexes::{IndexRange, NodeIndex};
 use crate::role::Role;
+use crate::text::shorten;
 
 const MAX_COLUMNS: u32 = 1000;
 
@@ -48,6 +50,17 @@ pub(crate) struct GridColumn {
 }
 
 impl Collection {
+    /// Its name, or the heading above it. It may be empty.
+    pub fn title(&self, document: &Document) -> String {
+        let node = &document.nodes[self.node()];
+        let above = || {
+            let line = document.lines_of(self.node_range.clone()).iter().next()?;
+            let section = document.sections_around(line).find(|section| section.node_range.start < self.node())?;
+            Some(line_text(document, section.line))
+        };
+        shorten(&if node.has_name() { node.name.to_string() } else { above().unwrap_or_default() }, 60)
+    }
+
     /// The table that holds the rows, which is the second where the headers have one of their own.
     pub fn body(&self, document: &Document) -> NodeIndex {
         let around =

@@ -8,7 +8,7 @@ use browse_view::{Document, Records};
 use tokio::task::block_in_place;
 use tokio::time::Instant;
 
-use super::crawl::{Crawl, End, Remark};
+use super::crawl::{Absence, Crawl, End, Remark};
 use crate::context::CommandContext;
 use crate::failure::Failure;
 
@@ -35,12 +35,6 @@ pub(super) struct Expected {
     pub longest_timer: Duration,
     /// Whether a repeating timer may, too.
     pub by_loop: bool,
-}
-
-/// Why the rows that an input asked for did not come.
-pub(crate) enum Absence {
-    Late(Busy),
-    Failed(Box<RequestEntry>),
 }
 
 /// What the page has under way that may bring rows.

@@ -6,7 +6,6 @@ use browse_page::{Busy, PageSnapshot, RequestEntry};
 use browse_protocol::{Extract, Target, limits};
 use browse_view::{RecordSet, Records};
 
-use super::arrival::Absence;
 use crate::failure::Failure;
 use crate::outcome::Verdict;
 
@@ -71,6 +70,12 @@ pub(crate) enum End {
     },
     CutOff(Box<RequestEntry>),
     Failed(Failure),
+}
+
+/// Why the rows that an input asked for did not come.
+pub(crate) enum Absence {
+    Late(Busy),
+    Failed(Box<RequestEntry>),
 }
 
 impl<'a> Crawl<'a> {

@@ -1,6 +1,6 @@
 //! `extract`: the records of one page, of every page of a pager, or of a list that must be scrolled.
 
-pub mod arrival;
+mod arrival;
 pub mod crawl;
 mod pager;
 pub mod run;

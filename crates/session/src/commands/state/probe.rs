@@ -3,7 +3,7 @@
 //! Chrome gives out storage only through a document of its origin. So a tab of our own visits each one, and we answer
 //! every request that it makes with an empty page.
 
-use browse_cdp::{CdpError, Channel, Connection, Listening};
+use browse_cdp::{CdpError, Channel, Connection, ListenerGuard};
 use futures_util::future::try_join_all;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -12,7 +12,7 @@ use super::file::Item;
 
 pub struct Probe {
     page: Channel,
-    _answering: Listening,
+    _answering: ListenerGuard,
     _tab: Tab,
 }
 
