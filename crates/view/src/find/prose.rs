@@ -2,7 +2,7 @@
 
 use crate::document::{Document, LineKind, Span};
 use crate::facts::ElementId;
-use crate::flags::Flags;
+use crate::flags::{Contents, Flags};
 use crate::indexes::{IndexRange, NodeIndex};
 use crate::matching::normalize_name;
 
@@ -19,9 +19,17 @@ pub(crate) fn is_mention(document: &Document, element: ElementId, name: &str) ->
     if has_own_name || node.role.is_control() || node.is(Flags::SELECT) {
         return false;
     }
+    // The words of a row or a card are its title, wherever in it they stand.
+    let is_in_record = document.records_around(index).any(|record| {
+        let record = &document.nodes[record];
+        record.is_control() || record.contents.intersects(Contents::BUTTON | Contents::FIELD)
+    });
     let blocks = blocks_around(document, index);
     let mut holding = blocks.iter().filter(|(text, _)| text.contains(&name)).peekable();
-    holding.peek().is_some() && holding.all(|(text, is_code)| is_small_part(&name, text, *is_code))
+    holding.peek().is_some()
+        && holding.all(|(text, is_code)| {
+            is_small_part(&name, text, *is_code) && (*is_code || !is_in_record || ends_sentence(text))
+        })
 }
 
 /// The blocks of text that touch a node, whole, and whether each is code.
@@ -45,12 +53,17 @@ fn blocks_around(document: &Document, index: NodeIndex) -> Vec<(String, bool)> {
     blocks
 }
 
+fn ends_sentence(text: &str) -> bool {
+    text.ends_with(['.', '!', '?', '。'])
+}
+
 fn is_small_part(name: &str, text: &str, is_code: bool) -> bool {
     let words = |text: &str| text.split(' ').count();
     let is_quoted = words(name) >= MIN_QUOTED_WORDS || name == text || (!is_code && 2 * name.len() > text.len());
-    let is_sentence = text.ends_with(['.', '!', '?', '。']) || words(text) > MAX_LABEL_WORDS;
+    let is_sentence = ends_sentence(text) || words(text) > MAX_LABEL_WORDS;
     // A number, as in `ORD-0173`, names one thing wherever it stands.
-    let is_label = name.contains(char::is_numeric) || (!is_sentence && (text.starts_with(name) || words(text) <= 2));
+    let is_label = name.contains(char::is_numeric)
+        || (!is_sentence && (text.starts_with(name) || words(text) <= 2 || words(name) >= 2));
     !is_quoted && (is_code || !is_label)
 }
 

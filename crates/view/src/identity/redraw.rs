@@ -23,6 +23,8 @@ use crate::vocabulary::{COMMITTING_WORDS, REMOVING_WORDS};
 
 /// A record with an id may change this many other texts at once, such as its status and its date.
 const MAX_EDITED_TEXTS: usize = 2;
+/// With this many texts the same, a record that only gained or only lost others is the same record.
+const MIN_KEPT_TEXTS: usize = 2;
 /// This many like items side by side are a menu.
 const MIN_MENU_ITEMS: usize = 3;
 
@@ -137,13 +139,17 @@ impl<'a> Redraw<'a> {
         let record = record_around(before, was);
         let target = self.target.filter(|target| record.is_some_and(|record| before.subtree(record).contains(target)));
         let is_small = |text: &&RecordText| text.kind >= TextKind::Quantity || text.is_brief;
-        let is_only_holder =
+        // A row under the pointer often hides its date for its buttons, and shows it again later.
+        let kept = old.len() - lost.len();
+        let only_came_or_went =
+            kept >= MIN_KEPT_TEXTS && (lost.is_empty() || kept == new.len()) && new.len() <= kept + MAX_EDITED_TEXTS;
+        let holders =
             self.after.like((place_of(before, was), key.text)).map(|now| record_around(self.after.document, now));
-        let records: Vec<_> = is_only_holder.collect();
+        let records: Vec<_> = holders.collect();
         records.iter().all(|record| *record == records[0])
             && lost.len() <= MAX_EDITED_TEXTS
             && lost.iter().all(|text| text.kind != TextKind::Id && text.text != key.text)
-            && (key.kind == TextKind::Id || target.is_some() && lost.iter().all(is_small))
+            && (key.kind == TextKind::Id || only_came_or_went || target.is_some() && lost.iter().all(is_small))
     }
 }
 

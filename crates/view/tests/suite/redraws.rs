@@ -87,6 +87,16 @@ fn what_the_action_did_to_its_own_row_or_field_keeps_the_uid() {
     assert!(follows(form(""), ("Save", ""), Some(("Name", "")), form("Ada")));
 }
 
+#[test]
+fn a_row_may_hide_a_text_under_the_pointer_but_not_swap_one() {
+    let row = |texts: &[&str]| node("listitem", texts.iter().map(|words| paragraph(words)).chain([button("Star")]));
+    let inbox = |first: &[&str]| vec![node("list", [row(first), row(&["Bo", "Minutes of the board", "2 May"])])];
+    let (dated, hovered) = (inbox(&["Ada", "Lunch on the pier", "Feb 24"]), inbox(&["Ada", "Lunch on the pier"]));
+    assert!(follows(dated.clone(), ("Star", "Ada"), None, hovered.clone()));
+    assert!(follows(hovered, ("Star", "Ada"), None, dated.clone()));
+    assert!(!follows(dated, ("Star", "Ada"), None, inbox(&["Ada", "Lunch on the pier", "Mar 12"])));
+}
+
 /// An app that knows which row each element belongs to. Its few words make many look-alikes.
 #[derive(Clone)]
 struct App {
