@@ -137,6 +137,8 @@ fn line_changes(before: &Document, after: &Document, options: &DiffOptions, uids
         let kind = match partner {
             None if new.is_blank(b) => None,
             None => Some(ChangeKind::Added),
+            // What updates itself also comes into sight and goes by itself, as the slides of a carousel do.
+            Some(a) if new.is_blank(b) && old.is_blank(a) => None,
             Some(a) if is_invisible(after, b) && !is_invisible(before, a) => Some(ChangeKind::Removed),
             Some(a) if is_invisible(before, a) && !is_invisible(after, b) => Some(ChangeKind::Added),
             Some(a) if !pairing::is_unchanged(&old, a, &new, b) => Some(ChangeKind::Altered),
