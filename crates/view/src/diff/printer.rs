@@ -212,6 +212,9 @@ impl<'a> ChangePrinter<'a> {
         for state in old_states.iter().copied().filter(is_lost) {
             rendered.out.push(match state {
                 State::Checked if !new_states.contains(&State::Mixed) => " unchecked",
+                State::Mixed if !new_states.contains(&State::Checked) && !new_states.contains(&State::Pressed) => {
+                    " unchecked"
+                }
                 State::Disabled => " enabled",
                 State::Invalid => " valid",
                 State::Selected => " unselected",

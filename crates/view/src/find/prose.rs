@@ -3,7 +3,7 @@
 use crate::document::{Document, LineKind, Span};
 use crate::facts::ElementId;
 use crate::flags::{Contents, Flags};
-use crate::indexes::{IndexRange, NodeIndex};
+use crate::indexes::{IndexRange, LineIndex, NodeIndex};
 use crate::matching::normalize_name;
 
 /// A name with this many words is a deliberate quotation of the text.
@@ -32,7 +32,7 @@ pub(crate) fn is_mention(document: &Document, element: ElementId, name: &str) ->
         })
 }
 
-/// The blocks of text that touch a node, whole, and whether each is code.
+/// The blocks of text that touch a node, whole, and whether each is in a listing of code.
 fn blocks_around(document: &Document, index: NodeIndex) -> Vec<(String, bool)> {
     let subtree = document.subtree(index);
     let mut blocks = Vec::new();
@@ -46,11 +46,17 @@ fn blocks_around(document: &Document, index: NodeIndex) -> Vec<(String, bool)> {
                     }
                     _ => " ",
                 });
-                blocks.push((normalize_name(&words.collect::<String>()), document.lines[line].kind == LineKind::Code));
+                blocks.push((normalize_name(&words.collect::<String>()), is_in_listing(document, line)));
             }
         }
     }
     blocks
+}
+
+/// Whether a line is one of several lines of code. A label may keep its spaces too, but stands alone.
+fn is_in_listing(document: &Document, line: LineIndex) -> bool {
+    let owner = document.lines[line].owner;
+    document.lines[line].kind == LineKind::Code && document.lines_of(document.subtree(owner)).len() > 1
 }
 
 fn ends_sentence(text: &str) -> bool {
@@ -59,7 +65,7 @@ fn ends_sentence(text: &str) -> bool {
 
 fn is_small_part(name: &str, text: &str, is_code: bool) -> bool {
     let words = |text: &str| text.split(' ').count();
-    let is_quoted = words(name) >= MIN_QUOTED_WORDS || name == text || (!is_code && 2 * name.len() > text.len());
+    let is_quoted = words(name) >= MIN_QUOTED_WORDS || (!is_code && 2 * name.len() > text.len());
     let is_sentence = ends_sentence(text) || words(text) > MAX_LABEL_WORDS;
     // A number, as in `ORD-0173`, names one thing wherever it stands.
     let is_label = name.contains(char::is_numeric)

@@ -1,5 +1,5 @@
 # A box that goes from mixed to on, and from off to mixed, ends in the state that was asked for.
 . "$LIB"
 b "$URL"; b check Toppings; page box.ariaChecked true
-b eval 'box.ariaChecked = "mixed"'; b uncheck Toppings; page box.ariaChecked false
+b eval 'box.ariaChecked = "mixed"'; b uncheck Toppings; has unchecked; page box.ariaChecked false
 b uncheck Frozen; has 'kept it mixed'; page clicks 1
