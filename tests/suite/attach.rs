@@ -63,6 +63,21 @@ fn a_taken_tab_is_not_closed() {
 }
 
 #[test]
+fn a_tab_that_still_has_the_scripts_of_the_first_release_can_be_used() {
+    let (_site, other, browse) = with_a_users_tab();
+    let mut tab = other.cdp().tab("/mine");
+    let frame = tab.call("Page.getFrameTree", serde_json::json!({}))["frameTree"]["frame"]["id"].clone();
+    let world = tab.call("Page.createIsolatedWorld", serde_json::json!({ "frameId": frame, "worldName": "browse" }));
+    let old_script =
+        "Object.assign(globalThis, { browsed: document, browse() { throw new TypeError('no such method') } }), 0";
+    tab.call(
+        "Runtime.evaluate",
+        serde_json::json!({ "contextId": world["executionContextId"], "expression": old_script }),
+    );
+    assert_has(&browse.ok(&["snapshot", "--cdp", &other.address, "--take-tab", "/mine"]), "Inbox");
+}
+
+#[test]
 fn headers_reach_the_endpoint_and_credentials_reach_nothing_else() {
     let (site, other, browse) = with_a_users_tab();
     let is_welcome = |head: &str| head.contains("YWRhOmh1c2g=") && head.to_lowercase().contains("x-key: hush");

@@ -6,8 +6,8 @@ use serde_json::json;
 
 use crate::scripts::members;
 
-/// The name of our isolated world.
-pub(crate) const WORLD_NAME: &str = "browse";
+/// The name of our isolated world. A tab that outlives an upgrade still has the scripts of the older version in theirs.
+pub(crate) const WORLD_NAME: &str = concat!("browse-", env!("CARGO_PKG_VERSION"));
 
 pub(crate) const SERIALIZE: &str = include_str!("../../js/serialize.js");
 
