@@ -2,6 +2,7 @@
 
 mod assemble;
 mod canvas;
+mod clickables;
 mod collections;
 mod controls;
 mod heading_bars;
@@ -50,7 +51,7 @@ impl Document {
             search_index: CacheSlot::default(),
         };
         sum_subtrees(&mut document);
-        if controls::choose_clickables(&mut document) {
+        if clickables::choose_clickables(&mut document) {
             sum_subtrees(&mut document);
         }
         collections::find(&mut document);
