@@ -31,12 +31,15 @@ pub struct ViewFlags {
     /// Read the whole tree again, even if the page is known to be the same
     #[arg(long)]
     pub fresh: bool,
+    /// Print only the verdict, messages and notes
+    #[arg(long)]
+    pub quiet: bool,
 }
 
 pub fn view_options(flags: ViewFlags, words: &[String]) -> Result<ViewOptions, Error> {
-    let ViewFlags { query: more_words, budget, full, within, rows, urls, stats, fresh } = flags;
+    let ViewFlags { query: more_words, budget, full, within, rows, urls, stats, fresh, quiet } = flags;
     let query = query(&[words, more_words.as_slice()].concat())?;
-    Ok(ViewOptions { query, budget, full, within, rows, urls, stats, fresh })
+    Ok(ViewOptions { query, budget, full, within, rows, urls, stats, fresh, quiet })
 }
 
 pub fn query(words: &[String]) -> Result<Option<String>, Error> {

@@ -103,6 +103,9 @@ pub struct ViewOptions {
     pub stats: bool,
     /// Read the whole tree again, even when the page is known to be the same.
     pub fresh: bool,
+    /// Print only the verdict, messages and notes, and a view if one was asked for.
+    #[serde(default)]
+    pub quiet: bool,
 }
 
 /// Rows of a table or items of a list, counted from 1.

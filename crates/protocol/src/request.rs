@@ -31,6 +31,15 @@ impl Request {
         let chosen = self.timeout_ms.map(Duration::from_millis);
         chosen.unwrap_or_else(|| self.command.traits().default_timeout).min(limits::MAX_TIMEOUT)
     }
+
+    /// Whether `--quiet` was given to an action.
+    pub fn is_quiet(&self) -> bool {
+        match &self.command {
+            Command::Act(act) => act.view.quiet,
+            Command::Dialog { view, .. } => view.quiet,
+            _ => false,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
