@@ -15,6 +15,13 @@ pub(crate) enum Failure {
     Refused(Refusal),
 }
 
+impl Failure {
+    /// Whether nothing on the page fits a name or a selector.
+    pub fn is_miss(&self) -> bool {
+        matches!(self, Self::Refused(Refusal::NotFound { .. } | Refusal::OnlyMentioned { .. }))
+    }
+}
+
 impl From<Fault> for Failure {
     fn from(fault: Fault) -> Self {
         Self::Page(fault)

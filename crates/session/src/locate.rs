@@ -49,10 +49,49 @@ pub(crate) async fn locate(
     loop {
         let page = context.read(tab, freshness).await?;
         match find(context, tab, &page, query).await {
-            Err(Failure::Refused(Refusal::NotFound { .. } | Refusal::OnlyMentioned { .. })) if !patience.passed() => {
+            Err(failure) if failure.is_miss() && !patience.passed() => {
                 context.pause(patience.within(POLL_INTERVAL)).await?;
             }
             found => return found,
+        }
+    }
+}
+
+/// Every element that fits, in page order, on the page as it is now. It does not wait, and an error says that none does.
+pub(crate) async fn find_all(
+    context: &mut CommandContext<'_>,
+    tab: &Tab,
+    page: &Arc<PageSnapshot>,
+    query: Query<'_>,
+) -> Result<Vec<ElementId>, Failure> {
+    let document = &page.document;
+    let scope = scope(context, tab, document, query.within).await?;
+    let found = match query.target {
+        Target::Name { role, name } => by_name(document, role.as_deref(), name, scope.as_ref(), query)?,
+        Target::Css(selector) => by_css(context, tab, document, selector, scope.as_ref()).await?,
+        Target::Uid(_) | Target::Point { .. } => FindResult::One(find(context, tab, page, query).await?.id),
+    };
+    match found {
+        FindResult::Many(ids) => Ok(ids),
+        found => Ok(vec![exactly_one(found, query.target, document)?]),
+    }
+}
+
+/// As [`find_all`], but it reads the page, and tries again for a while if nothing fits yet.
+pub(crate) async fn locate_all(
+    context: &mut CommandContext<'_>,
+    tab: &Tab,
+    query: Query<'_>,
+    freshness: Freshness,
+) -> Result<(Arc<PageSnapshot>, Vec<ElementId>), Failure> {
+    let patience = context.deadline.soft_limit(NAME_PATIENCE);
+    loop {
+        let page = context.read(tab, freshness).await?;
+        match find_all(context, tab, &page, query).await {
+            Err(failure) if failure.is_miss() && !patience.passed() => {
+                context.pause(patience.within(POLL_INTERVAL)).await?;
+            }
+            found => return found.map(|ids| (page, ids)),
         }
     }
 }
@@ -74,14 +113,7 @@ pub(crate) async fn find(
             }
             return Ok(located(id, absent));
         }
-        Target::Name { role, name } => {
-            let found = document.find(role.as_deref(), name, scope.as_ref(), query.want);
-            if query.for_click && role.is_none() {
-                without_mentions(found, name, query.target, document)?
-            } else {
-                found
-            }
-        }
+        Target::Name { role, name } => by_name(document, role.as_deref(), name, scope.as_ref(), query)?,
         Target::Css(selector) => by_css(context, tab, document, selector, scope.as_ref()).await?,
         Target::Point { .. } => return Err(Refusal::PointNotUsable.into()),
     };
@@ -108,6 +140,17 @@ pub(crate) async fn scope(
     };
     let scope = document.scope_of(exactly_one(found, target, document)?);
     Ok(Some(scope.ok_or_else(|| Refusal::ScopeNotShown(target.clone()))?))
+}
+
+fn by_name(
+    document: &Arc<Document>,
+    role: Option<&str>,
+    name: &str,
+    scope: Option<&Scope>,
+    query: Query<'_>,
+) -> Result<FindResult, Refusal> {
+    let found = document.find(role, name, scope, query.want);
+    if query.for_click && role.is_none() { without_mentions(found, name, query.target, document) } else { Ok(found) }
 }
 
 fn without_mentions(
