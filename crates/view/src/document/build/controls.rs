@@ -5,7 +5,7 @@ use crate::document::model::Document;
 use crate::document::node::Node;
 use crate::facts::{Clickable, Display};
 use crate::flags::{Contents, Flags};
-use crate::indexes::{IndexRange, NodeIndex};
+use crate::indexes::{IndexRange, NodeIndex, TypedIndex};
 use crate::role::Role;
 use crate::text::{clean_text, is_visible, shorten};
 use crate::tree::TreeNode;
