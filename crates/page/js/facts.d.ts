@@ -4,6 +4,9 @@
 interface ElementFacts {
   display?: Display;
   clickable?: Clickable;
+  pointer?: boolean;
+  region?: Region;
+  cell?: [number, number, number];
   holds?: Node[];
   near?: Node[];
   checked?: boolean;
@@ -41,7 +44,9 @@ interface ElementFacts {
 
 type Display = "inline" | "inline_block" | "block";
 
-type Clickable = "declared" | "listener" | "pointer" | "tabindex" | "label" | "draggable" | "drop_zone";
+type Clickable = "declared" | "anchor" | "listener" | "pointer" | "tabindex" | "label" | "draggable" | "drop_zone";
+
+type Region = "modal" | "above_modal" | "window" | "banner" | "sidebar";
 
 type Gap = "space" | "wide" | "line";
 

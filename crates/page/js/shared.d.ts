@@ -43,7 +43,9 @@ interface MainWorldAnswers {
   work: PendingWork;
   /** A canvas's texts, in the canvas's own pixels. */
   drawing: Canvas;
+  /** The selectors by which a node's press listeners pick among the elements in it. */
+  delegates: string[];
 }
 
-/** What the main world reports unasked: a change of listeners, a new shadow root, or a use of ElementInternals. */
+/** What the main world reports unasked: a change of listeners, a new shadow root, or something that may change any element. */
 type MainWorldNotice = "listeners" | "shadow" | "internals";

@@ -69,6 +69,16 @@ pub struct ElementFacts {
     /// Why an element without a control role may still be interactive. Includes mere wrappers.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clickable: Option<Clickable>,
+    /// For one that has a listener: it also has a pointer cursor.
+    #[serde(skip_serializing_if = "is_default")]
+    pub pointer: bool,
+    /// What its place on the screen makes it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub region: Option<Region>,
+    /// For a cell of a table that is only drawn: the table's number in the frame, its row and its column. Row 0 has
+    /// the headers. Several elements may share a cell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cell: Option<(u32, u32, u32)>,
     /// For a clickable, which the tree may lack: its first text nodes and images, in order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub holds: Vec<BackendId>,
@@ -185,6 +195,9 @@ pub enum Display {
 pub enum Clickable {
     /// A button or a link that was given another role, or an element that says that it opens a pop-up.
     Declared,
+    /// An `a` with no `href` that looks or acts like a link.
+    Anchor,
+    /// It has a listener, or one around it looks for it.
     Listener,
     /// The outermost element with a pointer cursor.
     Pointer,
@@ -193,6 +206,19 @@ pub enum Clickable {
     Label,
     Draggable,
     DropZone,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Region {
+    /// It is the content of an overlay that blocks the page.
+    Modal,
+    /// It lies outside that overlay, and is painted over it.
+    AboveModal,
+    /// It floats over the page, which stays usable.
+    Window,
+    Banner,
+    Sidebar,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

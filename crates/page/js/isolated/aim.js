@@ -99,7 +99,8 @@ function takesOwnClicks(part, container) {
   const parent = parentOf(part);
   const startsPointer = getComputedStyle(part).cursor === "pointer" && parent !== null && getComputedStyle(parent).cursor !== "pointer";
   const isLabel = part instanceof HTMLLabelElement && part.control !== null;
-  const reacts = hasPressHandler(part) || startsPointer || isLabel || part.matches("[data-action],[contenteditable],iframe");
+  const isPointed = () => getComputedStyle(part).cursor === "pointer" && (isBareAnchor(part) || hasOwnPointer(part));
+  const reacts = hasPressHandler(part) || startsPointer || isLabel || delegated.has(part) || part.matches("[data-action],[contenteditable],iframe") || isPointed();
   return reacts && part.textContent?.trim() !== container.textContent?.trim();
 }
 
@@ -173,6 +174,19 @@ function visibleWrapper(element) {
 }
 
 /**
+ * The text by which a row or a card is named. A click goes there first, since its other parts may do other things.
+ * @param {Node} node
+ * @returns {Node[]}
+ */
+function titleOf(node) {
+  if (!(node instanceof HTMLElement) || node.matches(`${CONTROLS},label,[contenteditable],[draggable=true]`)) return [];
+  if (getComputedStyle(node).cursor !== "pointer" && !hasPressHandler(node) && !delegated.has(node)) return [];
+  const isOwn = (/** @type {Element} */ part) => isShown(part) && (part === node || !(part.matches(CONTROLS) || takesOwnClicks(part, node)));
+  const title = flatSubtree(node, isOwn).take(MAX_SEARCHED_NODES).find((each) => each instanceof Text && each.data.trim().length > 2);
+  return title ? [title] : [];
+}
+
+/**
  * Runs the checks once, without scrolling or waiting.
  * @param {Node} node
  * @param {Requirements} required
@@ -187,7 +201,7 @@ function hitTest(node, required, drawn) {
   const corner = drawn && contentBox(element);
   const boxes = corner
     ? [new DOMRect(corner.x + drawn.x, corner.y + drawn.y, drawn.width, drawn.height)]
-    : [node, ...labelsOf(element), ...visibleWrapper(element)].filter((each) => isShown(elementOf(each))).flatMap(lineBoxes);
+    : [...(required.through_cover ? [] : titleOf(node)), node, ...labelsOf(element), ...visibleWrapper(element)].filter((each) => isShown(elementOf(each))).flatMap(lineBoxes);
   if (!boxes.length) return { refusal: "hidden" };
   if (isMoving(element)) return { refusal: "moving" };
   /** @type {Element | null} */

@@ -1,5 +1,42 @@
 // Detects elements that can be clicked or dragged although they have no interactive role.
 
+/** Attributes by which frameworks and delegated listeners know what a click should do. */
+const ACTION_ATTRIBUTES = String.raw`[data-action]:not([data-action*="->"]),[data-action*="click->"],[data-click],[data-onclick],[data-href],[data-route],[data-navigate],[data-toggle],[data-bs-toggle],[ng-click],[phx-click],[wire\:click],[hx-get]:not([hx-trigger],form),[hx-post]:not([hx-trigger],form)`;
+
+/** @type {PointerRules | null} */
+let pointerRules = null;
+/** @type {WeakSet<Element>} What the delegated listeners look for, in the latest scan. */
+let delegated = new WeakSet();
+
+/** Starts a scan. */
+function readClickEvidence() {
+  pointerRules = new PointerRules();
+  delegated = new WeakSet(document.querySelectorAll(ACTION_ATTRIBUTES));
+  noteDelegation(document);
+}
+
+/** @param {Document | Element} owner one that has a listener */
+function noteDelegation(owner) {
+  const selectors = askMainWorld("delegates", owner);
+  if (!selectors?.length) return;
+  // `:is` drops a selector that is not valid.
+  for (const element of owner.querySelectorAll(`:is(${selectors.join()})`)) if (!element.matches(`${DIALOGS},form`)) delegated.add(element);
+}
+
+/** @param {Element} element */
+function isBareAnchor(element) {
+  return element.localName === "a" && !element.hasAttribute("href") && !element.hasAttribute("role");
+}
+
+/**
+ * Whether an element within one that has a pointer cursor asks for that cursor itself.
+ * @param {Element} element
+ */
+function hasOwnPointer(element) {
+  if (element instanceof HTMLTableCellElement || !(element instanceof HTMLElement || element instanceof SVGSVGElement)) return false;
+  return element.style.cursor === "pointer" || (pointerRules !== null && element.matches(pointerRules.own));
+}
+
 /**
  * @param {Element} element
  * @param {StyleSummary} computed
@@ -9,7 +46,9 @@
 function clickability(element, computed, outer) {
   const kinds = listenerKinds.get(element) ?? 0;
   if (isSortableItem(element)) return "draggable";
-  const pointer = computed.cursor !== outer.cursor && /^(pointer|grab|move)$/.test(computed.cursor);
+  const pointer = (computed.cursor !== outer.cursor && /^(pointer|grab|move)$/.test(computed.cursor)) || pointerRules?.onHover.has(element);
+  if (kinds & PRESS_LISTENER && element.firstElementChild) noteDelegation(element);
+  if (delegated.has(element) && !kinds && !pointer && !element.hasAttributes()) return "listener";
   if (!kinds && !pointer && !element.hasAttributes() && element.localName !== "label") return null;
   if (element === document.body || element === document.documentElement) return null;
   if (element instanceof HTMLLabelElement && element.control) {
@@ -20,8 +59,13 @@ function clickability(element, computed, outer) {
   if (element.getAttribute("draggable") === "true") return "draggable";
   if (kinds & DROP_LISTENER || inline("drop", "dragover")) return "drop_zone";
   if (element.ariaHasPopup !== null && element.ariaExpanded !== null) return "declared";
-  if (kinds & PRESS_LISTENER || inline("click", "dblclick", "mousedown", "mouseup", "pointerdown")) return "listener";
-  if (pointer) return computed.cursor === "pointer" ? "pointer" : "draggable";
+  const listens = kinds & PRESS_LISTENER || delegated.has(element) || inline("click", "dblclick", "mousedown", "mouseup", "pointerdown");
+  // One that has only a name or an id is a place to link to.
+  const isLink = () => listens || pointer || computed.cursor === "pointer" || element.getAttributeNames().some((name) => name.startsWith("data-"));
+  if (isBareAnchor(element) && isLink()) return "anchor";
+  if (pointer && /^(grab|move)$/.test(computed.cursor) && !(kinds & PRESS_LISTENER) && !inline("click", "mousedown", "pointerdown")) return "draggable";
+  if (listens) return "listener";
+  if (pointer || (computed.cursor === "pointer" && hasOwnPointer(element))) return "pointer";
   // Skip the empty tab stops that a focus trap puts at each end.
   const isStop = Number(element.getAttribute("tabindex") ?? -1) >= 0;
   return isStop && (element.hasChildNodes() || element.clientHeight > 1) ? "tabindex" : null;

@@ -77,6 +77,7 @@ function factsOf(element, style, computed, outer) {
   const roleOverridden = control && !plain && element.matches(ROLE_OVERRIDDEN);
   const clickable = roleOverridden ? "declared" : control || facts.editor ? null : clickability(element, computed, outer);
   if (clickable) addFacts(facts, { clickable, holds: contentNodes(element) });
+  if (clickable === "listener" && (computed.cursor === "pointer" || pointerRules?.onHover.has(element))) facts.pointer = true;
   if (clickable === "label") addFacts(facts, labelFacts(element));
   if (control || clickable) {
     const opens = plain && element.localName !== "summary" ? "" : collapsedText(element);

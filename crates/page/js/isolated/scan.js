@@ -116,6 +116,7 @@ class Traversal {
     /** @type {[Element, string][]} */
     this.offsets = [];
     this.gaps = new GapFinder();
+    this.structure = new StructureFinder();
     /** @type {Node | null} The last text or control that is in the tree. */
     this.lastExposed = null;
     /** @type {HiddenPart[]} */
@@ -142,6 +143,7 @@ class Traversal {
       for (const child of this.rendered(node).reverse()) stack.push([child, computed]);
     }
     for (const element of this.spoken) for (const text of twinTexts(element, this.spoken)) this.add(text, { twin: true });
+    this.structure.addFacts(this);
     this.addPainted();
     return this;
   }
@@ -235,6 +237,7 @@ class Traversal {
     }
     const facts = factsOf(element, style, computed, outer);
     this.noteSight(element, facts, computed, outer);
+    this.structure.visit(element, style, computed);
     if (ariaHidden && !outer.ariaHidden) this.hiddenParts.push({ root: element, after: this.lastExposed, spaced: this.gaps.isAfterSpace() });
     if (!ariaHidden && visibility === "visible" && NATIVE_CONTROL.test(element.localName)) this.lastExposed = element;
     this.gaps.cross(element, display);

@@ -7,9 +7,37 @@ const NATIVE = new OwnSet(["button", "input", "select", "textarea"]);
 
 const { prototype: ELEMENT } = Element;
 const localNameOf = builtIn(ELEMENT, "localName");
+const bodyOf = builtIn(Document.prototype, "body");
 
 /** @type {WeakMap<Element, Map<string, Set<unknown>>>} */
 const listeners = new OwnWeakMap();
+
+/** How a delegated listener finds the element that was meant. With `!` before it, it looks for a click elsewhere. */
+const DELEGATION = /(!?)[\w$]*\.target\??\.(?:closest|matches)\(["'`]([^"'`$]{1,100})["'`]\)/g;
+const MAX_DELEGATED_SELECTORS = 100;
+/** @type {WeakMap<object, Set<string>>} */
+const delegatedSelectors = new OwnWeakMap();
+const [page, ownWindow] = [document, window];
+
+/**
+ * @param {object} owner
+ * @param {unknown} listener
+ */
+function noteDelegatedSelectors(owner, listener) {
+  if (typeof listener !== "function") return;
+  const source = sourceOf(listener);
+  const selectors = delegatedSelectors.get(owner) ?? new OwnSet();
+  const before = selectors.size;
+  DELEGATION.lastIndex = 0;
+  for (let found; indexOf(source, ".target") >= 0 && selectors.size < MAX_DELEGATED_SELECTORS && (found = exec(DELEGATION, source)); ) {
+    if (!found[1]) selectors.add(found[2]);
+  }
+  if (selectors.size === before) return;
+  delegatedSelectors.set(owner, selectors);
+  notifyIsolatedWorld("internals", null);
+}
+
+answer("delegates", (node) => listOf(delegatedSelectors.get(node) ?? new OwnSet()));
 
 /**
  * @param {any} target
@@ -19,6 +47,9 @@ const listeners = new OwnWeakMap();
  */
 function onListenerChange(target, type, listener, present) {
   if (!(PRESSES.has(type) || DROPS.has(type))) return;
+  if (present && target && (type === "click" || type === "dblclick")) {
+    noteDelegatedSelectors(target === ownWindow || target === bodyOf(page) ? page : target, listener);
+  }
   if (!isPrototypeFor(ELEMENT, target) || NATIVE.has(localNameOf(target))) return;
   /** @type {Map<string, Set<unknown>>} */
   const byType = listeners.get(target) ?? new OwnMap();

@@ -4,12 +4,21 @@ use super::lines::{Line, LineKind, Span};
 use super::messages::is_message_line;
 use super::model::Document;
 use super::node::Node;
+use crate::facts::Region;
 use crate::flags::Flags;
-use crate::indexes::{LineIndex, TypedIndex};
+use crate::indexes::{LineIndex, NodeIndex, TypedIndex};
 use crate::role::Role;
 
 /// A pop-up that hides the page may add visually hidden dismiss buttons outside itself.
 const MAX_STRAY_CONTROLS: usize = 2;
+
+impl Document {
+    /// Whether a node lies outside the modal, and is painted over it: a toast, or a calendar that the modal opened.
+    pub(crate) fn is_above_modal(&self, node_index: NodeIndex) -> bool {
+        let is_above = |at: NodeIndex| self.nodes[at].fact(|facts| facts.region) == Some(Region::AboveModal);
+        is_above(node_index) || self.ancestors(node_index).any(is_above)
+    }
+}
 
 /// Whether a dialog or a menu has taken the rest of the page out of the tree, as a modal one does.
 pub(crate) fn is_only_overlay(document: &Document) -> bool {

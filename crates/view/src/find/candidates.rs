@@ -26,7 +26,9 @@ pub enum FindResult {
 pub(super) fn is_behind_modal(document: &Document, node_index: NodeIndex) -> bool {
     // A menu or a list of options that a dialog opens is often put at the end of the page.
     document.modal.is_some_and(|modal| {
-        !document.subtree(modal).contains(&node_index) && !document.nodes[node_index].role.is_choice()
+        !document.subtree(modal).contains(&node_index)
+            && !document.nodes[node_index].role.is_choice()
+            && !document.is_above_modal(node_index)
     })
 }
 

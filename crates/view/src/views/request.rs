@@ -127,8 +127,11 @@ impl ViewRequest<'_> {
         };
         let outside =
             self.lines.iter().filter(|line| !inside.contains(line) && document.lines[*line].kind != LineKind::Title);
-        let (above, behind): (Vec<LineIndex>, Vec<LineIndex>) = outside
-            .partition(|&line| line >= inside.end && is_popup(line) || document.lines[line].kind == LineKind::Message);
+        let (above, behind): (Vec<LineIndex>, Vec<LineIndex>) = outside.partition(|&line| {
+            line >= inside.end && is_popup(line)
+                || document.lines[line].kind == LineKind::Message
+                || document.is_above_modal(document.lines[line].start)
+        });
         let printer = Printer::new(document, Detail::Brief, self.options.urls);
         let shown = above.len().min(40);
         self.notices.push(match behind.len() + above.len() - shown {

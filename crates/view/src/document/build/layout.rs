@@ -5,6 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::heading_bars::is_heading_bar;
+use super::repeats::title_text;
 use crate::document::collection::CollectionKind;
 use crate::document::element::display_name;
 use crate::document::lines::{Line, LineKind, Section, Span};
@@ -37,6 +38,8 @@ struct Layout<'a> {
     sections: Vec<Section>,
     /// Grid slots without a cell of their own. Keyed by the cell that follows them, or by the row for trailing ones.
     fillers: FxHashMap<NodeIndex, Vec<GridSlot>>,
+    /// For the text that names a row or a card: that control, which is printed in its place, and so in its column.
+    titles: FxHashMap<NodeIndex, NodeIndex>,
     open: Vec<Open>,
     open_sections: Vec<usize>,
     /// For each open landmark or record: how many sections were open outside it. Headings inside cannot close those.
@@ -65,6 +68,7 @@ pub(super) fn lay_out(document: &mut Document) {
         spans: Vec::new(),
         sections: Vec::new(),
         fillers: fillers(document),
+        titles: FxHashMap::default(),
         open: Vec::new(),
         open_sections: Vec::new(),
         outer_sections: Vec::new(),
@@ -153,7 +157,11 @@ impl Layout<'_> {
 
                 let is_picture =
                     node.is_picture() || node.is_opaque() || matches!(node.role, Role::Progress | Role::Meter);
-                if node.is_control() && !node.is(Flags::REPEATED | Flags::DATA_ROW) {
+                if let Some(title) = node.is_control().then(|| title_text(document, node_index)).flatten() {
+                    self.titles.insert(title, node_index);
+                } else if node.is_control() && node.is(Flags::DATA_ROW) {
+                    self.spans.push(Span::Control(node_index));
+                } else if node.is_control() && !node.is(Flags::REPEATED) {
                     self.part_fields(node_index);
                     self.add(node_index, Span::Control(node_index));
                 } else if is_picture && !node.is(Flags::REPEATED) {
@@ -344,9 +352,6 @@ impl Layout<'_> {
     fn start_row(&mut self, row: NodeIndex) {
         self.cells = 0;
         self.start = Some(row);
-        if self.document.nodes[row].is_control() {
-            self.spans.push(Span::Control(row));
-        }
     }
 
     fn start_cell(&mut self, cell: NodeIndex) {
@@ -395,6 +400,11 @@ impl Layout<'_> {
 
     fn add_text(&mut self, node_index: NodeIndex) {
         let node = &self.document.nodes[node_index];
+        if let Some(record) = self.titles.remove(&node_index) {
+            self.spans.push(Span::Space);
+            self.add(node_index, Span::Control(record));
+            self.spans.push(Span::Space);
+        }
         if node.is(Flags::REPEATED) {
             return;
         }

@@ -5,8 +5,10 @@ mod canvas;
 mod clickables;
 mod collections;
 mod controls;
+mod drawn_tables;
 mod heading_bars;
 mod layout;
+mod regions;
 mod repeats;
 
 use std::sync::OnceLock;
@@ -50,7 +52,11 @@ impl Document {
             text_counts: CacheSlot::default(),
             search_index: CacheSlot::default(),
         };
+        regions::apply(&mut document);
         sum_subtrees(&mut document);
+        if drawn_tables::apply(&mut document) {
+            sum_subtrees(&mut document);
+        }
         if clickables::choose_clickables(&mut document) {
             sum_subtrees(&mut document);
         }

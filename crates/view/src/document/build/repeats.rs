@@ -25,7 +25,10 @@ pub(super) fn mark(document: &mut Document) {
             part_numbers(document, node_index);
             let node = &document.nodes[node_index];
             let said = format!("{} {}", node.name, node.value());
-            mark_said(document, node_index + 1..node.end(), &said, false);
+            match title_text(document, node_index) {
+                Some(title) => document.nodes[title].flags.insert(Flags::REPEATED),
+                None => mark_said(document, node_index + 1..node.end(), &said, false),
+            }
             mark_labels(document, node_index);
             if document.nodes[node_index].role == Role::Link {
                 links.drain(..links.len().saturating_sub(MAX_TWIN_DISTANCE));
@@ -40,6 +43,18 @@ pub(super) fn mark(document: &mut Document) {
             mark_caption(document, node_index);
         }
     }
+}
+
+/// For a row or a card that has a uid: the one text of its own that is its name.
+pub(super) fn title_text(document: &Document, record: NodeIndex) -> Option<NodeIndex> {
+    let node = &document.nodes[record];
+    if node.role.is_control() || node.leaf_count < 2 {
+        return None;
+    }
+    let next = |&at: &NodeIndex| Some(if document.nodes[at].is_control() { document.nodes[at].end() } else { at + 1 });
+    let own = std::iter::successors(Some(record + 1), |at| next(at).filter(|&next| next < node.end()));
+    own.take(MAX_NODES_IN_A_NAME)
+        .find(|&at| document.nodes[at].is_text() && document.nodes[at].name.trim() == &*node.name)
 }
 
 /// Marks the texts and pictures in the range that occur in `said`. A label's colon or star is not part of a name.
