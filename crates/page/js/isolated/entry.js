@@ -80,6 +80,7 @@ const METHODS = {
   selectAll,
   selectOption,
   setColor,
+  stacking,
   takeFocus,
 };
 

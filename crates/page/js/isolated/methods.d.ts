@@ -33,5 +33,6 @@ interface Methods {
   selectAll(element: Element): Promise<void>;
   selectOption(select: HTMLSelectElement, index: number): void;
   setColor(input: HTMLInputElement, value: string): void;
+  stacking(node: Node): [number, boolean];
   takeFocus(node: Node): Promise<boolean>;
 }

@@ -43,6 +43,7 @@ const ISOLATED: &str = concat!(
     include_str!("../../js/isolated/activity.js"),
     include_str!("../../js/isolated/mutations.js"),
     include_str!("../../js/isolated/aim.js"),
+    include_str!("../../js/isolated/layers.js"),
     include_str!("../../js/isolated/guard.js"),
     include_str!("../../js/isolated/fields.js"),
     include_str!("../../js/isolated/lists.js"),

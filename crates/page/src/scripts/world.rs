@@ -164,6 +164,11 @@ impl Tab {
         self.run(&element.world, "presence", [element.arg()], deadline).await
     }
 
+    /// How many floating layers, such as open menus, hold an element, and whether another one hides it.
+    pub async fn stacking(&self, element: &ElementHandle, deadline: Deadline) -> Result<(usize, bool), Fault> {
+        self.run(&element.world, "stacking", [element.arg()], deadline).await
+    }
+
     /// The elements that match a CSS selector, in every frame that has been read or below `within`.
     pub async fn select_css(
         &self,

@@ -4,6 +4,7 @@
 //! happened meanwhile and picks the format.
 
 mod action;
+mod batch;
 pub mod budget;
 mod effects;
 mod logins;
