@@ -38,6 +38,16 @@ interface ElementFacts {
   picture?: string;
   hint?: string;
   icon?: string;
+  label?: string;
+  label_texts?: Node[];
+  labelled?: boolean;
+  tooltip?: string;
+  ligature?: boolean;
+  looks_like?: Look;
+  on?: boolean;
+  choice?: string;
+  expanded?: boolean;
+  marks?: string[];
   opens?: string;
   canvas?: Canvas;
 }
@@ -47,6 +57,8 @@ type Display = "inline" | "inline_block" | "block";
 type Clickable = "declared" | "anchor" | "listener" | "pointer" | "tabindex" | "label" | "draggable" | "drop_zone";
 
 type Region = "modal" | "above_modal" | "window" | "banner" | "sidebar";
+
+type Look = "switch" | "checkbox" | "radio" | "combobox" | "tab" | "button" | "option" | "menuitem";
 
 type Gap = "space" | "wide" | "line";
 

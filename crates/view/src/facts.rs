@@ -173,6 +173,36 @@ pub struct ElementFacts {
     /// For a cell or a definition with no text: a word from its icon's class, such as `check`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub icon: Option<String>,
+    /// For a field that the markup does not label: the text beside or above it, or its column's header.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    /// The text nodes of `label`. None for a column's header, which names many fields.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub label_texts: Vec<BackendId>,
+    /// A control that has an `aria-label`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub labelled: bool,
+    /// A control's `title`, or the like.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tooltip: Option<String>,
+    /// A control whose text is drawn as an icon by its font.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ligature: bool,
+    /// The kind of control that it is drawn as.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub looks_like: Option<Look>,
+    /// Whether a drawn control is on or chosen. None where that cannot be told.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub on: Option<bool>,
+    /// The value that a drawn drop-down shows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub choice: Option<String>,
+    /// A drawn drop-down whose list is open.
+    #[serde(skip_serializing_if = "is_default")]
+    pub expanded: bool,
+    /// What sets it off from its like: a word of its markup, such as `unread`, or its look, such as `bold`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub marks: Vec<String>,
     /// On a control: the text that is folded away until it is clicked (a closed `details`, an inactive tab).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub opens: Option<String>,
@@ -219,6 +249,19 @@ pub enum Region {
     Window,
     Banner,
     Sidebar,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Look {
+    Switch,
+    Checkbox,
+    Radio,
+    Combobox,
+    Tab,
+    Button,
+    Option,
+    Menuitem,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -12,6 +12,8 @@
  * @property {boolean} faded
  * @property {boolean} ariaHidden
  * @property {Sight} sight
+ * @property {boolean} control whether its tag or role is that of a control
+ * @property {Place | null} place
  */
 
 /** Tags whose accessibility role suggests inline text. */
@@ -73,6 +75,7 @@ function factsOf(element, style, computed, outer) {
   }
 
   const control = NATIVE_CONTROL.test(element.localName) || (!plain && element.matches(CONTROLS));
+  computed.control = control;
   // A button or a link stays clickable when its role is overridden.
   const roleOverridden = control && !plain && element.matches(ROLE_OVERRIDDEN);
   const clickable = roleOverridden ? "declared" : control || facts.editor ? null : clickability(element, computed, outer);
@@ -84,7 +87,7 @@ function factsOf(element, style, computed, outer) {
     if (opens) facts.opens = opens;
     // An icon button may contain its hidden menu, so count only visible text.
     const text = element.ariaExpanded === null ? element.textContent?.trim() : textOf(element, 0, isShown);
-    if (!text && !element.ariaLabel) facts.hint = hintOf(element);
+    addFacts(facts, namingFacts(element, text ?? ""));
   }
   return facts;
 }

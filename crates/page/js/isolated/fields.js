@@ -93,18 +93,19 @@ function field(element) {
   const valued = input ?? (element instanceof HTMLTextAreaElement ? element : null);
   // A combobox often shows its choice beside its own input.
   const around = ancestry(element).slice(0, 4).findLast((each) => each.getBoundingClientRect().height <= 80) ?? element;
+  const drawn = drawnNow(element);
   return {
     node: element,
     kind: kindOf(element),
-    type: input?.type ?? element.role ?? element.localName,
+    type: input?.type ?? drawn.looks_like ?? element.role ?? element.localName,
     value: valued?.value ?? (isAriaSlider(element) ? (element.ariaValueNow ?? "") : element instanceof HTMLElement ? element.innerText : ""),
     widget_text: textOf(around, 500, isShown),
     secret: isSecret(element),
     connected: element.isConnected,
     disabled: isDisabled(element),
     readonly: isReadOnly(element),
-    expanded: closestDeep(element, "[aria-expanded]")?.ariaExpanded === "true",
-    checked: checkedState(element),
+    expanded: drawn.expanded ?? closestDeep(element, "[aria-expanded]")?.ariaExpanded === "true",
+    checked: checkedState(element) ?? drawn.on ?? null,
     mixed: Boolean(input?.type === "checkbox" && input.indeterminate) || (element.ariaChecked ?? element.ariaPressed) === "mixed",
     step: input?.type === "range" ? Number(input.step) || (input.step === "any" ? (Number(input.max || 100) - Number(input.min)) / 100 : 1) : 0,
     suggestions: [...(input?.list?.options ?? [])].map((option) => [collapseWhitespace(option.label) || option.value, option.value]),

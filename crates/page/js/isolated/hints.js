@@ -2,7 +2,47 @@
 
 /** Words of class names that say nothing about what an icon means. */
 const FILLER =
-  /^(fa[srlbd]?|bi|mdi|el|ui|js|ic|(ant|oct|glyph)?icons?|material|symbols|outlined|svg|use|btn|button|link|solid|regular|light|lucide|feather|[sx]?[smlx][dgl]?|primary|default|mui|root|font|size|small|medium|large|inherit|html?|php|png|gif|jpe?g|index)$/;
+  /^(fa[srlbd]?|bi|mdi|el|ui|js|ic|(ant|oct|glyph)?icons?|material|symbols|outlined|svg|use|btn|button|link|solid|regular|light|lucide|feather|[sx]?[smlx][dgl]?|primary|secondary|ghost|outline|default|mui|root|font|size|small|medium|large|inherit|html?|php|png|gif|jpe?g|index)$/;
+
+const MAX_TOOLTIP_CHARS = 120;
+
+/**
+ * What a control is called besides its text.
+ * @param {Element} control
+ * @param {string} text
+ * @returns {ElementFacts}
+ */
+function namingFacts(control, text) {
+  const icon = control.firstElementChild;
+  if (text && !icon && !control.hasAttributes()) return {};
+  /** @type {ElementFacts} */
+  const facts = {};
+  const ligature = text.length < 30 && /^[a-z][a-z_\d]+$/.test(text) && isLigature(control);
+  const isTerse = ligature || (text.length < 12 && !/\p{L}.*\p{L}/su.test(text));
+  const inner = isTerse && icon ? control.querySelector("[title],title") : null;
+  const tooltip = tooltipOf(control) ?? (inner?.getAttribute("title") || inner?.textContent);
+  if (tooltip && tooltip !== text) facts.tooltip = shorten(collapseWhitespace(tooltip), MAX_TOOLTIP_CHARS);
+  if (ligature) facts.ligature = true;
+  if (control.ariaLabel) facts.labelled = true;
+  else if (!text || /^[\ue000-\uf8ff]$/.test(text)) facts.hint = hintOf(control);
+  else if (isTerse && !ligature && icon) facts.hint = meaningfulWords(partsOf(control, 4).slice(1).flatMap(iconNames));
+  return facts;
+}
+
+/** @param {Element} element */
+function tooltipOf(element) {
+  const names = element.getAttributeNames().filter((name) => TOOLTIP_ATTRIBUTES.includes(name));
+  return names.map((name) => element.getAttribute(name)).find((text) => text?.trim() && !/^(true|false)$/.test(text)) ?? undefined;
+}
+
+/**
+ * Whether a control's text is set in a font that draws a word as an icon.
+ * @param {Element} control
+ */
+function isLigature(control) {
+  const holder = firstLettered(control) ?? control;
+  return /\b(material (icons|symbols)|mat icon)\b/.test(classWords(holder)) || /^[^,]*(icon|symbols)/i.test(getComputedStyle(holder).fontFamily);
+}
 
 /**
  * A word or two that describes a control with no text, taken from its own and its icon's classes and attributes.
@@ -16,10 +56,13 @@ function hintOf(control) {
     ...(icon ? iconNames(icon) : []),
     ...iconNames(control),
     control.getAttribute("name"),
+    control.getAttribute("data-action"),
     control.id,
     control.getAttribute("data-testid"),
     icon?.getAttribute("title"),
     ...classes.filter((name) => /close|delete|remove|edit|search|menu|next|prev|play|pause|share|add/i.test(name)),
+    ...classes.filter((name) => /[-_](btn|button|toggle)$|^(btn|button)[-_]|swatch/.test(name) || KEEPING_ICONS.test(name)),
+    /^\s*(?:\w+[.])*(\w+)\(/.exec(control.getAttribute("onclick") ?? "")?.[1],
   ]);
 }
 
@@ -39,7 +82,7 @@ function iconNames(icon) {
 function meaningfulWords(names) {
   for (const name of names) {
     const words = (name ?? "").replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^a-z0-9]+/);
-    const meaningful = words.filter((word) => word === "x" || (/^[a-z]{2,15}$/.test(word) && !FILLER.test(word)));
+    const meaningful = words.filter((word) => word === "x" || (/^[a-z]{2,15}$/.test(word) && !FILLER.test(word) && !KEPT_WORDS.test(word)));
     if (meaningful.length) return meaningful.slice(0, 3).join(" ");
   }
   return undefined;

@@ -117,6 +117,7 @@ class Traversal {
     this.offsets = [];
     this.gaps = new GapFinder();
     this.structure = new StructureFinder();
+    this.surroundings = new Surroundings(this.facts);
     /** @type {Node | null} The last text or control that is in the tree. */
     this.lastExposed = null;
     /** @type {HiddenPart[]} */
@@ -129,7 +130,7 @@ class Traversal {
 
   run() {
     const style = { display: "block", visibility: "visible", cursor: "auto", opacity: "1", whiteSpace: "normal" };
-    const outermost = { ...style, withdrawn: false, faded: false, ariaHidden: false, sight: pageSight() };
+    const outermost = { ...style, withdrawn: false, faded: false, ariaHidden: false, sight: pageSight(), control: false, place: null };
     /** @type {[Node, StyleSummary, "end"?][]} A node and its parent's style, or the end of an element and its own. */
     const stack = document.documentElement ? [[document.documentElement, outermost]] : [];
     for (let next = stack.pop(); next; next = stack.pop()) {
@@ -144,6 +145,7 @@ class Traversal {
     }
     for (const element of this.spoken) for (const text of twinTexts(element, this.spoken)) this.add(text, { twin: true });
     this.structure.addFacts(this);
+    this.surroundings.finish();
     this.addPainted();
     return this;
   }
@@ -165,6 +167,7 @@ class Traversal {
     if (hasWords) this.lastText = text;
     if (outer.visibility !== "visible") return;
     if (hasWords && !outer.ariaHidden) this.lastExposed = text;
+    if (hasWords) this.surroundings.addText(text, outer.place);
     const gap = this.gaps.next(text);
     if (gap) this.add(text, { gap });
   }
@@ -221,7 +224,8 @@ class Traversal {
     // Chrome disregards `aria-hidden` on the whole page.
     const ariaHidden = outer.ariaHidden || (isAriaHidden && element !== document.body && element !== document.documentElement);
     const sight = sightOf(element, style, display, outer.sight);
-    const computed = { display, visibility, cursor, opacity, whiteSpace, withdrawn, faded: outer.faded, ariaHidden, sight };
+    /** @type {StyleSummary} */
+    const computed = { display, visibility, cursor, opacity, whiteSpace, withdrawn, faded: outer.faded, ariaHidden, sight, control: false, place: null };
     if (computed.visibility !== "visible" || computed.opacity === "0") invisible.add(element);
     else invisible.delete(element);
     if (this.fingerprinting) {
@@ -238,6 +242,7 @@ class Traversal {
     const facts = factsOf(element, style, computed, outer);
     this.noteSight(element, facts, computed, outer);
     this.structure.visit(element, style, computed);
+    computed.place = this.surroundings.enter(element, facts, computed, outer.place);
     if (ariaHidden && !outer.ariaHidden) this.hiddenParts.push({ root: element, after: this.lastExposed, spaced: this.gaps.isAfterSpace() });
     if (!ariaHidden && visibility === "visible" && NATIVE_CONTROL.test(element.localName)) this.lastExposed = element;
     this.gaps.cross(element, display);

@@ -85,6 +85,7 @@ fn facts_have_the_same_fields_on_both_sides() {
         ("Display", members::<browse_view::Display>()),
         ("Clickable", members::<browse_view::Clickable>()),
         ("Region", members::<browse_view::Region>()),
+        ("Look", members::<browse_view::Look>()),
         ("Gap", members::<browse_view::Gap>()),
         ("Painted", members::<browse_view::Painted>()),
         ("PaintedNode", members::<browse_view::PaintedNode>()),

@@ -71,7 +71,7 @@ fn kept(expected: &Expected, field: &Field) -> Option<Kept> {
     match expected {
         Expected::Anything => None,
         Expected::Ticked(_) if field.mixed => Some(Kept::Mixed),
-        Expected::Ticked(wanted) => (field.checked != Some(*wanted)).then_some(Kept::Checked(!wanted)),
+        Expected::Ticked(wanted) => (field.checked == Some(!wanted)).then_some(Kept::Checked(!wanted)),
         Expected::Value(value) => {
             let same = match field.kind {
                 FieldKind::Editor => words(&field.value) == words(value),

@@ -19,6 +19,12 @@ pub struct ElementInfo {
     pub id: ElementId,
     pub role: String,
     pub name: String,
+    /// The label beside it on the screen, or the tooltip or meaning of its icon.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    /// The role that it is drawn as, where that is not `role`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub looks_like: Option<String>,
     /// Always `None` for a password.
     pub value: Option<String>,
     pub states: Vec<String>,
@@ -47,6 +53,7 @@ fn actions(node: &Node) -> Vec<&'static str> {
         Role::Picker | Role::Slider => vec!["fill"],
         Role::Radio | Role::MenuRadio => vec!["click", "check"],
         role if role.is_checkable() => vec!["click", "check", "uncheck"],
+        _ if node.fact(|facts| facts.on).is_some() && node.role == Role::Button => vec!["click", "check", "uncheck"],
         role if role.takes_text() && !node.is(Flags::READONLY) => vec!["fill", "type", "clear"],
         _ => vec!["click"],
     }
@@ -113,10 +120,15 @@ pub(crate) fn element_info(document: &Document, node_index: NodeIndex) -> Elemen
     let node = &document.nodes[node_index];
     let has_value = node.role.takes_text() && !is_password(document, node_index) || !node.value().is_empty();
     let owned = |words: Vec<&str>| words.into_iter().map(str::to_owned).collect();
+    let (role, declared_name) = node.declared();
+    let label = node.fact(|facts| facts.label.as_deref()).or(node.clue()).map(clean_text);
+    let name = if *declared_name == *node.name { display_name(document, node_index) } else { clean_text(declared_name) };
     ElementInfo {
         id: node.id,
-        role: node.role.word().to_owned(),
-        name: display_name(document, node_index),
+        role: role.word().to_owned(),
+        name: if name.is_empty() { label.clone().unwrap_or_default() } else { name },
+        label,
+        looks_like: (role != node.role).then(|| node.role.word().to_owned()),
         value: has_value.then(|| display_value(document, node_index)),
         states: owned(state_words(document, node_index).collect()),
         actions: owned(actions(node)),
@@ -175,11 +187,20 @@ pub(crate) fn select_options(document: &Document, select: NodeIndex) -> impl Ite
     inside.iter().filter(|option| option.role == Role::Option)
 }
 
-pub(crate) fn state_words(document: &Document, node_index: NodeIndex) -> impl Iterator<Item = &'static str> {
-    element_states(document, node_index).into_iter().map(State::word)
+pub(crate) fn state_words(document: &Document, node_index: NodeIndex) -> impl Iterator<Item = &str> {
+    let mut words: Vec<&str> = element_states(document, node_index).into_iter().map(State::word).collect();
+    for mark in document.nodes[node_index].marks() {
+        words.extend(Some(mark.as_str()).filter(|mark| !words.contains(mark)));
+    }
+    words.into_iter()
 }
 
 impl ElementInfo {
+    /// The role that a view prints.
+    pub fn seen_role(&self) -> &str {
+        self.looks_like.as_deref().unwrap_or(&self.role)
+    }
+
     pub fn has_state(&self, state: State) -> bool {
         self.states.iter().any(|word| word == state.word())
     }

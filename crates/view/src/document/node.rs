@@ -26,6 +26,20 @@ pub(crate) struct Node {
     pub name: Box<str>,
     pub details: Option<Box<Details>>,
     pub facts: Option<Box<ElementFacts>>,
+    pub inferred: Option<Box<Inferred>>,
+}
+
+/// What follows from the way that a node is drawn.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Inferred {
+    /// The role and name that the tree gives it, where a person sees others.
+    pub declared: Option<(Role, Box<str>)>,
+    /// A tooltip or an icon's meaning, to print after a name that says too little.
+    pub clue: Option<String>,
+    /// What its icon may stand for, parted by commas.
+    pub meanings: &'static str,
+    /// The row that stands out, of which this is the first text or control.
+    pub opens_row: Option<NodeIndex>,
 }
 
 impl Node {
@@ -55,6 +69,35 @@ impl Node {
 
     pub fn fact<'a, T>(&'a self, read: impl FnOnce(&'a ElementFacts) -> Option<T>) -> Option<T> {
         self.facts.as_deref().and_then(read)
+    }
+
+    /// The role and name that the tree gives it. `role` and `name` are those that a person sees.
+    pub fn declared(&self) -> (Role, &str) {
+        let declared = self.inferred.as_ref().and_then(|inferred| inferred.declared.as_ref());
+        declared.map_or((self.role, &self.name), |(role, name)| (*role, name))
+    }
+
+    /// Whether `word`, as a user writes it, means its role as seen or as declared.
+    pub fn has_role(&self, word: &str) -> bool {
+        self.role.matches_word(word) || self.declared().0.matches_word(word)
+    }
+
+    /// What it is called besides `name`: its declared name, its label, its tooltip and its icon's meanings.
+    pub fn other_names(&self) -> impl Iterator<Item = &str> {
+        let declared = Some(self.declared().1).filter(|name| **name != *self.name);
+        let stored = self.facts.iter().flat_map(|facts| [&facts.label, &facts.tooltip, &facts.hint, &facts.choice]);
+        let meanings = self.inferred.iter().flat_map(|inferred| inferred.meanings.split(','));
+        declared.into_iter().chain(stored.flatten().map(String::as_str)).chain(meanings).filter(|name| !name.is_empty())
+    }
+
+    /// A tooltip or an icon's meaning, to print after a name that says too little.
+    pub fn clue(&self) -> Option<&str> {
+        self.inferred.as_ref()?.clue.as_deref()
+    }
+
+    /// What sets it off from its like, such as `unread` or `bold`.
+    pub fn marks(&self) -> &[String] {
+        self.facts.as_ref().map_or(&[], |facts| &facts.marks)
     }
 
     pub fn has_name(&self) -> bool {

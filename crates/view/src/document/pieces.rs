@@ -123,6 +123,14 @@ impl Joiner {
         self.append(text);
     }
 
+    /// Adds states to what has just been said, and keeps the separator for what comes next.
+    fn remark(&mut self, states: String) {
+        self.style("");
+        let is_in_next_cell = self.pieces.last() == Some(&Piece::NextCell);
+        self.pieces.insert(self.pieces.len() - usize::from(is_in_next_cell), Piece::States(states));
+        self.spacing = self.spacing.max(Spacing::Space);
+    }
+
     fn element(&mut self, piece: Piece) {
         self.style("");
         if piece == Piece::NextCell {
@@ -190,7 +198,15 @@ pub(crate) fn pieces_from_spans<'a>(
     let spans = spans.into_iter();
     let is_all_unseen = std::cell::LazyCell::new(|| are_invisible(document, spans.clone()));
     let is_partly_unseen = |node: &Node| node.is(Flags::TRANSPARENT) && !*is_all_unseen;
+    // The row that stands out and has begun on this line. Its marks follow what the line has of it.
+    let mut marked_row: Option<NodeIndex> = None;
     for span in spans.clone() {
+        if let Some(node_index) = span.node() {
+            if let Some(row) = marked_row.take_if(|row| !document.subtree(*row).contains(&node_index)) {
+                joiner.remark(document.nodes[row].marks().join(" "));
+            }
+            marked_row = marked_row.or(document.nodes[node_index].inferred.as_ref().and_then(|node| node.opens_row));
+        }
         match span {
             Span::Text(node_index, bytes) => {
                 let node = &document.nodes[*node_index];
@@ -234,6 +250,9 @@ pub(crate) fn pieces_from_spans<'a>(
             Span::Gap => joiner.spacing = joiner.spacing.max(Spacing::Gap),
             Span::Colon => joiner.spacing = Spacing::Colon,
         }
+    }
+    if let Some(row) = marked_row {
+        joiner.remark(document.nodes[row].marks().join(" "));
     }
     joiner.style("");
     joiner.pieces

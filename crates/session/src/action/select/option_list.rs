@@ -63,7 +63,7 @@ impl BeforeOpening {
         let old: HashSet<_> = self.before.document.controls().into_iter().collect();
         let new = document.controls().into_iter().filter(|id| !old.contains(id) && !document.is_transparent(*id));
         let is_clickable =
-            |new: &ElementInfo| !["textbox", "searchbox", "combobox", "listbox"].contains(&new.role.as_str());
+            |new: &ElementInfo| !["textbox", "searchbox", "combobox", "listbox"].contains(&new.seen_role());
         new.filter_map(|id| document.element(id)).filter(|new| !new.name.is_empty() && is_clickable(new)).collect()
     }
 

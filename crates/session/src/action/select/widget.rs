@@ -115,7 +115,7 @@ async fn select_one(
     match list.pick(wanted) {
         Ok(option) => {
             input.state.timeline().mute_messages(input.tab.number);
-            let is_combobox = subject.before.document.element(id).is_some_and(|widget| widget.role == "combobox");
+            let is_combobox = subject.before.document.element(id).is_some_and(|widget| widget.seen_role() == "combobox");
             if is_combobox || field.type_name == "combobox" || typable {
                 input.expect(Control { element, field }, Expected::Choice(option.name.clone()));
             }
@@ -135,7 +135,12 @@ async fn select_one(
                 input.settle(Some(element)).await?;
             }
             if !field.expanded && input.tab.field(element, Purpose::Choice, input.deadline).await?.expanded {
-                input.tab.press_key("Escape", 1, input.deadline).await?;
+                // A drawn list seldom heeds the key, which may close the dialog around it instead.
+                let is_drawn = subject.before.document.element(id).is_some_and(|widget| widget.looks_like.is_some());
+                match subject.aim.as_ref().filter(|_| is_drawn) {
+                    Some(aim) => input.click(aim, Press::Click).await?,
+                    None => input.tab.press_key("Escape", 1, input.deadline).await?,
+                }
                 input.settle(Some(element)).await?;
             }
             input.state.timeline().mute_messages(input.tab.number);

@@ -179,6 +179,7 @@ impl Assembly<'_> {
             name,
             details: source.details.clone(),
             facts: facts.map(|facts| Box::new(ElementFacts { painted: None, gap, ..facts.clone() })),
+            inferred: None,
         });
     }
 }

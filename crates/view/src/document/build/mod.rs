@@ -10,6 +10,7 @@ mod heading_bars;
 mod layout;
 mod regions;
 mod repeats;
+mod seen;
 
 use std::sync::OnceLock;
 
@@ -57,12 +58,13 @@ impl Document {
         if drawn_tables::apply(&mut document) {
             sum_subtrees(&mut document);
         }
-        if clickables::choose_clickables(&mut document) {
+        if clickables::choose_clickables(&mut document) | seen::apply(&mut document) {
             sum_subtrees(&mut document);
         }
         collections::find(&mut document);
         inherit_flags(&mut document);
         repeats::mark(&mut document);
+        seen::link_marked_rows(&mut document);
         document.modal = find_modal(&document);
         layout::lay_out(&mut document);
         document

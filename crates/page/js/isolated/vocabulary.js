@@ -1,0 +1,50 @@
+// The words and signs in markup that count as evidence of a control's kind or state.
+
+/** Says that a control is the chosen one, or is switched on. */
+const ON_WORDS = /^(active|selected|current|checked|chosen|pressed|toggled|on|enabled)$/;
+const OFF_WORDS = /^(off|inactive|unchecked|unselected)$/;
+/** Says so of a star, a bookmark or the like. */
+const KEPT_WORDS = /^(starred|saved|bookmarked|favou?rited|liked|pinned|flagged|followed|watched|voted|upvoted|filled)$/;
+/** Says something of a record, and is printed as it is. */
+const STATUS_WORDS = /^(unread|unseen|overdue|urgent|expired|done|completed|archived|locked|skipped|highlighted|disabled|starred|saved|bookmarked|favou?rited|liked|pinned|flagged)$/;
+/** A quick test for a class attribute that may hold one of the words above. */
+const ANY_STATE_WORD =
+  /active|selected|current|checked|chosen|pressed|toggled|(\b|_)(on|off)\b|enabled|starred|saved|marked|favou?rited|liked|pinned|flagged|followed|watched|voted|filled|unread|unseen|overdue|urgent|expired|done|completed|archived|locked|skipped|highlighted|disabled/i;
+/** In a class name with one of these, the state is denied, or is that of something else. */
+const DISOWNING_WORDS = /^(not|non|no|un|in|de|has|with|if|when|show|hide|mark|add|hover|focus|text|bg|border|color)$/;
+/** Before a state word, makes a class name that is only a state. */
+const STATE_PREFIXES = /^(is|mui|state|ui|router|link|exact|js|v|p)$/;
+const STATE_ATTRIBUTES = /^data-(?:is-)?(active|selected|current|checked|pressed|on|unread|starred|saved|overdue|done)$/;
+
+const SWITCH_WORDS = /\b(switch|toggle|toggler)\b/;
+const CHECKBOX_WORDS = /\b(checkbox|check|chk|cb|tick|tickbox|checkmark)\b/;
+const RADIO_WORDS = /\bradio\b/;
+const TAB_WORDS = /\btabs?\b/;
+const CHIP_WORDS = /\b(chip|pill)\b/;
+const BUTTON_WORDS = /\b(btn|button)\b/;
+const DROPDOWN_WORDS = /\b(dropdown|drop down|select|selector|combo|combobox|picker|dd)\b/;
+/** A drop-down with one of these shows a value. Another may be a menu of commands. */
+const VALUE_WORDS = /\b(select|combo|combobox|picker|value|selection)\b/;
+const PROMPT_TEXTS = /^\W*(select|choose|pick)\b/i;
+const LIST_WORDS = /\b(menu|options|list|listbox|popup|popover|panel|items|dropdown)\b/;
+const OPTION_WORDS = /\b(option|opt|(dropdown|select) item)\b/;
+const MENU_ITEM_WORDS = /\b(menuitem|menu item)\b/;
+const ARROW_WORDS = /\b(arrow|chevron|caret|expand|angle|dropdown icon)\b/;
+const LABEL_WORDS = /\b(label|lbl|legend|caption)\b/;
+const NOTE_WORDS = /\b(error|help|hint|desc|description|note|feedback|subtitle|sublabel|logo|brand|badge|count)\b/;
+const SEARCH_WORDS = /search|filter|find/i;
+/** A button with one of these stands out because it is the main one. */
+const EMPHASIS_WORDS = /\b(primary|secondary|danger|destructive|success|warning|submit|cta|save|odd|even|alt|striped|header|head|footer|total)\b/;
+/** Icons that are drawn hollow while off. */
+const KEEPING_ICONS = /\b(star|bookmark|heart|favou?rite|fav|like|pin|flag)\b/;
+const HOLLOW_WORDS = /\b(far|regular|outlined?|border|empty|o|line)\b/;
+const SOLID_WORDS = /\b(fas|solid|fill|filled)\b/;
+
+const DOWN_ARROWS = /[▾▼▿▽⌄˅∨⏷🞃▴▲⌃⇅]|\b(expand_more|expand_less|arrow_drop_down|keyboard_arrow_down|unfold_more)\b/gu;
+const TICKS = /^([✓✔🗸]\ufe0f?|check|done)$/u;
+const TICKED_BOXES = /^([☑☒✅]|check_box\b)/u;
+const EMPTY_BOXES = /^([☐⬜]|check_box_outline_blank)/u;
+const HOLLOW_SIGNS = /^([☆♡⚐🤍]\ufe0f?|(star|bookmark|favorite)_(border|outline))$/u;
+const SOLID_SIGNS = /^[★⭐♥❤⚑]\ufe0f?$/u;
+const SWITCH_TEXTS = /^(on|off|yes|no| )*$/i;
+const TOOLTIP_ATTRIBUTES = ["title", "data-tooltip", "data-tooltip-content", "data-tip", "data-tippy-content", "data-original-title", "data-bs-original-title", "data-bs-title", "mattooltip"];
