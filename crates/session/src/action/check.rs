@@ -113,7 +113,11 @@ fn unsuited(verb: Verb, field: &Field) -> Option<Unsuited> {
     match (verb, field.kind) {
         (Verb::Check | Verb::Uncheck, _) if field.checked.is_none() => Some(Unsuited::NotCheckable),
         (Verb::Uncheck, _) if field.type_name == "radio" && field.checked == Some(true) => Some(Unsuited::CheckedRadio),
-        (Verb::Select, _) if field.checked.is_some() && ["checkbox", "radio", "switch", "button"].contains(&&*field.type_name) => Some(Unsuited::HasNoOptions),
+        (Verb::Select, _)
+            if field.checked.is_some() && ["checkbox", "radio", "switch", "button"].contains(&&*field.type_name) =>
+        {
+            Some(Unsuited::HasNoOptions)
+        }
         (Verb::Fill | Verb::Clear, FieldKind::File) => Some(Unsuited::TakesFiles),
         (Verb::Clear, FieldKind::Menu | FieldKind::List) => Some(Unsuited::IsOptionList),
         (Verb::Fill | Verb::Clear, FieldKind::Other) => Some(Unsuited::NotFillable),

@@ -122,7 +122,8 @@ pub(crate) fn element_info(document: &Document, node_index: NodeIndex) -> Elemen
     let owned = |words: Vec<&str>| words.into_iter().map(str::to_owned).collect();
     let (role, declared_name) = node.declared();
     let label = node.fact(|facts| facts.label.as_deref()).or(node.clue()).map(clean_text);
-    let name = if *declared_name == *node.name { display_name(document, node_index) } else { clean_text(declared_name) };
+    let name =
+        if *declared_name == *node.name { display_name(document, node_index) } else { clean_text(declared_name) };
     ElementInfo {
         id: node.id,
         role: role.word().to_owned(),

@@ -115,7 +115,8 @@ async fn select_one(
     match list.pick(wanted) {
         Ok(option) => {
             input.state.timeline().mute_messages(input.tab.number);
-            let is_combobox = subject.before.document.element(id).is_some_and(|widget| widget.seen_role() == "combobox");
+            let is_combobox =
+                subject.before.document.element(id).is_some_and(|widget| widget.seen_role() == "combobox");
             if is_combobox || field.type_name == "combobox" || typable {
                 input.expect(Control { element, field }, Expected::Choice(option.name.clone()));
             }
