@@ -22,11 +22,12 @@ use std::process::ExitCode;
 use browse_protocol::{Code, Error, Format, Home};
 use serde_json::json;
 
-use args::{Job, Parser, Step};
+use args::{Job, Parser, Source, Step};
 use local::doctor;
 use local::recover::Recovered;
 use outcome::Outcome;
 use output::{Output, Streams};
+use script::Script;
 use settings::Settings;
 
 fn main() -> ExitCode {
@@ -56,7 +57,16 @@ fn run(words: Vec<OsString>, streams: &mut Streams) -> Result<u8, Error> {
         Job::Print(text) => streams.line(text.trim_end()).map(|()| 0),
         Job::Step(step) => run_step(step.clone(), &settings()?, streams),
         Job::EvalStdin => run_step(Step::Send(args::eval(input::read(None)?)?), &settings()?, streams),
-        Job::Run(file) => script::run(&input::read(file.as_deref())?, &settings()?, streams),
+        Job::Run(Source::File(file), ending) => {
+            script::run(Script::Text(&input::read(file.as_deref())?), ending, &settings()?, streams)
+        }
+        Job::Run(Source::Arguments(steps), ending) => {
+            script::run(Script::Arguments(steps), ending, &settings()?, streams)
+        }
+        Job::Block(_) => Err(invalid(format!(
+            "`{}` is a step of a script; write `browse run 'each Overdue' 'click Remind --in it' end`",
+            parsed.name
+        ))),
         Job::Mcp => mcp::serve(settings()?).map(|()| 0),
         Job::Doctor => {
             let settings = settings()?;

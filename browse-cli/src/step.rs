@@ -22,8 +22,13 @@ pub fn execute(step: Step, settings: &Settings, format: Format, caller: &mut dyn
     settings.authorize(&traits)?;
     check_files_exist(traits.reads_files)?;
     match step {
-        Step::Send(command) => {
-            let request = settings.request(command, format);
+        Step::Send(mut command) => {
+            let is_quiet = command.view_mut().is_some_and(|view| view.quiet);
+            let mut request = settings.request(command, format);
+            // The session shortens an action's report itself, since that keeps its verdict.
+            if is_quiet && !request.is_quiet() && request.format == Format::Text {
+                request.format = Format::Digest;
+            }
             let has_saved_sessions = || home.sessions_file().exists();
             // Only a daemon can close what a dead one left behind.
             let needs_daemon = || match request.command {

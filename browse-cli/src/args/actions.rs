@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use browse_protocol::{Act, Action, Argument, Command, Direction, Error, Target, Verb, limits};
+use browse_protocol::{Act, Action, Argument, Batch, Command, Direction, Error, Inputs, Target, Verb, limits};
 use clap::error::ErrorKind;
 use clap::{ArgMatches, Args, FromArgMatches, Subcommand};
 
@@ -18,9 +18,12 @@ const KEY_STARTS: [&str; 8] = ["arrow", "control+", "ctrl+", "shift+", "alt+", "
 
 #[derive(Debug, Args)]
 pub struct ActArgs {
-    /// A target is a uid, a name, 'role "name"', css=<selector> or xy=X,Y
+    /// A target is a uid, several (12,14), a name, 'role "name"', css=<selector> or xy=X,Y
     #[arg(value_name = "ARGUMENTS")]
     pub words: Vec<String>,
+    /// Act on every element that fits
+    #[arg(long)]
+    pub all: bool,
     /// After fill or type, press Enter
     #[arg(long)]
     pub submit: bool,
@@ -47,9 +50,11 @@ pub struct ActionCommand {
 /// The summary, the operands and the examples that `--help` shows.
 fn help(verb: Verb) -> (&'static str, &'static str, &'static [&'static str]) {
     match verb {
-        Verb::Click => {
-            ("Click a target", "<target>", &["click 12", "click 'button \"Save\"'", "click More --in ORD-0173"])
-        }
+        Verb::Click => (
+            "Click a target",
+            "<target>",
+            &["click 12", "click 12,14,19", "click 'button \"Save\"'", "click More --in ORD-0173"],
+        ),
         Verb::DoubleClick => ("Double-click a target", "<target>", &[]),
         Verb::RightClick => ("Right-click a target", "<target>", &[]),
         Verb::Hover => ("Move the pointer onto a target", "<target>", &[]),
@@ -66,7 +71,7 @@ fn help(verb: Verb) -> (&'static str, &'static str, &'static [&'static str]) {
             "<target> <option…>",
             &["select City 'New York'", "select Toppings Ham Olives"],
         ),
-        Verb::Check => ("Tick a checkbox, a radio button or a switch", "<target>", &[]),
+        Verb::Check => ("Tick a checkbox, a radio button or a switch", "<target>", &["check Select --all --in Orders"]),
         Verb::Uncheck => ("Untick a checkbox or a switch", "<target>", &[]),
         Verb::Press => (
             "Press keys, on a target or on what has the focus",
@@ -139,7 +144,7 @@ pub fn target_first(args: ActArgs) -> Result<Command, Error> {
     };
     let verb = Verb::from_name(&action.to_ascii_lowercase()).ok_or_else(|| errors::unknown_action(target, action))?;
     let untargeted = target.is_empty() && verb.spec().target_optional;
-    build(verb, (!untargeted).then(|| Target::parse(target)).transpose()?, text, args)
+    build(verb, (!untargeted).then(|| targets(std::slice::from_ref(target))).transpose()?, text, args)
 }
 
 /// `<action> [target] [text…]`
@@ -150,10 +155,31 @@ pub fn action_first(ActionCommand { verb, args }: ActionCommand) -> Result<Comma
         (Argument::Scroll, [first, ..]) if direction(first).is_some() || first.starts_with('-') => (None, &words[..]),
         (_, []) if verb.spec().target_optional => (None, &words[..]),
         (_, []) => return Err(invalid(format!("`{verb}` needs a target; give a uid, a name or css=<selector>"))),
-        (Argument::None, _) => (Some(target_from_words(&words)?), &[][..]),
-        (_, [target, text @ ..]) => (Some(Target::parse(target)?), text),
+        (Argument::None, _) => (Some(targets(&words)?), &[][..]),
+        (_, [target, text @ ..]) => (Some(targets(std::slice::from_ref(target))?), text),
     };
     build(verb, target, text, args)
+}
+
+enum Targets {
+    One(Target),
+    Uids(Vec<u64>),
+}
+
+/// Several uids are parted by commas, and may be by spaces where they are the last operand.
+fn targets(words: &[String]) -> Result<Targets, Error> {
+    let uid = |word: &str| match Target::parse(word) {
+        // `1,000` is a name.
+        Ok(Target::Uid(uid)) if !word.starts_with('0') => Some(uid),
+        _ => None,
+    };
+    let parts = words.iter().flat_map(|word| word.split(',')).map(str::trim).filter(|part| !part.is_empty());
+    match parts.map(uid).collect::<Option<Vec<_>>>().filter(|uids| uids.len() > 1) {
+        Some(uids) => {
+            within_limit("the list", uids.len(), limits::BATCH_ELEMENTS, "uids").map(|()| Targets::Uids(uids))
+        }
+        None => target_from_words(words).map(Targets::One),
+    }
 }
 
 /// A target that is the last operand needs no quotes: `click Save order`, `click button "Save order"`.
@@ -172,7 +198,7 @@ pub fn target_from_words(words: &[String]) -> Result<Target, Error> {
     Target::parse(&words.join(" "))
 }
 
-fn build(verb: Verb, target: Option<Target>, words: &[String], args: ActArgs) -> Result<Command, Error> {
+fn build(verb: Verb, target: Option<Targets>, words: &[String], args: ActArgs) -> Result<Command, Error> {
     let action = action(verb, target.is_some(), words, args.submit)?;
     if args.submit && verb.spec().argument != Argument::Text {
         return Err(invalid(format!(
@@ -184,8 +210,25 @@ fn build(verb: Verb, target: Option<Target>, words: &[String], args: ActArgs) ->
     }
     let mut view = view_options(args.view, &[])?;
     let within = view.within.take();
-    let act = Act { target, within, action, view, no_wait: args.no_wait, force: args.force, watch: args.watch };
-    Ok(Command::Act(Box::new(act)))
+    let ActArgs { all, no_wait, force, watch, .. } = args;
+    let inputs = match target {
+        Some(Targets::Uids(uids)) => Inputs::Uids { uids, action },
+        Some(Targets::One(target @ (Target::Name { .. } | Target::Css(_)))) if all => Inputs::All { target, action },
+        _ if all => return Err(invalid("--all needs a name or a selector; write `browse check Select --all`")),
+        Some(Targets::One(target)) => {
+            return Ok(Command::Act(Box::new(Act {
+                target: Some(target),
+                within,
+                action,
+                view,
+                no_wait,
+                force,
+                watch,
+            })));
+        }
+        None => return Ok(Command::Act(Box::new(Act { target: None, within, action, view, no_wait, force, watch }))),
+    };
+    Ok(Command::Batch(Box::new(Batch { inputs, within, view, no_wait, force, watch })))
 }
 
 fn action(verb: Verb, targeted: bool, words: &[String], submit: bool) -> Result<Action, Error> {

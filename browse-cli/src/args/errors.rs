@@ -18,10 +18,12 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("refresh", "reload"),
     ("key", "press"),
     ("tap", "click"),
-    ("input set", "fill"),
+    ("input", "fill"),
     ("choose", "select"),
     ("sleep", "wait"),
     ("batch", "run"),
+    ("for foreach", "each"),
+    ("fi done endif", "end"),
     ("version", "--version"),
 ];
 

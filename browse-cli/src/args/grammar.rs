@@ -8,6 +8,7 @@ use browse_protocol::Target;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::actions::{ActArgs, ActionCommand};
+use super::set::SetArgs;
 use super::values;
 use super::view::ViewFlags;
 use crate::settings::Flags;
@@ -19,10 +20,24 @@ Examples:
   browse shop.test/orders ORD-0173         only what matches the query
   browse fill Email ada@example.com        a target is a uid, a name, 'role \"name\"' or css=<selector>
   browse click More --in ORD-0173          act, wait, and print what changed
+  browse set Plan=Pro Gift=on --submit     several fields, with one report
   browse extract --next Next > books.csv   every row of every page
-  printf 'fill Search tea --submit\\nextract\\n' | browse run
+  browse run 'click Orders' extract        several steps in one call
 
 `browse <command> --help` has its flags and examples. `browse skill` prints the guide for agents.";
+
+const RUN_HELP: &str = "\
+Blocks:
+  if <target> … [else …] end    only when the target is on the page
+  each <target> … end           once for every element that fits, which `it` stands for
+
+Examples:
+  browse run 'click Settings' 'check Sound' 'click Save' --query saved
+  browse run 'each Overdue' 'click Remind --in it' end
+  browse run <<'EOF'
+  shop.test/login
+  set Email=ada@example.com Password=$SHOP_PASSWORD --submit
+  EOF";
 
 /// Small, truthful views of web pages for AI agents
 #[derive(Debug, Parser)]
@@ -67,6 +82,12 @@ pub enum CliCommand {
     Act(ActArgs),
     #[command(flatten)]
     Action(ActionCommand),
+    /// Fill, select or check several fields, as each needs
+    #[command(override_usage = "browse set <field>=<value>…")]
+    #[command(
+        after_help = "Examples:\n  browse set Email=ada@example.com 'Full name=Ada King' Plan=Pro Gift=on --submit"
+    )]
+    Set(SetArgs),
     /// Go back
     Back(ViewFlags),
     /// Go forward
@@ -123,11 +144,19 @@ pub enum CliCommand {
         #[arg(required = true)]
         js: Vec<String>,
     },
-    /// Run commands, one a line, from a file or stdin
-    #[command(
-        after_help = "Example:\n  browse run <<'EOF'\n  shop.test/login\n  fill Email ada@example.com\n  fill Password $SHOP_PASSWORD --submit\n  EOF"
-    )]
-    Run { file: Option<PathBuf> },
+    /// Run several commands: its arguments, or the lines of a file or stdin
+    #[command(override_usage = "browse run <step>… | browse run [file]", after_help = RUN_HELP)]
+    Run(RunArgs),
+    /// In a script: run the steps up to `else` or `end` if this target is on the page
+    #[command(hide = true)]
+    If(BlockArgs),
+    /// In a script: run the steps up to `end` for every element that fits, which `it` stands for
+    #[command(hide = true)]
+    Each(BlockArgs),
+    #[command(hide = true)]
+    Else,
+    #[command(hide = true)]
+    End,
     /// Print the raw tree behind a view, or its nodes that match a query
     #[command(
         after_help = "Examples:\n  browse recover ccr_482910573361 > tree.json\n  browse recover ccr_482910573361 Save order"
@@ -210,6 +239,27 @@ pub enum CliCommand {
 }
 
 #[derive(Debug, Args)]
+pub struct RunArgs {
+    #[arg(value_name = "STEP|FILE")]
+    pub operands: Vec<String>,
+    /// For the last step: show only what matches these words
+    #[arg(long, value_name = "WORDS")]
+    pub query: Option<String>,
+    /// For the last step: print only the verdict, messages and notes
+    #[arg(long)]
+    pub quiet: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct BlockArgs {
+    #[arg(required = true)]
+    pub target: Vec<String>,
+    /// Only inside this container or record
+    #[arg(long = "in", value_name = "TARGET", value_parser = values::target)]
+    pub within: Option<Target>,
+}
+
+#[derive(Debug, Args)]
 pub struct WaitArgs {
     pub text: Vec<String>,
     /// Until the text is no longer there
@@ -232,6 +282,8 @@ pub struct WaitArgs {
 pub struct ExtractArgs {
     /// Picks among several tables or lists
     pub query: Vec<String>,
+    #[arg(long = "query", value_name = "WORDS", hide = true)]
+    pub more_words: Option<String>,
     /// Only inside this container
     #[arg(long = "in", value_name = "TARGET", value_parser = values::target)]
     pub within: Option<Target>,

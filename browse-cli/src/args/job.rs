@@ -3,7 +3,7 @@
 
 use std::path::PathBuf;
 
-use browse_protocol::{Command, PageUse, Scope, Traits};
+use browse_protocol::{Command, PageUse, Scope, Target, Traits, ViewOptions};
 
 use super::grammar::{RecoverArgs, StoreCommand};
 
@@ -12,7 +12,8 @@ pub enum Job {
     Step(Step),
     /// `eval -`
     EvalStdin,
-    Run(Option<PathBuf>),
+    Run(Source, Ending),
+    Block(Block),
     Doctor,
     Mcp,
     InstallSkill {
@@ -21,6 +22,38 @@ pub enum Job {
     },
     /// Help, the version, the skill or a completion script.
     Print(String),
+}
+
+/// Where a script comes from.
+#[derive(Debug, PartialEq)]
+pub enum Source {
+    /// None is stdin.
+    File(Option<PathBuf>),
+    Arguments(Vec<String>),
+}
+
+/// The flags of `run` that are for its last step.
+#[derive(Debug, Default, PartialEq)]
+pub struct Ending {
+    pub query: Option<String>,
+    pub quiet: bool,
+}
+
+impl Ending {
+    pub fn apply(&self, view: &mut ViewOptions) {
+        view.quiet |= self.quiet;
+        view.query =
+            view.query.take().into_iter().chain(self.query.clone()).reduce(|own, more| format!("{own} {more}"));
+    }
+}
+
+/// A line that has a meaning only in a script.
+#[derive(Debug, PartialEq)]
+pub enum Block {
+    If { target: Target, within: Option<Target> },
+    Each { target: Target, within: Option<Target> },
+    Else,
+    End,
 }
 
 /// A job that can also be a line of a script.
@@ -37,7 +70,10 @@ impl Job {
         match self {
             Self::Step(step) => step.traits(),
             Self::EvalStdin => local("`eval -`", Scope::Client),
-            Self::Run(file) => Traits { reads_files: file.as_slice(), ..local("`run`", Scope::Client) },
+            Self::Run(Source::File(file), _) => {
+                Traits { reads_files: file.as_slice(), ..local("`run`", Scope::Client) }
+            }
+            Self::Run(Source::Arguments(_), _) | Self::Block(_) => local("`run`", Scope::Client),
             Self::Doctor => local("`doctor`", Scope::ReadsStore),
             Self::Mcp => local("`mcp`", Scope::Client),
             Self::InstallSkill { folder, .. } => {

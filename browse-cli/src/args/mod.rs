@@ -5,18 +5,24 @@ mod errors;
 mod grammar;
 mod job;
 mod normalize;
+mod set;
 #[cfg(test)]
 mod tests;
 pub mod values;
 mod view;
 
+use std::path::Path;
+
 use browse_protocol::{Command, Error, Extract, RecordFormat, Screenshot, Until, ViewOptions, limits, url};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches};
 
-use grammar::{Cli, CliCommand, DialogCommand, ExtractArgs, RecordFormatArg, SkillCommand, StateCommand, WaitArgs};
+use grammar::{
+    BlockArgs, Cli, CliCommand, DialogCommand, ExtractArgs, RecordFormatArg, RunArgs, SkillCommand, StateCommand,
+    WaitArgs,
+};
 pub use grammar::{RecoverArgs, StoreCommand};
-pub use job::{Job, Step};
+pub use job::{Block, Ending, Job, Source, Step};
 use values::within_limit;
 use view::{query, view_options};
 
@@ -70,6 +76,7 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
         }
         CliCommand::Act(args) => actions::target_first(args)?,
         CliCommand::Action(action) => actions::action_first(action)?,
+        CliCommand::Set(args) => set::set(args)?,
         CliCommand::Back(view) => Command::Back(view_options(view, &[])?),
         CliCommand::Forward(view) => Command::Forward(view_options(view, &[])?),
         CliCommand::Reload(view) => Command::Reload(view_options(view, &[])?),
@@ -116,7 +123,17 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
             ));
         }
         CliCommand::Store(command) => return Ok(Job::Step(Step::Store(command))),
-        CliCommand::Run { file } => return Ok(Job::Run(file.filter(|file| file.as_os_str() != "-"))),
+        CliCommand::Run(RunArgs { operands, query: words, quiet }) => {
+            return Ok(Job::Run(source(operands), Ending { query: query(words.as_slice())?, quiet }));
+        }
+        CliCommand::If(BlockArgs { target, within }) => {
+            return Ok(Job::Block(Block::If { target: actions::target_from_words(&target)?, within }));
+        }
+        CliCommand::Each(BlockArgs { target, within }) => {
+            return Ok(Job::Block(Block::Each { target: actions::target_from_words(&target)?, within }));
+        }
+        CliCommand::Else => return Ok(Job::Block(Block::Else)),
+        CliCommand::End => return Ok(Job::Block(Block::End)),
         CliCommand::Doctor => return Ok(Job::Doctor),
         CliCommand::Mcp => return Ok(Job::Mcp),
         CliCommand::Skill { command: None } => return Ok(Job::Print(skill::GUIDE.to_owned())),
@@ -126,6 +143,24 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
         CliCommand::Completions { shell } => return Ok(Job::Print(completions(shell))),
     };
     Ok(Job::Step(Step::Send(command)))
+}
+
+pub fn is_command(word: &str) -> bool {
+    <CliCommand as clap::Subcommand>::has_subcommand(word)
+}
+
+/// A lone operand is a file, unless there is no such file and it starts as a step does.
+fn source(operands: Vec<String>) -> Source {
+    let is_step = |text: &str| {
+        let first = text.split_whitespace().next().unwrap_or_default().trim_end_matches(';');
+        is_command(first) || first == "browse" || url::has_scheme(first) || text.contains(['\n', ';'])
+    };
+    match &operands[..] {
+        [] => Source::File(None),
+        [dash] if dash == "-" => Source::File(None),
+        [file] if !is_step(file) || Path::new(file).exists() => Source::File(Some(file.into())),
+        _ => Source::Arguments(operands),
+    }
 }
 
 pub fn eval(source: String) -> Result<Command, Error> {
@@ -187,7 +222,8 @@ fn read(target: &[String], page: u32, mut view: ViewOptions) -> Result<Command, 
 }
 
 fn extract(args: ExtractArgs) -> Result<Command, Error> {
-    let ExtractArgs { query: words, within, format, columns, urls, next, scroll, max_pages, max_rows } = args;
+    let ExtractArgs { query: words, more_words, within, format, columns, urls, next, scroll, max_pages, max_rows } =
+        args;
     if words.first().is_some_and(|word| url::has_scheme(word)) {
         return Err(invalid("`extract` takes a query, not an address; open the page first with `browse <url>`"));
     }
@@ -196,7 +232,7 @@ fn extract(args: ExtractArgs) -> Result<Command, Error> {
         RecordFormatArg::Jsonl => RecordFormat::Jsonl,
     };
     Ok(Command::Extract(Extract {
-        query: query(&words)?,
+        query: query(&[&words, more_words.as_slice()].concat())?,
         within,
         format,
         columns,

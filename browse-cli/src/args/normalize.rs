@@ -1,7 +1,7 @@
 //! Puts a command line in the order that clap expects, so that flags may stand anywhere, text may start with a dash,
 //! and an address needs no command before it.
 
-use browse_protocol::{Code, Error, url};
+use browse_protocol::{Code, Error, Target, roles, url};
 use clap::Command;
 
 use super::{actions, errors};
@@ -71,9 +71,7 @@ pub fn normalize(grammar: &Command, typed: &[String]) -> Result<Vec<String>, Err
 
 fn split_flags(grammar: &Command, typed: &[String]) -> Result<(Vec<Flag>, Vec<String>), Error> {
     let (mut flags, mut words) = (Vec::new(), Vec::new());
-    let mut typed = typed.iter();
-    // The previous flag, if the next word may be the unquoted rest of its value: `fill Code 42 --query order total`.
-    let mut multiword_flag = None;
+    let mut typed = typed.iter().peekable();
     while let Some(word) = typed.next() {
         let word = match word.as_str() {
             "--" => break,
@@ -83,25 +81,57 @@ fn split_flags(grammar: &Command, typed: &[String]) -> Result<(Vec<Flag>, Vec<St
         };
         let Some(name) = flag_name(word) else {
             check_not_meant_as_flag(grammar, word)?;
-            if let Some(flag) = multiword_flag.take().filter(|_| actions::is_complete(&words)) {
-                let advice = "quote a value of several words, or put the flag last";
-                return Err(invalid(format!("a word after the value of --{flag} would join the action; {advice}")));
-            }
             words.push(word.to_owned());
             continue;
         };
-        multiword_flag = matches!(word, "--query" | "--in" | "--watch").then_some(name);
         let mut whole = word.to_owned();
         if !word.contains('=') && takes_value(grammar, name) == Some(true) {
             let is_flag = |next: &str| flag_name(next).is_some_and(|name| takes_value(grammar, name).is_some());
             let value = typed.next().filter(|next| !is_flag(next));
-            whole =
-                format!("{word}={}", value.ok_or_else(|| invalid(format!("--{name} has no value; put one after it")))?);
+            let mut value =
+                vec![value.ok_or_else(|| invalid(format!("--{name} has no value; put one after it")))?.as_str()];
+            while let Some(more) = typed.next_if(|next| continues_value(grammar, name, &words, next)) {
+                value.push(more);
+            }
+            whole = format!("{word}={}", joined(name, &value)?);
         }
         flags.push(Flag { name: name.to_owned(), whole });
     }
     words.extend(typed.cloned());
     Ok((flags, words))
+}
+
+/// Whether `next` is more of an unquoted value, as in `fill Code 42 --query order total`. It is when the command,
+/// which so far has `words`, needs no further operand.
+fn continues_value(grammar: &Command, flag: &str, words: &[String], next: &str) -> bool {
+    let is_dashed = matches!(next, "--" | "-h" | "-V") || flag_name(next).is_some();
+    if !matches!(flag, "query" | "in" | "watch") || is_dashed || check_not_meant_as_flag(grammar, next).is_err() {
+        return false;
+    }
+    let Some((command, operands)) = words.split_first() else { return false };
+    match (command.to_ascii_lowercase().as_str(), operands) {
+        ("set", _) => operands.iter().any(|word| word.contains('=')) && !next.contains('='),
+        ("back" | "forward" | "reload", _) | ("if" | "each" | "dialog", [_, _, ..]) | ("if" | "each", [_]) => true,
+        ("dialog", [answer]) => answer == "dismiss",
+        ("tab", [which]) => which != "new" && which != "close",
+        ("diff", _) => !next.starts_with("ccr_"),
+        ("run", _) => !operands.is_empty(),
+        // After `--in`, the words of a view are its query.
+        ("snapshot" | "extract", _) => flag == "query" && !url::has_scheme(next),
+        ("open" | "wait" | "read" | "tab", _) => flag == "query" && !operands.is_empty(),
+        (address, _) if grammar.find_subcommand(address).is_none() => flag == "query",
+        _ => actions::is_complete(words),
+    }
+}
+
+fn joined(flag: &str, value: &[&str]) -> Result<String, Error> {
+    match (flag, value) {
+        ("watch", [_, _, ..]) => Err(invalid("there are words after the value of --watch; quote the expression")),
+        ("in", [role, name]) if roles::is_role(role) => {
+            Ok(Target::Name { role: Some((*role).to_owned()), name: (*name).to_owned() }.to_string())
+        }
+        _ => Ok(value.join(" ")),
+    }
 }
 
 fn flag_name(word: &str) -> Option<&str> {

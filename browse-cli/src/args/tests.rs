@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use browse_protocol::{Act, Action, Code, Direction, Format, Rows, Target, Verb};
+use browse_protocol::{Act, Action, Code, Direction, Format, Inputs, Rows, Target, Verb};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -132,6 +132,71 @@ fn targets_are_optional_or_unquoted_where_that_is_clear() {
     assert_eq!((narrowed.within, narrowed.view.within), (name("ORD-1"), None));
 }
 
+fn inputs(line: &str) -> Inputs {
+    match command(line) {
+        Command::Batch(batch) => batch.inputs,
+        command => panic!("{line} gave {command:?}"),
+    }
+}
+
+#[test]
+fn several_uids_have_several_spellings() {
+    for line in ["click|12,14,19", "click|12|14|19", "click|12,|[14],|@19", "act|12, 14, 19|click"] {
+        assert_eq!(inputs(line), Inputs::Uids { uids: vec![12, 14, 19], action: Action::Click }, "{line}");
+    }
+    assert_eq!(act("click|1,000").target, name("1,000"));
+    assert_eq!(act("click|\"12,14\"").target, name("12,14"));
+    assert_eq!(act("fill|12|14").action, Action::Fill { text: "14".into(), submit: false });
+}
+
+#[test]
+fn a_field_is_parted_from_its_value_at_the_first_free_equals_sign() {
+    for (line, expected) in [
+        ("set|Sum=a=b|Full name=", &[("Sum", "a=b"), ("Full name", "")][..]),
+        ("set|Full|name=Ada|Note=call|me", &[("Full name", "Ada"), ("Note", "call me")]),
+        ("set|css=input[name=q]=a=b|12=on", &[("css=input[name=q]", "a=b"), ("12", "on")]),
+        ("set|textbox \"x=y\"=1|Size 12\"=on", &[("textbox \"x=y\"", "1"), ("Size 12\"", "on")]),
+        ("set|Plan|Pro", &[("Plan", "Pro")]),
+        ("set|Plan|=|Pro", &[("Plan", "Pro")]),
+    ] {
+        let fields = expected.iter().map(|(label, value)| (Target::parse(label).unwrap(), value.to_string())).collect();
+        assert_eq!(inputs(line), Inputs::Fields { fields, submit: false }, "{line}");
+    }
+}
+
+#[test]
+fn a_query_or_a_place_needs_no_quotes_once_the_command_is_complete() {
+    for (unquoted, quoted) in [
+        ("fill|Code|42|--query|order|total|--submit", "fill|Code|42|--submit|--query=order total"),
+        ("act|Code|fill|42|--query|order|total", "fill|Code|42|--query=order total"),
+        ("click|More|--in|Order|17|--query|a|b", "click|More|--in=Order 17|--query=a b"),
+        ("click|More|--in|row|Ada King", "click|More|--in=row \"Ada King\""),
+        ("set|A=1|--in|Home|address|B=2", "set|A=1|B=2|--in=Home address"),
+        ("snapshot|--query|green|tea", "snapshot|green tea"),
+        ("localhost:1|--query|green|tea", "localhost:1|green tea"),
+        ("back|--query|green|tea", "back|--query=green tea"),
+        ("wait|Done|--query|green|tea", "wait|Done|--query=green tea"),
+        ("extract|--query|green|tea", "extract|green tea"),
+        // Here the command still needs its operands, or takes them as its query.
+        ("click|--query|total|Save", "click|Save|--query=total"),
+        ("fill|Code|--query|total|42", "fill|Code|42|--query=total"),
+        ("--query|tea|localhost:1", "localhost:1|tea"),
+        ("snapshot|--query|tea|http://localhost:1", "localhost:1|tea"),
+        ("snapshot|--in|Orders|tea", "snapshot|tea|--in=Orders"),
+    ] {
+        assert_eq!(command(unquoted), command(quoted), "{unquoted}");
+    }
+}
+
+#[test]
+fn a_lone_operand_of_run_is_a_file_unless_it_starts_as_a_step() {
+    for (line, is_file) in
+        [("run|steps.txt", true), ("run|my steps", true), ("run|click Save", false), ("run|a.test|back", false)]
+    {
+        assert_eq!(matches!(parse(line).unwrap().job, Job::Run(Source::File(Some(_)), _)), is_file, "{line}");
+    }
+}
+
 #[test]
 fn mistakes_get_one_line_that_says_what_to_do() {
     let long_query = format!("snapshot|{}", "a".repeat(limits::QUERY_BYTES + 1));
@@ -152,10 +217,12 @@ fn mistakes_get_one_line_that_says_what_to_do() {
         ("tabs|--timeout|5", Code::InvalidArguments, "its unit"),
         ("tabs|1", Code::InvalidArguments, "too many words"),
         ("fill|Email", Code::InvalidArguments, "needs text"),
-        ("fill|Code|42|--submit|--query|order|total", Code::InvalidArguments, "value of --query"),
-        ("act|Code|fill|42|--query|order|total", Code::InvalidArguments, "value of --query"),
-        ("click|More|--in|Order|17", Code::InvalidArguments, "value of --in"),
-        ("click|3|4", Code::InvalidArguments, "after the target"),
+        ("click|3|--watch|a|b", Code::InvalidArguments, "quote the expression"),
+        ("click|3|Save", Code::InvalidArguments, "after the target"),
+        ("click|3|--all", Code::InvalidArguments, "needs a name"),
+        ("set|Email", Code::InvalidArguments, "Email=a@b.c"),
+        ("set|Name=Ada|King|City=Lima", Code::InvalidArguments, "word 2 may end a value"),
+        ("set|=Ada", Code::InvalidArguments, "target is empty"),
         ("click|3|--submit", Code::InvalidArguments, "fill and type"),
         ("wait|a|--ms|5", Code::InvalidArguments, "one condition"),
         ("store", Code::InvalidArguments, "list|verify|prune"),

@@ -5,8 +5,9 @@ use rmcp::model::{JsonObject, Tool};
 use serde_json::Value;
 use tokio::sync::watch;
 
-use crate::args::{Job, Parser, Step, values};
+use crate::args::{Ending, Job, Parser, Step, values};
 use crate::output::{Caller, Output, one_line};
+use crate::script::Script;
 use crate::settings::Settings;
 use crate::{invalid, script, step};
 
@@ -46,7 +47,8 @@ enum ToolOutput {
 fn perform(tool: &str, arguments: &Arguments, settings: &Settings, buffer: &mut Buffer<'_>) -> Result<u8, Error> {
     let mut send = |words: &[&str], format| {
         let reply = step::perform(parse(words)?, settings, format, buffer)?;
-        buffer.reply(&reply)
+        buffer.reply(&reply)?;
+        reply.failure.map_or(Ok(()), Err)
     };
     let given = |name| arguments.text(name).unwrap_or_default();
     match tool {
@@ -69,7 +71,14 @@ fn perform(tool: &str, arguments: &Arguments, settings: &Settings, buffer: &mut 
         }
         "browser_act" => {
             let (uid, action, text) = (given("uid"), given("action"), arguments.text("text"));
-            send(&["act", "--", &uid, &action].into_iter().chain(text.as_deref()).collect::<Vec<_>>(), Format::Text)?;
+            let flags = ["in", "query"].into_iter().filter(|name| !given(name).is_empty());
+            let flags: Vec<_> = flags.map(|name| format!("--{name}={}", given(name))).collect();
+            let words = ["act"]
+                .into_iter()
+                .chain(flags.iter().map(String::as_str))
+                .chain(["--", &uid, &action])
+                .chain(text.as_deref());
+            send(&words.collect::<Vec<_>>(), Format::Text)?;
         }
         "browser_eval" => send(&["eval", "--", &given("expression")], Format::Text)?,
         "browser_run" => {
@@ -78,7 +87,7 @@ fn perform(tool: &str, arguments: &Arguments, settings: &Settings, buffer: &mut 
             let words: Vec<_> = script.split_whitespace().take(4).map(str::to_owned).collect();
             match Parser::new().parse(&words).map(|parsed| parsed.job) {
                 Ok(Job::Print(help)) if !script.trim().contains('\n') && !words.is_empty() => buffer.line(&help)?,
-                _ => return script::run(&script, settings, buffer),
+                _ => return script::run(Script::Text(&script), &Ending::default(), settings, buffer),
             }
         }
         _ => return Err(invalid("no such tool; see tools/list")),

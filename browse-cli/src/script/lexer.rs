@@ -25,6 +25,8 @@ pub struct UsedVariable {
     pub value: String,
     /// The index of the word that it went into.
     pub word: usize,
+    /// Where in that word it starts.
+    pub offset: usize,
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -34,22 +36,32 @@ pub struct Lexed {
     pub variables: Vec<(String, String)>,
 }
 
-pub fn lex(script: &str, lookup: &dyn Fn(&str) -> Option<String>) -> Result<Lexed, Error> {
+type Lookup<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+pub fn lex(script: &str, lookup: Lookup<'_>) -> Result<Lexed, Error> {
+    lex_more(Lexed::default(), script, lookup, None)
+}
+
+/// Each argument is a step, numbered as a line. Here `#` is text, and `;` or `&&` before a command starts another step.
+pub fn lex_arguments(steps: &[String], lookup: Lookup<'_>, is_command: &dyn Fn(&str) -> bool) -> Result<Lexed, Error> {
+    steps.iter().try_fold(Lexed::default(), |lexed, step| lex_more(lexed, step, lookup, Some(is_command)))
+}
+
+fn lex_more(
+    lexed: Lexed,
+    script: &str,
+    lookup: Lookup<'_>,
+    is_command: Option<&dyn Fn(&str) -> bool>,
+) -> Result<Lexed, Error> {
+    let number = lexed.lines.last().map_or(1, |line| line.number + 1);
     // A byte order mark may start any line of files that were joined, and DOS ends a file with Control-Z.
     let script = script.replace("\r\n", "\n").replace('\r', "\n").replace("\n\u{feff}", "\n");
     let rest = script.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
     if let Some(index) = rest.lines().position(|line| line.contains(|c: char| c.is_control() && !c.is_whitespace())) {
-        return Err(at(index + 1, "it holds a control character, such as a terminal's colour code; remove that"));
+        return Err(at(number + index, "it holds a control character, such as a terminal's colour code; remove that"));
     }
-    let mut lexer = Lexer {
-        rest,
-        number: 1,
-        lookup,
-        in_javascript: false,
-        expanded: 0,
-        in_word: Vec::new(),
-        lexed: Lexed::default(),
-    };
+    let mut lexer =
+        Lexer { rest, number, lookup, is_command, in_javascript: false, expanded: 0, in_word: Vec::new(), lexed };
     while !lexer.rest.is_empty() {
         lexer.line()?;
     }
@@ -59,16 +71,26 @@ pub fn lex(script: &str, lookup: &dyn Fn(&str) -> Option<String>) -> Result<Lexe
 struct Lexer<'a> {
     rest: &'a str,
     number: usize,
-    lookup: &'a dyn Fn(&str) -> Option<String>,
+    lookup: Lookup<'a>,
+    /// Given for the arguments of `run`.
+    is_command: Option<&'a dyn Fn(&str) -> bool>,
     /// In JavaScript, `$name` and `${name}` are left alone unless they name an upper-case variable that is set.
     in_javascript: bool,
     expanded: usize,
-    /// The name and value of each variable in the word being read.
-    in_word: Vec<(String, String)>,
+    /// The name, value and offset of each variable in the word being read.
+    in_word: Vec<(String, String, usize)>,
     lexed: Lexed,
 }
 
-impl Lexer<'_> {
+impl<'a> Lexer<'a> {
+    /// The next step, if a `;` or `&&` that ends this one comes now.
+    fn after_separator(&self) -> Option<&'a str> {
+        let is_command = self.is_command?;
+        let rest = self.rest.strip_prefix(';').or_else(|| self.rest.strip_prefix("&&"))?;
+        let next = rest.split_whitespace().next().map(|word| word.trim_end_matches(';'));
+        next.is_some_and(|word| word == "browse" || is_command(word)).then_some(rest)
+    }
+
     fn peek(&self) -> Option<char> {
         self.rest.chars().next()
     }
@@ -92,15 +114,20 @@ impl Lexer<'_> {
             } else if self.rest.starts_with("\\\n") {
                 self.next();
                 self.next();
-            } else if first == '#' {
+            } else if let Some(rest) = self.after_separator() {
+                self.rest = rest;
+                self.number += 1;
+                break;
+            } else if first == '#' && (self.is_command.is_none() || line.words.is_empty()) {
                 self.comment(&mut line)?;
             } else {
                 let word = self.word_of(&line.words)?;
                 let index = line.words.len();
-                line.variables.extend(self.in_word.drain(..).map(|(name, value)| UsedVariable {
+                line.variables.extend(self.in_word.drain(..).map(|(name, value, offset)| UsedVariable {
                     name,
                     value,
                     word: index,
+                    offset,
                 }));
                 // Skip a leading `$` or `browse`, as pasted from a terminal or a manual.
                 if !(line.words.is_empty() && matches!(word.as_str(), "$" | "browse")) {
@@ -148,7 +175,7 @@ impl Lexer<'_> {
     fn word(&mut self) -> Result<String, Error> {
         let mut word = String::new();
         let mut previous = None;
-        while let Some(next) = self.peek().filter(|c| !c.is_whitespace()) {
+        while let Some(next) = self.peek().filter(|c| !c.is_whitespace() && self.after_separator().is_none()) {
             self.next();
             let after_letter = previous.is_some_and(char::is_alphanumeric);
             let apostrophe = after_letter && next == '\'' && self.peek().is_some_and(char::is_alphanumeric);
@@ -238,9 +265,9 @@ impl Lexer<'_> {
             Some(value) => {
                 self.expanded += value.len();
                 input::check_size(self.expanded)?;
+                self.in_word.push((name.to_owned(), value.clone(), word.len()));
                 word.push_str(&value);
                 self.rest = after;
-                self.in_word.push((name.to_owned(), value.clone()));
                 if self.lexed.variables.iter().all(|(known, _)| known != name) {
                     self.lexed.variables.push((name.to_owned(), value));
                 }

@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use serde_json::json;
 
 use super::lexer::{Lexed, lex};
 use super::*;
@@ -40,6 +41,31 @@ fn saved_scripts_are_read_as_meant() {
 }
 
 #[test]
+fn an_argument_is_a_step_and_so_is_a_command_after_a_semicolon() {
+    let steps = ["click Save; back && fill Note a; b #1", "fill Note 'a; back'", "eval a; back"].map(str::to_owned);
+    let lines = lexer::lex_arguments(&steps, &|_| None, &args::is_command).unwrap().lines;
+    let lines: Vec<_> = lines.iter().map(|line| format!("{} {}", line.number, line.words.join("|"))).collect();
+    assert_eq!(lines, ["1 click|Save", "2 back", "3 fill|Note|a;|b|#1", "4 fill|Note|a; back", "5 eval|a; back"]);
+}
+
+#[test]
+fn a_confined_server_lets_a_variable_be_a_value_and_nothing_else() {
+    let settings = Settings { is_confined_server: true, ..Settings::default() };
+    for (script, is_allowed) in [
+        ("set User=ada Password=$PASSWORD --submit", true),
+        ("fill 1,2 $PASSWORD", true),
+        ("set $PASSWORD=on", false),
+        ("set A=1 --in $PASSWORD", false),
+        ("click $PASSWORD --all", false),
+        ("if $PASSWORD\nend", false),
+        ("each Row --in $PASSWORD\nend", false),
+    ] {
+        let code = plan(&lexed(script).unwrap().lines, &settings).err().map(|error| error.code);
+        assert_eq!(code, (!is_allowed).then_some(browse_protocol::Code::Confined), "{script}");
+    }
+}
+
+#[test]
 fn a_doubtful_script_is_refused_with_its_line() {
     for (script, expected) in [
         ("back\nfill a \"b\nback", "line 2: the quote \" is never closed"),
@@ -52,6 +78,12 @@ fn a_doubtful_script_is_refused_with_its_line() {
         ("click #save", "is a comment unless quoted"),
         ("run other", "cannot stand in a script"),
         ("# nothing", "no commands"),
+        ("back\nif Save\neach Row\nend", "line 2: `if` has no `end`"),
+        ("back\nend", "line 2: `end` belongs to no"),
+        ("each Row\nelse\nend", "line 2: `else` belongs to no"),
+        ("if Save\nclik it\nend", "line 2: `clik` is neither"),
+        ("each\nend", "line 1: `each` needs"),
+        (&"if Save\n".repeat(9), "line 9: `if` is over the limit of 8"),
     ] {
         let error = lexed(script).and_then(|lexed| plan(&lexed.lines, &Settings::default())).err().unwrap();
         assert!(error.message.contains(expected), "{script}: {error}");

@@ -1,6 +1,6 @@
 //! Which of a line's variables are secrets, and whether their values go anywhere but to a site.
 
-use browse_protocol::{Action, Command, Secret, SessionOptions, url};
+use browse_protocol::{Action, Command, Inputs, Secret, SessionOptions, url};
 
 use super::lexer::Line;
 use crate::args::{Job, Parser, Step};
@@ -17,9 +17,8 @@ const MIN_TOKEN_CHARS: usize = 12;
 const STAND_IN: &str = "http://variable.invalid/";
 
 /// The name of each variable that holds a secret, with that secret.
-pub fn secrets(line: &Line, step: &Step, settings: &Settings) -> Vec<(String, Secret)> {
-    let traits = step.traits();
-    let address = traits.opens.unwrap_or_default();
+pub fn secrets(line: &Line, opens: Option<&str>, settings: &Settings) -> Vec<(String, Secret)> {
+    let address = opens.unwrap_or_default();
     let credentials = credentials_in(address, &line.words);
     let mut secrets = Vec::new();
     for (name, value) in line.variables.iter().map(|used| (&used.name, used.value.as_str())) {
@@ -42,10 +41,13 @@ pub fn secrets(line: &Line, step: &Step, settings: &Settings) -> Vec<(String, Se
 /// in a query or a target, the command's result would tell the caller about the value.
 pub fn only_reach_the_site(line: &Line, parser: &mut Parser, settings: &Settings) -> bool {
     let mut masked = line.words.clone();
-    for used in &line.variables {
-        if let Some(word) = masked.get_mut(used.word) {
+    let is_set = line.words.first().is_some_and(|word| word == "set");
+    // Backwards, so that a word's first variable decides.
+    for used in line.variables.iter().rev() {
+        if let Some((masked, word)) = masked.get_mut(used.word).zip(line.words.get(used.word)) {
             let flag = ["--header=", "--http-auth="].into_iter().find(|flag| word.starts_with(flag));
-            *word = format!("{}{STAND_IN}", flag.unwrap_or_default());
+            let label = word.get(..used.offset).filter(|_| is_set);
+            *masked = format!("{}{STAND_IN}", flag.or(label).unwrap_or_default());
         }
     }
     let mut remainder = |words: &[String]| {
@@ -67,14 +69,22 @@ fn without_site_data(mut command: Command) -> Command {
         Command::View { url: Some(text), .. }
         | Command::TabNew { url: Some(text), .. }
         | Command::Dialog { text: Some(text), .. } => text.clear(),
-        Command::Act(act) => match &mut act.action {
-            Action::Fill { text, .. } | Action::Type { text, .. } => text.clear(),
-            Action::Select { options } => options.clear(),
-            _ => {}
+        Command::Act(act) => clear_text(&mut act.action),
+        Command::Batch(batch) => match &mut batch.inputs {
+            Inputs::Uids { action, .. } | Inputs::All { action, .. } => clear_text(action),
+            Inputs::Fields { fields, .. } => fields.iter_mut().for_each(|(_, value)| value.clear()),
         },
         _ => {}
     }
     command
+}
+
+fn clear_text(action: &mut Action) {
+    match action {
+        Action::Fill { text, .. } | Action::Type { text, .. } => text.clear(),
+        Action::Select { options } => options.clear(),
+        _ => {}
+    }
 }
 
 /// Whether the value is the start of the address, as `$BASE_URL` is, and tells the caller of nothing but a site that it

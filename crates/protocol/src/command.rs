@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Act, Target};
+use crate::{Act, Batch, Probe, Target};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Command {
@@ -18,6 +18,8 @@ pub enum Command {
     Forward(ViewOptions),
     Reload(ViewOptions),
     Act(Box<Act>),
+    Batch(Box<Batch>),
+    Probe(Probe),
     Eval {
         source: String,
     },

@@ -3,6 +3,7 @@
 //! the same [`Request`].
 
 mod action;
+mod batch;
 mod command;
 mod error;
 mod files;
@@ -10,6 +11,7 @@ mod home;
 pub mod limits;
 mod options;
 mod outcome;
+mod parts;
 pub mod policy;
 pub mod redact;
 mod request;
@@ -22,6 +24,7 @@ mod verb;
 pub mod wire;
 
 pub use action::{Act, Action, Direction};
+pub use batch::{Batch, Inputs, Member, Probe};
 pub use command::{Command, Extract, RecordFormat, Rows, Screenshot, Until, ViewOptions};
 pub use error::{Code, Error};
 pub use files::{private_dir, write_atomically};

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BrowserOptions, Command, DaemonOutcome, Error, Secret, SessionOptions, limits};
+use crate::{BrowserOptions, Command, DaemonOutcome, Error, Probe, Secret, SessionOptions, limits};
 
 /// The client resolves paths, variables and defaults, since the daemon has the environment of whichever client started
 /// it.
@@ -36,7 +36,8 @@ impl Request {
     pub fn is_quiet(&self) -> bool {
         match &self.command {
             Command::Act(act) => act.view.quiet,
-            Command::Dialog { view, .. } => view.quiet,
+            Command::Batch(batch) => batch.view.quiet,
+            Command::Dialog { view, .. } | Command::Probe(Probe::NetChange(view)) => view.quiet,
             _ => false,
         }
     }

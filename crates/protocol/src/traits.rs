@@ -120,13 +120,13 @@ impl Command {
             Self::Back(_) => on_page("`back`"),
             Self::Forward(_) => on_page("`forward`"),
             Self::Reload(_) => on_page("`reload`"),
-            Self::Act(act) => Traits {
-                changes_page: true,
-                edits_text: matches!(&act.action, Action::Press { keys } if !keys.iter().all(|key| only_navigates(key))),
-                runs_script: act.watch.is_some(),
-                reads_files: act.action.files(),
-                ..on_page("an action")
+            Self::Act(act) => of_input(Some(&act.action), act.watch.is_some()),
+            // Each of its inputs has the default timeout to itself.
+            Self::Batch(batch) => Traits {
+                default_timeout: limits::CRAWL_TIMEOUT,
+                ..of_input(batch.inputs.action(), batch.watch.is_some())
             },
+            Self::Probe(_) => on_page("`if` or `each`"),
             Self::Eval { .. } => Traits { runs_script: true, page: PageUse::CurrentOrBlank, ..on_page("`eval`") },
             Self::Wait { until: Until::Text(_) | Until::Gone(_) | Until::Url(_), .. } => on_page("`wait`"),
             Self::Wait { until: Until::Js(_), .. } => Traits { runs_script: true, ..on_page("`wait --js`") },
@@ -178,6 +178,16 @@ impl Command {
             Self::Close { all: false } => pageless("`close`"),
             Self::Close { all: true } => reaching("`close --all`", Scope::ClosesAllSessions),
         }
+    }
+}
+
+fn of_input(action: Option<&Action>, watches: bool) -> Traits<'_> {
+    Traits {
+        changes_page: true,
+        edits_text: matches!(action, Some(Action::Press { keys }) if !keys.iter().all(|key| only_navigates(key))),
+        runs_script: watches,
+        reads_files: action.map_or(&[], Action::files),
+        ..Traits::new("an action", Scope::Session, PageUse::Current)
     }
 }
 

@@ -10,6 +10,7 @@ use browse_protocol::policy::Restrictions;
 use browse_store::Store;
 use browse_view::{Document, SeenRegions, Uids};
 
+use crate::action::batch::net::Start;
 use crate::action::pending::PendingAction;
 use crate::action::streak::Streak;
 use crate::failure::{Failure, Refusal};
@@ -39,6 +40,8 @@ pub(crate) struct Memory {
     /// The action that a dialog has stopped half way.
     pub suspended: Option<PendingAction>,
     pub streak: Option<Streak>,
+    /// How things stood when a script's outermost `each` began.
+    pub loop_start: Option<Start>,
     /// The origins that the session has visited, for `state save`.
     pub origins: Vec<String>,
     /// Headers or credentials have been given, and no host has been named for them yet.
@@ -59,6 +62,7 @@ impl Memory {
             behind_overlay: None,
             suspended: None,
             streak: None,
+            loop_start: None,
             origins: Vec::new(),
             credentials_need_host: false,
             taken_tab: None,

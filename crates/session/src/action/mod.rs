@@ -1,6 +1,7 @@
 //! An action from start to end: [`resolve`] the target, [`check`] it, [`perform`] the input once, [`observe`] the
 //! page, and decide the [`verdict`].
 
+pub mod batch;
 mod check;
 pub mod effects;
 mod flashed;

@@ -1,9 +1,11 @@
 //! Which function runs each command.
 
 use browse_page::Navigation;
-use browse_protocol::{Command, policy};
+use browse_protocol::{Command, Probe, policy};
 
 use super::{cookies, diff, eval, extract, logs, read, screenshot, state, tabs, view, wait};
+use crate::action::batch::probe;
+use crate::action::batch::run::batch;
 use crate::action::run as action;
 use crate::context::CommandContext;
 use crate::failure::{Failure, Refusal};
@@ -20,6 +22,15 @@ pub(crate) async fn run(context: &mut CommandContext<'_>, command: &Command) -> 
         Command::Forward(view) => Box::new(view::navigate(context, Navigation::Forward, view, true).await?),
         Command::Reload(view) => Box::new(view::navigate(context, Navigation::Reload, view, true).await?),
         Command::Act(act) => Box::new(action::act(context, act).await?),
+        Command::Batch(inputs) => Box::new(batch(context, inputs).await?),
+        Command::Probe(Probe::Presence { target, within }) => {
+            Box::new(probe::presence(context, target, within.as_ref()).await?)
+        }
+        Command::Probe(Probe::Members { target, within, outermost }) => {
+            Box::new(probe::members(context, target, within.as_ref(), *outermost).await?)
+        }
+        Command::Probe(Probe::Again { target, member }) => Box::new(probe::again(context, target, member).await?),
+        Command::Probe(Probe::NetChange(view)) => Box::new(probe::net_change(context, view).await?),
         Command::Dialog { accept, text, view } => {
             // The daemon leaves this check to us, since there may be no dialog to refuse.
             context.session.tabs.state.dialog().ok_or(Refusal::NoDialog)?;

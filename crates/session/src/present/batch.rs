@@ -1,1 +1,137 @@
 //! The report of several inputs in one command, and the answers to a script's `if` and `each`.
+
+use browse_protocol::{Code, Error, Target, Verb, limits};
+use serde_json::json;
+
+use super::notes::add_notes;
+use super::presenter::{Outcome, Presenter};
+use super::refusal::{error, spell};
+use super::report::Report;
+use super::verdict;
+use crate::action::batch::outcome::{BatchOutcome, Done, Item, Remark, Stop};
+use crate::action::batch::probe::Probed;
+use crate::outcome::Verdict;
+
+/// Notes about single elements. The rest are counted, and are all in the JSON's `done`.
+const MOST_NOTES: usize = 8;
+
+impl Outcome for BatchOutcome {
+    fn present(self: Box<Self>, to: &mut Presenter<'_>) {
+        let Self { net, done, not_done, stop, counted } = *self;
+        let is_single = done.len() + not_done.len() == 1;
+        let done_names = list(done.iter().map(|done| &done.item));
+        if counted && stop.is_none() {
+            to.report.notes.push(format!("all {} done", done.len()));
+        }
+        let is_all_in_vain = net.as_ref().is_some_and(|net| net.verdict == Verdict::Unchanged);
+        add_done(&mut to.report, done, is_all_in_vain);
+        to.report.set("not_done", not_done.iter().map(typed).collect::<Vec<_>>());
+        to.report.failure = stop.map(|stop| {
+            let lines = [("done", done_names), ("not done", list(&not_done))].into_iter();
+            let lines = lines
+                .filter(|(_, names)| !names.is_empty() && !is_single)
+                .map(|(word, names)| format!("{word}: {names}"));
+            stopped(stop, not_done.first(), to).with_details(lines)
+        });
+        if let Some(net) = net {
+            Box::new(net).present(to);
+        }
+        if to.report.failure.is_some() {
+            // A script ends here, so this is its last report.
+            to.report.digest = None;
+        }
+    }
+}
+
+impl Outcome for Probed {
+    fn present(self: Box<Self>, to: &mut Presenter<'_>) {
+        match *self {
+            Self::Presence(present) => to.report.set("present", present),
+            Self::Members(members) => to.report.set("members", members),
+            Self::TooMany(count) => to.report.failure = Some(too_many(count)),
+        }
+    }
+}
+
+/// Each note comes once, after the elements that it is about.
+fn add_done(report: &mut Report, done: Vec<Done>, is_all_in_vain: bool) {
+    let mut grouped: Vec<(String, Vec<Item>)> = Vec::new();
+    report.set("done", json!([]));
+    for done in done {
+        let mut own = Report::default();
+        own.notes.extend(surprise(&done).filter(|_| !is_all_in_vain));
+        add_notes(&mut own, done.notes);
+        let word = verdict::line(&done.verdict).word;
+        let mut object = json!({ "target": typed(&done.item), "action": done.verb.name(), "verdict": word });
+        if !own.notes.is_empty() {
+            object["notes"] = json!(own.notes);
+        }
+        report.push("done", object);
+        report.fields.append(&mut own.fields);
+        for note in own.notes {
+            match grouped.iter_mut().find(|(known, _)| *known == note) {
+                Some((_, items)) => items.push(done.item.clone()),
+                None => grouped.push((note, vec![done.item.clone()])),
+            }
+        }
+    }
+    let more = grouped.len().saturating_sub(MOST_NOTES);
+    report.notes.extend(grouped.iter().take(MOST_NOTES).map(|(note, items)| format!("{}: {note}", list(items))));
+    report.notes.extend((more > 0).then(|| format!("and {more} more such notes")));
+}
+
+fn surprise(done: &Done) -> Option<String> {
+    // A field that holds its value already needs no word.
+    let sets_a_state = matches!(done.verb, Verb::Fill | Verb::Clear | Verb::Select | Verb::Check | Verb::Uncheck);
+    Some(match (&done.verdict, done.remark) {
+        (_, Some(Remark::Undone)) => "a later field has reset it; set it again".into(),
+        (_, Some(Remark::TypedInstead)) => "no option fits, so the text was only typed".into(),
+        (Verdict::Unchanged, _) if done.item == Item::Submit => "it changed nothing; click the form's button".into(),
+        (Verdict::Unchanged, _) if !sets_a_state => "unchanged".into(),
+        (Verdict::Unknown(_), _) => format!("unknown, {}", verdict::line(&done.verdict).rest),
+        _ => return None,
+    })
+}
+
+fn stopped(stop: Stop, next: Option<&Item>, to: &mut Presenter<'_>) -> Error {
+    match stop {
+        Stop::Failed(failure) => error(failure, to.uids()),
+        Stop::Dialog => Error::new(Code::DialogOpen, "a dialog came before the rest; answer it with `browse dialog`"),
+        Stop::OtherPage => {
+            Error::new(Code::TargetNotFound, "a field led to another page; set the rest there, if at all")
+        }
+        Stop::Unreadable => {
+            Error::new(Code::Timeout, "the page could not be read, so the rest was not sent; take a snapshot")
+        }
+        Stop::TooMany(count) => too_many(count),
+        Stop::NeitherOnNorOff => {
+            Error::new(Code::WrongElement, format!("{} is ticked or not; set it to on or off", list(next)))
+        }
+        Stop::NothingSubmits => {
+            Error::new(Code::TargetNotFound, "these fields have no form to submit; click their button")
+        }
+    }
+}
+
+fn too_many(count: usize) -> Error {
+    let most = limits::BATCH_ELEMENTS;
+    Error::new(Code::LimitExceeded, format!("{count} elements fit, over the limit of {most}; narrow it with --in"))
+}
+
+/// As on the command line.
+fn typed(item: &Item) -> String {
+    match item {
+        Item::Element(Target::Name { role: None, name }) => name.clone(),
+        Item::Element(target) => target.to_string(),
+        Item::Submit => "--submit".into(),
+    }
+}
+
+/// Uids come out as a list that can be given again.
+fn list<'a>(items: impl IntoIterator<Item = &'a Item>) -> String {
+    let name = |item: &Item| match item {
+        Item::Element(Target::Uid(_)) | Item::Submit => typed(item),
+        Item::Element(target) => spell(target),
+    };
+    items.into_iter().map(name).collect::<Vec<_>>().join(",")
+}

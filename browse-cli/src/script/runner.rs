@@ -1,0 +1,294 @@
+//! Runs a script's steps and blocks, and stops at the first failure.
+
+use std::time::Duration;
+
+use browse_protocol::{Code, Command, Error, Format, Member, Probe, Reply, Target, ViewOptions, limits};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::plan::{Kind, Node, Place, last};
+use super::printer::{Printer, Progress};
+use crate::args::{Ending, Step};
+use crate::output::{Caller, one_line};
+use crate::settings::Settings;
+use crate::step;
+
+/// Enough to see the messages and the controls that a failed step might have meant.
+const FAILURE_VIEW_TOKENS: usize = 400;
+const FAILURE_VIEW_TIMEOUT: Duration = Duration::from_secs(5);
+
+pub struct Runner<'a> {
+    printer: Printer<'a>,
+    ending: &'a Ending,
+    /// The innermost is last.
+    loops: Vec<Loop>,
+    steps: usize,
+    /// A step of the present outermost loop has sent input.
+    has_acted: bool,
+}
+
+struct Loop {
+    place: Place,
+    target: Target,
+    members: Vec<Member>,
+    current: usize,
+}
+
+enum Halt {
+    Failed(Box<Failed>),
+    Cancelled,
+    /// The output cannot be written.
+    Broken(Error),
+}
+
+struct Failed {
+    place: Place,
+    error: Error,
+    shown: Shown,
+}
+
+/// What goes with a step's error.
+#[derive(Clone, Copy, PartialEq)]
+enum Shown {
+    Page,
+    /// The step has printed as much of its result as it has.
+    OwnOutput,
+    Nothing,
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Broken(error)
+    }
+}
+
+fn failed(place: &Place, error: Error, shown: Shown) -> Halt {
+    Halt::Failed(Box::new(Failed { place: place.clone(), error, shown }))
+}
+
+/// What the session says to a [`Probe`].
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Probed {
+    present: bool,
+    members: Vec<Member>,
+    notes: Vec<String>,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(printer: Printer<'a>, ending: &'a Ending) -> Self {
+        Self { printer, ending, loops: Vec::new(), steps: 0, has_acted: false }
+    }
+
+    /// Returns the exit status.
+    pub fn run(mut self, nodes: &[Node]) -> Result<u8, Error> {
+        match self.nodes(nodes, true) {
+            Ok(()) => self.printer.release().map(|()| 0),
+            Err(Halt::Cancelled) => Ok(1),
+            Err(Halt::Broken(error)) => Err(error),
+            Err(Halt::Failed(failed)) => self.fail(*failed),
+        }
+    }
+
+    /// `ends` is true when nothing follows these nodes, so that the last prints in full.
+    fn nodes(&mut self, nodes: &[Node], ends: bool) -> Result<(), Halt> {
+        let last = last(nodes);
+        for (index, Node { place, kind }) in nodes.iter().enumerate() {
+            let ends = ends && last.is_none_or(|last| last == index);
+            if self.printer.cancelled() {
+                return Err(Halt::Cancelled);
+            }
+            self.steps += 1;
+            if self.steps > limits::SCRIPT_STEPS {
+                let message = format!("the loops are over the limit of {} steps; narrow them", limits::SCRIPT_STEPS);
+                return Err(failed(place, Error::new(Code::LimitExceeded, message), Shown::Nothing));
+            }
+            self.printer.begin_step(place);
+            match kind {
+                Kind::Step(step) => self.step(place, step.clone(), ends)?,
+                Kind::If { target, within, then, otherwise } => {
+                    let probe = Probe::Presence { target: target.clone(), within: within.clone() };
+                    let present = self.probe(place, probe)?.present;
+                    self.printer.block(place, json!({ "present": present }))?;
+                    let branch = if present { then } else { otherwise };
+                    self.nodes(branch, ends)?;
+                    if ends && branch.is_empty() && !present {
+                        self.nothing_fits(place, target);
+                        self.answer_query(place)?;
+                    }
+                }
+                Kind::Each { target, within, body, end_line } => {
+                    let count = self.each(place, target, within, body)?;
+                    let end = Place { line: *end_line, name: "end".into(), ..place.clone() };
+                    self.end_each(place.line, &end, count, ends)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, place: &Place, mut step: Step, ends: bool) -> Result<(), Halt> {
+        let mut is_routine = false;
+        if let Step::Send(command) = &mut step {
+            self.replace_it(place, command)?;
+            if let Some(view) = command.view_mut().filter(|_| ends) {
+                self.ending.apply(view);
+            }
+            self.has_acted |= command.traits().changes_page;
+            is_routine = !self.loops.is_empty() && prints_only_messages(command);
+        }
+        let shown = if matches!(step, Step::Send(_)) { Shown::Page } else { Shown::Nothing };
+        let format = if ends { Format::Text } else { Format::Digest };
+        let reply = step::perform(step, &place.settings, format, &mut self.printer);
+        let reply = reply.map_err(|error| failed(place, error, shown))?;
+        if is_routine && reply.failure.is_none() && !place.settings.json {
+            self.printer.hold(&reply);
+        } else {
+            self.printer.reply(place, &reply)?;
+        }
+        reply.failure.map_or(Ok(()), |error| Err(failed(place, error, Shown::OwnOutput)))
+    }
+
+    /// Returns how many elements there were.
+    fn each(&mut self, place: &Place, target: &Target, within: &Option<Target>, body: &[Node]) -> Result<usize, Halt> {
+        let outermost = self.loops.is_empty();
+        self.has_acted &= !outermost;
+        let members =
+            self.probe(place, Probe::Members { target: target.clone(), within: within.clone(), outermost })?.members;
+        self.printer.block(place, json!({ "uids": members.iter().map(|member| member.uid).collect::<Vec<_>>() }))?;
+        let count = members.len();
+        if count == 0 {
+            self.nothing_fits(place, target);
+        }
+        let depth = self.loops.len();
+        self.loops.push(Loop { place: place.clone(), target: target.clone(), members, current: 0 });
+        for current in 0..count {
+            self.loops[depth].current = current;
+            self.nodes(body, false)?;
+        }
+        self.loops.pop();
+        Ok(count)
+    }
+
+    fn end_each(&mut self, line: usize, end: &Place, count: usize, ends: bool) -> Result<(), Halt> {
+        if !self.loops.is_empty() {
+            return Ok(());
+        }
+        if self.has_acted && !end.settings.json {
+            self.printer.hold(&Reply::new(format!("! each of line {line} ran for {count}")));
+        }
+        if ends && self.has_acted {
+            let mut view = ViewOptions::default();
+            self.ending.apply(&mut view);
+            let report = self.net_change(end, view).map_err(|error| failed(end, error, Shown::Page))?;
+            self.printer.report(end, &report)?;
+        } else if ends {
+            self.answer_query(end)?;
+        }
+        Ok(self.printer.release()?)
+    }
+
+    fn net_change(&mut self, place: &Place, view: ViewOptions) -> Result<Reply, Error> {
+        let net = Step::Send(Command::Probe(Probe::NetChange(view)));
+        step::perform(net, &place.settings, Format::Text, &mut self.printer)
+    }
+
+    /// For `run --query`, when the last block has nothing to report.
+    fn answer_query(&mut self, place: &Place) -> Result<(), Halt> {
+        let snapshot = Step::Send(Command::View { url: None, view: ViewOptions::default(), no_wait: false });
+        if self.ending.query.is_some() { self.step(place, snapshot, true) } else { Ok(()) }
+    }
+
+    fn nothing_fits(&mut self, place: &Place, target: &Target) {
+        if !place.settings.json {
+            let target = self.printer.redacted(&target.to_string());
+            self.printer.hold(&Reply::new(format!("! line {}: nothing fits {}", place.line, one_line(&target, 100))));
+        }
+    }
+
+    fn probe(&mut self, place: &Place, probe: Probe) -> Result<Probed, Halt> {
+        let mut command = Command::Probe(probe);
+        self.replace_it(place, &mut command)?;
+        let reply = step::perform(Step::Send(command), &place.settings, Format::Json, &mut self.printer);
+        let reply = reply.map_err(|error| failed(place, error, Shown::Page))?;
+        if let Some(error) = reply.failure {
+            return Err(failed(place, error, Shown::Page));
+        }
+        let unreadable =
+            |_| Error::new(Code::DaemonUnavailable, "the daemon's answer is unreadable; run `browse close --all`");
+        let probed: Probed =
+            serde_json::from_str(&reply.output).map_err(|cause| failed(place, unreadable(cause), Shown::Nothing))?;
+        let notes = probed.notes.iter().map(|note| format!("! {note}"));
+        self.printer.hold(&Reply { notes: reply.notes, ..Reply::new(notes.collect::<Vec<_>>().join("\n")) });
+        Ok(probed)
+    }
+
+    /// Puts the innermost loop's element in the place of `it`.
+    fn replace_it(&mut self, place: &Place, command: &mut Command) -> Result<(), Halt> {
+        let mut its = command.targets_mut();
+        its.retain(|target| matches!(target, Target::Name { role: None, name } if name == "it"));
+        let Some(inner) = self.loops.last().filter(|_| !its.is_empty()) else { return Ok(()) };
+        let again = Probe::Again { target: inner.target.clone(), member: inner.members[inner.current].clone() };
+        let member = self.probe(place, again)?.members.pop();
+        if let Some((member, inner)) = member.zip(self.loops.last_mut()) {
+            its.into_iter().for_each(|target| *target = Target::Uid(member.uid));
+            inner.members[inner.current] = member;
+        }
+        Ok(())
+    }
+
+    /// What was done comes first and the error after it, so that one pipe for both keeps them in order.
+    fn fail(mut self, Failed { place, error, shown }: Failed) -> Result<u8, Error> {
+        let status = error.code.exit_status();
+        let is_reachable = !matches!(error.code, Code::BrowserUnavailable | Code::DaemonUnavailable);
+        let mut has_report = false;
+        if let Some(outermost) = self.loops.first().filter(|_| self.has_acted && is_reachable) {
+            let place = outermost.place.clone();
+            if let Ok(report) = self.net_change(&place, ViewOptions::default()) {
+                self.printer.report(&place, &report)?;
+                has_report = true;
+            }
+        }
+        let wants_view = place.settings.json || (error.details.is_empty() && !has_report);
+        let view = (wants_view && is_reachable && shown == Shown::Page).then(|| self.current_view(&place)).flatten();
+        let progress = self.loops.iter().map(Loop::progress).collect();
+        self.printer.failure(&place, error, view, progress, shown == Shown::OwnOutput)?;
+        Ok(status)
+    }
+
+    fn current_view(&mut self, place: &Place) -> Option<String> {
+        let mut settings = place.settings.clone();
+        if !std::mem::take(&mut settings.secrets).is_empty() {
+            // They may hold the secrets, and were meant for the step that failed.
+            (settings.options.headers, settings.options.http_auth) = (Vec::new(), None);
+        }
+        let view = ViewOptions { budget: Some(FAILURE_VIEW_TOKENS), ..ViewOptions::default() };
+        let snapshot = Step::Send(Command::View { url: None, view, no_wait: true });
+        let settings = Settings { json: false, timeout: Some(FAILURE_VIEW_TIMEOUT), ..settings };
+        step::perform(snapshot, &settings, Format::Text, &mut self.printer).ok().map(|reply| reply.output)
+    }
+}
+
+impl Loop {
+    fn progress(&self) -> Progress {
+        let uids = |members: &[Member]| members.iter().map(|member| member.uid).collect();
+        let (done, not_done) = self.members.split_at(self.current);
+        Progress { line: self.place.line, done: uids(done), not_done: uids(not_done) }
+    }
+}
+
+/// Whether the command's digest has only messages and warnings, which a loop would repeat.
+fn prints_only_messages(command: &mut Command) -> bool {
+    let moves_or_acts = matches!(
+        command,
+        Command::Act(_)
+            | Command::Batch(_)
+            | Command::Dialog { .. }
+            | Command::View { url: Some(_), .. }
+            | Command::Back(_)
+            | Command::Reload(_)
+            | Command::Wait { .. }
+    );
+    moves_or_acts
+        && command.view_mut().is_some_and(|view| *view == ViewOptions { quiet: view.quiet, ..ViewOptions::default() })
+}

@@ -1,0 +1,9 @@
+//! Several inputs in one command. Each is a whole action, with its own checks; only the report is shared.
+
+mod all;
+mod fields;
+pub mod net;
+pub mod outcome;
+pub mod probe;
+pub mod run;
+mod undone;

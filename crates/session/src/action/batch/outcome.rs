@@ -1,0 +1,58 @@
+//! What several inputs in one command return.
+
+use browse_protocol::{Target, Verb};
+
+use crate::action::outcome::ActionOutcome;
+use crate::failure::Failure;
+use crate::outcome::{Note, Verdict};
+
+pub(crate) struct BatchOutcome {
+    /// The net change. None when no input was done, or the page could not be read after them.
+    pub net: Option<ActionOutcome>,
+    pub done: Vec<Done>,
+    pub not_done: Vec<Item>,
+    pub stop: Option<Stop>,
+    /// The user does not know how many elements there were.
+    pub counted: bool,
+}
+
+/// One of the inputs that were asked for.
+#[derive(Clone, PartialEq)]
+pub(crate) enum Item {
+    Element(Target),
+    Submit,
+}
+
+pub(crate) struct Done {
+    pub item: Item,
+    pub verb: Verb,
+    pub verdict: Verdict,
+    /// Those that are about this element rather than about the page.
+    pub notes: Vec<Note>,
+    pub remark: Option<Remark>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Remark {
+    /// An autocomplete had no such option.
+    TypedInstead,
+    /// After a later input, the field holds what it did at first.
+    Undone,
+}
+
+/// Why the inputs ended early.
+pub(crate) enum Stop {
+    Failed(Failure),
+    Dialog,
+    OtherPage,
+    Unreadable,
+    TooMany(usize),
+    NeitherOnNorOff,
+    NothingSubmits,
+}
+
+impl<T: Into<Failure>> From<T> for Stop {
+    fn from(failure: T) -> Self {
+        Self::Failed(failure.into())
+    }
+}

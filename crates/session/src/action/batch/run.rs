@@ -1,0 +1,302 @@
+//! Sends the inputs in turn, stops at the first that fails, and joins what they showed into one outcome.
+
+use browse_page::{Fault, Freshness, Notice};
+use browse_protocol::{Act, Action, Batch, Code, Inputs, Target, Verb, ViewOptions, limits};
+
+use super::all::{fitting, number_as_name};
+use super::fields::{Kind, Setting, setting, submission};
+use super::net::Start;
+use super::outcome::{BatchOutcome, Done, Item, Remark, Stop};
+use super::probe::without_query;
+use super::undone::{Changed, held};
+use crate::action::check::want;
+use crate::action::effects::Effect;
+use crate::action::outcome::ActionOutcome;
+use crate::action::run::act;
+use crate::context::CommandContext;
+use crate::failure::Failure;
+use crate::locate::{Query, locate_all};
+use crate::outcome::{Destination, Doubt, Note, PageError, TabChange, Verdict};
+use crate::page_view::freshness;
+
+const MOST_RESTYLINGS: usize = 3;
+
+pub(crate) async fn batch(context: &mut CommandContext<'_>, batch: &Batch) -> Result<BatchOutcome, Failure> {
+    let tab = context.tab()?;
+    let mut start = Start::now(context, &tab, &batch.view).await?;
+    context.memory.uids.catch_up(&start.page.document);
+    let targets = targets(context, batch, &mut start).await?;
+    let counted = matches!(batch.inputs, Inputs::All { .. });
+    if targets.len() > limits::BATCH_ELEMENTS {
+        let stop = Some(Stop::TooMany(targets.len()));
+        return Ok(BatchOutcome { net: None, done: Vec::new(), not_done: Vec::new(), stop, counted });
+    }
+    if let Some(source) = &batch.watch {
+        start.watched = Some((source.clone(), tab.eval(source, context.deadline).await?.to_json()));
+    }
+    let mut items: Vec<Item> = targets.into_iter().map(Item::Element).collect();
+    items.extend(matches!(batch.inputs, Inputs::Fields { submit: true, .. }).then_some(Item::Submit));
+
+    let mut run = Run { batch, start, done: Vec::new(), seen: Seen::default(), changed: Vec::new(), line: None };
+    let (deadline, wants_views) = (context.deadline, std::mem::replace(&mut context.wants_views, false));
+    let mut stop = None;
+    for item in &items {
+        context.deadline = deadline.soft_limit(limits::DEFAULT_TIMEOUT);
+        stop = run.step(context, item).await.err();
+        if stop.is_some() {
+            break;
+        }
+    }
+    (context.deadline, context.wants_views) = (deadline.within(limits::DEFAULT_TIMEOUT), wants_views);
+    if matches!(stop, Some(Stop::Failed(Failure::Page(Fault::Timeout(_) | Fault::Interrupted)))) {
+        run.seen.notes.extend(tab.terminate_hung_script().await.then_some(Note::ScriptStopped));
+    }
+    let not_done = items.split_off(run.done.len());
+    let net = run.net(context).await.unwrap_or_else(|failure| {
+        stop.get_or_insert(failure.into());
+        None
+    });
+    Ok(BatchOutcome { net, done: run.done, not_done, stop, counted })
+}
+
+async fn targets(context: &mut CommandContext<'_>, batch: &Batch, start: &mut Start) -> Result<Vec<Target>, Failure> {
+    Ok(match &batch.inputs {
+        Inputs::Fields { fields, .. } => fields.iter().map(|(target, _)| target.clone()).collect(),
+        Inputs::Uids { uids, .. } => match number_as_name(uids, &start.page.document, &mut context.memory.uids) {
+            Some(name) => vec![name],
+            None => uids.iter().copied().map(Target::Uid).collect(),
+        },
+        Inputs::All { target, action } => {
+            let (tab, for_click) = (context.tab()?, action.verb() == Verb::Click);
+            let query =
+                Query { within: batch.within.as_ref(), want: want(action), for_click, ..Query::anywhere(target) };
+            let found = match fitting(context, &tab, &start.page, query).await {
+                Err(failure) if failure.is_miss() => {
+                    start.page = locate_all(context, &tab, query, freshness(&batch.view)).await?.0;
+                    fitting(context, &tab, &start.page, query).await
+                }
+                found => found,
+            }?;
+            found.into_iter().map(|id| Target::Uid(context.memory.uids.number(&start.page.document, id))).collect()
+        }
+    })
+}
+
+struct Run<'a> {
+    batch: &'a Batch,
+    start: Start,
+    done: Vec<Done>,
+    seen: Seen,
+    changed: Vec<Changed>,
+    /// The uid of the last one-line field that was set.
+    line: Option<u64>,
+}
+
+/// What the inputs have shown of the page, and the net difference will not.
+#[derive(Default)]
+struct Seen {
+    earlier: Vec<Notice>,
+    notices: Vec<Notice>,
+    errors: Vec<PageError>,
+    notes: Vec<Note>,
+    effects: Vec<Effect>,
+    /// The last input's, if it left the page busy.
+    busy: Option<Note>,
+    tab: Option<(u32, TabChange)>,
+    /// The last input's outcome, when the page could not be read after it.
+    unread: Option<ActionOutcome>,
+}
+
+impl Run<'_> {
+    async fn step(&mut self, context: &mut CommandContext<'_>, item: &Item) -> Result<(), Stop> {
+        self.check_can_go_on(item)?;
+        context.session.tabs.state.check_not_interrupted()?;
+        let (verb, outcome, remark) = match (item, &self.batch.inputs) {
+            (Item::Element(target), Inputs::Uids { action, .. }) => {
+                (action.verb(), self.send(context, target, self.batch.within.as_ref(), action).await?, None)
+            }
+            // They were inside `--in` when they were found, and an input may change what that names.
+            (Item::Element(target), Inputs::All { action, .. }) => {
+                (action.verb(), self.send(context, target, None, action).await?, None)
+            }
+            (Item::Element(target), Inputs::Fields { fields, submit }) => {
+                let index = self.done.len();
+                self.set(context, target, &fields[index].1, *submit && index + 1 == fields.len()).await?
+            }
+            (Item::Submit, _) => {
+                let (target, action) = submission(context, &*context.tab()?, self.line).await?;
+                (action.verb(), self.send(context, &target, None, &action).await?, None)
+            }
+        };
+        let verdict = outcome.verdict.clone();
+        let notes = self.seen.absorb(outcome);
+        self.done.push(Done { item: item.clone(), verb, verdict, notes, remark });
+        // A form that is sent often empties its fields.
+        if *item != Item::Submit {
+            self.mark_undone(context);
+        }
+        Ok(())
+    }
+
+    fn check_can_go_on(&self, item: &Item) -> Result<(), Stop> {
+        match self.done.last().map(|last| &last.verdict) {
+            Some(Verdict::Dialog(_)) => Err(Stop::Dialog),
+            _ if self.seen.unread.is_some() => Err(Stop::Unreadable),
+            // A uid knows its page, but a name would fit a field of any page.
+            Some(Verdict::Navigated(Destination { url, tab })) if !matches!(item, Item::Element(Target::Uid(_))) => {
+                let is_same =
+                    *tab == TabChange::None && without_query(url) == without_query(self.start.page.document.url());
+                if is_same { Ok(()) } else { Err(Stop::OtherPage) }
+            }
+            _ => Ok(()),
+        }
+    }
+
+    async fn send(
+        &self,
+        context: &mut CommandContext<'_>,
+        target: &Target,
+        within: Option<&Target>,
+        action: &Action,
+    ) -> Result<ActionOutcome, Failure> {
+        let one = Act {
+            target: Some(target.clone()),
+            within: within.cloned(),
+            action: action.clone(),
+            view: ViewOptions { fresh: self.batch.view.fresh, ..ViewOptions::default() },
+            no_wait: self.batch.no_wait,
+            force: self.batch.force,
+            watch: None,
+        };
+        Box::pin(act(context, &one)).await
+    }
+
+    async fn set(
+        &mut self,
+        context: &mut CommandContext<'_>,
+        label: &Target,
+        value: &str,
+        is_submitted: bool,
+    ) -> Result<(Verb, ActionOutcome, Option<Remark>), Stop> {
+        let (tab, within) = (context.tab()?, self.batch.within.as_ref());
+        let query = Query { within, ..Query::anywhere(label) };
+        let Setting { target, mut action, kind, id } = setting(context, &tab, query, value, is_submitted).await?;
+        let page = context.read(&tab, Freshness::Current).await?;
+        let uid = context.memory.uids.number(&page.document, id);
+        let before = held(uid, &page.document, &mut context.memory.uids);
+
+        let (mut outcome, mut remark) = (self.send(context, &target, within, &action).await, None);
+        let has_no_such_option =
+            matches!(&outcome, Err(Failure::Page(Fault::Failed(error))) if error.code == Code::OptionNotFound);
+        if kind == Kind::Suggesting && has_no_such_option {
+            action = Action::Fill { text: value.to_owned(), submit: false };
+            (outcome, remark) =
+                (self.send(context, &Target::Uid(uid), None, &action).await, Some(Remark::TypedInstead));
+        }
+        let outcome = outcome?;
+        if matches!(kind, Kind::Line | Kind::Suggesting) && action.verb() == Verb::Fill {
+            self.line = Some(uid);
+        }
+        let after = tab.last_snapshot().and_then(|page| held(uid, &page.document, &mut context.memory.uids));
+        self.changed.retain(|earlier| earlier.uid != uid);
+        if let Some(before) = before.filter(|before| after.is_some_and(|after| after != *before)) {
+            self.changed.push(Changed { index: self.done.len(), uid, before });
+        }
+        Ok((action.verb(), outcome, remark))
+    }
+
+    fn mark_undone(&mut self, context: &mut CommandContext<'_>) {
+        let Some(page) = context.session.tabs.current().and_then(|tab| tab.last_snapshot()) else { return };
+        for field in self.changed.iter().filter(|field| field.is_undone(&page.document, &mut context.memory.uids)) {
+            self.done[field.index].remark = Some(Remark::Undone);
+        }
+    }
+
+    async fn net(&mut self, context: &mut CommandContext<'_>) -> Result<Option<ActionOutcome>, Failure> {
+        let Some(last) = self.done.last() else { return Ok(None) };
+        let mut net = match self.seen.unread.take() {
+            Some(outcome) => outcome,
+            None => {
+                let has_navigated = self.done.iter().any(|done| matches!(done.verdict, Verdict::Navigated(_)));
+                let verb = match last.item {
+                    _ if has_navigated => Verb::Click,
+                    Item::Submit => Verb::Fill,
+                    Item::Element(_) => last.verb,
+                };
+                self.start.net_change(context, Some(verb), &self.batch.view, false).await?
+            }
+        };
+        if let Some(mut suspended) = context.memory.suspended.take() {
+            // The answer to the dialog then reports all the inputs.
+            self.start.rewind(context, &mut suspended);
+            suspended.baseline.waits = !self.batch.no_wait;
+            context.memory.suspended = Some(suspended);
+        }
+        if matches!(net.verdict, Verdict::Unchanged | Verdict::Unknown(Doubt::NotWaitedFor)) {
+            net.verdict = joint_verdict(&self.done);
+        }
+        net.details.notes.retain(|note| !matches!(note, Note::CameAndWent(_)));
+        net.details.notes.push(Note::CameAndWent(self.start.passing_messages(context)));
+        std::mem::take(&mut self.seen).add_to(&mut net);
+        Ok(Some(net))
+    }
+}
+
+/// For a page that ended as it began. An input that did something on the way is still a change.
+fn joint_verdict(done: &[Done]) -> Verdict {
+    let verdicts = || done.iter().map(|done| &done.verdict);
+    if verdicts().any(|verdict| matches!(verdict, Verdict::Changed | Verdict::Navigated(_))) {
+        return Verdict::Changed;
+    }
+    verdicts().find(|verdict| **verdict != Verdict::Unchanged).cloned().unwrap_or(Verdict::Unchanged)
+}
+
+impl Seen {
+    /// Returns the notes that are about the input's own element.
+    fn absorb(&mut self, mut outcome: ActionOutcome) -> Vec<Note> {
+        self.earlier.append(&mut outcome.earlier);
+        self.busy = None;
+        let mut own = Vec::from_iter(outcome.repeats.take().map(|repeats| Note::NoProgress { repeats }));
+        for note in std::mem::take(&mut outcome.details.notes) {
+            match note {
+                Note::Notices(notices) => self.notices.extend(notices),
+                Note::PageErrors(errors) => self.errors.extend(errors),
+                Note::StillBusy(_) => self.busy = Some(note),
+                Note::Appeared(_) => self.notes.push(note),
+                // They are read again for the whole run.
+                Note::CameAndWent(_) => {}
+                note => own.push(note),
+            }
+        }
+        match (&outcome.verdict, outcome.details.changes.take()) {
+            (Verdict::Navigated(to), _) => self.tab = outcome.details.tab.map(|tab| (tab, to.tab)).or(self.tab),
+            (_, Some(changes)) => changes.effects.into_iter().for_each(|effect| self.keep(effect)),
+            (_, None) => self.unread = Some(outcome),
+        }
+        own
+    }
+
+    fn keep(&mut self, effect: Effect) {
+        let count = |is_kind: fn(&Effect) -> bool| self.effects.iter().filter(|effect| is_kind(effect)).count();
+        let is_full = count(|effect| matches!(effect, Effect::Restyled { .. })) >= MOST_RESTYLINGS;
+        let is_cut = count(|effect| matches!(effect, Effect::MoreRestyled)) > 0;
+        match effect {
+            Effect::Address { .. } => {}
+            Effect::Restyled { .. } | Effect::MoreRestyled if is_cut => {}
+            Effect::Restyled { .. } if is_full => self.effects.push(Effect::MoreRestyled),
+            effect => self.effects.push(effect),
+        }
+    }
+
+    fn add_to(mut self, net: &mut ActionOutcome) {
+        net.earlier.append(&mut self.earlier);
+        let notes = [Note::Notices(self.notices), Note::PageErrors(self.errors)];
+        net.details.notes.extend(notes.into_iter().chain(self.notes).chain(self.busy));
+        if let Some(changes) = &mut net.details.changes {
+            changes.effects.append(&mut self.effects);
+        }
+        if let (Verdict::Navigated(to), Some((tab, change))) = (&mut net.verdict, self.tab) {
+            (to.tab, net.details.tab) = (change, Some(tab));
+        }
+    }
+}
