@@ -13,6 +13,7 @@ pub mod pending;
 mod perform;
 mod readback;
 mod resolve;
+mod reveal;
 pub mod run;
 mod same_page;
 mod select;

@@ -4,6 +4,7 @@ use browse_page::{Fault, Freshness, Obstacle, Point, Tab};
 use browse_protocol::{Action, Target, Verb};
 
 use super::check::{Subject, check, purpose, uses_pointer, want};
+use super::reveal::{hover, reveal_in_scope};
 use crate::context::CommandContext;
 use crate::failure::{Failure, Refusal};
 use crate::locate::{Query, locate};
@@ -25,10 +26,11 @@ pub(crate) async fn resolve(
         let aim = tab.aim_at(point, deadline).await?.ok_or(Refusal::PointOutsideViewport)?;
         return Ok(Subject { aim: Some(aim), ..Subject::page(tab.read(freshness, deadline).await?) });
     }
+    let query = Query { target, within, want: want(action), for_click: action.verb() == Verb::Click };
+    reveal_in_scope(context, tab, query, freshness).await?;
     let mut checked: Option<Subject> = None;
     let mut rechecks = 0;
     loop {
-        let query = Query { target, within, want: want(action), for_click: action.verb() == Verb::Click };
         let found = locate(context, tab, query, freshness).await?;
         // Our own scrolling can make a virtual list recycle the very row that we aimed at.
         if let Some(subject) = checked.take().filter(|subject| subject.id == Some(found.id) && !found.absent) {
@@ -49,6 +51,11 @@ pub(crate) async fn resolve(
         };
         // The page may have redrawn the element since it was read.
         if obstacle == Obstacle::Detached && !found.absent && rechecks <= RECHECKS {
+            continue;
+        }
+        // A row's buttons may let clicks through until the mouse is over it.
+        if let (Obstacle::Inert, 1, Some(record)) = (&obstacle, rechecks, found.page.document.scope_of(found.id)) {
+            hover(context, tab, &record).await?;
             continue;
         }
         let now = tab.read(Freshness::Current, deadline).await?;

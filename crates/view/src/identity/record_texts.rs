@@ -71,9 +71,9 @@ pub(super) fn text_counts(document: &Document) -> &TextCounts {
                 }
             }
         }
-        for node in document.nodes.iter().filter(|node| node.is_control()) {
-            let name = mask_clocks(&node.name);
-            *counts.names.entry(hash(&name)).or_default() += 1;
+        for control in document.controls_among(document.nodes.range()) {
+            let name = mask_clocks(&document.nodes[control].name);
+            *counts.names.entry(name_key(document, control)).or_default() += 1;
             *counts.name_patterns.entry(hash(without_numbers(&name))).or_default() += 1;
         }
         counts
@@ -153,12 +153,15 @@ pub(crate) fn record_key(document: &Document, record: NodeIndex) -> Option<u64> 
     unique_texts(document, record, None).first().map(|key| key.text)
 }
 
+/// A modal's controls are counted apart, or its opening would make namesakes of those behind it.
+fn name_key(document: &Document, control: NodeIndex) -> u64 {
+    let is_in_modal = document.modal.is_some_and(|modal| document.subtree(modal).contains(&control));
+    hash((mask_clocks(&document.nodes[control].name), is_in_modal))
+}
+
 /// Whether another control has this one's name.
 pub(crate) fn has_duplicate_name(document: &Document, node_index: NodeIndex) -> bool {
-    text_counts(document)
-        .names
-        .get(&hash(mask_clocks(&document.nodes[node_index].name)))
-        .is_some_and(|&count| count > 1)
+    text_counts(document).names.get(&name_key(document, node_index)).is_some_and(|&count| count > 1)
 }
 
 /// The texts just before a control. They identify one of several same-named controls that are in no record.

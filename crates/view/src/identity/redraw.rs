@@ -11,7 +11,7 @@ use super::fingerprint::month_of;
 use super::record_texts::{
     MAX_NESTED_RECORDS, RecordText, has_duplicate_name, preceding_texts, record_key, record_texts, unique_texts,
 };
-use super::surroundings::{Surroundings, is_actionable_record, without_counts};
+use super::surroundings::{Surroundings, is_actionable_record, without_badge, without_counts};
 use super::text_kind::{TextKind, is_toggled, mask_clocks};
 use crate::document::{Document, Node, element_states, is_navigable_url};
 use crate::flags::Flags;
@@ -79,18 +79,24 @@ impl<'a> Redraw<'a> {
                 && (are_equal(&texts, &others, key.is_some())
                     || may_be_edited && self.is_edit(was, key, &texts, &others))
         };
-        let has_same_name = |node: &Node| name_of(node, key.is_some()) == name_of(old, key.is_some());
-        let twins =
-            self.before.like(lookup).filter(|&twin| has_same_name(&before.nodes[twin]) && fits(before, twin, false));
+        let name = name_of(before, was, key.is_some());
+        let has_same_name = |document: &Document, control: NodeIndex| name_of(document, control, key.is_some()) == name;
+        let twins = self.before.like(lookup).filter(|&twin| has_same_name(before, twin) && fits(before, twin, false));
         only(twins)?;
 
         let candidates = || self.after.like(lookup).filter(|&now| fits(after, now, true));
         let toggled = || {
-            let is_toggle =
-                |&now: &NodeIndex| Some(was) == self.target && is_toggled(&old.name, &after.nodes[now].name);
+            let is_toggle = |&now: &NodeIndex| {
+                let is_icon = |node: &Node| !node.name.contains(char::is_alphanumeric);
+                let has_new_icon = key.is_some()
+                    && is_icon(old)
+                    && is_icon(&after.nodes[now])
+                    && position_in_record(before, was) == position_in_record(after, now);
+                Some(was) == self.target && (has_new_icon || is_toggled(&old.name, &after.nodes[now].name))
+            };
             only(candidates().filter(is_toggle))
         };
-        let mut namesakes = candidates().filter(|&now| has_same_name(&after.nodes[now])).peekable();
+        let mut namesakes = candidates().filter(|&now| has_same_name(after, now)).peekable();
         let now = if namesakes.peek().is_some() { only(namesakes) } else { toggled() }?;
         before.index_of(after.nodes[now].id).is_none().then_some(now)
     }
@@ -121,7 +127,10 @@ impl<'a> Redraw<'a> {
             _ if is_typed_in => around.same_before(was),
             _ if self.has_new_route => false,
             Some(_) => around.same_before(was),
-            None => around.same_around(was),
+            None => match list_after(before, was).filter(|_| !commits_to_subject(before, was)) {
+                Some(list) => around.same_up_to(was, list),
+                None => around.same_around(was),
+            },
         }
     }
 
@@ -177,6 +186,18 @@ fn only(mut found: impl Iterator<Item = NodeIndex>) -> Option<NodeIndex> {
     found.next().filter(|_| found.next().is_none())
 }
 
+/// The start of the first list of rows or cards after a control.
+fn list_after(document: &Document, control: NodeIndex) -> Option<NodeIndex> {
+    let starts = document.collections.iter().filter_map(|list| list.items.first().copied());
+    starts.filter(|&first| first > control && is_actionable_record(document, first)).min()
+}
+
+/// How many controls of its record come before a control, and how many the record has.
+fn position_in_record(document: &Document, control: NodeIndex) -> Option<(usize, usize)> {
+    let record = document.subtree(record_around(document, control)?);
+    Some((document.controls_among(record.start..control).count(), document.controls_among(record).count()))
+}
+
 /// The nearest row or card around a control, unless that is only the control itself.
 fn record_around(document: &Document, control: NodeIndex) -> Option<NodeIndex> {
     let is_more = |&record: &NodeIndex| {
@@ -223,8 +244,9 @@ fn place_of(document: &Document, control: NodeIndex) -> u64 {
 }
 
 /// A nameless control goes by its icon. A count in a menu item's name is no part of it.
-fn name_of(node: &Node, is_in_keyed_record: bool) -> String {
-    let name = if is_in_keyed_record { mask_clocks(&node.name) } else { node.name.to_string() };
+fn name_of(document: &Document, control: NodeIndex, is_in_keyed_record: bool) -> String {
+    let (node, name) = (&document.nodes[control], without_badge(document, control));
+    let name = if is_in_keyed_record { mask_clocks(name) } else { name.to_owned() };
     match node.fact(|facts| facts.hint.clone()) {
         Some(hint) if !node.has_name() => hint,
         _ if name.contains('(') => without_counts(&name),

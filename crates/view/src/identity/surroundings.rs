@@ -17,6 +17,8 @@ use crate::text::{hash, without_numbers};
 
 /// A toolbar comes before its subject, so this many texts after a control may describe it too.
 const TEXTS_AFTER: usize = 6;
+/// A control with more than an icon, a text and a count is a card, and its texts count one by one.
+const MAX_NAME_PARTS: u32 = 3;
 /// Aligning takes time with the square of this. If more texts differ, all of them count as replaced.
 const MAX_ALIGNED: usize = 1000;
 
@@ -93,6 +95,11 @@ impl Surroundings {
         self.same_texts_before(node) && self.first_moved_selection.is_none_or(|first| first > node)
     }
 
+    /// The same, and the texts between it and `list` too. A toolbar over a list is about that list.
+    pub fn same_up_to(&self, node: NodeIndex, list: NodeIndex) -> bool {
+        self.same_around(node) || (self.same_before(node) && self.same_texts_before(list))
+    }
+
     /// The same, and the first texts after it too.
     pub fn same_around(&self, node: NodeIndex) -> bool {
         let following = self.texts.partition_point(|&text| text <= node);
@@ -121,7 +128,7 @@ fn items(document: &Document) -> Vec<Item> {
             continue;
         }
         if is_selected(node) {
-            add(Kind::Selection, &without_counts(&node.name));
+            add(Kind::Selection, &without_counts(without_badge(document, index)));
         }
         if node.role.is_message()
             || matches!(node.role, Role::Menu | Role::Tooltip)
@@ -129,7 +136,7 @@ fn items(document: &Document) -> Vec<Item> {
         {
             // Only which of its parts is selected says anything about the rest of the page.
             let selected = (index + 1..node.end()).iter().filter(|&part| is_selected(&document.nodes[part]));
-            selected.for_each(|part| add(Kind::Selection, &without_counts(&document.nodes[part].name)));
+            selected.for_each(|part| add(Kind::Selection, &without_counts(without_badge(document, part))));
             skip_until = node.end();
         } else if node.role == Role::Heading {
             add(Kind::Heading, &without_counts(&node.name));
@@ -137,8 +144,8 @@ fn items(document: &Document) -> Vec<Item> {
         } else if node.is_control() && (node.role.takes_text() || node.is(Flags::SELECT)) {
             add(Kind::Value, node.value());
             skip_until = node.end();
-        } else if node.is_control() && node.leaf_count <= 2 {
-            add(Kind::Name, &without_counts(&node.name));
+        } else if node.is_control() && node.leaf_count <= MAX_NAME_PARTS {
+            add(Kind::Name, &without_counts(without_badge(document, index)));
             skip_until = node.end();
         } else if node.is_text() {
             add(Kind::Text, &without_counts(&node.name));
@@ -160,6 +167,24 @@ pub(super) fn is_actionable_record(document: &Document, index: NodeIndex) -> boo
         && (node.is_control() || node.contents.intersects(Contents::CONTROL))
         && node.leaf_count > 1
         && document.memberships.contains_key(&index)
+}
+
+/// A control's name without the count that a tab or an item of a menu shows after its text, in a box of its own.
+pub(super) fn without_badge(document: &Document, control: NodeIndex) -> &str {
+    let node = &document.nodes[control];
+    let texts = || document.subtree(control).iter().filter(|&at| document.nodes[at].is_text());
+    let Some(last) = (2..=MAX_NAME_PARTS).contains(&node.leaf_count).then(|| texts().next_back()).flatten() else {
+        return &node.name;
+    };
+    let count = document.nodes[last].name.trim();
+    let is_count = count.trim_end_matches(['+', 'k', 'K']).replace([',', '.'], "").parse::<u32>().is_ok();
+    let has_own_box =
+        document.nodes[last].parent() != control && document.nodes[document.nodes[last].parent()].leaf_count == 1;
+    let around = document.ancestors(control).take(2).last().map(|around| document.subtree(around)).unwrap_or_default();
+    let is_one_of_several =
+        || document.controls_among(around).filter(|&at| document.nodes[at].role == node.role).nth(1).is_some();
+    let is_badge = is_count && has_own_box && !is_numbered_label(&node.name) && is_one_of_several();
+    node.name.strip_suffix(count).map(str::trim_end).filter(|_| is_badge).unwrap_or(&node.name)
 }
 
 /// A text without its clocks, and without its numbers unless they say which thing it is.

@@ -61,7 +61,27 @@ pub(super) fn find(document: &mut Document) {
     for record in records {
         document.nodes[record].flags.insert(Flags::RECORD);
     }
+    for cards in &collections {
+        mark_as_list(document, cards);
+    }
     document.collections = collections;
+}
+
+/// Cards with a text and a control each get a line each, as a list's items do, also within another card.
+fn mark_as_list(document: &mut Document, cards: &Collection) {
+    let is_row = |&item: &NodeIndex| {
+        let node = &document.nodes[item];
+        let said = document.controls_among(item + 1..node.end()).map(|at| document.nodes[at].leaf_count).sum::<u32>();
+        node.display() == Display::Block && said > 0 && node.leaf_count > said
+    };
+    if cards.kind != CollectionKind::Cards || !cards.items.iter().take(4).all(is_row) {
+        return;
+    }
+    let mut at = cards.node();
+    while !document.nodes[at].contents.contains(Contents::LIST) {
+        document.nodes[at].contents.insert(Contents::LIST);
+        at = document.nodes[at].parent();
+    }
 }
 
 /// A table of data, joined to the header table before it if there is one; or the rows of a layout table as cards.
