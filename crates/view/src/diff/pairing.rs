@@ -110,7 +110,7 @@ fn content(document: &Document, line: LineIndex, ignored: &[Range<NodeIndex>]) -
                 } else {
                     (&node.name, node.value()).hash(&mut hasher);
                 }
-                (node.role, element_states(document, node_index), node.url()).hash(&mut hasher);
+                (node.role, element_states(document, node_index), node.marks(), node.url()).hash(&mut hasher);
                 select_options(document, node_index).for_each(|option| option.name.hash(&mut hasher));
             }
         }

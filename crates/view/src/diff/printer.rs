@@ -223,6 +223,9 @@ impl<'a> ChangePrinter<'a> {
                 _ => "",
             });
         }
+        for mark in before.nodes[a].marks().iter().filter(|mark| !new.states.contains(mark)) {
+            rendered.out.push(&format!(" not {}", escape(mark)));
+        }
         if old.value != new.value && new.value.as_deref() == Some("") || is_lost(&State::Filled) {
             rendered.out.push(" empty");
         }

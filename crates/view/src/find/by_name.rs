@@ -72,7 +72,7 @@ pub(crate) fn find_element(
     let node_range = scope_nodes(document, within);
     let wanted = normalize_name(name);
     let role = role.map(str::to_lowercase);
-    let has_role = |node: &Node| role.as_deref().is_none_or(|word| node.role.matches_word(word));
+    let has_role = |node: &Node| role.as_deref().is_none_or(|word| node.has_role(word));
     let controls =
         document.controls_among(node_range.clone()).filter(|&node_index| has_role(&document.nodes[node_index]));
     let ranked = controls.filter_map(|node_index| {
@@ -175,6 +175,7 @@ fn find_beside(
 fn other_names(document: &Document, node_index: NodeIndex) -> Vec<String> {
     let node = &document.nodes[node_index];
     let mut names: Vec<String> = node.fact(|facts| facts.placeholder.clone()).into_iter().collect();
+    names.extend(node.other_names().map(str::to_owned));
     if node.contents.contains(Contents::TEXT) && node.role != Role::TreeItem && !node.is(Flags::SELECT) {
         names.push(subtree_text(document, node_index, 400));
     }

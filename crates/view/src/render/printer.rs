@@ -192,7 +192,7 @@ impl<'a> Printer<'a> {
         };
         let kind = node.fact(|facts| facts.input_type.as_deref()).filter(is_telling);
         let description = node.details.as_ref().map(|details| &*details.description).filter(|text| !text.is_empty());
-        let clue = || description.or(node.fact(|facts| facts.hint.as_deref())).filter(|_| !node.has_name());
+        let clue = || node.clue().or(description.filter(|_| !node.has_name()));
         let is_unsaid = |number: &&str| {
             !node.value().split(|c: char| !c.is_numeric() && c != '.' && c != '-').any(|said| said == *number)
         };

@@ -109,6 +109,9 @@ impl Builder {
     fn add_pieces(&mut self, document: &Document, line: LineIndex, part: UnitPart, pieces: &[Piece]) {
         self.add_unit(line, part, &pieces_text(document, pieces));
         for piece in pieces {
+            if let Piece::States(words) = piece {
+                each_word(words, |word| self.post(word));
+            }
             let &Piece::Control(control) = piece else { continue };
             let node = &document.nodes[control];
             kinds_of_element(node).iter().for_each(|kind| self.post(kind));
@@ -118,7 +121,7 @@ impl Builder {
             let clues = node.facts.iter().flat_map(|facts| [&facts.placeholder, &facts.hint, &facts.input_type]);
             let options = select_options(document, control).map(|option| &*option.name);
             let states: Vec<&str> = state_words(document, control).collect();
-            for text in clues.flatten().map(String::as_str).chain(options).chain(states.iter().copied()) {
+            for text in clues.flatten().map(String::as_str).chain(node.other_names()).chain(options).chain(states.iter().copied()) {
                 each_word(&fold(text), |word| self.post(word));
             }
         }
