@@ -101,12 +101,16 @@ def find_chrome() -> str:
 def find_programs(browse: Path) -> dict[str, Path]:
     if not browse.is_file():
         sys.exit(f"There is no {browse}; run `cargo build --release`, or give --bin.")
+    return {"browse": browse.resolve(), **find_peers()}
+
+
+def find_peers() -> dict[str, Path]:
     install_packages()
     # A global install runs this binary directly too; its Node.js launcher would add to every command's time.
     processor = "x64" if platform.machine() == "x86_64" else "arm64"
     native = MODULES / f"agent-browser/bin/agent-browser-{sys.platform}-{processor}"
     native.chmod(0o755)
-    return {"browse": browse.resolve(), "agent-browser": native, "playwright-cli": MODULES / ".bin/playwright-cli"}
+    return {"agent-browser": native, "playwright-cli": MODULES / ".bin/playwright-cli"}
 
 
 def describe_setup(browse: Path) -> str:
@@ -126,17 +130,14 @@ def describe_setup(browse: Path) -> str:
 class Sandbox:
     """A home, a working folder and an environment for one tool, which is on its PATH under its usual name."""
 
-    def __init__(self, tool: str, program: Path | None, limit: float) -> None:
+    def __init__(self, tool: str, program: Path | None, limit: float, home: Path | None = None) -> None:
+        """Give the `home` of an earlier sandbox to go on with it."""
         self.tool, self.program, self.limit = tool, program, limit
         # A short path, since sockets are made under it.
-        self.home = Path(tempfile.mkdtemp(prefix="bench.", dir="/tmp"))
-        (self.home / "bin").mkdir()
-        if program:
-            (self.home / "bin" / tool).symlink_to(program)
+        self.home = home or Path(tempfile.mkdtemp(prefix="bench.", dir="/tmp"))
         self.chrome = self.home / "bin" / "chrome"
-        flags = OFFLINE_FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else [])
-        self.chrome.write_text(f'#!/bin/sh\nexec {shlex.join([find_chrome(), *flags])} "$@"\n')
-        self.chrome.chmod(0o755)
+        if not home:
+            self.add_programs()
         milliseconds = str(int(limit * 1000))
         self.environment = {
             "PATH": f"{self.home / 'bin'}{os.pathsep}{os.environ['PATH']}",
@@ -155,6 +156,14 @@ class Sandbox:
             "NO_UPDATE_NOTIFIER": "1",
             "DO_NOT_TRACK": "1",
         }
+
+    def add_programs(self) -> None:
+        (self.home / "bin").mkdir()
+        if self.program:
+            (self.home / "bin" / self.tool).symlink_to(self.program)
+        flags = OFFLINE_FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else [])
+        self.chrome.write_text(f'#!/bin/sh\nexec {shlex.join([find_chrome(), *flags])} "$@"\n')
+        self.chrome.chmod(0o755)
 
     def __enter__(self) -> Sandbox:
         return self
@@ -205,7 +214,7 @@ class Sandbox:
         return found
 
     def close(self) -> None:
-        if self.program:
+        if self.program and self.tool in CLOSE:
             with contextlib.suppress(Timeout):
                 self.execute([str(self.program), *CLOSE[self.tool]], limit=20)
         deadline = time.monotonic() + 5
