@@ -112,7 +112,7 @@ function textOf(root, maxChars, enters) {
     const block = ancestry(node).find((element) => getComputedStyle(element).display !== "inline");
     text += (block === lastBlock ? "" : " ") + node.data.replace(/\s+/g, " ");
     lastBlock = block;
-    if (text.length > maxChars) break;
+    if (text.length > maxChars && text.trim().length > maxChars) break;
   }
   return collapseWhitespace(text);
 }

@@ -40,7 +40,7 @@ pub(crate) struct Identity {
 }
 
 fn name_hash(node: &Node) -> u64 {
-    if node.is_control() { hash((mask_clocks(&node.name), node.role.word())) | 1 } else { 0 }
+    if node.is_control() { hash((mask_clocks(&node.name), node.declared().0.word())) | 1 } else { 0 }
 }
 
 pub(crate) fn identity_of(document: &Document, node_index: NodeIndex) -> Identity {

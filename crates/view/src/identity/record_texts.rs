@@ -37,6 +37,7 @@ pub(crate) struct TextCounts {
     pub texts: FxHashMap<(usize, u64), u32>,
     pub patterns: FxHashMap<(usize, u64), u32>,
     pub names: FxHashMap<u64, u32>,
+    names_by_layer: FxHashMap<u64, u32>,
     pub name_patterns: FxHashMap<u64, u32>,
     pub(super) calendars: Vec<Calendar>,
 }
@@ -73,7 +74,8 @@ pub(super) fn text_counts(document: &Document) -> &TextCounts {
         }
         for control in document.controls_among(document.nodes.range()) {
             let name = mask_clocks(&document.nodes[control].name);
-            *counts.names.entry(name_key(document, control)).or_default() += 1;
+            *counts.names.entry(hash(&name)).or_default() += 1;
+            *counts.names_by_layer.entry(name_key(document, control)).or_default() += 1;
             *counts.name_patterns.entry(hash(without_numbers(&name))).or_default() += 1;
         }
         counts
@@ -161,7 +163,7 @@ fn name_key(document: &Document, control: NodeIndex) -> u64 {
 
 /// Whether another control has this one's name.
 pub(crate) fn has_duplicate_name(document: &Document, node_index: NodeIndex) -> bool {
-    text_counts(document).names.get(&name_key(document, node_index)).is_some_and(|&count| count > 1)
+    text_counts(document).names_by_layer.get(&name_key(document, node_index)).is_some_and(|&count| count > 1)
 }
 
 /// The texts just before a control. They identify one of several same-named controls that are in no record.

@@ -240,7 +240,7 @@ fn place_of(document: &Document, control: NodeIndex) -> u64 {
     let label = needs_label.then(|| preceding_texts(document, control).last().map(|text| text.exact));
     let kind = node.fact(|facts| facts.input_type.as_deref());
     let url = Some(node.url()).filter(|url| is_navigable_url(url) && !is_in_page(document, url));
-    hash((node.id.document, node.role, kind, url, names, keys, label, month_of(document, control)))
+    hash((node.id.document, node.declared().0, kind, url, names, keys, label, month_of(document, control)))
 }
 
 /// A nameless control goes by its icon. A count in a menu item's name is no part of it.

@@ -121,7 +121,13 @@ impl Builder {
             let clues = node.facts.iter().flat_map(|facts| [&facts.placeholder, &facts.hint, &facts.input_type]);
             let options = select_options(document, control).map(|option| &*option.name);
             let states: Vec<&str> = state_words(document, control).collect();
-            for text in clues.flatten().map(String::as_str).chain(node.other_names()).chain(options).chain(states.iter().copied()) {
+            for text in clues
+                .flatten()
+                .map(String::as_str)
+                .chain(node.other_names())
+                .chain(options)
+                .chain(states.iter().copied())
+            {
                 each_word(&fold(text), |word| self.post(word));
             }
         }

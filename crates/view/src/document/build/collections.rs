@@ -16,6 +16,9 @@ use crate::role::Role;
 /// A table with no headers and a cell longer than this is a layout table.
 const MAX_DATA_CELL_LEN: u32 = 600;
 const MAX_LONE_CARD_LEN: u32 = 600;
+/// So few boxes, with more in each than a small card has, may be the panes of the page.
+const MAX_PANES: usize = 4;
+const MAX_SMALL_CARD_LEAVES: u32 = 8;
 
 pub(super) fn find(document: &mut Document) {
     if row_parts::join(document) {
@@ -199,6 +202,10 @@ fn cards(document: &Document, node_index: NodeIndex) -> Option<Collection> {
     if alike * 3 < items.len() * 2 {
         items.clear();
     }
+    let has_titles = items.iter().all(|&item| document.nodes[item].contents.contains(Contents::HEADING));
+    if items.len() <= MAX_PANES && usual > MAX_SMALL_CARD_LEAVES && !has_titles && !share_a_shape(document, &items) {
+        items.clear();
+    }
     let is_run = match items[..] {
         [] | [_] => false,
         [a, b] => {
@@ -214,6 +221,24 @@ fn cards(document: &Document, node_index: NodeIndex) -> Option<Collection> {
         headers: Vec::new(),
         items,
     })
+}
+
+/// Whether most boxes start or end as the next one does. The panes of a page do neither.
+fn share_a_shape(document: &Document, items: &[NodeIndex]) -> bool {
+    const COMPARED_LEAVES: usize = 3;
+    let leaves = |item: NodeIndex| {
+        let is_leaf = |&at: &NodeIndex| document.nodes[at].is_control() || document.nodes[at].is_text();
+        let depth = move |at: NodeIndex| document.ancestors(at).take_while(|&outer| outer != item).count();
+        (item + 1..document.nodes[item].end())
+            .iter()
+            .filter(is_leaf)
+            .map(move |at| (document.nodes[at].role, depth(at)))
+    };
+    let are_alike = |pair: &&[NodeIndex]| {
+        leaves(pair[0]).take(COMPARED_LEAVES).eq(leaves(pair[1]).take(COMPARED_LEAVES))
+            || leaves(pair[0]).rev().take(COMPARED_LEAVES).eq(leaves(pair[1]).rev().take(COMPARED_LEAVES))
+    };
+    items.windows(2).filter(are_alike).count() * 2 >= items.len().saturating_sub(1)
 }
 
 fn may_be_card(node: &Node) -> bool {

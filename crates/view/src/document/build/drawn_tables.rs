@@ -11,6 +11,7 @@ use crate::facts::{Display, DocumentId, ElementFacts, ElementId};
 use crate::flags::{Contents, Flags};
 use crate::indexes::{IndexVec, NodeIndex};
 use crate::role::Role;
+use crate::text::clean_text;
 
 /// Set in the `part` of an added node's id, whose element is that of its first child.
 const ADDED_BIT: u32 = 1 << 30;
@@ -104,12 +105,25 @@ fn add_row(document: &mut Document, cells: &Cells, is_header: bool, wrappers: &m
         |node: &Node| matches!(node.role, Role::Generic | Role::Item | Role::LayoutRow) && !node.is_control();
     match own.map(|own| &mut document.nodes[own]).filter(|node| is_plain(node)) {
         Some(node) => {
+            node.inferred.get_or_insert_default().declared = Some((node.role, node.name.clone()));
             node.role = Role::Row;
             node.flags.remove(Flags::IGNORED);
         }
         None => wrappers.push(Wrapper { node_range: node_range.clone(), role: Role::Row, skipped_columns: 0 }),
     }
+    own.into_iter().for_each(|own| name_by_first_text(document, own));
     node_range
+}
+
+/// A link or a button that is a whole row is named by all its cells, which would leave the columns empty.
+fn name_by_first_text(document: &mut Document, row: NodeIndex) {
+    let first = document.nodes.slice(document.subtree(row)).iter().find(|node| node.is_text());
+    let Some(text) = first.map(|text| clean_text(&text.name)).filter(|_| document.nodes[row].is_control()) else {
+        return;
+    };
+    let node = &mut document.nodes[row];
+    let name = std::mem::replace(&mut node.name, text.into());
+    node.inferred.get_or_insert_default().declared = Some((node.role, name));
 }
 
 /// Whether a box has no content but that of some nodes in it.
@@ -170,6 +184,7 @@ fn added_node(wrapper: &Wrapper, first_child: &Node) -> Node {
         contents: Contents::empty(),
         name: Box::default(),
         details: None,
+        inferred: None,
         facts: skipped_columns.map(|_| Box::new(facts)),
         ..first_child.clone()
     }

@@ -207,7 +207,12 @@ impl Layout<'_> {
             }
             self.block = (node_index, kind.unwrap_or(LineKind::Text));
             self.flat = kind.is_some() || continues_term || self.is_flat(node_index);
-            let is_branch = node.role.is_choice() || node.role == Role::Item && node.contents.contains(Contents::LIST);
+            // A bullet before the first of a group's rows would read as that row's.
+            let is_branch = node.role.is_choice()
+                || document
+                    .collection_at(node_index)
+                    .is_some_and(|inner| inner.items.first() == Some(&(node_index + 1)))
+                || node.role == Role::Item && node.contents.contains(Contents::LIST);
             if has_label {
                 self.push_line(LineKind::Label, node_index, node_index);
                 self.label = Some(self.lines.end() - 1);

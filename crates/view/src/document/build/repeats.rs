@@ -48,7 +48,8 @@ pub(super) fn mark(document: &mut Document) {
 /// For a row or a card that has a uid: the one text of its own that is its name.
 pub(super) fn title_text(document: &Document, record: NodeIndex) -> Option<NodeIndex> {
     let node = &document.nodes[record];
-    if node.role.is_control() || node.leaf_count < 2 {
+    let is_row = document.nodes[node.parent()].is(Flags::DATA_ROW) && !node.role.is_cell();
+    if (node.role.is_control() && !is_row) || node.leaf_count < 2 {
         return None;
     }
     let next = |&at: &NodeIndex| Some(if document.nodes[at].is_control() { document.nodes[at].end() } else { at + 1 });
