@@ -25,11 +25,13 @@ FILTER = re.compile(rf"{COMMAND_START}(?:{FILTERS})(?![\w=-])|\|\s*(?:python3?|n
 EVAL = re.compile(r"""(?<![\w-])(?:eval|run-code)["']?[\s,]""")
 DISCARD = re.compile(r"(?<!2)>\s*/dev/null")
 QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.S)
+HERE_DOCUMENT = re.compile(r"""<<-?\s*(['"]?)(\w+)\1([^\n]*\n).*?^\s*\2$""", re.M | re.S)
 SCRIPT = re.compile(rf"{COMMAND_START}(?:(?:\.|source|bash|sh)\s+([\w./-]+)|([\w.-]*/[\w./-]+))", re.M)
 
 
 def unquoted(text: str) -> str:
     """Without the strings that run nothing, so that "Save|head" is taken for no pipe."""
+    text = HERE_DOCUMENT.sub(r"\3", text)
     return QUOTED.sub(lambda found: found[0] if found[0][0] == '"' and "$(" in found[0] else "''", text)
 
 
