@@ -35,6 +35,12 @@ pub(crate) struct Memory {
     pub inbox: Inbox,
     /// What the last view was made of, for `diff`.
     pub last_view: Option<Arc<PageSnapshot>>,
+    /// The handles of the latest views, the oldest first.
+    pub handles: Vec<String>,
+    /// A confined MCP server has used the session.
+    pub is_confined: bool,
+    /// The page before each of the last few actions, the oldest first.
+    pub before_actions: Vec<Arc<Document>>,
     /// The page as it was before a modal dialog or a menu hid it.
     pub behind_overlay: Option<Arc<Document>>,
     /// The action that a dialog has stopped half way.
@@ -59,6 +65,9 @@ impl Memory {
             seen: SeenRegions::default(),
             inbox: Inbox::new(state),
             last_view: None,
+            handles: Vec::new(),
+            is_confined: false,
+            before_actions: Vec::new(),
             behind_overlay: None,
             suspended: None,
             streak: None,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use browse_page::{Fault, Obstacle};
 use browse_protocol::{Error, Target, Until, policy};
-use browse_view::{Document, ElementId};
+use browse_view::{ControlKind, Document, ElementId, Scope};
 
 use crate::outcome::OpenDialog;
 
@@ -18,7 +18,7 @@ pub(crate) enum Failure {
 impl Failure {
     /// Whether nothing on the page fits a name or a selector.
     pub fn is_miss(&self) -> bool {
-        matches!(self, Self::Refused(Refusal::NotFound { .. } | Refusal::OnlyMentioned { .. }))
+        matches!(self, Self::Refused(Refusal::NotFound(_) | Refusal::OnlyMentioned(_)))
     }
 }
 
@@ -76,21 +76,14 @@ pub(crate) enum Refusal {
         uid: u64,
         cause: StaleCause,
     },
-    NotFound {
-        target: Target,
-        document: Arc<Document>,
-        nearest: Vec<ElementId>,
-    },
+    NotFound(Box<Miss>),
     Ambiguous {
         target: Target,
         document: Arc<Document>,
         candidates: Vec<ElementId>,
     },
-    OnlyMentioned {
-        target: Target,
-        document: Arc<Document>,
-        mentions: Vec<ElementId>,
-    },
+    /// The miss's nearest elements are the texts that have the name as a word.
+    OnlyMentioned(Box<Miss>),
     OutsideScope(ElementRef),
     ScopeNotShown(Target),
     PointNotUsable,
@@ -162,6 +155,19 @@ pub(crate) enum Refusal {
         cause: String,
     },
     NotForSession,
+}
+
+/// A target that fits nothing.
+pub(crate) struct Miss {
+    pub target: Target,
+    pub document: Arc<Document>,
+    pub nearest: Vec<ElementId>,
+    pub want: ControlKind,
+    pub scope: Option<Scope>,
+    /// It is what `--in` names.
+    pub is_scope: bool,
+    /// The page before the last action.
+    pub before: Option<Arc<Document>>,
 }
 
 pub(crate) enum StaleCause {

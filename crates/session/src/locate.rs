@@ -1,15 +1,20 @@
 //! From a uid, a name or a selector to one element.
 
+mod elsewhere;
+mod on_top;
+
 use std::sync::Arc;
 use std::time::Duration;
 
 use browse_page::{Freshness, PageSnapshot, Tab};
 use browse_protocol::Target;
-use browse_view::{ControlKind, Document, ElementId, FindResult, Scope, UidStatus, Uids};
+use browse_view::{ControlKind, Document, ElementId, FindResult, Needs, Scope, UidStatus, Uids};
 use tokio::task::block_in_place;
 
+pub(crate) use self::elsewhere::{remember_view, sightings};
+use self::on_top::on_top;
 use crate::context::CommandContext;
-use crate::failure::{ElementRef, Failure, Refusal, StaleCause};
+use crate::failure::{ElementRef, Failure, Miss, Refusal, StaleCause};
 
 /// How long a name or a selector waits for its element.
 const NAME_PATIENCE: Duration = Duration::from_millis(2000);
@@ -28,6 +33,10 @@ pub(crate) struct Query<'a> {
 impl<'a> Query<'a> {
     pub fn anywhere(target: &'a Target) -> Self {
         Self { target, within: None, want: ControlKind::Any, for_click: false }
+    }
+
+    fn needs(self) -> Needs {
+        Needs { kind: self.want, click: self.for_click, enabled: self.for_click || self.want != ControlKind::Any }
     }
 }
 
@@ -66,14 +75,9 @@ pub(crate) async fn find_all(
 ) -> Result<Vec<ElementId>, Failure> {
     let document = &page.document;
     let scope = scope(context, tab, document, query.within).await?;
-    let found = match query.target {
-        Target::Name { role, name } => by_name(document, role.as_deref(), name, scope.as_ref(), query)?,
-        Target::Css(selector) => by_css(context, tab, document, selector, scope.as_ref()).await?,
-        Target::Uid(_) | Target::Point { .. } => FindResult::One(find(context, tab, page, query).await?.id),
-    };
-    match found {
-        FindResult::Many(ids) => Ok(ids),
-        found => Ok(vec![exactly_one(found, query.target, document)?]),
+    match query.target {
+        Target::Uid(_) => Ok(vec![find(context, tab, page, query).await?.id]),
+        _ => fits(context, tab, document, scope, query).await,
     }
 }
 
@@ -102,22 +106,86 @@ pub(crate) async fn find(
     page: &Arc<PageSnapshot>,
     query: Query<'_>,
 ) -> Result<Located, Failure> {
-    let document = &page.document;
-    let scope = scope(context, tab, document, query.within).await?;
-    let located = |id, absent| Located { page: page.clone(), id, absent };
-    let found = match query.target {
-        Target::Uid(uid) => {
-            let (id, absent) = by_uid(&mut context.memory.uids, *uid, document)?;
-            if !absent && scope.is_some_and(|scope| !document.is_within(id, &scope)) {
-                return Err(Refusal::OutsideScope(ElementRef::new(document, id)).into());
-            }
-            return Ok(located(id, absent));
-        }
-        Target::Name { role, name } => by_name(document, role.as_deref(), name, scope.as_ref(), query)?,
-        Target::Css(selector) => by_css(context, tab, document, selector, scope.as_ref()).await?,
-        Target::Point { .. } => return Err(Refusal::PointNotUsable.into()),
+    let failure = match find_in_scope(context, tab, &page.document, query).await {
+        Ok((id, absent)) => return Ok(Located { page: page.clone(), id, absent }),
+        Err(failure) => failure,
     };
-    Ok(located(exactly_one(found, query.target, document)?, false))
+    let is_unclear = failure.is_miss() || matches!(failure, Failure::Refused(Refusal::Ambiguous { .. }));
+    let (Target::Name { role, name }, Some(Target::Name { role: part_role, name: part }), true) =
+        (query.target, query.within, is_unclear)
+    else {
+        return Err(failure);
+    };
+    let found = page.document.find_by_both((role.as_deref(), name), (part_role.as_deref(), part), query.needs());
+    let found = found.filter(|&id| !query.for_click || !page.document.is_mention(id, name));
+    found.map(|id| Located { page: page.clone(), id, absent: false }).ok_or(failure)
+}
+
+/// The element, and whether it is absent from the tree.
+async fn find_in_scope(
+    context: &mut CommandContext<'_>,
+    tab: &Tab,
+    document: &Arc<Document>,
+    query: Query<'_>,
+) -> Result<(ElementId, bool), Failure> {
+    let scope = scope(context, tab, document, query.within).await?;
+    if let Target::Uid(uid) = query.target {
+        let (id, absent) = by_uid(&mut context.memory.uids, *uid, document)?;
+        if !absent && scope.is_some_and(|scope| !document.is_within(id, &scope)) {
+            return Err(Refusal::OutsideScope(ElementRef::new(document, id)).into());
+        }
+        return Ok((id, absent));
+    }
+    let mut found = fits(context, tab, document, scope, query).await?;
+    if let (Target::Name { role, name }, 2..) = (query.target, found.len()) {
+        let has_appeared = |id: ElementId| {
+            context.memory.before_actions.iter().filter(|before| before.url() == document.url()).any(|before| {
+                let mut then = before.find(role.as_deref(), name, None, query.want).into_ids();
+                then.retain(|&id| !before.is_transparent(id));
+                let now = document.find(role.as_deref(), name, None, query.want).into_ids();
+                !then.contains(&id) && then.len() < now.iter().filter(|&&id| !document.is_transparent(id)).count()
+            })
+        };
+        // What is on top is meant even if it is disabled, and then the action is refused.
+        found = match on_top(context, tab, &found, has_appeared).await {
+            Some(top) => vec![top],
+            None => document.likeliest(&found, name, query.needs()),
+        };
+    }
+    Ok((only_one(found, query.target, document)?, false))
+}
+
+/// The elements that fit a name or a selector, of which there is at least one.
+async fn fits(
+    context: &CommandContext<'_>,
+    tab: &Tab,
+    document: &Arc<Document>,
+    scope: Option<Scope>,
+    query: Query<'_>,
+) -> Result<Vec<ElementId>, Failure> {
+    let miss = |nearest| Box::new(Miss { want: query.want, scope, ..miss(context, document, query.target, nearest) });
+    let found = match query.target {
+        Target::Name { role, name } => document.find(role.as_deref(), name, scope.as_ref(), query.want),
+        Target::Css(selector) => by_css(context, tab, document, selector, scope.as_ref()).await?,
+        Target::Uid(_) | Target::Point { .. } => return Err(Refusal::PointNotUsable.into()),
+    };
+    let found = match found {
+        FindResult::None { nearest } => return Err(Refusal::NotFound(miss(nearest)).into()),
+        found => found.into_ids(),
+    };
+    let (Target::Name { role: None, name }, true) = (query.target, query.for_click) else { return Ok(found) };
+    let (mentions, labels): (Vec<_>, Vec<_>) = found.into_iter().partition(|id| document.is_mention(*id, name));
+    if labels.is_empty() { Err(Refusal::OnlyMentioned(miss(mentions)).into()) } else { Ok(labels) }
+}
+
+pub(crate) fn miss(
+    context: &CommandContext<'_>,
+    document: &Arc<Document>,
+    target: &Target,
+    nearest: Vec<ElementId>,
+) -> Miss {
+    let (target, document, before) = (target.clone(), document.clone(), context.memory.before_actions.last().cloned());
+    Miss { target, document, nearest, want: ControlKind::Any, scope: None, is_scope: false, before }
 }
 
 /// The part of the page that `--in` names. Every command that uses uids with a new document comes through here first.
@@ -138,46 +206,19 @@ pub(crate) async fn scope(
         Target::Css(selector) => by_css(context, tab, document, selector, None).await?,
         Target::Point { .. } => return Err(Refusal::PointNotUsable.into()),
     };
-    let scope = document.scope_of(exactly_one(found, target, document)?);
+    if let FindResult::None { nearest } = found {
+        return Err(
+            Refusal::NotFound(Box::new(Miss { is_scope: true, ..miss(context, document, target, nearest) })).into()
+        );
+    }
+    let scope = document.scope_of(only_one(found.into_ids(), target, document)?);
     Ok(Some(scope.ok_or_else(|| Refusal::ScopeNotShown(target.clone()))?))
 }
 
-fn by_name(
-    document: &Arc<Document>,
-    role: Option<&str>,
-    name: &str,
-    scope: Option<&Scope>,
-    query: Query<'_>,
-) -> Result<FindResult, Refusal> {
-    let found = document.find(role, name, scope, query.want);
-    if query.for_click && role.is_none() { without_mentions(found, name, query.target, document) } else { Ok(found) }
-}
-
-fn without_mentions(
-    found: FindResult,
-    name: &str,
-    target: &Target,
-    document: &Arc<Document>,
-) -> Result<FindResult, Refusal> {
-    let ids = match found {
-        FindResult::One(id) => vec![id],
-        FindResult::Many(ids) => ids,
-        FindResult::None { .. } => return Ok(found),
-    };
-    let (mentions, labels): (Vec<_>, Vec<_>) = ids.into_iter().partition(|id| document.is_mention(*id, name));
-    match labels[..] {
-        [] => Err(Refusal::OnlyMentioned { target: target.clone(), document: document.clone(), mentions }),
-        [id] => Ok(FindResult::One(id)),
-        _ => Ok(FindResult::Many(labels)),
-    }
-}
-
-fn exactly_one(found: FindResult, target: &Target, document: &Arc<Document>) -> Result<ElementId, Refusal> {
-    let (target, document) = (target.clone(), document.clone());
-    match found {
-        FindResult::One(id) => Ok(id),
-        FindResult::Many(candidates) => Err(Refusal::Ambiguous { target, document, candidates }),
-        FindResult::None { nearest } => Err(Refusal::NotFound { target, document, nearest }),
+fn only_one(found: Vec<ElementId>, target: &Target, document: &Arc<Document>) -> Result<ElementId, Refusal> {
+    match found[..] {
+        [id] => Ok(id),
+        _ => Err(Refusal::Ambiguous { target: target.clone(), document: document.clone(), candidates: found }),
     }
 }
 

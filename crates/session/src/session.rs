@@ -13,6 +13,7 @@ use browse_view::Uids;
 
 use crate::context::{CommandContext, Memory, Progress, Resources};
 use crate::failure::Failure;
+use crate::locate::remember_view;
 use crate::outcome::Note;
 use crate::present::{self, Presenter};
 use crate::secrets::{MOST_SECRETS, Secrets};
@@ -166,13 +167,17 @@ async fn run(mut context: CommandContext<'_>, request: &Request) -> Result<Reply
         Some(tab) if timed_out => tab.terminate_hung_script().await,
         _ => false,
     };
+    context.memory.is_confined |= request.from_confined_server;
+    let seen =
+        outcome.as_ref().err().and_then(|failure| present::name_seen_elsewhere(session, context.memory, failure));
     let presenter = Presenter::new(session, context.memory, request);
     let reply = match outcome {
         Ok(outcome) => presenter.success(outcome).await,
         Err(failure) => Err(presenter.failure(failure, Vec::from_iter(script_stopped.then_some(Note::ScriptStopped)))),
     };
+    remember_view(session, context.memory);
     end_command(session, context.memory);
-    reply
+    reply.map_err(|error| error.with_details(seen))
 }
 
 /// Raw data that a user asks for stays as it is, unless that user is a confined agent.

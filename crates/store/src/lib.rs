@@ -11,6 +11,7 @@ mod records;
 mod repair;
 mod stats;
 mod viewers;
+mod visited;
 
 use std::path::{Path, PathBuf};
 
@@ -22,6 +23,7 @@ pub use prune::{Prune, Pruned};
 pub use repair::{Health, Repair};
 pub use stats::Stats;
 pub use viewers::Viewer;
+pub use visited::Visited;
 
 pub struct Store {
     file: file::StoreFile,

@@ -38,7 +38,7 @@ pub use browse_protocol::text::clip;
 pub use diff::{Change, ChangeKind, Diff, DiffOptions, diff};
 pub use document::{Document, ElementInfo, Scope, State};
 pub use facts::*;
-pub use find::{ControlKind, FindResult, TextNodes};
+pub use find::{ControlKind, FindResult, Needs, Sought, TextNodes};
 pub use identity::{UidStatus, Uids};
 pub use matching::{OptionMatch, has_words, match_option, normalize_option};
 pub use read::{MarkdownPage, read};

@@ -12,7 +12,25 @@ use crate::locate::{Query, locate};
 /// How often a target is looked up again because the page changed while we aimed at it.
 const RECHECKS: u32 = 3;
 
+/// A menu counts as just opened for this many actions, since its filter may be filled before its item is clicked.
+const REMEMBERED_ACTIONS: usize = 3;
+
 pub(crate) async fn resolve(
+    context: &mut CommandContext<'_>,
+    tab: &Tab,
+    target: &Target,
+    within: Option<&Target>,
+    action: &Action,
+    freshness: Freshness,
+) -> Result<Subject, Failure> {
+    let subject = find_and_check(context, tab, target, within, action, freshness).await?;
+    let earlier = &mut context.memory.before_actions;
+    earlier.drain(..earlier.len().saturating_sub(REMEMBERED_ACTIONS - 1));
+    earlier.push(subject.before.document.clone());
+    Ok(subject)
+}
+
+async fn find_and_check(
     context: &mut CommandContext<'_>,
     tab: &Tab,
     target: &Target,

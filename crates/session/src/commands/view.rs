@@ -82,6 +82,7 @@ pub(crate) async fn load(
     notes: Vec<Note>,
 ) -> Result<Visit, Failure> {
     context.memory.streak = None;
+    context.memory.before_actions.clear();
     context.memory.inbox.end_phase(tab, Phase::Leaving);
     let mut visit = Visit { notes, ..Visit::default() };
     let settled = match tab.navigate(travel, wait, context.deadline).await {

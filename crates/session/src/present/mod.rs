@@ -21,4 +21,4 @@ mod verdict;
 pub(crate) use self::pages::stored_comparison;
 pub(crate) use self::presenter::{Outcome, Presenter};
 pub(crate) use self::records::progress;
-pub(crate) use self::refusal::error;
+pub(crate) use self::refusal::{error, name_seen_elsewhere};

@@ -103,6 +103,13 @@ impl<'a> Presenter<'a> {
                 .push("this is a PDF, whose text is in no view; take a screenshot, or fetch the file".into());
         }
         self.read_inbox();
+        let query = options.query.as_deref();
+        self.report.notes.extend(super::refusal::words_seen_elsewhere(
+            self.session,
+            self.memory,
+            &page.document,
+            query,
+        ));
         let (document, memory, report) = (&page.document, &mut *self.memory, &mut self.report);
         let view_options = Options {
             query: options.query,

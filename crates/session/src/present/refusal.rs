@@ -1,9 +1,13 @@
 //! The code, the words and the advice of each failure.
 
+mod miss;
+
 use browse_page::{Obstacle, clip, short_url};
 use browse_protocol::{Code, Error, Target, Until};
 use browse_view::{Document, ElementId, Uids, escape, quote};
 
+pub(crate) use self::miss::{name_seen_elsewhere, words_seen_elsewhere};
+use self::miss::{not_found, only_mentioned};
 use super::verdict::dialog;
 use crate::failure::{ElementRef, Failure, Obstructed, Refusal, StaleCause, Unsuited};
 
@@ -59,19 +63,13 @@ fn refused(refusal: Refusal, uids: &mut Uids) -> Error {
             Error::new(UnknownUid, format!("no view of this session has shown uid {uid}; take a snapshot"))
         }
         Refusal::Stale { uid, cause } => stale(uid, cause, uids),
-        Refusal::NotFound { target, document, nearest } => not_found(&target, &document, &nearest, uids),
+        Refusal::NotFound(miss) => not_found(&miss, uids),
         Refusal::Ambiguous { target, document, candidates } => {
             let message =
                 format!("{} elements fit {}; use a uid, or narrow it with --in", candidates.len(), spell(&target));
             Error::new(AmbiguousTarget, message).with_details(list(&document, &candidates, uids))
         }
-        Refusal::OnlyMentioned { target, document, mentions } => {
-            let message = format!(
-                "no control is {}, which is only a word in this text; take a snapshot to see what is there",
-                spell(&target)
-            );
-            Error::new(TargetNotFound, message).with_details(list(&document, &mentions, uids))
-        }
+        Refusal::OnlyMentioned(miss) => only_mentioned(&miss, uids),
         Refusal::OutsideScope(ElementRef { document, id }) => {
             let name = label(uids, &document, id);
             Error::new(WrongElement, format!("{name} is not inside what --in names; drop one of the two"))
@@ -188,21 +186,12 @@ fn stale(uid: u64, cause: StaleCause, uids: &mut Uids) -> Error {
     }
 }
 
-fn not_found(target: &Target, document: &Document, nearest: &[ElementId], uids: &mut Uids) -> Error {
-    let rest = match document.blocking_overlay_role().filter(|_| document.is_only_overlay()) {
-        Some(popup) => {
-            format!(", and an open {popup} hides the page; close it (`browse press Escape`), or take a snapshot")
-        }
-        None if nearest.is_empty() => "; take a snapshot to see what is there".into(),
-        None => "; use one of these, or take a snapshot".into(),
-    };
-    Error::new(Code::TargetNotFound, format!("nothing fits {}{rest}", spell(target)))
-        .with_details(list(document, nearest, uids))
-}
-
 fn list(document: &Document, candidates: &[ElementId], uids: &mut Uids) -> Vec<String> {
     let more = candidates.len().saturating_sub(MOST_CANDIDATES);
-    let labels = candidates.iter().take(MOST_CANDIDATES).map(|id| label(uids, document, *id));
+    let (shown, unshown): (Vec<_>, Vec<_>) =
+        candidates.iter().take(MOST_CANDIDATES).partition(|id| document.element(**id).is_some());
+    let labels =
+        uids.labels_apart(document, &shown).into_iter().chain(unshown.into_iter().map(|id| label(uids, document, id)));
     labels.chain((more > 0).then(|| format!("and {more} more"))).collect()
 }
 

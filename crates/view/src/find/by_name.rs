@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use super::candidates::{FindResult, is_behind_modal, lines_containing, similar_names};
-use crate::document::{
-    Document, MAX_LABEL_DISTANCE, Node, Scope, display_name, is_navigable_url, scope_nodes, subtree_text,
-};
+use super::contexts::has_context;
+use super::names::{other_names, passes_for};
+use super::spelling::{Reading, other_readings};
+use crate::document::{Document, MAX_LABEL_DISTANCE, Node, Scope, display_name, is_navigable_url, scope_nodes};
 use crate::facts::Clickable;
-use crate::flags::{Contents, Flags};
-use crate::indexes::{IndexRange, NodeIndex, TypedIndex};
+use crate::flags::Flags;
+use crate::indexes::{IndexRange, NodeIndex};
 use crate::matching::{NameMatch, best_ranked, match_name, normalize_name};
 use crate::role::Role;
 
@@ -25,7 +26,7 @@ pub enum ControlKind {
 }
 
 impl ControlKind {
-    fn suits(self, node: &Node) -> bool {
+    pub(crate) fn suits(self, node: &Node) -> bool {
         match self {
             Self::Any => true,
             Self::Field => (node.role.takes_text() || node.role == Role::Slider) && !node.is(Flags::SELECT),
@@ -70,9 +71,59 @@ pub(crate) fn find_element(
     want: ControlKind,
 ) -> FindResult {
     let node_range = scope_nodes(document, within);
-    let wanted = normalize_name(name);
     let role = role.map(str::to_lowercase);
-    let has_role = |node: &Node| role.as_deref().is_none_or(|word| node.has_role(word));
+    let is_open = |found: &Vec<NodeIndex>| !is_behind_modal(document, found[0]);
+    let plain = fits(document, role.as_deref(), name, node_range.clone(), want);
+    let reread = || {
+        let typed = Reading { role: role.clone(), name: name.to_owned(), contexts: Vec::new() };
+        let readings = other_readings(role.as_deref(), name).into_iter().chain(role.is_some().then_some(typed));
+        readings.filter_map(|reading| fits_reading(document, &reading, node_range.clone(), want)).find(is_open)
+    };
+    let found = if plain.as_ref().is_some_and(is_open) { plain } else { reread().or(plain) };
+    match found.as_deref() {
+        Some(&[one]) => FindResult::One(document.nodes[one].id),
+        Some(many) => FindResult::Many(document.ids(many.iter().copied())),
+        None => {
+            let controls = document.controls_among(node_range).filter(|&at| !is_behind_modal(document, at));
+            FindResult::None { nearest: similar_names(document, controls, &normalize_name(name)) }
+        }
+    }
+}
+
+/// A role that was guessed wrong is forgiven only for the whole name, and where a person could make the same mistake.
+fn fits_reading(
+    document: &Document,
+    Reading { role, name, contexts }: &Reading,
+    node_range: Range<NodeIndex>,
+    want: ControlKind,
+) -> Option<Vec<NodeIndex>> {
+    let by_likeness = || {
+        let (word, wanted) = (role.as_deref()?, normalize_name(name));
+        let mut found = fits(document, None, name, node_range.clone(), want)?;
+        found.retain(|&at| {
+            let node = &document.nodes[at];
+            let mut names = other_names(document, at).into_iter().chain([node.name.to_string()]);
+            node.is_control()
+                && passes_for(node, word)
+                && names.any(|name| match_name(&name, &wanted) == Some(NameMatch::Exact))
+        });
+        Some(found)
+    };
+    let mut found = fits(document, role.as_deref(), name, node_range.clone(), want).or_else(by_likeness)?;
+    found.retain(|&at| contexts.iter().all(|context| has_context(document, at, context)));
+    Some(found).filter(|found| !found.is_empty())
+}
+
+/// The elements that fit best, of which there is at least one.
+fn fits(
+    document: &Document,
+    role: Option<&str>,
+    name: &str,
+    node_range: Range<NodeIndex>,
+    want: ControlKind,
+) -> Option<Vec<NodeIndex>> {
+    let wanted = normalize_name(name);
+    let has_role = |node: &Node| role.is_none_or(|word| node.has_role(word));
     let controls =
         document.controls_among(node_range.clone()).filter(|&node_index| has_role(&document.nodes[node_index]));
     let ranked = controls.filter_map(|node_index| {
@@ -84,7 +135,7 @@ pub(crate) fn find_element(
         // An autocomplete is often a plain textbox, so that is the second choice for `select`.
         let misfit =
             if want.suits(node) { 0 } else { 2 - u8::from(want == ControlKind::Choice && node.role.takes_text()) };
-        let rank = (misfit, is_behind_modal(document, node_index), fit, own.is_none(), node.is(Flags::REPEATED));
+        let rank = (is_behind_modal(document, node_index), misfit, fit, own.is_none(), node.is(Flags::REPEATED));
         Some((rank, node_index))
     });
     let narrow = |node_index: NodeIndex| match want {
@@ -98,11 +149,13 @@ pub(crate) fn find_element(
         };
         find_beside(document, node_range.clone(), &wanted, suits)
     };
-    let found = match best_ranked(ranked) {
-        None if want == ControlKind::Any => find_non_control(document, node_range.clone(), role.as_deref(), &wanted),
+    match best_ranked(ranked) {
+        None if want == ControlKind::Any => find_non_control(document, node_range.clone(), role, &wanted),
         None => beside(),
-        Some(((misfit, _, fit, is_by_other_name, _), found)) => {
-            let better = if misfit > 0 && is_by_other_name {
+        Some(((is_behind, misfit, fit, is_by_other_name, _), found)) => {
+            let better = if is_behind && want != ControlKind::Any {
+                beside().filter(|found| !is_behind_modal(document, found[0]))
+            } else if misfit > 0 && is_by_other_name {
                 // A label may stand before several controls, of which only one suits.
                 beside()
             } else if fit == NameMatch::Part && want == ControlKind::Any && role.is_none() {
@@ -113,11 +166,6 @@ pub(crate) fn find_element(
             };
             better.or_else(|| Some(without_duplicates(document, found).into_iter().flat_map(narrow).collect()))
         }
-    };
-    match found.as_deref() {
-        Some(&[one]) => FindResult::One(document.nodes[one].id),
-        Some(many) => FindResult::Many(document.ids(many.iter().copied())),
-        None => FindResult::None { nearest: similar_names(document, document.controls_among(node_range), &wanted) },
     }
 }
 
@@ -171,28 +219,6 @@ fn find_beside(
     best_ranked(ranked).map(|(_, found)| innermost(document, found))
 }
 
-/// A control's other names: its placeholder, its visible text, and if it is unnamed its hint and adjacent label.
-fn other_names(document: &Document, node_index: NodeIndex) -> Vec<String> {
-    let node = &document.nodes[node_index];
-    let mut names: Vec<String> = node.fact(|facts| facts.placeholder.clone()).into_iter().collect();
-    names.extend(node.other_names().map(str::to_owned));
-    if node.contents.contains(Contents::TEXT) && node.role != Role::TreeItem && !node.is(Flags::SELECT) {
-        names.push(subtree_text(document, node_index, 400));
-    }
-    if !node.has_name() {
-        names.extend(node.fact(|facts| facts.hint.clone()));
-        let is_label = |&at: &NodeIndex| document.nodes[at].is_text() || document.nodes[at].is_control();
-        let label = if node.role.is_checkable() {
-            (node.end()..document.nodes.end()).iter().take(4).find(is_label)
-        } else {
-            (node_index.saturating_sub(6)..node_index).iter().rev().find(is_label)
-        };
-        let label = label.map(|at| &document.nodes[at]).filter(|label| label.is_text() && !label.is(Flags::REPEATED));
-        names.extend(label.filter(|_| node.role.is_field()).map(|label| label.name.to_string()));
-    }
-    names
-}
-
 /// Links with one name and address count as one, and so do a control and another inside it.
 fn without_duplicates(document: &Document, mut found: Vec<NodeIndex>) -> Vec<NodeIndex> {
     let first = &document.nodes[found[0]];
@@ -222,7 +248,7 @@ fn find_non_control(
         let is_text = node.role == Role::Text;
         let fit = match role {
             _ if node.is_control() || node.id.node == 0 || node.role == Role::Root => None,
-            Some(word) if !node.role.matches_word(word) => None,
+            Some(word) if !node.has_role(word) => None,
             Some(_) if wanted.is_empty() => Some(NameMatch::Part),
             Some(_) => match_name(&display_name(document, node_index), wanted),
             None if node.role.is_row() || node.role.is_cell() || !node.has_name() => None,

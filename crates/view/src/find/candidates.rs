@@ -9,7 +9,7 @@ use crate::matching::{best_ranked, match_name, normalize_name};
 use crate::text::shorten;
 
 /// A name that is less similar than this is not suggested.
-const MIN_SIMILARITY: f64 = 0.45;
+const MIN_SIMILARITY: f64 = 0.55;
 
 /// Added to the similarity of a name that has one of the wanted words.
 const SHARED_WORD_BONUS: f64 = 0.3;
@@ -21,6 +21,17 @@ pub enum FindResult {
     One(ElementId),
     Many(Vec<ElementId>),
     None { nearest: Vec<ElementId> },
+}
+
+impl FindResult {
+    /// The elements that fit.
+    pub fn into_ids(self) -> Vec<ElementId> {
+        match self {
+            Self::One(id) => vec![id],
+            Self::Many(ids) => ids,
+            Self::None { .. } => Vec::new(),
+        }
+    }
 }
 
 pub(super) fn is_behind_modal(document: &Document, node_index: NodeIndex) -> bool {

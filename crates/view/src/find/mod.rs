@@ -1,15 +1,29 @@
 //! Finds elements and scopes by name.
 
+mod api;
 mod by_name;
 mod by_text;
 mod candidates;
+mod contexts;
+mod likeliest;
+mod names;
+mod nearest;
 mod prose;
 mod scope;
+mod spelling;
+mod vocabulary;
 
 pub use self::by_name::ControlKind;
 pub(crate) use self::by_name::find_element;
 pub use self::by_text::TextNodes;
 pub(crate) use self::by_text::count_lines_with;
 pub use self::candidates::FindResult;
+pub(crate) use self::contexts::contexts;
+pub use self::likeliest::Needs;
+pub use self::nearest::Sought;
+pub(crate) use self::nearest::{
+    appeared_since, blocker, controls_sharing_words, is_command, is_search_box, list_with_option, navigation_rank,
+    opener_of, reachable,
+};
 pub(crate) use self::prose::is_mention;
 pub(crate) use self::scope::{find_scope, scope_of};

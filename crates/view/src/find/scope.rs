@@ -1,12 +1,18 @@
 //! Finds the part of a page that `--in` names.
 
 use super::candidates::{FindResult, is_behind_modal, lines_containing, similar_names};
+use super::names::other_names;
+use super::spelling::other_readings;
+use super::vocabulary::{CELL_MARKS, KIND_NOUNS};
 use crate::document::{Document, LineRun, Node, Scope, node_extent, subtree_text};
 use crate::facts::ElementId;
 use crate::flags::{Contents, Flags};
 use crate::indexes::{IndexRange, NodeIndex};
 use crate::matching::{NameMatch, best_ranked, match_name, normalize_name};
 use crate::role::Role;
+
+/// A record with more text than this is not searched as one text.
+const MAX_RECORD_TEXT: usize = 2000;
 
 fn is_container(node: &Node) -> bool {
     use Role::*;
@@ -22,16 +28,18 @@ fn is_container(node: &Node) -> bool {
 pub(crate) fn find_scope(document: &Document, role: Option<&str>, name: &str) -> Result<Scope, FindResult> {
     let wanted = normalize_name(name);
     let role = role.map(str::to_lowercase);
-    let ranked = (NodeIndex::ROOT + 1..document.nodes.end()).iter().filter_map(|node_index| {
-        let (fit, kind, scope) = as_scope(document, node_index, role.as_deref(), &wanted)?;
-        Some(((is_behind_modal(document, node_index), fit, kind), scope))
-    });
-    let across_nodes = || {
-        let lines = lines_containing(document, document.nodes.range(), &wanted).filter(|_| role.is_none())?;
-        Some(lines.into_iter().map(|line| enclosing_record(document, document.lines[line].start)).collect())
+    let reread = || {
+        other_readings(role.as_deref(), name).into_iter().filter(|reading| reading.contexts.is_empty()).find_map(
+            |reading| {
+                let wanted = normalize_name(&reading.name);
+                // `Billing section` is whatever part is named `Billing`.
+                let is_noun = role.is_none() && reading.role.as_deref().is_some_and(|word| KIND_NOUNS.contains(&word));
+                fits(document, reading.role.as_deref(), &wanted)
+                    .or_else(|| fits(document, None, &wanted).filter(|_| is_noun))
+            },
+        )
     };
-    let mut found: Vec<NodeIndex> =
-        best_ranked(ranked).map(|(_, found)| found).or_else(across_nodes).unwrap_or_default();
+    let mut found = fits(document, role.as_deref(), &wanted).or_else(reread).unwrap_or_default();
     found.sort_unstable();
     // Of two nested matches, keep the outer.
     found.dedup_by(|inner, outer| node_extent(document, *outer).contains(inner));
@@ -45,6 +53,35 @@ pub(crate) fn find_scope(document: &Document, role: Option<&str>, name: &str) ->
         }
         _ => Err(FindResult::Many(document.ids(found))),
     }
+}
+
+fn fits(document: &Document, role: Option<&str>, wanted: &str) -> Option<Vec<NodeIndex>> {
+    let ranked = (NodeIndex::ROOT + 1..document.nodes.end()).iter().filter_map(|node_index| {
+        let (fit, kind, scope) = as_scope(document, node_index, role, wanted)?;
+        Some(((is_behind_modal(document, node_index), fit, kind), scope))
+    });
+    let across_nodes = || {
+        let lines = lines_containing(document, document.nodes.range(), wanted)?;
+        Some(lines.into_iter().map(|line| enclosing_record(document, document.lines[line].start)).collect())
+    };
+    let found = best_ranked(ranked).map(|(_, found)| found);
+    if role.is_some() { found } else { found.or_else(across_nodes).or_else(|| records_with(document, wanted)) }
+}
+
+/// The innermost records that have a text which runs across cells or lines, or each of the cells in `A-1|paid`.
+fn records_with(document: &Document, wanted: &str) -> Option<Vec<NodeIndex>> {
+    let parts: Vec<&str> = wanted.split(CELL_MARKS).map(str::trim).filter(|part| !part.is_empty()).collect();
+    let has_all = |&at: &NodeIndex| {
+        let node = &document.nodes[at];
+        node.is(Flags::RECORD) && node.text_len as usize <= MAX_RECORD_TEXT && !parts.is_empty() && {
+            let text = subtree_text(document, at, 2 * MAX_RECORD_TEXT);
+            parts.iter().all(|part| match_name(&text, part).is_some_and(|fit| fit != NameMatch::Part))
+        }
+    };
+    let mut found: Vec<NodeIndex> = document.nodes.indexes().filter(has_all).collect();
+    found.reverse();
+    found.dedup_by(|outer, inner| document.subtree(*outer).contains(inner));
+    best_ranked(found.into_iter().map(|at| (is_behind_modal(document, at), at))).map(|(_, found)| found)
 }
 
 /// How well a node matches, the priority of that kind of match (0 is best), and the node to scope to.
@@ -61,12 +98,15 @@ fn as_scope(
     }
     if let Some(word) = role {
         let fit = match () {
-            () if !node.role.matches_word(word) => None,
+            () if !node.has_role(word) => None,
             () if wanted.is_empty() => Some(NameMatch::Exact),
             () if node.has_name() && !node.role.is_row() => match_name(&node.name, wanted),
-            () => match_name(&subtree_text(document, node_index, 2000), wanted),
+            () => match_name(&subtree_text(document, node_index, MAX_RECORD_TEXT), wanted),
         };
         return Some((fit?, 0, if node.is_control() { enclosing_record(document, node_index) } else { node_index }));
+    }
+    if node.is(Flags::RECORD) && node.marks().iter().any(|mark| mark == wanted) {
+        return Some((NameMatch::Exact, 3, node_index));
     }
     if is_container(node) {
         let by_role = node.role.matches_word(wanted).then_some((
@@ -87,8 +127,12 @@ fn as_scope(
         return Some((match_name(&node.name, wanted)?, 2, record.filter(is_its_title).unwrap_or(node_index)));
     }
     let is_leaf = node.is_text() && !node.is(Flags::REPEATED) || node.is_control() || node.is_picture();
-    let fit =
-        is_leaf.then(|| [&node.name, node.value()].into_iter().filter_map(|text| match_name(text, wanted)).min())??;
+    let fit = is_leaf.then(|| {
+        let others =
+            if node.is_control() && node.leaf_count <= 1 { other_names(document, node_index) } else { Vec::new() };
+        let texts = [&node.name, node.value()].into_iter().chain(others.iter().map(String::as_str));
+        texts.filter_map(|text| match_name(text, wanted)).min()
+    })??;
     Some((
         fit,
         if document.records_around(node_index).next().is_some() { 3 } else { 4 },
@@ -114,7 +158,14 @@ pub(crate) fn scope_of(document: &Document, element: ElementId) -> Option<Scope>
 fn enclosing_record(document: &Document, node_index: NodeIndex) -> NodeIndex {
     let says_more = |&at: &NodeIndex| document.nodes[at].leaf_count > document.nodes[node_index].leaf_count;
     let has_control = |&at: &NodeIndex| document.nodes[at].contents.intersects(Contents::CONTROL);
-    let record = document.records_around(node_index).take(3).filter(says_more).find(has_control);
+    let around = || document.records_around(node_index).take(3);
+    // A tag in a cell may be a record too, but a text of a row stands for the row.
+    let row = around().find(|&at| document.nodes[at].is(Flags::DATA_ROW));
+    let is_part_of_row = |&at: &NodeIndex| {
+        let has_own_button = document.nodes[at].contents.intersects(Contents::BUTTON | Contents::FIELD);
+        row.is_some_and(|row| at > row) && !has_own_button
+    };
+    let record = around().filter(says_more).filter(|at| !is_part_of_row(at)).find(has_control).or(row);
     let small_box = || {
         let mut boxes = document
             .ancestors(node_index)

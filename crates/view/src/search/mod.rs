@@ -1,6 +1,7 @@
 //! Ranks the lines and sentences of a document against a query. It returns hits, and prints nothing.
 
 mod index;
+mod lists;
 mod meanings;
 mod rank;
 mod raw;
@@ -12,13 +13,14 @@ mod words;
 use std::ops::Range;
 
 pub(crate) use self::index::{MAX_WHOLE_LINE_LEN, SearchIndex, Unit, UnitPart, hidden_sentences};
+use self::lists::{alike, listed_parts, membership};
 pub(crate) use self::meanings::value_kind;
 pub(crate) use self::rank::Hit;
 use self::rank::rank_units;
 pub use self::raw::matching_nodes;
 pub(crate) use self::structure::{MAX_LABEL_LEN, is_item, is_subheading, small_record, subheading};
-use self::terms::parse_query;
 pub(crate) use self::terms::{MAX_TERMS, Term, nearest_words};
+use self::terms::{is_phrase, parse_query};
 pub(crate) use self::weights::EQUAL_SCORE_SHARE;
 use self::weights::{
     FULL_COVERAGE, MIN_COVERAGE_BESIDE_FULL_MATCH, MIN_FULL_MATCH_DENSITY, MIN_NAME_DENSITY, MIN_SCORE_SHARE,
@@ -26,6 +28,7 @@ use self::weights::{
 pub(crate) use self::words::{is_unspaced, split_words};
 use crate::document::Document;
 use crate::indexes::LineIndex;
+use crate::text::fold;
 
 /// The outcome of a search.
 pub(crate) struct SearchResults<'a> {
@@ -33,14 +36,58 @@ pub(crate) struct SearchResults<'a> {
     pub terms: Vec<Term>,
     /// The hits that are good enough to show, the best first.
     pub hits: Vec<Hit>,
+    /// For each thing that the query asks for, the other records that match as its best hit does, in page order.
+    pub alike: Vec<Vec<Hit>>,
 }
 
 /// Searches some lines of a document.
 pub(crate) fn search<'a>(document: &'a Document, query: &str, lines: &Range<LineIndex>) -> SearchResults<'a> {
     let index = SearchIndex::of(document);
+    let parts = listed_parts(query);
+    if parts.len() < 2 || is_phrase(index, query) {
+        return search_for_one(document, index, query, lines);
+    }
+    let mut all = SearchResults { index, terms: Vec::new(), hits: Vec::new(), alike: Vec::new() };
+    // A record that has everything on the list is the best answer.
+    let whole = search_for_one(document, index, query, lines).hits.into_iter().take(1);
+    all.hits.extend(whole.filter(|hit| hit.coverage > FULL_COVERAGE).map(|hit| Hit { score: 1.0, ..hit }));
+    for part in parts {
+        let SearchResults { terms, hits, alike, .. } = search_for_one(document, index, part, lines);
+        let best = hits.first().map_or(1.0, |hit| hit.score);
+        all.hits.extend(hits.into_iter().map(|hit| Hit { score: hit.score / best, ..hit }));
+        all.terms.extend(terms);
+        all.alike.extend(alike);
+    }
+    all.hits.sort_by(|a, b| b.is_best_for_term.cmp(&a.is_best_for_term).then(b.score.total_cmp(&a.score)));
+    let mut units = rustc_hash::FxHashSet::default();
+    all.hits.retain(|hit| units.insert(hit.unit));
+    all
+}
+
+fn search_for_one<'a>(
+    document: &Document,
+    index: &'a SearchIndex,
+    query: &str,
+    lines: &Range<LineIndex>,
+) -> SearchResults<'a> {
     let terms = parse_query(index, query);
-    let hits = best_hits(document, index, &terms, lines);
-    SearchResults { index, terms, hits }
+    let ranked = rank_units(document, index, &terms, lines);
+    let mut hits = best_hits(document, &terms, ranked.clone());
+    let leads = hits.iter().take_while(|hit| hit.is_best_for_term);
+    let alike: Vec<Vec<Hit>> = leads.map(|lead| alike(document, lead, &ranked)).collect();
+    let mut units: rustc_hash::FxHashSet<_> = hits.iter().map(|hit| hit.unit).collect();
+    hits.extend(alike.iter().flatten().filter(|hit| units.insert(hit.unit)));
+    SearchResults { index, terms, hits, alike }
+}
+
+/// The words of a query that the document has in no form.
+pub(crate) fn missing_words(document: &Document, query: &str) -> Vec<String> {
+    let index = SearchIndex::of(document);
+    if is_phrase(index, query) || split_words(&fold(query)).is_empty() {
+        return Vec::new();
+    }
+    let terms = parse_query(index, query).into_iter();
+    terms.filter(|term| term.units.is_empty() && !term.is_stop_word).map(|term| term.text).collect()
 }
 
 /// How well each of a document's lines matches a query, for those that do.
@@ -51,17 +98,28 @@ pub(crate) fn line_scores(document: &Document, query: &str) -> Vec<(LineIndex, f
 }
 
 /// The best hit for each term, followed by the other hits that score close to the best.
-fn best_hits(document: &Document, index: &SearchIndex, terms: &[Term], lines: &Range<LineIndex>) -> Vec<Hit> {
-    let mut hits = rank_units(document, index, terms, lines);
+fn best_hits(document: &Document, terms: &[Term], mut hits: Vec<Hit>) -> Vec<Hit> {
     let Some(&best) = hits.first() else { return hits };
-    let mut covered = 0;
+    let (mut covered, mut answered) = (0, 0);
+    let telling = terms
+        .iter()
+        .enumerate()
+        .fold(0, |bits, (nth, term)| bits | u32::from(!term.is_stop_word && !term.asks_for_control) << nth);
     let mut is_for_a_term = |hit: &Hit| {
         let is_name = hit.density >= MIN_NAME_DENSITY && document.controls_on(hit.line).next().is_some();
         let is_literal =
             terms.iter().enumerate().any(|(nth, term)| term.is_literal && hit.own_terms & !covered & (1 << nth) != 0);
-        let is_new = hit.own_terms & !covered != 0 && (is_name || is_literal || hit.unit == best.unit);
+        // Words that share nothing with the hits so far, and name a record or a short line, are another thing asked for.
+        let is_other_thing = hit.own_terms & telling != 0
+            && hit.own_terms & telling & answered == 0
+            && (hit.density >= MIN_NAME_DENSITY
+                || membership(document, hit)
+                    .is_some_and(|(_, list)| membership(document, &best).is_some_and(|(_, other)| other == list)));
+        let is_new =
+            hit.own_terms & !covered != 0 && (is_name || is_literal || is_other_thing || hit.unit == best.unit);
         if is_new {
             covered |= hit.own_terms;
+            answered |= hit.near_terms;
         }
         is_new
     };

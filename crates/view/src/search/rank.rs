@@ -27,6 +27,8 @@ pub(crate) struct Hit {
     pub coverage: f32,
     /// The terms that the unit itself has, as bits.
     pub own_terms: u32,
+    /// Those, and the terms that its record or its context has.
+    pub near_terms: u32,
     /// The share of its words that are query terms.
     pub density: f32,
     /// It is the best hit for one of the terms.
@@ -72,12 +74,14 @@ pub(super) fn rank_units(
         let unit = &index.units[at];
         let context = context_lines(document, unit.line);
         let record = small_record(document, unit.line);
-        let (mut sum, mut own_terms) = (0.0, 0);
+        let (mut sum, mut own_terms, mut near_terms) = (0.0, 0, 0);
         for (nth, (term, locations)) in terms.iter().zip(&locations).enumerate() {
             let quality = term.units.get(&at).copied().unwrap_or(0.0);
             let in_record = record.and_then(|record| locations.records.get(&record)).map_or(0.0, |q| q * IN_RECORD);
             let from_context = context.iter().filter_map(|(line, share)| Some(locations.lines.get(line)? * share));
-            sum += term.weight * from_context.fold(quality.max(in_record), f32::max);
+            let near = from_context.fold(quality.max(in_record), f32::max);
+            sum += term.weight * near;
+            near_terms |= u32::from(near > IN_NEIGHBOUR && !term.is_stop_word) << nth;
             own_terms |= u32::from(quality >= MIN_OWN_QUALITY) << nth;
         }
         let (density, order) = phrase_match(unit, terms);
@@ -91,7 +95,7 @@ pub(super) fn rank_units(
             * brevity
             * line_prior
             * if first_mention == Some(at) { FIRST_MENTION_BOOST } else { 1.0 };
-        Hit { unit: at, line: unit.line, score, coverage, own_terms, density, is_best_for_term: false }
+        Hit { unit: at, line: unit.line, score, coverage, own_terms, near_terms, density, is_best_for_term: false }
     };
     let mut hits: Vec<Hit> = candidates.into_iter().map(score).collect();
     hits.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.unit.cmp(&b.unit)));
@@ -174,7 +178,9 @@ fn line_prior(document: &Document, unit: &Unit, wants_control: bool) -> f32 {
         LineKind::Heading(_) => HEADING_BOOST,
         _ => 1.0,
     };
-    let is_behind = document.modal.is_some_and(|modal| !document.subtree(modal).contains(&line.start));
+    let is_behind = document
+        .modal
+        .is_some_and(|modal| !document.subtree(modal).contains(&line.start) && !document.is_above_modal(line.start));
     let is_boilerplate = document.nodes[line.start].is(Flags::BOILERPLATE) && !wants_control;
     kind * if is_boilerplate { BOILERPLATE_PENALTY } else { 1.0 } * if is_behind { BEHIND_MODAL_PENALTY } else { 1.0 }
 }

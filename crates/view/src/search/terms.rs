@@ -78,6 +78,11 @@ pub(super) fn parse_query(index: &SearchIndex, query: &str) -> Vec<Term> {
     terms
 }
 
+/// Whether the page has all the words of a query in one run.
+pub(super) fn is_phrase(index: &SearchIndex, query: &str) -> bool {
+    !query.contains('|') && !phrase_units(index, &split_words(&fold(query))).is_empty()
+}
+
 fn rarity(index: &SearchIndex, units: usize) -> f32 {
     (1.0 + (index.units.len() + RARITY_SMOOTHING) as f32 / (units as f32 + 1.0)).ln()
 }

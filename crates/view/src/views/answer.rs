@@ -1,13 +1,18 @@
 //! Prints the hits of a search as excerpts, within a token budget.
 
-use rustc_hash::FxHashMap;
+mod candidates;
+mod ways_on;
+mod weights;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::weights::{ALIKE_BUDGET, MAX_ALIKE};
 use super::excerpts::Excerpts;
-use super::request::ViewRequest;
+use super::request::{Options, ViewRequest};
 use super::weights::{
     ANSWER_BUDGET, EQUAL_HITS_TOKENS, MAX_HITS_TRIED, MAX_MATCHES, NARROW_CONTEXT, WEAKER_HITS_TOKENS, WIDE_CONTEXT,
 };
-use crate::document::is_navigable_url;
+use crate::document::{is_navigable_url, urgent_lines};
 use crate::indexes::{IndexRange, LineIndex, UnitIndex};
 use crate::render::{Detail, Draft, Printer};
 use crate::search::{
@@ -16,32 +21,50 @@ use crate::search::{
 };
 use crate::text::{counted, escape, fold, quote, shorten};
 
+/// The most messages that are shown with the ways on, and the characters of each.
+const MAX_MESSAGES: usize = 6;
+const MAX_MESSAGE_LEN: usize = 200;
+
+impl Options {
+    /// A query that cannot be typed. It asks for only the page's messages and the ways on, as after a failed script.
+    pub const WAYS_ON_QUERY: &str = "\0";
+}
+
 struct Answer<'a> {
     request: &'a ViewRequest<'a>,
     index: &'a SearchIndex,
     terms: &'a [Term],
     /// The hits, the best first.
     hits: Vec<Hit>,
-    /// Their units, by line.
+    /// For each thing that was asked for, the other records that match as well as its best hit.
+    alike: Vec<Vec<Hit>>,
+    /// The hits' units, by line.
     matching: FxHashMap<LineIndex, Vec<UnitIndex>>,
 }
 
 pub(crate) fn answer(request: &ViewRequest<'_>, query: &str) -> Draft {
     let document = request.document;
-    let SearchResults { index, terms, hits } = search(document, query, &request.lines);
+    if query == Options::WAYS_ON_QUERY {
+        return with_ways_on(request, messages(request));
+    }
+    let SearchResults { index, terms, hits, alike } = search(document, query, &request.lines);
     let budget = request.budget(ANSWER_BUDGET);
 
     let mut matching: FxHashMap<LineIndex, Vec<UnitIndex>> = FxHashMap::default();
     hits.iter().for_each(|hit| matching.entry(hit.line).or_default().push(hit.unit));
-    let answer = Answer { request, index, terms: &terms, hits, matching };
+    let answer = Answer { request, index, terms: &terms, hits, alike, matching };
     let cut =
         (terms.len() == MAX_TERMS).then(|| format!("… only the query's first {MAX_TERMS} words were searched for"));
     let room = cut.as_ref().filter(|_| budget != usize::MAX).map_or(0, |note| request.meter.cost(&note.into()));
-    let mut draft =
-        if answer.hits.is_empty() { answer.no_match(query) } else { answer.choose(budget.saturating_sub(room)) };
+    let most = request.budget(ALIKE_BUDGET);
+    let mut draft = if answer.hits.is_empty() {
+        answer.no_match(query)
+    } else {
+        answer.choose(budget.saturating_sub(room), most.saturating_sub(room))
+    };
     draft.lines.extend(cut.map(Into::into));
-    if request.meter.fits(&draft, budget) {
-        return draft;
+    if request.meter.fits(&draft, most) {
+        return if answer.hits.is_empty() { with_ways_on(request, draft) } else { draft };
     }
     let count = counted(answer.hits.len(), "match");
     let brief = if answer.hits.is_empty() {
@@ -52,8 +75,30 @@ pub(crate) fn answer(request: &ViewRequest<'_>, query: &str) -> Draft {
     request.meter.last_resort(brief, budget)
 }
 
+fn messages(request: &ViewRequest<'_>) -> Draft {
+    let (mut draft, printer) = (request.notices.clone(), request.printer(Detail::Brief));
+    let urgent = urgent_lines(request.document, request.lines.clone());
+    draft.lines.extend(urgent.iter().take(MAX_MESSAGES).map(|&line| printer.line_start(line, MAX_MESSAGE_LEN)));
+    if let more @ 1.. = urgent.len().saturating_sub(MAX_MESSAGES) {
+        draft.push(format!("… {}", counted(more, "more message")));
+    }
+    draft
+}
+
+/// Adds those of the ways on that the budget has room for.
+fn with_ways_on(request: &ViewRequest<'_>, mut draft: Draft) -> Draft {
+    for line in ways_on::after_query(request.document, request.meter, request.options.within) {
+        draft.push(line);
+        if !request.meter.fits(&draft, request.budget(ANSWER_BUDGET)) {
+            draft.lines.pop();
+        }
+    }
+    draft
+}
+
 impl Answer<'_> {
-    fn choose(&self, budget: usize) -> Draft {
+    /// `most` may be spent on a query that lists things, and on records that match alike.
+    fn choose(&self, budget: usize, most: usize) -> Draft {
         let (request, document) = (self.request, self.request.document);
         let mut excerpts = Excerpts::default();
         if budget == usize::MAX {
@@ -71,13 +116,22 @@ impl Answer<'_> {
             document.collection_of(record).map(|collection| collection.node())
         };
         let mut shown = vec![best];
-        for hit in self.hits.iter().take(MAX_HITS_TRIED).skip(1) {
+        for hit in self.hits.iter().skip(1).filter(|hit| hit.is_best_for_term) {
+            if !shown.iter().any(|other| self.is_copy(hit, other))
+                && self.try_add(&mut excerpts, hit, NARROW_CONTEXT, most)
+            {
+                shown.push(hit);
+            }
+        }
+        self.add_alike(&mut excerpts, &mut shown, budget, most);
+        let alike: FxHashSet<UnitIndex> = self.alike.iter().flatten().map(|hit| hit.unit).collect();
+        let others =
+            self.hits.iter().take(MAX_HITS_TRIED).filter(|hit| !hit.is_best_for_term && !alike.contains(&hit.unit));
+        for hit in others {
             let limit = match hit.score >= best.score * EQUAL_SCORE_SHARE {
-                _ if shown.len() == MAX_MATCHES => break,
-                // Equal hits in one collection, and controls that the query lists, may use the whole budget.
-                true if hit.is_best_for_term || collection(best).is_some_and(|list| collection(hit) == Some(list)) => {
-                    budget
-                }
+                _ if shown.len() >= MAX_MATCHES => break,
+                // Equal hits in one collection may use the whole budget.
+                true if collection(best).is_some_and(|list| collection(hit) == Some(list)) => budget,
                 true => size(EQUAL_HITS_TOKENS),
                 false => size(WEAKER_HITS_TOKENS),
             };
@@ -93,6 +147,31 @@ impl Answer<'_> {
             }
         }
         self.print(&excerpts, Detail::Brief)
+    }
+
+    /// Adds all the records that match alike, or else the first of them, so that none is chosen over another.
+    fn add_alike<'h>(&'h self, excerpts: &mut Excerpts, shown: &mut Vec<&'h Hit>, budget: usize, most: usize) {
+        let mut groups: Vec<&Vec<Hit>> = self.alike.iter().collect();
+        groups.sort_by_key(|group| group.len());
+        for group in groups {
+            let mut all = excerpts.clone();
+            let is_few = group.len() <= MAX_ALIKE;
+            group
+                .iter()
+                .filter(|_| is_few)
+                .for_each(|hit| all.add(self.request, &self.index.units[hit.unit], NARROW_CONTEXT));
+            if is_few && self.request.meter.fits(&self.print(&all, Detail::Brief), most) {
+                *excerpts = all;
+                shown.extend(group);
+                continue;
+            }
+            for hit in group {
+                if shown.len() >= MAX_MATCHES || !self.try_add(excerpts, hit, NARROW_CONTEXT, budget) {
+                    break;
+                }
+                shown.push(hit);
+            }
+        }
     }
 
     /// Whether two hits are duplicates, as in a menu repeated for small screens. Equal buttons and record lines are
@@ -163,6 +242,9 @@ impl Answer<'_> {
             // The table's label already gives the number of rows shown and the total.
             (0, _) if excerpts.has_rows(request.document) => {}
             (0, lines) => draft.push(format!("… {}", counted(lines, "other line"))),
+            (more, _) if self.alike.iter().flatten().any(|hit| !excerpts.shows(&self.index.units[hit.unit])) => {
+                draft.push(format!("… {}, some as good (--full)", counted(more, "more match")));
+            }
             (more, _) => draft.push(format!("… {}", counted(more, "more match"))),
         }
         draft

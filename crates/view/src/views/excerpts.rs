@@ -9,7 +9,7 @@ use crate::document::{
     Document, LineKind, Piece, description_nodes, display_name, invalid_field_lines, line_len, line_pieces, line_text,
     node_extent, pieces_text, sentences,
 };
-use crate::flags::Flags;
+use crate::flags::{Contents, Flags};
 use crate::indexes::{IndexRange, LineIndex, NodeIndex};
 use crate::render::{Draft, OutputLine, Printer};
 use crate::role::Role;
@@ -23,6 +23,12 @@ use crate::vocabulary::LIST_INTRODUCTIONS;
 /// A row with more bytes than this is cut to its first and its matching sentences.
 const MAX_WHOLE_ROW_LEN: usize = 900;
 const MAX_FOLLOWING_LINES: usize = 8;
+/// A record with more lines than this is no card, and neither is a box that has no like with more than the second.
+const MAX_CARD_LINES: usize = 40;
+const MAX_BOX_LINES: usize = 8;
+/// How far above a line its box may be.
+const MAX_BOX_DEPTH: usize = 4;
+const MAX_BUTTON_LINES: usize = 5;
 /// In prose with more links than this, those that the query does not name are printed as plain words.
 const MAX_PROSE_LINKS: usize = 2;
 
@@ -89,6 +95,9 @@ impl Excerpts {
         self.locate(request, line);
         if reach > 0 && !matches!(unit.part, UnitPart::Hidden(..)) {
             self.widen(request, line, reach);
+            for at in button_lines(document, line).into_iter().filter(|at| request.lines.contains(at)) {
+                self.add_start(document, at);
+            }
         }
     }
 
@@ -267,6 +276,34 @@ impl Excerpts {
         }
         draft
     }
+}
+
+/// The lines with the buttons and fields of the card, or the small box, that a line is in.
+fn button_lines(document: &Document, line: LineIndex) -> Vec<LineIndex> {
+    if !matches!(document.lines[line].kind, LineKind::Text | LineKind::Heading(_)) {
+        return Vec::new();
+    }
+    let start = document.lines[line].start;
+    let lines = |node: NodeIndex| document.lines_of(document.subtree(node));
+    let is_card = |&at: &NodeIndex| document.memberships.contains_key(&at) && lines(at).len() > 1;
+    let card = document.records_around(start).take(3).find(is_card).filter(|&card| lines(card).len() <= MAX_CARD_LINES);
+    let small_box = || {
+        let has_button = |&at: &NodeIndex| document.nodes[at].contents.intersects(Contents::BUTTON | Contents::FIELD);
+        let found = document.ancestors(start).take(MAX_BOX_DEPTH).find(has_button)?;
+        let is_whole = found == NodeIndex::ROOT || document.nodes[found].role.is_landmark();
+        let is_alone = document.controls_on(line).next().is_none()
+            && document.records_around(start).next().is_none_or(|record| record <= found);
+        (!is_whole && is_alone && lines(found).len() <= MAX_BOX_LINES).then_some(found)
+    };
+    let Some(lines) = card.or_else(small_box).map(lines) else { return Vec::new() };
+    let acts = |&at: &LineIndex| {
+        // Links that end a card and stand in no sentence are its buttons too.
+        let ends_card = at + 1 == lines.end && line_len(document, at) <= MAX_LABEL_LEN;
+        document.controls_on(at).any(|control| ends_card || document.nodes[control].role != Role::Link)
+    };
+    let found: Vec<LineIndex> = lines.iter().filter(acts).collect();
+    // With more, it is a form or a menu, and those lines are about other things.
+    if found.len() <= MAX_BUTTON_LINES { found } else { Vec::new() }
 }
 
 /// The lines of the list that starts right after a line which announces it.

@@ -8,7 +8,7 @@ use browse_view::{ControlKind, Document, ElementId, FindResult, UidStatus, Uids}
 
 use crate::context::CommandContext;
 use crate::failure::{Failure, Refusal};
-use crate::locate::{Query, find_all};
+use crate::locate::{Query, find_all, miss};
 
 /// Those that fit now and are shown, in page order. A role's word that names nothing stands for all of that role.
 pub(super) async fn fitting(
@@ -32,8 +32,7 @@ pub(super) async fn fitting(
         }
     }
     if shown.is_empty() {
-        let (target, document) = (query.target.clone(), page.document.clone());
-        return Err(Refusal::NotFound { target, document, nearest: Vec::new() }.into());
+        return Err(Refusal::NotFound(Box::new(miss(context, &page.document, query.target, Vec::new()))).into());
     }
     Ok(shown)
 }
