@@ -309,3 +309,9 @@ pub(crate) const ICON_MEANINGS: &[(&str, &str)] = &[
     ("⛶", "full screen"),
     ("🌙 ☾ moon", "dark mode"),
 ];
+
+/// Signs that need no gloss.
+pub(crate) const PLAIN_SIGNS: &str = "×✕✖‹›«»←→↑↓−…★☆✓";
+
+/// How a keyboard shortcut in a tooltip starts.
+pub(crate) const MODIFIER_KEYS: &[&str] = &["ctrl", "cmd", "alt+", "shift", "meta+", "esc", "⌘", "⇧", "⌥"];

@@ -8,6 +8,7 @@ const MAX_DROPDOWN_HEIGHT = 72;
  * @property {string} choice the text that it shows, without its arrow
  * @property {Element | null} list its options, if they are in or beside it
  * @property {boolean} open
+ * @property {boolean} [declared] whether ARIA says that it has a list, and when that is open
  * @property {boolean} valued whether its markup shows that `choice` is a value, and not the name of a menu
  */
 

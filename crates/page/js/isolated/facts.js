@@ -86,7 +86,7 @@ function factsOf(element, style, computed, outer) {
     const opens = plain && element.localName !== "summary" ? "" : collapsedText(element);
     if (opens) facts.opens = opens;
     // An icon button may contain its hidden menu, so count only visible text.
-    const text = element.ariaExpanded === null ? element.textContent?.trim() : textOf(element, 0, isShown);
+    const text = element.ariaExpanded === null ? element.textContent?.trim() : textOf(element, 30, isShown);
     addFacts(facts, namingFacts(element, text ?? ""));
   }
   return facts;

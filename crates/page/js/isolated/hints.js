@@ -24,7 +24,8 @@ function namingFacts(control, text) {
   if (tooltip && tooltip !== text) facts.tooltip = shorten(collapseWhitespace(tooltip), MAX_TOOLTIP_CHARS);
   if (ligature) facts.ligature = true;
   if (control.ariaLabel) facts.labelled = true;
-  else if (!text || /^[\ue000-\uf8ff]$/.test(text)) facts.hint = hintOf(control);
+  else if (!text || /^[\ue000-\uf8ff]$/.test(text)) facts.hint = swatchColor(control) ?? hintOf(control);
+  else if (isTerse && !/[\p{L}\p{N}]/u.test(text)) facts.hint = hintOf(control);
   else if (isTerse && !ligature && icon) facts.hint = meaningfulWords(partsOf(control, 4).slice(1).flatMap(iconNames));
   return facts;
 }

@@ -8,12 +8,20 @@ const MAX_LABEL_CHARS = 60;
 const MAX_TOGGLE_LABEL_CHARS = 120;
 /** The widest gaps, in pixels, between a label and its field. Across a row that holds nothing else there is no limit. */
 const LABEL_GAPS = { above: 36, left: 240, right: 32 };
+/** A narrower control beside a label is its help button, and no field of its own. */
+const MAX_ICON_WIDTH = 40;
 /** A label's cost is its distance in pixels, with these. The cheapest one wins. */
 const LABEL_COSTS = { above: 8, perLeftPixel: 0.1, leftOfToggle: 20, unmarked: 30, perTextBetween: 1 };
 
 /**
  * A run of text that is painted as one.
  * @typedef {{texts: Text[], text: string, box: DOMRect, holder: Element, place: Place, marked: boolean, note: boolean}} Phrase
+ */
+
+/**
+ * What is labelled. It is `named` if it has a name to fall back on, such as a placeholder, and `worded` if it shows words
+ * that may be its own label.
+ * @typedef {{toggle: boolean, named: boolean, worded?: boolean}} Labelled
  */
 
 /** @typedef {"above" | "left" | "right" | "inside"} Side */
@@ -30,7 +38,7 @@ class LabelFinder {
 
   /**
    * @param {number} index of the field among the items
-   * @param {{toggle: boolean, named: boolean}} field `named` if it has a name to fall back on, such as a placeholder
+   * @param {Labelled} field
    * @returns {(Phrase & {side: Side}) | null}
    */
   find(index, field) {
@@ -56,18 +64,18 @@ class LabelFinder {
    * @param {number} high
    * @param {Place} place the field's
    * @param {DOMRect} box
-   * @param {{toggle: boolean, named: boolean}} field
+   * @param {Labelled} field
    */
   best(low, high, place, box, field) {
     /** @type {Set<Phrase>} */
     const phrases = new Set();
-    /** @type {Element[]} */
-    const others = [];
+    /** @type {Place[]} */
+    const places = [];
     for (let at = low; at < high; at++) {
       const item = this.items[at];
       if (isWithin(item.place, place)) continue;
       if (!item.text) {
-        if (!isWithin(place, item.place) && !isLabelOnly(item.place.element)) others.push(item.place.element);
+        if (!isWithin(place, item.place) && !isLabelOnly(item.place.element)) places.push(item.place);
         continue;
       }
       const { control } = item.place;
@@ -75,6 +83,8 @@ class LabelFinder {
       if (phrase && phrase.text.length <= (field.toggle ? MAX_TOGGLE_LABEL_CHARS : MAX_LABEL_CHARS)) phrases.add(phrase);
     }
     if (!phrases.size) return null;
+    const others = places.map((other) => other.element).filter((other) => other.closest("label") !== place.element.closest("label") || !other.closest("label"));
+    const wide = places.filter((other) => this.boxOf(other.element).width > MAX_ICON_WIDTH);
     const obstacles = others.map((other) => this.boxOf(other)).filter((other) => other.width > 0 && !encloses(box, other) && !encloses(other, box));
     const fields = others.filter((other) => other.matches(FIELDS)).map((other) => this.boxOf(other)).filter((other) => other.width > 0);
     let [found, lowest] = [/** @type {(Phrase & {side: Side}) | null} */ (null), Infinity];
@@ -82,6 +92,8 @@ class LabelFinder {
       const stack = stackUnder(phrase, [...phrases], box);
       const placing = placingOf(stack, box, field.toggle, !others.length);
       if (!placing || obstacles.some((other) => liesBetween(other, stack, box, placing.side))) continue;
+      const isOthers = () => wide.some((other) => sharedDepth(phrase.place, other) > sharedDepth(phrase.place, place));
+      if (!phrase.marked && ((field.worded && others.length) || isOthers())) continue;
       if (!phrase.marked && !isPlausibleLabel(phrase, placing, place.element, field, fields)) continue;
       // A text that lies between the two is nearer, unless it is this label's description.
       const between = [...phrases].filter((other) => other !== phrase && !encloses(stack, other.box) && liesBetween(other.box, stack, box, placing.side));
@@ -162,6 +174,16 @@ function blockOf(place) {
 }
 
 /**
+ * @param {Place} a
+ * @param {Place} b
+ * @returns {number} The depth of the nearest element that holds both.
+ */
+function sharedDepth(a, b) {
+  while (a !== b && a.outer && b.outer) [a, b] = a.depth > b.depth ? [a.outer, b] : [a, b.outer];
+  return Math.min(a.depth, b.depth);
+}
+
+/**
  * @param {DOMRect} outer
  * @param {DOMRect} inner
  */
@@ -234,7 +256,7 @@ function liesBetween(other, text, field, side) {
  * @param {Phrase} phrase
  * @param {{side: Side, gap: number}} placing
  * @param {Element} control
- * @param {{toggle: boolean, named: boolean}} field
+ * @param {Labelled} field
  * @param {DOMRect[]} fields the other fields nearby
  */
 function isPlausibleLabel({ text, box, holder, place, note }, { side, gap }, control, { toggle, named }, fields) {

@@ -102,6 +102,24 @@ function readColor(color) {
   return { painted, vivid: painted && color.startsWith("rgb") && high - low > 60, pale: !painted || low > 235 };
 }
 
+/**
+ * @param {string} color as computed
+ * @returns {string | undefined} What a person would call it.
+ */
+function colorName(color) {
+  if (!color.startsWith("rgb") || !readColor(color).painted) return undefined;
+  const [red = 0, green = 0, blue = 0] = (color.match(/[\d.]+/g) ?? []).map(Number);
+  const [low, high] = [Math.min(red, green, blue), Math.max(red, green, blue)];
+  if (high - low < 28) return high < 50 ? "black" : low > 235 ? "white" : "grey";
+  const sixths = high === red ? (green - blue) / (high - low) : high === green ? 2 + (blue - red) / (high - low) : 4 + (red - green) / (high - low);
+  return HUES.find(([end]) => (sixths * 60 + 360) % 360 < end)?.[1];
+}
+
+/** @param {CSSStyleDeclaration} style */
+function isFaded(style) {
+  return Number(style.opacity) > 0.05 && Number(style.opacity) <= 0.6;
+}
+
 /** @param {CSSStyleDeclaration} style */
 function hasOutline(style) {
   return parseFloat(style.borderTopWidth) > 0 && parseFloat(style.borderLeftWidth) > 0 && readColor(style.borderTopColor).painted;
@@ -138,7 +156,7 @@ function isPaintedAtAll(element) {
 
 /**
  * How an item is set off from its like.
- * @typedef {{bold: boolean, background: string, underline: string, rest: string}} Emphasis
+ * @typedef {{bold: boolean, faded: boolean, background: string, underline: string, rest: string}} Emphasis
  */
 
 /**
@@ -153,6 +171,7 @@ function emphasisOf(element, lettered) {
   const borders = style.borderColor + style.borderWidth + style.boxShadow + style.outlineStyle;
   return {
     bold: Number(letters.fontWeight) >= 600,
+    faded: isFaded(style),
     background: readColor(style.backgroundColor).painted ? style.backgroundColor : "",
     underline: isUnderlined ? style.borderBottomColor : "",
     rest: [letters.color, letters.fontWeight, letters.backgroundColor, letters.textDecorationLine, style.opacity, style.backgroundImage, borders, drawn].join(),

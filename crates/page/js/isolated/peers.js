@@ -13,6 +13,8 @@ class Peers {
     this.words = new Map();
     /** @type {Map<Element, Element[]>} */
     this.children = new Map();
+    /** @type {Map<Element, Map<string, Element | null>>} By parent and purpose. */
+    this.emphasized = new Map();
   }
 
   /** @param {Element} element */
@@ -61,7 +63,9 @@ class Peers {
     /** @type {ElementFacts} */
     const facts = isNamedTab && !control.matches("a[href]") ? { looks_like: "tab" } : {};
     if (!chosen.length) {
-      const mark = this.standout(item);
+      const emphasized = this.emphasizedAmong(item);
+      if (emphasized === item) return { ...facts, marks: [PAGER_WORDS.test(`${words} ${classWords(item.parentElement)}`) ? "current" : "highlighted"] };
+      const mark = emphasized ? undefined : this.standout(item);
       if (isNamedTab && this.standoutsAmong(item).size === 1) return { ...facts, on: mark !== undefined };
       if (mark) return { ...facts, marks: [mark] };
       const isPlainChip = CHIP_WORDS.test(words) && control.classList.length === 1 && group.length > 1 && !control.hasAttribute("style");
@@ -73,6 +77,25 @@ class Peers {
     const isBare = [item, control].some((part) => this.wordsOf(part).some(({ word, bare }) => bare && own.includes(word)));
     if (off ? looksDifferent(item, off) || (isPlainlySaid && isBare) : isPlainlySaid && isBare) return { ...facts, on: true };
     return isBare ? { ...facts, marks: own.slice(0, 1) } : facts;
+  }
+
+  /**
+   * @param {Element} item
+   * @returns {Element | null} The one that is filled with a colour, of the page numbers or other alternatives beside it.
+   */
+  emphasizedAmong(item) {
+    const parent = item.parentElement;
+    const purpose = purposeOf(item);
+    if (!parent || !purpose || parent.childElementCount > MAX_TABS) return null;
+    const known = this.emphasized.get(parent) ?? new Map();
+    if (!known.has(purpose)) {
+      const alternatives = [...parent.children].filter((each) => purposeOf(each) === purpose);
+      const isUnique = (/** @type {Element} */ one) => alternatives.every((other) => other === one || other.getAttribute("class") !== one.getAttribute("class"));
+      const filled = alternatives.filter((each) => readColor(getComputedStyle(each).backgroundColor).vivid);
+      const isChosen = alternatives.length > 1 && filled.length === 1 && isUnique(filled[0]) && !/\b(danger|destructive)\b/.test(classWords(filled[0]));
+      this.emphasized.set(parent, known.set(purpose, isChosen ? filled[0] : null));
+    }
+    return known.get(purpose);
   }
 
   /**
@@ -113,6 +136,17 @@ class Peers {
     this.standouts.set(parent, found);
     return found;
   }
+}
+
+/**
+ * @param {Element} control
+ * @returns {string | undefined} What it has in common with its alternatives, if it may have any.
+ */
+function purposeOf(control) {
+  if (control.childElementCount <= 1 && /^\s*\d{1,4}\s*$/.test(control.textContent ?? "")) return "number";
+  const call = /^\s*([\w.]+)\([^)]/.exec(control.getAttribute("onclick") ?? "")?.[1];
+  const attribute = control.getAttributeNames().find((name) => ALTERNATIVE_ATTRIBUTES.test(name));
+  return attribute ? `${attribute} ${control.getAttribute("data-action")}` : call;
 }
 
 /** @type {Map<Element, string>} */
@@ -168,7 +202,7 @@ function looksDisabled(element) {
 function findStandouts(parent, sample) {
   /** @type {Map<string, {own: string, items: Element[]}>} */
   const kinds = new Map();
-  const dress = (/** @type {Element} */ each) => `${each.getAttribute("class")} ${each.getAttribute("style")?.match(/(font-weight|background|border-bottom)[^;]*/g)}`;
+  const dress = (/** @type {Element} */ each) => `${each.getAttribute("class")} ${each.getAttribute("style")?.match(/(font-weight|background|border-bottom|opacity)[^;]*/g)}`;
   let count = 0;
   for (let item = parent.firstElementChild; item; item = item.nextElementSibling) {
     const lettered = item.localName === sample.localName && Math.abs(item.childElementCount - sample.childElementCount) <= 1 && firstLettered(item);
@@ -199,6 +233,7 @@ function findStandouts(parent, sample) {
     const isStripe = Math.abs(look.items.length - usual.items.length) <= 1 && look.items.length > 1 && look.items.every((each) => !look.items.includes(/** @type {Element} */ (each.nextElementSibling)));
     const mark =
       (look.bold && others.some((other) => !other.bold) && "bold") ||
+      (look.faded && !usual.faded && "faded") ||
       (look.underline && !usual.underline && look.items.length === 1 && "underlined") ||
       (isRare && !isStripe && look.background && look.background !== usual.background && (usual.bold === look.bold) && "highlighted");
     if (mark) for (const item of look.items) found.set(item, mark);

@@ -2,8 +2,9 @@
 // drawn state. They are worked out once a traversal has seen the whole page.
 
 /**
- * An element in the flat tree, and the nearest control or clickable that it is in, itself included.
- * @typedef {{element: Element, outer: Place | null, depth: number, inline: boolean, control: Place | null}} Place
+ * An element in the flat tree, and the nearest control or clickable that it is in, itself included. It is
+ * `real` if its tag or role is that of a control.
+ * @typedef {{element: Element, outer: Place | null, depth: number, inline: boolean, real: boolean, control: Place | null}} Place
  */
 
 /**
@@ -39,6 +40,8 @@ class Surroundings {
     this.labels = new LabelFinder(this.items);
     /** @type {Set<Element>} The options of the open drop-downs. */
     this.options = new Set();
+    /** @type {Place[]} What may be a dot or an icon that says something of its row. */
+    this.indicators = [];
   }
 
   /**
@@ -50,13 +53,15 @@ class Surroundings {
    */
   enter(element, facts, computed, outer) {
     /** @type {Place} */
-    const place = { element, outer, depth: (outer?.depth ?? 0) + 1, inline: computed.display === "inline", control: outer?.control ?? null };
+    const place = { element, outer, depth: (outer?.depth ?? 0) + 1, inline: computed.display === "inline", real: computed.control, control: outer?.control ?? null };
     if (computed.visibility !== "visible") return place;
     if (computed.control || facts.clickable || facts.editor) {
       place.control = place;
       this.items.push({ text: null, place });
-    } else if (ROW_TAGS.test(element.localName) || ANY_STATE_WORD.test(element.getAttribute("class") ?? "")) {
-      if (!outer?.control || !isRealControl(outer.control.element)) this.rows.push(element);
+    } else if (!outer?.control?.real) {
+      const classes = element.getAttribute("class");
+      if (ROW_TAGS.test(element.localName) || (classes && ANY_STATE_WORD.test(classes))) this.rows.push(element);
+      if (classes && ANY_INDICATOR_WORD.test(classes)) this.indicators.push(place);
     }
     return place;
   }
@@ -74,14 +79,14 @@ class Surroundings {
    * @param {ElementFacts} more
    */
   add(element, more) {
-    if (more.marks?.length === 0) delete more.marks;
+    if (!more.marks?.length) delete more.marks;
     const known = this.facts.get(element);
     if (known?.marks && more.marks) more.marks = [...new Set([...known.marks, ...more.marks])];
     if (Object.values(more).some((fact) => fact !== undefined)) this.facts.set(element, { ...known, ...more });
   }
 
   finish() {
-    /** @type {[Element, NonNullable<ReturnType<typeof keepingIconOf>>][]} */
+    /** @type {[Element, Icon][]} */
     const icons = [];
     for (const [index, { text, place }] of this.items.entries()) {
       const { element } = place;
@@ -92,15 +97,43 @@ class Surroundings {
         continue;
       }
       // A click on a part of a link or a button is a click on that.
-      if (place.outer?.control && facts.clickable && isRealControl(place.outer.control.element)) continue;
+      const around = place.outer?.control;
+      if (around?.real && facts.clickable) continue;
+      if (isDrawingOfControl(place, facts, around ? this.facts.get(around.element) : undefined)) {
+        this.facts.set(element, { display: facts.display });
+        continue;
+      }
       const { drawn, dropdown, icon } = drawnControl(element, this.peers);
       if (icon) icons.push([element, icon]);
       this.add(element, drawn);
       if (dropdown) this.addDropdown(index, dropdown);
       else if (/^(switch|checkbox|radio)$/.test(drawn.looks_like ?? "") && isWordless(element)) this.addLabel(index, { toggle: true, named: false });
     }
-    for (const [element, icon] of icons) this.add(element, keepingFacts(icon));
+    for (const [element, icon] of icons) this.add(element, iconFacts(icon));
     for (const row of this.rows) this.markRow(row);
+    for (const place of this.indicators) this.addIndicator(place);
+  }
+
+  /** @param {Place} place */
+  addIndicator({ element, outer, control }) {
+    const mark = element.closest("td,dd") ? undefined : indicatorOf(element);
+    if (!mark) return;
+    const isSmall = (/** @type {Element} */ box) => (box.textContent?.length ?? 0) <= 10 * MAX_CONTROL_CHARS;
+    if (control && isSmall(control.element) && this.facts.get(control.element)?.clickable !== "listener") return this.add(control.element, { marks: [mark] });
+    let beside = outer;
+    while (beside && !beside.element.textContent?.trim()) beside = beside.outer;
+    if (beside && isSmall(beside.element)) this.addMarks(beside.element, [mark]);
+  }
+
+  /**
+   * @param {Element} element one that the tree may lack
+   * @param {string[]} marks
+   */
+  addMarks(element, marks) {
+    const known = this.facts.get(element);
+    if (ROW_TAGS.test(element.localName) || known?.holds) return this.add(element, { marks });
+    const isInline = getComputedStyle(element).display.startsWith("inline");
+    this.add(element, { marks, holds: contentNodes(element), display: known?.display ?? (isInline ? "inline" : "block") });
   }
 
   /**
@@ -115,13 +148,13 @@ class Surroundings {
     if (isNamedByText || labels.some((label) => !isWordless(label))) return;
     const cell = element.closest("td");
     const header = cell && columnHeaderOf(cell);
-    if (header === null) this.addLabel(index, { toggle, named: Boolean(facts.placeholder ?? element.ariaLabel ?? element.getAttribute("title")) });
+    if (header === null) this.addLabel(index, { toggle, worded: !facts.editor && !NATIVE_CONTROL.test(element.localName) && !isWordless(element), named: Boolean(facts.placeholder ?? element.ariaLabel ?? element.getAttribute("title")) });
     else if (header) this.add(element, { label: header });
   }
 
   /**
    * @param {number} index
-   * @param {{toggle: boolean, named: boolean}} field
+   * @param {Labelled} field
    */
   addLabel(index, field) {
     const found = this.labels.find(index, field);
@@ -132,13 +165,15 @@ class Surroundings {
    * @param {number} index
    * @param {Dropdown} dropdown
    */
-  addDropdown(index, { choice, list, open, valued }) {
+  addDropdown(index, { choice, list, open, valued, declared }) {
     const { element } = this.items[index].place;
     const cell = element.closest("td");
     const header = cell && columnHeaderOf(cell);
     const found = header === null && choice ? this.labels.find(index, { toggle: false, named: !valued }) : null;
+    const isNamed = element.ariaLabel || element.hasAttribute("aria-labelledby") || /** @type {HTMLButtonElement} */ (element).labels?.length;
+    if (declared && (!found?.marked || isNamed)) return;
     const isField = valued || (found !== null && (found.marked || (found.side === "above" && list !== null)));
-    if (isField) this.add(element, { looks_like: "combobox", choice, ...(found ? labelFactsOf(found) : { label: header || undefined, hint: dropdownHint(element) }) });
+    if (isField) this.add(element, { looks_like: "combobox", choice, labelled: Boolean(isNamed) || undefined, ...(found ? labelFactsOf(found) : { label: header || undefined, hint: dropdownHint(element) }) });
     else this.add(element, { looks_like: "button" });
     if (!open || !list) return;
     // It stays a control although it now holds others.
@@ -161,14 +196,20 @@ class Surroundings {
     if (only && row.localName !== "tr" && (only.matches(CONTROLS) || this.facts.get(only)?.clickable) && only.textContent?.trim() === row.textContent.trim()) return;
     const marks = rowMarks(row, this.peers, isRow);
     if (!marks.length || row.matches(STATED_BY_ARIA) || (row.textContent?.length ?? 0) > 10 * MAX_CONTROL_CHARS) return;
-    const isInline = getComputedStyle(row).display.startsWith("inline");
-    this.add(row, isRow ? { marks } : { marks, holds: contentNodes(row), display: this.facts.get(row)?.display ?? (isInline ? "inline" : "block") });
+    this.addMarks(row, marks);
   }
 }
 
-/** @param {Element} element */
-function isRealControl(element) {
-  return NATIVE_CONTROL.test(element.localName) || element.matches(CONTROLS);
+/**
+ * Whether a clickable is only the drawing of the control around it: the slider in a checkbox's label, or a menu's arrow.
+ * @param {Place} place
+ * @param {ElementFacts} facts
+ * @param {ElementFacts | undefined} outer those of the control around it
+ */
+function isDrawingOfControl({ element }, facts, outer) {
+  if (facts.clickable !== "pointer" || element.textContent?.replace(DOWN_ARROWS, "").trim()) return false;
+  if (element.closest("label")?.control || /^(switch|checkbox|radio)$/.test(outer?.looks_like ?? "")) return true;
+  return outer !== undefined && (ARROW_WORDS.test(classWords(element)) || Boolean(element.textContent?.trim())) && (outer.choice !== undefined || outer.clickable === "declared");
 }
 
 /** @param {Element} element */
@@ -201,84 +242,4 @@ function columnHeaderOf(cell) {
 function dropdownHint(trigger) {
   const ids = [trigger, trigger.parentElement].flatMap((each) => [each?.getAttribute("name"), each?.id, each?.getAttribute("data-testid")]);
   return meaningfulWords(ids.map((id) => id?.replace(/drop-?down|select|trigger/gi, "")));
-}
-
-/**
- * @param {Element} option
- * @param {Look} looks_like
- * @returns {ElementFacts}
- */
-function optionFacts(option, looks_like) {
-  const words = stateWordsOf(option).map(({ word }) => word);
-  const marks = words.filter((word) => word === "active" || (word === "disabled" && looksDisabled(option)));
-  // `active` may only be where the arrow keys have got to.
-  return words.some((word) => /^(selected|checked|chosen|current)$/.test(word)) ? { looks_like, on: true } : { looks_like, marks };
-}
-
-/**
- * @param {Element} row
- * @param {Peers} peers
- * @param {boolean} isItem whether it is known to be one of a list
- */
-function rowMarks(row, peers, isItem) {
-  const words = peers.statusWords(row, isItem || /\b(row|card|item)\b/.test(classWords(row)));
-  if (words.length || !isItem) return words;
-  const mark = peers.standout(row);
-  if (!mark || [...peers.standoutsAmong(row).keys()].slice(0, 3).some((each) => peers.wordsOf(each).length)) return [];
-  // A lone first or last row that stands out is a header or a total.
-  const isEnd = peers.standoutsAmong(row).size <= 2 && !(row.previousElementSibling && row.nextElementSibling);
-  return isEnd && getComputedStyle(row).cursor !== "pointer" ? [] : [mark];
-}
-
-/**
- * What a button, a link or a clickable looks like, as far as it and its like show.
- * @param {Element} element
- * @param {Peers} peers
- * @returns {{drawn: ElementFacts, dropdown?: Dropdown, icon?: NonNullable<ReturnType<typeof keepingIconOf>>}}
- */
-function drawnControl(element, peers) {
-  const { role, localName } = element;
-  if (!element.hasAttributes() && localName === "button" && !element.firstElementChild && (element.parentElement?.childElementCount ?? 0) < 2) return { drawn: {} };
-  const isLink = localName === "a" && element.hasAttribute("href");
-  const isStated = element.ariaExpanded !== null || element.ariaHasPopup !== null || (role !== null || localName === "button" || isLink) && element.matches(STATED_BY_ARIA);
-  if (isStated || localName === "summary" || (role && !/^(button|link|tab|row|listitem|presentation|none)$/.test(role))) return { drawn: {} };
-  const content = element.textContent ?? "";
-  const text = content.length > 20 * MAX_CONTROL_CHARS ? content : collapseWhitespace(content);
-  const words = classWords(element);
-  const isRole = localName === "button" || isLink || role !== null;
-  const isRow = localName === "tr" || role === "row" || text.length > MAX_CONTROL_CHARS;
-  if (!isRow && !(isLink && text.length > 2) && (element.firstElementChild || text.length < 30)) {
-    const toggle = (element.firstElementChild || !/[\p{L}\p{N}]/u.test(text) || isWordless(element)) && toggleFacts(element, text);
-    if (toggle) return { drawn: { ...toggle, marks: [...(toggle.marks ?? []), ...peers.statusWords(element, false).filter((word) => word === "disabled")] } };
-  }
-  const dropdown = !isLink && localName !== "tr" && dropdownOf(element);
-  if (dropdown) return { drawn: {}, dropdown };
-  const isIcon = !/[\p{L}]/u.test(text) || HOLLOW_SIGNS.test(text) || (/^[a-z_]+$/.test(text) && isLigature(element));
-  const icon = isIcon && !isRow && !/^\d+$/.test(element.firstElementChild ? "" : text) && keepingIconOf(element, text.replace(/[\d ]/g, ""));
-  /** @type {Look | undefined} */
-  const kind = isRole ? undefined : BUTTON_WORDS.test(words) || (isIcon && isIconSized(element) && !/\d/.test(text)) ? "button" : undefined;
-  if (icon) return { drawn: { looks_like: kind, marks: peers.statusWords(element, false) }, icon };
-  if (!isRole && (OPTION_WORDS.test(words) || MENU_ITEM_WORDS.test(words)) && ancestry(element).slice(1, 4).some(isFloating) && /\b(menu|dropdown|options|popup|popover)\b/.test(classWords(element.parentElement))) {
-    return { drawn: optionFacts(element, OPTION_WORDS.test(words) ? "option" : "menuitem") };
-  }
-  if (isRow || text.length > MAX_TAB_CHARS) return { drawn: { marks: rowMarks(element, peers, true) } };
-  const status = peers.statusWords(element, false);
-  const choice = peers.choiceFacts(element);
-  return { drawn: { looks_like: kind, ...choice, marks: status.length ? status : choice.marks } };
-}
-
-/** @param {Element} element */
-function isIconSized(element) {
-  const { width, height } = element.getBoundingClientRect();
-  return width <= 64 && height <= 64 && !(element instanceof HTMLCanvasElement);
-}
-
-/**
- * @param {Element} element
- * @returns {ElementFacts} What it looks like now, which may be since the last scan.
- */
-function drawnNow(element) {
-  if (element.matches(FIELDS) || !element.isConnected) return {};
-  const { drawn, dropdown, icon } = drawnControl(element, new Peers());
-  return { ...drawn, ...(icon && keepingFacts(icon)), expanded: dropdown?.open };
 }

@@ -4,7 +4,7 @@
 const ON_WORDS = /^(active|selected|current|checked|chosen|pressed|toggled|on|enabled)$/;
 const OFF_WORDS = /^(off|inactive|unchecked|unselected)$/;
 /** Says so of a star, a bookmark or the like. */
-const KEPT_WORDS = /^(starred|saved|bookmarked|favou?rited|liked|pinned|flagged|followed|watched|voted|upvoted|filled)$/;
+const KEPT_WORDS = /^(starred|saved|bookmarked|favou?rited|liked|pinned|flagged|followed|watched|voted|upvoted|filled|marked)$/;
 /** Says something of a record, and is printed as it is. */
 const STATUS_WORDS = /^(unread|unseen|overdue|urgent|expired|done|completed|archived|locked|skipped|highlighted|disabled|starred|saved|bookmarked|favou?rited|liked|pinned|flagged)$/;
 /** A quick test for a class attribute that may hold one of the words above. */
@@ -39,6 +39,17 @@ const EMPHASIS_WORDS = /\b(primary|secondary|danger|destructive|success|warning|
 const KEEPING_ICONS = /\b(star|bookmark|heart|favou?rite|fav|like|pin|flag)\b/;
 const HOLLOW_WORDS = /\b(far|regular|outlined?|border|empty|o|line)\b/;
 const SOLID_WORDS = /\b(fas|solid|fill|filled)\b/;
+
+/** A quick test for the class of an icon or a dot that may say something of its row. */
+const ANY_INDICATOR_WORD = /dot|indicator|attach|paperclip|lock|confidential|pin|verified|warning/i;
+const INDICATOR_ICONS = /\b(attachment|paperclip|lock|locked|confidential|pin|pinned|verified|warning)\b/;
+const INDICATOR_DOTS = /\b(dot|indicator)\b/;
+const DOT_STATES = /\b(unread|new|online|offline|away|busy|active|inactive|enabled|disabled|on|off|open|closed|error|warning|success)\b/;
+/** Buttons that have one of these, or call one function, are alternatives. */
+const ALTERNATIVE_ATTRIBUTES = /^data-(filter|tab|view|mode|value|page|status|period|range|type|sort|category)$/;
+const PAGER_WORDS = /\b(pagination|pager|paging|pages?)\b/;
+/** The name of each hue, up to its angle. */
+const HUES = /** @type {const} */ ([[14, "red"], [39, "orange"], [70, "yellow"], [165, "green"], [190, "teal"], [250, "blue"], [300, "purple"], [342, "pink"], [361, "red"]]);
 
 const DOWN_ARROWS = /[▾▼▿▽⌄˅∨⏷🞃▴▲⌃⇅]|\b(expand_more|expand_less|arrow_drop_down|keyboard_arrow_down|unfold_more)\b/gu;
 const TICKS = /^([✓✔🗸]\ufe0f?|check|done)$/u;

@@ -3,6 +3,7 @@
 mod assemble;
 mod canvas;
 mod clickables;
+mod clues;
 mod collections;
 mod controls;
 mod drawn_tables;
@@ -64,9 +65,11 @@ impl Document {
         collections::find(&mut document);
         inherit_flags(&mut document);
         repeats::mark(&mut document);
-        seen::link_marked_rows(&mut document);
+        seen::hide_labels(&mut document);
+        clues::add(&mut document);
         document.modal = find_modal(&document);
         layout::lay_out(&mut document);
+        seen::finish(&mut document);
         document
     }
 }

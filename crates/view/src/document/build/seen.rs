@@ -1,15 +1,16 @@
 //! Gives controls the kind, name, value and state that a person sees, where the tree has others or none.
 
-use rustc_hash::FxHashMap;
-
+use crate::document::lines::Span;
 use crate::document::model::Document;
 use crate::document::node::{Inferred, Node};
-use crate::facts::{ElementFacts, Look};
+use crate::facts::{Clickable, ElementFacts, Look};
 use crate::flags::{Contents, Flags};
-use crate::indexes::{IndexRange, NodeIndex};
+use crate::indexes::{IndexRange, NodeIndex, TypedIndex};
 use crate::role::Role;
-use crate::text::{clean_text, comparable_text};
-use crate::vocabulary::ICON_MEANINGS;
+use crate::text::clean_text;
+
+/// A record with no more text than this is printed on one line.
+const MAX_ONE_LINE_LEN: u32 = 240;
 
 /// Returns true if a role or a name has changed, so that the subtrees' totals are out of date.
 pub(super) fn apply(document: &mut Document) -> bool {
@@ -17,9 +18,8 @@ pub(super) fn apply(document: &mut Document) -> bool {
     let controls: Vec<NodeIndex> = document.controls_among(document.nodes.range()).collect();
     for &control in &controls {
         let node = &mut document.nodes[control];
-        let Some(facts) = node.facts.take_if(|facts| is_drawn(facts)) else { continue };
+        let Some(facts) = node.facts.as_deref().filter(|facts| is_drawn(facts)).cloned() else { continue };
         let (role, name) = (node.role, node.name.clone());
-        node.facts = Some(facts.clone());
         apply_kind(node, &facts);
         apply_state(node, &facts);
         let is_relabelled = apply_label(node, &facts);
@@ -27,15 +27,11 @@ pub(super) fn apply(document: &mut Document) -> bool {
             node.inferred.get_or_insert_default().declared = Some((role, name));
             has_changed = true;
         }
-        if facts.choice.is_some() || is_relabelled && node.role.is_checkable() {
+        if facts.choice.is_some() && node.role == Role::Combobox || is_relabelled && node.role.is_checkable() {
             // Its own text is its value and an arrow, or a tick.
             hide_own_texts(document, control);
         }
-        if is_relabelled {
-            hide_label(document, control, &facts);
-        }
     }
-    add_clues(document, &controls);
     has_changed
 }
 
@@ -56,7 +52,12 @@ fn apply_kind(node: &mut Node, facts: &ElementFacts) {
         Look::Menuitem => Role::MenuItem,
     };
     let is_vague = matches!(node.role, Role::Generic | Role::Label | Role::Phrase | Role::Paragraph);
-    let says_more = role.is_field() && node.role == Role::Button || role != Role::Button && node.role == Role::Item;
+    let says_more = match node.role {
+        Role::Button => role.is_field() || role == Role::Tab,
+        Role::Item => role != Role::Button,
+        Role::Menu | Role::Listbox => role == Role::Combobox,
+        _ => false,
+    };
     if is_vague || says_more {
         // Its place in the lines stays that of its box.
         let display = node.display();
@@ -87,7 +88,8 @@ fn apply_label(node: &mut Node, facts: &ElementFacts) -> bool {
     let shows_value = facts.choice.is_some() && node.role == Role::Combobox && !facts.labelled;
     let is_sign = node.role.is_checkable() && facts.looks_like.is_some() && !facts.labelled;
     let is_makeshift = !node.has_name() || shows_value || is_sign || !facts.labelled && is_said(&facts.placeholder);
-    match facts.label.as_deref().filter(|_| !facts.label_texts.is_empty()) {
+    // A column's header says less than a placeholder.
+    match facts.label.as_deref().filter(|_| !facts.label_texts.is_empty() || !node.has_name() || shows_value) {
         Some(label) if is_makeshift => {
             node.name = clean_text(label).into();
             return true;
@@ -109,72 +111,36 @@ fn hide_own_texts(document: &mut Document, control: NodeIndex) {
     }
 }
 
-/// A heading or a cell of a table keeps its text, and so does a label that can be clicked.
-fn hide_label(document: &mut Document, control: NodeIndex, facts: &ElementFacts) {
-    for &text in &facts.label_texts {
-        let Some(text) = document.related(control, text) else { continue };
+/// Hides each label that is now its field's name. A heading or a cell of a table keeps its text, and so does a label
+/// whose description is on a line of its own, which would otherwise seem to be about the field before.
+pub(super) fn hide_labels(document: &mut Document) {
+    for control in document.controls_among(document.nodes.range()).collect::<Vec<_>>() {
+        let node = &document.nodes[control];
+        let is_name = |facts: &&ElementFacts| facts.label.as_deref().is_some_and(|label| clean_text(label) == *node.name);
+        let Some(facts) = node.facts.as_deref().filter(is_name) else { continue };
+        let texts: Vec<NodeIndex> = facts.label_texts.iter().filter_map(|&text| document.related(control, text)).collect();
+        let Some(&last) = texts.last() else { continue };
         let is_needed = |at: NodeIndex| {
-            let node = &document.nodes[at];
-            matches!(node.role, Role::Heading | Role::Cell | Role::GridCell | Role::ColumnHeader | Role::RowHeader)
-                && !document.subtree(at).contains(&control)
+            let role = document.nodes[at].role;
+            (role == Role::Heading || role.is_cell() && role != Role::LayoutCell) && !document.subtree(at).contains(&control)
         };
-        if !document.ancestors(text).take(4).any(is_needed) {
-            document.nodes[text].flags.insert(Flags::REPEATED);
+        let is_described = || {
+            let next = (last + 1..control.max(last + 1)).iter().map(|at| &document.nodes[at]).find(|node| node.is_text() || node.is_control());
+            next.is_some_and(|next| next.is_text() && next.name.contains(char::is_alphabetic))
+        };
+        let record = &document.nodes[node.record];
+        let is_on_one_line = node.record != NodeIndex::ROOT
+            && document.nodes[last].record == node.record
+            && record.text_len <= MAX_ONE_LINE_LEN
+            && !record.contents.intersects(Contents::STRUCTURE);
+        if !document.ancestors(last).take(4).any(is_needed) && (is_on_one_line || !is_described()) {
+            texts.into_iter().for_each(|text| document.nodes[text].flags.insert(Flags::REPEATED));
         }
     }
 }
-
-/// What a sign such as `⚙`, or an icon's name such as `cog`, stands for. The first word is the usual one.
-fn meanings(sign: &str) -> Option<&'static str> {
-    let sign = sign.trim_matches(|c: char| c == '\u{fe0f}' || c == '\u{fe0e}' || c.is_whitespace());
-    let has = |signs: &str| signs.split(' ').any(|listed| listed == sign);
-    ICON_MEANINGS.iter().find(|(signs, _)| has(signs)).map(|(_, words)| *words)
-}
-
-/// Whether a name is a sign, a number, a letter or the name of an icon in a font, and so says little.
-fn is_terse(node: &Node) -> bool {
-    node.name.chars().filter(|c| c.is_alphabetic()).nth(1).is_none() || node.facts.as_ref().is_some_and(|f| f.ligature)
-}
-
-/// Adds a tooltip or an icon's meaning to each name that says little, or that other controls have too.
-fn add_clues(document: &mut Document, controls: &[NodeIndex]) {
-    let tooltip = |node: &Node| node.fact(|facts| facts.tooltip.as_deref()).map(clean_text);
-    // For each name, the first tooltip, and whether another differs.
-    let mut namesakes: FxHashMap<Box<str>, (String, bool)> = FxHashMap::default();
-    for node in controls.iter().map(|&control| &document.nodes[control]) {
-        let Some(tooltip) = tooltip(node) else { continue };
-        let (first, differ) = namesakes.entry(node.name.clone()).or_insert_with(|| (tooltip.clone(), false));
-        *differ |= *first != tooltip;
-    }
-    for &control in controls {
-        let node = &mut document.nodes[control];
-        let is_terse = is_terse(node);
-        if !is_terse && node.fact(|facts| facts.tooltip.as_ref()).is_none() {
-            continue;
-        }
-        let hint = node.fact(|facts| facts.hint.clone());
-        let of_sign = meanings(&node.name).filter(|_| is_terse && !node.role.is_field());
-        let of_hint = || hint.as_deref().and_then(|hint| meanings(hint).or_else(|| hint.split(' ').find_map(meanings)));
-        let is_news = |text: &String| !comparable_text(&node.name).contains(&comparable_text(text));
-        let is_wanted = is_terse || namesakes.get(&node.name).is_some_and(|(_, differ)| *differ);
-        // A sign that every reader knows needs no gloss, but its meaning still finds it.
-        let gloss = of_sign.filter(|_| node.name.chars().any(|c| !c.is_ascii() && !PLAIN_SIGNS.contains(c)));
-        let clue = (tooltip(node).filter(|_| is_wanted))
-            .or_else(|| hint.clone().filter(|_| is_terse))
-            .or_else(|| gloss.and_then(|words| words.split(',').next()).map(str::to_owned))
-            .filter(is_news);
-        let meanings = of_sign.or_else(of_hint).unwrap_or_default();
-        if clue.is_some() || !meanings.is_empty() {
-            let inferred = node.inferred.get_or_insert_default();
-            (inferred.clue, inferred.meanings) = (clue, meanings);
-        }
-    }
-}
-
-const PLAIN_SIGNS: &str = "×✕✖‹›«»←→−…";
 
 /// Lets the first text or control of each row that stands out, and is no control, lead to that row.
-pub(super) fn link_marked_rows(document: &mut Document) {
+fn link_marked_rows(document: &mut Document) {
     for row in document.nodes.indexes() {
         let node = &document.nodes[row];
         if node.is_control() || node.marks().is_empty() || node.contents.contains(Contents::TABLE) {
@@ -186,4 +152,42 @@ pub(super) fn link_marked_rows(document: &mut Document) {
             inferred.opens_row.get_or_insert(row);
         }
     }
+}
+
+/// The last steps, which must not affect the lines: fields move to where their labels were, and rows and anchors get
+/// their kind.
+pub(super) fn finish(document: &mut Document) {
+    link_marked_rows(document);
+    for line in document.lines.indexes() {
+        let spans = document.lines[line].spans.clone();
+        for at in spans.clone() {
+            let Span::Control(control) = document.spans[at] else { continue };
+            let Some(label) = hidden_label(document, control).filter(|&label| label < control) else { continue };
+            let is_after_label = |span: &Span| span.node().is_none_or(|node| node > label);
+            let between = document.spans[spans.start..at].iter().rev().take_while(|span| is_after_label(span)).count();
+            let description = (at - between..at).find(|&span| document.spans[span].node().is_some());
+            let is_text = |span: &Span| !matches!(span, Span::Control(_) | Span::NextCell);
+            if let Some(first) = description.filter(|&first| document.spans[first..at].iter().all(is_text)) {
+                document.spans[first..=at].rotate_right(1);
+            }
+        }
+    }
+    for node_index in document.controls_among(document.nodes.range()).collect::<Vec<_>>() {
+        let holds_controls = || document.controls_among(node_index + 1..document.nodes[node_index].end()).next().is_some();
+        let node = &document.nodes[node_index];
+        let role = match node.fact(|facts| facts.clickable) {
+            _ if node.role != Role::Generic => continue,
+            Some(Clickable::Anchor) => Role::Link,
+            Some(Clickable::Pointer | Clickable::Listener) if holds_controls() => Role::ClickableRow,
+            _ => continue,
+        };
+        let node = &mut document.nodes[node_index];
+        node.inferred.get_or_insert_default().declared.get_or_insert((node.role, node.name.clone()));
+        node.role = role;
+    }
+}
+
+fn hidden_label(document: &Document, control: NodeIndex) -> Option<NodeIndex> {
+    let text = document.related(control, document.nodes[control].fact(|facts| facts.label_texts.first().copied())?)?;
+    document.nodes[text].is(Flags::REPEATED).then_some(text)
 }
