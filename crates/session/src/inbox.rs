@@ -34,7 +34,7 @@ impl Phase {
             && match self {
                 Self::Idle => true,
                 Self::Leaving => message.live,
-                Self::Loading { after_action } => flashed(after_action),
+                Self::Loading { after_action } => after_action && message.live || flashed(after_action),
                 Self::FirstRead { after_action } => message.live || flashed(after_action),
                 Self::Waiting => message.live || message.gone,
             }

@@ -35,7 +35,7 @@ mod views;
 mod vocabulary;
 
 pub use browse_protocol::text::clip;
-pub use diff::{Change, ChangeKind, Diff, DiffOptions, diff};
+pub use diff::{Change, ChangeKind, Diff, DiffOptions, Difference, Extent, diff};
 pub use document::{Document, ElementInfo, Scope, State};
 pub use facts::*;
 pub use find::{ControlKind, FindResult, Needs, Sought, TextNodes};
@@ -47,4 +47,6 @@ pub use search::matching_nodes;
 pub use text::{clip_escaped, escape, is_loading_text, quote};
 pub use tokens::{count_tokens, load_tokenizer};
 pub use tree::{Tree, TreeError};
-pub use views::{DEFAULT_BUDGET, Options, PageMessage, Rows, SeenRegions, ShownElement, View, page_messages, view};
+pub use views::{
+    DEFAULT_BUDGET, Departure, Options, PageMessage, Rows, SeenRegions, ShownElement, View, page_messages, view,
+};

@@ -186,7 +186,7 @@ pub fn is_loading_text(text: &str) -> bool {
 
 /// `1 row`, `2 rows`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {
-    let ending = match (count, noun.ends_with("ch")) {
+    let ending = match (count, noun.ends_with("ch") || noun.ends_with('x')) {
         (1, _) => "",
         (_, true) => "es",
         _ => "s",

@@ -22,7 +22,7 @@ pub(crate) fn sort(messages: Vec<Message>, before: &Document, after: &Document) 
     for message in messages {
         let (was, is) = (old.runs_reading(&message.text), new.runs_reading(&message.text));
         if !message.gone {
-            let is_in_tree = !is.is_empty() || after.contains_text(&message.text);
+            let is_in_tree = !is.is_empty() || after.contains_text(&message.text) || is_scattered(after, &message.text);
             flashed.outside_tree.extend((!is_in_tree && was.is_empty()).then_some(message));
         } else if was != is {
             // The page drew the text again or removed it, which the difference shows.
@@ -33,4 +33,12 @@ pub(crate) fn sort(messages: Vec<Message>, before: &Document, after: &Document) 
         }
     }
     flashed
+}
+
+/// Whether a text is made of blocks that the page shows apart, as what is left of a card that was drawn again.
+fn is_scattered(document: &Document, text: &str) -> bool {
+    const MIN_WORDS: usize = 4;
+    const MOST_CHECKED: usize = 12;
+    let words = || text.split(' ').filter(|word| word.contains(char::is_alphanumeric));
+    words().count() >= MIN_WORDS && words().take(MOST_CHECKED).all(|word| document.contains_text(word))
 }

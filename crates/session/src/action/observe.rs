@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use browse_page::{After, Fault, LogPosition, MissedRelease, Settled, Tab};
+use browse_view::Extent;
 
 use super::outcome::{ActionOutcome, Details};
 use super::pending::PendingAction;
 use super::same_page::{compare, page_errors, sent_requests};
 use super::verdict::{Miss, Observed, has_navigated, verdict};
 use crate::context::CommandContext;
-use crate::failure::{Failure, Refusal};
+use crate::failure::{ElementRef, Failure, Refusal};
 use crate::outcome::{Destination, Doubt, Note, TabChange, Verdict};
 use crate::page_view::{self, busy_note, freshness, is_asked_for};
 
@@ -37,11 +38,14 @@ pub(crate) async fn observe(
     let verdict = verdict(&action.baseline, &action.trace, &observed).map_err(|miss| match miss {
         Miss::Blocked { url, in_new_tab } => Refusal::LedToBlockedHost { url, in_new_tab },
         Miss::Release => {
-            Refusal::ReleaseMissed { difference: details.changes.take().map(|it| it.diff.text).unwrap_or_default() }
+            let text = details.changes.take().map(|changes| changes.text(Extent::Brief, &mut context.memory.uids));
+            Refusal::ReleaseMissed { difference: text.unwrap_or_default() }
         }
     })?;
     if verdict == Verdict::Unchanged {
         details.notes.push(Note::Sent(sent_requests(&action, &settled)));
+        let target = action.before.as_ref().zip(action.baseline.target);
+        details.idle_target = target.map(|(before, id)| ElementRef::new(&before.document, id));
     }
     if details.changes.is_some() {
         details.notes.extend(
@@ -181,6 +185,7 @@ async fn arrive(
     match view? {
         Ok(view) => {
             details.view = Some(view);
+            details.left = action.before.as_ref().map(|before| before.document.clone());
             Ok(Observed::OtherPage(destination))
         }
         Err(dialog) => Ok(Observed::Dialog(dialog)),

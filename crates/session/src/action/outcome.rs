@@ -1,9 +1,12 @@
 //! What an action returns.
 
+use std::sync::Arc;
+
 use browse_page::Notice;
-use browse_view::Diff;
+use browse_view::{Difference, Document, Extent, Uids};
 
 use super::effects::Effect;
+use crate::failure::ElementRef;
 use crate::outcome::{Note, Verdict};
 use crate::page_view::PageView;
 
@@ -25,12 +28,23 @@ pub(crate) struct Details {
     /// None unless the page stayed.
     pub changes: Option<Changes>,
     pub view: Option<PageView>,
+    /// The page that the action has left, if it navigated.
+    pub left: Option<Arc<Document>>,
+    /// What got the input, if nothing came of it.
+    pub idle_target: Option<ElementRef>,
 }
 
 pub(crate) struct Changes {
     pub effects: Vec<Effect>,
-    pub diff: Diff,
-    pub url: String,
+    pub difference: Difference,
+    pub before: Arc<Document>,
+    pub after: Arc<Document>,
     /// `--watch` was given.
     pub watched: bool,
+}
+
+impl Changes {
+    pub fn text(&self, extent: Extent, uids: &mut Uids) -> String {
+        self.difference.text((&self.before, &self.after), extent, uids)
+    }
 }

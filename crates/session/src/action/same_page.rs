@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use browse_page::{Deadline, Fault, Freshness, PageSnapshot, RequestEntry, Settled};
 use browse_protocol::Verb;
-use browse_view::{Diff, DiffOptions, Document};
+use browse_view::{DiffOptions, Difference, Document};
 use tokio::task::block_in_place;
 
 use super::effects::{Effect, Evidence};
@@ -21,6 +21,7 @@ use crate::page_view::busy_note;
 use crate::present::budget::tokens_beside_diff;
 
 const MOST_RESTYLINGS: usize = 3;
+const MOST_TOASTS: usize = 8;
 
 pub(crate) async fn compare(
     context: &mut CommandContext<'_>,
@@ -42,6 +43,8 @@ pub(crate) async fn compare(
     };
     let notices = context.memory.inbox.read_notices();
     let messages = context.memory.inbox.read_messages(&tab);
+    let toasts = messages.iter().filter(|message| message.live && !message.gone).take(MOST_TOASTS);
+    let announced = toasts.map(|message| message.text.clone()).collect();
     let flashed = block_in_place(|| flashed::sort(messages, &before.document, &after.document));
     let mut evidence = Evidence {
         notices,
@@ -68,15 +71,16 @@ pub(crate) async fn compare(
     let options = DiffOptions {
         reserved: tokens_beside_diff(notes, &evidence.effects, context.memory.inbox.unreported()),
         behind: track_overlay(context.memory, old, new),
+        announced,
         ..diff_options(action, after)
     };
     let uids = &mut context.memory.uids;
     let mut diff = block_in_place(|| {
         uids.catch_up_with_action(new, action.baseline.target);
         uids.after_action(old, new, action.baseline.target);
-        browse_view::diff(old, new, &options, uids)
+        Difference::new(old, new, options.clone(), uids)
     });
-    let attached = action.trace.attached.take().filter(|names| !mentions(&diff, names));
+    let attached = action.trace.attached.take().filter(|names| !diff.mentions(new, names));
     evidence.effects.extend(attached.map(Effect::FilesAttached));
     evidence.tree_changed = !diff.is_empty();
     if !evidence.tree_changed && evidence.effects.is_empty() {
@@ -84,15 +88,17 @@ pub(crate) async fn compare(
         notes.push(Note::CameAndWent(flashed.faint));
         evidence.effects = faint_effects(action, after, read_back.changed);
     }
+    let mut compared = new.clone();
     if !evidence.shows_a_change() && after.may_miss_changes_since(before) {
         // A few regions cannot prove that the rest is the same.
         let whole = tab.read(Freshness::Whole, context.final_read_deadline()).await?;
-        diff = block_in_place(|| browse_view::diff(old, &whole.document, &options, &mut context.memory.uids));
+        diff = block_in_place(|| Difference::new(old, &whole.document, options, &context.memory.uids));
+        compared = whole.document.clone();
         evidence.tree_changed = !diff.is_empty();
     }
     evidence.unresponsive_frame = tab.has_unresponsive_frame();
-    let (effects, url, watched) = (evidence.effects.clone(), new.url().to_owned(), action.watched.is_some());
-    details.changes = Some(Changes { effects, diff, url, watched });
+    let (effects, watched) = (evidence.effects.clone(), action.watched.is_some());
+    details.changes = Some(Changes { effects, difference: diff, before: old.clone(), after: compared, watched });
     Ok(evidence)
 }
 
@@ -105,6 +111,7 @@ fn diff_options(action: &PendingAction, after: &PageSnapshot) -> DiffOptions {
         focus: verb == Some(Verb::Focus) || key_moved_focus,
         urls: action.view.urls,
         after_choice: verb == Some(Verb::Select),
+        after_entry: matches!(verb, Some(Verb::Fill | Verb::Type)),
         ..DiffOptions::default()
     }
 }
@@ -116,11 +123,6 @@ fn track_overlay(memory: &mut Memory, old: &Arc<Document>, new: &Document) -> Op
         memory.behind_overlay = if old.is_only_overlay() { behind.clone() } else { Some(old.clone()) };
     }
     behind
-}
-
-fn mentions(diff: &Diff, text: &str) -> bool {
-    let mut texts = diff.changes.iter().flat_map(|change| change.new.iter().chain([&change.name]));
-    texts.any(|changed| changed.contains(text))
 }
 
 async fn effects_outside_tree(action: &PendingAction, deadline: Deadline) -> Result<Vec<Effect>, Fault> {

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use browse_page::{Capture, PageSnapshot};
-use browse_protocol::{Error, Format, Reply, Request, Rows};
+use browse_protocol::{Command, Error, Format, Reply, Request, Rows};
 use browse_store::Viewer;
-use browse_view::{Options, PageMessage, Uids, count_tokens};
+use browse_view::{Departure, Document, Options, PageMessage, Uids, count_tokens};
 use tokio::task::block_in_place;
 
 use super::budget::tokens_beside_view;
@@ -26,7 +26,9 @@ pub(crate) trait Outcome: Send {
 pub(crate) struct Presenter<'a> {
     pub(super) report: Report,
     pub(super) format: Format,
-    request: &'a Request,
+    pub(super) request: &'a Request,
+    /// The page that an action has left for the one to be viewed.
+    pub(super) departure: Option<Departure>,
     session: &'a Resources,
     memory: &'a mut Memory,
     viewed: Option<Viewed>,
@@ -42,7 +44,15 @@ struct Viewed {
 
 impl<'a> Presenter<'a> {
     pub fn new(session: &'a Resources, memory: &'a mut Memory, request: &'a Request) -> Self {
-        Self { report: Report::default(), format: request.format, request, session, memory, viewed: None }
+        Self {
+            report: Report::default(),
+            format: request.format,
+            request,
+            departure: None,
+            session,
+            memory,
+            viewed: None,
+        }
     }
 
     pub async fn success(mut self, outcome: Box<dyn Outcome>) -> Result<Reply, Error> {
@@ -86,12 +96,13 @@ impl<'a> Presenter<'a> {
     pub(super) fn view(&mut self, view: Option<PageView>) {
         match view {
             None => {}
+            Some(PageView::Whole(view)) if self.request.is_quiet() && self.format != Format::Json && !view.asked => {
+                self.report.body = page_messages(&view.page.document, true).join("\n");
+            }
             Some(PageView::Whole(view)) => self.whole_view(*view),
             Some(PageView::Messages(page)) => {
                 // A script passes a sign-in form on purpose. If it did not mean to, its next step fails and shows the page.
-                let messages = browse_view::page_messages(&page.document).into_iter();
-                let messages = messages.filter(|message| *message != PageMessage::SignInWall);
-                self.report.digest.get_or_insert_default().extend(messages.map(|message| message.to_string()));
+                self.report.digest.get_or_insert_default().extend(page_messages(&page.document, false));
             }
         }
     }
@@ -111,7 +122,14 @@ impl<'a> Presenter<'a> {
             query,
         ));
         let (document, memory, report) = (&page.document, &mut *self.memory, &mut self.report);
+        let command = &self.request.command;
+        let moves_in_history = matches!(command, Command::Back(_) | Command::Forward(_));
+        let last = memory.last_view.as_ref().filter(|_| moves_in_history);
+        let last = last.map(|last| Departure { page: last.document.clone(), may_come_back: false });
+        let opens = matches!(command, Command::View { url: Some(_), .. } | Command::TabNew { .. });
         let view_options = Options {
+            is_first_look: opens || report.verdict.is_some(),
+            departure: self.departure.take().or(last),
             query: options.query,
             budget: options.budget,
             full: options.full,
@@ -130,6 +148,9 @@ impl<'a> Presenter<'a> {
         page.capture.facts.status.inspect(|status| report.set("status", status));
         if self.format == Format::Json {
             report.set("elements", shown.elements);
+        }
+        if view_options.query.is_some() {
+            report.drop_lines_shown_in(&shown.text);
         }
         report.view = Some(ViewText { text: shown.text, asked });
         let raw_tokens = options.stats.then(|| block_in_place(|| raw_tokens(&page.capture)));
@@ -183,6 +204,12 @@ impl<'a> Presenter<'a> {
         messages.retain(|message| message.live || message.gone || is_about_the_page);
         add_messages(&mut self.report, "meanwhile", messages);
     }
+}
+
+fn page_messages(document: &Document, with_sign_in_wall: bool) -> Vec<String> {
+    let messages = browse_view::page_messages(document).into_iter();
+    let messages = messages.filter(|message| with_sign_in_wall || *message != PageMessage::SignInWall);
+    messages.map(|message| message.to_string()).collect()
 }
 
 fn raw_tokens(capture: &Capture) -> usize {

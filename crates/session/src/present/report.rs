@@ -1,5 +1,7 @@
 //! A report's parts, and its three formats.
 
+use std::collections::HashSet;
+
 use browse_page::Message;
 use browse_protocol::{Error, Format, Reply};
 use serde::Serialize;
@@ -57,6 +59,15 @@ impl Report {
         if let Some(items) = self.fields.entry(list).or_insert_with(|| json!([])).as_array_mut() {
             items.push(json!(item));
         }
+    }
+
+    /// Drops the new and altered lines of a difference that a view in the same report has too.
+    pub fn drop_lines_shown_in(&mut self, view: &str) {
+        let shown: HashSet<&str> = view.lines().map(str::trim_start).collect();
+        let is_shown = |line: &&str| {
+            ["+ ", "~ "].iter().filter_map(|sign| line.strip_prefix(sign)).any(|rest| shown.contains(rest))
+        };
+        self.body = self.body.lines().filter(|line| !is_shown(line)).collect::<Vec<_>>().join("\n");
     }
 
     /// Whether the user reads the message's text in this report already.

@@ -28,6 +28,15 @@ pub(super) fn add_verdict(report: &mut Report, verdict: &Verdict) {
     report.verdict = Some(line);
 }
 
+/// Within one site, a new address is given from its path on.
+pub(super) fn shorten_destination(report: &mut Report, verdict: &Verdict, from: &str) {
+    let (Verdict::Navigated(to), Some(line)) = (verdict, &mut report.verdict) else { return };
+    let (Ok(old), Ok(new)) = (url::Url::parse(from), url::Url::parse(&to.url)) else { return };
+    if old.origin().is_tuple() && old.origin() == new.origin() && !new.cannot_be_a_base() {
+        line.rest = destination(&Destination { url: new[url::Position::BeforePath..].to_owned(), tab: to.tab });
+    }
+}
+
 pub(super) fn line(verdict: &Verdict) -> VerdictLine {
     let (word, rest, is_surprise) = match verdict {
         Verdict::Changed => ("changed", String::new(), false),

@@ -11,9 +11,14 @@ use crate::document::{
     select_options,
 };
 use crate::facts::ElementId;
+use crate::flags::Flags;
 use crate::identity::record_key;
 use crate::indexes::{IndexRange, IndexVec, LineIndex, NodeIndex, TypedIndex};
+use crate::role::Role;
 use crate::text::{hash, without_numbers};
+
+/// A record with more lines than this is a part of the page's layout.
+const MAX_ITEM_LINES: usize = 16;
 
 /// The hashes and ids by which a line is paired and compared.
 pub(super) struct LineFingerprint {
@@ -71,6 +76,29 @@ impl<'a> Side<'a> {
         let document = self.document;
         let record = document.records_around(document.lines[fingerprint.line].start).next()?;
         (document.lines_of(document.subtree(record)).len() > 1).then(|| record_key(document, record))?
+    }
+
+    /// Whether a line is in no record, or only in one that is unlike a list's item: a large one, or one of two.
+    fn is_outside_lists(&self, line: LineIndex) -> bool {
+        let document = self.document;
+        let is_page_heading = document.lines[line].kind == LineKind::Heading(1);
+        let has_subject = self.fingerprints[line].first_control.is_some() || is_page_heading;
+        let record = document.records_around(document.lines[line].start).next();
+        let is_layout = |record: NodeIndex| {
+            document.lines_of(document.subtree(record)).len() > MAX_ITEM_LINES
+                || has_subject && document.collection_of(record).is_none_or(|list| list.items.len() <= 2) && {
+                    !document.nodes[record].role.is_row() && document.nodes[record].role != Role::Item
+                }
+        };
+        is_page_heading || record.is_none_or(is_layout)
+    }
+
+    /// For a line of a header or a sidebar, its text without its counters.
+    fn frame_shape(&self, line: LineIndex) -> Option<String> {
+        let document = self.document;
+        let is_in_frame = document.nodes[document.lines[line].start].is(Flags::BOILERPLATE);
+        let text = is_in_frame.then(|| line_text(document, line))?;
+        Some(text.replace(|c: char| c.is_numeric() || " ()".contains(c), "")).filter(|words| !words.is_empty())
     }
 
     /// Whether all of a line's content is ignored.
@@ -152,6 +180,9 @@ pub(super) fn pair(old: &mut Side<'_>, new: &mut Side<'_>) {
         record_key(side.document, record).filter(|_| is_whole && side.document.memberships.contains_key(&record))
     });
     pair_by(old, new, |_, fingerprint| Some((fingerprint.content, fingerprint.anchor)));
+    // The boxes of a layout may pass for records on one page and not on the next, which changes their lines' keys.
+    pair_by(old, new, |side, fingerprint| side.is_outside_lists(fingerprint.line).then_some(fingerprint.content));
+    pair_by(old, new, |side, fingerprint| side.frame_shape(fingerprint.line));
     pair_by(old, new, |_, fingerprint| fingerprint.first_control);
     pair_by(old, new, |side, fingerprint| Some((fingerprint.anchor, side.document.lines[fingerprint.line].kind)));
     pair_replacements(old, new);

@@ -4,6 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::change::{Change, ChangeKind, LineChange};
 use super::focus::keyboard_target;
+use super::parts::{blocks, common_ends, joined};
+use super::removals::popup_name;
 use crate::document::{
     Document, LineKind, Piece, Span, State, StyleMarkers, container_name, display_name, element_info, element_states,
     line_len, line_pieces, line_text, pieces_from_spans, pieces_text, sentences, truncate_pieces,
@@ -11,42 +13,54 @@ use crate::document::{
 use crate::facts::ElementId;
 use crate::identity::{Uids, has_duplicate_name, record_name};
 use crate::indexes::{IndexRange, LineIndex, NodeIndex};
-use crate::render::{Detail, OutputLine, Printer};
+use crate::render::{Detail, OutputLine, Printer, is_separator_line};
 use crate::role::Role;
 use crate::text::{escape, quote, shorten};
 
 const MAX_LINE_LEN: usize = 400;
+const MAX_CONTROLS_LINE_LEN: usize = 1200;
 const MAX_MINOR_LINE_LEN: usize = 80;
 
 #[derive(Clone)]
 pub(super) struct RenderedChange {
-    pub line_change: usize,
     pub out: OutputLine,
     pub change: Change,
     /// The control that the change is about.
     pub subject: Option<ElementId>,
-    /// `out` before its record's name was appended, if it was.
-    pub without_record: Option<OutputLine>,
 }
 
 pub(super) struct ChangePrinter<'a> {
-    old: Printer<'a>,
-    new: Printer<'a>,
+    pub old: Printer<'a>,
+    pub new: Printer<'a>,
     /// Controls with stale uids. A line that has one is printed whole.
     ended: FxHashSet<ElementId>,
+    /// Old controls whose uids have not passed to another element.
+    lost: FxHashSet<ElementId>,
     /// The label line of an overlay that has closed, in its own document.
     pub closed: Option<(&'a Document, LineIndex)>,
     /// Nodes of changed lines that are on both pages.
-    pub stayed: FxHashSet<ElementId>,
+    stayed: &'a FxHashSet<ElementId>,
 }
 
 impl<'a> ChangePrinter<'a> {
-    pub fn new(before: &'a Document, after: &'a Document, urls: bool, uids: &Uids) -> Self {
+    pub fn new(
+        before: &'a Document,
+        after: &'a Document,
+        urls: bool,
+        stayed: &'a FxHashSet<ElementId>,
+        uids: &Uids,
+    ) -> Self {
         Self {
             closed: None,
-            stayed: FxHashSet::default(),
-            old: Printer { uids: false, ..Printer::new(before, Detail::Brief, false) },
-            new: Printer { uids: !uids.is_disabled(), ..Printer::new(after, Detail::Brief, urls) },
+            lost: before
+                .nodes
+                .iter()
+                .filter(|node| node.is_control() && uids.known(node.id).is_some())
+                .map(|node| node.id)
+                .collect(),
+            stayed,
+            old: Printer { uids: false, bullets: false, ..Printer::new(before, Detail::Brief, false) },
+            new: Printer { uids: !uids.is_disabled(), bullets: false, ..Printer::new(after, Detail::Brief, urls) },
             ended: after
                 .nodes
                 .iter()
@@ -56,7 +70,7 @@ impl<'a> ChangePrinter<'a> {
         }
     }
 
-    pub fn render(&self, index: usize, line_change: LineChange, budget: usize) -> RenderedChange {
+    pub fn render(&self, line_change: LineChange, budget: usize) -> RenderedChange {
         let longest = MAX_LINE_LEN.min(budget);
         let mut rendered = match (line_change.old, line_change.new) {
             (Some(old), Some(new)) if line_change.kind == ChangeKind::Altered => self.altered(old, new, longest),
@@ -70,11 +84,7 @@ impl<'a> ChangePrinter<'a> {
             (Some(old), None) => self.removed(old, MAX_MINOR_LINE_LEN.min(budget)),
             (None, None) => match self.closed.filter(|_| line_change.kind == ChangeKind::Removed) {
                 Some((document, line)) => {
-                    let overlay = document.lines[line].owner;
-                    RenderedChange {
-                        out: Printer { document, ..self.old }.container(overlay),
-                        ..about(document, overlay)
-                    }
+                    RenderedChange { out: popup_name(document, line), ..about(document, document.lines[line].owner) }
                 }
                 None => self.focused(),
             },
@@ -85,9 +95,69 @@ impl<'a> ChangePrinter<'a> {
             _ => "~ ",
         };
         rendered.out = rendered.out.after(sign);
-        rendered.without_record = rendered.without_record.map(|out| out.after(sign));
-        (rendered.line_change, rendered.change.kind) = (index, line_change.kind);
+        rendered.change.kind = line_change.kind;
         rendered
+    }
+
+    /// A line of the new page as a view has it. One with controls is cut late, since they are what it is printed for.
+    pub fn new_line(&self, line: LineIndex, budget: usize) -> OutputLine {
+        let document = self.new.document;
+        let longest = if document.controls_on(line).nth(1).is_some() { MAX_CONTROLS_LINE_LEN } else { MAX_LINE_LEN };
+        if is_separator_line(document, line) {
+            return OutputLine::default();
+        }
+        self.new.line_start(line, longest.min(budget))
+    }
+
+    /// The name of the listed record around a new line, unless `out` says it.
+    pub fn record_beside(&self, line: LineIndex, out: &OutputLine) -> Option<String> {
+        let record = whole(self.new, line, 0).change.record?;
+        needs_record(out, &record, self.new.document, line, false).then_some(record)
+    }
+
+    /// What was altered and how, if many lines could have that in common: `("checkbox", "checked")`.
+    pub fn kind_of_alteration(&self, old: LineIndex, new: LineIndex) -> Option<(String, String)> {
+        let (before, after) = (self.old.document, self.new.document);
+        if !self.keeps_uids(old, new) {
+            return None;
+        }
+        let (was, now) = (line_pieces(before, old), line_pieces(after, new));
+        // A row that is ticked is often drawn as selected too.
+        let plain = |pieces: &[Piece]| -> Vec<Piece> {
+            blocks(pieces.iter().filter(|piece| !matches!(piece, Piece::States(_))).cloned().collect())
+        };
+        if let Some((a, b)) = self.only_differing_control(&plain(&was), &plain(&now)) {
+            let (old, new) = (&before.nodes[a], &after.nodes[b]);
+            let states = element_states(before, a);
+            let gained = element_states(after, b).into_iter().filter(|state| !states.contains(state));
+            let effect = gained.map(|state| format!(" {}", state.word())).collect::<String>() + &self.lost_states(a, b);
+            let effect = match () {
+                () if old.name != new.name => format!("now {}{effect}", quote(&new.name)),
+                () if old.value() != new.value() => format!("= {}{effect}", quote(new.value())),
+                () => effect.trim_start().to_owned(),
+            };
+            return (!effect.is_empty()).then(|| (new.role.word().to_owned(), effect));
+        }
+        let cell = self.one_cell(&was, &now, new).filter(|cell| !cell.out.bare().contains('['))?;
+        Some(("row".to_owned(), format!("now have {}", cell.out.bare())))
+    }
+
+    /// What a changed line is known by: its record, or its control.
+    pub fn subject_of(&self, line_change: LineChange) -> Option<String> {
+        let change = self.render(line_change, MAX_LINE_LEN).change;
+        change.record.or(Some(change.name)).filter(|name| !name.is_empty())
+    }
+
+    fn keeps_uids(&self, old: LineIndex, new: LineIndex) -> bool {
+        let (before, after) = (self.old.document, self.new.document);
+        before.controls_on(old).count() == after.controls_on(new).count()
+            && before.controls_on(old).zip(after.controls_on(new)).all(|(was, now)| self.keeps_uid(was, now))
+    }
+
+    /// Whether whoever knew the old control needs no other uid for the new one.
+    fn keeps_uid(&self, was: NodeIndex, now: NodeIndex) -> bool {
+        let (old, new) = (self.old.document.nodes[was].id, self.new.document.nodes[now].id);
+        !self.ended.contains(&new) && (old == new || !self.lost.contains(&old))
     }
 
     /// The removed part of a line.
@@ -155,10 +225,10 @@ impl<'a> ChangePrinter<'a> {
     fn altered(&self, old: LineIndex, new: LineIndex, longest: usize) -> RenderedChange {
         let (before, after) = (self.old.document, self.new.document);
         let (was, now) = (line_pieces(before, old), line_pieces(after, new));
-        let keeps_uids = before.ids(before.controls_on(old)) == after.ids(after.controls_on(new))
-            && after.controls_on(new).all(|control| !self.ended.contains(&after.nodes[control].id));
-        let part =
-            keeps_uids.then(|| self.one_control(&was, &now).or_else(|| self.one_cell(&was, &now, new))).flatten();
+        let part = self
+            .keeps_uids(old, new)
+            .then(|| self.one_control(&was, &now).or_else(|| self.one_cell(&was, &now, new)))
+            .flatten();
         if let Some(mut rendered) = part {
             // In a row or a list item, name the record even if the control's name is unique.
             let is_clear = rendered.subject.and_then(|subject| after.index_of(subject)).is_some_and(|control| {
@@ -175,7 +245,10 @@ impl<'a> ChangePrinter<'a> {
         }
         let mut rendered = whole(self.new, new, longest);
         rendered.change.old = Some(line_text(before, old));
-        if line_len(after, new) > longest {
+        if let Some(out) = self.differing_blocks(&was, &now, new) {
+            rendered.out = out;
+            name_record(&mut rendered, after, new, true);
+        } else if line_len(after, new) > longest {
             // The start of a long text may not be where it differs.
             let known: FxHashSet<String> =
                 sentences(was).iter().map(|sentence| pieces_text(before, sentence)).collect();
@@ -192,25 +265,87 @@ impl<'a> ChangePrinter<'a> {
         rendered
     }
 
-    /// The one control of a line that differs, if nothing else does.
-    fn one_control(&self, was: &[Piece], now: &[Piece]) -> Option<RenderedChange> {
+    /// What a record's long line has gained, or else lost. `…` stands for the rest.
+    fn differing_blocks(&self, was: &[Piece], now: &[Piece], line: LineIndex) -> Option<OutputLine> {
+        let after = self.new.document;
+        if line_len(after, line) <= MAX_MINOR_LINE_LEN || after.lines[line].kind != LineKind::Text {
+            return None;
+        }
+        let (was, now) = (blocks(was.to_vec()), blocks(now.to_vec()));
+        // A control that has lost its uid differs, so that it is printed with its new one.
+        let key = |printer: Printer<'_>, ended: &dyn Fn(ElementId) -> bool, piece: &Piece| {
+            let has_ended = matches!(piece, Piece::Control(at) if ended(printer.document.nodes[*at].id));
+            (self.text(printer, std::slice::from_ref(piece)), has_ended)
+        };
+        let is_lost =
+            |id: ElementId| self.ended.contains(&id) || self.lost.contains(&id) && after.index_of(id).is_none();
+        let old: Vec<_> = was.iter().map(|piece| key(self.old, &is_lost, piece)).collect();
+        let new: Vec<_> = now.iter().map(|piece| key(self.new, &|_| false, piece)).collect();
+        let (head, tail) = common_ends(&old, &new);
+        let (lost, gained) = (&was[head..was.len() - tail], &now[head..now.len() - tail]);
+        let is_named = record_name(after, after.lines[line].start, None).is_some()
+            && after.records_around(after.lines[line].start).take(3).any(|at| after.memberships.contains_key(&at));
+        if gained.len() * 3 > now.len() * 2 || lost.is_empty() && gained.is_empty() {
+            return None;
+        }
+        let mut out = OutputLine::default();
+        // With no record to name, the start of the line says what it is about.
+        if !is_named && head > 0 {
+            self.new.write(&mut out, &truncate_pieces(after, now[..1].to_vec(), MAX_MINOR_LINE_LEN).0, false);
+        }
+        if gained.is_empty() {
+            out.spaced().push("… no longer ");
+            let (pieces, left_out) = truncate_pieces(self.old.document, joined(lost), MAX_MINOR_LINE_LEN / 2);
+            self.old.write(&mut out, &pieces, false);
+            out.push(if left_out > 0 { " …" } else { "" });
+        } else {
+            out.spaced().push(if head > usize::from(!is_named) { "… " } else { "" });
+            self.new.write(&mut out, &truncate_pieces(after, joined(gained), MAX_CONTROLS_LINE_LEN).0, false);
+            out.push(if tail > 0 { " …" } else { "" });
+        }
+        Some(out)
+    }
+
+    fn only_differing_control(&self, was: &[Piece], now: &[Piece]) -> Option<(NodeIndex, NodeIndex)> {
         let differs = |(a, b): &(&Piece, &Piece)| {
             self.text(self.old, std::slice::from_ref(a)) != self.text(self.new, std::slice::from_ref(b))
         };
         let differing: Vec<_> = was.iter().zip(now).filter(differs).collect();
         let &[(&Piece::Control(a), &Piece::Control(b))] = &differing[..] else { return None };
+        (was.len() == now.len()).then_some((a, b))
+    }
+
+    /// The one control of a line that differs, if nothing else does.
+    fn one_control(&self, was: &[Piece], now: &[Piece]) -> Option<RenderedChange> {
+        let (a, b) = self.only_differing_control(was, now)?;
         let (before, after) = (self.old.document, self.new.document);
-        if was.len() != now.len() || !after.nodes[b].has_name() && now.len() > 1 {
+        let is_listed = after.records_around(b).next().is_some_and(|record| after.memberships.contains_key(&record));
+        let is_known_by_record =
+            is_listed && !after.nodes[b].role.takes_text() && record_name(after, b, Some(b)).is_some();
+        if !after.nodes[b].has_name() && now.len() > 1 && !is_known_by_record {
             return None;
         }
         let (old, new) = (element_info(before, a), element_info(after, b));
         let mut rendered = about(after, b);
         self.new.control(&mut rendered.out, b);
-        // Print the opposite of a lost state, or the change would be invisible.
+        rendered.out.push(&self.lost_states(a, b));
+        (rendered.change.old, rendered.change.new) = match () {
+            () if old.value != new.value => (old.value, new.value),
+            () if old.name != new.name => (Some(old.name), Some(new.name)),
+            () if old.url != new.url => (old.url, new.url),
+            () => (Some(old.states.join(" ")), Some(new.states.join(" "))),
+        };
+        Some(rendered)
+    }
+
+    /// The opposites of the states that a control has lost, without which the change would be invisible.
+    fn lost_states(&self, a: NodeIndex, b: NodeIndex) -> String {
+        let (before, after) = (self.old.document, self.new.document);
+        let (old, new, mut words) = (element_info(before, a), element_info(after, b), String::new());
         let (old_states, new_states) = (element_states(before, a), element_states(after, b));
         let is_lost = |state: &State| old_states.contains(state) && !new_states.contains(state);
         for state in old_states.iter().copied().filter(is_lost) {
-            rendered.out.push(match state {
+            words.push_str(match state {
                 State::Checked if !new_states.contains(&State::Mixed) => " unchecked",
                 State::Mixed if !new_states.contains(&State::Checked) && !new_states.contains(&State::Pressed) => {
                     " unchecked"
@@ -224,18 +359,12 @@ impl<'a> ChangePrinter<'a> {
             });
         }
         for mark in before.nodes[a].marks().iter().filter(|mark| !new.states.contains(mark)) {
-            rendered.out.push(&format!(" not {}", escape(mark)));
+            words.push_str(&format!(" not {}", escape(mark)));
         }
         if old.value != new.value && new.value.as_deref() == Some("") || is_lost(&State::Filled) {
-            rendered.out.push(" empty");
+            words.push_str(" empty");
         }
-        (rendered.change.old, rendered.change.new) = match () {
-            () if old.value != new.value => (old.value, new.value),
-            () if old.name != new.name => (Some(old.name), Some(new.name)),
-            () if old.url != new.url => (old.url, new.url),
-            () => (Some(old.states.join(" ")), Some(new.states.join(" "))),
-        };
-        Some(rendered)
+        words
     }
 
     /// The one cell of a row that differs, under its column's header.
@@ -271,7 +400,7 @@ impl<'a> ChangePrinter<'a> {
             new: Some(new),
             record: Some(record),
         };
-        Some(RenderedChange { line_change: 0, out, change, subject: None, without_record: None })
+        Some(RenderedChange { out, change, subject: None })
     }
 
     /// Renders pieces without truncation or uids, for comparison.
@@ -294,13 +423,7 @@ fn about(document: &Document, node_index: NodeIndex) -> RenderedChange {
         new: None,
         record: record_name(document, node_index, node.is_control().then_some(node_index)),
     };
-    RenderedChange {
-        line_change: 0,
-        out: OutputLine::default(),
-        change,
-        subject: node.is_control().then_some(node.id),
-        without_record: None,
-    }
+    RenderedChange { out: OutputLine::default(), change, subject: node.is_control().then_some(node.id) }
 }
 
 fn whole(printer: Printer<'_>, line: LineIndex, longest: usize) -> RenderedChange {
@@ -325,17 +448,20 @@ fn whole(printer: Printer<'_>, line: LineIndex, longest: usize) -> RenderedChang
     rendered
 }
 
-/// Appends the record's name, unless the text contains it or the line is a small one-line record.
 fn name_record(rendered: &mut RenderedChange, document: &Document, line: LineIndex, is_part: bool) {
-    let Some(record) = &rendered.change.record else { return };
+    let record = rendered.change.record.as_ref();
+    if let Some(record) = record.filter(|record| needs_record(&rendered.out, record, document, line, is_part)) {
+        rendered.out.push(&format!(" in {}", quote(record)));
+    }
+}
+
+/// A record is named unless the text contains its name, or the line is a small one-line record.
+fn needs_record(out: &OutputLine, record: &str, document: &Document, line: LineIndex, is_part: bool) -> bool {
     let mut records = document.records_around(document.lines[line].start).take(3);
     let is_listed = records.any(|record| {
         let is_form = document.nodes[record].leaf_count <= 3 && document.lines_of(document.subtree(record)).len() == 1;
         document.memberships.contains_key(&record) && (is_part || !is_form)
     });
     let quoted = quote(record);
-    if is_listed && !rendered.out.bare().contains(quoted[1..quoted.len() - 1].trim_end_matches('…')) {
-        rendered.without_record = Some(rendered.out.clone());
-        rendered.out.push(&format!(" in {quoted}"));
-    }
+    is_listed && !out.bare().contains(quoted[1..quoted.len() - 1].trim_end_matches('…'))
 }

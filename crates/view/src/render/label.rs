@@ -8,6 +8,15 @@ use crate::identity::{Uids, control_context, distinguishing_text_before, has_dup
 use crate::text::quote;
 
 impl Uids {
+    /// `[4] button "Review"`, with a hint if it has no name.
+    pub fn name(&mut self, document: &Document, control: ElementId) -> String {
+        let mut out = OutputLine::default();
+        if let Some(node_index) = document.index_of(control) {
+            Printer::new(document, Detail::Brief, false).control(&mut out, node_index);
+        }
+        out.print(document, self)
+    }
+
     /// `[4] button "Review"`, with its record's name if its own is missing or ambiguous.
     pub fn label(&mut self, document: &Document, element: ElementId) -> String {
         let Some(node_index) = document.index_of(element) else {

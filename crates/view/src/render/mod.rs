@@ -2,7 +2,11 @@
 
 mod draft;
 mod label;
+mod lists;
+mod noise;
 mod printer;
 
 pub(crate) use self::draft::{Draft, OutputLine, TokenMeter};
+pub(crate) use self::lists::{more_items, opening_len, push_item_names};
+pub(crate) use self::noise::is_separator_line;
 pub(crate) use self::printer::{Detail, Printer};

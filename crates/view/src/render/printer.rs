@@ -1,6 +1,9 @@
 //! Turns a line into the text that is printed.
 
+use std::borrow::Cow;
+
 use super::draft::OutputLine;
+use super::noise::{name_before_repeat, without_doubled_separators};
 use crate::document::{
     Document, LineKind, Node, Piece, display_value, is_invisible, is_navigable_url, line_pieces, select_options,
     state_words, truncate_pieces, unseen_error,
@@ -34,13 +37,15 @@ pub(crate) struct Printer<'a> {
     pub urls: bool,
     /// Whether to print uids. False for removed content.
     pub uids: bool,
+    /// Whether to mark the first line of a record that has several.
+    pub bullets: bool,
     /// Picks the options to name from a list that is too long to print.
     pub wanted_option: Option<&'a dyn Fn(&str) -> bool>,
 }
 
 impl<'a> Printer<'a> {
     pub fn new(document: &'a Document, detail: Detail, urls: bool) -> Self {
-        Self { document, detail, urls, uids: true, wanted_option: None }
+        Self { document, detail, urls, uids: true, bullets: true, wanted_option: None }
     }
 
     pub fn line(&self, line: LineIndex) -> OutputLine {
@@ -77,7 +82,7 @@ impl<'a> Printer<'a> {
                 match kind {
                     LineKind::Message => out.push(&format!("{role}: ")),
                     LineKind::Heading(level) => out.push(&format!("{} ", "#".repeat(level.into()))),
-                    _ if document.lines[line].bullet => out.push("• "),
+                    _ if document.lines[line].bullet && self.bullets => out.push("• "),
                     _ => {}
                 }
                 self.write(&mut out, pieces, matches!(kind, LineKind::Row | LineKind::Header));
@@ -120,10 +125,20 @@ impl<'a> Printer<'a> {
                     }
                     let is_continued =
                         matches!(pieces.get(at + 1), Some(Piece::Control(_) | Piece::Picture(_) | Piece::Text(_)));
+                    let is_doubled = self.detail != Detail::Full && text.contains(" · ");
+                    let text = &if is_doubled { without_doubled_separators(text).into() } else { Cow::from(text) };
                     let text = if is_continued { guard_open_end(text) } else { guard_uids(text) };
                     out.push(&if in_cells { text.replace('|', "\\|") } else { text });
                 }
-                Piece::Control(node_index) => self.control(out.spaced(), *node_index),
+                Piece::Control(node_index) => {
+                    let start =
+                        name_before_repeat(self.document, *node_index, pieces).filter(|_| self.detail != Detail::Full);
+                    match start {
+                        Some(start) => self.named(out.spaced(), *node_index, &format!("{start}…")),
+                        None => self.name(out.spaced(), *node_index),
+                    }
+                    self.after_name(out, *node_index);
+                }
                 Piece::Picture(node_index) => self.picture(out.spaced(), *node_index),
                 Piece::States(words) => out.spaced().push(&format!("({words})")),
                 Piece::NextCell => {
@@ -140,20 +155,28 @@ impl<'a> Printer<'a> {
 
     /// `[4] textbox "Email"`. Empty quotes are printed too, so that following text cannot be read as the name.
     pub fn name(&self, out: &mut OutputLine, node_index: NodeIndex) {
+        self.named(out, node_index, &self.document.nodes[node_index].name);
+    }
+
+    fn named(&self, out: &mut OutputLine, node_index: NodeIndex, name: &str) {
         let node = &self.document.nodes[node_index];
         if self.uids {
             out.push("[");
             out.push_uid(node_index);
             out.push("] ");
         }
-        out.push(&format!("{} {}", node.role.word(), quote(&self.clipped(&node.name))));
+        out.push(&format!("{} {}", node.role.word(), quote(&self.clipped(name))));
     }
 
     /// `[4] textbox "Email" = "a@b.c" required`.
     pub fn control(&self, out: &mut OutputLine, node_index: NodeIndex) {
+        self.name(out, node_index);
+        self.after_name(out, node_index);
+    }
+
+    fn after_name(&self, out: &mut OutputLine, node_index: NodeIndex) {
         let document = self.document;
         let node = &document.nodes[node_index];
-        self.name(out, node_index);
         let placeholder = node.fact(|facts| facts.placeholder.as_deref());
         if !clean_text(node.value()).is_empty() {
             out.push(&format!(" = {}", self.value(node.value())));

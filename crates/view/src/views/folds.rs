@@ -8,7 +8,7 @@ use super::weights::SHORT_LIST;
 use crate::document::{Collection, CollectionKind, LineKind, LineRun, node_extent};
 use crate::flags::Flags;
 use crate::indexes::{IndexRange, LineIndex, NodeIndex, TypedIndex};
-use crate::render::{Detail, Draft, OutputLine};
+use crate::render::{Detail, Draft, OutputLine, is_separator_line, push_item_names};
 use crate::role::Role;
 use crate::text::counted;
 
@@ -20,6 +20,12 @@ pub(super) struct Selection {
     pub first: Vec<LineIndex>,
     /// The labels of containers that are folded because the previous page showed them.
     pub seen: Vec<LineIndex>,
+    /// Lines that the last page showed too, in order. They get no folds, and are counted at the end.
+    pub known: Vec<LineIndex>,
+    /// Some of their controls no longer have the uids that they had there.
+    pub has_stale_uids: bool,
+    /// Folds of long lists name the items that they stand for.
+    pub names_items: bool,
 }
 
 impl ViewRequest<'_> {
@@ -36,9 +42,17 @@ impl ViewRequest<'_> {
         {
             let mut gap = next + usize::from(next < line && self.is_redundant_title(next))..line;
             while !gap.is_empty() {
-                gap.start = self.fold(&mut draft, gap.clone(), std::mem::take(&mut can_join), selection);
+                let known = selection.known.get(selection.known.partition_point(|&known| known < gap.start));
+                let unknown = gap.start..known.map_or(gap.end, |&known| known.min(gap.end));
+                let can_join = std::mem::take(&mut can_join);
+                gap.start = if unknown.is_empty() {
+                    gap.start + 1
+                } else {
+                    self.fold(&mut draft, unknown, can_join, selection)
+                };
             }
-            let out = out.filter(|_| !is_first(line));
+            let is_noise = || !self.options.full && is_separator_line(self.document, line);
+            let out = out.filter(|_| !is_first(line) && !is_noise());
             can_join = out.is_some();
             draft.lines.extend(out.map(|out| self.indent(line, out.clone())));
             if can_join
@@ -51,6 +65,11 @@ impl ViewRequest<'_> {
                 }
             }
             next = line + 1;
+        }
+        let known = selection.known.iter().filter(|line| !selection.lines.contains_key(line));
+        if let count @ 1.. = known.filter(|&&line| !self.is_redundant_title(line)).count() {
+            let uids = if selection.has_stale_uids { ", but for their uids" } else { "" };
+            draft.push(format!("… {} as before{uids}", counted(count, "line")));
         }
         draft
     }
@@ -77,7 +96,7 @@ impl ViewRequest<'_> {
             last.push(")");
             return hidden.end;
         }
-        let (out, end) = self.fold_items(gap.clone()).unwrap_or_else(|| self.fold_lines(gap.clone()));
+        let (out, end) = self.fold_items(gap.clone(), selection).unwrap_or_else(|| self.fold_lines(gap.clone()));
         draft.push(out);
         end
     }
@@ -87,7 +106,7 @@ impl ViewRequest<'_> {
     }
 
     /// `… 195 more rows (--in 7 --rows 6-200)`, if the gap starts in a table or list that is partly shown.
-    fn fold_items(&self, gap: Range<LineIndex>) -> Option<(OutputLine, LineIndex)> {
+    fn fold_items(&self, gap: Range<LineIndex>, selection: &Selection) -> Option<(OutputLine, LineIndex)> {
         let document = self.document;
         let lines_of = |item: NodeIndex| document.lines_of(document.subtree(item));
         let candidates = document.records_around(document.lines[gap.start].start).take(4).filter_map(|record| {
@@ -107,6 +126,9 @@ impl ViewRequest<'_> {
             out.push(" ");
         }
         out.push(&format!("--rows {}-{})", items.start + 1, items.end));
+        if selection.names_items {
+            push_item_names(&mut out, document, &collection.items[items.clone()]);
+        }
         Some((out, lines_of(collection.items[items.end - 1]).end.max(gap.start + 1)))
     }
 

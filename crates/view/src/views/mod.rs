@@ -1,6 +1,7 @@
 //! The view of a page: whole, within a budget, or as the answer to a query.
 
 mod answer;
+mod arrival;
 mod excerpts;
 mod folds;
 mod notices;
@@ -13,6 +14,7 @@ mod weights;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
+pub use self::arrival::Departure;
 pub use self::notices::{PageMessage, page_messages};
 use self::request::ViewRequest;
 pub use self::request::{DEFAULT_BUDGET, Options, Rows};
@@ -57,7 +59,7 @@ pub fn view(document: &Document, options: &Options, uids: &mut Uids, seen: &mut 
     } else {
         request.restrict_to_modal();
         request.notices = request.notices_with_grids(|_| true);
-        outline::show(&request, seen)
+        outline::show(&request, seen, uids)
     };
     let (text, shown) = draft.print(document, uids);
     let mut listed = FxHashSet::default();

@@ -2,18 +2,20 @@
 
 use std::ops::Range;
 
+use super::arrival::known_lines;
 use super::folds::Selection;
 use super::request::{DEFAULT_BUDGET, ViewRequest};
 use super::seen::SeenRegions;
 use super::weights::{
-    ASIDE_PERCENT, CONTROL_PERCENT, FIRST_ITEMS, FOLD_COST, FRAME_PERCENT, MAJOR_HEADING_PERCENT, MAX_BYTES_PER_TOKEN,
-    MENU_PERCENT, MINOR_HEADING_PERCENT, MORE_ITEMS_PERCENT, OPENING_PERCENT, PAGER_PERCENT, SAMPLE_PERCENT,
-    SHORT_LIST, URGENT_PERCENT,
+    ARRIVAL_BUDGET, ASIDE_PERCENT, CONTROL_PERCENT, FIRST_ITEMS, FOLD_COST, FRAME_PERCENT, MAJOR_HEADING_PERCENT,
+    MAX_BYTES_PER_TOKEN, MENU_PERCENT, MINOR_HEADING_PERCENT, MORE_ITEMS_PERCENT, NAVIGATION_PERCENT, OPENING_PERCENT,
+    PAGER_PERCENT, SAMPLE_PERCENT, SHORT_LIST, SMALL_PAGE_TOKENS, URGENT_PERCENT,
 };
 use crate::document::{Collection, CollectionKind, Document, LineKind, Section, line_len, urgent_lines};
 use crate::flags::{Contents, Flags};
+use crate::identity::Uids;
 use crate::indexes::{IndexRange, LineIndex, NodeIndex, TypedIndex};
-use crate::render::{Detail, Draft};
+use crate::render::{Detail, Draft, opening_len};
 use crate::role::Role;
 use crate::text::{counted, fold};
 use crate::vocabulary::{PAGER_ARROWS, PAGER_PREFIXES};
@@ -24,6 +26,8 @@ const MAX_OPEN_NAVIGATION_LEN: usize = 30;
 const MIN_FOLD_LEN: usize = 6;
 /// Items with more text than this are the page's sections.
 const MAX_ITEM_LEN: u32 = 2000;
+/// A page with more long lists than this is left to its budget.
+const MAX_FOLDED_LISTS: usize = 40;
 /// Characters of a line, in an outline.
 const MAX_LINE_LEN: usize = 400;
 
@@ -32,6 +36,8 @@ enum LineClass {
     /// The title, the main heading, and the labels of the header, footer and sidebars.
     Frame,
     Pager,
+    /// The controls of a short header or sidebar, whose names lead everywhere else.
+    Navigation,
     Control,
     Heading(u8),
     /// A table's name and headers, and a long list's first items.
@@ -47,14 +53,17 @@ enum LineClass {
     Folded,
 }
 
-pub(super) fn show(request: &ViewRequest<'_>, seen: &mut SeenRegions) -> Draft {
+pub(super) fn show(request: &ViewRequest<'_>, seen: &mut SeenRegions, uids: &Uids) -> Draft {
     let document = request.document;
-    let budget = request.budget(DEFAULT_BUDGET);
+    let options = request.options;
+    let budget = request.budget(if options.departure.is_some() { ARRIVAL_BUDGET } else { DEFAULT_BUDGET });
     let boilerplate = boilerplate(request);
     let can_fold = !request.options.full && request.options.within.is_none();
+    let departure = options.departure.as_ref().filter(|_| can_fold && request.root == NodeIndex::ROOT);
+    let known = departure.map(|departure| known_lines(request, departure, seen)).unwrap_or_default();
     let folded: Vec<(LineIndex, bool)> = boilerplate
         .iter()
-        .filter(|_| can_fold)
+        .filter(|label| can_fold && known.binary_search(label).is_err())
         .filter_map(|&label| {
             let container = document.lines[label].owner;
             let controls = document.controls_among(document.subtree(container)).count();
@@ -65,10 +74,23 @@ pub(super) fn show(request: &ViewRequest<'_>, seen: &mut SeenRegions) -> Draft {
         })
         .collect();
     let mut plan = Plan::new(request, budget, &folded);
-    let draft = plan.whole().unwrap_or_else(|| plan.outline());
+    let has_no_uid = |control: NodeIndex| uids.known(document.nodes[control].id).is_none();
+    plan.selection.has_stale_uids = known.iter().flat_map(|&line| document.controls_on(line)).any(has_no_uid);
+    plan.selection.known = known;
+    let is_brief = options.is_first_look && can_fold && options.budget.is_none();
+    let small = is_brief.then(|| plan.whole(SMALL_PAGE_TOKENS)).flatten();
+    if is_brief && small.is_none() {
+        plan.fold_long_lists();
+    }
+    let draft = small.or_else(|| plan.whole(budget)).unwrap_or_else(|| plan.outline());
+    seen.note_printed(document, plan.selection.lines.keys().copied());
     for &label in &boilerplate {
         let container = document.lines[label].owner;
         let is_shown = |line: LineIndex| plan.selection.lines.contains_key(&line);
+        if is_shown(label) {
+            seen.note_printed(document, document.lines_of(document.subtree(container)).iter());
+        }
+        let is_shown = |line: LineIndex| is_shown(line) || plan.is_known(line);
         if plan.selection.seen.contains(&label) || document.lines_of(document.subtree(container)).iter().all(is_shown) {
             seen.note(document, container);
         }
@@ -136,11 +158,29 @@ impl<'a> Plan<'a> {
     }
 
     fn is_folded(&self, line: LineIndex) -> bool {
-        self.folded.iter().any(|lines| lines.contains(&line))
+        self.is_known(line) || self.folded.iter().any(|lines| lines.contains(&line))
+    }
+
+    fn is_known(&self, line: LineIndex) -> bool {
+        self.selection.known.binary_search(&line).is_ok()
+    }
+
+    /// Keeps only the first items of each long list.
+    fn fold_long_lists(&mut self) {
+        let (request, document) = (self.request, self.request.document);
+        self.selection.names_items = true;
+        for list in document.collections.iter().filter(|list| request.node_range.contains(&list.node())) {
+            let lines_of = |item: NodeIndex| document.lines_of(document.subtree(item));
+            let Some((kept, last)) = opening_len(document, list, &list.items).zip(list.items.last()) else { continue };
+            let rest = lines_of(list.items[kept]).start..lines_of(*last).end;
+            if self.folded.len() < MAX_FOLDED_LISTS && !self.is_folded(rest.start) {
+                self.folded.push(rest);
+            }
+        }
     }
 
     /// The whole page apart from the forced folds, if that fits the budget.
-    fn whole(&mut self) -> Option<Draft> {
+    fn whole(&mut self, budget: usize) -> Option<Draft> {
         let (request, document) = (self.request, self.request.document);
         let urgent = urgent_lines(document, request.lines.clone());
         let is_shown =
@@ -148,7 +188,7 @@ impl<'a> Plan<'a> {
         let lines: Vec<LineIndex> = request.lines.iter().filter(is_shown).collect();
         // A cheap lower bound on the tokens, to avoid rendering a page that cannot fit.
         let least: usize = lines.iter().map(|&line| 1 + line_len(document, line) / MAX_BYTES_PER_TOKEN).sum();
-        if least > self.budget {
+        if least > budget {
             return None;
         }
         let printer = request.printer(Detail::Usual);
@@ -160,7 +200,7 @@ impl<'a> Plan<'a> {
         if draft.lines.is_empty() {
             draft.push(if request.options.within.is_some() { "… nothing there" } else { "… the page is empty" });
         }
-        request.meter.fits(&draft, self.budget).then_some(draft)
+        request.meter.fits(&draft, budget).then_some(draft)
     }
 
     fn outline(&mut self) -> Draft {
@@ -187,6 +227,7 @@ impl<'a> Plan<'a> {
         self.take(of(|class| class == LineClass::Sample), SAMPLE_PERCENT);
         self.take(of(|class| matches!(class, LineClass::Heading(3))), MINOR_HEADING_PERCENT);
         self.take(of(|class| class == LineClass::Control), 100);
+        self.take(of(|class| class == LineClass::Navigation), NAVIGATION_PERCENT);
         self.take(of(|class| class == LineClass::More), MORE_ITEMS_PERCENT);
         self.take(of(is_content), 100);
         self.take(of(|class| class == LineClass::More), 100);
@@ -224,7 +265,9 @@ impl<'a> Plan<'a> {
             for line in needed {
                 let out = printer.line_start(line, longest);
                 let cost = request.meter.cost(&out);
-                let is_hidden = |at: LineIndex| request.lines.contains(&at) && !self.selection.lines.contains_key(&at);
+                let is_hidden = |at: LineIndex| {
+                    request.lines.contains(&at) && !self.selection.lines.contains_key(&at) && !self.is_known(at)
+                };
                 let gaps = usize::from(line.checked_sub(1).is_some_and(is_hidden)) + usize::from(is_hidden(line + 1));
                 let spent = (self.spent + cost + gaps * FOLD_COST).saturating_sub(FOLD_COST);
                 if spent > limit {
@@ -243,7 +286,9 @@ impl<'a> Plan<'a> {
         let printer = request.printer(Detail::Brief);
         let shown: Vec<LineIndex> = self.selection.lines.keys().copied().chain([request.lines.end]).collect();
         let gaps = shown.windows(2).map(|pair| pair[0] + 1..pair[1]);
-        for gap in gaps.filter(|gap| (1..=2).contains(&gap.len())) {
+        let gaps: Vec<_> =
+            gaps.filter(|gap| (1..=2).contains(&gap.len()) && !gap.iter().any(|line| self.is_known(line))).collect();
+        for gap in gaps {
             let lines: Vec<_> = gap.iter().map(|line| (line, printer.line_start(line, MAX_LINE_LEN))).collect();
             let costs: Vec<_> = lines.iter().map(|(line, out)| (*line, request.meter.cost(out))).collect();
             if costs.iter().map(|(_, cost)| cost).sum::<usize>() <= FOLD_COST {
@@ -295,6 +340,9 @@ impl<'a> Plan<'a> {
             (LineKind::Heading(1), None) => LineClass::Frame,
             _ if turns => LineClass::Pager,
             _ if outermost.is_some() && controls().any(|control| control.role.takes_text()) => LineClass::Control,
+            _ if outermost.is_some_and(|at| is_short_menu(document, at)) && controls().next().is_some() => {
+                LineClass::Navigation
+            }
             _ if outermost.is_some_and(|at| document.nodes[at].leaf_count as usize > 2 * MIN_FOLD_LEN) => {
                 let is_filter = controls().any(|control| control.role.is_field());
                 if is_filter { LineClass::Aside } else { LineClass::Folded }
@@ -322,6 +370,13 @@ impl<'a> Plan<'a> {
             _ => LineClass::Body,
         }
     }
+}
+
+/// Whether a header or a sidebar is an app's menu, and not a site's index.
+fn is_short_menu(document: &Document, container: NodeIndex) -> bool {
+    let node = &document.nodes[container];
+    node.role != Role::Footer
+        && document.controls_among(document.subtree(container)).nth(MAX_OPEN_NAVIGATION_LEN).is_none()
 }
 
 /// Whether a collection is long enough to sample. Form fields and page sections are excluded.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::arrival::Departure;
 use super::weights::TABLE_ROW_WEIGHT;
 use crate::document::{Collection, CollectionKind, Document, LineKind, Scope, Section, line_text, urgent_lines};
 use crate::flags::Flags;
@@ -27,6 +28,10 @@ pub struct Options {
     pub urls: bool,
     /// Puts messages and invalid fields before the rest.
     pub messages_first: bool,
+    /// The page has just loaded, and nobody has asked for more of it than its start.
+    pub is_first_look: bool,
+    /// What this page showed too is left out.
+    pub departure: Option<Departure>,
     /// Tokens that the caller adds to the text.
     pub reserved: usize,
 }

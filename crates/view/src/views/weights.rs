@@ -25,6 +25,10 @@ pub(super) const TYPICAL_LINE_BYTES: usize = 40;
 
 // Outlines. A `_PERCENT` is the share of the budget that one pass may add.
 
+/// The default budget of the view that an action has led to.
+pub(super) const ARRIVAL_BUDGET: usize = 900;
+/// A page that has just loaded is printed with its lists whole, if it has no more tokens than this.
+pub(super) const SMALL_PAGE_TOKENS: usize = 450;
 /// Items of a list after this many are only counted.
 pub(super) const SHORT_LIST: usize = 10;
 /// This many items of a long list are shown early.
@@ -51,6 +55,8 @@ pub(super) const SAMPLE_PERCENT: usize = 25;
 pub(super) const MINOR_HEADING_PERCENT: usize = 20;
 /// The next items of long lists.
 pub(super) const MORE_ITEMS_PERCENT: usize = 35;
+/// Short headers and sidebars.
+pub(super) const NAVIGATION_PERCENT: usize = 20;
 /// Long lists of links.
 pub(super) const MENU_PERCENT: usize = 30;
 /// What is outside the main content.
