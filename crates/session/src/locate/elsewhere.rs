@@ -25,6 +25,8 @@ const CREDENTIAL_WORDS: &[&str] =
 pub(crate) struct Sighting {
     pub url: String,
     pub title: String,
+    /// The tab of that page under which they were.
+    pub tab: Option<String>,
 }
 
 /// Call this after each command, so that its view can be found later.
@@ -49,7 +51,7 @@ fn shares(session: &Resources, memory: &Memory) -> bool {
     !(read_only || allowed_hosts.is_some() || isolated || session.browser_context.is_some() || memory.is_confined)
 }
 
-/// The latest other pages of this one's origin that showed each of `phrases`.
+/// The latest other pages, or other tabs, of this one's origin that showed each of `phrases`.
 pub(crate) fn sightings(session: &Resources, memory: &Memory, page: &Document, phrases: &[String]) -> Vec<Sighting> {
     let started = Instant::now();
     let origin = Url::parse(page.url()).ok().map(|url| url.origin()).filter(url::Origin::is_tuple);
@@ -63,7 +65,7 @@ pub(crate) fn sightings(session: &Resources, memory: &Memory, page: &Document, p
         if found.len() == MOST_PLACES || started.elapsed() > PATIENCE {
             break;
         }
-        let is_known = capture.url == page.url() || found.iter().any(|place| place.url == capture.url);
+        let is_known = found.iter().any(|place| place.url == capture.url);
         if is_known || capture.raw_bytes > MOST_CAPTURE_BYTES || may_hold_credential(&capture.url) {
             continue;
         }
@@ -71,7 +73,11 @@ pub(crate) fn sightings(session: &Resources, memory: &Memory, page: &Document, p
         let shows = |other: &Document| phrases.iter().all(|phrase| other.contains_text(phrase));
         if let Some(other) = stored.and_then(|stored| build(&stored)).filter(shows) {
             let title = if other.title() == page.title() { "" } else { other.title() };
-            found.push(Sighting { url: capture.url, title: title.to_owned() });
+            let tab = other.other_open_tab(page);
+            // Otherwise they were on this very page, and have gone.
+            if capture.url != page.url() || tab.is_some() {
+                found.push(Sighting { url: capture.url, title: title.to_owned(), tab });
+            }
         }
     }
     found

@@ -3,6 +3,7 @@
 use super::by_name::find_element;
 use super::contexts::has_context;
 use super::likeliest::{Needs, are_in_like_records, likeliest};
+use super::nearest::other_open_tab;
 use super::scope::find_scope;
 use crate::document::{Document, Scope};
 use crate::facts::ElementId;
@@ -54,6 +55,11 @@ impl Document {
     /// The words of a query that the page has in no form.
     pub fn missing_words(&self, query: &str) -> Vec<String> {
         missing_words(self, query)
+    }
+
+    /// The name of the tab that is open in this page, and that must be opened to get here from `now`.
+    pub fn other_open_tab(&self, now: &Document) -> Option<String> {
+        other_open_tab(self, now)
     }
 
     fn indexes_of(&self, elements: &[ElementId]) -> Vec<NodeIndex> {

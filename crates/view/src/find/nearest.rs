@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::by_name::ControlKind;
 use super::candidates::is_behind_modal;
 use super::names::other_names;
-use super::vocabulary::SEARCH_WORDS;
+use super::vocabulary::{COMMAND_SYNONYMS, SEARCH_WORDS};
 use crate::document::{Document, Node, Scope, overlay_line, select_options};
 use crate::facts::ElementId;
 use crate::flags::Flags;
@@ -16,12 +16,20 @@ use crate::role::Role;
 use crate::search::{Term, UnitPart, search, split_words};
 use crate::text::fold;
 
-/// A control must have this share of the wanted words, by their weight.
-const MIN_SHARED_WEIGHT: f32 = 0.34;
+/// A control must have this share of the wanted words.
+const MIN_SHARED_WORDS: f32 = 0.33;
 /// Multiplies the score of a control that suits the action.
 const SUITED_BOOST: f32 = 1.5;
 /// Taken off the score for each word of a control's name, so that a button beats a row that mentions the word.
-const WORD_PENALTY: f32 = 0.02;
+const WORD_PENALTY: f32 = 0.03;
+/// What is left of a word's weight when the control has another form of it, or a synonym.
+const OTHER_FORM_QUALITY: f32 = 0.8;
+/// Multiplies the score of a row, or of a control in one.
+const CONTENT_PENALTY: f32 = 0.7;
+/// A control with less than this share of the best score is not offered.
+const MIN_SCORE_SHARE: f32 = 0.55;
+/// A longer text is what a row says, and not what it is called.
+const MAX_OTHER_NAME_LEN: usize = 80;
 /// The most controls of one name that are offered.
 const MAX_NAMESAKES: usize = 2;
 /// A record with more leaves than this is content, and not an item of a menu or a toolbar.
@@ -45,36 +53,37 @@ pub struct Sought<'a> {
 pub(crate) fn controls_sharing_words(document: &Document, wanted: &str, kind: ControlKind) -> Vec<NodeIndex> {
     let results = search(document, wanted, &document.lines.range());
     let terms: Vec<&Term> = results.terms.iter().filter(|term| !term.is_stop_word).collect();
-    let mut lines: Vec<_> =
-        terms.iter().flat_map(|term| term.units.keys()).map(|&unit| results.index.units[unit].line).collect();
-    lines.sort_unstable();
-    lines.dedup();
-    // A word that the page lacks counts as much as the rarest that it has.
-    let most = terms.iter().filter(|term| !term.units.is_empty()).map(|term| term.weight).fold(0.0, f32::max);
-    let total: f32 = terms.iter().map(|term| term.weight.min(most)).sum();
+    let synonyms = |term: &Term| {
+        let groups = COMMAND_SYNONYMS.iter().filter(|group| group.split(' ').any(|word| word == term.text));
+        groups.flat_map(|group| group.split(' ')).collect::<Vec<_>>()
+    };
+    let terms: Vec<(&Term, Vec<&str>)> = terms.into_iter().map(|term| (term, synonyms(term))).collect();
     let score = |at: NodeIndex| {
         let node = &document.nodes[at];
-        let names = fold(&format!("{} {} {}", node.name, node.value(), other_names(document, at).join(" ")));
+        let others = other_names(document, at).into_iter().filter(|name| name.len() <= MAX_OTHER_NAME_LEN);
+        let names = fold(&others.fold(format!("{} {}", node.name, node.value()), |all, name| all + " " + &name));
         let words = split_words(&names);
-        let weight = |term: &&Term| match words
-            .iter()
-            .filter(|&&word| term.forms.contains(word))
-            .map(|&word| word == term.text)
-            .max()
-        {
-            _ if term.is_literal => f32::from(has_words(&names, &term.text)) * term.weight,
-            Some(true) => term.weight,
-            Some(false) => 0.8 * term.weight,
-            None => 0.0,
+        let quality = |(term, synonyms): &(&Term, Vec<&str>)| {
+            // `Credit` is no form of `edit`.
+            let is_form = |word: &&str| term.forms.contains(*word) && word.find(&term.text).is_none_or(|at| at == 0);
+            match () {
+                () if term.is_literal => f32::from(has_words(&names, &term.text)),
+                () if words.contains(&term.text.as_str()) => 1.0,
+                () if words.iter().any(|word| is_form(word) || synonyms.contains(word)) => OTHER_FORM_QUALITY,
+                () => 0.0,
+            }
         };
-        let share = terms.iter().map(weight).sum::<f32>() / total;
+        let share = Some(terms.iter().map(quality).sum::<f32>() / terms.len() as f32)
+            .filter(|&share| share >= MIN_SHARED_WORDS)?;
         let boost = if kind != ControlKind::Any && kind.suits(node) { SUITED_BOOST } else { 1.0 };
-        let score = share * boost - WORD_PENALTY * split_words(&node.name).len() as f32;
-        (share >= MIN_SHARED_WEIGHT && score >= MIN_SHARED_WEIGHT / 2.0).then_some((score, at))
+        let penalty = if is_command(document, at) { 1.0 } else { CONTENT_PENALTY };
+        let score = share * boost * penalty - WORD_PENALTY * split_words(&node.name).len() as f32;
+        (score >= MIN_SHARED_WORDS / 2.0).then_some((score, at))
     };
-    let controls = lines.into_iter().flat_map(|line| document.controls_on(line));
-    let mut ranked: Vec<_> = controls.filter(|&at| !is_behind_modal(document, at)).filter_map(score).collect();
+    let mut ranked: Vec<_> = reachable(document).filter(|_| !terms.is_empty()).filter_map(score).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let best = ranked.first().map_or(0.0, |(score, _)| *score);
+    ranked.retain(|(score, _)| *score >= best * MIN_SCORE_SHARE);
     let mut namesakes: FxHashMap<&str, usize> = FxHashMap::default();
     let is_fresh = |&at: &NodeIndex| {
         let count = namesakes.entry(&document.nodes[at].name).or_default();
@@ -126,6 +135,21 @@ pub(crate) fn appeared_since(document: &Document, before: &Document) -> Vec<Node
     };
     kept.into_iter().for_each(|at| _ = was_there(at));
     others.into_iter().filter(|&at| !was_there(at)).collect()
+}
+
+/// The tab that is open in `then` and not in `now`, though `now` has it too or is another page.
+pub(super) fn other_open_tab(then: &Document, now: &Document) -> Option<String> {
+    let is_open = |node: &Node| node.is(Flags::SELECTED | Flags::PRESSED) && !node.role.is_choice();
+    let is_tab = |&at: &NodeIndex| {
+        let node = &then.nodes[at];
+        is_open(node) && is_command(then, at) && (then.url() == now.url() || !node.is(Flags::BOILERPLATE))
+    };
+    let mut names = reachable(then).filter(is_tab).map(|at| &then.nodes[at].name);
+    let is_closed_now = |name: &str| {
+        let same = reachable(now).map(|at| &now.nodes[at]).find(|node| *node.name == *name);
+        then.url() != now.url() || same.is_some_and(|node| !is_open(node))
+    };
+    names.find(|name| name.contains(char::is_alphabetic) && is_closed_now(name)).map(|name| name.to_string())
 }
 
 pub(crate) fn is_search_box(document: &Document, control: NodeIndex) -> bool {

@@ -15,3 +15,16 @@ pub(super) const LINE_MARKS: &[char] = &['#', '•', '+', '~', ' '];
 
 /// What a view puts between the cells or the blocks of a line.
 pub(super) const CELL_MARKS: &[char] = &['|', '·'];
+
+/// Words that apps use for the same command. They only rank what is offered, and never choose a target.
+pub(super) const COMMAND_SYNONYMS: &[&str] = &[
+    "new create add compose write",
+    "save submit update apply confirm done ok create",
+    "more actions options menu",
+    "delete remove trash revoke discard",
+    "edit rename change",
+    "duplicate copy clone",
+    "name title subject",
+    "description body comment notes message",
+    "profile account",
+];

@@ -263,6 +263,7 @@ pub(crate) fn nearest_words(
     is_in_scope: impl Fn(UnitIndex) -> bool,
 ) -> Vec<String> {
     const MOST: usize = 5;
+    const MIN_LIKENESS: f64 = 0.8;
     let asked: Vec<&str> =
         terms.iter().flat_map(|term| split_words(&term.text)).filter(|word| word.len() <= MAX_FUZZY_WORD_LEN).collect();
     let likeness = |other: &str| asked.iter().map(|word| strsim::jaro_winkler(word, other)).fold(0.0, f64::max);
@@ -273,6 +274,7 @@ pub(crate) fn nearest_words(
     };
     let mut ranked: Vec<(f64, &str)> =
         index.vocabulary().filter(is_offered).map(|word| (likeness(word), word)).collect();
+    ranked.retain(|&(likeness, _)| likeness >= MIN_LIKENESS);
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
     ranked.into_iter().take(MOST).map(|(_, word)| word.to_owned()).collect()
 }

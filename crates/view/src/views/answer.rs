@@ -56,7 +56,8 @@ pub(crate) fn answer(request: &ViewRequest<'_>, query: &str) -> Draft {
     let cut =
         (terms.len() == MAX_TERMS).then(|| format!("… only the query's first {MAX_TERMS} words were searched for"));
     let room = cut.as_ref().filter(|_| budget != usize::MAX).map_or(0, |note| request.meter.cost(&note.into()));
-    let most = request.budget(ALIKE_BUDGET);
+    // Records that lack a word of the query are not worth a longer answer.
+    let most = if terms.iter().any(is_missing) { budget } else { request.budget(ALIKE_BUDGET) };
     let mut draft = if answer.hits.is_empty() {
         answer.no_match(query)
     } else {
@@ -73,6 +74,10 @@ pub(crate) fn answer(request: &ViewRequest<'_>, query: &str) -> Draft {
         [format!("… {count}; raise --budget"), format!("… {count}")]
     };
     request.meter.last_resort(brief, budget)
+}
+
+fn is_missing(term: &Term) -> bool {
+    term.units.is_empty() && !term.is_stop_word && !term.text.contains(is_unspaced)
 }
 
 fn messages(request: &ViewRequest<'_>) -> Draft {
@@ -221,9 +226,8 @@ impl Answer<'_> {
         };
         let printer = Printer { wanted_option: Some(&is_asked), ..request.printer(detail) };
         let mut draft = request.notices_with_grids(|lines| excerpts.lines().any(|line| lines.contains(&line)));
-        let is_missing = |term: &&Term| term.units.is_empty() && !term.is_stop_word && !term.text.contains(is_unspaced);
         let missing: Vec<String> =
-            self.terms.iter().filter(is_missing).map(|term| quote(&shorten(&term.text, 40))).collect();
+            self.terms.iter().filter(|term| is_missing(term)).map(|term| quote(&shorten(&term.text, 40))).collect();
         if !missing.is_empty() {
             draft.push(format!("… no match for {}", missing.join(", ")));
         }

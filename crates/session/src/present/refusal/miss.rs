@@ -72,9 +72,11 @@ pub(crate) fn words_seen_elsewhere(
 
 fn seen(session: &Resources, memory: &Memory, page: &Document, phrases: &[String]) -> Option<String> {
     let places = block_in_place(|| sightings(session, memory, page, phrases));
-    let places = places.iter().map(|place| match place.title.as_str() {
-        "" => short_url(&place.url),
-        title => format!("{} {}", short_url(&place.url), quote(&clip(title, LONGEST_QUOTE))),
+    let places = places.iter().map(|place| {
+        let quoted = |text: &str| quote(&clip(text, LONGEST_QUOTE));
+        let title = if place.title.is_empty() { String::new() } else { format!(" {}", quoted(&place.title)) };
+        let tab = place.tab.as_ref().map(|tab| format!(" under {}", quoted(tab))).unwrap_or_default();
+        format!("{}{title}{tab}", short_url(&place.url))
     });
     let places = places.reduce(|all, next| format!("{all} and {next}"))?;
     Some(format!("{} was seen at {places}", quote(&clip(&phrases.join(" "), LONGEST_QUOTE))))

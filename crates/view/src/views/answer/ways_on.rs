@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::weights::{
-    BLOCKER_TOKENS, COMMANDS_TOKENS, MAX_NEAREST, MAX_OFFERED_NAME_LEN, MAX_SEARCH_BOXES, NAVIGATION_TOKENS,
-    SUITED_TOKENS,
+    BLOCKER_TOKENS, COMMANDS_TOKENS, MAX_NEAREST, MAX_OFFERED_NAME_LEN, MAX_SEARCH_BOXES, MIN_WHOLE_CONTROLS,
+    NAVIGATION_TOKENS, SUITED_TOKENS,
 };
 use crate::document::{Document, Scope, scope_nodes};
 use crate::find::{
@@ -12,11 +12,11 @@ use crate::find::{
     navigation_rank, opener_of, reachable,
 };
 use crate::flags::Flags;
-use crate::identity::Uids;
+use crate::identity::{Uids, has_duplicate_name};
 use crate::indexes::{IndexRange, NodeIndex};
 use crate::render::{Detail, OutputLine, Printer, TokenMeter};
 use crate::role::Role;
-use crate::text::shorten;
+use crate::text::{quote, shorten};
 
 impl Uids {
     /// A few lines of controls with which to go on, when nothing fits.
@@ -96,7 +96,7 @@ impl<'a> WaysOn<'a> {
             ("hidden under", opener_of(self.document, words)),
         ];
         for (title, control) in holders {
-            self.lines.extend(control.map(|control| self.line(title, &[control], 0)));
+            self.lines.extend(control.map(|control| self.line(title, &[control])));
         }
     }
 
@@ -105,59 +105,93 @@ impl<'a> WaysOn<'a> {
         if blocker(document).is_some() {
             return;
         }
+        let node = |at: NodeIndex| &document.nodes[at];
         let those =
             |is_one: &dyn Fn(NodeIndex) -> bool| reachable(document).filter(|&at| is_one(at)).collect::<Vec<_>>();
         let commands_first = |mut controls: Vec<NodeIndex>| {
             controls.sort_by_cached_key(|&at| !is_command(document, at));
             controls
         };
+        let earlier_lines = self.lines.len();
         if sought.kind != ControlKind::Any {
-            let mut fields = commands_first(those(&|at| {
-                document.nodes[at].role.is_field() || sought.kind.suits(&document.nodes[at])
-            }));
-            fields.sort_by_key(|&at| !sought.kind.suits(&document.nodes[at]));
+            let is_like = |at: NodeIndex| node(at).role.takes_text() && sought.kind != ControlKind::Checkable;
+            let is_field = |at: NodeIndex| (sought.kind.suits(node(at)) || is_like(at)) && !is_search_box(document, at);
+            let mut fields = commands_first(those(&is_field));
+            fields.sort_by_key(|&at| !sought.kind.suits(node(at)));
             self.add("fields", fields, SUITED_TOKENS);
         }
-        let appeared = sought.before.map(|before| appeared_since(document, before)).unwrap_or_default();
-        self.add("new", commands_first(appeared), SUITED_TOKENS);
+        if let Some(before) = sought.before.filter(|before| before.url() == document.url()) {
+            let mut appeared = appeared_since(document, before);
+            // Rows are drawn anew for many reasons, but a menu's items are the ways on.
+            appeared.retain(|&at| is_command(document, at) || node(at).role.is_choice());
+            self.add("new", appeared, if self.lines.len() > earlier_lines { COMMANDS_TOKENS } else { SUITED_TOKENS });
+        }
+        let is_answered = self.lines.len() > earlier_lines;
         let boxes = reachable(document).filter(|&at| is_search_box(document, at)).take(MAX_SEARCH_BOXES).collect();
         self.add("search", boxes, COMMANDS_TOKENS);
         let mut navigation = those(&|at| navigation_rank(document, at).is_some());
         navigation.sort_by_cached_key(|&at| navigation_rank(document, at));
-        // On a page without landmarks, the navigation is among the other controls.
-        let room = COMMANDS_TOKENS + if navigation.is_empty() { NAVIGATION_TOKENS } else { 0 };
-        let is_main = |at: NodeIndex| !document.nodes[at].is(Flags::BOILERPLATE) && is_command(document, at);
-        let mut commands = those(&|at| is_main(at) && navigation_rank(document, at).is_none());
-        commands.sort_by_key(|&at| {
-            (!document.nodes[at].has_name(), document.nodes[at].role == Role::Link && !navigation.is_empty())
-        });
-        self.add("navigation", navigation, NAVIGATION_TOKENS);
-        self.add("controls", commands, room);
-    }
-
-    /// Adds a line of as many of `controls` as `room` tokens hold, in page order, and counts the others.
-    fn add(&mut self, title: &str, mut controls: Vec<NodeIndex>, room: usize) {
-        controls.retain(|at| !self.offered.contains(at));
-        let mut used = 0;
-        let fits = |at: &&NodeIndex| {
-            used += self.meter.cost(&self.control(**at)).saturating_sub(1);
-            used <= room
-        };
-        let mut shown: Vec<NodeIndex> = controls.iter().take_while(fits).copied().collect();
-        if shown.is_empty() {
+        let has_navigation = !navigation.is_empty();
+        self.add("navigation", navigation, if is_answered { COMMANDS_TOKENS } else { NAVIGATION_TOKENS });
+        if is_answered && has_navigation {
             return;
         }
-        shown.sort_unstable();
-        self.lines.push(self.line(title, &shown, controls.len() - shown.len()));
-        self.offered.extend(shown);
+        let is_main = |at: NodeIndex| !node(at).is(Flags::BOILERPLATE) && is_command(document, at);
+        let mut commands = those(&|at| is_main(at) && navigation_rank(document, at).is_none());
+        commands.sort_by_key(|&at| {
+            (node(at).is(Flags::DISABLED), node(at).role.is_field(), node(at).role == Role::Link && has_navigation)
+        });
+        // On a page without landmarks, the navigation is among these.
+        self.add("controls", commands, if has_navigation { COMMANDS_TOKENS } else { SUITED_TOKENS });
     }
 
-    fn line(&self, title: &str, controls: &[NodeIndex], more: usize) -> OutputLine {
+    /// Adds a line of as many of `controls` as `room` tokens hold, in page order, and counts the others. When they do
+    /// not all fit, those that their name alone finds are only named, which takes a third of the tokens.
+    fn add(&mut self, title: &str, mut controls: Vec<NodeIndex>, room: usize) {
+        controls.retain(|at| !self.offered.contains(at));
+        let fitting = |print: &dyn Fn(NodeIndex) -> OutputLine, controls: &[NodeIndex], room: usize| {
+            let costs = controls.iter().map(|&at| self.meter.cost(&print(at)).saturating_sub(1).max(1));
+            costs
+                .scan(0, |used, cost| Some(*used + cost).inspect(|sum| *used = *sum))
+                .take_while(|&used| used <= room)
+                .count()
+        };
+        let mut whole = fitting(&|at| self.control(at), &controls, room);
+        let mut shown = whole;
+        if whole < controls.len() {
+            whole = whole.min(MIN_WHOLE_CONTROLS);
+            let used: usize =
+                controls[..whole].iter().map(|&at| self.meter.cost(&self.control(at)).saturating_sub(1)).sum();
+            shown = whole + fitting(&|at| self.name_or_control(at), &controls[whole..], room.saturating_sub(used));
+        }
+        if shown == 0 {
+            return;
+        }
+        controls[..whole].sort_unstable();
+        controls[whole..shown].sort_unstable();
+        let mut line = self.line(title, &controls[..whole]);
+        controls[whole..shown].iter().for_each(|&at| line.spaced().append(&self.name_or_control(at)));
+        if shown < controls.len() {
+            line.push(&format!(" … {} more", controls.len() - shown));
+        }
+        self.lines.push(line);
+        self.offered.extend(&controls[..shown]);
+    }
+
+    /// `· "Inbox"`, unless the name is not enough to find the control by.
+    fn name_or_control(&self, control: NodeIndex) -> OutputLine {
+        let name = &self.document.nodes[control].name;
+        let is_plain = name.contains(char::is_alphabetic) && name.len() <= MAX_OFFERED_NAME_LEN;
+        if is_plain && !has_duplicate_name(self.document, control) {
+            format!("· {}", quote(name)).into()
+        } else {
+            self.control(control)
+        }
+    }
+
+    fn line(&self, title: &str, controls: &[NodeIndex]) -> OutputLine {
         let mut line = OutputLine::from(format!("{title}:"));
         controls.iter().for_each(|&at| line.spaced().append(&self.control(at)));
-        if more > 0 {
-            line.push(&format!(" … {more} more"));
-        }
         line
     }
 
@@ -171,7 +205,7 @@ impl<'a> WaysOn<'a> {
         let node = &self.document.nodes[control];
         let mut out = OutputLine::from("[");
         out.push_uid(control);
-        out.push(&format!("] {} {}", node.role.word(), crate::text::quote(&shorten(&node.name, MAX_OFFERED_NAME_LEN))));
+        out.push(&format!("] {} {}", node.role.word(), quote(&shorten(&node.name, MAX_OFFERED_NAME_LEN))));
         out
     }
 }

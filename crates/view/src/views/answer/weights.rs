@@ -15,3 +15,5 @@ pub(super) const COMMANDS_TOKENS: usize = 60;
 pub(super) const MAX_NEAREST: usize = 4;
 pub(super) const MAX_SEARCH_BOXES: usize = 2;
 pub(super) const MAX_OFFERED_NAME_LEN: usize = 40;
+/// Of a line that cannot hold all its controls, this many have their uid and role.
+pub(super) const MIN_WHOLE_CONTROLS: usize = 3;
