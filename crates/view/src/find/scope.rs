@@ -156,6 +156,9 @@ pub(crate) fn scope_of(document: &Document, element: ElementId) -> Option<Scope>
 
 /// The record that a leaf belongs to, or failing that, the smallest box that has a control beside it.
 fn enclosing_record(document: &Document, node_index: NodeIndex) -> NodeIndex {
+    if let Some(row) = clickable_row(document, node_index) {
+        return row;
+    }
     let says_more = |&at: &NodeIndex| document.nodes[at].leaf_count > document.nodes[node_index].leaf_count;
     let has_control = |&at: &NodeIndex| document.nodes[at].contents.intersects(Contents::CONTROL);
     let around = || document.records_around(node_index).take(3);
@@ -179,4 +182,18 @@ fn enclosing_record(document: &Document, node_index: NodeIndex) -> NodeIndex {
         .or_else(small_box)
         .or_else(block)
         .unwrap_or(node_index)
+}
+
+/// The row or card that is itself a control, at or around a node. The box around it would be its whole list.
+fn clickable_row(document: &Document, node_index: NodeIndex) -> Option<NodeIndex> {
+    let holds_controls = |&at: &NodeIndex| {
+        let node = &document.nodes[at];
+        node.is_control()
+            && node.role != Role::TreeItem
+            && !node.role.is_field()
+            && document.controls_among(at + 1..node.end()).next().is_some()
+    };
+    let row = std::iter::once(node_index).chain(document.ancestors(node_index).take(4)).find(holds_controls)?;
+    // A record inside it is nearer.
+    document.records_around(node_index).next().is_none_or(|record| record <= row).then_some(row)
 }

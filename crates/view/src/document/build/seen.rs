@@ -5,7 +5,7 @@ use crate::document::model::Document;
 use crate::document::node::{Inferred, Node};
 use crate::facts::{Clickable, ElementFacts, Look};
 use crate::flags::{Contents, Flags};
-use crate::indexes::{IndexRange, NodeIndex, TypedIndex};
+use crate::indexes::{IndexRange, NodeIndex};
 use crate::role::Role;
 use crate::text::clean_text;
 
