@@ -248,6 +248,9 @@ pub struct RunArgs {
     /// For the last step: print only the verdict, messages and notes
     #[arg(long)]
     pub quiet: bool,
+    /// For the last step: leave nothing out
+    #[arg(long)]
+    pub full: bool,
 }
 
 #[derive(Debug, Args)]

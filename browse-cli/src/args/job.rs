@@ -37,11 +37,13 @@ pub enum Source {
 pub struct Ending {
     pub query: Option<String>,
     pub quiet: bool,
+    pub full: bool,
 }
 
 impl Ending {
     pub fn apply(&self, view: &mut ViewOptions) {
         view.quiet |= self.quiet;
+        view.full |= self.full;
         view.query =
             view.query.take().into_iter().chain(self.query.clone()).reduce(|own, more| format!("{own} {more}"));
     }

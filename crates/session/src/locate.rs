@@ -74,11 +74,35 @@ pub(crate) async fn find_all(
     query: Query<'_>,
 ) -> Result<Vec<ElementId>, Failure> {
     let document = &page.document;
-    let scope = scope(context, tab, document, query.within).await?;
+    let scope = match scope(context, tab, document, query.within).await {
+        Err(Failure::Refused(Refusal::Ambiguous { candidates, .. })) if !matches!(query.target, Target::Uid(_)) => {
+            return fits_in_each(context, tab, document, &candidates, query).await;
+        }
+        scope => scope?,
+    };
     match query.target {
         Target::Uid(_) => Ok(vec![find(context, tab, page, query).await?.id]),
         _ => fits(context, tab, document, scope, query).await,
     }
+}
+
+/// What fits in any of several parts, as in `check Select --all --in Overdue`.
+async fn fits_in_each(
+    context: &CommandContext<'_>,
+    tab: &Tab,
+    document: &Arc<Document>,
+    parts: &[ElementId],
+    query: Query<'_>,
+) -> Result<Vec<ElementId>, Failure> {
+    let (mut found, mut first_miss) = (Vec::new(), None);
+    for scope in parts.iter().filter_map(|&part| document.scope_of(part)) {
+        match fits(context, tab, document, Some(scope), query).await {
+            Ok(ids) => found.extend(ids.into_iter().filter(|id| !found.contains(id)).collect::<Vec<_>>()),
+            Err(failure) if failure.is_miss() => first_miss = first_miss.or(Some(failure)),
+            Err(failure) => return Err(failure),
+        }
+    }
+    first_miss.filter(|_| found.is_empty()).map_or(Ok(found), Err)
 }
 
 /// As [`find_all`], but it reads the page, and tries again for a while if nothing fits yet.
@@ -147,7 +171,8 @@ async fn find_in_scope(
             })
         };
         // What is on top is meant even if it is disabled, and then the action is refused.
-        found = match on_top(context, tab, &found, has_appeared).await {
+        let for_ticked = document.only_one_outside_ticked_rows(&found).filter(|&id| has_appeared(id));
+        found = match on_top(context, tab, &found, has_appeared).await.or(for_ticked) {
             Some(top) => vec![top],
             None => document.likeliest(&found, name, query.needs()),
         };

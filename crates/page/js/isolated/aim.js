@@ -235,7 +235,9 @@ function bringIntoView(node, attempt, drawn) {
   const tiny = own.getBoundingClientRect().width <= 1 || own.getBoundingClientRect().right < -scrollX;
   const element = (tiny && labelsOf(own).find(isShown)) || own;
   const align = ALIGNMENTS[attempt % ALIGNMENTS.length];
+  const boxes = ancestry(element).map((box) => /** @type {const} */ ([box, scrollOffsets(box)]));
   element.scrollIntoView({ block: align, inline: align, behavior: "instant" });
+  for (const [box, before] of boxes) if (scrollOffsets(box) !== before) scrolledByUs.add(box);
   if (drawn) {
     const box = contentBox(element);
     scrollBy({ left: box.x + drawn.x - innerWidth / 2, top: box.y + drawn.y - innerHeight / 2, behavior: "instant" });

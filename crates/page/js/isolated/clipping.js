@@ -91,6 +91,9 @@ function isTransparentStandIn(element, sight) {
   return element.localName === "span" && sight.element === element && isBeside;
 }
 
+/** @type {WeakSet<Element>} What we have moved out of such a box, to reach a target, was not hidden by the page. */
+const scrolledByUs = new WeakSet();
+
 /** @type {WeakSet<Element>} Restyled by a repeating timer or loop of the page's own. */
 const selfMoved = new WeakSet();
 
@@ -198,9 +201,11 @@ function contentReach(element, style, box, around) {
   const isShut = (across !== "visible" && element.clientWidth < 1) || (down !== "visible" && element.clientHeight < 1);
   if (isShut || !overlaps(box, around)) return NOWHERE;
   const reach = { ...around };
-  if (across === "auto" || across === "scroll") [reach.left, reach.right] = [-Infinity, Infinity];
+  const scrolls = (/** @type {string | undefined} */ axis, /** @type {number} */ offset) =>
+    axis === "auto" || axis === "scroll" || (offset !== 0 && scrolledByUs.has(element));
+  if (scrolls(across, element.scrollLeft)) [reach.left, reach.right] = [-Infinity, Infinity];
   else if (across !== "visible") [reach.left, reach.right, reach.clipper] = [Math.max(box.left, around.left), Math.min(box.right, around.right), element];
-  if (down === "auto" || down === "scroll") [reach.top, reach.bottom] = [-Infinity, Infinity];
+  if (scrolls(down, element.scrollTop)) [reach.top, reach.bottom] = [-Infinity, Infinity];
   else if (down !== "visible") [reach.top, reach.bottom, reach.clipper] = [Math.max(box.top, around.top), Math.min(box.bottom, around.bottom), element];
   return reach;
 }

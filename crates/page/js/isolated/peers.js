@@ -114,7 +114,7 @@ class Peers {
       if (word !== "disabled" && text.includes(word) && text.length < 60) return false;
       if (bare && !/^(active|current|disabled)$/.test(word)) return true;
       if (word === "disabled") return bare && looksDisabled(item);
-      const plain = nearestPeer(item, (other) => !this.wordsOf(other).some((each) => each.word === word));
+      const plain = nearestPeer(item, (other) => isShown(other) && !this.wordsOf(other).some((each) => each.word === word));
       return plain !== null && looksDifferent(item, plain) && (bare || item.classList.length > 1 || !item.matches("a,button"));
     };
     return [...new Set(said.filter(isState).map(({ word }) => word))];

@@ -172,8 +172,11 @@ class Surroundings {
     const found = header === null && choice ? this.labels.find(index, { toggle: false, named: !valued }) : null;
     const isNamed = element.ariaLabel || element.hasAttribute("aria-labelledby") || /** @type {HTMLButtonElement} */ (element).labels?.length;
     if (declared && (!found?.marked || isNamed)) return;
+    // A bold text that opens a list is the title of a field whose values are shown under it.
+    const isTitle = !found && !header && list !== null && element.querySelector(":is(b,strong)")?.textContent?.trim() === choice;
     const isField = valued || (found !== null && (found.marked || (found.side === "above" && list !== null)));
-    if (isField) this.add(element, { looks_like: "combobox", choice, labelled: Boolean(isNamed) || undefined, ...(found ? labelFactsOf(found) : { label: header || undefined, hint: dropdownHint(element) }) });
+    if (isField && isTitle) this.add(element, { looks_like: "combobox", choice: "", label: choice });
+    else if (isField) this.add(element, { looks_like: "combobox", choice, labelled: Boolean(isNamed) || undefined, ...(found ? labelFactsOf(found) : { label: header || undefined, hint: dropdownHint(element) }) });
     else this.add(element, { looks_like: "button" });
     if (!open || !list) return;
     // It stays a control although it now holds others.

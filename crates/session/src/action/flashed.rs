@@ -24,7 +24,7 @@ pub(crate) fn sort(messages: Vec<Message>, before: &Document, after: &Document) 
         if !message.gone {
             let is_in_tree = !is.is_empty() || after.contains_text(&message.text) || is_scattered(after, &message.text);
             flashed.outside_tree.extend((!is_in_tree && was.is_empty()).then_some(message));
-        } else if was != is {
+        } else if was != is || (!message.live && was.is_empty() && is_scattered(before, &message.text)) {
             // The page drew the text again or removed it, which the difference shows.
         } else if message.is_progress() || (!is.is_empty() && !message.live) {
             flashed.faint.push(message);
@@ -40,5 +40,6 @@ fn is_scattered(document: &Document, text: &str) -> bool {
     const MIN_WORDS: usize = 4;
     const MOST_CHECKED: usize = 12;
     let words = || text.split(' ').filter(|word| word.contains(char::is_alphanumeric));
-    words().count() >= MIN_WORDS && words().take(MOST_CHECKED).all(|word| document.contains_text(word))
+    let is_counters = !text.contains(char::is_alphabetic) && words().count() > 1;
+    (words().count() >= MIN_WORDS || is_counters) && words().take(MOST_CHECKED).all(|word| document.contains_text(word))
 }

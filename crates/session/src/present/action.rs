@@ -96,10 +96,24 @@ fn add_changes(to: &mut Presenter<'_>, changes: &Changes, watched: Vec<String>, 
         Some(options) if options.full => Extent::Full,
         _ => Extent::Brief,
     };
-    let text = changes.text(extent, to.uids());
+    let mut text = changes.text(extent, to.uids());
+    if is_digest && !to.request.is_quiet() {
+        text = without_dialog_title(&text);
+    }
     let others = changes.difference.count_beside_messages();
     let count = (extent == Extent::Messages && !is_terse && others > 0)
         .then(|| format!("… {others} change{}", if others == 1 { "" } else { "s" }));
     let lines = if is_terse { watched } else { effects }.into_iter().chain([text]).chain(count);
     to.report.body = lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
+}
+
+/// A script expects the dialog that its step opens, and the next step shows it if that fails. Only what the dialog says
+/// under its title is kept, since the script will answer that unseen.
+fn without_dialog_title(messages: &str) -> String {
+    let mut is_title = false;
+    let is_kept = |line: &&str| {
+        is_title = *line == "+ dialog:" || (is_title && line.starts_with("+ #"));
+        !is_title
+    };
+    messages.lines().filter(is_kept).collect::<Vec<_>>().join("\n")
 }

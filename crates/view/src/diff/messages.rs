@@ -5,11 +5,12 @@ use rustc_hash::FxHashSet;
 use super::change::{ChangeKind, LineChange};
 use crate::document::{Document, LineKind, is_invisible, line_len, line_text, urgent_lines};
 use crate::flags::Contents;
-use crate::indexes::{LineIndex, NodeIndex};
+use crate::indexes::{IndexRange, LineIndex, NodeIndex};
 
 /// Added text up to this long counts as a message, if there are only a few such lines.
 const MAX_PLAIN_MESSAGE_LEN: usize = 200;
 const MAX_PLAIN_MESSAGES: usize = 4;
+const MAX_TITLE_WORDS: usize = 3;
 /// The lines of a new dialog that say what it is about: its label, its heading and its question.
 const MAX_DIALOG_LINES: usize = 4;
 
@@ -18,6 +19,8 @@ pub(super) fn mark_messages(line_changes: &mut [LineChange], after: &Document, a
     let urgent = urgent_lines(after, after.lines.range());
     let says_something =
         |line_change: &&mut LineChange| matches!(line_change.kind, ChangeKind::Added | ChangeKind::Altered);
+    let added: FxHashSet<LineIndex> =
+        line_changes.iter().filter(|change| change.old.is_none()).filter_map(|change| change.new).collect();
     let (mut plain, mut new_dialogs) = (Vec::new(), FxHashSet::default());
     for line_change in line_changes.iter_mut().filter(says_something) {
         let Some(line) = line_change.new.filter(|&line| !is_invisible(after, line)) else { continue };
@@ -26,13 +29,31 @@ pub(super) fn mark_messages(line_changes: &mut [LineChange], after: &Document, a
         new_dialogs.extend(dialog);
         let new_dialog = dialog_around(after, line).filter(|label| new_dialogs.contains(label));
         line_change.is_message |= new_dialog.is_some_and(|label| introduces(after, label, line));
-        if !line_change.is_message && new_dialog.is_none() && is_plain(after, line) {
+        if !line_change.is_message
+            && new_dialog.is_none()
+            && is_plain(after, line)
+            && !labels_a_pane(after, line, &added)
+        {
             plain.push(line_change);
         }
     }
     if plain.len() <= MAX_PLAIN_MESSAGES {
         plain.into_iter().for_each(|line_change| line_change.is_message = true);
     }
+}
+
+/// Whether a few words stand over new fields, as the title of a group does.
+fn labels_a_pane(document: &Document, line: LineIndex, added: &FxHashSet<LineIndex>) -> bool {
+    let following = (line + 1..document.lines.end()).iter().take(2).take_while(|next| added.contains(next));
+    let mut controls = std::iter::once(line).chain(following).flat_map(|line| document.controls_on(line));
+    let text =
+        || document.spans_of(line).iter().filter_map(|span| span.node()).find(|&at| document.nodes[at].is_text());
+    let is_title = |at: NodeIndex| {
+        let name = &document.nodes[at].name;
+        name.split_whitespace().count() <= MAX_TITLE_WORDS
+            && (name.ends_with(':') || !name.contains(char::is_lowercase))
+    };
+    text().is_some_and(is_title) && controls.next().is_some()
 }
 
 /// The label of the dialog that a line is in, or opens.

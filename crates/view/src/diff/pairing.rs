@@ -7,7 +7,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::document::{
-    Document, LineKind, Piece, Span, StyleMarkers, element_states, is_invisible, line_text, pieces_from_spans,
+    Document, LineKind, Piece, Section, Span, StyleMarkers, element_states, is_invisible, line_text, pieces_from_spans,
     select_options,
 };
 use crate::facts::ElementId;
@@ -19,6 +19,8 @@ use crate::text::{hash, without_numbers};
 
 /// A record with more lines than this is a part of the page's layout.
 const MAX_ITEM_LINES: usize = 16;
+/// Headings are compared each with each.
+const MAX_COMPARED_HEADINGS: usize = 300;
 
 /// The hashes and ids by which a line is paired and compared.
 pub(super) struct LineFingerprint {
@@ -91,6 +93,23 @@ impl<'a> Side<'a> {
                 }
         };
         is_page_heading || record.is_none_or(is_layout)
+    }
+
+    /// Whether a line is a heading like no other. It is the same whatever has changed under it.
+    fn is_lone_heading(&self, fingerprint: &LineFingerprint) -> bool {
+        let is_like = |section: &&Section| self.fingerprints[section.line].content == fingerprint.content;
+        matches!(self.document.lines[fingerprint.line].kind, LineKind::Heading(_))
+            && self.document.sections.len() <= MAX_COMPARED_HEADINGS
+            && self.document.sections.iter().filter(is_like).count() == 1
+    }
+
+    /// For a line of tabs, their names without their counters.
+    fn tab_names(&self, line: LineIndex) -> Option<Vec<String>> {
+        let name = |at: NodeIndex| {
+            let node = &self.document.nodes[at];
+            (node.role == Role::Tab).then(|| node.name.replace(|c: char| c.is_numeric() || " ()".contains(c), ""))
+        };
+        self.document.controls_on(line).map(name).collect::<Option<Vec<_>>>().filter(|names| !names.is_empty())
     }
 
     /// For a line of a header or a sidebar, its text without its counters.
@@ -182,7 +201,9 @@ pub(super) fn pair(old: &mut Side<'_>, new: &mut Side<'_>) {
     pair_by(old, new, |_, fingerprint| Some((fingerprint.content, fingerprint.anchor)));
     // The boxes of a layout may pass for records on one page and not on the next, which changes their lines' keys.
     pair_by(old, new, |side, fingerprint| side.is_outside_lists(fingerprint.line).then_some(fingerprint.content));
+    pair_by(old, new, |side, fingerprint| side.is_lone_heading(fingerprint).then_some(fingerprint.content));
     pair_by(old, new, |side, fingerprint| side.frame_shape(fingerprint.line));
+    pair_by(old, new, |side, fingerprint| side.tab_names(fingerprint.line));
     pair_by(old, new, |_, fingerprint| fingerprint.first_control);
     pair_by(old, new, |side, fingerprint| Some((fingerprint.anchor, side.document.lines[fingerprint.line].kind)));
     pair_replacements(old, new);

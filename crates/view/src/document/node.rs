@@ -87,7 +87,12 @@ impl Node {
         let declared = Some(self.declared().1).filter(|name| **name != *self.name);
         let stored = self.facts.iter().flat_map(|facts| [&facts.label, &facts.tooltip, &facts.hint, &facts.choice]);
         let meanings = self.inferred.iter().flat_map(|inferred| inferred.meanings.split(','));
-        declared.into_iter().chain(stored.flatten().map(String::as_str)).chain(self.clue()).chain(meanings).filter(|name| !name.is_empty())
+        declared
+            .into_iter()
+            .chain(stored.flatten().map(String::as_str))
+            .chain(self.clue())
+            .chain(meanings)
+            .filter(|name| !name.is_empty())
     }
 
     /// A tooltip or an icon's meaning, to print after a name that says too little.

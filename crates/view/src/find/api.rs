@@ -7,6 +7,7 @@ use super::nearest::other_open_tab;
 use super::scope::find_scope;
 use crate::document::{Document, Scope};
 use crate::facts::ElementId;
+use crate::flags::Flags;
 use crate::indexes::NodeIndex;
 use crate::search::missing_words;
 
@@ -50,6 +51,17 @@ impl Document {
             [one] if !has_like && self.index_of(one).is_some_and(|at| self.nodes[at].is_control()) => Some(one),
             _ => None,
         }
+    }
+
+    /// The one of `found` that is in no list, if the others are all in one row that is ticked. A toolbar that came with
+    /// the ticks is meant, and not the row's own button, which shows because the pointer is still there.
+    pub fn only_one_outside_ticked_rows(&self, found: &[ElementId]) -> Option<ElementId> {
+        let row = |at| self.records_around(at).find(|record| self.memberships.contains_key(record));
+        let is_ticked = |row| self.controls_among(self.subtree(row)).any(|at| self.nodes[at].is(Flags::CHECKED));
+        let (inside, outside): (Vec<_>, Vec<_>) =
+            self.indexes_of(found).into_iter().partition(|&at| row(at).is_some_and(is_ticked));
+        let is_one_row = inside.iter().all(|&at| row(at) == row(inside[0]));
+        matches!(outside[..], [_] if is_one_row).then(|| self.nodes[outside[0]].id)
     }
 
     /// The words of a query that the page has in no form.

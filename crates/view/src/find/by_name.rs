@@ -79,7 +79,8 @@ pub(crate) fn find_element(
         let readings = other_readings(role.as_deref(), name).into_iter().chain(role.is_some().then_some(typed));
         readings.filter_map(|reading| fits_reading(document, &reading, node_range.clone(), want)).find(is_open)
     };
-    let found = if plain.as_ref().is_some_and(is_open) { plain } else { reread().or(plain) };
+    let loosely = || fits_loosely(document, role.as_deref(), name, node_range.clone(), want);
+    let found = if plain.as_ref().is_some_and(is_open) { plain } else { reread().or_else(loosely).or(plain) };
     match found.as_deref() {
         Some(&[one]) => FindResult::One(document.nodes[one].id),
         Some(many) => FindResult::Many(document.ids(many.iter().copied())),
@@ -112,6 +113,40 @@ fn fits_reading(
     let mut found = fits(document, role.as_deref(), name, node_range.clone(), want).or_else(by_likeness)?;
     found.retain(|&at| contexts.iter().all(|context| has_context(document, at, context)));
     Some(found).filter(|found| !found.is_empty())
+}
+
+/// The controls with a name's words but other punctuation. A tab, a menu's link or a text field may also have one more
+/// word in between: `Custom Sigs` finds `Custom Rx Sigs`. On a button, that word could be `all` or `not`.
+fn fits_loosely(
+    document: &Document,
+    role: Option<&str>,
+    name: &str,
+    node_range: Range<NodeIndex>,
+    want: ControlKind,
+) -> Option<Vec<NodeIndex>> {
+    let wanted = plain_words(name);
+    // Signs and points are part of a number.
+    if wanted.len() < 2 || name.contains(char::is_numeric) {
+        return None;
+    }
+    let ranked = document.controls_among(node_range).filter_map(|at| {
+        let node = &document.nodes[at];
+        let suits = want.suits(node) && role.is_none_or(|word| node.has_role(word)) && !is_behind_modal(document, at);
+        let words = suits.then(|| plain_words(&node.name))?;
+        let only_leads =
+            node.role == Role::Tab || node.role.takes_text() || node.role == Role::Link && node.is(Flags::BOILERPLATE);
+        let is_spare = |gap: usize| words[..gap].iter().chain(&words[gap + 1..]).eq(&wanted);
+        let has_one_more = only_leads && words.len() == wanted.len() + 1 && (1..wanted.len()).any(is_spare);
+        (words == wanted || has_one_more).then_some((words.len(), at))
+    });
+    best_ranked(ranked).map(|(_, found)| without_duplicates(document, found))
+}
+
+/// Signs such as `+` and `<` carry meaning, so only those that join or end words are dropped.
+fn plain_words(name: &str) -> Vec<String> {
+    let name = normalize_name(name);
+    let words = name.split([' ', ':', '/', '-', '_', '.', ',', '(', ')']);
+    words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
 /// The elements that fit best, of which there is at least one.

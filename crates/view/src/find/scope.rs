@@ -5,7 +5,7 @@ use super::names::other_names;
 use super::spelling::other_readings;
 use super::vocabulary::{CELL_MARKS, KIND_NOUNS};
 use crate::document::{Document, LineRun, Node, Scope, node_extent, subtree_text};
-use crate::facts::ElementId;
+use crate::facts::{Display, ElementId};
 use crate::flags::{Contents, Flags};
 use crate::indexes::{IndexRange, NodeIndex};
 use crate::matching::{NameMatch, best_ranked, match_name, normalize_name};
@@ -170,11 +170,9 @@ fn enclosing_record(document: &Document, node_index: NodeIndex) -> NodeIndex {
     };
     let record = around().filter(says_more).filter(|at| !is_part_of_row(at)).find(has_control).or(row);
     let small_box = || {
-        let mut boxes = document
-            .ancestors(node_index)
-            .take(4)
-            .take_while(|&at| at != NodeIndex::ROOT && document.nodes[at].text_len <= 600);
-        boxes.find(|at| says_more(at) && has_control(at))
+        let is_small = |&at: &NodeIndex| at != NodeIndex::ROOT && document.nodes[at].text_len <= 600;
+        let mut boxes = std::iter::once(node_index).chain(document.ancestors(node_index).take(4).take_while(is_small));
+        boxes.find(|at| says_more(at) && has_control(at) || is_one_of_clickable_rows(document, *at))
     };
     let block = || document.lines.get(document.lines_of(document.subtree(node_index)).start).map(|line| line.owner);
     record
@@ -196,4 +194,14 @@ fn clickable_row(document: &Document, node_index: NodeIndex) -> Option<NodeIndex
     let row = std::iter::once(node_index).chain(document.ancestors(node_index).take(4)).find(holds_controls)?;
     // A record inside it is nearer.
     document.records_around(node_index).next().is_none_or(|record| record <= row).then_some(row)
+}
+
+/// Whether a node is a clickable row beside another. It may show no control of its own while that one does.
+fn is_one_of_clickable_rows(document: &Document, at: NodeIndex) -> bool {
+    let role = document.nodes[at].role;
+    let is_row = |at: NodeIndex| {
+        let node = &document.nodes[at];
+        node.is_control() && node.role == role && node.leaf_count > 1 && node.display() == Display::Block
+    };
+    is_row(at) && document.children(document.nodes[at].parent()).any(|other| other != at && is_row(other))
 }

@@ -240,6 +240,9 @@ fn place_of(document: &Document, control: NodeIndex) -> u64 {
     let label = needs_label.then(|| preceding_texts(document, control).last().map(|text| text.exact));
     let kind = node.fact(|facts| facts.input_type.as_deref());
     let url = Some(node.url()).filter(|url| is_navigable_url(url) && !is_in_page(document, url));
+    // A link of the navigation often has a twin in the trail above the content.
+    let url = url
+        .map(|url| (url, document.ancestors(control).find(|&at| document.nodes[at].role.is_boilerplate()).is_some()));
     hash((node.id.document, node.declared().0, kind, url, names, keys, label, month_of(document, control)))
 }
 

@@ -19,6 +19,8 @@ use crate::text::{hash, without_numbers};
 const TEXTS_AFTER: usize = 6;
 /// A control with more than an icon, a text and a count is a card, and its texts count one by one.
 const MAX_NAME_PARTS: u32 = 3;
+/// How many like controls beside one are looked at, to tell whether they are a menu.
+const MAX_COMPARED_PEERS: usize = 30;
 /// Aligning takes time with the square of this. If more texts differ, all of them count as replaced.
 const MAX_ALIGNED: usize = 1000;
 
@@ -181,9 +183,15 @@ pub(super) fn without_badge(document: &Document, control: NodeIndex) -> &str {
     let has_own_box =
         document.nodes[last].parent() != control && document.nodes[document.nodes[last].parent()].leaf_count == 1;
     let around = document.ancestors(control).take(2).last().map(|around| document.subtree(around)).unwrap_or_default();
-    let is_one_of_several =
-        || document.controls_among(around).filter(|&at| document.nodes[at].role == node.role).nth(1).is_some();
-    let is_badge = is_count && has_own_box && !is_numbered_label(&node.name) && is_one_of_several();
+    let others = || document.controls_among(around.clone()).filter(|&at| at != control);
+    let peers = || others().filter(|&at| document.nodes[at].role == node.role).take(MAX_COMPARED_PEERS);
+    // The tree may lack the count's box. Then only the items of a menu are told apart by their words alone.
+    let is_in_menu = || {
+        let words = without_numbers(&node.name);
+        peers().count() > 1 && peers().all(|at| without_numbers(&document.nodes[at].name) != words)
+    };
+    let is_badge =
+        is_count && !is_numbered_label(&node.name) && (has_own_box && peers().next().is_some() || is_in_menu());
     node.name.strip_suffix(count).map(str::trim_end).filter(|_| is_badge).unwrap_or(&node.name)
 }
 

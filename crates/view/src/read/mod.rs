@@ -8,6 +8,7 @@ use self::markdown::Block;
 use crate::document::{Document, LineKind, Scope, Span, line_text, scope_lines};
 use crate::flags::Flags;
 use crate::indexes::{IndexRange, IndexVec, LineIndex, NodeIndex};
+use crate::role::Role;
 use crate::text::{counted, looks_like_view_syntax};
 use crate::tokens::{count_tokens, fits};
 
@@ -38,7 +39,8 @@ pub fn read(
 ) -> Result<MarkdownPage, usize> {
     let lines = match within {
         Some(_) => scope_lines(document, within).iter().collect(),
-        None => main_content(document),
+        None if full => main_content(document),
+        None => without_toolbars(document, main_content(document)),
     };
     let titles = document
         .lines
@@ -93,6 +95,21 @@ fn main_content(document: &Document) -> Vec<LineIndex> {
         );
     }
     lines
+}
+
+/// Drops the lines that have only buttons, unless that would leave nothing.
+fn without_toolbars(document: &Document, lines: Vec<LineIndex>) -> Vec<LineIndex> {
+    let is_toolbar = |line: &LineIndex| {
+        let shown = document.spans_of(*line).iter().filter_map(Span::node).map(|at| &document.nodes[at]);
+        let is_in_record =
+            document.records_around(document.lines[*line].start).any(|at| document.nodes[at].role.is_row());
+        document.lines[*line].kind == LineKind::Text
+            && !is_in_record
+            && shown.clone().filter(|node| node.role == Role::Button).count() > 1
+            && shown.clone().all(|node| node.role == Role::Button || !node.name.contains(char::is_alphabetic))
+    };
+    let prose: Vec<LineIndex> = lines.iter().copied().filter(|line| !is_toolbar(line)).collect();
+    if prose.is_empty() { lines } else { prose }
 }
 
 /// The smallest box with most of the page's prose; the whole page, if it has little.

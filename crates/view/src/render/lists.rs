@@ -4,7 +4,7 @@ use super::draft::OutputLine;
 use crate::document::{Collection, CollectionKind, Document, line_len};
 use crate::flags::{Contents, Flags};
 use crate::identity::record_name;
-use crate::indexes::{IndexRange, NodeIndex};
+use crate::indexes::{IndexRange, LineIndex, NodeIndex};
 use crate::text::{counted, quote};
 
 /// A list of up to this many items is never cut.
@@ -74,6 +74,29 @@ pub(crate) fn push_item_names(out: &mut OutputLine, document: &Document, items: 
         }
     }
     out.push(&format!(":{names}"));
+}
+
+/// Appends the names of the first controls on some folded lines. A name works as a target.
+pub(crate) fn push_control_names(out: &mut OutputLine, document: &Document, lines: impl Iterator<Item = LineIndex>) {
+    let mut names: Vec<String> = Vec::new();
+    for control in lines.flat_map(|line| document.controls_on(line)) {
+        if names.iter().map(String::len).sum::<usize>() > MAX_NAMES_BYTES {
+            names.push("…".into());
+            break;
+        }
+        let name = bare_name(document, control).map(quote);
+        names.extend(name.filter(|name| !names.contains(name)));
+    }
+    if !names.is_empty() {
+        out.push(&format!(": {}", names.join(" ")));
+    }
+}
+
+/// A control's name without the icon before it, if that is a few words.
+pub(crate) fn bare_name(document: &Document, control: NodeIndex) -> Option<&str> {
+    let name = &*document.nodes[control].name;
+    let name = name.split_once(' ').filter(|(icon, _)| !icon.contains(char::is_alphanumeric)).map_or(name, |it| it.1);
+    (name.chars().filter(|c| c.is_alphabetic()).count() > 1 && name.len() <= MAX_OPTION_BYTES).then_some(name)
 }
 
 /// `… 42 more rows (--in 7 --rows 6-47)`, for the items at `positions`, which ascend.

@@ -7,6 +7,6 @@ mod noise;
 mod printer;
 
 pub(crate) use self::draft::{Draft, OutputLine, TokenMeter};
-pub(crate) use self::lists::{more_items, opening_len, push_item_names};
+pub(crate) use self::lists::{bare_name, more_items, opening_len, push_control_names, push_item_names};
 pub(crate) use self::noise::is_separator_line;
 pub(crate) use self::printer::{Detail, Printer};

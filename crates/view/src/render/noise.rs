@@ -1,7 +1,16 @@
 //! What a line can do without: separators that part nothing, and a row's own text in the name of its checkbox.
 
-use crate::document::{Document, LineKind, Piece, Span, line_len, line_text};
+use std::ops::Range;
+
+use crate::document::{Document, LineKind, Piece, Span, line_len, line_text, state_words};
 use crate::indexes::{LineIndex, NodeIndex};
+use crate::text::comparable_text;
+
+/// The words with which a placeholder asks for its field's label.
+const PROMPT_WORDS: [&str; 9] = ["please", "enter", "type", "add", "your", "a", "an", "the", "new"];
+/// A run of this many nameless buttons is a palette, of which the first few are shown.
+const MIN_SWATCHES: usize = 12;
+const SHOWN_SWATCHES: usize = 3;
 
 /// Signs that pages put between two things, and that mean nothing alone.
 const SEPARATORS: [&str; 6] = ["·", "•", "|", "/", "›", "»"];
@@ -65,9 +74,44 @@ pub(super) fn name_before_repeat<'a>(document: &'a Document, control: NodeIndex,
         .filter(|words| !words.is_empty() && words.len() < start.len())
 }
 
+/// Whether a placeholder only repeats its field's name, as `Enter your email…` does. `strictly` allows no other word.
+pub(super) fn repeats_label(placeholder: &str, name: &str, strictly: bool) -> bool {
+    let (name, lower) = (comparable_text(name), placeholder.to_lowercase());
+    let words = lower.split_whitespace().skip_while(|word| !strictly && PROMPT_WORDS.contains(word));
+    let rest = comparable_text(&words.collect::<Vec<_>>().join(" "));
+    name.contains(&comparable_text(placeholder)) || !rest.is_empty() && name.contains(&rest)
+}
+
+/// The pieces after the first few of a long run of nameless buttons, none of which is on.
+pub(super) fn spare_swatches(document: &Document, pieces: &[Piece]) -> Option<Range<usize>> {
+    let is_swatch = |piece: &Piece| match piece {
+        Piece::Control(at) => {
+            let node = &document.nodes[*at];
+            !node.has_name() && !node.role.is_field() && state_words(document, *at).into_iter().next().is_none()
+        }
+        Piece::Text(text) => text.trim().is_empty(),
+        _ => false,
+    };
+    let mut start = 0;
+    pieces.split(|piece| !is_swatch(piece)).find_map(|run| {
+        let first = start;
+        start += run.len() + 1;
+        let controls: Vec<usize> = (0..run.len()).filter(|&at| matches!(run[at], Piece::Control(_))).collect();
+        (controls.len() >= MIN_SWATCHES).then(|| first + controls[SHOWN_SWATCHES]..first + run.len())
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_placeholder_that_says_more_than_its_label_is_kept() {
+        assert!(repeats_label("Enter theme name...", "Theme Name *", false));
+        assert!(!repeats_label("Enter theme name...", "Theme Name", true));
+        assert!(!repeats_label("Search medication", "Medication", false));
+        assert!(!repeats_label("Enter DD/MM/YYYY", "Date", false));
+    }
 
     #[test]
     fn only_a_separator_beside_ours_is_dropped() {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::draft::OutputLine;
-use super::noise::{name_before_repeat, without_doubled_separators};
+use super::noise::{name_before_repeat, repeats_label, spare_swatches, without_doubled_separators};
 use crate::document::{
     Document, LineKind, Node, Piece, display_value, is_invisible, is_navigable_url, line_pieces, select_options,
     state_words, truncate_pieces, unseen_error,
@@ -39,13 +39,15 @@ pub(crate) struct Printer<'a> {
     pub uids: bool,
     /// Whether to mark the first line of a record that has several.
     pub bullets: bool,
+    /// Whether to count most of a long run of nameless buttons, such as a palette.
+    pub folds_swatches: bool,
     /// Picks the options to name from a list that is too long to print.
     pub wanted_option: Option<&'a dyn Fn(&str) -> bool>,
 }
 
 impl<'a> Printer<'a> {
     pub fn new(document: &'a Document, detail: Detail, urls: bool) -> Self {
-        Self { document, detail, urls, uids: true, bullets: true, wanted_option: None }
+        Self { document, detail, urls, uids: true, bullets: true, folds_swatches: false, wanted_option: None }
     }
 
     pub fn line(&self, line: LineIndex) -> OutputLine {
@@ -107,8 +109,15 @@ impl<'a> Printer<'a> {
 
     pub fn write(&self, out: &mut OutputLine, pieces: &[Piece], in_cells: bool) {
         let (mut after_element, mut after_field) = (false, false);
+        let folded = (self.folds_swatches && !in_cells).then(|| spare_swatches(self.document, pieces)).flatten();
         for (at, piece) in pieces.iter().enumerate() {
             match piece {
+                _ if folded.as_ref().is_some_and(|run| run.contains(&at)) => {
+                    if let Some(run) = folded.as_ref().filter(|run| run.start == at) {
+                        let count = pieces[run.clone()].iter().filter(|it| matches!(it, Piece::Control(_))).count();
+                        out.spaced().push(&format!("… {count} more like these (--full)"));
+                    }
+                }
                 Piece::Text(text) => {
                     let touches = after_element
                         && text
@@ -181,7 +190,7 @@ impl<'a> Printer<'a> {
         if !clean_text(node.value()).is_empty() {
             out.push(&format!(" = {}", self.value(node.value())));
         } else if let Some(text) =
-            placeholder.filter(|text| !comparable_text(&node.name).contains(&comparable_text(text)))
+            placeholder.filter(|text| !repeats_label(text, &node.name, self.detail == Detail::Full))
         {
             out.push(&format!(" placeholder {}", quote(&self.clipped(text))));
         }

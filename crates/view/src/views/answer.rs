@@ -10,7 +10,8 @@ use self::weights::{ALIKE_BUDGET, MAX_ALIKE};
 use super::excerpts::Excerpts;
 use super::request::{Options, ViewRequest};
 use super::weights::{
-    ANSWER_BUDGET, EQUAL_HITS_TOKENS, MAX_HITS_TRIED, MAX_MATCHES, NARROW_CONTEXT, WEAKER_HITS_TOKENS, WIDE_CONTEXT,
+    ANSWER_BUDGET, EQUAL_HITS_TOKENS, MAX_HITS_TRIED, MAX_MATCHES, NARROW_CONTEXT, WEAKER_CHECK_TOKENS,
+    WEAKER_HITS_TOKENS, WIDE_CONTEXT,
 };
 use crate::document::{is_navigable_url, urgent_lines};
 use crate::indexes::{IndexRange, LineIndex, UnitIndex};
@@ -112,8 +113,10 @@ impl Answer<'_> {
         }
         let size = |default: usize| if request.options.budget.is_some() { budget } else { default.min(budget) };
         let best = &self.hits[0];
-        if ![WIDE_CONTEXT, NARROW_CONTEXT, 0].into_iter().any(|reach| self.try_add(&mut excerpts, best, reach, budget))
-        {
+        // After an action, a query mostly checks its result.
+        let is_check = request.options.messages_first && request.options.budget.is_none();
+        let mut reaches = [WIDE_CONTEXT, NARROW_CONTEXT, 0].into_iter().skip(usize::from(is_check));
+        if !reaches.any(|reach| self.try_add(&mut excerpts, best, reach, budget)) {
             return self.truncated_hit(best, budget);
         }
         let collection = |hit: &Hit| {
@@ -138,6 +141,7 @@ impl Answer<'_> {
                 // Equal hits in one collection may use the whole budget.
                 true if collection(best).is_some_and(|list| collection(hit) == Some(list)) => budget,
                 true => size(EQUAL_HITS_TOKENS),
+                false if is_check => size(WEAKER_CHECK_TOKENS),
                 false => size(WEAKER_HITS_TOKENS),
             };
             if !shown.iter().any(|other| self.is_copy(hit, other))
@@ -147,7 +151,7 @@ impl Answer<'_> {
             }
         }
         for (hit, reach) in [(0, 2 * WIDE_CONTEXT), (1, WIDE_CONTEXT), (0, 3 * WIDE_CONTEXT)] {
-            if let Some(hit) = shown.get(hit) {
+            if let Some(hit) = shown.get(hit).filter(|_| !is_check) {
                 self.try_add(&mut excerpts, hit, reach, size(WEAKER_HITS_TOKENS));
             }
         }

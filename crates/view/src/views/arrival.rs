@@ -15,6 +15,8 @@ const CONTENT_LINES: usize = 3;
 const SAME_PAGE_PERCENT: usize = 60;
 /// A shorter run of known lines amid the content is printed, as the context of what is new.
 const MIN_CONTENT_RUN: usize = 3;
+/// Fewer controls of a header and sidebars that were never printed are printed, and not only named.
+const MIN_UNSEEN_CONTROLS: usize = 4;
 
 /// The page that an action has left.
 #[derive(Debug, Clone)]
@@ -25,7 +27,14 @@ pub struct Departure {
 }
 
 /// The lines to leave out, in order.
-pub(super) fn known_lines(request: &ViewRequest<'_>, departure: &Departure, seen: &SeenRegions) -> Vec<LineIndex> {
+#[derive(Default)]
+pub(super) struct Known {
+    pub lines: Vec<LineIndex>,
+    /// Those of the header and the sidebars that were never printed, as when a script has passed the last page.
+    pub unseen: Vec<LineIndex>,
+}
+
+pub(super) fn known_lines(request: &ViewRequest<'_>, departure: &Departure, seen: &SeenRegions) -> Known {
     let (document, last) = (request.document, &*departure.page);
     let old: FxHashSet<u64> = last.lines.indexes().map(|line| content(last, line)).collect();
     let same: FxHashSet<LineIndex> =
@@ -39,8 +48,18 @@ pub(super) fn known_lines(request: &ViewRequest<'_>, departure: &Departure, seen
         && in_content.iter().find(|&&line| is_heading(line)).is_none_or(|line| same.contains(line));
 
     let was_shown = |line: &LineIndex| same.contains(line) && (has_come_back || seen.has_printed(document, *line));
-    let mut known: Vec<LineIndex> =
-        request.lines.iter().filter(|&line| is_frame(document, line)).filter(was_shown).collect();
+    let frame = request.lines.iter().filter(|&line| is_frame(document, line) && same.contains(&line));
+    let (mut known, mut unseen): (Vec<LineIndex>, Vec<LineIndex>) = frame.partition(was_shown);
+    // A filter's value is a fact about the content, and a few lines cost no more than their names.
+    let has_state = |control| {
+        let node = &document.nodes[control];
+        node.role.is_field() && (!node.role.takes_text() || !node.value().is_empty())
+    };
+    unseen.retain(|&line| !document.controls_on(line).any(has_state));
+    if unseen.iter().flat_map(|&line| document.controls_on(line)).count() < MIN_UNSEEN_CONTROLS {
+        unseen.clear();
+    }
+    known.extend(&unseen);
     // Further down, an equal line may be a fact about another record.
     let starts_content = |at: usize| {
         let is_new = |line: &LineIndex| !same.contains(line);
@@ -56,7 +75,8 @@ pub(super) fn known_lines(request: &ViewRequest<'_>, departure: &Departure, seen
     let urgent = urgent_lines(document, request.lines.clone());
     known.retain(|line| urgent.binary_search(line).is_err());
     known.sort_unstable();
-    known
+    unseen.retain(|line| known.binary_search(line).is_ok());
+    Known { lines: known, unseen }
 }
 
 /// The title, and what is in a header, a footer, a sidebar or a navigation.

@@ -28,9 +28,22 @@ const MAX_CARD_LINES: usize = 40;
 const MAX_BOX_LINES: usize = 8;
 /// How far above a line its box may be.
 const MAX_BOX_DEPTH: usize = 4;
+/// A label, a value and a button are a part of a record, and no record themselves.
+const MAX_PAIR_LEAVES: u32 = 3;
 const MAX_BUTTON_LINES: usize = 5;
 /// In prose with more links than this, those that the query does not name are printed as plain words.
 const MAX_PROSE_LINKS: usize = 2;
+
+/// Whether a line is all of a list's item that has its own button, so that its neighbours are other records.
+fn is_whole_row(document: &Document, line: LineIndex) -> bool {
+    document.records_around(document.lines[line].start).next().is_some_and(|record| {
+        let node = &document.nodes[record];
+        document.memberships.contains_key(&record)
+            && node.contents.contains(Contents::BUTTON | Contents::TEXT)
+            && node.leaf_count > MAX_PAIR_LEAVES
+            && document.lines_of(document.subtree(record)) == (line..line + 1)
+    })
+}
 
 /// How much of a line is shown.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -131,6 +144,7 @@ impl Excerpts {
                     .take_while(|&row| matches!(document.lines[row].kind, LineKind::Row | LineKind::Header));
                 self.follow(request, rows.take(3), reach);
             }
+            _ if is_whole_row(document, line) => {}
             _ if record.as_ref().is_some_and(|lines| lines.len() > 1) => {
                 let lines = record.unwrap_or_default();
                 self.follow(request, (line + 1..lines.end).iter(), 2 * reach);

@@ -8,7 +8,7 @@ use super::weights::SHORT_LIST;
 use crate::document::{Collection, CollectionKind, LineKind, LineRun, node_extent};
 use crate::flags::Flags;
 use crate::indexes::{IndexRange, LineIndex, NodeIndex, TypedIndex};
-use crate::render::{Detail, Draft, OutputLine, is_separator_line, push_item_names};
+use crate::render::{Detail, Draft, OutputLine, is_separator_line, push_control_names, push_item_names};
 use crate::role::Role;
 use crate::text::counted;
 
@@ -22,10 +22,14 @@ pub(super) struct Selection {
     pub seen: Vec<LineIndex>,
     /// Lines that the last page showed too, in order. They get no folds, and are counted at the end.
     pub known: Vec<LineIndex>,
+    /// Those of them that were never printed. Their controls are named.
+    pub unseen: Vec<LineIndex>,
     /// Some of their controls no longer have the uids that they had there.
     pub has_stale_uids: bool,
     /// Folds of long lists name the items that they stand for.
     pub names_items: bool,
+    /// Folds of navigations name their first links.
+    pub names_links: bool,
 }
 
 impl ViewRequest<'_> {
@@ -66,8 +70,14 @@ impl ViewRequest<'_> {
             }
             next = line + 1;
         }
-        let known = selection.known.iter().filter(|line| !selection.lines.contains_key(line));
-        if let count @ 1.. = known.filter(|&&line| !self.is_redundant_title(line)).count() {
+        let is_hidden = |line: &LineIndex| !selection.lines.contains_key(line) && !self.is_redundant_title(*line);
+        let unseen: Vec<LineIndex> = selection.unseen.iter().copied().filter(is_hidden).collect();
+        if !unseen.is_empty() {
+            let mut out = OutputLine::from(format!("… {} of header and sidebar", counted(unseen.len(), "line")));
+            push_control_names(&mut out, self.document, unseen.iter().copied());
+            draft.push(out);
+        }
+        if let count @ 1.. = selection.known.iter().copied().filter(is_hidden).count() - unseen.len() {
             let uids = if selection.has_stale_uids { ", but for their uids" } else { "" };
             draft.push(format!("… {} as before{uids}", counted(count, "line")));
         }
@@ -94,6 +104,12 @@ impl ViewRequest<'_> {
             last.push(&format!(" … {amount}{}(--in ", if selection.seen.contains(&line) { "as before " } else { "" }));
             last.push_uid(owner);
             last.push(")");
+            if selection.names_links
+                && document.nodes[owner].role == Role::Navigation
+                && !selection.seen.contains(&line)
+            {
+                push_control_names(last, document, hidden.iter());
+            }
             return hidden.end;
         }
         let (out, end) = self.fold_items(gap.clone(), selection).unwrap_or_else(|| self.fold_lines(gap.clone()));

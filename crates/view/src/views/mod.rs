@@ -51,7 +51,7 @@ pub fn view(document: &Document, options: &Options, uids: &mut Uids, seen: &mut 
     };
     seen.visit(document);
     let query = options.query.as_deref().filter(|query| !query.trim().is_empty());
-    let draft = if let Some(query) = query {
+    let draft = if let Some(query) = query.filter(|query| !request.is_about_small_modal(query)) {
         request.add_query_notices();
         answer::answer(&request, query)
     } else if let Some(rows) = options.rows {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::arrival::known_lines;
+use super::arrival::{Known, known_lines};
 use super::folds::Selection;
 use super::request::{DEFAULT_BUDGET, ViewRequest};
 use super::seen::SeenRegions;
@@ -60,7 +60,8 @@ pub(super) fn show(request: &ViewRequest<'_>, seen: &mut SeenRegions, uids: &Uid
     let boilerplate = boilerplate(request);
     let can_fold = !request.options.full && request.options.within.is_none();
     let departure = options.departure.as_ref().filter(|_| can_fold && request.root == NodeIndex::ROOT);
-    let known = departure.map(|departure| known_lines(request, departure, seen)).unwrap_or_default();
+    let Known { lines: known, unseen } =
+        departure.map(|departure| known_lines(request, departure, seen)).unwrap_or_default();
     let folded: Vec<(LineIndex, bool)> = boilerplate
         .iter()
         .filter(|label| can_fold && known.binary_search(label).is_err())
@@ -75,8 +76,11 @@ pub(super) fn show(request: &ViewRequest<'_>, seen: &mut SeenRegions, uids: &Uid
         .collect();
     let mut plan = Plan::new(request, budget, &folded);
     let has_no_uid = |control: NodeIndex| uids.known(document.nodes[control].id).is_none();
-    plan.selection.has_stale_uids = known.iter().flat_map(|&line| document.controls_on(line)).any(has_no_uid);
-    plan.selection.known = known;
+    let shown_before = known.iter().filter(|line| unseen.binary_search(line).is_err());
+    plan.selection.has_stale_uids = shown_before.flat_map(|&line| document.controls_on(line)).any(has_no_uid);
+    seen.note_printed(document, unseen.iter().copied());
+    (plan.selection.known, plan.selection.unseen) = (known, unseen);
+    plan.selection.names_links = options.is_first_look && options.budget.is_none();
     let is_brief = options.is_first_look && can_fold && options.budget.is_none();
     let small = is_brief.then(|| plan.whole(SMALL_PAGE_TOKENS)).flatten();
     if is_brief && small.is_none() {

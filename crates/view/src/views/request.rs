@@ -9,12 +9,14 @@ use crate::flags::Flags;
 use crate::indexes::{IndexRange, LineIndex, NodeIndex};
 use crate::render::{Detail, Draft, OutputLine, Printer, TokenMeter};
 use crate::role::Role;
+use crate::search::search;
 use crate::text::{comparable_text, counted};
 
 /// Tokens for a view with no query.
 pub const DEFAULT_BUDGET: usize = 1500;
 
 const MAX_INDENT_DEPTH: usize = 3;
+const MAX_SMALL_MODAL_LINES: usize = 10;
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -74,7 +76,9 @@ impl ViewRequest<'_> {
     pub fn printer(&self, detail: Detail) -> Printer<'_> {
         let is_whole = self.options.full || self.document.nodes[self.root].is(Flags::SELECT);
         let detail = if is_whole && detail == Detail::Usual { Detail::Full } else { detail };
-        Printer::new(self.document, detail, self.options.urls)
+        let Options { is_first_look, full, query, within, urls, .. } = self.options;
+        let folds_swatches = *is_first_look && !full && query.is_none() && within.is_none();
+        Printer { folds_swatches, ..Printer::new(self.document, detail, *urls) }
     }
 
     /// Indents a line by one space for each labelled container around it.
@@ -117,6 +121,16 @@ impl ViewRequest<'_> {
                 self.notices.push(format!("… {}", counted(more, "more message")));
             }
         }
+    }
+
+    /// Whether an action has left a small modal open that the query matches. All of it is then the answer.
+    pub fn is_about_small_modal(&self, query: &str) -> bool {
+        let (document, options) = (self.document, self.options);
+        let is_plain = options.messages_first && options.within.is_none() && options.rows.is_none() && !options.full;
+        let lines = document.modal.filter(|_| is_plain).map(|modal| document.lines_of(document.subtree(modal)));
+        lines.is_some_and(|lines| {
+            lines.len() <= MAX_SMALL_MODAL_LINES && !search(document, query, &lines).hits.is_empty()
+        })
     }
 
     /// With a modal open, the view is the modal, and the messages and menus that show above it.

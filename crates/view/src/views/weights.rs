@@ -8,6 +8,8 @@ pub(super) const ANSWER_BUDGET: usize = 450;
 pub(super) const EQUAL_HITS_TOKENS: usize = 240;
 /// With no explicit budget, weaker hits and more context are added up to this size.
 pub(super) const WEAKER_HITS_TOKENS: usize = 160;
+/// The same, for a query that goes with an action.
+pub(super) const WEAKER_CHECK_TOKENS: usize = 90;
 /// Bytes of context around the best hit.
 pub(super) const WIDE_CONTEXT: usize = 260;
 /// Bytes of context around the other hits.

@@ -87,7 +87,8 @@ fn explain(node: &Node) -> (Option<String>, &'static str) {
 fn distinguish(document: &Document, control: NodeIndex) -> Option<String> {
     let node = &document.nodes[control];
     let tooltip = tooltip(node)?;
-    let more = tooltip.strip_prefix(&*node.name).and_then(|rest| rest.strip_prefix([' ', ':'])).unwrap_or(&tooltip).trim();
+    let more =
+        tooltip.strip_prefix(&*node.name).and_then(|rest| rest.strip_prefix([' ', ':'])).unwrap_or(&tooltip).trim();
     let record = document.records_around(control).next();
     let known = record.map_or_else(|| node.name.to_string(), |record| subtree_text(document, record, MAX_RECORD_LEN));
     (!comparable_text(&known).contains(&comparable_text(more))).then(|| more.to_owned())

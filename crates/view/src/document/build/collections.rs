@@ -184,6 +184,9 @@ fn cards(document: &Document, node_index: NodeIndex) -> Option<Collection> {
     }
     let mut groups: FxHashMap<(Role, Role), Vec<NodeIndex>> = FxHashMap::default();
     for child in document.children(node_index).filter(|&child| may_be_card(&document.nodes[child])) {
+        if only_wraps_a_table(document, child) {
+            continue;
+        }
         let is_telling = |inner: &&Node| inner.leaf_count > 0 && !matches!(inner.role, Role::Generic | Role::Paragraph);
         let inside = document.nodes.slice(child + 1..document.nodes[child].end());
         let opening = match document.nodes[child].contents {
@@ -239,6 +242,13 @@ fn share_a_shape(document: &Document, items: &[NodeIndex]) -> bool {
             || leaves(pair[0]).rev().take(COMPARED_LEAVES).eq(leaves(pair[1]).rev().take(COMPARED_LEAVES))
     };
     items.windows(2).filter(are_alike).count() * 2 >= items.len().saturating_sub(1)
+}
+
+fn only_wraps_a_table(document: &Document, at: NodeIndex) -> bool {
+    let node = &document.nodes[at];
+    let is_whole_table = |inner: &Node| inner.role == Role::Table && inner.leaf_count == node.leaf_count;
+    node.contents.contains(Contents::TABLE)
+        && document.nodes.slice(at + 1..node.end()).iter().take(4).any(is_whole_table)
 }
 
 fn may_be_card(node: &Node) -> bool {

@@ -116,16 +116,22 @@ fn hide_own_texts(document: &mut Document, control: NodeIndex) {
 pub(super) fn hide_labels(document: &mut Document) {
     for control in document.controls_among(document.nodes.range()).collect::<Vec<_>>() {
         let node = &document.nodes[control];
-        let is_name = |facts: &&ElementFacts| facts.label.as_deref().is_some_and(|label| clean_text(label) == *node.name);
+        let is_name =
+            |facts: &&ElementFacts| facts.label.as_deref().is_some_and(|label| clean_text(label) == *node.name);
         let Some(facts) = node.facts.as_deref().filter(is_name) else { continue };
-        let texts: Vec<NodeIndex> = facts.label_texts.iter().filter_map(|&text| document.related(control, text)).collect();
+        let texts: Vec<NodeIndex> =
+            facts.label_texts.iter().filter_map(|&text| document.related(control, text)).collect();
         let Some(&last) = texts.last() else { continue };
         let is_needed = |at: NodeIndex| {
             let role = document.nodes[at].role;
-            (role == Role::Heading || role.is_cell() && role != Role::LayoutCell) && !document.subtree(at).contains(&control)
+            (role == Role::Heading || role.is_cell() && role != Role::LayoutCell)
+                && !document.subtree(at).contains(&control)
         };
         let is_described = || {
-            let next = (last + 1..control.max(last + 1)).iter().map(|at| &document.nodes[at]).find(|node| node.is_text() || node.is_control());
+            let next = (last + 1..control.max(last + 1))
+                .iter()
+                .map(|at| &document.nodes[at])
+                .find(|node| node.is_text() || node.is_control());
             next.is_some_and(|next| next.is_text() && next.name.contains(char::is_alphabetic))
         };
         let record = &document.nodes[node.record];
@@ -173,7 +179,8 @@ pub(super) fn finish(document: &mut Document) {
         }
     }
     for node_index in document.controls_among(document.nodes.range()).collect::<Vec<_>>() {
-        let holds_controls = || document.controls_among(node_index + 1..document.nodes[node_index].end()).next().is_some();
+        let holds_controls =
+            || document.controls_among(node_index + 1..document.nodes[node_index].end()).next().is_some();
         let node = &document.nodes[node_index];
         let role = match node.fact(|facts| facts.clickable) {
             _ if node.role != Role::Generic => continue,

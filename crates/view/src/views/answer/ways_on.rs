@@ -14,7 +14,7 @@ use crate::find::{
 use crate::flags::Flags;
 use crate::identity::{Uids, has_duplicate_name};
 use crate::indexes::{IndexRange, NodeIndex};
-use crate::render::{Detail, OutputLine, Printer, TokenMeter};
+use crate::render::{Detail, OutputLine, Printer, TokenMeter, bare_name};
 use crate::role::Role;
 use crate::text::{quote, shorten};
 
@@ -160,6 +160,7 @@ impl<'a> WaysOn<'a> {
         let mut shown = whole;
         if whole < controls.len() {
             whole = whole.min(MIN_WHOLE_CONTROLS);
+            controls[whole..].sort_by_key(|&at| self.plain_name(at).is_none());
             let used: usize =
                 controls[..whole].iter().map(|&at| self.meter.cost(&self.control(at)).saturating_sub(1)).sum();
             shown = whole + fitting(&|at| self.name_or_control(at), &controls[whole..], room.saturating_sub(used));
@@ -168,9 +169,14 @@ impl<'a> WaysOn<'a> {
             return;
         }
         controls[..whole].sort_unstable();
-        controls[whole..shown].sort_unstable();
+        controls[whole..shown].sort_by_cached_key(|&at| (self.plain_name(at).is_some(), at));
         let mut line = self.line(title, &controls[..whole]);
-        controls[whole..shown].iter().for_each(|&at| line.spaced().append(&self.name_or_control(at)));
+        let first_name = controls[whole..shown].iter().find(|&&at| self.plain_name(at).is_some());
+        for control in &controls[whole..shown] {
+            // A name must not read as the error of the control before it.
+            line.push(if Some(control) == first_name { " ·" } else { "" });
+            line.spaced().append(&self.name_or_control(*control));
+        }
         if shown < controls.len() {
             line.push(&format!(" … {} more", controls.len() - shown));
         }
@@ -178,15 +184,13 @@ impl<'a> WaysOn<'a> {
         self.offered.extend(&controls[..shown]);
     }
 
-    /// `· "Inbox"`, unless the name is not enough to find the control by.
+    /// The name by which alone a control is found, if it has one.
+    fn plain_name(&self, control: NodeIndex) -> Option<&str> {
+        bare_name(self.document, control).filter(|_| !has_duplicate_name(self.document, control))
+    }
+
     fn name_or_control(&self, control: NodeIndex) -> OutputLine {
-        let name = &self.document.nodes[control].name;
-        let is_plain = name.contains(char::is_alphabetic) && name.len() <= MAX_OFFERED_NAME_LEN;
-        if is_plain && !has_duplicate_name(self.document, control) {
-            format!("· {}", quote(name)).into()
-        } else {
-            self.control(control)
-        }
+        self.plain_name(control).map_or_else(|| self.control(control), |name| quote(name).into())
     }
 
     fn line(&self, title: &str, controls: &[NodeIndex]) -> OutputLine {

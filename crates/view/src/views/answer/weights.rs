@@ -9,7 +9,7 @@ pub(super) const MAX_ALIKE: usize = 30;
 pub(super) const BLOCKER_TOKENS: usize = 160;
 /// The fields, the controls of the part that was named, or those that have just appeared.
 pub(super) const SUITED_TOKENS: usize = 110;
-pub(super) const NAVIGATION_TOKENS: usize = 100;
+pub(super) const NAVIGATION_TOKENS: usize = 140;
 /// The page's own buttons.
 pub(super) const COMMANDS_TOKENS: usize = 60;
 pub(super) const MAX_NEAREST: usize = 4;
