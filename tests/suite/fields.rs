@@ -33,9 +33,9 @@ fn an_invalid_field_moves_with_its_label_and_error() {
     );
     let browse = Browse::new();
     let view = open(&browse, &site, "/", &[]);
-    assert!(view.starts_with("Enter a valid date.\nLast login:\nDate: [1] textbox"), "{view}");
+    assert!(view.starts_with("Enter a valid date.\nLast login:\n[1] textbox \"Date\""), "{view}");
     assert_has(&view, "## Dates … moved to the top");
-    assert_has(&browse.ok(&["snapshot", "error"]), "Enter a valid date.\nLast login:\nDate: [1] textbox");
+    assert_has(&browse.ok(&["snapshot", "error"]), "Enter a valid date.\nLast login:\n[1] textbox \"Date\"");
     assert_has(&browse.ok(&["snapshot", "mind"]), "Be brief\nBe kind");
 }
 
@@ -55,11 +55,11 @@ fn a_nameless_field_goes_by_the_text_beside_it() {
     open(&browse, &site, "/", &[]);
     browse.ok(&["select", "mode", "safe"]);
     let view = browse.ok(&["snapshot"]);
-    assert_has(&view, "[1] combobox \"\" = \"fast\"");
-    assert_has(&view, "[2] combobox \"\" = \"safe\"");
+    assert_has(&view, "[1] combobox \"kind\" = \"fast\"");
+    assert_has(&view, "[2] combobox \"mode\" = \"safe\"");
     let refusal = browse.run(&["fill", "Start", "1"]).stderr;
-    assert_has(&refusal, "Start date:");
-    assert_has(&refusal, "Start time:");
+    assert_has(&refusal, "Start date");
+    assert_has(&refusal, "Start time");
 }
 
 #[test]

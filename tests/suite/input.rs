@@ -2,7 +2,7 @@
 
 use browse_tests::{Browse, Site, assert_has, assert_lacks, uid};
 
-use crate::support::{assert_verdict, open};
+use crate::support::{assert_idle, assert_verdict, open};
 
 #[test]
 fn the_checkout_form_is_filled_saved_and_verified() {
@@ -165,7 +165,7 @@ fn scrolling_that_was_asked_for_is_a_change_and_ours_is_not() {
     assert_has(&browse.ok(&["scroll", "List", "down", "50"]), "~ scrolled to 6%");
     assert_has(&browse.ok(&["scroll", "down", "300"]), "scrolled");
     assert_eq!(browse.eval("[list.scrollTop, scrollY].join()"), "50,300");
-    assert_eq!(browse.ok(&["click", "Far"]).trim(), "unchanged");
+    assert_idle(&browse.ok(&["click", "Far"]), "Far");
     assert_has(&browse.ok(&["scroll", "top"]), "the start");
     assert_verdict(&browse.ok(&["scroll", "Far"]), "changed");
 }

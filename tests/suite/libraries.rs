@@ -3,6 +3,8 @@
 use browse_tests::{Browse, Site, assert_has, assert_lacks, uid};
 use serde_json::{Value, json};
 
+use crate::support::assert_idle;
+
 fn open(page: &str) -> (Site, Browse, String) {
     let (site, browse) = (Site::new(), Browse::new());
     browse.ok(&[&site.url(&format!("/libraries/{page}.html"))]);
@@ -61,7 +63,7 @@ fn react_controlled_inputs() {
     browse.ok(&["fill", "Day", "2031-03-09"]);
     browse.ok(&["select", "Size", "Large"]);
     browse.ok(&["check", "Terms"]);
-    assert_eq!(browse.ok(&["click", "Nothing"]).trim(), "unchanged");
+    assert_idle(&browse.ok(&["click", "Nothing"]), "Nothing");
 
     let view = browse.ok(&["snapshot"]);
     let of = |row: &str| uid(&view[view.find(row).unwrap()..], "button", "Remove");

@@ -2,7 +2,7 @@
 
 use browse_tests::{Site, assert_has, uid};
 
-use crate::support::{assert_verdict, open, open_on};
+use crate::support::{assert_idle, assert_verdict, open, open_on};
 
 #[test]
 fn each_obstacle_has_its_code() {
@@ -147,7 +147,7 @@ fn a_uid_from_before_a_navigation_is_refused_on_any_site() {
 fn a_fourth_useless_click_is_refused() {
     let (_site, browse, _) = open("<button onclick='window.clicks = (window.clicks ?? 0) + 1'>Export</button>");
     for _ in 0..2 {
-        assert_eq!(browse.ok(&["click", "Export"]).trim(), "unchanged");
+        assert_idle(&browse.ok(&["click", "Export"]), "Export");
     }
     assert_has(&browse.ok(&["click", "1"]), "3 times in a row");
     browse.ok(&["snapshot"]);

@@ -3,7 +3,7 @@
 use browse_tests::{Response, Site, assert_has, assert_lacks, handle};
 use serde_json::json;
 
-use crate::support::{assert_verdict, open, open_on};
+use crate::support::{assert_idle, assert_verdict, open, open_on};
 
 fn slow_site() -> Site {
     Site::new().respond("/slow", Response::html("ok").after_ms(400)).respond("/never", Response::never())
@@ -48,7 +48,7 @@ fn what_was_running_already_is_no_effect() {
     );
     browse.ok(&["wait", "--js", "poll.textContent > 5"]);
     for _ in 0..2 {
-        assert_eq!(browse.ok(&["click", "Dead"]).trim(), "unchanged");
+        assert_idle(&browse.ok(&["click", "Dead"]), "Dead");
     }
     let report = browse.ok(&["click", "Halt"]);
     assert_has(&report, "Halted");
@@ -99,7 +99,7 @@ fn effects_outside_the_tree_are_told() {
     let (_site, browse, _) = open_on(
         Site::new().respond("/save", Response::html("")).respond("/broken", Response::html("no").status(500)),
         "<script>app = { cart: [{ n: 1 }] }</script>
-         <button onclick='app.cart[0].n++'>Add</button><button onclick='this.className = `liked`'>Like</button>
+         <button onclick='app.cart[0].n++'>Add</button><button onclick='this.className = `glow`'>Like</button>
          <button onclick='this.className = `is-focused`'>Focus</button><button onclick='missing()'>Throw</button>
          <button onclick='fetch(`/broken`)'>Break</button><button onclick='fetch(`/save`, { method: `POST` })'>Save</button>
          <a href=mailto:a@b.test>Write</a><form><input aria-label=Email required><button>Send</button></form>",
@@ -108,8 +108,8 @@ fn effects_outside_the_tree_are_told() {
     assert_eq!(browse.ok(&["click", "Add", "--watch", "app"]).trim(), "changed\n~ $.cart[0].n: 1 -> 2");
     let change = json!({ "kind": "watch", "path": "$.cart[0].n", "old": 2, "new": 3 });
     assert_eq!(browse.json(&["click", "Add", "--watch", "app"])["changes"], json!([change]));
-    assert_eq!(browse.ok(&["click", "Like"]).trim(), "changed\n~ look of \"Like\": +liked");
-    assert_eq!(browse.ok(&["click", "Focus"]).trim(), "unchanged");
+    assert_eq!(browse.ok(&["click", "Like"]).trim(), "changed\n~ look of \"Like\": +glow");
+    assert_idle(&browse.ok(&["click", "Focus"]), "Focus");
     assert_has(&browse.ok(&["click", "Throw"]), "missing is not defined");
     assert_has(&browse.ok(&["click", "Break"]), "/broken (500)");
     assert_has(&browse.ok(&["click", "Save"]), "it sent POST");
@@ -129,10 +129,10 @@ fn a_navigation_gives_its_address_and_view() {
     );
     assert_has(&browse.ok(&["click", "End"]), "~ address");
     let report = browse.ok(&["click", "Route"]);
-    assert!(report.starts_with(&format!("navigated {}\n", site.url("/routed"))), "{report}");
+    assert!(report.starts_with("navigated /routed\n"), "{report}");
     assert_has(&report, "Routed screen");
     let report = browse.ok(&["click", "Pay"]);
-    assert!(report.starts_with(&format!("navigated {}\nalert \"Card declined\"", site.url("/form"))), "{report}");
+    assert!(report.starts_with("navigated /form\nalert \"Card declined\""), "{report}");
     assert_has(&browse.ok(&["reload", "--query", "fee"]), "12 coins");
     browse.err(&["forward"], "cave_navigation_failed");
 
@@ -175,7 +175,7 @@ fn a_clock_is_no_message_however_it_is_drawn() {
     browse.ok(&["wait", "--js", "n > 5"]);
     assert_lacks(&browse.ok(&["click", "Flush"]), "!");
     browse.ok(&["wait", "--js", "(window.from ??= n) + 2 < n"]);
-    assert_eq!(browse.ok(&["click", "Nothing"]).trim(), "unchanged");
+    assert_idle(&browse.ok(&["click", "Nothing"]), "Nothing");
 }
 
 #[test]
@@ -200,7 +200,7 @@ fn what_only_changes_its_line_has_not_come_or_gone() {
          <h2>Try</h2><button onclick='none.outerHTML = `<div>Rust</div>`'>Tag</button>
          <button onclick='bold.remove(); tip.style.display = `block`'>Preview</button>",
     );
-    assert_eq!(browse.ok(&["click", "Tag"]), "changed\n- none yet\n+ Rust");
+    assert_eq!(browse.ok(&["click", "Tag"]), "changed\n+ Rust\n- none yet");
     assert_eq!(browse.ok(&["click", "Preview"]), "changed\n- button \"Bold\"");
 }
 
@@ -236,7 +236,7 @@ fn a_cause_is_followed_through_the_pages_own_listeners() {
          (function poll() { const xhr = new XMLHttpRequest(); xhr.open('GET', '/slow');
            xhr.onload = () => setTimeout(poll, 10); xhr.send() })()</script>",
     );
-    assert_eq!(browse.ok(&["click", "Nothing"]), "unchanged");
+    assert_idle(&browse.ok(&["click", "Nothing"]), "Nothing");
 }
 
 #[test]

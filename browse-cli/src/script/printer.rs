@@ -122,20 +122,21 @@ impl<'a> Printer<'a> {
         let mut error = self.redactor.error(error);
         error.message = format!("line {} ({}): {}", place.line, place.name, error.message);
         let view = view.map(|view| self.redactor.text(&view));
+        let mut shown = None;
         if self.json && !(has_printed && loops.is_empty()) {
             let mut fields = json!({ "error": error, "view": view });
             if !loops.is_empty() {
                 fields["loops"] = json!(loops);
             }
             self.output.line(&object(place, false, fields))?;
-        } else if let Some(view) = view {
-            self.output.line(&view)?;
+        } else {
+            shown = view;
         }
         // After a miss, the controls that the error offers take the place of the view.
         let is_miss = error.code == Code::TargetNotFound && !self.json && !has_printed;
         let ways_on = if is_miss { std::mem::take(&mut error.details) } else { Vec::new() };
         self.output.note(&error.with_details(loops.iter().map(Progress::line)).to_string());
-        ways_on.iter().try_for_each(|line| self.output.line(line))
+        shown.iter().chain(&ways_on).try_for_each(|line| self.output.line(line))
     }
 
     fn step_object(&self, place: &Place, ok: bool, mut result: Value) -> String {

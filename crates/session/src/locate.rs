@@ -171,7 +171,7 @@ async fn find_in_scope(
             })
         };
         // What is on top is meant even if it is disabled, and then the action is refused.
-        let for_ticked = document.only_one_outside_ticked_rows(&found).filter(|&id| has_appeared(id));
+        let for_ticked = document.only_one_outside_ticked_rows(&found);
         found = match on_top(context, tab, &found, has_appeared).await.or(for_ticked) {
             Some(top) => vec![top],
             None => document.likeliest(&found, name, query.needs()),

@@ -71,7 +71,7 @@ function iconFacts({ kind, keeping, stated, solid, vivid, color, faded }) {
  * @returns {string | undefined} What a dot or a small icon says of its row.
  */
 function indicatorOf(element) {
-  if (element.childElementCount > 1 || element.ariaLabel || element.getAttribute("title") || element.textContent?.trim()) return undefined;
+  if (element.childElementCount > 1 || element.ariaLabel || element.matches("img[title],svg[title]") || element.textContent?.trim()) return undefined;
   const words = classWords(element);
   const isDot = INDICATOR_DOTS.test(words) && !element.firstElementChild;
   const said = (isDot ? DOT_STATES : INDICATOR_ICONS).exec(words)?.[0];

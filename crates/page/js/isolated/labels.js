@@ -54,6 +54,7 @@ class LabelFinder {
       while (high < Math.min(index + MAX_LABEL_ITEMS, items.length) && isWithin(items[high].place, around)) high++;
       const found = high - low > size ? this.best(low, high, place, box, field) : null;
       if (found) return found;
+      if (items.slice(low, high).some((item) => item.text && !isWithin(item.place, place)) && isOneOfRows(around.element)) break;
       if (/^(form|fieldset|dialog|li|tr|body)$/.test(around.element.localName) && !(around.element.localName === "tr" && high - low === 1)) break;
     }
     return null;
@@ -157,6 +158,16 @@ class LabelFinder {
 const FIELDS = "input:not([type=button],[type=submit],[type=reset],[type=image]),select,textarea,[role=textbox],[role=searchbox],[role=combobox],[role=checkbox],[role=radio],[role=switch],[role=slider],[role=spinbutton]";
 
 /**
+ * Whether a box is one of three or more like rows, so that the texts above it belong to another row.
+ * @param {Element} box
+ */
+function isOneOfRows(box) {
+  const isLike = (/** @type {Element | null} */ other) => other?.localName === box.localName && other.className === box.className;
+  const before = box.previousElementSibling;
+  return box.className !== "" && isLike(before) && (isLike(box.nextElementSibling) || isLike(before?.previousElementSibling ?? null));
+}
+
+/**
  * A `label` that can be clicked, or has a pointer cursor, is still a label.
  * @param {Element} element
  */
@@ -201,6 +212,10 @@ function stackUnder(phrase, phrases, field) {
   const { box } = phrase;
   const isFainter = (/** @type {Phrase} */ other) => {
     if (other.note || (phrase.marked && !other.marked)) return true;
+    // Of two lines that have a box to themselves beside the field, the first is its name, and the second its type or so.
+    const pair = phrase.place.outer === other.place.outer ? phrase.place.outer?.element : null;
+    const isBeside = pair?.childElementCount === 2 && pair.getBoundingClientRect().right <= field.left + 2;
+    if (isBeside && !other.marked && !/^h\d$/.test(phrase.place.element.localName)) return true;
     const [a, b] = [getComputedStyle(phrase.holder), getComputedStyle(other.holder)];
     const [larger, bolder] = [parseFloat(a.fontSize) - parseFloat(b.fontSize), Number(a.fontWeight) - Number(b.fontWeight)];
     const isSentence = /[.。]$/.test(other.text) || other.text.length > phrase.text.length * 1.5;

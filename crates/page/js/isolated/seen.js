@@ -119,7 +119,8 @@ class Surroundings {
     const mark = element.closest("td,dd") ? undefined : indicatorOf(element);
     if (!mark) return;
     const isSmall = (/** @type {Element} */ box) => (box.textContent?.length ?? 0) <= 10 * MAX_CONTROL_CHARS;
-    if (control && isSmall(control.element) && this.facts.get(control.element)?.clickable !== "listener") return this.add(control.element, { marks: [mark] });
+    const isList = control && this.facts.get(control.element)?.clickable === "listener" && (control.element.textContent?.trim().length ?? 0) > MAX_LABEL_CHARS;
+    if (control && isSmall(control.element) && !isList) return this.add(control.element, { marks: [mark] });
     let beside = outer;
     while (beside && !beside.element.textContent?.trim()) beside = beside.outer;
     if (beside && isSmall(beside.element)) this.addMarks(beside.element, [mark]);
@@ -146,6 +147,8 @@ class Surroundings {
     const toggle = /^(checkbox|radio|switch)$/.test(element.role ?? facts.input_type ?? "");
     const isNamedByText = (toggle && !(element instanceof HTMLInputElement) && !isWordless(element)) || referencedElements(element, "aria-labelledby").length > 0;
     if (isNamedByText || labels.some((label) => !isWordless(label))) return;
+    // The box in a table's header is for all its rows, and the title beside it is another column's.
+    if (toggle && element.closest("th")) return;
     const cell = element.closest("td");
     const header = cell && columnHeaderOf(cell);
     if (header === null) this.addLabel(index, { toggle, worded: !facts.editor && !NATIVE_CONTROL.test(element.localName) && !isWordless(element), named: Boolean(facts.placeholder ?? element.ariaLabel ?? element.getAttribute("title")) });
@@ -158,7 +161,11 @@ class Surroundings {
    */
   addLabel(index, field) {
     const found = this.labels.find(index, field);
-    if (found) this.add(this.items[index].place.element, labelFactsOf(found));
+    if (!found) return;
+    const { element } = this.items[index].place;
+    // The label's star is no part of the name, and may be all that says so.
+    const isStarred = /\*[\s:：]*$/.test(found.text) && !element.matches("[required],[aria-required=true]");
+    this.add(element, { ...labelFactsOf(found), marks: isStarred ? ["required"] : [] });
   }
 
   /**

@@ -41,8 +41,8 @@ const HOLLOW_WORDS = /\b(far|regular|outlined?|border|empty|o|line)\b/;
 const SOLID_WORDS = /\b(fas|solid|fill|filled)\b/;
 
 /** A quick test for the class of an icon or a dot that may say something of its row. */
-const ANY_INDICATOR_WORD = /dot|indicator|attach|paperclip|lock|confidential|pin|verified|warning/i;
-const INDICATOR_ICONS = /\b(attachment|paperclip|lock|locked|confidential|pin|pinned|verified|warning)\b/;
+const ANY_INDICATOR_WORD = /dot|indicator|attach|paperclip|lock|confidential|pin|verified|warning|closed|merged|done|complete|resolved|failed|draft/i;
+const INDICATOR_ICONS = /\b(attachment|paperclip|lock|locked|confidential|pin|pinned|verified|warning|closed|merged|done|completed|resolved|failed|draft)\b/;
 const INDICATOR_DOTS = /\b(dot|indicator)\b/;
 const DOT_STATES = /\b(unread|new|online|offline|away|busy|active|inactive|enabled|disabled|on|off|open|closed|error|warning|success)\b/;
 /** Buttons that have one of these, or call one function, are alternatives. */

@@ -127,9 +127,11 @@ impl<'a> Presenter<'a> {
         let last = memory.last_view.as_ref().filter(|_| moves_in_history);
         let last = last.map(|last| Departure { page: last.document.clone(), may_come_back: false });
         let opens = matches!(command, Command::View { url: Some(_), .. } | Command::TabNew { .. });
+        // A program does not remember the last page, and opens no folds.
+        let is_text = self.format != Format::Json;
         let view_options = Options {
-            is_first_look: opens || report.verdict.is_some(),
-            departure: self.departure.take().or(last),
+            is_first_look: is_text && (opens || report.verdict.is_some()),
+            departure: self.departure.take().or(last).filter(|_| is_text),
             query: options.query,
             budget: options.budget,
             full: options.full,

@@ -59,7 +59,11 @@ impl Summary<'_> {
             let moved = list.items.iter().filter_map(first_line);
             let is_sorted = moved.filter(|&at| self.kind_of(at) == Some(ChangeKind::Moved)).count() >= MIN_RESHUFFLED;
             for lines in list.items.iter().map(|&item| after.lines_of(after.subtree(item))) {
-                let is_new = || lines.iter().filter(|&line| self.whole[line]).count() * 2 > lines.len();
+                let is_new = || {
+                    let length = |line: LineIndex| line_len(after, line);
+                    let added: usize = lines.iter().filter(|&line| self.whole[line]).map(length).sum();
+                    added * 2 > lines.iter().map(length).sum()
+                };
                 if lines.len() <= MAX_RECORD_LINES && (is_sorted || is_new()) {
                     lines.iter().for_each(|line| self.whole[line] = true);
                 }

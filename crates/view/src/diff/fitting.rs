@@ -20,7 +20,7 @@ pub(super) fn fit(
     let draft = |entries: &[Entry], is_cut: bool| {
         let lines = entries.iter().map(|entry| entry.out.clone());
         let tail = (extent != Extent::Messages || is_cut).then(|| left_out(difference, entries, is_cut)).flatten();
-        Draft { lines: lines.chain(tail.map(OutputLine::from)).collect() }
+        Draft::from(lines.chain(tail.map(OutputLine::from)).collect::<Vec<_>>())
     };
     let whole = draft(&entries, false);
     if entries.len() <= budget && meter.fits(&whole, budget) {

@@ -53,15 +53,19 @@ impl Document {
         }
     }
 
-    /// The one of `found` that is in no list, if the others are all in one row that is ticked. A toolbar that came with
-    /// the ticks is meant, and not the row's own button, which shows because the pointer is still there.
+    /// The one of `found` that is in no ticked row, if the others are all in one of several ticked rows. The toolbar is
+    /// then meant, and not the row's own button, which shows because the pointer is still there.
     pub fn only_one_outside_ticked_rows(&self, found: &[ElementId]) -> Option<ElementId> {
         let row = |at| self.records_around(at).find(|record| self.memberships.contains_key(record));
         let is_ticked = |row| self.controls_among(self.subtree(row)).any(|at| self.nodes[at].is(Flags::CHECKED));
         let (inside, outside): (Vec<_>, Vec<_>) =
             self.indexes_of(found).into_iter().partition(|&at| row(at).is_some_and(is_ticked));
-        let is_one_row = inside.iter().all(|&at| row(at) == row(inside[0]));
-        matches!(outside[..], [_] if is_one_row).then(|| self.nodes[outside[0]].id)
+        let ticked = row(*inside.first()?)?;
+        let list = self.collection_of(ticked)?;
+        let is_one_of_several = inside.iter().all(|&at| row(at) == Some(ticked))
+            && list.items.iter().any(|&other| other != ticked && is_ticked(other));
+        matches!(outside[..], [one] if is_one_of_several && !list.node_range.contains(&one))
+            .then(|| self.nodes[outside[0]].id)
     }
 
     /// The words of a query that the page has in no form.

@@ -169,6 +169,8 @@ pub(super) fn is_actionable_record(document: &Document, index: NodeIndex) -> boo
         && (node.is_control() || node.contents.intersects(Contents::CONTROL))
         && node.leaf_count > 1
         && document.memberships.contains_key(&index)
+        // A menu's item is no record just because it has a badge for now.
+        && !(node.is_control() && node.is(Flags::BOILERPLATE) && without_badge(document, index) != &*node.name)
 }
 
 /// A control's name without the count that a tab or an item of a menu shows after its text, in a box of its own.

@@ -101,6 +101,14 @@ impl OutputLine {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Draft {
     pub lines: Vec<OutputLine>,
+    /// The query has no match, and the controls in the text are only the ways on.
+    pub is_miss: bool,
+}
+
+impl From<Vec<OutputLine>> for Draft {
+    fn from(lines: Vec<OutputLine>) -> Self {
+        Self { lines, is_miss: false }
+    }
 }
 
 impl Draft {
@@ -159,7 +167,7 @@ impl TokenMeter {
 
     /// The first of `choices` that fits alone, or nothing: for a budget too small for any view.
     pub fn last_resort(self, choices: impl IntoIterator<Item = String>, budget: usize) -> Draft {
-        let mut drafts = choices.into_iter().map(|text| Draft { lines: vec![text.into()] });
+        let mut drafts = choices.into_iter().map(|text| Draft::from(vec![text.into()]));
         drafts.find(|draft| self.fits(draft, budget)).unwrap_or_default()
     }
 }

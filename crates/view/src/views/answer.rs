@@ -93,6 +93,7 @@ fn messages(request: &ViewRequest<'_>) -> Draft {
 
 /// Adds those of the ways on that the budget has room for.
 fn with_ways_on(request: &ViewRequest<'_>, mut draft: Draft) -> Draft {
+    draft.is_miss = true;
     for line in ways_on::after_query(request.document, request.meter, request.options.within) {
         draft.push(line);
         if !request.meter.fits(&draft, request.budget(ANSWER_BUDGET)) {

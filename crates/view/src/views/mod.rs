@@ -47,7 +47,7 @@ pub fn view(document: &Document, options: &Options, uids: &mut Uids, seen: &mut 
         root: node_range.start,
         node_range,
         lines: scope_lines(document, options.within.as_ref()),
-        notices: Draft { lines: notices::notices(document).into_iter().map(OutputLine::from).collect() },
+        notices: Draft::from(notices::notices(document).into_iter().map(OutputLine::from).collect::<Vec<_>>()),
     };
     seen.visit(document);
     let query = options.query.as_deref().filter(|query| !query.trim().is_empty());
@@ -61,7 +61,9 @@ pub fn view(document: &Document, options: &Options, uids: &mut Uids, seen: &mut 
         request.notices = request.notices_with_grids(|_| true);
         outline::show(&request, seen, uids)
     };
-    let (text, shown) = draft.print(document, uids);
+    let (text, mut shown) = draft.print(document, uids);
+    // A program takes the elements for matches.
+    shown.retain(|_| !draft.is_miss);
     let mut listed = FxHashSet::default();
     let controls =
         shown.into_iter().filter(|&(uid, node_index)| document.nodes[node_index].is_control() && listed.insert(uid));

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use super::arrival::Departure;
 use super::weights::TABLE_ROW_WEIGHT;
-use crate::document::{Collection, CollectionKind, Document, LineKind, Scope, Section, line_text, urgent_lines};
+use crate::document::{
+    Collection, CollectionKind, Document, LineKind, Scope, Section, line_len, line_text, urgent_lines,
+};
 use crate::flags::Flags;
 use crate::indexes::{IndexRange, LineIndex, NodeIndex};
 use crate::render::{Detail, Draft, OutputLine, Printer, TokenMeter};
@@ -16,6 +18,9 @@ use crate::text::{comparable_text, counted};
 pub const DEFAULT_BUDGET: usize = 1500;
 
 const MAX_INDENT_DEPTH: usize = 3;
+/// So little behind a modal costs no more to print than to count.
+const MAX_LINES_BEHIND: usize = 2;
+const MAX_BYTES_BEHIND: usize = 30;
 const MAX_SMALL_MODAL_LINES: usize = 10;
 
 #[derive(Debug, Clone, Default)]
@@ -153,10 +158,21 @@ impl ViewRequest<'_> {
         });
         let printer = Printer::new(document, Detail::Brief, self.options.urls);
         let shown = above.len().min(40);
-        self.notices.push(match behind.len() + above.len() - shown {
+        let is_brief = behind.len() <= MAX_LINES_BEHIND
+            && above.len() == shown
+            && behind.iter().map(|&line| line_len(document, line)).sum::<usize>() <= MAX_BYTES_BEHIND;
+        if is_brief && !behind.is_empty() {
+            let mut out = OutputLine::from("! a modal dialog is open, and covers:");
+            behind.iter().for_each(|&line| out.spaced().append(&printer.line(line)));
+            self.notices.push(out);
+        }
+        let notice = match behind.len() + above.len() - shown {
             0 => "! a modal dialog is open; only it is shown".to_owned(),
             count => format!("! a modal dialog is open; {} behind it left out (--full)", counted(count, "line")),
-        });
+        };
+        if !is_brief || behind.is_empty() {
+            self.notices.push(notice);
+        }
         self.notices.lines.extend(above[..shown].iter().map(|&line| printer.line_start(line, 200)));
         (self.root, self.node_range, self.lines) = (modal, document.subtree(modal), inside);
     }

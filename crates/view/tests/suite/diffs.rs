@@ -56,7 +56,7 @@ fn a_change_names_its_record() {
 fn a_deleted_item_is_the_one_that_is_gone_whichever_node_went() {
     assert_eq!(
         said(list(&["Ada", "Bo", "Cy"]), list(&["Ada", "Cy"])),
-        "- Bo button \"Delete\"\n~ Cy [4] button \"Delete\" (new uid)"
+        "~ Cy [4] button \"Delete\" (new uid)\n- Bo button \"Delete\""
     );
 }
 

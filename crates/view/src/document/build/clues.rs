@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::document::element::subtree_text;
 use crate::document::model::Document;
 use crate::document::node::Node;
+use crate::flags::Flags;
 use crate::indexes::NodeIndex;
 use crate::text::{clean_text, comparable_text};
 use crate::vocabulary::{ICON_MEANINGS, MODIFIER_KEYS, PLAIN_SIGNS};
@@ -23,7 +24,13 @@ pub(super) fn add(document: &mut Document) {
     }
     for control in controls {
         let node = &document.nodes[control];
-        let (clue, meanings) = if is_terse(node) {
+        let is_data_row = |row: NodeIndex| document.nodes[row].is(Flags::DATA_ROW);
+        // A field's label and a checkbox's row say more than the words in its markup.
+        let is_explained = node.role.is_field()
+            && (node.has_name() || node.role.is_checkable() && document.records_around(control).any(is_data_row));
+        let (clue, meanings) = if is_explained && is_terse(node) {
+            (tooltip(node), "")
+        } else if is_terse(node) {
             explain(node)
         } else if namesakes.get(&node.name).is_some_and(|(_, differ)| *differ) {
             (distinguish(document, control), "")
