@@ -251,6 +251,9 @@ pub struct RunArgs {
     /// For the last step: leave nothing out
     #[arg(long)]
     pub full: bool,
+    /// For the last step: print at most this many tokens
+    #[arg(long, value_name = "TOKENS", value_parser = values::positive::<usize>)]
+    pub budget: Option<usize>,
 }
 
 #[derive(Debug, Args)]

@@ -38,12 +38,14 @@ pub struct Ending {
     pub query: Option<String>,
     pub quiet: bool,
     pub full: bool,
+    pub budget: Option<usize>,
 }
 
 impl Ending {
     pub fn apply(&self, view: &mut ViewOptions) {
         view.quiet |= self.quiet;
         view.full |= self.full;
+        view.budget = view.budget.or(self.budget);
         view.query =
             view.query.take().into_iter().chain(self.query.clone()).reduce(|own, more| format!("{own} {more}"));
     }

@@ -123,8 +123,8 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
             ));
         }
         CliCommand::Store(command) => return Ok(Job::Step(Step::Store(command))),
-        CliCommand::Run(RunArgs { operands, query: words, quiet, full }) => {
-            return Ok(Job::Run(source(operands), Ending { query: query(words.as_slice())?, quiet, full }));
+        CliCommand::Run(RunArgs { operands, query: words, quiet, full, budget }) => {
+            return Ok(Job::Run(source(operands), Ending { query: query(words.as_slice())?, quiet, full, budget }));
         }
         CliCommand::If(BlockArgs { target, within }) => {
             return Ok(Job::Block(Block::If { target: actions::target_from_words(&target)?, within }));

@@ -249,7 +249,8 @@ impl<'a> Runner<'a> {
                 has_report = true;
             }
         }
-        let wants_view = place.settings.json || (error.details.is_empty() && !has_report);
+        let wants_view =
+            place.settings.json || (error.details.is_empty() && !has_report && error.code != Code::InvalidArguments);
         let view = (wants_view && is_reachable && shown == Shown::Page).then(|| self.current_view(&place)).flatten();
         let progress = self.loops.iter().map(Loop::progress).collect();
         self.printer.failure(&place, error, view, progress, shown == Shown::OwnOutput)?;

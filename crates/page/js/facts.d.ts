@@ -46,6 +46,7 @@ interface ElementFacts {
   looks_like?: Look;
   on?: boolean;
   choice?: string;
+  offers?: string[];
   expanded?: boolean;
   marks?: string[];
   opens?: string;

@@ -197,6 +197,9 @@ pub struct ElementFacts {
     /// The value that a drawn drop-down shows.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub choice: Option<String>,
+    /// The few options of a drawn drop-down that is closed and still asks for a choice.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub offers: Vec<String>,
     /// A drawn drop-down whose list is open.
     #[serde(skip_serializing_if = "is_default")]
     pub expanded: bool,

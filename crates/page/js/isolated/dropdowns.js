@@ -2,6 +2,8 @@
 
 const MAX_CHOICE_CHARS = 100;
 const MAX_DROPDOWN_HEIGHT = 72;
+const MAX_OFFERS = 8;
+const MAX_OFFERS_CHARS = 160;
 
 /**
  * @typedef {object} Dropdown
@@ -76,4 +78,13 @@ function optionsIn(list) {
     child.childElementCount > 0 && (/^(ul|ol)$/.test(child.localName) || /\b(options|list|items|group|scroll|scrolling|content)$/.test(classWords(child)));
   const items = [...list.children].flatMap((child) => (isWrapper(child) ? [...child.children] : [child]));
   return items.filter((item) => item.textContent?.trim() && !/\b(header|heading|title|divider|separator|empty|no results|search)\b/.test(classWords(item)));
+}
+
+/**
+ * @param {Element} list
+ * @returns {string[] | undefined} Its options, if they cost less to print than a call to see them.
+ */
+function fewOptionsIn(list) {
+  const texts = optionsIn(list).map((option) => collapseWhitespace(option.textContent ?? "").replace(/^[✓✔] ?/, ""));
+  return texts.length > 1 && texts.length <= MAX_OFFERS && texts.join("").length <= MAX_OFFERS_CHARS ? texts : undefined;
 }

@@ -185,6 +185,7 @@ class Surroundings {
     if (isField && isTitle) this.add(element, { looks_like: "combobox", choice: "", label: choice });
     else if (isField) this.add(element, { looks_like: "combobox", choice, labelled: Boolean(isNamed) || undefined, ...(found ? labelFactsOf(found) : { label: header || undefined, hint: dropdownHint(element) }) });
     else this.add(element, { looks_like: "button" });
+    if (isField && list && !open && PROMPT_TEXTS.test(choice)) this.add(element, { offers: fewOptionsIn(list) });
     if (!open || !list) return;
     // It stays a control although it now holds others.
     this.add(element, { expanded: true, clickable: this.facts.get(element)?.clickable && "declared" });

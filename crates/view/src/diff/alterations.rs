@@ -1,6 +1,6 @@
 //! Lines that are on both pages and differ. Many changes of one kind are one line.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::change::ChangeKind;
 use super::summary::{Place, Summary};
@@ -40,9 +40,14 @@ impl Summary<'_> {
             if lines.len() < MIN_ALIKE {
                 continue;
             }
-            let name = |&line: &LineIndex| self.printer.subject_of(self.change(self.open[line]?));
-            let names = lines.iter().take(MAX_NAMED + 1).map(|line| name(line).map(|name| quote(&name)));
-            let names = names.collect::<Option<Vec<_>>>().filter(|names| names.len() <= MAX_NAMED);
+            let subject = |&line: &LineIndex| Some(self.printer.subject_of(self.change(self.open[line]?)));
+            let subjects: Vec<[Option<String>; 2]> = lines.iter().take(MAX_NAMED + 1).filter_map(subject).collect();
+            // By their records, or within one record by their own names.
+            let names = [0, 1].into_iter().find_map(|kind| {
+                let names = subjects.iter().map(|names| names[kind].as_deref().map(quote));
+                let names = names.collect::<Option<Vec<_>>>().filter(|names| names.len() <= MAX_NAMED)?;
+                (names.iter().collect::<FxHashSet<_>>().len() == names.len()).then_some(names)
+            });
             let names = names.map(|names| format!(": {}", names.join(" "))).unwrap_or_default();
             let out = format!("~ {} {effect}{names}", counted(lines.len(), &noun));
             let changes = lines.iter().filter_map(|&line| self.open[line].take()).collect();

@@ -6,16 +6,22 @@ use super::change::{ChangeKind, LineChange};
 use crate::document::{Document, LineKind, is_invisible, line_len, line_text, urgent_lines};
 use crate::flags::Contents;
 use crate::indexes::{IndexRange, LineIndex, NodeIndex};
+use crate::text::without_numbers;
 
 /// Added text up to this long counts as a message, if there are only a few such lines.
 const MAX_PLAIN_MESSAGE_LEN: usize = 200;
 const MAX_PLAIN_MESSAGES: usize = 4;
+const MIN_PANE_LINES: usize = 6;
 const MAX_TITLE_WORDS: usize = 3;
 /// The lines of a new dialog that say what it is about: its label, its heading and its question.
 const MAX_DIALOG_LINES: usize = 4;
 
 /// `announced` are the texts that the page has shown as toasts.
-pub(super) fn mark_messages(line_changes: &mut [LineChange], after: &Document, announced: &[String]) {
+pub(super) fn mark_messages(
+    line_changes: &mut [LineChange],
+    (before, after): (&Document, &Document),
+    announced: &[String],
+) {
     let urgent = urgent_lines(after, after.lines.range());
     let says_something =
         |line_change: &&mut LineChange| matches!(line_change.kind, ChangeKind::Added | ChangeKind::Altered);
@@ -33,9 +39,18 @@ pub(super) fn mark_messages(line_changes: &mut [LineChange], after: &Document, a
             && new_dialog.is_none()
             && is_plain(after, line)
             && !labels_a_pane(after, line, &added)
+            && !is_amid_a_pane(after, line, &added)
         {
             plain.push(line_change);
         }
+    }
+    // Several sums that have changed are figures, and no news.
+    let is_figure = |change: &LineChange| {
+        let shape = |document, line| without_numbers(&line_text(document, line));
+        change.old.zip(change.new).is_some_and(|(old, new)| shape(before, old) == shape(after, new))
+    };
+    if plain.iter().filter(|change| is_figure(change)).count() > 1 {
+        plain.retain(|change| !is_figure(change));
     }
     if plain.len() <= MAX_PLAIN_MESSAGES {
         plain.into_iter().for_each(|line_change| line_change.is_message = true);
@@ -54,6 +69,14 @@ fn labels_a_pane(document: &Document, line: LineIndex, added: &FxHashSet<LineInd
             && (name.ends_with(':') || !name.contains(char::is_lowercase))
     };
     text().is_some_and(is_title) && controls.next().is_some()
+}
+
+/// Whether a line is a part of much new content, and neither its first nor its last line.
+fn is_amid_a_pane(document: &Document, line: LineIndex, added: &FxHashSet<LineIndex>) -> bool {
+    let is_added = |at: &LineIndex| added.contains(at);
+    let above = (LineIndex::FIRST..line).iter().rev().take(MIN_PANE_LINES).take_while(is_added).count();
+    let below = (line + 1..document.lines.end()).iter().take(MIN_PANE_LINES).take_while(is_added).count();
+    above > 0 && below > 0 && above + below >= MIN_PANE_LINES
 }
 
 /// The label of the dialog that a line is in, or opens.

@@ -90,7 +90,7 @@ impl Difference {
         pairing::pair(&mut old, &mut new);
         let mut changes = line_changes(&old, &new, &options, uids);
         let stayed = reflow::drop_reflowed(&mut changes, base, after);
-        messages::mark_messages(&mut changes, after, &options.announced);
+        messages::mark_messages(&mut changes, (base, after), &options.announced);
         if closed.is_some() {
             changes.insert(0, LineChange { kind: ChangeKind::Removed, old: None, new: None, is_message: false });
         }

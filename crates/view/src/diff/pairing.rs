@@ -103,6 +103,13 @@ impl<'a> Side<'a> {
             && self.document.sections.iter().filter(is_like).count() == 1
     }
 
+    /// The roles and names of a line's controls, if it has any and they all have names.
+    fn control_names(&self, line: LineIndex) -> Option<u64> {
+        let controls = self.document.controls_on(line).map(|at| &self.document.nodes[at]);
+        let names = controls.map(|node| node.has_name().then_some((node.role, &node.name)));
+        names.collect::<Option<Vec<_>>>().filter(|names| !names.is_empty()).map(hash)
+    }
+
     /// For a line of tabs, their names without their counters.
     fn tab_names(&self, line: LineIndex) -> Option<Vec<String>> {
         let name = |at: NodeIndex| {
@@ -198,6 +205,10 @@ pub(super) fn pair(old: &mut Side<'_>, new: &mut Side<'_>) {
         let is_whole = side.document.lines[fingerprint.line].owner == record && fingerprint.anchor.1 == 0;
         record_key(side.document, record).filter(|_| is_whole && side.document.memberships.contains_key(&record))
     });
+    // Before equal lines of two cards are paired, which would report one card's change in the other.
+    pair_by(old, new, |side, fingerprint| {
+        Some((side.enclosing_key(fingerprint)?, side.control_names(fingerprint.line)?))
+    });
     pair_by(old, new, |_, fingerprint| Some((fingerprint.content, fingerprint.anchor)));
     // The boxes of a layout may pass for records on one page and not on the next, which changes their lines' keys.
     pair_by(old, new, |side, fingerprint| side.is_outside_lists(fingerprint.line).then_some(fingerprint.content));
@@ -206,6 +217,12 @@ pub(super) fn pair(old: &mut Side<'_>, new: &mut Side<'_>) {
     pair_by(old, new, |side, fingerprint| side.tab_names(fingerprint.line));
     pair_by(old, new, |_, fingerprint| fingerprint.first_control);
     pair_by(old, new, |side, fingerprint| Some((fingerprint.anchor, side.document.lines[fingerprint.line].kind)));
+    pair_by(old, new, |side, fingerprint| {
+        let is_field = |at: NodeIndex| side.document.nodes[at].role.is_field();
+        side.control_names(fingerprint.line).filter(|_| {
+            side.is_outside_lists(fingerprint.line) && side.document.controls_on(fingerprint.line).all(is_field)
+        })
+    });
     pair_replacements(old, new);
 }
 

@@ -142,10 +142,10 @@ impl<'a> ChangePrinter<'a> {
         Some(("row".to_owned(), format!("now have {}", cell.out.bare())))
     }
 
-    /// What a changed line is known by: its record, or its control.
-    pub fn subject_of(&self, line_change: LineChange) -> Option<String> {
+    /// What a changed line is known by: its record, and its control.
+    pub fn subject_of(&self, line_change: LineChange) -> [Option<String>; 2] {
         let change = self.render(line_change, MAX_LINE_LEN).change;
-        change.record.or(Some(change.name)).filter(|name| !name.is_empty())
+        [change.record, Some(change.name).filter(|name| !name.is_empty())]
     }
 
     fn keeps_uids(&self, old: LineIndex, new: LineIndex) -> bool {

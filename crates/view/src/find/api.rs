@@ -1,14 +1,15 @@
 //! What other crates ask of a [`Document`] when a name fits several elements, or none.
 
-use super::by_name::find_element;
+use super::by_name::{ControlKind, find_element};
 use super::contexts::has_context;
 use super::likeliest::{Needs, are_in_like_records, likeliest};
 use super::nearest::other_open_tab;
 use super::scope::find_scope;
-use crate::document::{Document, Scope};
+use crate::document::{Document, Scope, Span};
 use crate::facts::ElementId;
 use crate::flags::Flags;
-use crate::indexes::NodeIndex;
+use crate::indexes::{IndexRange, LineIndex, NodeIndex};
+use crate::matching::{NameMatch, match_name, normalize_name};
 use crate::search::missing_words;
 
 /// With more scopes than this, the words of `--in` name none.
@@ -66,6 +67,23 @@ impl Document {
             && list.items.iter().any(|&other| other != ticked && is_ticked(other));
         matches!(outside[..], [one] if is_one_of_several && !list.node_range.contains(&one))
             .then(|| self.nodes[outside[0]].id)
+    }
+
+    /// The checkbox with this name, in a run of checkboxes that has nothing but `label` before it.
+    pub fn checkbox_under_label(&self, label: &str, name: &str) -> Option<ElementId> {
+        let is_label =
+            |at: &NodeIndex| match_name(&self.nodes[*at].name, &normalize_name(label)) == Some(NameMatch::Exact);
+        let is_under_label = |&checkbox: &NodeIndex| {
+            let lines = (LineIndex::FIRST..self.lines_of(self.subtree(checkbox)).end).iter().rev();
+            let spans = lines.flat_map(|line| self.spans_of(line).iter().rev());
+            let mut above = spans.filter_map(Span::node).filter(|&at| at < checkbox);
+            above.find(|&at| !self.nodes[at].role.is_checkable()).filter(is_label).is_some()
+        };
+        let found = find_element(self, Some("checkbox"), name, None, ControlKind::Checkable).into_ids();
+        match self.indexes_of(&found).into_iter().filter(is_under_label).collect::<Vec<_>>()[..] {
+            [one] => Some(self.nodes[one].id),
+            _ => None,
+        }
     }
 
     /// The words of a query that the page has in no form.

@@ -26,6 +26,9 @@ pub(super) fn other_readings(role: Option<&str>, name: &str) -> Vec<Reading> {
     let kind = name.rsplit_once(' ').filter(|(_, noun)| KIND_NOUNS.contains(&noun.to_lowercase().as_str()));
     readings
         .extend(kind.map(|(name, noun)| Reading { role: role.is_none().then(|| noun.to_lowercase()), ..named(name) }));
+    // `fill textbox …` in a dialog that has one.
+    let is_role = role.is_none() && browse_protocol::roles::is_role(name);
+    readings.extend(is_role.then(|| Reading { role: Some(name.to_owned()), ..Reading::default() }));
     for (one, other) in [(" and ", " & "), (" & ", " and "), ("-", " "), ("-", ""), (" ", "-")] {
         readings
             .extend((name.contains(one) && !name.contains(char::is_numeric)).then(|| named(&name.replace(one, other))));

@@ -275,7 +275,8 @@ fn is_menu_item(document: &Document, control: NodeIndex) -> bool {
     let siblings = document.ancestors(control).take(2).last().map(|around| document.subtree(around));
     let is_one_of_many =
         siblings.is_some_and(|nodes| document.controls_among(nodes).filter(is_like).count() >= MIN_MENU_ITEMS);
-    document.ancestors(control).any(|at| matches!(document.nodes[at].role, Role::Navigation | Role::TabList))
+    node.role == Role::Tab
+        || document.ancestors(control).any(|at| matches!(document.nodes[at].role, Role::Navigation | Role::TabList))
         || (node.role != Role::Button
             && is_one_of_many
             && document.nodes[control].is(Flags::BOILERPLATE | Flags::RECORD))

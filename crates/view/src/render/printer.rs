@@ -200,6 +200,10 @@ impl<'a> Printer<'a> {
         if node.is(Flags::SELECT) {
             out.push(&format!(" ({})", self.options(node_index)));
         }
+        if let Some(offers) = node.facts.as_ref().map(|facts| &facts.offers).filter(|offers| !offers.is_empty()) {
+            let offers: Vec<String> = offers.iter().map(|text| escape(text).replace('|', "\\|")).collect();
+            out.push(&format!(" ({})", offers.join("|")));
+        }
         for state in state_words(document, node_index) {
             out.push(" ");
             out.push(state);

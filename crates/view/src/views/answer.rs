@@ -133,6 +133,9 @@ impl Answer<'_> {
             }
         }
         self.add_alike(&mut excerpts, &mut shown, budget, most);
+        if is_check {
+            self.add_unshown_terms(&mut excerpts, &mut shown, budget);
+        }
         let alike: FxHashSet<UnitIndex> = self.alike.iter().flatten().map(|hit| hit.unit).collect();
         let others =
             self.hits.iter().take(MAX_HITS_TRIED).filter(|hit| !hit.is_best_for_term && !alike.contains(&hit.unit));
@@ -157,6 +160,15 @@ impl Answer<'_> {
             }
         }
         self.print(&excerpts, Detail::Brief)
+    }
+
+    /// Adds the best hit for each word that no shown hit has, since each is something to be checked.
+    fn add_unshown_terms<'h>(&'h self, excerpts: &mut Excerpts, shown: &mut Vec<&'h Hit>, budget: usize) {
+        for (nth, _) in self.terms.iter().enumerate().filter(|(_, term)| !term.is_stop_word) {
+            let has_it = |hit: &&Hit| hit.own_terms & (1 << nth) != 0;
+            let hit = self.hits.iter().find(has_it).filter(|_| !shown.iter().any(has_it));
+            shown.extend(hit.filter(|hit| self.try_add(excerpts, hit, 0, budget)));
+        }
     }
 
     /// Adds all the records that match alike, or else the first of them, so that none is chosen over another.

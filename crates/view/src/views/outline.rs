@@ -77,7 +77,15 @@ pub(super) fn show(request: &ViewRequest<'_>, seen: &mut SeenRegions, uids: &Uid
     let mut plan = Plan::new(request, budget, &folded);
     let has_no_uid = |control: NodeIndex| uids.known(document.nodes[control].id).is_none();
     let shown_before = known.iter().filter(|line| unseen.binary_search(line).is_err());
-    plan.selection.has_stale_uids = shown_before.flat_map(|&line| document.controls_on(line)).any(has_no_uid);
+    // Controls that were only named have had no uids to lose.
+    let has_left_uid = |last: &Document| {
+        let mut controls = last.controls_among(last.nodes.range()).map(|at| &last.nodes[at]);
+        controls.any(|node| {
+            uids.known(node.id).is_some() && known.iter().any(|&line| has_control_named(document, line, &node.name))
+        })
+    };
+    plan.selection.has_stale_uids = departure.is_some_and(|departure| has_left_uid(&departure.page))
+        && shown_before.flat_map(|&line| document.controls_on(line)).any(has_no_uid);
     seen.note_printed(document, unseen.iter().copied());
     (plan.selection.known, plan.selection.unseen) = (known, unseen);
     plan.selection.names_links = options.is_first_look && options.budget.is_none();
@@ -100,6 +108,10 @@ pub(super) fn show(request: &ViewRequest<'_>, seen: &mut SeenRegions, uids: &Uid
         }
     }
     draft
+}
+
+fn has_control_named(document: &Document, line: LineIndex, name: &str) -> bool {
+    document.controls_on(line).any(|at| &*document.nodes[at].name == name)
 }
 
 /// The label lines of the headers, footers, sidebars and navigations in the scope, except pagers.

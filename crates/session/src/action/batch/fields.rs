@@ -57,7 +57,7 @@ pub(super) async fn setting(
     let mut page = context.read(tab, Freshness::Current).await?;
     let mut best = best_candidate(context, tab, &page, query, switch.is_some()).await?;
     if best.as_ref().is_none_or(|best| !best.is_exact || best.kind >= Kind::Switch)
-        && let Some(id) = radio_in_group(context, tab, &page, query, value).await
+        && let Some(id) = choice_in_group(context, tab, &page, query, value).await
     {
         let target = Target::Uid(context.memory.uids.number(&page.document, id));
         return Ok(Setting { target, action: Action::Check, kind: Kind::Switch, id });
@@ -155,8 +155,8 @@ async fn kind(
     })
 }
 
-/// For `Plan=Pro`, the only radio button named Pro in the part of the page that is named Plan.
-async fn radio_in_group(
+/// For `Plan=Pro`, the only radio button or checkbox named Pro in the part of the page that is named Plan.
+async fn choice_in_group(
     context: &mut CommandContext<'_>,
     tab: &Tab,
     page: &Arc<PageSnapshot>,
@@ -165,11 +165,24 @@ async fn radio_in_group(
 ) -> Option<ElementId> {
     let document = &page.document;
     let outer = locate::scope(context, tab, document, query.within).await.ok()?;
-    let group = locate::scope(context, tab, document, Some(query.target)).await.ok()??;
-    let FindResult::One(id) = document.find(Some("radio"), value, Some(&group), ControlKind::Checkable) else {
-        return None;
+    let group = locate::scope(context, tab, document, Some(query.target)).await.ok().flatten();
+    // `Gift=on` is about the box named Gift.
+    let roles = ["radio"].into_iter().chain(switch_action(value).is_none().then_some("checkbox"));
+    let in_group = roles.filter(|_| group.is_some()).find_map(|role| {
+        let FindResult::One(id) = document.find(Some(role), value, group.as_ref(), ControlKind::Checkable) else {
+            return None;
+        };
+        Some(id)
+    });
+    let id = match (in_group, query.target) {
+        (Some(id), _) => id,
+        (None, Target::Name { role: None, name }) if switch_action(value).is_none() => {
+            document.checkbox_under_label(name, value)?
+        }
+        (None, _) => return None,
     };
-    let is_named = document.element(id).is_some_and(|radio| !value.is_empty() && has_words(&radio.name, value));
+    let is_it = |name: &str| has_words(name, value) || is_same_name(name, value);
+    let is_named = document.element(id).is_some_and(|choice| !value.is_empty() && is_it(&choice.name));
     (is_named && outer.is_none_or(|outer| document.is_within(id, &outer))).then_some(id)
 }
 
