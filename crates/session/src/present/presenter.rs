@@ -69,9 +69,9 @@ impl<'a> Presenter<'a> {
             Err(failure) if self.report.verdict.is_some() => Err(error(failure, &mut self.memory.uids).message),
             Err(failure) => return Err(self.failure(failure, Vec::new())),
         };
-        self.memory.last_view = Some(page);
         self.add_notices();
         self.add_meanwhile();
+        self.memory.last_view = Some(page);
         self.add_footer(handle, raw_tokens);
         Ok(self.report.into_reply(self.format))
     }
@@ -204,6 +204,12 @@ impl<'a> Presenter<'a> {
         // An error or a script's value is not about whatever else has appeared on the page.
         let is_about_the_page = self.report.verdict.is_some() || self.report.view.is_some();
         messages.retain(|message| message.live || message.gone || is_about_the_page);
+        // A page that draws itself twice brings its title and its figures twice.
+        let was_viewed = |text: &str| {
+            let last = self.memory.last_view.as_ref().map(|page| &page.document);
+            last.is_some_and(|last| last.has_heading(text) || !text.contains(char::is_alphabetic) && last.contains_text(text))
+        };
+        messages.retain(|message| message.live || !was_viewed(&message.text));
         add_messages(&mut self.report, "meanwhile", messages);
     }
 }

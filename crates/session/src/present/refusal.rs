@@ -224,7 +224,7 @@ fn obstructed(Obstructed { target, element, obstacle }: Obstructed, uids: &mut U
         Obstacle::Hidden => (Code::ElementHidden, "is hidden; open or hover over what holds it first"),
         Obstacle::Offscreen => (
             Code::ElementHidden,
-            "is hidden where no scrolling reaches; open what holds it, or `focus` it and press Enter",
+            "is off the screen or clipped, where no scrolling reaches; open what holds it, or use the keyboard",
         ),
         Obstacle::Moving => {
             (Code::ElementMoving, "keeps moving; try again when it has stopped, or `focus` it and press Enter")

@@ -86,6 +86,10 @@ impl Document {
         }
     }
 
+    pub fn has_heading(&self, text: &str) -> bool {
+        self.sections.iter().any(|section| *self.nodes[section.node_range.start].name == *text)
+    }
+
     /// The words of a query that the page has in no form.
     pub fn missing_words(&self, query: &str) -> Vec<String> {
         missing_words(self, query)

@@ -196,12 +196,33 @@ fn fits(
             } else if fit == NameMatch::Part && want == ControlKind::Any && role.is_none() {
                 // Prefer exact text to a partial name: `age` means the header "Age", not the button "Next page".
                 Some(exact_texts(document, node_range.clone(), &wanted)).filter(|texts| !texts.is_empty())
+            } else if fit == NameMatch::Exact && want == ControlKind::Any {
+                local_link(document, node_range.clone(), &wanted, &found).map(|link| vec![link])
             } else {
                 None
             };
             better.or_else(|| Some(without_duplicates(document, found).into_iter().flat_map(narrow).collect()))
         }
     }
+}
+
+/// The link that has the name but for a count, and stays in the present part of the site where the `exact` ones leave it:
+/// a repository's `Issues 32`, and not the header's `Issues`.
+fn local_link(document: &Document, node_range: Range<NodeIndex>, wanted: &str, exact: &[NodeIndex]) -> Option<NodeIndex> {
+    let shared_depth = |at: NodeIndex| {
+        let node = &document.nodes[at];
+        let segments = document.url().split('/').zip(node.url().split('/'));
+        (node.role == Role::Link && is_navigable_url(node.url())).then(|| segments.take_while(|(a, b)| a == b).count())
+    };
+    let is_in_frame = |&at: &NodeIndex| document.nodes[at].is(Flags::BOILERPLATE);
+    let depth = exact.iter().map(|&at| shared_depth(at).filter(|_| is_in_frame(&at))).collect::<Option<Vec<_>>>()?;
+    let is_counted = |&at: &NodeIndex| {
+        let name = document.nodes[at].name.trim_end_matches(|c: char| c.is_ascii_digit() || "()".contains(c));
+        !exact.contains(&at) && match_name(name, wanted) == Some(NameMatch::Exact)
+    };
+    let deeper = |&at: &NodeIndex| shared_depth(at) > depth.iter().copied().max() && !is_behind_modal(document, at);
+    let mut found = document.controls_among(node_range).filter(is_in_frame).filter(deeper).filter(is_counted);
+    found.next().filter(|_| found.next().is_none())
 }
 
 /// The rich editor that replaces a label's hidden field: the first textbox after it, past any toolbar.

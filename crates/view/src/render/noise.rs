@@ -87,7 +87,7 @@ pub(super) fn spare_swatches(document: &Document, pieces: &[Piece]) -> Option<Ra
     let is_swatch = |piece: &Piece| match piece {
         Piece::Control(at) => {
             let node = &document.nodes[*at];
-            !node.has_name() && !node.role.is_field() && state_words(document, *at).into_iter().next().is_none()
+            !node.has_name() && !node.role.is_field() && state_words(document, *at).next().is_none()
         }
         Piece::Text(text) => text.trim().is_empty(),
         _ => false,

@@ -133,9 +133,7 @@ impl Answer<'_> {
             }
         }
         self.add_alike(&mut excerpts, &mut shown, budget, most);
-        if is_check {
-            self.add_unshown_terms(&mut excerpts, &mut shown, budget);
-        }
+        self.add_unshown_terms(&mut excerpts, &mut shown, if is_check { budget } else { size(EQUAL_HITS_TOKENS) });
         let alike: FxHashSet<UnitIndex> = self.alike.iter().flatten().map(|hit| hit.unit).collect();
         let others =
             self.hits.iter().take(MAX_HITS_TRIED).filter(|hit| !hit.is_best_for_term && !alike.contains(&hit.unit));
@@ -162,7 +160,7 @@ impl Answer<'_> {
         self.print(&excerpts, Detail::Brief)
     }
 
-    /// Adds the best hit for each word that no shown hit has, since each is something to be checked.
+    /// Adds the best hit for each word that no shown hit has, since a query often lists several things.
     fn add_unshown_terms<'h>(&'h self, excerpts: &mut Excerpts, shown: &mut Vec<&'h Hit>, budget: usize) {
         for (nth, _) in self.terms.iter().enumerate().filter(|(_, term)| !term.is_stop_word) {
             let has_it = |hit: &&Hit| hit.own_terms & (1 << nth) != 0;

@@ -260,8 +260,19 @@ impl Excerpts {
     pub fn print(&self, request: &ViewRequest<'_>, printer: Printer<'_>, is_asked: &dyn Fn(&str) -> bool) -> Draft {
         let document = request.document;
         let mut draft = Draft::default();
+        let mut open_card: Option<Range<LineIndex>> = None;
         for (&line, shown) in &self.lines {
             let owner = document.lines[line].owner;
+            // A plain line from further down must not read as a part of the card above it.
+            let has_left_card = open_card.take_if(|card| !card.contains(&line)).is_some_and(|card| line > card.end);
+            if has_left_card && document.lines[line].kind == LineKind::Text && !document.lines[line].bullet {
+                draft.push("…");
+            }
+            if document.lines[line].bullet {
+                let records = document.records_around(document.lines[line].start);
+                let cards = records.map(|record| document.lines_of(document.subtree(record)));
+                open_card = cards.take_while(|card| card.start == line).last().filter(|card| card.len() > 1);
+            }
             let out = match document.table_at(owner).filter(|_| document.lines[line].kind == LineKind::Label) {
                 Some(table) => {
                     let rows = self.lines.range(document.lines_of(table.node_range.clone()));
@@ -312,7 +323,8 @@ fn button_lines(document: &Document, line: LineIndex) -> Vec<LineIndex> {
     let Some(lines) = card.or_else(small_box).map(lines) else { return Vec::new() };
     let acts = |&at: &LineIndex| {
         // Links that end a card and stand in no sentence are its buttons too.
-        let ends_card = at + 1 == lines.end && line_len(document, at) <= MAX_LABEL_LEN;
+        let is_bare = |at: LineIndex| line_len(document, at) <= MAX_LABEL_LEN && document.controls_on(at).next().is_some();
+        let ends_card = at > line && (at..lines.end).iter().all(is_bare);
         document.controls_on(at).any(|control| ends_card || document.nodes[control].role != Role::Link)
     };
     let found: Vec<LineIndex> = lines.iter().filter(acts).collect();

@@ -16,7 +16,7 @@ const LONGEST_QUOTE: usize = 60;
 pub(super) fn not_found(miss: &Miss, uids: &mut Uids) -> Error {
     let ways = ways_on(miss, &miss.nearest, uids);
     let rest = match miss.document.blocking_overlay_role() {
-        Some(popup) => format!(", and an open {popup} hides the page; use it, or close it (`browse press Escape`)"),
+        Some(popup) => format!(" while a {popup} is open; use it, or close it (`browse press Escape`)"),
         None if ways.is_empty() => "; take a snapshot to see what is there".into(),
         None => "; use one of these, or take a snapshot".into(),
     };
