@@ -8,8 +8,8 @@ use std::time::Duration;
 use browse_protocol::policy::{self, ConfinedServer, Refusal, Restrictions};
 use browse_protocol::url::HostPattern;
 use browse_protocol::{
-    BrowserOptions, Code, Command, Error, Format, Home, PageUse, Request, Scope, Secret, SessionOptions, Traits,
-    Viewport, limits,
+    BrowserOptions, Code, Command, Error, Format, Home, PageUse, Request, Scope, Secret, SessionOptions, Strictness,
+    Traits, Viewport, limits,
 };
 use browse_store::{Store, Viewer};
 
@@ -32,6 +32,9 @@ pub struct Flags {
     /// Give up after this long: 2s, 500ms
     #[arg(long, value_name = "TIME", value_parser = values::timeout)]
     timeout: Option<Duration>,
+    /// Exit 1 on an HTTP error, a sign-in wall, a page error, a query with no match or a cut-off result
+    #[arg(long)]
+    strict: bool,
 
     /// Give it its own empty cookies and storage
     #[arg(long, help_heading = SESSION)]
@@ -84,6 +87,7 @@ pub struct Flags {
 #[derive(Debug, Clone, Default)]
 pub struct Settings {
     pub json: bool,
+    pub strict: Strictness,
     pub session: String,
     pub timeout: Option<Duration>,
     pub browser: BrowserOptions,
@@ -138,6 +142,9 @@ impl Settings {
 
     pub fn with(mut self, flags: Flags) -> Result<Self, Error> {
         self.json |= flags.json;
+        if flags.strict {
+            self.strict = Strictness::All;
+        }
         self.timeout = flags.timeout.or(self.timeout);
         if let Some(name) = flags.session {
             self.session = session_name(name)?;
@@ -228,6 +235,7 @@ impl Settings {
             command,
             secrets: self.secrets.clone(),
             from_confined_server: self.is_confined_server,
+            strict: self.strict,
         }
     }
 }

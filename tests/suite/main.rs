@@ -27,6 +27,7 @@ mod refusals;
 mod scripts;
 mod sessions;
 mod store;
+mod strict;
 mod support;
 mod surface;
 mod transcripts;

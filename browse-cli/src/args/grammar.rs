@@ -8,6 +8,7 @@ use browse_protocol::Target;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::actions::{ActArgs, ActionCommand};
+use super::expect::ExpectArgs;
 use super::set::SetArgs;
 use super::values;
 use super::view::ViewFlags;
@@ -99,6 +100,11 @@ pub enum CliCommand {
         after_help = "Examples:\n  browse wait Order placed\n  browse wait Loading --gone\n  browse wait --url /account"
     )]
     Wait(WaitArgs),
+    /// Check that a text or an address is there, or exit 1
+    #[command(
+        after_help = "Examples:\n  browse expect Order placed\n  browse expect Overdue --gone --in INV-17\n  browse expect --url /account"
+    )]
+    Expect(ExpectArgs),
     /// Print what changed since the last view, since a handle, or between two
     Diff {
         #[arg(value_parser = values::handle)]
@@ -307,6 +313,9 @@ pub struct ExtractArgs {
     /// Stop after this many rows
     #[arg(long, value_name = "N", value_parser = values::positive::<usize>)]
     pub max_rows: Option<usize>,
+    /// Exit 1 if there are fewer rows
+    #[arg(long, value_name = "N")]
+    pub min_rows: Option<usize>,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]

@@ -2,6 +2,7 @@
 
 mod actions;
 mod errors;
+mod expect;
 mod grammar;
 mod job;
 mod normalize;
@@ -81,6 +82,7 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
         CliCommand::Forward(view) => Command::Forward(view_options(view, &[])?),
         CliCommand::Reload(view) => Command::Reload(view_options(view, &[])?),
         CliCommand::Wait(args) => wait(args)?,
+        CliCommand::Expect(args) => expect::expect(args)?,
         CliCommand::Diff { from, to, view } => Command::Diff { from, to, view: view_options(view, &[])? },
         CliCommand::Dialog(DialogCommand::Accept { text, view }) => {
             let text = (!text.is_empty()).then(|| text.join(" "));
@@ -222,10 +224,24 @@ fn read(target: &[String], page: u32, mut view: ViewOptions) -> Result<Command, 
 }
 
 fn extract(args: ExtractArgs) -> Result<Command, Error> {
-    let ExtractArgs { query: words, more_words, within, format, columns, urls, next, scroll, max_pages, max_rows } =
-        args;
+    let ExtractArgs {
+        query: words,
+        more_words,
+        within,
+        format,
+        columns,
+        urls,
+        next,
+        scroll,
+        max_pages,
+        max_rows,
+        min_rows,
+    } = args;
     if words.first().is_some_and(|word| url::has_scheme(word)) {
         return Err(invalid("`extract` takes a query, not an address; open the page first with `browse <url>`"));
+    }
+    if min_rows.zip(max_rows).is_some_and(|(least, most)| least > most) {
+        return Err(invalid("--min-rows is above --max-rows, so it could never be met; lower it"));
     }
     let format = match format {
         RecordFormatArg::Csv => RecordFormat::Csv,
@@ -241,6 +257,7 @@ fn extract(args: ExtractArgs) -> Result<Command, Error> {
         scroll,
         max_pages,
         max_rows,
+        min_rows,
     }))
 }
 

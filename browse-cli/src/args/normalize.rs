@@ -115,6 +115,7 @@ fn continues_value(grammar: &Command, flag: &str, words: &[String], next: &str) 
         ("dialog", [answer]) => answer == "dismiss",
         ("tab", [which]) => which != "new" && which != "close",
         ("diff", _) => !next.starts_with("ccr_"),
+        ("expect", operands) => flag == "in" && !operands.is_empty(),
         ("run", _) => !operands.is_empty(),
         // After `--in`, the words of a view are its query.
         ("snapshot" | "extract", _) => flag == "query" && !url::has_scheme(next),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Act, Batch, Probe, Target};
+use crate::{Act, Batch, Expectation, Probe, Target};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Command {
@@ -20,6 +20,7 @@ pub enum Command {
     Act(Box<Act>),
     Batch(Box<Batch>),
     Probe(Probe),
+    Expect(Expectation),
     Eval {
         source: String,
     },
@@ -140,6 +141,8 @@ pub struct Extract {
     pub urls: bool,
     pub next: Option<Target>,
     pub scroll: bool,
+    #[serde(default)]
+    pub min_rows: Option<usize>,
     pub max_pages: Option<usize>,
     pub max_rows: Option<usize>,
 }

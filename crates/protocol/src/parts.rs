@@ -42,6 +42,7 @@ impl Command {
             Self::Probe(Probe::Presence { target, within } | Probe::Members { target, within, .. }) => {
                 without_view(within.iter_mut().chain([target]).collect())
             }
+            Self::Expect(expectation) => without_view(expectation.within_mut().into_iter().collect()),
             Self::Extract(extract) => without_view(extract.within.iter_mut().chain(&mut extract.next).collect()),
             Self::Screenshot(screenshot) => without_view(screenshot.within.iter_mut().collect()),
             Self::View { view, .. }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BrowserOptions, Command, DaemonOutcome, Error, Probe, Secret, SessionOptions, limits};
+use crate::{BrowserOptions, Command, DaemonOutcome, Error, Probe, Secret, SessionOptions, Strictness, limits};
 
 /// The client resolves paths, variables and defaults, since the daemon has the environment of whichever client started
 /// it.
@@ -23,6 +23,8 @@ pub struct Request {
     /// It comes from an MCP server that was started with a restriction.
     #[serde(default)]
     pub from_confined_server: bool,
+    #[serde(default)]
+    pub strict: Strictness,
 }
 
 impl Request {

@@ -127,6 +127,7 @@ impl Command {
                 ..of_input(batch.inputs.action(), batch.watch.is_some())
             },
             Self::Probe(_) => on_page("`if` or `each`"),
+            Self::Expect(_) => on_page("`expect`"),
             Self::Eval { .. } => Traits { runs_script: true, page: PageUse::CurrentOrBlank, ..on_page("`eval`") },
             Self::Wait { until: Until::Text(_) | Until::Gone(_) | Until::Url(_), .. } => on_page("`wait`"),
             Self::Wait { until: Until::Js(_), .. } => Traits { runs_script: true, ..on_page("`wait --js`") },

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use browse_cdp::Connection;
-use browse_page::{Deadline, Fault, Freshness, PageSnapshot, SessionState, Tab, Tabs};
+use browse_page::{Cursor, Deadline, Fault, Freshness, PageSnapshot, SessionState, Tab, Tabs};
 use browse_protocol::SessionOptions;
 use browse_protocol::policy::Restrictions;
 use browse_store::Store;
@@ -48,6 +48,8 @@ pub(crate) struct Memory {
     pub streak: Option<Streak>,
     /// How things stood when a script's outermost `each` began.
     pub loop_start: Option<Start>,
+    /// Where the last action or load began in the timeline.
+    pub last_step: Cursor,
     /// The origins that the session has visited, for `state save`.
     pub origins: Vec<String>,
     /// Headers or credentials have been given, and no host has been named for them yet.
@@ -72,6 +74,7 @@ impl Memory {
             suspended: None,
             streak: None,
             loop_start: None,
+            last_step: Cursor::default(),
             origins: Vec::new(),
             credentials_need_host: false,
             taken_tab: None,

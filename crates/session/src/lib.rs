@@ -19,5 +19,6 @@ mod page_view;
 mod present;
 mod secrets;
 mod session;
+mod strict;
 
 pub use session::{Session, Setup, Summary, diff_stored};

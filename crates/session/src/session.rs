@@ -17,7 +17,7 @@ use crate::locate::remember_view;
 use crate::outcome::Note;
 use crate::present::{self, Presenter};
 use crate::secrets::{MOST_SECRETS, Secrets};
-use crate::{commands, options};
+use crate::{commands, options, strict};
 
 /// Origins that are remembered for `state save`.
 pub(crate) const MOST_ORIGINS: usize = 200;
@@ -158,10 +158,12 @@ async fn run(mut context: CommandContext<'_>, request: &Request) -> Result<Reply
         // A tab that has gone meanwhile needs no taking over.
         let _ = session.tabs.adopt(&target, context.deadline).await;
     }
+    let watch = strict::Watch::begin(&mut context, request);
     let outcome = match options::apply(&mut context, request).await {
         Ok(()) => commands::dispatch::run(&mut context, &request.command).await,
         Err(failure) => Err(failure),
     };
+    let oddities = if outcome.is_ok() { watch.finish(&mut context, request).await } else { Vec::new() };
     let timed_out = matches!(outcome, Err(Failure::Page(Fault::Timeout(_) | Fault::Interrupted)));
     let script_stopped = match session.tabs.current() {
         Some(tab) if timed_out => tab.terminate_hung_script().await,
@@ -172,7 +174,7 @@ async fn run(mut context: CommandContext<'_>, request: &Request) -> Result<Reply
         outcome.as_ref().err().and_then(|failure| present::name_seen_elsewhere(session, context.memory, failure));
     let presenter = Presenter::new(session, context.memory, request);
     let reply = match outcome {
-        Ok(outcome) => presenter.success(outcome).await,
+        Ok(outcome) => presenter.success(outcome, oddities).await,
         Err(failure) => Err(presenter.failure(failure, Vec::from_iter(script_stopped.then_some(Note::ScriptStopped)))),
     };
     remember_view(session, context.memory);

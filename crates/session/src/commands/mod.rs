@@ -4,6 +4,7 @@ pub mod cookies;
 pub mod diff;
 pub mod dispatch;
 pub mod eval;
+pub mod expect;
 pub mod extract;
 pub mod logs;
 pub mod read;

@@ -7,6 +7,7 @@ mod action;
 mod batch;
 pub mod budget;
 mod effects;
+mod expect;
 mod logins;
 mod logs;
 mod notes;
@@ -15,6 +16,7 @@ mod presenter;
 mod records;
 mod refusal;
 mod report;
+mod strict;
 mod tabs;
 mod verdict;
 

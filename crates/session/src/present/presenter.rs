@@ -17,6 +17,7 @@ use crate::failure::Failure;
 use crate::inbox::Phase;
 use crate::outcome::Note;
 use crate::page_view::{PageView, PendingHandle, Storage, WholeView};
+use crate::strict::Oddity;
 
 /// What a command returns.
 pub(crate) trait Outcome: Send {
@@ -55,8 +56,9 @@ impl<'a> Presenter<'a> {
         }
     }
 
-    pub async fn success(mut self, outcome: Box<dyn Outcome>) -> Result<Reply, Error> {
+    pub async fn success(mut self, outcome: Box<dyn Outcome>, oddities: Vec<Oddity>) -> Result<Reply, Error> {
         outcome.present(&mut self);
+        super::strict::fail_if_odd(&mut self, oddities);
         let Some(Viewed { page, handle, raw_tokens }) = self.viewed.take() else {
             self.read_inbox();
             self.add_meanwhile();
