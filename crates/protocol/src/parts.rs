@@ -1,7 +1,7 @@
 //! The parts of a command that a script fills in as it runs.
 #![deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 
-use crate::{Action, Command, Inputs, Probe, Target, ViewOptions};
+use crate::{Action, Command, Expectation, Inputs, Probe, Target, ViewOptions};
 
 #[derive(Default)]
 struct Parts<'a> {
@@ -42,7 +42,7 @@ impl Command {
             Self::Probe(Probe::Presence { target, within } | Probe::Members { target, within, .. }) => {
                 without_view(within.iter_mut().chain([target]).collect())
             }
-            Self::Expect(expectation) => without_view(expectation.within_mut().into_iter().collect()),
+            Self::Expect(Expectation::Text { within, .. }) => without_view(within.iter_mut().collect()),
             Self::Extract(extract) => without_view(extract.within.iter_mut().chain(&mut extract.next).collect()),
             Self::Screenshot(screenshot) => without_view(screenshot.within.iter_mut().collect()),
             Self::View { view, .. }
@@ -57,6 +57,7 @@ impl Command {
             | Self::TabNew { view, .. }
             | Self::Read { view, .. } => Parts { view: Some(view), targets: Vec::new() },
             Self::Probe(Probe::Again { .. })
+            | Self::Expect(Expectation::Url(_))
             | Self::Eval { .. }
             | Self::Tabs
             | Self::TabClose { .. }
