@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use browse_protocol::{Code, Command, Error, Format, Member, Probe, Reply, Target, ViewOptions, limits};
+use browse_protocol::{Code, Command, Error, Format, Member, Probe, Reply, Strictness, Target, ViewOptions, limits};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -82,7 +82,7 @@ impl<'a> Runner<'a> {
 
     /// Returns the exit status.
     pub fn run(mut self, nodes: &[Node]) -> Result<u8, Error> {
-        match self.nodes(nodes, true) {
+        match self.nodes(nodes, true, None) {
             Ok(()) => self.printer.release().map(|()| 0),
             Err(Halt::Cancelled) => Ok(1),
             Err(Halt::Broken(error)) => Err(error),
@@ -90,8 +90,8 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// `ends` is true when nothing follows these nodes, so that the last prints in full.
-    fn nodes(&mut self, nodes: &[Node], ends: bool) -> Result<(), Halt> {
+    /// `ends` is true when nothing follows these nodes, so that the last prints in full. `after` is what follows them.
+    fn nodes(&mut self, nodes: &[Node], ends: bool, after: Option<&Node>) -> Result<(), Halt> {
         let last = last(nodes);
         for (index, Node { place, kind }) in nodes.iter().enumerate() {
             let ends = ends && last.is_none_or(|last| last == index);
@@ -104,14 +104,19 @@ impl<'a> Runner<'a> {
                 return Err(failed(place, Error::new(Code::LimitExceeded, message), Shown::Nothing));
             }
             self.printer.begin_step(place);
+            let next = nodes.get(index + 1).or(after);
             match kind {
+                Kind::Step(step) if place.settings.strict == Strictness::All && next.is_some_and(may_sign_in) => {
+                    let settings = Settings { strict: Strictness::ExceptSignIn, ..place.settings.clone() };
+                    self.step(&Place { settings, ..place.clone() }, step.clone(), ends)?;
+                }
                 Kind::Step(step) => self.step(place, step.clone(), ends)?,
                 Kind::If { target, within, then, otherwise } => {
                     let probe = Probe::Presence { target: target.clone(), within: within.clone() };
                     let present = self.probe(place, probe)?.present;
                     self.printer.block(place, json!({ "present": present }))?;
                     let branch = if present { then } else { otherwise };
-                    self.nodes(branch, ends)?;
+                    self.nodes(branch, ends, next)?;
                     if ends && branch.is_empty() && !present {
                         self.nothing_fits(place, target);
                         self.answer_query(place)?;
@@ -164,7 +169,7 @@ impl<'a> Runner<'a> {
         self.loops.push(Loop { place: place.clone(), target: target.clone(), members, current: 0 });
         for current in 0..count {
             self.loops[depth].current = current;
-            self.nodes(body, false)?;
+            self.nodes(body, false, body.first())?;
         }
         self.loops.pop();
         Ok(count)
@@ -182,6 +187,7 @@ impl<'a> Runner<'a> {
             self.ending.apply(&mut view);
             let report = self.net_change(end, view).map_err(|error| failed(end, error, Shown::Page))?;
             self.printer.report(end, &report)?;
+            report.failure.map_or(Ok(()), |error| Err(failed(end, error, Shown::OwnOutput)))?;
         } else if ends {
             self.answer_query(end)?;
         }
@@ -264,7 +270,7 @@ impl<'a> Runner<'a> {
         }
         let view = ViewOptions { budget: Some(FAILURE_VIEW_TOKENS), ..ViewOptions::default() };
         let snapshot = Step::Send(Command::View { url: None, view, no_wait: true });
-        let settings = Settings { json: false, timeout: Some(FAILURE_VIEW_TIMEOUT), ..settings };
+        let settings = Settings { json: false, strict: Strictness::Off, timeout: Some(FAILURE_VIEW_TIMEOUT), ..settings };
         step::perform(snapshot, &settings, Format::Text, &mut self.printer).ok().map(|reply| reply.output)
     }
 }
@@ -274,6 +280,18 @@ impl Loop {
         let uids = |members: &[Member]| members.iter().map(|member| member.uid).collect();
         let (done, not_done) = self.members.split_at(self.current);
         Progress { line: self.place.line, done: uids(done), not_done: uids(not_done) }
+    }
+}
+
+/// Whether a step deals with a sign-in form, or waits for one to go. If it did not mean to, it fails by itself.
+fn may_sign_in(node: &Node) -> bool {
+    match &node.kind {
+        Kind::If { .. } => true,
+        Kind::Each { .. } => false,
+        Kind::Step(step) => matches!(
+            step,
+            Step::Send(Command::Act(_) | Command::Batch(_) | Command::Wait { .. } | Command::Expect(_))
+        ),
     }
 }
 

@@ -28,6 +28,10 @@ impl Outcome for Extracted {
                 report.failure = Some(Error { message, ..cause });
             }
         }
+        if let Some(least) = asked.min_rows.filter(|least| records.len() < *least && report.failure.is_none()) {
+            let message = format!("{} of at least {least} rows were read; look at the page", records.len());
+            report.failure = Some(Error::new(Code::ExpectationFailed, message));
+        }
         let text = block_in_place(|| match asked.format {
             RecordFormat::Csv => records.to_csv(),
             RecordFormat::Jsonl => records.to_jsonl(),

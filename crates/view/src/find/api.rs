@@ -5,10 +5,10 @@ use super::contexts::has_context;
 use super::likeliest::{Needs, are_in_like_records, likeliest};
 use super::nearest::other_open_tab;
 use super::scope::find_scope;
-use crate::document::{Document, Scope};
+use crate::document::{Document, Scope, scope_lines};
 use crate::facts::ElementId;
 use crate::indexes::NodeIndex;
-use crate::search::missing_words;
+use crate::search::{missing_words, search};
 
 /// With more scopes than this, the words of `--in` name none.
 const MAX_SCOPES_TRIED: usize = 12;
@@ -50,6 +50,11 @@ impl Document {
             [one] if !has_like && self.index_of(one).is_some_and(|at| self.nodes[at].is_control()) => Some(one),
             _ => None,
         }
+    }
+
+    /// Whether a query has any match.
+    pub fn answers(&self, query: &str, scope: Option<&Scope>) -> bool {
+        !search(self, query, &scope_lines(self, scope)).hits.is_empty()
     }
 
     /// The words of a query that the page has in no form.

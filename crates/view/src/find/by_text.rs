@@ -1,6 +1,8 @@
 //! Whether a page shows a text: as whole words for `wait`, and as whole text nodes for a message.
 
-use crate::document::{Document, LineKind, Node, Span, subtree_text};
+use std::ops::Range;
+
+use crate::document::{Document, LineKind, Node, Scope, Span, scope_lines, subtree_text};
 use crate::facts::ElementId;
 use crate::flags::Flags;
 use crate::indexes::{IndexRange, LineIndex};
@@ -19,15 +21,38 @@ fn is_seen(node: &Node) -> bool {
 
 /// How many lines show `text` as whole words. A match never runs from one line into the next.
 pub(crate) fn count_lines_with(document: &Document, text: &str) -> usize {
-    let has_it = |&line: &LineIndex| {
-        let mut controls = document.controls_on(line).filter(|&control| is_seen(&document.nodes[control]));
+    lines_with(document, text, document.lines.range(), true).count()
+}
+
+impl Document {
+    /// As [`Document::contains_text`], in a part of the page.
+    pub fn contains_text_in(&self, text: &str, scope: Option<&Scope>) -> bool {
+        lines_with(self, text, scope_lines(self, scope), true).next().is_some()
+    }
+
+    /// Whether the page itself says `text`, and not only a field into which it may have been typed.
+    pub fn says(&self, text: &str) -> bool {
+        lines_with(self, text, self.lines.range(), false).next().is_some()
+    }
+}
+
+fn lines_with<'a>(
+    document: &'a Document,
+    text: &'a str,
+    lines: Range<LineIndex>,
+    in_fields: bool,
+) -> impl Iterator<Item = LineIndex> + 'a {
+    let has_it = move |&line: &LineIndex| {
+        let mut controls = document.controls_on(line).filter(|&control| {
+            is_seen(&document.nodes[control]) && (in_fields || !document.nodes[control].role.takes_text())
+        });
         has_words(&visible_text(document, line), text)
             || controls.any(|control| {
                 has_words(document.nodes[control].value(), text)
                     || has_words(&subtree_text(document, control, MAX_CONTROL_TEXT), text)
             })
     };
-    document.lines.range().iter().filter(|&line| document.lines[line].kind != LineKind::Title).filter(has_it).count()
+    lines.iter().filter(|&line| document.lines[line].kind != LineKind::Title).filter(has_it)
 }
 
 fn visible_text(document: &Document, line: LineIndex) -> String {
