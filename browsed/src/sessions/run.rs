@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use browse_protocol::{Code, Command, Error, Format, Reply, Request, Response, limits};
+use browse_protocol::{Code, Command, Error, Format, Reply, Request, Response, Strictness, limits};
 use futures_util::future::join_all;
 use tokio::time::sleep;
 
@@ -68,6 +68,7 @@ impl Registry {
                 command: Command::Tabs,
                 secrets: Vec::new(),
                 from_confined_server: false,
+                strict: Strictness::Off,
             };
             if self.saved.launched().is_some() && !record.targets.is_empty() {
                 let _ = self.run_command(&request, &Client::detached()).await;
