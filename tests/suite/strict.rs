@@ -14,7 +14,9 @@ fn expect_says_ok_or_what_is_there() {
         <button onclick="note.textContent = 'Reminder sent'; setTimeout(() => note.textContent = '', 150)">Remind</button>
         <button onclick="this.textContent = 'Other'">Next</button><p id=note role=status></p>"#,
     );
-    for holds in [&["overdue"][..], &["Paid", "--in", "INV-17"], &["Overdue", "--gone", "--in", "INV-17"], &["--url", "127"]] {
+    for holds in
+        [&["overdue"][..], &["Paid", "--in", "INV-17"], &["Overdue", "--gone", "--in", "INV-17"], &["--url", "127"]]
+    {
         assert_eq!(browse.ok(&[&["expect"], holds].concat()), "ok");
     }
     let fails = |words: &[&str]| browse.err(&[&["expect", "--timeout", "1s"], words].concat(), FAILED);

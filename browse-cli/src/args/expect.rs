@@ -29,6 +29,8 @@ pub fn expect(ExpectArgs { text, gone, within, url }: ExpectArgs) -> Result<Comm
             within_limit("the address", part.len(), limits::URL_BYTES, "bytes")?;
             Expectation::Url(part)
         }
-        _ => return Err(invalid("`expect` takes one condition; give <text> [--gone] [--in <target>], or --url <part>")),
+        _ => {
+            return Err(invalid("`expect` takes one condition; give <text> [--gone] [--in <target>], or --url <part>"));
+        }
     }))
 }

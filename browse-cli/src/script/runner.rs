@@ -270,7 +270,8 @@ impl<'a> Runner<'a> {
         }
         let view = ViewOptions { budget: Some(FAILURE_VIEW_TOKENS), ..ViewOptions::default() };
         let snapshot = Step::Send(Command::View { url: None, view, no_wait: true });
-        let settings = Settings { json: false, strict: Strictness::Off, timeout: Some(FAILURE_VIEW_TIMEOUT), ..settings };
+        let settings =
+            Settings { json: false, strict: Strictness::Off, timeout: Some(FAILURE_VIEW_TIMEOUT), ..settings };
         step::perform(snapshot, &settings, Format::Text, &mut self.printer).ok().map(|reply| reply.output)
     }
 }
@@ -288,10 +289,9 @@ fn may_sign_in(node: &Node) -> bool {
     match &node.kind {
         Kind::If { .. } => true,
         Kind::Each { .. } => false,
-        Kind::Step(step) => matches!(
-            step,
-            Step::Send(Command::Act(_) | Command::Batch(_) | Command::Wait { .. } | Command::Expect(_))
-        ),
+        Kind::Step(step) => {
+            matches!(step, Step::Send(Command::Act(_) | Command::Batch(_) | Command::Wait { .. } | Command::Expect(_)))
+        }
     }
 }
 

@@ -23,7 +23,9 @@ pub(crate) struct Watch(Option<(u32, LogPosition)>);
 impl Watch {
     pub fn begin(context: &mut CommandContext<'_>, request: &Request) -> Self {
         let tabs = &context.session.tabs;
-        if loads(&request.command) || request.command.traits().changes_page && !matches!(request.command, Command::Probe(_)) {
+        if loads(&request.command)
+            || request.command.traits().changes_page && !matches!(request.command, Command::Probe(_))
+        {
             context.memory.last_step = tabs.state.timeline().now();
         }
         Self(tabs.current().map(|tab| (tab.number, tab.log_position())))

@@ -85,7 +85,8 @@ pub(crate) fn has_flashed(context: &CommandContext<'_>, tab: &Tab, text: &str) -
 
 /// A part that starts a path is not looked for in the query: `/login?next=/account` is not `/account`.
 pub(crate) fn address_holds(address: &str, part: &str) -> bool {
-    let query = address.find('?').map(|start| start..address[start..].find('#').map_or(address.len(), |end| start + end));
+    let query =
+        address.find('?').map(|start| start..address[start..].find('#').map_or(address.len(), |end| start + end));
     let is_in_query = |at: usize| part.starts_with('/') && query.as_ref().is_some_and(|query| query.contains(&at));
     address.match_indices(part).any(|(at, _)| !is_in_query(at))
 }
