@@ -3,6 +3,7 @@
 
 mod args;
 mod client;
+mod goal;
 mod input;
 mod local;
 mod mcp;

@@ -35,6 +35,9 @@ pub struct Flags {
     /// Exit 1 on an HTTP error, a sign-in wall, a page error, a query with no match or a cut-off result
     #[arg(long)]
     strict: bool,
+    /// A target's name, and --in, must be a whole text and not a part of one
+    #[arg(long)]
+    exact: bool,
 
     /// Give it its own empty cookies and storage
     #[arg(long, help_heading = SESSION)]
@@ -88,6 +91,7 @@ pub struct Flags {
 pub struct Settings {
     pub json: bool,
     pub strict: Strictness,
+    pub exact: bool,
     pub session: String,
     pub timeout: Option<Duration>,
     pub browser: BrowserOptions,
@@ -142,6 +146,7 @@ impl Settings {
 
     pub fn with(mut self, flags: Flags) -> Result<Self, Error> {
         self.json |= flags.json;
+        self.exact |= flags.exact;
         if flags.strict {
             self.strict = Strictness::All;
         }
@@ -236,6 +241,7 @@ impl Settings {
             secrets: self.secrets.clone(),
             from_confined_server: self.is_confined_server,
             strict: self.strict,
+            exact: self.exact,
         }
     }
 }

@@ -9,6 +9,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::actions::{ActArgs, ActionCommand};
 use super::expect::ExpectArgs;
+use super::goal::DoArgs;
 use super::set::SetArgs;
 use super::values;
 use super::view::ViewFlags;
@@ -153,6 +154,18 @@ pub enum CliCommand {
     /// Run several commands: its arguments, or the lines of a file or stdin
     #[command(override_usage = "browse run <step>… | browse run [file]", after_help = RUN_HELP)]
     Run(RunArgs),
+    /// Print this session's successful steps, as a script for `run`
+    #[command(after_help = "Example:\n  browse history > task.browse")]
+    History {
+        /// Only this many of the latest
+        #[arg(long, value_name = "N", value_parser = values::positive::<usize>)]
+        last: Option<usize>,
+    },
+    /// Let a model of your choice work towards a goal, until a check holds
+    #[command(
+        after_help = "Examples:\n  browse do 'turn on dark mode' --until Saved\n  browse do 'sign in as ada with $PASSWORD' --until-url /account"
+    )]
+    Do(DoArgs),
     /// In a script: run the steps up to `else` or `end` if this target is on the page
     #[command(hide = true)]
     If(BlockArgs),

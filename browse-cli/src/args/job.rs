@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use browse_protocol::{Command, PageUse, Scope, Target, Traits, ViewOptions};
 
 use super::grammar::{RecoverArgs, StoreCommand};
+use crate::goal::Goal;
 
 #[derive(Debug, PartialEq)]
 pub enum Job {
@@ -62,6 +63,7 @@ pub enum Step {
     Send(Command),
     Recover(RecoverArgs),
     Store(StoreCommand),
+    Do(Goal),
 }
 
 impl Job {
@@ -88,6 +90,7 @@ impl Step {
     pub fn traits(&self) -> Traits<'_> {
         match self {
             Self::Send(command) => command.traits(),
+            Self::Do(_) => Traits { changes_page: true, ..Traits::new("`do`", Scope::Session, PageUse::Current) },
             Self::Recover(args) => {
                 Traits { handles: [Some(&args.handle), None], ..local("`recover`", Scope::ReadsHandles) }
             }

@@ -3,6 +3,7 @@
 mod actions;
 mod errors;
 mod expect;
+mod goal;
 mod grammar;
 mod job;
 mod normalize;
@@ -83,6 +84,7 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
         CliCommand::Reload(view) => Command::Reload(view_options(view, &[])?),
         CliCommand::Wait(args) => wait(args)?,
         CliCommand::Expect(args) => expect::expect(args)?,
+        CliCommand::History { last } => Command::History { last },
         CliCommand::Diff { from, to, view } => Command::Diff { from, to, view: view_options(view, &[])? },
         CliCommand::Dialog(DialogCommand::Accept { text, view }) => {
             let text = (!text.is_empty()).then(|| text.join(" "));
@@ -128,6 +130,7 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
         CliCommand::Run(RunArgs { operands, query: words, quiet }) => {
             return Ok(Job::Run(source(operands), Ending { query: query(words.as_slice())?, quiet }));
         }
+        CliCommand::Do(args) => return Ok(Job::Step(Step::Do(goal::goal(args)?))),
         CliCommand::If(BlockArgs { target, within }) => {
             return Ok(Job::Block(Block::If { target: actions::target_from_words(&target)?, within }));
         }

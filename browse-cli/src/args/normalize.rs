@@ -105,7 +105,10 @@ fn split_flags(grammar: &Command, typed: &[String]) -> Result<(Vec<Flag>, Vec<St
 /// which so far has `words`, needs no further operand.
 fn continues_value(grammar: &Command, flag: &str, words: &[String], next: &str) -> bool {
     let is_dashed = matches!(next, "--" | "-h" | "-V") || flag_name(next).is_some();
-    if !matches!(flag, "query" | "in" | "watch") || is_dashed || check_not_meant_as_flag(grammar, next).is_err() {
+    if !matches!(flag, "query" | "in" | "watch" | "until")
+        || is_dashed
+        || check_not_meant_as_flag(grammar, next).is_err()
+    {
         return false;
     }
     let Some((command, operands)) = words.split_first() else { return false };
@@ -116,7 +119,7 @@ fn continues_value(grammar: &Command, flag: &str, words: &[String], next: &str) 
         ("tab", [which]) => which != "new" && which != "close",
         ("diff", _) => !next.starts_with("ccr_"),
         ("expect", operands) => flag == "in" && !operands.is_empty(),
-        ("run", _) => !operands.is_empty(),
+        ("run" | "do", _) => !operands.is_empty(),
         // After `--in`, the words of a view are its query.
         ("snapshot" | "extract", _) => flag == "query" && !url::has_scheme(next),
         ("open" | "wait" | "read" | "tab", _) => flag == "query" && !operands.is_empty(),

@@ -69,6 +69,7 @@ impl Registry {
                 secrets: Vec::new(),
                 from_confined_server: false,
                 strict: Strictness::Off,
+                exact: false,
             };
             if self.saved.launched().is_some() && !record.targets.is_empty() {
                 let _ = self.run_command(&request, &Client::detached()).await;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Target, ViewOptions};
+use crate::{Action, SurveyRequest, Target, ViewOptions};
 
 /// The fields beside `inputs` mean what they do in an [`Act`](crate::Act), and hold for every input.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -46,6 +46,8 @@ pub enum Probe {
     Again { target: Target, member: Member },
     /// The report of what has changed since the outermost loop began.
     NetChange(ViewOptions),
+    /// What `do` reads before each step, under `survey`.
+    Survey(SurveyRequest),
 }
 
 /// An element that an `each` runs for.

@@ -21,6 +21,10 @@ pub enum Command {
     Batch(Box<Batch>),
     Probe(Probe),
     Expect(Expectation),
+    /// The session's successful steps, as a script.
+    History {
+        last: Option<usize>,
+    },
     Eval {
         source: String,
     },

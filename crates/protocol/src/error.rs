@@ -48,6 +48,7 @@ codes! {
     InputMissed = "cave_input_missed", 1;
     NoProgress = "cave_no_progress", 1;
     ExpectationFailed = "cave_expectation_failed", 1;
+    GoalNotReached = "cave_goal_not_reached", 1;
     NavigationFailed = "cave_navigation_failed", 1;
     EvalFailed = "cave_browser_eval_failed", 1;
     DialogOpen = "cave_dialog_open", 1;

@@ -8,6 +8,7 @@ mod command;
 mod error;
 mod expect;
 mod files;
+mod goal;
 mod home;
 pub mod limits;
 mod options;
@@ -30,6 +31,7 @@ pub use command::{Command, Extract, RecordFormat, Rows, Screenshot, Until, ViewO
 pub use error::{Code, Error};
 pub use expect::{Expectation, Strictness};
 pub use files::{private_dir, write_atomically};
+pub use goal::{GoalCheck, Survey, SurveyRequest, SurveyedControl, SurveyedDialog, SurveyedOption};
 pub use home::Home;
 pub use options::{BrowserOptions, Secret, SessionOptions, Viewport};
 pub use outcome::{

@@ -65,3 +65,18 @@ pub const VIEWPORT_PIXELS: usize = 10_000;
 pub const MCP_PAGE_BYTES: usize = 40 * KIB;
 /// Any other result over MCP. The bytes that are cut are counted in a note.
 pub const MCP_RESULT_BYTES: usize = MIB;
+
+/// Steps that a session keeps for `history`, within `SCRIPT_BYTES`.
+pub const HISTORY_STEPS: usize = 1000;
+/// Steps of `do` without `--max-steps`.
+pub const GOAL_STEPS: usize = 30;
+pub const MAX_GOAL_STEPS: usize = 1000;
+/// Steps in a row with no progress.
+pub const GOAL_IDLE_STEPS: usize = 3;
+/// Questions to the model beyond two for each step.
+pub const GOAL_SPARE_QUESTIONS: usize = 6;
+pub const GOAL_TIMEOUT: Duration = Duration::from_secs(300);
+/// The options of one question to the model.
+pub const CHOOSER_OPTIONS: usize = 255;
+pub const CHOOSER_REQUEST_BYTES: usize = 64 * KIB;
+pub const CHOOSER_REPLY_BYTES: usize = 4 * MIB;

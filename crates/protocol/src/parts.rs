@@ -56,8 +56,9 @@ impl Command {
             | Self::TabSelect { view, .. }
             | Self::TabNew { view, .. }
             | Self::Read { view, .. } => Parts { view: Some(view), targets: Vec::new() },
-            Self::Probe(Probe::Again { .. })
+            Self::Probe(Probe::Again { .. } | Probe::Survey(_))
             | Self::Expect(Expectation::Url(_))
+            | Self::History { .. }
             | Self::Eval { .. }
             | Self::Tabs
             | Self::TabClose { .. }

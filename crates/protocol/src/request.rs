@@ -25,6 +25,9 @@ pub struct Request {
     pub from_confined_server: bool,
     #[serde(default)]
     pub strict: Strictness,
+    /// `--exact`.
+    #[serde(default)]
+    pub exact: bool,
 }
 
 impl Request {

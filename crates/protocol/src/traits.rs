@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::{Action, Command, Extract, Screenshot, Until, limits};
+use crate::{Action, Command, Extract, Probe, Screenshot, Until, limits};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Traits<'a> {
@@ -126,8 +126,11 @@ impl Command {
                 default_timeout: limits::CRAWL_TIMEOUT,
                 ..of_input(batch.inputs.action(), batch.watch.is_some())
             },
+            // It changes nothing itself, but a read-only session must refuse `do` before a model is asked.
+            Self::Probe(Probe::Survey(_)) => Traits { changes_page: true, ..on_page("`do`") },
             Self::Probe(_) => on_page("`if` or `each`"),
             Self::Expect(_) => on_page("`expect`"),
+            Self::History { .. } => on_page("`history`"),
             Self::Eval { .. } => Traits { runs_script: true, page: PageUse::CurrentOrBlank, ..on_page("`eval`") },
             Self::Wait { until: Until::Text(_) | Until::Gone(_) | Until::Url(_), .. } => on_page("`wait`"),
             Self::Wait { until: Until::Js(_), .. } => Traits { runs_script: true, ..on_page("`wait --js`") },

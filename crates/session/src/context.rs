@@ -14,6 +14,7 @@ use crate::action::batch::net::Start;
 use crate::action::pending::PendingAction;
 use crate::action::streak::Streak;
 use crate::failure::{Failure, Refusal};
+use crate::history::History;
 use crate::inbox::Inbox;
 use crate::secrets::Secrets;
 
@@ -50,6 +51,7 @@ pub(crate) struct Memory {
     pub loop_start: Option<Start>,
     /// Where the last action or load began in the timeline.
     pub last_step: Cursor,
+    pub history: History,
     /// The origins that the session has visited, for `state save`.
     pub origins: Vec<String>,
     /// Headers or credentials have been given, and no host has been named for them yet.
@@ -75,6 +77,7 @@ impl Memory {
             streak: None,
             loop_start: None,
             last_step: Cursor::default(),
+            history: History::default(),
             origins: Vec::new(),
             credentials_need_host: false,
             taken_tab: None,
@@ -89,6 +92,8 @@ pub(crate) struct CommandContext<'a> {
     pub deadline: Deadline,
     /// False in the middle of a script, where a view that was not asked for is not printed and so need not be read.
     pub wants_views: bool,
+    /// `--exact`.
+    pub exact: bool,
     pub progress: &'a (dyn Fn(Progress) + Send + Sync),
 }
 

@@ -11,6 +11,7 @@ mod action;
 mod commands;
 mod context;
 mod failure;
+mod history;
 mod inbox;
 mod locate;
 mod options;

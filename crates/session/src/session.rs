@@ -17,7 +17,7 @@ use crate::locate::remember_view;
 use crate::outcome::Note;
 use crate::present::{self, Presenter};
 use crate::secrets::{MOST_SECRETS, Secrets};
-use crate::{commands, options, strict};
+use crate::{commands, history, options, strict};
 
 /// Origins that are remembered for `state save`.
 pub(crate) const MOST_ORIGINS: usize = 200;
@@ -102,6 +102,7 @@ impl Session {
             memory: &mut memory,
             deadline,
             wants_views: request.format != Format::Digest,
+            exact: request.exact,
             progress: &|so_far: Progress| progress(present::progress(&so_far)),
         };
         self.resources.secrets.note_request(request);
@@ -159,6 +160,7 @@ async fn run(mut context: CommandContext<'_>, request: &Request) -> Result<Reply
         let _ = session.tabs.adopt(&target, context.deadline).await;
     }
     let watch = strict::Watch::begin(&mut context, request);
+    let step = history::begin(&mut context, request);
     let outcome = match options::apply(&mut context, request).await {
         Ok(()) => commands::dispatch::run(&mut context, &request.command).await,
         Err(failure) => Err(failure),
@@ -172,14 +174,18 @@ async fn run(mut context: CommandContext<'_>, request: &Request) -> Result<Reply
     context.memory.is_confined |= request.from_confined_server;
     let seen =
         outcome.as_ref().err().and_then(|failure| present::name_seen_elsewhere(session, context.memory, failure));
+    let corrections =
+        outcome.as_ref().err().map(|failure| history::corrections(session, context.memory, request, failure));
     let presenter = Presenter::new(session, context.memory, request);
     let reply = match outcome {
         Ok(outcome) => presenter.success(outcome, oddities).await,
         Err(failure) => Err(presenter.failure(failure, Vec::from_iter(script_stopped.then_some(Note::ScriptStopped)))),
     };
+    let succeeded = reply.as_ref().is_ok_and(|reply| reply.failure.is_none());
+    history::end(&mut context.memory.history, request, step, succeeded);
     remember_view(session, context.memory);
     end_command(session, context.memory);
-    reply.map_err(|error| error.with_details(seen))
+    reply.map_err(|error| error.with_details(seen).with_details(present::corrections(corrections.unwrap_or_default())))
 }
 
 /// Raw data that a user asks for stays as it is, unless that user is a confined agent.

@@ -12,6 +12,7 @@
 //! | `search`, `find` | hits for a query, and elements for a name; neither prints |
 //! | `render` | lines and elements as text |
 //! | `views`, `diff`, `read`, `records` | the outputs: [`view`], [`diff`], [`read`] and [`records`] |
+//! | `replay`, `survey` | names that last, for `history`; the table of controls, for `do` |
 //! | `api` | the methods of [`Document`] that other crates call |
 
 mod api;
@@ -26,8 +27,10 @@ mod matching;
 mod read;
 mod records;
 mod render;
+mod replay;
 mod role;
 mod search;
+mod survey;
 mod text;
 mod tokens;
 mod tree;
@@ -43,7 +46,9 @@ pub use identity::{UidStatus, Uids};
 pub use matching::{OptionMatch, has_words, match_option, normalize_option};
 pub use read::{MarkdownPage, read};
 pub use records::{Record, RecordSet, Records, records, records_like};
+pub use replay::{Clues, Evidence, Naming, evidence, steady_path};
 pub use search::matching_nodes;
+pub use survey::{SurveyOptions, question_hazard, survey};
 pub use text::{clip_escaped, escape, is_loading_text, quote};
 pub use tokens::{count_tokens, load_tokenizer};
 pub use tree::{Tree, TreeError};

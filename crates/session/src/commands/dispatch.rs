@@ -3,7 +3,7 @@
 use browse_page::Navigation;
 use browse_protocol::{Command, Probe, policy};
 
-use super::{cookies, diff, eval, expect, extract, logs, read, screenshot, state, tabs, view, wait};
+use super::{cookies, diff, eval, expect, extract, logs, read, screenshot, state, survey, tabs, view, wait};
 use crate::action::batch::probe;
 use crate::action::batch::run::batch;
 use crate::action::run as action;
@@ -31,7 +31,9 @@ pub(crate) async fn run(context: &mut CommandContext<'_>, command: &Command) -> 
         }
         Command::Probe(Probe::Again { target, member }) => Box::new(probe::again(context, target, member).await?),
         Command::Probe(Probe::NetChange(view)) => Box::new(probe::net_change(context, view).await?),
+        Command::Probe(Probe::Survey(asked)) => Box::new(survey::survey(context, asked).await?),
         Command::Expect(asked) => Box::new(expect::expect(context, asked).await?),
+        Command::History { last } => Box::new(context.memory.history.script(*last)),
         Command::Dialog { accept, text, view } => {
             // The daemon leaves this check to us, since there may be no dialog to refuse.
             context.session.tabs.state.dialog().ok_or(Refusal::NoDialog)?;

@@ -10,6 +10,7 @@ pub mod logs;
 pub mod read;
 pub mod screenshot;
 pub mod state;
+pub mod survey;
 pub mod tabs;
 pub mod view;
 pub mod wait;
