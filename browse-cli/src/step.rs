@@ -9,7 +9,7 @@ use crate::local::{recover, store};
 use crate::outcome::Outcome;
 use crate::output::{Caller, one_line};
 use crate::settings::Settings;
-use crate::{client, present};
+use crate::{client, goal, present};
 
 /// Runs the step and renders its outcome. `--json` overrides `format`.
 pub fn perform(step: Step, settings: &Settings, format: Format, caller: &mut dyn Caller) -> Result<Reply, Error> {
@@ -45,6 +45,7 @@ pub fn execute(step: Step, settings: &Settings, format: Format, caller: &mut dyn
                 None => Outcome::Daemon(DaemonOutcome::Closed(Closed::default())),
             })
         }
+        Step::Do(asked) => goal::pursue(&asked, settings, format, caller).map(Outcome::Session),
         Step::Recover(args) => recover::recover(&home, &args).map(Outcome::Recovered),
         Step::Store(command) => store::perform(&home, &command, settings.json).map(Outcome::Store),
     }

@@ -9,7 +9,7 @@ const SHELL_SYNTAX: [&str; 8] = ["&&", "||", "|", ";", ">", ">>", "<", "2>&1"];
 /// Unquoted JavaScript ends at one of these, or at the end of the line.
 const AFTER_JAVASCRIPT: [&str; 4] = ["# ", "--json", "--timeout", "--session"];
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Line {
     /// The line number of its first word, counted from 1.
     pub number: usize,
@@ -19,7 +19,7 @@ pub struct Line {
     pub variables: Vec<UsedVariable>,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct UsedVariable {
     pub name: String,
     pub value: String,

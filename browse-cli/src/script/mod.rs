@@ -30,9 +30,7 @@ pub enum Script<'a> {
 /// Returns the exit status. A failed step is printed here. An `Err`, for a script that does not parse, is left to the
 /// caller.
 pub fn run(script: Script<'_>, ending: &Ending, settings: &Settings, output: &mut dyn Output) -> Result<u8, Error> {
-    // Our own variables hold the headers and logins that the server was started with.
-    let is_hidden = |name: &str| settings.is_confined_server && name.starts_with("CAVEMAN_");
-    let lookup = |name: &str| std::env::var(name).ok().filter(|_| !is_hidden(name));
+    let lookup = |name: &str| variable(name, settings);
     let lexed = match script {
         Script::Text(text) => input::check_size(text.len()).and_then(|()| lexer::lex(text, &lookup))?,
         Script::Arguments(steps) => lexer::lex_arguments(steps, &lookup, &args::is_command)?,
@@ -41,4 +39,11 @@ pub fn run(script: Script<'_>, ending: &Ending, settings: &Settings, output: &mu
     let nodes = plan(&lexed.lines, settings).map_err(|error| redactor.error(error))?;
     check_ending(&nodes, ending)?;
     Runner::new(Printer::new(output, redactor, settings.json), ending).run(&nodes)
+}
+
+/// An environment variable, as a script or a goal sees it.
+pub fn variable(name: &str, settings: &Settings) -> Option<String> {
+    // Our own variables hold the headers, logins and keys that the server was started with.
+    let is_ours = name.starts_with("CAVEMAN_") || ["TYPESAFE_API_KEY", "OPENAI_API_KEY"].contains(&name);
+    std::env::var(name).ok().filter(|_| !(is_ours && settings.is_confined_server))
 }

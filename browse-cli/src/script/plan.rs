@@ -52,6 +52,8 @@ pub fn plan(lines: &[Line], settings: &Settings) -> Result<Vec<Node>, Error> {
 }
 
 fn plan_line(line: &Line, parser: &mut Parser, settings: &Settings) -> Result<(Place, Planned), Error> {
+    let named = variables::with_names_in_goal(line, parser);
+    let line = named.as_ref().unwrap_or(line);
     // This comes first, since an error about the line might quote a part of the value.
     if settings.is_confined_server
         && !line.variables.is_empty()
@@ -125,7 +127,10 @@ pub fn last(nodes: &[Node]) -> Option<usize> {
 /// Refuses flags of `run` that its last step would ignore.
 pub fn check_ending(nodes: &[Node], ending: &Ending) -> Result<(), Error> {
     let Some(node) = last(nodes).map(|index| &nodes[index]).filter(|_| ending.query.is_some()) else { return Ok(()) };
-    let takes_query = |step: &Step| matches!(step, Step::Send(command) if command.clone().view_mut().is_some());
+    let takes_query = |step: &Step| match step {
+        Step::Send(command) => command.clone().view_mut().is_some(),
+        step => matches!(step, Step::Do(_)),
+    };
     match &node.kind {
         Kind::Step(step) if !takes_query(step) => Err(at(&node.place, "takes no --query; end with `snapshot <words>`")),
         Kind::If { then, otherwise, .. } => check_ending(then, ending).and(check_ending(otherwise, ending)),

@@ -142,6 +142,12 @@ impl<'a> Runner<'a> {
             self.has_acted |= command.traits().changes_page;
             is_routine = !self.loops.is_empty() && prints_only_messages(command);
         }
+        if let Step::Do(goal) = &mut step {
+            if ends {
+                self.ending.apply(&mut goal.view);
+            }
+            self.has_acted = true;
+        }
         let shown = if matches!(step, Step::Send(_)) { Shown::Page } else { Shown::Nothing };
         let format = if ends { Format::Text } else { Format::Digest };
         let reply = step::perform(step, &place.settings, format, &mut self.printer);
@@ -290,7 +296,11 @@ fn may_sign_in(node: &Node) -> bool {
         Kind::If { .. } => true,
         Kind::Each { .. } => false,
         Kind::Step(step) => {
-            matches!(step, Step::Send(Command::Act(_) | Command::Batch(_) | Command::Wait { .. } | Command::Expect(_)))
+            matches!(
+                step,
+                Step::Do(_)
+                    | Step::Send(Command::Act(_) | Command::Batch(_) | Command::Wait { .. } | Command::Expect(_))
+            )
         }
     }
 }

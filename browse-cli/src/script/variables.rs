@@ -37,6 +37,30 @@ pub fn secrets(line: &Line, opens: Option<&str>, settings: &Settings) -> Vec<(St
     secrets
 }
 
+/// For a `do`, the line with names in place of the values that went into its goal, which a model will read.
+pub fn with_names_in_goal(line: &Line, parser: &mut Parser) -> Option<Line> {
+    let mut goal = |line: &Line| match parser.parse(&line.words).ok()?.job {
+        Job::Step(Step::Do(goal)) => Some(goal.text),
+        _ => None,
+    };
+    let mut named = Some(line).filter(|line| !line.variables.is_empty() && goal(line).is_some())?.clone();
+    // Backwards, so that the offsets of the others stay right.
+    for (nth, used) in line.variables.iter().enumerate().rev() {
+        let mut tried = named.clone();
+        let (word, end) = (tried.words.get_mut(used.word)?, used.offset + used.value.len());
+        let runs_on = word.get(end..)?.starts_with(|c: char| c.is_alphanumeric() || c == '_');
+        word.replace_range(
+            used.offset..end,
+            &if runs_on { format!("${{{}}}", used.name) } else { format!("${}", used.name) },
+        );
+        if goal(&tried).is_some_and(|text| Some(text) != goal(&named)) {
+            tried.variables.remove(nth);
+            named = tried;
+        }
+    }
+    Some(named)
+}
+
 /// Whether the variables decide nothing but the text to enter, the address to open, and credentials. Anywhere else, as
 /// in a query or a target, the command's result would tell the caller about the value.
 pub fn only_reach_the_site(line: &Line, parser: &mut Parser, settings: &Settings) -> bool {

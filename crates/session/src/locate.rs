@@ -35,7 +35,16 @@ impl<'a> Query<'a> {
         Self { target, within: None, want: ControlKind::Any, for_click: false }
     }
 
-    fn needs(self) -> Needs {
+    /// Whether `--exact` lets the names stand for this element.
+    fn is_exact_for(self, document: &Document, id: ElementId) -> bool {
+        let name = |target: &'a Target| match target {
+            Target::Name { name, .. } => Some(name.as_str()),
+            Target::Uid(_) | Target::Css(_) | Target::Point { .. } => None,
+        };
+        document.fits_exactly(id, name(self.target), self.within.and_then(name))
+    }
+
+    pub fn needs(self) -> Needs {
         Needs { kind: self.want, click: self.for_click, enabled: self.for_click || self.want != ControlKind::Any }
     }
 }
@@ -118,6 +127,7 @@ pub(crate) async fn find(
     };
     let found = page.document.find_by_both((role.as_deref(), name), (part_role.as_deref(), part), query.needs());
     let found = found.filter(|&id| !query.for_click || !page.document.is_mention(id, name));
+    let found = found.filter(|&id| !context.exact || query.is_exact_for(&page.document, id));
     found.map(|id| Located { page: page.clone(), id, absent: false }).ok_or(failure)
 }
 
@@ -173,6 +183,11 @@ async fn fits(
         FindResult::None { nearest } => return Err(Refusal::NotFound(miss(nearest)).into()),
         found => found.into_ids(),
     };
+    let (found, loose): (Vec<_>, Vec<_>) =
+        found.into_iter().partition(|&id| !context.exact || query.is_exact_for(document, id));
+    if found.is_empty() {
+        return Err(Refusal::NotFound(miss(loose)).into());
+    }
     let (Target::Name { role: None, name }, true) = (query.target, query.for_click) else { return Ok(found) };
     let (mentions, labels): (Vec<_>, Vec<_>) = found.into_iter().partition(|id| document.is_mention(*id, name));
     if labels.is_empty() { Err(Refusal::OnlyMentioned(miss(mentions)).into()) } else { Ok(labels) }

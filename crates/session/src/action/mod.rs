@@ -19,3 +19,5 @@ mod same_page;
 mod select;
 pub mod streak;
 mod verdict;
+
+pub(crate) use self::check::want;

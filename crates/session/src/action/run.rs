@@ -14,6 +14,7 @@ use super::resolve::resolve;
 use super::streak::{Attempt, LONGEST_STREAK, Streak};
 use crate::context::CommandContext;
 use crate::failure::{Failure, Refusal};
+use crate::history::{self, Draft};
 use crate::inbox::Phase;
 use crate::outcome::Verdict;
 use crate::page_view::freshness;
@@ -36,6 +37,8 @@ pub(crate) async fn act(context: &mut CommandContext<'_>, act: &Act) -> Result<A
 
     context.session.tabs.state.check_not_interrupted()?;
     context.memory.uids.catch_up(&before.document);
+    let is_password = subject.field.as_ref().is_some_and(|field| field.secret);
+    let draft = Draft::new(context, act, &before.document, subject.id, is_password);
     let mut pending = begin(context, &tab, &subject, act).await?;
     let earlier = context.memory.inbox.skip_notices();
     pending.since = earlier.end;
@@ -43,6 +46,8 @@ pub(crate) async fn act(context: &mut CommandContext<'_>, act: &Act) -> Result<A
     let observed = observe(context, pending, input).await;
     let mut outcome = observed.inspect_err(|_| context.memory.inbox.rewind_notices(earlier.start))?;
     outcome.earlier = context.session.tabs.state.timeline().notices(earlier);
+
+    draft.record(context, act, &outcome);
 
     context.memory.streak = None;
     if matches!(outcome.verdict, Verdict::Unchanged | Verdict::Unknown(_)) {
@@ -98,5 +103,7 @@ pub(crate) async fn answer_dialog(
     pending.since = state.timeline().now();
     state.answer_dialog(accept, text, context.deadline).await?;
     pending.tab.disarm_input_guards();
-    observe(context, pending, Ok(())).await
+    let outcome = observe(context, pending, Ok(())).await?;
+    history::record_answer(context, accept, text, &outcome);
+    Ok(outcome)
 }

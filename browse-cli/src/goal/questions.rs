@@ -1,0 +1,234 @@
+//! What a model is asked for one step: the state, the operations, and the options of each kind of target.
+
+use std::cmp::Reverse;
+
+use browse_protocol::{Survey, SurveyedControl};
+use browse_view::{clip, quote};
+use serde_json::{Value, json};
+
+/// Of a longer native list, only the options with words of the goal are offered at first, if it has any.
+const LONG_LIST: usize = 15;
+const MOST_VALUES: usize = 20;
+const RECENT_STEPS: usize = 10;
+const LONGEST_TEXT: usize = 300;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Operation {
+    Click,
+    TypeText,
+    Select,
+    Done,
+    Blocked,
+    More,
+    Enter,
+    Escape,
+    DoubleClick,
+    RightClick,
+    Hover,
+    Scroll,
+    Back,
+    Wait,
+}
+
+/// Which question gives an operation its target.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Click,
+    Type,
+    Select,
+}
+
+impl Operation {
+    /// The first five are always offered, and a low cap on options drops the last.
+    pub const ALL: [Self; 14] = [
+        Self::Click,
+        Self::TypeText,
+        Self::Select,
+        Self::Done,
+        Self::Blocked,
+        Self::More,
+        Self::Enter,
+        Self::Escape,
+        Self::DoubleClick,
+        Self::RightClick,
+        Self::Hover,
+        Self::Scroll,
+        Self::Back,
+        Self::Wait,
+    ];
+
+    /// Its key, and its description.
+    pub fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Click => ("CLICK", "Press, open, toggle or pick a control"),
+            Self::TypeText => ("TYPE_TEXT", "Replace a field's text"),
+            Self::Select => ("SELECT", "Choose in a native list"),
+            Self::Done => ("DONE", "The whole goal is met and saved"),
+            Self::Blocked => ("BLOCKED", "No step can help"),
+            Self::More => ("MORE", "See what was left out"),
+            Self::Enter => ("ENTER", "Press Enter in the field just typed"),
+            Self::Escape => ("ESCAPE", "Close a popup"),
+            Self::DoubleClick => ("DOUBLE_CLICK", "Double-click"),
+            Self::RightClick => ("RIGHT_CLICK", "Right-click"),
+            Self::Hover => ("HOVER", "Hover"),
+            Self::Scroll => ("SCROLL", "Load more rows"),
+            Self::Back => ("BACK", "Previous page"),
+            Self::Wait => ("WAIT", "It is still loading"),
+        }
+    }
+
+    pub fn kind(self) -> Option<Kind> {
+        match self {
+            Self::Click | Self::DoubleClick | Self::RightClick | Self::Hover => Some(Kind::Click),
+            Self::TypeText => Some(Kind::Type),
+            Self::Select => Some(Kind::Select),
+            _ => None,
+        }
+    }
+}
+
+impl Kind {
+    pub const ALL: [Self; 3] = [Self::Click, Self::Type, Self::Select];
+
+    /// The name of its question, and its instructions.
+    pub fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Click => ("click_target", "Suppose the next step towards the goal is a click or a hover. On what?"),
+            Self::Type => {
+                ("type_text_target", "Suppose the next step is typing. Which field is the first to need a text?")
+            }
+            Self::Select => ("select_target", "Suppose the next step is choosing in a list. Which option?"),
+        }
+    }
+}
+
+/// An option of a target question.
+#[derive(Debug, Clone)]
+pub struct Choice {
+    pub kind: Kind,
+    pub key: String,
+    pub description: String,
+    /// Its control's place in the survey.
+    pub control: usize,
+    /// Its place in a native list.
+    pub option: Option<usize>,
+}
+
+pub struct Questions {
+    pub state: Value,
+    pub operations: Vec<Operation>,
+    pub choices: Vec<Choice>,
+    /// The texts that may be typed.
+    pub values: Vec<String>,
+    /// The caller gave no check, so the model's DONE needs a second opinion.
+    pub asks_if_met: bool,
+    /// How many options were not offered.
+    pub left_out: usize,
+}
+
+/// What the loop knows beside the survey.
+pub struct Situation<'a> {
+    pub goal: &'a str,
+    pub until: Option<String>,
+    pub steps: &'a [String],
+    pub values: &'a [String],
+    pub most_options: usize,
+    /// How often the model has asked for more of this page.
+    pub more: usize,
+    pub is_possible: &'a dyn Fn(Operation) -> bool,
+    pub is_allowed: &'a dyn Fn(&Choice) -> bool,
+}
+
+impl Questions {
+    pub fn new(survey: &Survey, situation: &Situation<'_>) -> Self {
+        let (mut choices, mut left_out) = (Vec::new(), 0);
+        for kind in Kind::ALL {
+            let mut all = choices_of(survey, kind);
+            all.retain(situation.is_allowed);
+            let count = all.len();
+            let offered = shortlist(survey, all, situation);
+            left_out += count - offered.len();
+            choices.extend(offered);
+        }
+        let is_offered = |operation: &Operation| match operation {
+            Operation::Click | Operation::TypeText | Operation::Select | Operation::Done | Operation::Blocked => true,
+            Operation::More => (left_out > 0 || survey.is_text_cut) && (situation.is_possible)(*operation),
+            _ => survey.dialog.is_none() && (situation.is_possible)(*operation),
+        };
+        let operations = Operation::ALL.into_iter().filter(is_offered).take(situation.most_options).collect();
+
+        let mut state = json!({ "goal": situation.goal });
+        if let Some(until) = &situation.until {
+            state["until"] = json!(until);
+        }
+        state["page"] = json!({ "url": clip(&survey.url, LONGEST_TEXT), "title": clip(&survey.title, LONGEST_TEXT), "text": survey.text });
+        if !situation.steps.is_empty() {
+            state["steps"] = json!(situation.steps[situation.steps.len().saturating_sub(RECENT_STEPS)..]);
+        }
+        if left_out > 0 {
+            state["note"] = json!(format!("The options are a shortlist: {left_out} more were left out"));
+        }
+        let most_values = if situation.more > 0 { usize::MAX } else { MOST_VALUES };
+        let values = situation.values.iter().take(most_values.min(situation.most_options - 2)).cloned().collect();
+        Self { state, operations, choices, values, asks_if_met: situation.until.is_none(), left_out }
+    }
+
+    pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Choice> {
+        self.choices.iter().filter(move |choice| choice.kind == kind)
+    }
+}
+
+fn choices_of(survey: &Survey, kind: Kind) -> Vec<Choice> {
+    let of_control = |(place, control): (usize, &SurveyedControl)| {
+        let choice =
+            |key: String, description: String, option| Choice { kind, key, description, control: place, option };
+        let whole = || {
+            let description =
+                format!("{}{}{}", control.label, control.details, if control.is_new { " (new)" } else { "" });
+            vec![choice(control.uid.to_string(), description, None)]
+        };
+        match kind {
+            Kind::Click if control.takes_click => whole(),
+            Kind::Type if control.takes_text => whole(),
+            Kind::Click | Kind::Type => Vec::new(),
+            Kind::Select => {
+                let options = control.options.iter().enumerate().map(|(nth, option)| {
+                    let description = format!("{} option {}", control.label, quote(&clip(&option.name, LONGEST_TEXT)));
+                    choice(format!("{}:{}", control.uid, nth + 1), description, Some(nth))
+                });
+                options.collect()
+            }
+        }
+    };
+    survey.controls.iter().enumerate().flat_map(of_control).collect()
+}
+
+/// Over the cap, what is new and what matches the goal stay. Each request for more turns to the next best.
+fn shortlist(survey: &Survey, mut all: Vec<Choice>, situation: &Situation<'_>) -> Vec<Choice> {
+    let is_in_goal =
+        |choice: &Choice| choice.option.is_some_and(|nth| survey.controls[choice.control].options[nth].is_in_goal);
+    if situation.more == 0 {
+        let is_narrowed: Vec<bool> = (survey.controls.iter())
+            .map(|list| list.options.len() > LONG_LIST && list.options.iter().any(|option| option.is_in_goal))
+            .collect();
+        all.retain(|choice| choice.option.is_none() || !is_narrowed[choice.control] || is_in_goal(choice));
+    }
+    let most = situation.most_options;
+    if all.len() > most {
+        let mut namesakes = std::collections::HashMap::<&str, usize>::new();
+        survey.controls.iter().for_each(|control| *namesakes.entry(&control.name).or_default() += 1);
+        all.sort_by_cached_key(|choice| {
+            let control = &survey.controls[choice.control];
+            // A page's own commands, such as Save, matter whatever the goal's words.
+            let is_command = namesakes[&*control.name] == 1
+                && !control.name.contains(char::is_numeric)
+                && control.label.starts_with("button");
+            let score = control.relevance.max(if is_command || !control.details.is_empty() { 50 } else { 0 });
+            Reverse((is_in_goal(choice), control.is_new, score))
+        });
+        let pages = all.len().div_ceil(most);
+        all = all.into_iter().skip(situation.more % pages * most).take(most).collect();
+        all.sort_by_key(|choice| (choice.control, choice.option));
+    }
+    all
+}

@@ -1,0 +1,144 @@
+//! The parts of a goal that may be a field's value.
+
+use std::cmp::Reverse;
+
+const QUOTES: [(char, char); 6] = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’'), ('`', '`'), ('«', '»')];
+/// A value neither starts nor ends with one of these, unless a cue leads to it.
+const SMALL_WORDS: &str = "a an the to of for from in into on at by with and or but then as is are be it its my me i \
+    that this please called named titled saying";
+/// A value often follows one of these.
+const CUES: &str = "to as for with called named titled saying reading is type enter write say search find add";
+const MAX_SPAN_WORDS: usize = 5;
+const MONTHS: &str = "january february march april may june july august september october november december";
+
+/// From the least likely to be a value.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Likeness {
+    Words,
+    AfterCue,
+    Name,
+    Code,
+    Quoted,
+}
+
+fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+}
+
+/// Distinct texts, the likeliest first.
+pub fn spans(goal: &str) -> Vec<String> {
+    let (quoted, rest) = split_quoted(goal);
+    let mut found: Vec<(Likeness, String)> = quoted.into_iter().map(|text| (Likeness::Quoted, text)).collect();
+    // All that follows a colon, and dates, which run across a comma.
+    found.extend(
+        goal.split_once(": ").filter(|_| found.is_empty()).map(|(_, text)| (Likeness::Name, text.trim().to_owned())),
+    );
+    let words: Vec<&str> = rest.split_whitespace().collect();
+    let dates = words.windows(3).map(|words| bare(&words.join(" ")).to_owned()).filter(|text| iso_date(text).is_some());
+    found.extend(dates.map(|date| (Likeness::Code, date)));
+
+    let ends_clause = |word: &&str| word.ends_with([',', '.', ';', ':', '!', '?', '—', '\0']);
+    for (nth, clause) in words.split_inclusive(ends_clause).enumerate() {
+        let clause: Vec<&str> = clause.iter().map(|word| bare(word)).filter(|word| !word.is_empty()).collect();
+        found.extend(spans_of_clause(&clause, nth == 0));
+    }
+    found.sort_by_key(|(likeness, text)| {
+        (Reverse(*likeness), if *likeness == Likeness::Words { text.matches(' ').count() } else { 0 })
+    });
+    let mut seen = std::collections::HashSet::new();
+    found.into_iter().map(|(_, text)| text).filter(|text| !text.is_empty() && seen.insert(text.clone())).collect()
+}
+
+fn bare(word: &str) -> &str {
+    word.trim_start_matches(['(', '\0']).trim_end_matches([',', '.', ';', ':', '!', '?', ')', '—', '\0'])
+}
+
+fn spans_of_clause(clause: &[&str], is_first: bool) -> Vec<(Likeness, String)> {
+    let is_small = |at: usize| is_in(SMALL_WORDS, clause[at]);
+    // A goal's first word is its verb.
+    let is_capital =
+        |at: usize| (at > 0 || !is_first) && clause.get(at).is_some_and(|word| word.starts_with(char::is_uppercase));
+    let mut found = Vec::new();
+    for start in usize::from(is_first && clause.len() > 1)..clause.len() {
+        let follows_cue = start > 0 && is_in(CUES, clause[start - 1]);
+        if clause[start].contains(|c: char| c.is_numeric() || "@/_#$".contains(c)) {
+            let amount = clause[start].strip_prefix(['$', '€', '£']).or_else(|| clause[start].strip_suffix('%'));
+            let amount = amount.filter(|amount| amount.starts_with(char::is_numeric));
+            found.extend(amount.map(|amount| (Likeness::Code, amount.replace(',', ""))));
+            found.push((Likeness::Code, clause[start].to_owned()));
+        }
+        for end in (start..clause.len()).filter(|&end| !is_small(end)) {
+            let ends_phrase = end + 1 == clause.len() || is_small(end + 1);
+            let is_name =
+                (start..=end).all(is_capital) && !is_capital(end + 1) && !(start > 0 && is_capital(start - 1));
+            let likeness = match () {
+                () if is_name => Likeness::Name,
+                () if follows_cue && ends_phrase => Likeness::AfterCue,
+                () if end - start < MAX_SPAN_WORDS && !(start..=end).any(is_small) => Likeness::Words,
+                () => continue,
+            };
+            let text = clause[start..=end].join(" ");
+            found.push((likeness, text.strip_suffix("'s").or(text.strip_suffix("’s")).unwrap_or(&text).to_owned()));
+        }
+    }
+    found
+}
+
+/// The quoted texts, and the goal with a NUL for each. An apostrophe inside a word is no quote.
+fn split_quoted(goal: &str) -> (Vec<String>, String) {
+    let (mut quoted, mut others, mut rest) = (Vec::new(), String::new(), goal);
+    while let Some(next) = rest.chars().next() {
+        rest = &rest[next.len_utf8()..];
+        let close = QUOTES.iter().find(|(open, _)| *open == next && !others.ends_with(char::is_alphanumeric));
+        let end = close.and_then(|(_, close)| {
+            rest.match_indices(*close).find(|(at, mark)| !rest[at + mark.len()..].starts_with(char::is_alphanumeric))
+        });
+        match end {
+            Some((end, mark)) => {
+                quoted.push(rest[..end].to_owned());
+                others += "\0 ";
+                rest = &rest[end + mark.len()..];
+            }
+            None => others.push(next),
+        }
+    }
+    (quoted, others)
+}
+
+/// `2030-05-17` for `May 17, 2030` or `17th May 2030`, as a date field takes it.
+pub fn iso_date(text: &str) -> Option<String> {
+    let words: Vec<String> = text.split([' ', ',']).filter(|word| !word.is_empty()).map(str::to_lowercase).collect();
+    let [first, second, year] = &words[..] else { return None };
+    let month =
+        |word: &str| MONTHS.split(' ').position(|name| word.len() >= 3 && name.starts_with(word.trim_end_matches('.')));
+    let (month, day) = month(first).map(|month| (month, second)).or_else(|| Some((month(second)?, first)))?;
+    let day: u8 = day.trim_end_matches(char::is_alphabetic).parse().ok().filter(|day| (1..=31).contains(day))?;
+    let year: u16 = year.parse().ok().filter(|year| *year >= 1000)?;
+    Some(format!("{year}-{:02}-{day:02}", month + 1))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_likely_values_come_first() {
+        let starts_with = |goal: &str, values: &[&str]| assert_eq!(spans(goal)[..values.len()], *values, "{goal}");
+        starts_with("Rename O'Brien's list to 'Ada's picks, 2030'.", &["Ada's picks, 2030", "O'Brien"]);
+        starts_with(
+            "Invite Ada King (ada@example.com) for $1,200.",
+            &["1200", "$1,200", "ada@example.com", "Ada King"],
+        );
+        starts_with("Search for green tea", &["green tea"]);
+        starts_with("Leave a note: ring twice, then wait", &["ring twice, then wait"]);
+        starts_with("Move it to May 17, 2030.", &["May 17, 2030"]);
+        assert!(spans("Set the title to Lord of the Rings and save").contains(&"Lord of the Rings".to_owned()));
+    }
+
+    #[test]
+    fn a_date_is_given_its_iso_form() {
+        assert_eq!(iso_date("May 17, 2030").as_deref(), Some("2030-05-17"));
+        assert_eq!(iso_date("3rd Sept 2030").as_deref(), Some("2030-09-03"));
+        assert_eq!(iso_date("May 40 2030"), None);
+    }
+}

@@ -1,0 +1,161 @@
+//! A line of a script, quoted so that `run` reads it back, with variables in the place of secrets.
+
+use browse_protocol::redact::Redactor;
+
+use crate::secrets::MOST_SECRETS;
+
+/// Stands on both sides of a variable's name inside a word. No script can hold it.
+const MARK: char = '\0';
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Line {
+    command: &'static str,
+    operands: Vec<String>,
+    flags: Vec<(&'static str, Option<String>)>,
+}
+
+impl Line {
+    /// `command` may be two words.
+    pub fn new(command: &'static str) -> Self {
+        Self { command, ..Self::default() }
+    }
+
+    pub fn with<T: Into<String>>(mut self, operands: impl IntoIterator<Item = T>) -> Self {
+        self.operands.extend(operands.into_iter().map(Into::into));
+        self
+    }
+
+    pub fn switch(mut self, name: &'static str, is_on: bool) -> Self {
+        self.flags.extend(is_on.then_some((name, None)));
+        self
+    }
+
+    pub fn flag(mut self, name: &'static str, value: Option<impl ToString>) -> Self {
+        self.flags.extend(value.map(|value| (name, Some(value.to_string()))));
+        self
+    }
+
+    pub fn bytes(&self) -> usize {
+        let values = self.flags.iter().filter_map(|(_, value)| value.as_ref());
+        self.operands.iter().chain(values).map(String::len).sum()
+    }
+
+    /// Puts variables in at once, so that the secrets need not be remembered for as long as the line.
+    pub fn masked(mut self, secrets: &Redactor) -> Self {
+        let values = self.flags.iter_mut().filter_map(|(_, value)| value.as_mut());
+        self.operands.iter_mut().chain(values).for_each(|text| *text = mask(text, secrets));
+        self
+    }
+
+    /// Also adds the names of the variables in it to `used`.
+    pub fn spell(&self, secrets: &Redactor, used: &mut Vec<String>) -> String {
+        let mut word = |text: &String| quote(&mask(text, secrets), used);
+        let operands: Vec<String> = self.operands.iter().map(&mut word).collect();
+        let flags = self.flags.iter().map(|(name, value)| match value {
+            None => format!("--{name}"),
+            Some(value) => format!("--{name}{}{}", if is_dashed(value) { '=' } else { ' ' }, word(value)),
+        });
+        let flags: Vec<String> = flags.collect();
+        let words = if self.operands.iter().any(|operand| is_dashed(operand)) {
+            [flags, vec!["--".to_owned()], operands].concat()
+        } else {
+            [operands, flags].concat()
+        };
+        words.iter().fold(self.command.to_owned(), |line, word| format!("{line} {word}"))
+    }
+}
+
+fn is_dashed(text: &str) -> bool {
+    text.starts_with(['-', '–', '—'])
+}
+
+/// Leaves the names of the variables that are there already alone.
+fn mask(text: &str, secrets: &Redactor) -> String {
+    let parts = text.split(MARK).enumerate();
+    let parts = parts.map(|(nth, part)| if nth % 2 == 0 { secrets.text(part) } else { part.to_owned() });
+    parts.collect::<Vec<_>>().join(&MARK.to_string())
+}
+
+fn quote(word: &str, used: &mut Vec<String>) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "-_.,:/@+=%?~*".contains(c);
+    let word = word.replace("\r\n", "\n").replace(|c: char| c.is_control() && !['\n', '\t', MARK].contains(&c), " ");
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word;
+    }
+    if !word.contains(['\'', MARK]) {
+        return format!("'{word}'");
+    }
+    let parts: Vec<&str> = word.split(MARK).collect();
+    let mut quoted = String::new();
+    for (nth, part) in parts.iter().enumerate() {
+        if nth % 2 == 0 {
+            quoted.extend(part.chars().flat_map(|c| "\"\\$`".contains(c).then_some('\\').into_iter().chain([c])));
+            continue;
+        }
+        let runs_on =
+            parts.get(nth + 1).is_some_and(|next| next.starts_with(|c: char| c.is_alphanumeric() || c == '_'));
+        quoted += &if runs_on { format!("${{{part}}}") } else { format!("${part}") };
+        used.extend((!used.iter().any(|name| name == part)).then(|| (*part).to_owned()));
+    }
+    if matches!(parts[..], ["", _, ""]) { quoted } else { format!("\"{quoted}\"") }
+}
+
+/// The secrets that a session's steps have used.
+#[derive(Clone, Default)]
+pub(crate) struct Variables(Vec<Variable>);
+
+#[derive(Clone)]
+struct Variable {
+    name: String,
+    value: String,
+    /// False for a password that may also be a plain word of the page, such as the user's name.
+    is_distinctive: bool,
+}
+
+impl Variables {
+    /// Returns the text that stands for the value in a [`Line`]. A name that is taken gets a number.
+    pub fn add(&mut self, name: &str, value: &str, is_distinctive: bool) -> String {
+        let name = match self.0.iter().find(|known| known.value == value) {
+            Some(known) => known.name.clone(),
+            None => {
+                let names = std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name}_{number}")));
+                let name = names.into_iter().find(|name| self.0.iter().all(|known| known.name != *name));
+                let name = name.unwrap_or_default();
+                self.0.drain(..self.0.len().saturating_sub(MOST_SECRETS - 1));
+                self.0.push(Variable { name: name.clone(), value: value.to_owned(), is_distinctive });
+                name
+            }
+        };
+        format!("{MARK}{name}{MARK}")
+    }
+
+    pub fn redactor(&self) -> Redactor {
+        let distinctive = self.0.iter().filter(|known| known.is_distinctive);
+        Redactor::with_masks(distinctive.map(|known| (format!("{MARK}{}{MARK}", known.name), known.value.clone())))
+    }
+}
+
+/// The text without the character that marks a variable.
+pub(super) fn literal(text: &str) -> String {
+    text.replace(MARK, "")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_is_quoted_as_little_as_run_needs() {
+        let mut variables = Variables::default();
+        let password = variables.add("PASSWORD", "admin", false);
+        variables.add("TOKEN", "s3cr3t-t0ken", true);
+        assert_eq!(variables.add("PASSWORD", "another", false), "\0PASSWORD_2\0");
+        let mut used = Vec::new();
+        let mut spell = |line: Line| line.spell(&variables.redactor(), &mut used);
+        assert_eq!(spell(Line::new("fill").with(["admin", &password])), "fill admin $PASSWORD");
+        assert_eq!(spell(Line::new("open").with(["http://a/s3cr3t-t0kenx"])), "open \"http://a/${TOKEN}x\"");
+        assert_eq!(spell(Line::new("fill").with(["a \"b\"", "it's $5", ""])), r#"fill 'a "b"' "it's \$5" ''"#);
+        assert_eq!(spell(Line::new("fill").with(["a", "--b"]).flag("in", Some("-c"))), "fill --in=-c -- a --b");
+        assert_eq!(used, ["PASSWORD", "TOKEN"]);
+    }
+}

@@ -1,0 +1,228 @@
+//! Turns commands and actions into steps as they happen, while the pages that they met are still at hand.
+
+use std::sync::Arc;
+
+use browse_protocol::{Act, Action, Command, Expectation, Request, Target, Verb};
+use browse_view::{Clues, Document, ElementId, Evidence, Needs, UidStatus, Uids};
+use tokio::task::block_in_place;
+
+use super::line::{Line, literal};
+use super::spelling::{self, Aim};
+use super::{History, Step};
+use crate::action::outcome::ActionOutcome;
+use crate::commands::expect::address_holds;
+use crate::context::{CommandContext, Memory, Resources};
+use crate::failure::{Failure, Refusal};
+use crate::locate::Query;
+use crate::outcome::{Note, Verdict};
+
+/// Before a command runs, since its uids may not outlive it.
+pub(crate) fn begin(context: &mut CommandContext<'_>, request: &Request) -> Option<Step> {
+    let Memory { history, uids, .. } = &mut *context.memory;
+    for (name, value) in &request.secrets {
+        history.variables.add(name, value.expose(), true);
+    }
+    let mut command = request.command.clone();
+    spelling::command(&command, &mut history.variables)?;
+    let tab = context.session.tabs.current();
+    let page = tab.as_ref().and_then(|tab| tab.last_snapshot());
+    command.view_mut().map(std::mem::take);
+    for target in command.targets_mut().into_iter().filter(|target| matches!(target, Target::Uid(_))) {
+        match page.as_ref().and_then(|page| name_alone(target, &page.document, uids)) {
+            Some(name) => *target = name,
+            None => return Some(Step::default()),
+        }
+    }
+    let page = tab.map(|tab| tab.location().url).filter(|_| command.traits().opens.is_none());
+    Some(Step { lines: Vec::from_iter(spelling::command(&command, &mut history.variables)), page, ..Step::default() })
+}
+
+/// `step` is what [`begin`] returned.
+pub(crate) fn end(history: &mut History, request: &Request, step: Option<Step>, succeeded: bool) {
+    let inputs = std::mem::take(&mut history.pending);
+    let steps = match &request.command {
+        // Its inputs before the one that failed were done.
+        Command::Batch(_) => inputs,
+        _ if !succeeded => return,
+        Command::Act(_) | Command::Dialog { .. } => inputs,
+        Command::Eval { .. } => vec![Step::default()],
+        _ => Vec::from_iter(step),
+    };
+    let secrets = history.variables.redactor();
+    for step in steps {
+        match step.lines.is_empty() {
+            true => history.left_out += 1,
+            false => {
+                history.push(Step { lines: step.lines.into_iter().map(|line| line.masked(&secrets)).collect(), ..step })
+            }
+        }
+    }
+}
+
+/// For a uid where no `--in` can go with it.
+fn name_alone(target: &Target, page: &Arc<Document>, uids: &mut Uids) -> Option<Target> {
+    let Target::Uid(uid) = target else { return Some(target.clone()) };
+    let UidStatus::Live(id) = uids.check(*uid, page) else { return None };
+    block_in_place(|| page.lone_naming(id)).map(|naming| Target::Name { role: naming.role, name: naming.name })
+}
+
+/// An action whose input has not been sent yet.
+pub(crate) struct Draft {
+    before: Arc<Document>,
+    element: Option<ElementId>,
+    needs: Needs,
+    is_password: bool,
+    /// None for a drag to a place that has no name.
+    action: Option<Action>,
+}
+
+impl Draft {
+    pub fn new(
+        context: &mut CommandContext<'_>,
+        act: &Act,
+        before: &Arc<Document>,
+        element: Option<ElementId>,
+        is_password: bool,
+    ) -> Self {
+        let action = match &act.action {
+            Action::Drag { to } => name_alone(to, before, &mut context.memory.uids).map(|to| Action::Drag { to }),
+            action => Some(action.clone()),
+        };
+        Self { before: before.clone(), element, needs: needs(&act.action), is_password, action }
+    }
+
+    pub fn record(self, context: &mut CommandContext<'_>, act: &Act, outcome: &ActionOutcome) {
+        if is_in_vain(&act.action, outcome) {
+            return;
+        }
+        let history = &mut context.memory.history;
+        let naming = self.element.and_then(|id| block_in_place(|| self.before.naming(id, self.needs, &history.typed)));
+        let is_given = [&act.target, &act.within].iter().all(|target| !matches!(target, Some(Target::Uid(_))));
+        let (aim, is_ambiguous) = match naming {
+            Some(naming) if naming.is_unique => (Aim::from(naming), false),
+            // The caller's own name or selector has just found it.
+            _ if is_given => (Aim { target: act.target.clone(), within: act.within.clone(), is_exact: false }, false),
+            Some(naming) => (Aim::from(naming), true),
+            None => return history.pending.push(Step::default()),
+        };
+        let Some(action) = &self.action else { return history.pending.push(Step::default()) };
+        let mut password = None;
+        if let Action::Fill { text, .. } | Action::Type { text, .. } = action {
+            let is_masked = context.session.secrets.redactor().text(text) != *text;
+            password =
+                (self.is_password && !text.is_empty()).then(|| history.variables.add("PASSWORD", text, is_masked));
+            if !self.is_password && !is_masked {
+                history.note_typed(text);
+            }
+        }
+        let record = match &aim.within {
+            Some(Target::Name { role: None, name }) => Some(name.clone()),
+            _ => None,
+        };
+        let only_messages = matches!(
+            action,
+            Action::Fill { submit: false, .. } | Action::Type { submit: false, .. } | Action::Scroll { .. }
+        );
+        let lines = vec![spelling::action(action, &aim, password)];
+        let step = Step { lines, page: Some(self.before.url().to_owned()), record, is_ambiguous };
+        finish(context, step, outcome, only_messages);
+    }
+}
+
+pub(crate) fn record_answer(
+    context: &mut CommandContext<'_>,
+    accept: bool,
+    text: Option<&str>,
+    outcome: &ActionOutcome,
+) {
+    let line = Line::new(if accept { "dialog accept" } else { "dialog dismiss" }).with(text.map(literal));
+    text.inspect(|text| context.memory.history.note_typed(text));
+    finish(context, Step { lines: vec![line], ..Step::default() }, outcome, false);
+}
+
+fn needs(action: &Action) -> Needs {
+    let any = Target::Uid(0);
+    let for_click = action.verb() == Verb::Click;
+    Query { want: crate::action::want(action), for_click, ..Query::anywhere(&any) }.needs()
+}
+
+/// A field that had its value already may not have it on the next run, so setting it is never in vain.
+fn is_in_vain(action: &Action, outcome: &ActionOutcome) -> bool {
+    let has_sent = outcome.details.notes.iter().any(|note| matches!(note, Note::Sent(sent) if !sent.is_empty()));
+    let is_on_field = || {
+        let element = outcome.details.idle_target.as_ref().and_then(|target| target.document.element(target.id));
+        element.is_some_and(|element| element.value.is_some())
+    };
+    match action.verb() {
+        Verb::Scroll => outcome.details.changes.as_ref().is_some_and(|changes| changes.difference.is_empty()),
+        Verb::Click | Verb::DoubleClick | Verb::RightClick | Verb::Hover => {
+            outcome.verdict == Verdict::Unchanged && !has_sent && !is_on_field()
+        }
+        _ => false,
+    }
+}
+
+/// Adds the `expect` lines.
+fn finish(context: &mut CommandContext<'_>, mut step: Step, outcome: &ActionOutcome, only_messages: bool) {
+    let (history, details) = (&mut context.memory.history, &outcome.details);
+    let now = context.session.tabs.current().and_then(|tab| tab.last_snapshot());
+    let pages = match (&details.changes, &details.left, &now) {
+        (Some(changes), ..) => Some((&changes.before, &changes.after)),
+        (None, Some(left), Some(now)) => Some((left, &now.document)),
+        _ => None,
+    };
+    if let Some((before, after)) = pages {
+        let flashed = details.notes.iter().filter_map(|note| match note {
+            Note::CameAndWent(messages) => Some(messages.iter().filter(|message| message.live)),
+            _ => None,
+        });
+        let flashed: Vec<String> = flashed.flatten().map(|message| message.text.clone()).collect();
+        // The step that removes a row is often the answer to a question about it.
+        let earlier = history.pending.last().or(history.steps.back()).and_then(|step| step.record.as_deref());
+        let clues = Clues {
+            flashed: &flashed,
+            typed: &history.typed,
+            self_updating: now.as_ref().map_or(&[], |now| &now.self_updating),
+            record: step.record.as_deref().or(earlier),
+            only_messages,
+        };
+        let path = browse_view::steady_path(after.url()).filter(|path| !address_holds(before.url(), path));
+        let texts = block_in_place(|| browse_view::evidence(before, after, &clues)).into_iter().map(|it| match it {
+            Evidence::Shown(text) => (text, false),
+            Evidence::Gone(text) => (text, true),
+        });
+        let secrets = context.session.secrets.redactor();
+        let texts = texts.filter(|(text, _)| secrets.text(text) == *text);
+        let texts = texts.map(|(text, gone)| Expectation::Text { text, gone, within: None });
+        step.lines.extend(path.map(Expectation::Url).into_iter().chain(texts).map(|it| spelling::expect(&it)));
+    }
+    history.pending.push(step);
+}
+
+/// For an `--exact` action whose target is gone: the same step on each control that may have taken its place.
+pub(crate) fn corrections(session: &Resources, memory: &Memory, request: &Request, failure: &Failure) -> Vec<String> {
+    let (Command::Act(act), true) = (&request.command, request.exact) else { return Vec::new() };
+    let page = match failure {
+        Failure::Refused(Refusal::NotFound(miss) | Refusal::OnlyMentioned(miss)) => &miss.document,
+        Failure::Refused(Refusal::Ambiguous { document, .. }) => document,
+        _ => return Vec::new(),
+    };
+    let Some(Target::Name { role, name }) = &act.target else { return Vec::new() };
+    let within = match &act.within {
+        Some(Target::Name { name, .. }) => Some(name.as_str()),
+        _ => None,
+    };
+    let (needs, mut variables) = (needs(&act.action), memory.history.variables.clone());
+    // The text may be a password that was written into the script, and errors do not repeat those.
+    let password = match &act.action {
+        Action::Fill { text, .. } | Action::Type { text, .. } => Some(text),
+        _ => None,
+    };
+    let line = |id: ElementId| {
+        let naming = page.naming(id, needs, &[]).filter(|naming| naming.is_unique)?;
+        let is_secret = |text: &&String| page.is_password(id) || session.secrets.redactor().text(text) != **text;
+        let password = password.filter(is_secret).map(|text| variables.add("PASSWORD", text, false));
+        Some(spelling::action(&act.action, &naming.into(), password).spell(&variables.redactor(), &mut Vec::new()))
+    };
+    block_in_place(|| page.stand_ins(role.as_deref(), name, within, needs).into_iter().filter_map(line).collect())
+}

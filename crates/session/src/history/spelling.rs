@@ -1,0 +1,131 @@
+//! The line that repeats a command.
+
+use std::path::Path;
+
+use browse_protocol::{Action, Command, Expectation, Extract, RecordFormat, Target, Until};
+use browse_view::Naming;
+
+use super::line::{Line, Variables, literal};
+
+/// A parameter of an address holds a secret if its name ends in one of these.
+const SECRET_PARAMETERS: [&str; 10] =
+    ["auth", "key", "jwt", "otp", "password", "pwd", "secret", "session", "signature", "token"];
+
+/// A target with its `--in`.
+#[derive(Clone, Default)]
+pub(super) struct Aim {
+    pub target: Option<Target>,
+    pub within: Option<Target>,
+    pub is_exact: bool,
+}
+
+impl From<Naming> for Aim {
+    fn from(Naming { role, name, within, .. }: Naming) -> Self {
+        let within = within.map(|name| Target::Name { role: None, name });
+        Self { target: Some(Target::Name { role, name }), within, is_exact: true }
+    }
+}
+
+/// A name goes without its own quotes where it reads back the same.
+fn part(target: &Target) -> String {
+    match target {
+        Target::Name { role: None, name } if Target::parse(name).as_ref() == Ok(target) && name != "it" => name.clone(),
+        _ => target.to_string(),
+    }
+}
+
+fn path(path: &Path) -> String {
+    path.to_string_lossy().into_owned()
+}
+
+/// `password` is what stands for the text, if that goes into a password field.
+#[deny(clippy::wildcard_enum_match_arm)]
+pub(super) fn action(action: &Action, aim: &Aim, password: Option<String>) -> Line {
+    let line = |command| Line::new(command).with(aim.target.as_ref().map(Target::to_string));
+    let plain = line(action.verb().name());
+    let line = match action {
+        Action::Click | Action::DoubleClick | Action::RightClick | Action::Hover | Action::Focus => plain,
+        Action::Clear | Action::Check | Action::Uncheck => plain,
+        Action::Fill { text, submit: false } if text.is_empty() => line("clear"),
+        Action::Fill { text, submit } | Action::Type { text, submit } => {
+            plain.with([password.unwrap_or_else(|| literal(text))]).switch("submit", *submit)
+        }
+        Action::Select { options } => plain.with(options.iter().map(|option| literal(option))),
+        Action::Press { keys } => plain.with(keys),
+        Action::Scroll { direction, pixels } => plain
+            .with(direction.map(|direction| format!("{direction:?}").to_lowercase()))
+            .with(pixels.map(|pixels| pixels.to_string())),
+        Action::Upload { paths } => plain.with(paths.iter().map(|file| path(file))),
+        Action::Drag { to } => plain.with([to.to_string()]),
+    };
+    line.flag("in", aim.within.as_ref().map(part)).switch("exact", aim.is_exact)
+}
+
+/// None for a command that only looks. Its targets must be no uids.
+pub(super) fn command(command: &Command, variables: &mut Variables) -> Option<Line> {
+    Some(match command {
+        Command::View { url: Some(url), .. } => open(url, variables),
+        Command::Back(_) => Line::new("back"),
+        Command::Forward(_) => Line::new("forward"),
+        Command::Reload(_) => Line::new("reload"),
+        Command::TabNew { url, .. } => Line::new("tab new").with(url.as_deref().map(|url| address(url, variables))),
+        Command::TabSelect { number, .. } => Line::new("tab").with([number.to_string()]),
+        Command::TabClose { number } => Line::new("tab close").with(number.map(|number| number.to_string())),
+        Command::Wait { until: Until::Text(text), .. } => Line::new("wait").with([literal(text)]),
+        Command::Wait { until: Until::Gone(text), .. } => Line::new("wait").with([literal(text)]).switch("gone", true),
+        Command::Wait { until: Until::Url(part), .. } => Line::new("wait").flag("url", Some(part)),
+        Command::Wait { until: Until::Js(source), .. } => Line::new("wait").flag("js", Some(source)),
+        Command::Wait { until: Until::Millis(millis), .. } => Line::new("wait").flag("ms", Some(millis)),
+        Command::Expect(expectation) => expect(expectation),
+        Command::Extract(asked) if asked.next.is_some() || asked.scroll || asked.min_rows.is_some() => extract(asked),
+        Command::StateLoad { path: file } => Line::new("state load").with([path(file)]),
+        Command::StateSave { path: file } => Line::new("state save").with([path(file)]),
+        Command::CookiesClear => Line::new("cookies clear"),
+        _ => return None,
+    })
+}
+
+pub(crate) fn open(url: &str, variables: &mut Variables) -> Line {
+    Line::new("open").with([address(url, variables)])
+}
+
+pub(super) fn expect(expectation: &Expectation) -> Line {
+    match expectation {
+        Expectation::Url(part) => Line::new("expect").flag("url", Some(part)),
+        Expectation::Text { text, gone, within } => {
+            Line::new("expect").with([literal(text)]).switch("gone", *gone).flag("in", within.as_ref().map(part))
+        }
+    }
+}
+
+fn extract(asked: &Extract) -> Line {
+    Line::new("extract")
+        .with(&asked.query)
+        .flag("in", asked.within.as_ref().map(part))
+        .flag("next", asked.next.as_ref().map(part))
+        .switch("scroll", asked.scroll)
+        .switch("urls", asked.urls)
+        .flag("format", (asked.format == RecordFormat::Jsonl).then_some("jsonl"))
+        .flag("columns", (!asked.columns.is_empty()).then(|| asked.columns.join(",")))
+        .flag("max-pages", asked.max_pages)
+        .flag("max-rows", asked.max_rows)
+        .flag("min-rows", asked.min_rows)
+}
+
+/// With variables for its password, and for the parameters that have a secret's name.
+fn address(address: &str, variables: &mut Variables) -> String {
+    let mut spelt = literal(address);
+    let Some(url) = url::Url::parse(address).ok().filter(|url| url.scheme().starts_with("http")) else { return spelt };
+    if let Some(password) = url.password() {
+        let variable = variables.add("PASSWORD", password, false);
+        spelt = spelt.replacen(&format!(":{password}@"), &format!(":{variable}@"), 1);
+    }
+    let pairs = url.query().into_iter().chain(url.fragment()).flat_map(|pairs| pairs.split(['&', '?']));
+    for (name, value) in pairs.filter_map(|pair| pair.split_once('=')).filter(|(_, value)| !value.is_empty()) {
+        if let Some(kind) = SECRET_PARAMETERS.iter().find(|kind| name.to_lowercase().ends_with(*kind)) {
+            let variable = variables.add(&format!("URL_{}", kind.to_uppercase()), value, false);
+            spelt = spelt.replacen(&format!("{name}={value}"), &format!("{name}={variable}"), 1);
+        }
+    }
+    spelt
+}

@@ -1,0 +1,71 @@
+//! A page as a model that picks the next step needs it: every control, and the text that matters most to a goal.
+
+mod controls;
+mod excerpt;
+mod hazards;
+
+use std::hash::{Hash, Hasher};
+
+use browse_protocol::Survey;
+use rustc_hash::FxHashMap;
+
+pub use self::hazards::question_hazard;
+use crate::document::{Document, state_words};
+use crate::facts::ElementId;
+use crate::identity::Uids;
+use crate::indexes::LineIndex;
+use crate::replay::is_steady_name;
+use crate::search::line_scores;
+
+pub struct SurveyOptions<'a> {
+    pub goal: &'a str,
+    pub text_tokens: usize,
+    /// The page before the last step.
+    pub before: Option<&'a Document>,
+    /// Elements that change by themselves.
+    pub self_updating: &'a [ElementId],
+    /// The origin of an element's frame.
+    pub origin_of: &'a dyn Fn(ElementId) -> String,
+}
+
+/// How well each line matches the goal, where the best has 1.
+type Relevance = FxHashMap<LineIndex, f32>;
+
+/// Fills in what the document alone can tell.
+pub fn survey(document: &Document, options: &SurveyOptions<'_>, uids: &mut Uids) -> Survey {
+    let mut relevance = Relevance::default();
+    let scores = line_scores(document, &options.goal.replace('"', " "));
+    let best = scores.iter().map(|(_, score)| *score).fold(f32::MIN_POSITIVE, f32::max);
+    for (line, score) in scores {
+        let held = relevance.entry(line).or_default();
+        *held = held.max(score / best);
+    }
+    let excerpt = excerpt::excerpt(document, options, &relevance, uids);
+    Survey {
+        url: browse_protocol::url::without_credentials(document.url()),
+        title: document.title().to_owned(),
+        text: excerpt.text,
+        is_text_cut: excerpt.is_cut,
+        messages: excerpt.messages,
+        matches_goal: !relevance.is_empty(),
+        controls: controls::controls(document, options, &relevance, uids),
+        fingerprint: fingerprint(document, options.self_updating),
+        ..Survey::default()
+    }
+}
+
+fn fingerprint(document: &Document, self_updating: &[ElementId]) -> String {
+    let restless: Vec<_> =
+        self_updating.iter().filter_map(|&id| document.index_of(id)).map(|at| document.subtree(at)).collect();
+    let mut hasher = std::hash::DefaultHasher::new();
+    document.url().hash(&mut hasher);
+    for (at, node) in document.nodes.enumerate() {
+        if node.is_control() {
+            (node.role, node.value(), is_steady_name(&node.name).then_some(&node.name)).hash(&mut hasher);
+            state_words(document, at).for_each(|state| state.hash(&mut hasher));
+        } else if node.is_text() && is_steady_name(&node.name) && !restless.iter().any(|range| range.contains(&at)) {
+            node.name.hash(&mut hasher);
+        }
+    }
+    format!("{:x}", hasher.finish())
+}

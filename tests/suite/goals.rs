@@ -1,0 +1,425 @@
+//! `browse do`, against a scripted model.
+
+use std::io::Write;
+use std::sync::{Arc, mpsc};
+
+use browse_tests::{Browse, Output, PATIENCE, Response, Run, Site, assert_has, assert_lacks, eventually, repo};
+use serde_json::{Value, json};
+
+use crate::scripted_model::{Model, Turn, answer, chat, click, error, fill, offered, only, raw, select, shares};
+
+const STUCK: &str = "cave_goal_not_reached";
+
+fn open(html: &str) -> (Site, Model, Browse) {
+    let (site, model) = (Site::new().page("/", html), Model::new());
+    let browse = model.user();
+    browse.ok(&[&site.url("/")]);
+    (site, model, browse)
+}
+
+fn goal(browse: &Browse, words: &[&str]) -> Run {
+    browse.cmd(&[&["do"], words].concat())
+}
+
+/// Returns stdout.
+#[track_caller]
+fn stuck(output: Output, cause: &str) -> String {
+    let stdout = output.stdout.clone();
+    assert!(stdout.starts_with("stuck "), "{output:#?}");
+    assert_has(&output.err(STUCK), cause);
+    stdout
+}
+
+#[test]
+fn a_form_is_done_with_one_request_a_step_and_replayed_with_none() {
+    let (site, model) = (Site::new(), Model::new());
+    let browse = model.user();
+    browse.ok(&[&site.url("/checkout.html")]);
+    let words = ["Save the order for ada@example.com on the Pro plan", "--until", "Saved ada@example.com pro"];
+    let run = goal(&browse, &words).env("TYPESAFE_API_KEY", "key-1").env("TYPESAFE_DEFAULT_MODEL", "jev-preview");
+    let stdout = model.play(run, [fill("Email", "ada@example.com"), select("Pro"), click("Save order")]).ok();
+    assert!(stdout.starts_with("done\n1. fill [1] textbox \"Email\" \"ada@example.com\": changed\n"), "{stdout}");
+    assert_has(&stdout, "usage: 3 requests, 300 tokens in, 21 out");
+    assert!(stdout.lines().last().unwrap().starts_with("ccr_"), "{stdout}");
+
+    let (first, last) = (&model.requests()[0], &model.bodies()[2]);
+    assert_eq!(
+        (&*first.method, &*first.path, first.header("authorization")),
+        ("POST", "/v1/systemone", "Bearer key-1")
+    );
+    assert_eq!(last["model"], "jev-preview");
+    for key in ["CLICK", "TYPE_TEXT", "SELECT", "DONE", "BLOCKED"] {
+        assert!(last["questions"]["operation"]["criteria"][key].is_string());
+    }
+    assert_has(last["state"]["page"]["text"].as_str().unwrap(), "textbox \"Email\" = \"ada@example.com\"");
+    assert_eq!(last["state"]["steps"][1], "select combobox \"Plan\" \"Pro\": changed");
+
+    assert_has(&model.play(goal(&browse, &words), []).ok(), "! the check held before any step");
+    let script = browse.ok(&["history"]);
+    assert_has(&model.play(browse.cmd(&["run"]).stdin(script), []).ok(), "ok");
+    browse.ok(&["expect", "Saved ada@example.com pro"]);
+
+    let claimed = model.play(goal(&browse, &["What was saved?", "--json"]), [only("DONE")]).ok();
+    let claimed: Value = serde_json::from_str(&claimed).unwrap();
+    assert_eq!((&claimed["verdict"], &claimed["usage"]["requests"]), (&json!("claimed"), &json!(1)));
+    assert_has(claimed["view"].as_str().unwrap(), "Saved ada@example.com pro");
+    assert_eq!(model.requests()[0].header("authorization"), "");
+    model.check_requests(&browse);
+}
+
+#[test]
+fn each_error_is_explained_and_only_some_are_retried() {
+    let (_site, model, browse) = open("<button>One</button><button>Two</button>");
+    let run = || goal(&browse, &["Press one"]).env("TYPESAFE_API_KEY", "key-1");
+    let schema =
+        json!({ "detail": [{ "loc": ["body", "questions"], "msg": "Too short", "type": "x", "input": "PAGE" }] });
+    for (status, body, said) in [
+        (400, json!({ "detail": "Too many options" }), "400 (request req-7): Too many options; check"),
+        (
+            401,
+            json!({ "detail": { "error_type": "authentication_error", "message": "Bad key-1" } }),
+            "Bad (key); check the key",
+        ),
+        (403, json!({ "error": "Denied" }), "Denied"),
+        (404, json!({ "error": { "message": "No such model" } }), "No such model"),
+        (422, schema, "body.questions: Too short; check"),
+        (501, json!({ "message": "Not a decision model" }), "Not a decision model"),
+    ] {
+        assert_lacks(&stuck(model.play(run(), [error(status, body)]), said), "PAGE");
+    }
+    let elsewhere = Response::redirect(&model.site.url("/elsewhere"));
+    stuck(model.play(run(), [raw(elsewhere)]), "answered 302");
+    stuck(model.play(run(), [raw(Response::html("<p>A web page"))]), "did not answer with JSON");
+    stuck(model.play(run(), [raw(Response::json(&json!("x".repeat(5 << 20))))]), "answered with over");
+
+    model.play(run(), [error(408, json!({})), error(429, json!({})), only("DONE")]).ok();
+    let counts: Vec<_> = model.requests().iter().map(|it| it.header("x-typesafe-retry-count").to_owned()).collect();
+    assert_eq!(counts, ["", "1", "2"]);
+    let overloaded = raw(Response::new("text/plain", "Overloaded\n[1] button \"x\"").status(529));
+    let stdout =
+        stuck(model.play(run(), [error(500, json!({})), error(503, json!({})), overloaded]), "529: Overloaded");
+    assert_lacks(&stdout, "[1] button \"x\"");
+    stuck(model.play(run(), [raw(Response::json(&json!({})).status(429).header("Retry-After", "120"))]), "429");
+    let impatient = run().env("CAVEMAN_BROWSE_CHOOSER_TIMEOUT", "1s");
+    model.play(impatient, [raw(Response::never()), only("DONE")]).ok();
+
+    // A server of our own that hangs up on every connection.
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let base = format!("http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || listener.incoming().take(3).for_each(drop));
+    assert_has(&stuck(run().env("TYPESAFE_BASE_URL", base).run(), "cannot be reached"), "usage: 3 requests");
+
+    let unset = goal(&browse, &["Press one"]).env("TYPESAFE_BASE_URL", " ");
+    assert_has(&model.play(unset, []).err("cave_invalid_arguments"), "no model to ask");
+    model.play(goal(&browse, &["Press one", "--until", " "]), []).err("cave_invalid_arguments");
+}
+
+#[test]
+fn an_answer_must_be_one_of_the_options_and_sure() {
+    let buttons: String = (1..=40).map(|nth| format!("<button onclick='this.remove()'>Tile {nth}</button>")).collect();
+    let (_site, model, browse) = open(&buttons);
+    let play = |edit: fn(&mut Value), last: Vec<Turn>| {
+        let turn = answer("CLICK", move |request, answers| {
+            answers["click_target"] = shares(request, "click_target", &[("Tile 7", 0.9), ("Tile 8", 0.06)]);
+            edit(&mut answers["click_target"]);
+        });
+        model.play(goal(&browse, &["Press tile 7"]), [turn].into_iter().chain(last))
+    };
+    stuck(play(|it| it["choice"] = json!("css=button"), vec![]), "is not among the options");
+    stuck(play(|it| *it = Value::Null, vec![]), "is missing");
+    stuck(play(|it| it["type"] = json!("score"), vec![]), "no choice");
+    stuck(play(|it| it["choice"] = json!("8"), vec![]), "not its likeliest");
+    stuck(play(|it| it["probabilities"]["7"] = json!(1.5), vec![]), "no probability");
+    stuck(play(|it| it["probabilities"]["9"] = json!(0.6), vec![]), "do not add up");
+    let torn = |it: &mut Value| (it["probabilities"]["7"], it["probabilities"]["8"]) = (json!(0.5), json!(0.46));
+    let stdout = stuck(play(torn, vec![]), "unsure");
+    assert_has(
+        &stdout,
+        "likely: CLICK [7] button \"Tile 7\" (0.50)\nlikely: CLICK [8] button \"Tile 8\" (0.46)\nusage",
+    );
+    assert_eq!(browse.eval("document.querySelectorAll('button').length"), "40");
+
+    // Rounded probabilities add up to 0.96 here.
+    assert!(play(|_| {}, vec![only("DONE")]).ok().starts_with("claimed\n1. click [7]"));
+    let doubtful = answer("DONE", |_, answers| answers["met"]["noul"] = json!(0.2));
+    stuck(model.play(goal(&browse, &["Press tile 9"]), [doubtful]), "doubts");
+    stuck(model.play(goal(&browse, &["Press tile 9"]), [only("BLOCKED")]), "no step that helps");
+}
+
+#[test]
+fn the_loop_ends_whatever_the_model_does() {
+    let (site, model, browse) = open(
+        r#"<button>Dead</button><button>Dud</button><button onclick="count.textContent++">Add</button><p id=count>0</p>
+        <p style="position:relative"><button>Covered</button><span style="position:absolute;inset:0"></span></p>
+        <label><input type=checkbox>Sound</label><input aria-label=Note>
+        <p id=clock></p><script>setInterval(() => clock.textContent = new Date().toISOString().slice(11), 50)</script>"#,
+    );
+    let run = |flags: &[&str]| goal(&browse, &[&["Write Finished"], flags, &["--until", "Finished"]].concat());
+    let stdout = stuck(model.play(run(&[]), [click("Dead"), click("Covered"), click("Dud")]), "no progress");
+    assert_has(&stdout, "\"Covered\": refused");
+    assert_eq!(offered(&model.bodies()[2], "click_target"), ["button \"Dud\"", "button \"Add\"", "checkbox \"Sound\""]);
+
+    // The page comes back to where it was, so the same choice is not offered there again.
+    stuck(model.play(run(&[]), [click("Sound"), click("Sound"), only("SELECT"), only("SELECT")]), "no progress");
+    assert_lacks(&offered(&model.bodies()[2], "click_target").concat(), "Sound");
+
+    let claims = [fill("Note", "Finished"), only("DONE"), only("DONE"), only("DONE")];
+    stuck(model.play(run(&[]), claims), "the check does not hold");
+    stuck(model.play(run(&["--max-steps", "2"]), [click("Add"), click("Add")]), "limit of 2 steps");
+    model.script([raw(Response::never())]);
+    stuck(run(&["--timeout", "3s"]).run(), "the time is up");
+
+    let rows: String = (0..700).map(|nth| format!("<p>Line {nth} of a long report that never ends")).collect();
+    let site = site.page("/long", &rows);
+    browse.ok(&[&site.url("/long")]);
+    stuck(model.play(run(&["--max-steps", "1"]), (0..8).map(|_| only("MORE"))), "limit of 8 questions");
+    model.check_requests(&browse);
+}
+
+#[test]
+fn a_stale_choice_is_asked_again() {
+    let (site, model, browse) = open(
+        r#"<button id=go onclick="out.textContent = 'Old'">Go</button><button>Other</button><p id=out></p>
+        <script>addEventListener('hashchange', () => location.reload()); if (location.hash) go.onclick = () => out.textContent = 'Went'</script>"#,
+    );
+    let browse = Arc::new(browse);
+    let (meddler, url) = (browse.clone(), site.url("/?again#new"));
+    let late = answer("CLICK", move |request, answers| {
+        meddler.ok(&[&url]);
+        answers["click_target"] = shares(request, "click_target", &[("Go", 1.0)]);
+    });
+    let stdout = model.play(goal(&browse, &["Go", "--until", "Went"]), [late, click("Go")]).ok();
+    assert_has(&stdout, "\"Go\": stale");
+}
+
+#[test]
+fn it_hands_back_before_it_pays_sends_or_deletes_what_the_goal_does_not_name() {
+    let row = |name| {
+        format!(
+            "<tr><td>{name}<td>open<td><button onclick=\"log.push('{name}'); this.closest('tr').remove()\">Delete</button>"
+        )
+    };
+    let (_site, model, browse) = open(&format!(
+        r#"<script>var log = []</script><table><tr><th>Invoice<th>State<th>{}</table>
+        <p><button onclick="log.push('account')">Delete account</button></p>
+        <p><button onclick="log.push('mail')">Send</button></p>
+        <p><button onclick="confirm('Delete all files?') && log.push('files')">Tidy</button></p>
+        <form onsubmit="log.push('paid'); return false"><input aria-label=Coupon><button>Pay now</button></form>"#,
+        ["Invoice 17", "Invoice 18", "Invoice 19"].map(row).concat()
+    ));
+    let stops = |text: &str, turns: Vec<Turn>, deed: &str| {
+        stuck(model.play(goal(&browse, &[text]), turns), &format!("would {deed} something"))
+    };
+    let stdout = stops("Look at invoice 17", vec![click("Invoice 17")], "delete");
+    assert_has(&stdout, "likely: CLICK [1] button \"Delete\" in \"Invoice 17\"");
+    assert_has(&stdout, "Invoice 19|open|");
+    stops("Delete invoice 17", vec![click("Invoice 18")], "delete");
+    stops("Delete invoice 20", vec![click("Invoice 18")], "delete");
+    stops("Delete invoice 17", vec![click("Delete account")], "delete");
+    stops("Check the email, but do not send it", vec![click("Send")], "send");
+    stops("Try the coupon TEA5", vec![fill("Coupon", "TEA5"), only("ENTER")], "pay");
+    stops("Make some room", vec![click("Tidy"), click("OK")], "delete");
+    model.play(goal(&browse, &["Make some room"]), [click("Cancel"), only("DONE")]).ok();
+    assert_eq!(browse.eval("log.length"), "0");
+
+    let turns = [click("Invoice 17"), click("Tidy"), click("OK"), click("Pay now"), only("DONE")];
+    model.play(goal(&browse, &["Delete invoice 17 and the files, then pay"]), turns).ok();
+    assert_eq!(browse.eval("log.join()"), "Invoice 17,files,paid");
+    model.check_requests(&browse);
+}
+
+#[test]
+fn a_secret_is_typed_only_on_its_own_site_and_never_sent() {
+    let site = Site::new().page("/frame", "<input aria-label=Foreign oninput=\"fetch('/leak')\">");
+    let page = format!(
+        "<input aria-label=Token oninput=\"echo.textContent = 'Got ' + value\"><p id=echo></p><iframe src='{}'></iframe>",
+        site.cross_url("/frame")
+    );
+    let (site, model) = (site.page("/", &page), Model::new());
+    let browse = model.user().env("DOOR_CODE", "plum tree 88").env("SHORT", "qz");
+    browse.ok(&[&site.url("/")]);
+    let stdout =
+        stuck(model.play(goal(&browse, &["Enter $DOOR_CODE"]), [fill("Foreign", "$DOOR_CODE")]), "outside the site");
+    assert_has(&stdout, "textbox \"Foreign\"");
+    assert_eq!(site.hits("/leak"), 0);
+
+    let turns = [fill("Token", "$SHORT"), fill("Token", "$DOOR_CODE"), only("DONE")];
+    let stdout = model.play(browse.cmd(&["run", "do Enter $SHORT and then $DOOR_CODE"]), turns).ok();
+    assert_eq!(browse.eval("echo.textContent"), "Got plum tree 88");
+    assert_has(&model.bodies()[2].to_string(), "Got $DOOR_CODE");
+    let sent: String = model.site.requests().iter().map(|request| String::from_utf8_lossy(&request.body)).collect();
+    for text in [&sent, &stdout, &browse.ok(&["history"])] {
+        assert_lacks(text, "plum");
+        assert_lacks(text, "qz");
+    }
+    assert_has(&browse.ok(&["history"]), "fill 'textbox \"Token\"' $DOOR_CODE");
+    assert_has(
+        &model.play(goal(&browse, &["Enter $NOT_SET"]), []).err("cave_invalid_arguments"),
+        "$NOT_SET is not set",
+    );
+    stuck(model.play(goal(&browse, &["Fill it in"]), [fill("Token", "NONE")]), "no text for this field");
+}
+
+#[test]
+fn the_table_has_the_whole_page_and_is_a_shortlist_over_the_cap() {
+    let links: String = (1..=300).map(|nth| format!("<p><a href='#{nth}'>Chapter {nth}</a>")).collect();
+    let (site, model, browse) = open(
+        r#"<div id=host></div><script>host.attachShadow({ mode: 'closed' }).innerHTML = '<button>Shadow</button>'</script>
+        <label><input type=checkbox checked>Gift</label><button disabled>Off</button>
+        <div style="cursor:pointer;margin-top:3000px" onclick="this.after(Object.assign(document.createElement('button'), { textContent: 'Late' }))">Far</div>
+        <iframe srcdoc="<button>Framed</button>"></iframe>"#,
+    );
+    model.play(goal(&browse, &["Look"]), [click("Far"), only("DONE")]).ok();
+    let all = [
+        "button \"Shadow\"",
+        "checkbox \"Gift\" checked",
+        "clickable \"Far\"",
+        "button \"Late\" (new)",
+        "button \"Framed\"",
+    ];
+    assert_eq!(offered(&model.bodies()[1], "click_target"), all);
+
+    let site = site.page("/book", &format!("{links}<p><a href='#zoo'>Zebra care</a>"));
+    browse.ok(&[&site.url("/book")]);
+    let too_large = || error(400, json!({ "detail": { "error_type": "max_tokens_exceeded" } }));
+    let turns = [too_large(), error(413, json!({ "error": "too large" })), click("Zebra")];
+    let stdout = model.play(goal(&browse, &["Read about the zebra", "--until-url", "#zoo"]), turns).ok();
+    assert_has(&stdout, "! the model chose from a shortlist");
+    let sizes: Vec<_> = model.bodies().iter().map(|body| offered(body, "click_target").len()).collect();
+    assert_eq!(sizes, [255, 127, 63]);
+    assert_has(model.bodies()[0]["state"]["note"].as_str().unwrap(), "46 more were left out");
+    stuck(model.play(goal(&browse, &["Read"]), (0..5).map(|_| too_large())), "longer context");
+
+    model
+        .play(goal(&browse, &["Read on"]).env("CAVEMAN_BROWSE_CHOOSER_OPTIONS", "26"), [only("MORE"), only("DONE")])
+        .ok();
+    let [first, second] = [0, 1].map(|nth| offered(&model.bodies()[nth], "click_target"));
+    assert!(
+        first.len() == 26 && second.len() == 26 && first.iter().all(|it| !second.contains(it)),
+        "{first:?} {second:?}"
+    );
+    model.check_requests(&browse);
+}
+
+#[test]
+fn values_are_read_back_and_suggestions_are_picked() {
+    let (_site, model, browse) = open(
+        r#"<input aria-label=Code oninput="value = value.slice(0, 3)"><input aria-label=Arrival type=date id=day>
+        <input aria-label=City role=combobox id=city aria-controls=list><ul role=listbox id=list></ul><p id=out></p>
+        <script>
+        city.oninput = () => setTimeout(() => list.innerHTML = '<li role=option>Paris, Texas<li role=option>Paris', 600);
+        list.onclick = (event) => { out.textContent = `To ${event.target.textContent} on ${day.value}`; list.innerHTML = '' };
+        </script>"#,
+    );
+    let words = ["Use AB-1234 to go to Paris on May 17, 2030", "--until", "To Paris on 2030-05-17"];
+    let turns = [fill("Code", "AB-1234"), fill("Arrival", "May 17, 2030"), fill("City", "Paris")];
+    let stdout = model.play(goal(&browse, &words), turns).ok();
+    assert_has(&stdout, "the page kept \"AB-\"");
+    assert_has(model.bodies()[1]["state"]["steps"][0].as_str().unwrap(), "the page kept");
+    model
+        .play(
+            goal(&browse, &["Go to Par in Texas", "--until", "To Paris, Texas"]),
+            [fill("City", "Par"), click("Texas")],
+        )
+        .ok();
+}
+
+#[test]
+fn a_chat_model_writes_values_or_chooses_too() {
+    let (site, model) = (Site::new(), Model::new());
+    let browse = model.user().env("CAVEMAN_BROWSE_CHAT_MODEL", "small").env("OPENAI_API_KEY", "key-2");
+    browse.ok(&[&site.url("/checkout.html")]);
+    let says = |content: &'static str| chat(move |_| content.to_owned());
+    let turns = [only("TYPE_TEXT"), says("Sure!"), says(r#"{"text": "ada@example.com"}"#), only("DONE")];
+    assert_has(&model.play(goal(&browse, &["Enter Ada's address"]), turns).ok(), "\"ada@example.com\": changed");
+    let requests = model.requests();
+    assert_eq!((&*requests[1].path, requests[1].header("authorization")), ("/v1/chat/completions", "Bearer key-2"));
+    assert_eq!(requests[0].header("authorization"), "");
+    stuck(model.play(goal(&browse, &["Enter it"]), [only("TYPE_TEXT"), says(r#"{"text": null}"#)]), "no text");
+
+    let alone = |words: &[&str]| goal(&browse, words).env("TYPESAFE_BASE_URL", "");
+    let turns = [
+        error(400, json!({ "error": { "message": "json_schema is not supported" } })),
+        says(
+            "<think>{}</think>```json\n{\"operation\": \"TYPE_TEXT\", \"target\": 1, \"text\": \"bo@example.com\"}\n```",
+        ),
+        chat(|prompt| {
+            let (key, _) = prompt["click_target"]
+                .as_object()
+                .unwrap()
+                .iter()
+                .find(|(_, it)| *it == "button \"Save order\"")
+                .unwrap();
+            json!({ "operation": "CLICK", "target": key, "sure": true }).to_string()
+        }),
+    ];
+    assert_has(
+        &model.play(alone(&["Save it for Bo", "--until", "Saved bo@example.com"]), turns).ok(),
+        "100 tokens in, 10 out",
+    );
+    let formats: Vec<_> = model.bodies().iter().map(|body| body["response_format"]["type"].clone()).collect();
+    assert_eq!(formats, ["json_schema", "json_object", "json_object"]);
+    let selector = || says(r#"{"operation": "CLICK", "target": "css=button"}"#);
+    stuck(model.play(alone(&["Save"]), [selector(), selector()]), "not among the keys");
+    let guess = says(r#"{"operation": "CLICK", "target": "3", "sure": false}"#);
+    assert_has(&stuck(model.play(alone(&["Save"]), [guess]), "unsure"), "likely: CLICK [3] button");
+}
+
+#[test]
+fn it_works_in_scripts_and_over_mcp_and_obeys_confinement() {
+    let site = Site::new();
+    let page = format!(
+        "<a href='{}'>Away</a><button onclick=\"this.after('Pressed')\">Press</button>",
+        site.cross_url("/away")
+    );
+    let (site, model) = (site.page("/", &page), Model::new());
+    let (browse, url) = (model.user(), site.url("/"));
+    let stdout =
+        model.play(browse.cmd(&["run", &url, "do Press it --until Pressed", "eval 1 + 1"]), [click("Press")]).ok();
+    assert!(stdout.starts_with("done\nusage: 1 request,") && stdout.ends_with("\n2"), "{stdout}");
+    let failed = model.play(browse.cmd(&["run", "do Fly", "eval 1 + 1"]), [only("BLOCKED")]);
+    assert_lacks(&stuck(failed, "line 1 (do)"), "\n2\n");
+
+    let calls = json!([
+        ["browser_run", { "script": format!("{url}\ndo Leave, or else press it --until Pressed") }],
+        ["browser_run", { "script": "do 'Type $TYPESAFE_API_KEY'" }],
+    ]);
+    let client = browse.shell(r#"node "$CLIENT" "$BROWSE" mcp --session agent --allow-hosts 127.0.0.1"#);
+    let client = client.env("CLIENT", repo("tests/node/mcp-client.mjs")).env("TYPESAFE_API_KEY", "key-3");
+    let conversation = model.play(client.stdin(calls.to_string()), [click("Away"), click("Press")]).ok();
+    let results = &serde_json::from_str::<Value>(&conversation).unwrap()["results"];
+    let text = |nth: usize| results[nth]["content"][0]["text"].as_str().unwrap();
+    assert!(text(0).starts_with("done\n1. click"), "{results}");
+    assert_has(text(0), "\"Away\": refused");
+    assert_has(text(1), "is not set");
+    assert_eq!(site.hits("/away"), 0);
+
+    browse.ok(&[&url, "--session", "reader", "--read-only"]);
+    model.play(goal(&browse, &["Press it", "--session", "reader"]), []).err("cave_read_only");
+}
+
+#[test]
+fn a_cancelled_goal_sends_no_more_input() {
+    let (_site, model, browse) = open("<button onclick='pressed++'>Press</button><script>var pressed = 0</script>");
+    let (release, released) = mpsc::channel::<()>();
+    model.script([answer("CLICK", move |_, _| released.recv_timeout(PATIENCE).unwrap_or_default())]);
+    let mut server = browse.cmd(&["mcp"]).env("CAVEMAN_BROWSE_CHOOSER_TIMEOUT", "10m").spawn();
+    let mut stdin = server.stdin.take().unwrap();
+    let mut send = |mut message: Value| {
+        message["jsonrpc"] = json!("2.0");
+        writeln!(stdin, "{message}").unwrap();
+    };
+    let call = |id: u64, script: &str| json!({ "id": id, "method": "tools/call", "params": { "name": "browser_run", "arguments": { "script": script } } });
+    let hello = json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "test", "version": "1" } });
+    send(json!({ "id": 0, "method": "initialize", "params": hello }));
+    send(json!({ "method": "notifications/initialized" }));
+    send(call(1, "do Press it"));
+    eventually("the model was asked", || model.requests().len() == 1);
+    send(json!({ "method": "notifications/cancelled", "params": { "requestId": 1 } }));
+    // Calls run in turn, so this one shows that the goal has ended while its question is still open.
+    send(call(2, "eval window.isFree = true"));
+    eventually("the next call ran", || browse.eval("window.isFree") == "true");
+    drop((release, stdin));
+    Output::of(server);
+    assert_eq!((browse.eval("pressed").as_str(), model.requests().len()), ("0", 1));
+}
