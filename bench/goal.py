@@ -72,7 +72,9 @@ def parse() -> argparse.Namespace:
         return added
 
     new = command("new", "draw the tasks and prepare a run")
-    new.add_argument("--apps", type=Path, required=True, help="a folder of apps, each with server.py and real-tasks.json")
+    new.add_argument(
+        "--apps", type=Path, required=True, help="a folder of apps, each with server.py and real-tasks.json"
+    )
     new.add_argument("--seed", type=int, required=True)
     new.add_argument("--bin", type=Path, help="the browse to measure; by default the release build")
     new.add_argument("--easy", type=count, default=12, help="easy tasks (12)")
@@ -113,7 +115,10 @@ def new(options: argparse.Namespace) -> None:
     run.save()
     for shard in run.shards():
         shard.folder.mkdir()
-        program_words, place = shlex.join([sys.executable, "-B", str(Path(__file__).resolve())]), shlex.quote(str(folder))
+        program_words, place = (
+            shlex.join([sys.executable, "-B", str(Path(__file__).resolve())]),
+            shlex.quote(str(folder)),
+        )
         script = f'#!/bin/sh\nverb=$1\nshift\nexec {program_words} "$verb" {place} {shard.folder.name} "$@"\n'
         (shard.folder / "relay").write_text(script)
         (shard.folder / "relay").chmod(0o755)
@@ -195,7 +200,9 @@ def next_question(run: Trial, shard: Shard) -> str:
         (shard.folder / "question.json").unlink(missing_ok=True)
         command = [sys.executable, "-B", __file__, "work", str(run.folder), shard.folder.name]
         with log.open("a") as output:
-            pid = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True).pid
+            pid = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
+            ).pid
         write_whole(shard.folder / "worker.json", json.dumps(asdict(Server(0, pid, start_time(pid)))))
     wait_until(lambda: goal_relay.waiting(shard.folder) or not worker(shard), NEXT_SECONDS)
     if is_finished():

@@ -98,7 +98,7 @@ fn each_error_is_explained_and_only_some_are_retried() {
     let overloaded = raw(Response::new("text/plain", "Overloaded\n[1] button \"x\"").status(529));
     let stdout =
         stuck(model.play(run(), [error(500, json!({})), error(503, json!({})), overloaded]), "529: Overloaded");
-    assert_lacks(&stdout, "[1] button \"x\"");
+    assert_has(&stdout, "Overloaded \\[1] button");
     stuck(model.play(run(), [raw(Response::json(&json!({})).status(429).header("Retry-After", "120"))]), "429");
     let impatient = run().env("CAVEMAN_BROWSE_CHOOSER_TIMEOUT", "1s");
     model.play(impatient, [raw(Response::never()), only("DONE")]).ok();
@@ -273,7 +273,7 @@ fn the_table_has_the_whole_page_and_is_a_shortlist_over_the_cap() {
     let all = [
         "button \"Shadow\"",
         "checkbox \"Gift\" checked",
-        "clickable \"Far\"",
+        "generic \"Far\"",
         "button \"Late\" (new)",
         "button \"Framed\"",
     ];

@@ -123,7 +123,6 @@ fn every_kind_of_step_is_repeated() {
         <tr><td>b.txt<td><input type=checkbox aria-label=Pick value=b><td><button>Delete</button>
         <tr><td>1042<td><input type=checkbox aria-label=Pick value=c><td><button onclick="confirm('Sure?') && this.closest('tr').remove()">Delete</button></table>
         <iframe srcdoc="<input aria-label=Code onchange='parent.log.push(this.value)'>"></iframe>
-        <p><button onclick="log.push('first'); this.remove()">Twin</button><button>Twin</button></p>
         <a href=/orders/4821/paid>Receipts (12)</a>"#,
     );
     let browse = Browse::new();
@@ -138,7 +137,7 @@ fn every_kind_of_step_is_repeated() {
     let log = browse.eval("log.join()");
     browse.ok(&["run", "click Receipts", "expect Receipt"]);
     let history = browse.run(&["history"]);
-    assert_has(&history.stderr, "1 commands are left out");
+    assert_has(&history.stderr, "(`eval`, or a target with no name), and may have changed the page: 1");
     let script = history.ok();
     for line in [
         "check 'checkbox \"Pick\"' --in b.txt --exact",
@@ -153,6 +152,10 @@ fn every_kind_of_step_is_repeated() {
     assert_eq!(browse.eval("log.join()"), log);
     browse.cmd(&["run"]).stdin(script.as_str()).ok();
 
+    browse.ok(&["run", &site.url("/orders.html?rows=20"), "click Review --in ORD-0007"]);
+    assert_has(&browse.ok(&["history", "--last", "1"]), "\nexpect reviewed --in ORD-0007");
+
+    let site = site.page("/", "<h1>Twins</h1><button onclick='this.remove()'>Twin</button><button>Twin</button>");
     browse.ok(&["click", &uid(&browse.ok(&[&site.url("/")]), "button", "Twin")]);
     let last = browse.run(&["history", "--last", "1"]);
     assert_has(&last.stderr, "not unique");

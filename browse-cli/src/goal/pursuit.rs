@@ -175,7 +175,7 @@ impl<'a, 'b> Pursuit<'a, 'b> {
             goal,
             check: self.goal.check.clone(),
             text_tokens: TEXT_TOKENS[self.more.min(1)] >> self.shrinks,
-            has_acted: !self.trail.steps.is_empty(),
+            steps: self.trail.steps.len(),
         })?;
         if let Some(dialog) = &page.dialog {
             let button = |uid, name: &str| SurveyedControl {

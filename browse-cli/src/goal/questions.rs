@@ -165,6 +165,12 @@ impl Questions {
         if !situation.steps.is_empty() {
             state["steps"] = json!(situation.steps[situation.steps.len().saturating_sub(RECENT_STEPS)..]);
         }
+        // A question with one option is not asked, so the model would not see that option.
+        for kind in Kind::ALL {
+            if let [only] = choices.iter().filter(|choice| choice.kind == kind).collect::<Vec<_>>()[..] {
+                state[format!("only_{}", kind.words().0)] = json!(only.description);
+            }
+        }
         if left_out > 0 {
             state["note"] = json!(format!("The options are a shortlist: {left_out} more were left out"));
         }

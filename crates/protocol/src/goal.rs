@@ -9,8 +9,8 @@ pub struct SurveyRequest {
     pub check: GoalCheck,
     /// For the page's text.
     pub text_tokens: usize,
-    /// A step has been taken, so what it changed is marked.
-    pub has_acted: bool,
+    /// How many steps have been taken. What the last one changed is marked.
+    pub steps: usize,
 }
 
 /// `--until` and `--until-url`. Both must hold if both are given.

@@ -54,6 +54,7 @@ impl Chat {
             "required": ["operation", "target", "text", "sure"],
             "additionalProperties": false,
         });
+        prompt.as_object_mut().into_iter().for_each(|state| state.retain(|name, _| !name.starts_with("only_")));
         prompt["operations"] = json!(operations);
         for kind in Kind::ALL.into_iter().filter(|kind| questions.of_kind(*kind).next().is_some()) {
             let options =

@@ -52,11 +52,11 @@ async fn of_page(context: &mut CommandContext<'_>, tab: &Tab, asked: &SurveyRequ
     let origin_of = |id: ElementId| {
         frames.iter().find(|frame| frame.document == id.document).map(|frame| origin(&frame.url)).unwrap_or_default()
     };
-    let before = context.memory.before_actions.last().filter(|_| asked.has_acted).cloned();
+    let earlier = &context.memory.before_actions;
     let options = SurveyOptions {
         goal: &asked.goal,
         text_tokens: asked.text_tokens,
-        before: before.as_deref(),
+        earlier: &earlier[earlier.len().saturating_sub(asked.steps)..],
         self_updating: &page.self_updating,
         origin_of: &origin_of,
     };
@@ -68,7 +68,7 @@ async fn of_page(context: &mut CommandContext<'_>, tab: &Tab, asked: &SurveyRequ
 
     let check = &asked.check;
     let is_there = check.is_given() && check.url.as_ref().is_none_or(|part| address_holds(&tab.location().url, part));
-    let is_said = |text: &String| document.says(text) || asked.has_acted && has_flashed(context, tab, text);
+    let is_said = |text: &String| document.says(text) || asked.steps > 0 && has_flashed(context, tab, text);
     Ok(Survey {
         origin: origin(document.url()),
         check_holds: is_there && check.text.as_ref().is_none_or(is_said),

@@ -125,7 +125,7 @@ impl Draft {
         );
         let lines = vec![spelling::action(action, &aim, password)];
         let step = Step { lines, page: Some(self.before.url().to_owned()), record, is_ambiguous };
-        finish(context, step, outcome, only_messages);
+        finish(context, step, self.element, outcome, only_messages);
     }
 }
 
@@ -137,7 +137,7 @@ pub(crate) fn record_answer(
 ) {
     let line = Line::new(if accept { "dialog accept" } else { "dialog dismiss" }).with(text.map(literal));
     text.inspect(|text| context.memory.history.note_typed(text));
-    finish(context, Step { lines: vec![line], ..Step::default() }, outcome, false);
+    finish(context, Step { lines: vec![line], ..Step::default() }, None, outcome, false);
 }
 
 fn needs(action: &Action) -> Needs {
@@ -163,7 +163,13 @@ fn is_in_vain(action: &Action, outcome: &ActionOutcome) -> bool {
 }
 
 /// Adds the `expect` lines.
-fn finish(context: &mut CommandContext<'_>, mut step: Step, outcome: &ActionOutcome, only_messages: bool) {
+fn finish(
+    context: &mut CommandContext<'_>,
+    mut step: Step,
+    element: Option<ElementId>,
+    outcome: &ActionOutcome,
+    only_messages: bool,
+) {
     let (history, details) = (&mut context.memory.history, &outcome.details);
     let now = context.session.tabs.current().and_then(|tab| tab.last_snapshot());
     let pages = match (&details.changes, &details.left, &now) {
@@ -184,16 +190,18 @@ fn finish(context: &mut CommandContext<'_>, mut step: Step, outcome: &ActionOutc
             typed: &history.typed,
             self_updating: now.as_ref().map_or(&[], |now| &now.self_updating),
             record: step.record.as_deref().or(earlier),
+            element,
             only_messages,
         };
         let path = browse_view::steady_path(after.url()).filter(|path| !address_holds(before.url(), path));
         let texts = block_in_place(|| browse_view::evidence(before, after, &clues)).into_iter().map(|it| match it {
-            Evidence::Shown(text) => (text, false),
-            Evidence::Gone(text) => (text, true),
+            Evidence::Shown(text) => (text, false, None),
+            Evidence::ShownIn(text, name) => (text, false, Some(Target::Name { role: None, name })),
+            Evidence::Gone(text) => (text, true, None),
         });
         let secrets = context.session.secrets.redactor();
-        let texts = texts.filter(|(text, _)| secrets.text(text) == *text);
-        let texts = texts.map(|(text, gone)| Expectation::Text { text, gone, within: None });
+        let texts = texts.filter(|(text, ..)| secrets.text(text) == *text);
+        let texts = texts.map(|(text, gone, within)| Expectation::Text { text, gone, within });
         step.lines.extend(path.map(Expectation::Url).into_iter().chain(texts).map(|it| spelling::expect(&it)));
     }
     history.pending.push(step);

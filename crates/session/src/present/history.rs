@@ -27,16 +27,16 @@ impl Outcome for Script {
         let report = &mut to.report;
         let ambiguous = steps.iter().filter(|step| step.is_ambiguous).count();
         let notes = [
-            (dropped, format!("steps were forgotten, as a session keeps its last {}", limits::HISTORY_STEPS)),
+            (dropped, format!("steps that were forgotten, as a session keeps its last {}", limits::HISTORY_STEPS)),
             (
                 left_out,
-                "commands are left out (`eval`, or a target with no name); add any that changed the page".into(),
+                "commands that are left out (`eval`, or a target with no name), and may have changed the page".into(),
             ),
-            (ambiguous, "targets are not unique, and are marked with a comment".into()),
+            (ambiguous, "targets that are not unique, and are marked with a comment".into()),
         ];
         report
             .notes
-            .extend(notes.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")));
+            .extend(notes.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{what}: {count}")));
         report.notes.extend(steps.is_empty().then(|| "this session has done nothing yet".into()));
         report.data(lines.join("\n"));
         report.set("script", lines.join("\n"));

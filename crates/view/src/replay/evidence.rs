@@ -2,22 +2,26 @@
 
 use rustc_hash::FxHashSet;
 
-use super::steady::steady_phrase;
-use crate::document::{Document, line_text};
+use super::steady::{is_steady_name, steady_phrase};
+use crate::document::{Document, line_text, scope_nodes};
 use crate::facts::ElementId;
 use crate::flags::Flags;
+use crate::identity::record_name;
 use crate::indexes::NodeIndex;
 use crate::matching::has_words;
 use crate::role::Role;
 use crate::text::is_loading_text;
 
 const MAX_TRIED: usize = 12;
+const MAX_RECORD_NODES: usize = 200;
 /// A text in a list of more than this is data, which a later day may lack.
 const MAX_FIXED_LIST_LEN: usize = 1;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Evidence {
     Shown(String),
+    /// In the record that has the second text.
+    ShownIn(String, String),
     Gone(String),
 }
 
@@ -31,6 +35,8 @@ pub struct Clues<'a> {
     pub self_updating: &'a [ElementId],
     /// The record that the step was about.
     pub record: Option<&'a str>,
+    /// What it acted on.
+    pub element: Option<ElementId>,
     /// Only a message counts.
     pub only_messages: bool,
 }
@@ -63,11 +69,23 @@ pub fn evidence(before: &Document, after: &Document, clues: &Clues<'_>) -> Vec<E
             .find(|phrase| after.says(phrase) && !before.contains_text(phrase) || is_typed_news(phrase, before, after))
     };
     let flashed = || clues.flashed.iter().filter_map(|text| phrase(text)).find(is_news);
-    let shown = lasting(true).or_else(flashed).or_else(|| lasting(false));
+    let own_record = || record_name(before, before.index_of(clues.element?)?, None).filter(|name| !name.ends_with('…'));
+    let about = clues.record.map(str::to_owned).or_else(own_record).filter(|name| is_steady_name(name));
+    let in_record = || {
+        let name = about.clone().filter(|_| !clues.only_messages && after.modal.is_none())?;
+        let (old, new) = (before.scope(None, &name).ok()?, after.scope(None, &name).ok()?);
+        let nodes = after.nodes.slice(scope_nodes(after, Some(&new))).iter().take(MAX_RECORD_NODES);
+        let mut phrases = nodes.filter(|node| node.is_text()).filter_map(|node| phrase(&node.name));
+        let text =
+            phrases.find(|it| !before.contains_text_in(it, Some(&old)) && after.contains_text_in(it, Some(&new)))?;
+        Some(Evidence::ShownIn(text, name))
+    };
+    let message = lasting(true).or_else(flashed).map(Evidence::Shown);
+    let shown = message.or_else(|| lasting(false).map(Evidence::Shown)).or_else(in_record);
 
     let has_gone = |text: &str| !after.contains_text(text) && !after.is_only_overlay() && !clues.only_messages;
     let is_same_page = before.url() == after.url();
-    let record = clues.record.filter(|record| is_same_page && has_gone(record));
+    let record = about.as_deref().filter(|record| is_same_page && has_gone(record));
     // A row that a dialog hid before the step may be hidden by something else now.
     let record = record.filter(|record| before.contains_text(record)).map(str::to_owned);
     let closed = || {
@@ -75,7 +93,7 @@ pub fn evidence(before: &Document, after: &Document, clues: &Clues<'_>) -> Vec<E
         texts.take(MAX_TRIED).filter_map(|(_, text)| phrase(&text)).find(|text| has_gone(text) && before.says(text))
     };
     let gone = record.or_else(|| if shown.is_none() { closed() } else { None });
-    shown.map(Evidence::Shown).into_iter().chain(gone.map(Evidence::Gone)).collect()
+    shown.into_iter().chain(gone.map(Evidence::Gone)).collect()
 }
 
 /// A text that stood in a field before, and that only the page says now.

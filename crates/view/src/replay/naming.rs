@@ -5,7 +5,7 @@ use crate::document::{Document, MAX_LABEL_DISTANCE, display_name, is_password, l
 use crate::facts::ElementId;
 use crate::find::{Needs, controls_sharing_words, reachable};
 use crate::flags::Flags;
-use crate::identity::record_name;
+use crate::identity::{has_duplicate_name, record_name};
 use crate::indexes::{IndexRange, NodeIndex, TypedIndex};
 use crate::matching::normalize_name;
 use crate::role::Role;
@@ -38,7 +38,17 @@ impl Document {
     pub fn naming(&self, element: ElementId, needs: Needs, typed: &[String]) -> Option<Naming> {
         let at = self.index_of(element)?;
         let node = &self.nodes[at];
-        let role = Some(node.role.word()).filter(|word| node.is_control() && browse_protocol::roles::is_role(word));
+        // New markup may give a clickable box a role, and turn a clickable row into a card.
+        let role = match node.role.word() {
+            _ if !node.is_control() => None,
+            "generic" if node.has_name() => Some("clickable"),
+            word => Some(word).filter(|word| browse_protocol::roles::is_role(word)),
+        };
+        let roles = match role {
+            Some("clickable") => vec![role, Some("generic")],
+            Some("row") => vec![None, role],
+            _ => vec![role],
+        };
         let by_preference = |mut texts: Vec<String>, most: usize| {
             let mut seen = rustc_hash::FxHashSet::default();
             texts.retain(|text| text.len() <= MAX_NAME_LEN && seen.insert(text.clone()));
@@ -53,7 +63,8 @@ impl Document {
         places.insert(if is_about_its_record(self, at) { places.len() } else { 0 }, None);
 
         let mut namings = places.into_iter().flat_map(|within| {
-            names.iter().filter(|name| role.is_some() || !name.is_empty()).map(move |name| Naming {
+            let pairs = names.iter().flat_map(|name| roles.iter().map(move |role| (role, name)));
+            pairs.filter(|(role, name)| role.is_some() || !name.is_empty()).map(move |(role, name)| Naming {
                 role: role.map(str::to_owned),
                 name: name.clone(),
                 within: within.cloned(),
@@ -161,9 +172,14 @@ pub(crate) fn is_about_its_record(document: &Document, at: NodeIndex) -> bool {
     let Some(key) = record_name(document, at, Some(at)).map(|key| fold(key.trim_end_matches('…'))) else {
         return false;
     };
+    let is_repeated = has_duplicate_name(document, at) || document.nodes[record].is(Flags::DATA_ROW);
     let is_key = |other: NodeIndex| {
-        let other = &document.nodes[other];
-        (other.is_text() || other.role == Role::Link) && fold(&other.name).contains(&key)
+        let (control, other) = (&document.nodes[control_around(document, other)], &document.nodes[other]);
+        // In a toolbar or a menu, the other texts are the other commands.
+        let is_command = control.is_control() && control.role != Role::Link && !control.is(Flags::RECORD);
+        (other.is_text() || other.role == Role::Link)
+            && (is_repeated || !is_command)
+            && fold(&other.name).contains(&key)
     };
     let is_own = record_name(document, at, None).is_some_and(|own| fold(&node.name).contains(&fold(&own)));
     !is_own && !fold(&node.name).contains(&key) && document.subtree(record).iter().take(MAX_NODES_READ).any(is_key)

@@ -4,7 +4,7 @@ use browse_protocol::{SurveyedControl, SurveyedOption};
 use rustc_hash::FxHashSet;
 
 use super::hazards::Hazards;
-use super::{Relevance, SurveyOptions};
+use super::{Relevance, SurveyOptions, is_same_page};
 use crate::document::{Document, container_name, element_info, is_password, select_options};
 use crate::find::{appeared_since, reachable};
 use crate::flags::Flags;
@@ -32,7 +32,11 @@ pub(super) fn controls(
     let mut seen = FxHashSet::default();
     let all: Vec<NodeIndex> =
         reachable(document).filter(|&at| !document.nodes[at].is(Flags::DISABLED) && seen.insert(at)).collect();
-    let appeared = options.before.map(|before| appeared_since(document, before)).unwrap_or_default();
+    let appeared = options
+        .baseline(document)
+        .filter(|before| is_same_page(before, document))
+        .map(|before| appeared_since(document, before))
+        .unwrap_or_default();
     let is_news = |at: &NodeIndex| appeared.len() <= MAX_NEW_CONTROLS || document.nodes[*at].role.is_choice();
     let new: FxHashSet<NodeIndex> = appeared.iter().copied().filter(is_news).collect();
     let hazards = Hazards::new(document, options.goal, &all);
@@ -89,8 +93,9 @@ fn relevance_of(document: &Document, at: NodeIndex, relevance: &Relevance) -> u8
 
 fn label(document: &Document, at: NodeIndex, (name_len, record_len): (usize, usize)) -> String {
     let node = &document.nodes[at];
-    let mut label = format!("{} {}", node.role.word(), quote(&shorten(&clean_text(&node.name), name_len)));
-    if let Some(clue) = node.clue() {
+    let name = node.clue().filter(|_| !node.has_name()).unwrap_or(&node.name);
+    let mut label = format!("{} {}", node.role.word(), quote(&shorten(&clean_text(name), name_len)));
+    if let Some(clue) = node.clue().filter(|_| node.has_name()) {
         label += &format!(" ({})", escape(&shorten(clue, name_len)));
     }
     if !node.has_name() || has_duplicate_name(document, at) {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
 
-use super::{Relevance, SurveyOptions};
+use super::{Relevance, SurveyOptions, is_same_page};
 use crate::document::{Document, LineKind, Span, is_invisible, line_text, state_words, urgent_lines};
 use crate::flags::Flags;
 use crate::identity::Uids;
@@ -51,7 +51,7 @@ pub(super) fn excerpt(
 ) -> Excerpt {
     let printer = Printer::new(document, Detail::Brief, false);
     let urgent = urgent_lines(document, document.lines.range());
-    let (new, gone) = options.before.map(|before| changes(before, document)).unwrap_or_default();
+    let (new, gone) = options.baseline(document).map(|before| changes(before, document)).unwrap_or_default();
     let score = |line: LineIndex| relevance.get(&line).copied().unwrap_or(0.0);
     let modal = document.modal.map(|modal| document.lines_of(document.subtree(modal)));
     let first_heading = document.sections.iter().map(|section| section.line).find(|line| match &modal {
@@ -109,7 +109,15 @@ pub(super) fn excerpt(
     draft.lines.extend(kept.into_iter().map(|(_, out)| out));
     draft.lines.extend((left_out > 0).then(|| format!("… {}", counted(left_out, "more line")).into()));
     draft.lines.extend(gone.into_iter().map(|text| format!("- {text}").into()));
-    let messages = urgent.iter().filter(|line| new.contains(line)).take(MAX_MESSAGES);
+    // A lone new text is a message too, whatever its markup.
+    let is_plain = |line| document.lines[line].kind == LineKind::Text && document.controls_on(line).next().is_none();
+    let mut messages: Vec<_> = new
+        .iter()
+        .copied()
+        .filter(|line| urgent.contains(line) || new.len() <= MAX_MESSAGES && is_plain(*line))
+        .collect();
+    messages.sort_unstable();
+    let messages = messages.iter().take(MAX_MESSAGES);
     Excerpt {
         text: draft.print(document, uids).0,
         is_cut: left_out > 0,
@@ -132,11 +140,11 @@ fn changes(before: &Document, after: &Document) -> (FxHashSet<LineIndex>, Vec<St
     };
     let (old, new) = (texts(before), texts(after));
     let (mut added, went) = (only_in(&new, &old), only_in(&old, &new));
-    if added.len() > MAX_NEW_LINES {
+    if added.len() > MAX_NEW_LINES || !is_same_page(before, after) {
         let urgent = urgent_lines(after, after.lines.range());
         added.retain(|line| urgent.contains(line));
     }
     let went = went.iter().filter(|_| went.len() <= MAX_GONE).map(|&line| line_text(before, line));
-    let went = went.filter(|text| !text.is_empty() && !after.contains_text(text));
+    let went = went.filter(|text| !text.is_empty() && after.count_text(text) < before.count_text(text));
     (added.into_iter().collect(), went.map(|text| escape(&shorten(&text, MAX_GONE_LEN))).collect())
 }

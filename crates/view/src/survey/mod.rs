@@ -5,6 +5,7 @@ mod excerpt;
 mod hazards;
 
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use browse_protocol::Survey;
 use rustc_hash::FxHashMap;
@@ -20,12 +21,25 @@ use crate::search::line_scores;
 pub struct SurveyOptions<'a> {
     pub goal: &'a str,
     pub text_tokens: usize,
-    /// The page before the last step.
-    pub before: Option<&'a Document>,
+    /// The page before each of the last few steps, the oldest first.
+    pub earlier: &'a [Arc<Document>],
     /// Elements that change by themselves.
     pub self_updating: &'a [ElementId],
     /// The origin of an element's frame.
     pub origin_of: &'a dyn Fn(ElementId) -> String,
+}
+
+impl SurveyOptions<'_> {
+    /// What changes are measured from. Once a dialog has closed, that is the page before it opened.
+    fn baseline(&self, now: &Document) -> Option<&Document> {
+        let uncovered = self.earlier.iter().rfind(|page| page.modal.is_none() || now.modal.is_some());
+        uncovered.or(self.earlier.last()).map(|page| &**page)
+    }
+}
+
+/// All of another page is new, which is not worth marking.
+fn is_same_page(a: &Document, b: &Document) -> bool {
+    a.url().split('?').next() == b.url().split('?').next()
 }
 
 /// How well each line matches the goal, where the best has 1.
