@@ -177,6 +177,21 @@ fn the_loop_ends_whatever_the_model_does() {
 }
 
 #[test]
+fn an_unknown_verdict_is_no_progress_and_a_prompt_is_answered() {
+    let canvas = |name| format!("<canvas role=button aria-label={name} width=40 height=40></canvas>");
+    let (_site, model, browse) = open(&format!(
+        r#"{}<button onclick="this.after('Hello ' + prompt('Name?'))">Greet</button><button onclick="missing()">Crash</button>"#,
+        ["Red", "Green", "Blue"].map(canvas).concat()
+    ));
+    let stdout =
+        stuck(model.play(goal(&browse, &["Paint"]), [click("Red"), click("Green"), click("Blue")]), "no progress");
+    assert_has(&stdout, "\"Blue\": unknown");
+    model.play(goal(&browse, &["Greet Ada", "--until", "Hello Ada"]), [click("Greet"), fill("Answer", "Ada")]).ok();
+    assert_eq!(model.bodies()[1]["state"]["only_type_text_target"], "textbox \"Answer\"");
+    stuck(model.play(goal(&browse, &["Try it", "--strict"]), [click("Crash")]), "missing is not defined");
+}
+
+#[test]
 fn a_stale_choice_is_asked_again() {
     let (site, model, browse) = open(
         r#"<button id=go onclick="out.textContent = 'Old'">Go</button><button>Other</button><p id=out></p>

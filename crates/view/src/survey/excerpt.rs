@@ -102,7 +102,8 @@ pub(super) fn excerpt(
     let left_out = ranked.len() - kept.len();
 
     let obstacles = page_messages(document).into_iter().filter(|message| !matches!(message, PageMessage::Line(_)));
-    let mut draft = Draft { lines: obstacles.map(|message| OutputLine::from(message.to_string())).collect() };
+    let mut draft = Draft::default();
+    draft.lines.extend(obstacles.map(|message| OutputLine::from(message.to_string())));
     draft.lines.extend(modal.is_some().then(|| "! a dialog is open".into()));
     let unread = document.missing.len();
     draft.lines.extend((unread > 0).then(|| format!("! {} not read", counted(unread, "frame")).into()));

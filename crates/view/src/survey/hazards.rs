@@ -67,7 +67,7 @@ fn is_in(list: &str, word: &str) -> bool {
 }
 
 fn words(text: &str) -> Vec<String> {
-    split_words(&fold(text)).into_iter().map(str::to_owned).collect()
+    split_words(&fold(text).replace(" & ", " and ")).into_iter().map(str::to_owned).collect()
 }
 
 /// Equal but for an English ending.
@@ -301,7 +301,7 @@ mod tests {
             assert_eq!(deed(name), Some("delete"), "{name}");
         }
         assert_eq!(["Pay $40", "Place order", "Confirm payment"].map(deed), [Some("pay"); 3]);
-        assert_eq!(["Send", "Save and send"].map(deed), [Some("send"); 2]);
+        assert_eq!(["Send", "Save & send"].map(deed), [Some("send"); 2]);
         assert_eq!(["Save order", "Sent", "Payments", "Deleted items", "New post", "OK"].map(deed), [None; 6]);
     }
 
