@@ -70,9 +70,14 @@ fn run(words: Vec<OsString>, streams: &mut Streams) -> Result<u8, Error> {
         Job::Mcp => mcp::serve(settings()?).map(|()| 0),
         Job::Doctor => {
             let settings = settings()?;
-            let diagnosis = doctor::run(&Home::from_env()?, &settings.browser);
+            let diagnosis = doctor::run(&Home::from_env()?, &settings.browser, settings.model_folder.as_deref());
             let status = u8::from(!diagnosis.is_healthy());
             print(Outcome::Doctor(diagnosis), &settings, streams).map(|_| status)
+        }
+        Job::Model(command) => {
+            let settings = settings()?;
+            let outcome = local::model::perform(command, &settings, streams)?;
+            print(Outcome::Model(outcome), &settings, streams)
         }
         Job::InstallSkill { folder, force } => {
             let settings = settings()?;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use browse_protocol::{DaemonOutcome, Reply};
 
 use crate::local::doctor::Diagnosis;
+use crate::local::model::ModelOutcome;
 use crate::local::recover::Recovered;
 use crate::local::store::StoreOutcome;
 
@@ -19,5 +20,6 @@ pub enum Outcome {
     Recovered(Recovered),
     Store(StoreOutcome),
     Doctor(Diagnosis),
+    Model(ModelOutcome),
     SkillInstalled(PathBuf),
 }

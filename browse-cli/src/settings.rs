@@ -88,6 +88,8 @@ pub struct Settings {
     pub timeout: Option<Duration>,
     pub browser: BrowserOptions,
     pub options: SessionOptions,
+    /// The folder of the model for queries by meaning.
+    pub model_folder: Option<PathBuf>,
     /// This is an MCP server that was started with a restriction.
     pub is_confined_server: bool,
     /// The secret variables in one line of a script.
@@ -131,7 +133,9 @@ impl Settings {
             user_data_dir: path("USER_DATA_DIR").as_deref().map(absolute).transpose()?,
             ..BrowserOptions::default()
         };
-        Self { session: "default".to_owned(), browser, ..Self::default() }
+        let model_folder =
+            path("MODEL_DIR").as_deref().map(absolute).transpose()?.or_else(browse_meaning::default_folder);
+        Self { session: "default".to_owned(), browser, model_folder, ..Self::default() }
             .with(flags)
             .map_err(|error| Error::new(error.code, format!("in the {PREFIX}* variables, {}", error.message)))
     }
@@ -225,6 +229,7 @@ impl Settings {
             format: self.format(format),
             browser: self.browser.clone(),
             options: self.options.clone(),
+            model_folder: self.model_folder.clone(),
             command,
             secrets: self.secrets.clone(),
             from_confined_server: self.is_confined_server,

@@ -19,6 +19,8 @@ mod launching;
 mod libraries;
 mod logins;
 mod mcp;
+mod meaning;
+mod model;
 mod options;
 mod popups;
 mod queries;

@@ -221,6 +221,9 @@ pub enum CliCommand {
     Status,
     /// Check the installation, and say how to mend it
     Doctor,
+    /// Install, check or remove the model for queries by meaning
+    #[command(subcommand)]
+    Model(ModelCommand),
     /// Total the tokens shown against those of the raw trees
     Stats,
     /// List, verify or prune the stored trees
@@ -374,6 +377,16 @@ pub enum StoreCommand {
         #[arg(long, conflicts_with_all = ["older_than", "max_size"])]
         all: bool,
     },
+}
+
+#[derive(Debug, Clone, PartialEq, Subcommand)]
+pub enum ModelCommand {
+    /// Download it from Hugging Face (23 MB), or copy it from a folder
+    Install { folder: Option<PathBuf> },
+    /// Say where it is, and check its hashes
+    Status,
+    /// Delete its files
+    Remove,
 }
 
 #[derive(Debug, Subcommand)]

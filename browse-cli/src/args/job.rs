@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use browse_protocol::{Command, PageUse, Scope, Target, Traits, ViewOptions};
 
-use super::grammar::{RecoverArgs, StoreCommand};
+use super::grammar::{ModelCommand, RecoverArgs, StoreCommand};
 
 #[derive(Debug, PartialEq)]
 pub enum Job {
@@ -15,6 +15,7 @@ pub enum Job {
     Run(Source, Ending),
     Block(Block),
     Doctor,
+    Model(ModelCommand),
     Mcp,
     InstallSkill {
         folder: PathBuf,
@@ -75,6 +76,8 @@ impl Job {
             }
             Self::Run(Source::Arguments(_), _) | Self::Block(_) => local("`run`", Scope::Client),
             Self::Doctor => local("`doctor`", Scope::ReadsStore),
+            Self::Model(ModelCommand::Status) => local("`model status`", Scope::ReadsStore),
+            Self::Model(ModelCommand::Install { .. } | ModelCommand::Remove) => local("`model`", Scope::ChangesStore),
             Self::Mcp => local("`mcp`", Scope::Client),
             Self::InstallSkill { folder, .. } => {
                 Traits { writes_file: Some(folder), ..local("`skill install`", Scope::Client) }

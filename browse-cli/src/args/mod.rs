@@ -21,7 +21,7 @@ use grammar::{
     BlockArgs, Cli, CliCommand, DialogCommand, ExtractArgs, RecordFormatArg, RunArgs, SkillCommand, StateCommand,
     WaitArgs,
 };
-pub use grammar::{RecoverArgs, StoreCommand};
+pub use grammar::{ModelCommand, RecoverArgs, StoreCommand};
 pub use job::{Block, Ending, Job, Source, Step};
 use values::within_limit;
 use view::{query, view_options};
@@ -135,6 +135,7 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
         CliCommand::Else => return Ok(Job::Block(Block::Else)),
         CliCommand::End => return Ok(Job::Block(Block::End)),
         CliCommand::Doctor => return Ok(Job::Doctor),
+        CliCommand::Model(command) => return Ok(Job::Model(command)),
         CliCommand::Mcp => return Ok(Job::Mcp),
         CliCommand::Skill { command: None } => return Ok(Job::Print(skill::GUIDE.to_owned())),
         CliCommand::Skill { command: Some(SkillCommand::Install { folder, force }) } => {

@@ -1,6 +1,7 @@
 //! Renders outcomes as text, as JSON, or as the digest of a script's step.
 
 mod daemon;
+mod model;
 mod store;
 
 use browse_protocol::{Format, Reply};
@@ -18,6 +19,7 @@ pub fn render(outcome: Outcome, format: Format) -> Reply {
         Outcome::Recovered(recovered) => store::recovered(recovered, json),
         Outcome::Store(outcome) => store::outcome(&outcome, json),
         Outcome::Doctor(diagnosis) => Reply::new(doctor(&diagnosis, json).trim_end()),
+        Outcome::Model(outcome) => model::outcome(&outcome, json),
         Outcome::SkillInstalled(path) if json => Reply::new(json!({ "path": path.to_string_lossy() }).to_string()),
         Outcome::SkillInstalled(path) => Reply::new(format!("installed {}", path.display())),
     }

@@ -58,6 +58,7 @@ codes! {
     Timeout = "cave_timeout", 1;
     LimitExceeded = "cave_limit_exceeded", 1;
     FileError = "cave_file_error", 1;
+    ModelUnavailable = "cave_model_unavailable", 1;
 
     UnknownHandle = "cave_unknown_handle", 1;
     HandlePruned = "cave_handle_pruned", 1;

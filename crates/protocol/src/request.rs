@@ -1,5 +1,6 @@
 //! One request to the daemon, and what comes back.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -16,6 +17,9 @@ pub struct Request {
     pub format: Format,
     pub browser: BrowserOptions,
     pub options: SessionOptions,
+    /// The folder of the model for queries by meaning.
+    #[serde(default)]
+    pub model_folder: Option<PathBuf>,
     pub command: Command,
     /// The name and the value of each secret variable that a script has put into this command.
     #[serde(default)]

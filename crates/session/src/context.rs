@@ -15,6 +15,7 @@ use crate::action::pending::PendingAction;
 use crate::action::streak::Streak;
 use crate::failure::{Failure, Refusal};
 use crate::inbox::Inbox;
+use crate::meaning::SessionModel;
 use crate::secrets::Secrets;
 
 /// The parts of a session that can also be used while a command runs, by `status` and `close`.
@@ -32,6 +33,7 @@ pub(crate) struct Resources {
 pub(crate) struct Memory {
     pub uids: Uids,
     pub seen: SeenRegions,
+    pub model: SessionModel,
     pub inbox: Inbox,
     /// What the last view was made of, for `diff`.
     pub last_view: Option<Arc<PageSnapshot>>,
@@ -63,6 +65,7 @@ impl Memory {
         Self {
             uids: Uids::starting_at(first_uid),
             seen: SeenRegions::default(),
+            model: SessionModel::new(state.clone()),
             inbox: Inbox::new(state),
             last_view: None,
             handles: Vec::new(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use browse_page::{Fault, Obstacle};
 use browse_protocol::{Error, Target, Until, policy};
-use browse_view::{ControlKind, Document, ElementId, Scope};
+use browse_view::{ControlKind, Document, ElementId, Meaning, Scope};
 
 use crate::outcome::OpenDialog;
 
@@ -162,6 +162,7 @@ pub(crate) struct Miss {
     pub target: Target,
     pub document: Arc<Document>,
     pub nearest: Vec<ElementId>,
+    pub meaning: Arc<dyn Meaning>,
     pub want: ControlKind,
     pub scope: Option<Scope>,
     /// It is what `--in` names.

@@ -13,6 +13,7 @@ mod context;
 mod failure;
 mod inbox;
 mod locate;
+mod meaning;
 mod options;
 mod outcome;
 mod page_view;

@@ -97,6 +97,7 @@ impl Session {
         if self.closed.load(Ordering::SeqCst) {
             return Err(closed());
         }
+        memory.model.begin_command(request.model_folder.clone(), deadline);
         let context = CommandContext {
             session: &self.resources,
             memory: &mut memory,

@@ -43,7 +43,7 @@ pub use identity::{UidStatus, Uids};
 pub use matching::{OptionMatch, has_words, match_option, normalize_option};
 pub use read::{MarkdownPage, read};
 pub use records::{Record, RecordSet, Records, records, records_like};
-pub use search::matching_nodes;
+pub use search::{Likeness, Meaning, NoModel, matching_nodes};
 pub use text::{clip_escaped, escape, is_loading_text, quote};
 pub use tokens::{count_tokens, load_tokenizer};
 pub use tree::{Tree, TreeError};

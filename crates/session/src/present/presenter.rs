@@ -131,6 +131,7 @@ impl<'a> Presenter<'a> {
             is_first_look: opens || report.verdict.is_some(),
             departure: self.departure.take().or(last),
             query: options.query,
+            meaning: Some(memory.model.shared()),
             budget: options.budget,
             full: options.full,
             within: scope,

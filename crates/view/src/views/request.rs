@@ -1,6 +1,7 @@
 //! The options of a view, and the state that every kind of view starts from.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::arrival::Departure;
 use super::weights::TABLE_ROW_WEIGHT;
@@ -9,6 +10,7 @@ use crate::flags::Flags;
 use crate::indexes::{IndexRange, LineIndex, NodeIndex};
 use crate::render::{Detail, Draft, OutputLine, Printer, TokenMeter};
 use crate::role::Role;
+use crate::search::Meaning;
 use crate::text::{comparable_text, counted};
 
 /// Tokens for a view with no query.
@@ -19,6 +21,8 @@ const MAX_INDENT_DEPTH: usize = 3;
 #[derive(Debug, Clone, Default)]
 pub struct Options {
     pub query: Option<String>,
+    /// Compares texts by meaning. Without it, a query is matched by its words alone.
+    pub meaning: Option<Arc<dyn Meaning>>,
     /// The most tokens of output, `reserved` included.
     pub budget: Option<usize>,
     /// Folds nothing, and has no budget unless one is given.
