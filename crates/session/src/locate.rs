@@ -185,7 +185,8 @@ pub(crate) fn miss(
     nearest: Vec<ElementId>,
 ) -> Miss {
     let (target, document, before) = (target.clone(), document.clone(), context.memory.before_actions.last().cloned());
-    Miss { target, document, nearest, want: ControlKind::Any, scope: None, is_scope: false, before }
+    let meaning = context.memory.model.shared();
+    Miss { target, document, nearest, want: ControlKind::Any, scope: None, is_scope: false, before, meaning }
 }
 
 /// The part of the page that `--in` names. Every command that uses uids with a new document comes through here first.
