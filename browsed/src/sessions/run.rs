@@ -65,6 +65,7 @@ impl Registry {
                 format: Format::Text,
                 browser,
                 options,
+                model_folder: None,
                 command: Command::Tabs,
                 secrets: Vec::new(),
                 from_confined_server: false,
