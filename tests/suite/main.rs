@@ -24,6 +24,7 @@ mod model;
 mod options;
 mod popups;
 mod queries;
+mod ranking;
 mod recipes;
 mod refusals;
 mod scripts;
