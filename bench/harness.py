@@ -26,6 +26,9 @@ BENCH = Path(__file__).resolve().parent
 ROOT = BENCH.parent
 RESULTS = ROOT / "target" / "bench"
 MODULES = BENCH / "node_modules"
+CACHE = os.environ.get("XDG_CACHE_HOME") or Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache")
+# Where `browse model install` puts it for this user. A sandbox has another home, and would not find it.
+MODEL = Path(os.environ.get("CAVEMAN_BROWSE_MODEL_DIR") or Path(CACHE, "caveman-browse/all-MiniLM-L6-v2")).absolute()
 
 # Every tool's browser gets these, so that none of them can reach anything but the loopback server.
 OFFLINE_FLAGS = [
@@ -146,6 +149,7 @@ class Sandbox:
             "LANG": "C.UTF-8",
             "CAVEMAN_HOME": str(self.home / "caveman"),
             "CAVEMAN_BROWSE_CHROME": str(self.chrome),
+            "CAVEMAN_BROWSE_MODEL_DIR": str(MODEL),
             "AGENT_BROWSER_EXECUTABLE_PATH": str(self.chrome),
             "AGENT_BROWSER_DEFAULT_TIMEOUT": milliseconds,
             "AGENT_BROWSER_NO_VERSION_CHECK": "1",

@@ -120,7 +120,8 @@ impl Browse {
 
     fn program(&self, program: &Path, arguments: &[&str]) -> Run {
         let mut command = Command::new(program);
-        let ours = |name: &String| name.starts_with("CAVEMAN_") && name != "CAVEMAN_BROWSE_CHROME";
+        let installed = ["CAVEMAN_BROWSE_CHROME", "CAVEMAN_BROWSE_MODEL_DIR"];
+        let ours = |name: &String| name.starts_with("CAVEMAN_") && !installed.contains(&name.as_str());
         for name in std::env::vars().map(|(name, _)| name).filter(ours) {
             command.env_remove(name);
         }

@@ -6,11 +6,13 @@ use std::process::Command;
 use std::time::Duration;
 
 use browse_cdp::{Address, Endpoint, Launch, Process, default_profile, find_browser, profile_in_use};
+use browse_meaning::MODEL_NAME;
 use browse_protocol::wire::VERSION;
 use browse_protocol::{BrowserOptions, Code, Error, Home, limits, private_dir};
 use browse_store::Store;
 use serde_json::Value;
 
+use super::model::{self, ModelState};
 use crate::client::{self, Greeting};
 
 /// From this version, `Page.navigate` says whether an address is a download.
@@ -30,14 +32,23 @@ impl Diagnosis {
     }
 }
 
-pub fn run(home: &Home, browser: &BrowserOptions) -> Diagnosis {
+pub fn run(home: &Home, browser: &BrowserOptions, model_folder: Option<&Path>) -> Diagnosis {
     let mut checks = vec![("versions", versions()), ("home", writable(home)), ("socket", socket(home))];
     match tokio::runtime::Builder::new_current_thread().enable_all().build() {
         Ok(runtime) => checks.extend(runtime.block_on(browser_checks(home, browser))),
         Err(cause) => checks.push(("browser", Err(format!("it cannot be tried: {cause}; check this user's limits")))),
     }
     checks.push(("store", store(home).unwrap_or_else(|error| Err(error.message))));
+    checks.push(("model", model(model_folder)));
     Diagnosis { checks }
+}
+
+fn model(folder: Option<&Path>) -> Finding {
+    let state = folder.map(model::check).transpose().map_err(|error| error.message)?;
+    Ok(match folder.zip(state) {
+        Some((folder, ModelState::Intact)) => format!("{MODEL_NAME} in {} is intact", folder.display()),
+        _ => "not installed, so queries match by words only; `browse model install` adds meaning".into(),
+    })
 }
 
 fn versions() -> Finding {

@@ -136,6 +136,9 @@ impl Server {
         if quiet >= TICK || !self.registry.is_empty() {
             self.closing_clients.clear();
         }
+        if browse_meaning::unload_if_idle() {
+            self.memory_released = false;
+        }
         if quiet >= TICK && !self.memory_released {
             self.memory_released = true;
             tokio::task::spawn_blocking(system::release_free_memory);

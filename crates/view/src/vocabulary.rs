@@ -95,87 +95,46 @@ pub(crate) const CJK_AGO_UNITS: &[&str] = &["秒前", "分前", "分钟前", "�
 /// Marks a number as an amount and not an id.
 pub(crate) const AMOUNT_SIGNS: &[char] = &['$', '€', '£', '¥', '%'];
 
-/// Words that sites use for the same thing. Each line is a group; `_` joins the words of a phrase.
+/// Words that sites use for the same thing, and that the model does not connect: jargon, abbreviations, and phrases
+/// whose words match apart, so that the model is not asked. Each line is a group; `_` joins the words of a phrase.
 pub(crate) const SYNONYMS: &str = "\
-price cost fee fare charge rate pricing
-buy purchase order check_out
+buy order check_out
 cart basket bag trolley
-delivery shipping postage dispatch
 refund return exchange
-discount sale offer deal coupon voucher promo saving
+discount offer deal coupon voucher promo
 stock available availability inventory
 log_in sign_in log_on
 log_out sign_out
 register sign_up join enroll subscribe create_account
 submit send save confirm apply go continue
-search find lookup
-delete remove erase discard trash
-edit change modify update
 cancel close dismiss
 next forward older
 previous prev back newer
-settings preferences options configuration
-help support faq assistance
-contact reach
-phone telephone tel mobile call
-email mail
-address location located venue directions street
+help support faq
 hours opening open schedule
-author writer written byline by
 published publication posted released dated
-created founded established formed started launched began
-founder creator
-boss chief ceo head leader president director
-employee staff worker workforce
-population inhabitant resident people
-size dimension measurement width height length
-weight mass weigh heavy
-big large biggest largest
-small little smallest tiny
-tall high tallest highest
-fast quick speed faster performance
-cheap cheapest lowest inexpensive
-colour color
-picture image photo photograph
-film movie
-review rating star score
-comment reply response
-error problem failure fault issue bug
-quantity qty amount count
-total sum subtotal
-revenue income earnings turnover sales
-salary wage pay
-job career vacancy position
-company firm business organisation organization
-maker manufacturer brand vendor
-warranty guarantee
-dose dosage
-ingredient composition contain
-child children kid
-car vehicle automobile
-doctor physician
-died death dead killed
-born birth
-begin start
-end finish
-need require requirement prerequisite
-allow permit
-install set_up installation
-version release
-licence license
-documentation docs manual guide
+population inhabitant resident
+quantity qty
+install set_up
 postcode zip postal
 surname last_name family_name
 forename first_name given_name
 birthday dob date_of_birth birth_date
-expiry expiration valid_until
 cvv cvc csc security_code card_verification
-folder directory
-wifi wireless wlan
-caveat limitation restriction
-money currency
-language spoken
-username user_name user_id account";
+username user_name user_id";
+
+/// The first word of a question that has no question mark.
+pub(crate) const QUESTION_OPENERS: &str =
+    "how what when where which who whom whose why is are was were do does did can could should has have";
+
+/// In a question, these are stop words. Elsewhere they are searched for, and not missed.
+pub(crate) const FUNCTION_WORDS: &str = "can could should would will shall must has have had am been being we our \
+    us he him his she her they them their these those any some if than then so into about whose get don doesn didn \
+    isn aren wasn won";
+
+/// Phrases that ask for a number, parted by commas.
+pub(crate) const NUMBER_QUESTIONS: &str = "when,how many,how much,how long,how old,how big,how large,how far,how often,\
+    how heavy,how tall,how high,how fast,how quickly,how soon,what time,what year,which year,number,date,price,cost";
 
 /// Each kind of control (U+0001) or of value (U+0002), and the query words that ask for it. `kinds_of_text` relies on
 /// the order of the value kinds.

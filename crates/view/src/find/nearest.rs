@@ -13,7 +13,7 @@ use crate::identity::has_duplicate_name;
 use crate::indexes::{IndexRange, NodeIndex};
 use crate::matching::{NameMatch, has_words, match_name, normalize_name};
 use crate::role::Role;
-use crate::search::{Term, UnitPart, search, split_words};
+use crate::search::{Meaning, Term, UnitPart, search, split_words};
 use crate::text::fold;
 
 /// A control must have this share of the wanted words.
@@ -47,6 +47,7 @@ pub struct Sought<'a> {
     pub nearest: &'a [ElementId],
     /// The page before the last action.
     pub before: Option<&'a Document>,
+    pub meaning: Option<&'a dyn Meaning>,
 }
 
 /// The controls whose names share words with `wanted`, in any form or as synonyms, the best first.

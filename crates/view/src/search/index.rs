@@ -1,8 +1,11 @@
 //! The inverted index. A unit is a line, a sentence of a long line, or a sentence of collapsed content.
 
+use std::sync::OnceLock;
+
 use rustc_hash::FxHashMap;
 
-use super::meanings::{is_kind, kinds_of_element, kinds_of_text};
+use super::expansion::{is_kind, kinds_of_element, kinds_of_text};
+use super::passages::Passages;
 use super::words::{Language, each_word};
 use crate::document::{
     Document, LineKind, Piece, line_len, line_pieces, line_text, pieces_text, select_options, sentences, state_words,
@@ -39,6 +42,8 @@ pub(crate) struct SearchIndex {
     /// For each word, the units that have it, in order.
     pub(super) postings: FxHashMap<Box<str>, Vec<UnitIndex>>,
     pub(super) language: Language,
+    /// Built for the first query by meaning.
+    pub(super) passages: OnceLock<Passages>,
 }
 
 #[derive(Default)]
@@ -56,7 +61,7 @@ impl SearchIndex {
             }
             let Builder { units, postings } = builder;
             let language = Language::of(&document.lang, |word| postings.get(word).map_or(0, Vec::len));
-            Self { units, postings, language }
+            Self { units, postings, language, passages: OnceLock::new() }
         })
     }
 

@@ -1,8 +1,12 @@
 //! Ranks the lines and sentences of a document against a query. It returns hits, and prints nothing.
 
+mod expansion;
 mod index;
 mod lists;
-mod meanings;
+mod model;
+mod nearest;
+mod passages;
+mod question;
 mod rank;
 mod raw;
 mod structure;
@@ -12,9 +16,13 @@ mod words;
 
 use std::ops::Range;
 
+pub(crate) use self::expansion::value_kind;
 pub(crate) use self::index::{MAX_WHOLE_LINE_LEN, SearchIndex, Unit, UnitPart, hidden_sentences};
 use self::lists::{alike, listed_parts, membership};
-pub(crate) use self::meanings::value_kind;
+pub use self::model::{Likeness, Meaning, NoModel};
+pub(crate) use self::nearest::nearest;
+pub(crate) use self::passages::{is_footnote_link, purpose};
+use self::question::{is_name_in, is_question};
 pub(crate) use self::rank::Hit;
 use self::rank::rank_units;
 pub use self::raw::matching_nodes;
@@ -25,7 +33,7 @@ pub(crate) use self::weights::EQUAL_SCORE_SHARE;
 use self::weights::{
     FULL_COVERAGE, MIN_COVERAGE_BESIDE_FULL_MATCH, MIN_FULL_MATCH_DENSITY, MIN_NAME_DENSITY, MIN_SCORE_SHARE,
 };
-pub(crate) use self::words::{is_unspaced, split_words};
+pub(crate) use self::words::split_words;
 use crate::document::Document;
 use crate::indexes::LineIndex;
 use crate::text::fold;
@@ -38,25 +46,59 @@ pub(crate) struct SearchResults<'a> {
     pub hits: Vec<Hit>,
     /// For each thing that the query asks for, the other records that match as its best hit does, in page order.
     pub alike: Vec<Vec<Hit>>,
+    /// The query, or those of the things that it lists, that words alone cannot answer.
+    pub for_meaning: Vec<&'a str>,
+    pub is_question: bool,
+}
+
+impl SearchResults<'_> {
+    /// Whether the best hit and its context have every word that counts.
+    pub fn is_complete(&self) -> bool {
+        let has = |hit: &Hit, nth: usize| nth < MAX_TERMS && hit.near_terms & (1 << nth) != 0;
+        let mut terms = self.terms.iter().enumerate();
+        self.hits.first().is_some_and(|best| terms.all(|(nth, term)| term.is_stop_word || has(best, nth)))
+    }
+
+    /// Whether the best hit has an id or a name that a question gives.
+    pub fn has_subject(&self, query: &str) -> bool {
+        let mut terms = self.terms.iter().take(MAX_TERMS).enumerate();
+        self.hits
+            .first()
+            .is_some_and(|best| terms.any(|(nth, term)| best.own_terms & (1 << nth) != 0 && is_subject(term, query)))
+    }
+
+    /// The words that the page lacks. Most words of a question are not expected there, so only its names and ids count.
+    pub fn missing(&self, query: &str) -> Vec<&str> {
+        let is_expected = |term: &&Term| !self.is_question || is_subject(term, query);
+        self.terms.iter().filter(|term| term.is_missing()).filter(is_expected).map(|term| &*term.text).collect()
+    }
+}
+
+fn is_subject(term: &Term, question: &str) -> bool {
+    term.is_literal || term.text.contains(char::is_numeric) || is_name_in(question, &term.text)
 }
 
 /// Searches some lines of a document.
-pub(crate) fn search<'a>(document: &'a Document, query: &str, lines: &Range<LineIndex>) -> SearchResults<'a> {
+pub(crate) fn search<'a>(document: &'a Document, query: &'a str, lines: &Range<LineIndex>) -> SearchResults<'a> {
     let index = SearchIndex::of(document);
     let parts = listed_parts(query);
     if parts.len() < 2 || is_phrase(index, query) {
         return search_for_one(document, index, query, lines);
     }
-    let mut all = SearchResults { index, terms: Vec::new(), hits: Vec::new(), alike: Vec::new() };
+    let mut all = search_for_one(document, index, query, lines);
+    if all.is_question && query.matches(['?', '？']).count() < 2 {
+        return all;
+    }
     // A record that has everything on the list is the best answer.
-    let whole = search_for_one(document, index, query, lines).hits.into_iter().take(1);
-    all.hits.extend(whole.filter(|hit| hit.coverage > FULL_COVERAGE).map(|hit| Hit { score: 1.0, ..hit }));
+    let whole = all.hits.first().filter(|hit| hit.coverage > FULL_COVERAGE).map(|&hit| Hit { score: 1.0, ..hit });
+    (all.terms, all.hits, all.alike, all.for_meaning) = (Vec::new(), Vec::from_iter(whole), Vec::new(), Vec::new());
     for part in parts {
-        let SearchResults { terms, hits, alike, .. } = search_for_one(document, index, part, lines);
+        let SearchResults { terms, hits, alike, for_meaning, .. } = search_for_one(document, index, part, lines);
         let best = hits.first().map_or(1.0, |hit| hit.score);
         all.hits.extend(hits.into_iter().map(|hit| Hit { score: hit.score / best, ..hit }));
         all.terms.extend(terms);
         all.alike.extend(alike);
+        all.for_meaning.extend(for_meaning);
     }
     all.hits.sort_by(|a, b| b.is_best_for_term.cmp(&a.is_best_for_term).then(b.score.total_cmp(&a.score)));
     let mut units = rustc_hash::FxHashSet::default();
@@ -67,7 +109,7 @@ pub(crate) fn search<'a>(document: &'a Document, query: &str, lines: &Range<Line
 fn search_for_one<'a>(
     document: &Document,
     index: &'a SearchIndex,
-    query: &str,
+    query: &'a str,
     lines: &Range<LineIndex>,
 ) -> SearchResults<'a> {
     let terms = parse_query(index, query);
@@ -77,7 +119,12 @@ fn search_for_one<'a>(
     let alike: Vec<Vec<Hit>> = leads.map(|lead| alike(document, lead, &ranked)).collect();
     let mut units: rustc_hash::FxHashSet<_> = hits.iter().map(|hit| hit.unit).collect();
     hits.extend(alike.iter().flatten().filter(|hit| units.insert(hit.unit)));
-    SearchResults { index, terms, hits, alike }
+    // A question that the page itself asks is found like any other phrase.
+    let is_question = is_question(query) && !is_phrase(index, query);
+    let mut results = SearchResults { index, terms, hits, alike, for_meaning: Vec::new(), is_question };
+    let lacks_a_word = results.terms.iter().any(|term| term.needs_meaning(index, lines, results.is_complete()));
+    results.for_meaning.extend((is_question || lacks_a_word).then_some(query));
+    results
 }
 
 /// The words of a query that the document has in no form.

@@ -118,7 +118,7 @@ fn locations(document: &Document, index: &SearchIndex, term: &Term) -> TermLocat
 }
 
 /// The lines that give a line its context, each with its weight.
-fn context_lines(document: &Document, line: LineIndex) -> Vec<(LineIndex, f32)> {
+pub(super) fn context_lines(document: &Document, line: LineIndex) -> Vec<(LineIndex, f32)> {
     let mut context_lines = vec![(line, IN_LINE)];
     let is_row = document.lines[line].kind == LineKind::Row;
     if let Some(table) = document.collection_of(document.lines[line].owner).filter(|_| is_row) {
@@ -151,7 +151,7 @@ fn phrase_match(unit: &Unit, terms: &[Term]) -> (f32, f32) {
 }
 
 /// An entry of a table of contents, or a numbered note that starts with a link back to where it is cited.
-fn is_cross_reference(document: &Document, line: LineIndex) -> bool {
+pub(super) fn is_cross_reference(document: &Document, line: LineIndex) -> bool {
     let nodes = document.spans_of(line).iter().filter_map(|span| span.node()).map(|at| &document.nodes[at]);
     let stays_here = |node: &Node| {
         let page = node.url().split_once('#').filter(|(_, fragment)| !fragment.is_empty()).map(|(page, _)| page);
@@ -178,9 +178,11 @@ fn line_prior(document: &Document, unit: &Unit, wants_control: bool) -> f32 {
         LineKind::Heading(_) => HEADING_BOOST,
         _ => 1.0,
     };
-    let is_behind = document
-        .modal
-        .is_some_and(|modal| !document.subtree(modal).contains(&line.start) && !document.is_above_modal(line.start));
+    let is_behind = is_behind_modal(document, line.start);
     let is_boilerplate = document.nodes[line.start].is(Flags::BOILERPLATE) && !wants_control;
     kind * if is_boilerplate { BOILERPLATE_PENALTY } else { 1.0 } * if is_behind { BEHIND_MODAL_PENALTY } else { 1.0 }
+}
+
+pub(super) fn is_behind_modal(document: &Document, node: NodeIndex) -> bool {
+    document.modal.is_some_and(|modal| !document.subtree(modal).contains(&node) && !document.is_above_modal(node))
 }

@@ -1,20 +1,26 @@
 //! Parses a query into terms, and finds the units that match each in any form.
 
+use std::ops::Range;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::expansion::{is_kind, is_known, requested_kinds, synonyms};
 use super::index::SearchIndex;
-use super::meanings::{is_known, requested_kinds, synonyms};
+use super::question::is_question;
 use super::weights::{
     CONTROL_KIND_QUALITY, CONTROL_WORD_WEIGHT, INFLECTION_QUALITY, KIND_STOP_WORD_FACTOR, LITERAL_WEIGHT,
     MIN_COMMON_FORM_FACTOR, PREFIX_QUALITY, RARITY_SMOOTHING, STOP_WORD_WEIGHT, SUBSTRING_QUALITY, SYNONYM_QUALITY,
     TYPO_QUALITY, VALUE_KIND_QUALITY,
 };
 use super::words::{is_unspaced, split_words};
-use crate::indexes::UnitIndex;
+use crate::indexes::{LineIndex, UnitIndex};
 use crate::text::fold;
+use crate::vocabulary::FUNCTION_WORDS;
 
 pub(crate) const MAX_TERMS: usize = 32;
 const MAX_FUZZY_WORD_LEN: usize = 40;
+/// A part of a word, as in `t-shirt` or `we'll`, with no more bytes than this is no word of its own.
+const MAX_FRAGMENT_LEN: usize = 2;
 
 pub(crate) struct Term {
     pub text: String,
@@ -27,6 +33,34 @@ pub(crate) struct Term {
     /// An id or a quoted phrase.
     pub is_literal: bool,
     pub asks_for_control: bool,
+    pub(super) certainty: Certainty,
+}
+
+/// How sure it is that the page's best form of a term is the user's word.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Certainty {
+    /// The word itself, an inflection of it, or a kind that it names.
+    Sure,
+    /// What the word would be if it were mistyped or cut short.
+    Likely,
+    /// A word with the same letters in it, or a listed synonym.
+    Guess,
+}
+
+impl Term {
+    /// Pairs of characters do not count, as they are not the user's words.
+    pub fn is_missing(&self) -> bool {
+        self.units.is_empty() && !self.is_stop_word && !self.text.contains(is_unspaced)
+    }
+
+    /// Whether it is a word that these lines may say in another way. An id or a number has no other.
+    /// `is_confirmed` says that one hit has all the terms, which makes a likely form certain.
+    pub(super) fn needs_meaning(&self, index: &SearchIndex, lines: &Range<LineIndex>, is_confirmed: bool) -> bool {
+        let is_sure = self.certainty == Certainty::Sure || self.certainty == Certainty::Likely && is_confirmed;
+        let is_word = !self.is_literal && !self.text.contains(|c: char| c.is_numeric() || is_unspaced(c));
+        let is_there = || is_sure && self.units.keys().any(|&unit| lines.contains(&index.units[unit].line));
+        is_word && !self.is_stop_word && !is_there()
+    }
 }
 
 pub(super) fn parse_query(index: &SearchIndex, query: &str) -> Vec<Term> {
@@ -40,6 +74,7 @@ pub(super) fn parse_query(index: &SearchIndex, query: &str) -> Vec<Term> {
     if has_number && !phrase_units(index, &all).is_empty() {
         return vec![literal(index, &query)];
     }
+    let is_question = is_question(&query) && phrase_units(index, &all).is_empty();
     let mut terms: Vec<Term> = Vec::new();
     let mut add = |text: &str, make: &dyn Fn() -> Term| {
         if terms.len() < MAX_TERMS && terms.iter().all(|term| term.text != text) {
@@ -69,7 +104,15 @@ pub(super) fn parse_query(index: &SearchIndex, query: &str) -> Vec<Term> {
             let after = chunks.get(at + 1).map(|next| format!("{chunk}{next}"));
             let joined: Vec<String> =
                 before.into_iter().chain(after).chain((parts.len() > 1).then(|| parts.concat())).collect();
-            parts.iter().for_each(|word| add(word, &|| word_term(index, word, &joined)));
+            for word in &parts {
+                let is_function_word = FUNCTION_WORDS.split(' ').any(|listed| listed == *word);
+                let is_stop_word = index.language.is_stop_word(word) || is_question && is_function_word;
+                let is_slight = is_function_word && all.len() > 1 || parts.len() > 1 && word.len() <= MAX_FRAGMENT_LEN;
+                add(word, &|| {
+                    let term = word_term(index, word, &joined, is_stop_word);
+                    Term { is_stop_word: is_stop_word || is_slight && term.units.is_empty(), ..term }
+                });
+            }
         }
     }
     if terms.iter().all(|term| term.is_stop_word) {
@@ -115,6 +158,7 @@ fn literal(index: &SearchIndex, text: &str) -> Term {
         is_stop_word: false,
         is_literal: true,
         asks_for_control: false,
+        certainty: Certainty::Sure,
     }
 }
 
@@ -124,12 +168,11 @@ fn symbol_term(index: &SearchIndex, symbols: &str) -> Term {
     Term { units: holding.map(|(at, _)| (at, 1.0)).collect(), ..literal(index, symbols) }
 }
 
-fn word_term(index: &SearchIndex, word: &str, joined: &[String]) -> Term {
+fn word_term(index: &SearchIndex, word: &str, joined: &[String], is_stop_word: bool) -> Term {
     let stemmer = index.language.stemmer();
     let stem = stemmer.stem(word);
     let opening: String = word.chars().take(2).collect();
     let is_inflection = |other: &str| other == word || other.starts_with(&opening) && stemmer.stem(other) == stem;
-    let is_stop_word = index.language.is_stop_word(word);
     let mut forms: Vec<(&str, f32)> = Vec::new();
     for other in index.vocabulary() {
         let quality = match () {
@@ -180,6 +223,11 @@ fn word_term(index: &SearchIndex, word: &str, joined: &[String]) -> Term {
     );
     forms.retain(|(form, _)| !index.units_with(form).is_empty());
 
+    let certainty = match () {
+        () if forms.iter().any(|&(form, quality)| quality >= INFLECTION_QUALITY || is_kind(form)) => Certainty::Sure,
+        () if direct > 0 || forms.iter().any(|(form, _)| form.starts_with(word)) => Certainty::Likely,
+        () => Certainty::Guess,
+    };
     let rarest = forms.iter().map(|(form, _)| index.units_with(form).len()).min().unwrap_or(0);
     let weight = rarity(index, if direct > 0 { direct } else { rarest });
     let phrases = phrases.into_iter().map(|unit| (unit, SYNONYM_QUALITY));
@@ -213,6 +261,7 @@ fn word_term(index: &SearchIndex, word: &str, joined: &[String]) -> Term {
         is_stop_word,
         is_literal: false,
         asks_for_control,
+        certainty,
     }
 }
 

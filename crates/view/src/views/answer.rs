@@ -1,12 +1,17 @@
 //! Prints the hits of a search as excerpts, within a token budget.
 
+mod by_meaning;
+mod by_purpose;
 mod candidates;
 mod ways_on;
 mod weights;
 
+use std::ops::Range;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::weights::{ALIKE_BUDGET, MAX_ALIKE};
+use self::by_meaning::{ByMeaning, CAVEAT};
+use self::weights::{ALIKE_BUDGET, MAX_ALIKE, NEAREST_BEFORE_WORDS, NEAREST_TOKENS};
 use super::excerpts::Excerpts;
 use super::request::{Options, ViewRequest};
 use super::weights::{
@@ -14,10 +19,10 @@ use super::weights::{
 };
 use crate::document::{is_navigable_url, urgent_lines};
 use crate::indexes::{IndexRange, LineIndex, UnitIndex};
-use crate::render::{Detail, Draft, Printer};
+use crate::render::{Detail, Draft, OutputLine, Printer};
 use crate::search::{
-    EQUAL_SCORE_SHARE, Hit, MAX_TERMS, SearchIndex, SearchResults, Term, is_unspaced, nearest_words, search,
-    small_record, split_words,
+    EQUAL_SCORE_SHARE, Hit, MAX_TERMS, SearchIndex, SearchResults, Term, nearest_words, search, small_record,
+    split_words,
 };
 use crate::text::{counted, escape, fold, quote, shorten};
 
@@ -33,51 +38,82 @@ impl Options {
 struct Answer<'a> {
     request: &'a ViewRequest<'a>,
     index: &'a SearchIndex,
-    terms: &'a [Term],
+    terms: Vec<Term>,
     /// The hits, the best first.
     hits: Vec<Hit>,
     /// For each thing that was asked for, the other records that match as well as its best hit.
     alike: Vec<Vec<Hit>>,
     /// The hits' units, by line.
     matching: FxHashMap<LineIndex, Vec<UnitIndex>>,
+    /// The units that are nearest in meaning, if a model was asked.
+    nearest: Vec<UnitIndex>,
+    is_question: bool,
+    /// No word of the query matches.
+    has_no_match: bool,
+    preface: Vec<String>,
 }
 
 pub(crate) fn answer(request: &ViewRequest<'_>, query: &str) -> Draft {
     let document = request.document;
     if query == Options::WAYS_ON_QUERY {
-        return with_ways_on(request, messages(request));
+        return with_ways_on(request, messages(request), ANSWER_BUDGET);
     }
-    let SearchResults { index, terms, hits, alike } = search(document, query, &request.lines);
+    let results = search(document, query, &request.lines);
+    let ByMeaning { units: nearest, note } = by_meaning::rank(request, &results.for_meaning);
     let budget = request.budget(ANSWER_BUDGET);
-
-    let mut matching: FxHashMap<LineIndex, Vec<UnitIndex>> = FxHashMap::default();
-    hits.iter().for_each(|hit| matching.entry(hit.line).or_default().push(hit.unit));
-    let answer = Answer { request, index, terms: &terms, hits, alike, matching };
-    let cut =
-        (terms.len() == MAX_TERMS).then(|| format!("… only the query's first {MAX_TERMS} words were searched for"));
-    let room = cut.as_ref().filter(|_| budget != usize::MAX).map_or(0, |note| request.meter.cost(&note.into()));
     // Records that lack a word of the query are not worth a longer answer.
-    let most = if terms.iter().any(is_missing) { budget } else { request.budget(ALIKE_BUDGET) };
-    let mut draft = if answer.hits.is_empty() {
-        answer.no_match(query)
-    } else {
-        answer.choose(budget.saturating_sub(room), most.saturating_sub(room))
+    let most = if results.terms.iter().any(Term::is_missing) { budget } else { request.budget(ALIKE_BUDGET) };
+    let cut = (results.terms.len() == MAX_TERMS)
+        .then(|| format!("… only the query's first {MAX_TERMS} words were searched for"));
+    let notes: Vec<OutputLine> = cut.into_iter().chain(note).map(Into::into).collect();
+    let room: usize = notes.iter().filter(|_| budget != usize::MAX).map(|note| request.meter.cost(note)).sum();
+
+    let answer = Answer::new(request, query, results, nearest);
+    let mut draft = match (answer.nearest.is_empty(), answer.has_no_match) {
+        (false, _) => answer.choose_nearest(budget.saturating_sub(room), most.saturating_sub(room)),
+        (true, false) => answer.choose(budget.saturating_sub(room), most.saturating_sub(room)),
+        (true, true) => answer.opening(|_| true),
     };
-    draft.lines.extend(cut.map(Into::into));
+    draft.lines.extend(notes);
     if request.meter.fits(&draft, most) {
-        return if answer.hits.is_empty() { with_ways_on(request, draft) } else { draft };
+        let size = if answer.nearest.is_empty() { ANSWER_BUDGET } else { NEAREST_TOKENS };
+        return if answer.has_no_match { with_ways_on(request, draft, size) } else { draft };
     }
     let count = counted(answer.hits.len(), "match");
-    let brief = if answer.hits.is_empty() {
-        ["no match".to_owned(), "…".to_owned()]
-    } else {
-        [format!("… {count}; raise --budget"), format!("… {count}")]
+    let brief = match () {
+        () if answer.has_no_match => ["no match".to_owned(), "…".to_owned()],
+        () if answer.hits.is_empty() => ["… raise --budget".to_owned(), "…".to_owned()],
+        () => [format!("… {count}; raise --budget"), format!("… {count}")],
     };
     request.meter.last_resort(brief, budget)
 }
 
-fn is_missing(term: &Term) -> bool {
-    term.units.is_empty() && !term.is_stop_word && !term.text.contains(is_unspaced)
+/// What an answer says before its excerpts: what the words did not find, and whether a model chose.
+fn preface(request: &ViewRequest<'_>, query: &str, results: &SearchResults<'_>, is_by_meaning: bool) -> Vec<String> {
+    let missing: Vec<String> = results.missing(query).iter().map(|word| quote(&shorten(word, 40))).collect();
+    let words = match () {
+        () if results.hits.is_empty() => Some(no_match(request, query, results, is_by_meaning)),
+        () if missing.is_empty() => None,
+        () => Some(format!("… no match for {}", missing.join(", "))),
+    };
+    let method = match () {
+        () if is_by_meaning => Some(format!("… {CAVEAT}")),
+        () if results.is_question && !results.hits.is_empty() && !results.is_complete() => {
+            Some("… these have only some of the question's words".to_owned())
+        }
+        () => None,
+    };
+    words.into_iter().chain(method).collect()
+}
+
+fn no_match(request: &ViewRequest<'_>, query: &str, results: &SearchResults<'_>, is_by_meaning: bool) -> String {
+    let mut line = format!("no match for {} in {}", quote(&shorten(query, 80)), counted(request.lines.len(), "line"));
+    let is_in_scope = |unit: UnitIndex| request.lines.contains(&results.index.units[unit].line);
+    let nearest = if is_by_meaning { Vec::new() } else { nearest_words(results.index, &results.terms, is_in_scope) };
+    if !nearest.is_empty() {
+        line.push_str(&format!("; nearest words: {}", escape(&nearest.join(", "))));
+    }
+    line
 }
 
 fn messages(request: &ViewRequest<'_>) -> Draft {
@@ -91,17 +127,38 @@ fn messages(request: &ViewRequest<'_>) -> Draft {
 }
 
 /// Adds those of the ways on that the budget has room for.
-fn with_ways_on(request: &ViewRequest<'_>, mut draft: Draft) -> Draft {
+fn with_ways_on(request: &ViewRequest<'_>, mut draft: Draft, default_budget: usize) -> Draft {
     for line in ways_on::after_query(request.document, request.meter, request.options.within) {
         draft.push(line);
-        if !request.meter.fits(&draft, request.budget(ANSWER_BUDGET)) {
+        if !request.meter.fits(&draft, request.budget(default_budget)) {
             draft.lines.pop();
         }
     }
     draft
 }
 
-impl Answer<'_> {
+impl<'a> Answer<'a> {
+    fn new(request: &'a ViewRequest<'a>, query: &str, results: SearchResults<'a>, mut nearest: Vec<UnitIndex>) -> Self {
+        let (preface, has_no_match) = (preface(request, query, &results, !nearest.is_empty()), results.hits.is_empty());
+        // A line that has one word of a question is no match for it.
+        let is_chance = results.is_question && !nearest.is_empty() && !results.is_complete();
+        if is_chance && results.has_subject(query) {
+            nearest.insert(nearest.len().min(NEAREST_BEFORE_WORDS), results.hits[0].unit);
+        }
+        let SearchResults { index, terms, hits, alike, is_question, .. } = results;
+        let (hits, alike) = if is_chance { Default::default() } else { (hits, alike) };
+        let mut matching: FxHashMap<LineIndex, Vec<UnitIndex>> = FxHashMap::default();
+        hits.iter().for_each(|hit| matching.entry(hit.line).or_default().push(hit.unit));
+        Self { request, index, terms, hits, alike, matching, nearest, is_question, has_no_match, preface }
+    }
+
+    /// The notices, with those for the grids that `is_shown` picks, and the preface.
+    fn opening(&self, is_shown: impl Fn(Range<LineIndex>) -> bool) -> Draft {
+        let mut draft = self.request.notices_with_grids(is_shown);
+        draft.lines.extend(self.preface.iter().map(Into::into));
+        draft
+    }
+
     /// `most` may be spent on a query that lists things, and on records that match alike.
     fn choose(&self, budget: usize, most: usize) -> Draft {
         let (request, document) = (self.request, self.request.document);
@@ -112,9 +169,11 @@ impl Answer<'_> {
         }
         let size = |default: usize| if request.options.budget.is_some() { budget } else { default.min(budget) };
         let best = &self.hits[0];
-        if ![WIDE_CONTEXT, NARROW_CONTEXT, 0].into_iter().any(|reach| self.try_add(&mut excerpts, best, reach, budget))
+        if ![WIDE_CONTEXT, NARROW_CONTEXT, 0]
+            .into_iter()
+            .any(|reach| self.try_add(&mut excerpts, best.unit, reach, budget))
         {
-            return self.truncated_hit(best, budget);
+            return self.truncated_hit(best.line, budget);
         }
         let collection = |hit: &Hit| {
             let record = small_record(document, hit.line)?;
@@ -123,7 +182,7 @@ impl Answer<'_> {
         let mut shown = vec![best];
         for hit in self.hits.iter().skip(1).filter(|hit| hit.is_best_for_term) {
             if !shown.iter().any(|other| self.is_copy(hit, other))
-                && self.try_add(&mut excerpts, hit, NARROW_CONTEXT, most)
+                && self.try_add(&mut excerpts, hit.unit, NARROW_CONTEXT, most)
             {
                 shown.push(hit);
             }
@@ -141,14 +200,14 @@ impl Answer<'_> {
                 false => size(WEAKER_HITS_TOKENS),
             };
             if !shown.iter().any(|other| self.is_copy(hit, other))
-                && self.try_add(&mut excerpts, hit, NARROW_CONTEXT, limit)
+                && self.try_add(&mut excerpts, hit.unit, NARROW_CONTEXT, limit)
             {
                 shown.push(hit);
             }
         }
         for (hit, reach) in [(0, 2 * WIDE_CONTEXT), (1, WIDE_CONTEXT), (0, 3 * WIDE_CONTEXT)] {
             if let Some(hit) = shown.get(hit) {
-                self.try_add(&mut excerpts, hit, reach, size(WEAKER_HITS_TOKENS));
+                self.try_add(&mut excerpts, hit.unit, reach, size(WEAKER_HITS_TOKENS));
             }
         }
         self.print(&excerpts, Detail::Brief)
@@ -171,7 +230,7 @@ impl Answer<'_> {
                 continue;
             }
             for hit in group {
-                if shown.len() >= MAX_MATCHES || !self.try_add(excerpts, hit, NARROW_CONTEXT, budget) {
+                if shown.len() >= MAX_MATCHES || !self.try_add(excerpts, hit.unit, NARROW_CONTEXT, budget) {
                     break;
                 }
                 shown.push(hit);
@@ -195,9 +254,9 @@ impl Answer<'_> {
     }
 
     /// Adds a match, unless the answer would then have more than `limit` tokens.
-    fn try_add(&self, excerpts: &mut Excerpts, hit: &Hit, reach: usize, limit: usize) -> bool {
+    fn try_add(&self, excerpts: &mut Excerpts, unit: UnitIndex, reach: usize, limit: usize) -> bool {
         let mut wider = excerpts.clone();
-        wider.add(self.request, &self.index.units[hit.unit], reach);
+        wider.add(self.request, &self.index.units[unit], reach);
         let fits = wider == *excerpts || self.request.meter.fits(&self.print(&wider, Detail::Brief), limit);
         if fits {
             *excerpts = wider;
@@ -206,12 +265,15 @@ impl Answer<'_> {
     }
 
     /// The start of a match that is too long for the budget.
-    fn truncated_hit(&self, hit: &Hit, budget: usize) -> Draft {
+    fn truncated_hit(&self, line: LineIndex, budget: usize) -> Draft {
         let printer = self.request.printer(Detail::Brief);
         let drafts = [budget.saturating_mul(2), budget, budget / 3].map(|length| {
-            let mut draft = self.request.notices_with_grids(|lines| lines.contains(&hit.line));
-            draft.push(printer.line_start(hit.line, length));
-            draft.push(format!("… {}; raise --budget", counted(self.hits.len(), "match")));
+            let mut draft = self.opening(|lines| lines.contains(&line));
+            draft.push(printer.line_start(line, length));
+            draft.push(match self.hits.len() {
+                0 => "… raise --budget".to_owned(),
+                count => format!("… {}; raise --budget", counted(count, "match")),
+            });
             draft
         });
         let fitting = drafts.iter().position(|draft| self.request.meter.fits(draft, budget));
@@ -225,12 +287,7 @@ impl Answer<'_> {
             split_words(&fold(text)).iter().any(is_term)
         };
         let printer = Printer { wanted_option: Some(&is_asked), ..request.printer(detail) };
-        let mut draft = request.notices_with_grids(|lines| excerpts.lines().any(|line| lines.contains(&line)));
-        let missing: Vec<String> =
-            self.terms.iter().filter(|term| is_missing(term)).map(|term| quote(&shorten(&term.text, 40))).collect();
-        if !missing.is_empty() {
-            draft.push(format!("… no match for {}", missing.join(", ")));
-        }
+        let mut draft = self.opening(|lines| excerpts.lines().any(|line| lines.contains(&line)));
         // Do not repeat a message that is already among the notices.
         let body = excerpts.print(request, printer, &is_asked).lines;
         draft.lines.extend(body.into_iter().filter(|line| !request.notices.lines.contains(line)));
@@ -251,20 +308,6 @@ impl Answer<'_> {
             }
             (more, _) => draft.push(format!("… {}", counted(more, "more match"))),
         }
-        draft
-    }
-
-    fn no_match(&self, query: &str) -> Draft {
-        let request = self.request;
-        let is_in_scope = |unit: UnitIndex| request.lines.contains(&self.index.units[unit].line);
-        let nearest = nearest_words(self.index, self.terms, is_in_scope);
-        let mut line =
-            format!("no match for {} in {}", quote(&shorten(query, 80)), counted(request.lines.len(), "line"));
-        if !nearest.is_empty() {
-            line.push_str(&format!("; nearest words: {}", escape(&nearest.join(", "))));
-        }
-        let mut draft = request.notices_with_grids(|_| true);
-        draft.push(line);
         draft
     }
 }

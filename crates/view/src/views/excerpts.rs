@@ -14,8 +14,8 @@ use crate::indexes::{IndexRange, LineIndex, NodeIndex};
 use crate::render::{Draft, OutputLine, Printer};
 use crate::role::Role;
 use crate::search::{
-    MAX_LABEL_LEN, MAX_WHOLE_LINE_LEN, Unit, UnitPart, hidden_sentences, is_item, is_subheading, small_record,
-    subheading,
+    MAX_LABEL_LEN, MAX_WHOLE_LINE_LEN, Unit, UnitPart, hidden_sentences, is_footnote_link, is_item, is_subheading,
+    small_record, subheading,
 };
 use crate::text::{counted, fold, quote};
 use crate::vocabulary::LIST_INTRODUCTIONS;
@@ -317,10 +317,6 @@ fn announced_list(document: &Document, line: LineIndex) -> Option<Range<LineInde
     announces.then_some(lines)
 }
 
-fn is_footnote(name: &str) -> bool {
-    name.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).is_some_and(|number| number.parse::<u16>().is_ok())
-}
-
 /// The shown sentences of a line, with `…` for the others.
 fn excerpt(document: &Document, line: LineIndex, shown: &LineExcerpt, is_asked: &dyn Fn(&str) -> bool) -> Vec<Piece> {
     let mut pieces = line_pieces(document, line);
@@ -344,9 +340,7 @@ fn excerpt(document: &Document, line: LineIndex, shown: &LineExcerpt, is_asked: 
     let mut joined: Vec<Piece> = Vec::new();
     for piece in pieces {
         let piece = match piece {
-            Piece::Control(at) if prose > MAX_LABEL_LEN && is_link(&piece) && is_footnote(&document.nodes[at].name) => {
-                continue;
-            }
+            _ if prose > MAX_LABEL_LEN && is_footnote_link(document, &piece) => continue,
             Piece::Control(at) if is_dense && is_link(&piece) && !is_asked(&document.nodes[at].name) => {
                 let touches = matches!(joined.last(), Some(Piece::Text(text)) if text.ends_with(|c: char| c.is_ascii_alphanumeric()));
                 Piece::Text(format!("{}{}", if touches { " " } else { "" }, document.nodes[at].name))

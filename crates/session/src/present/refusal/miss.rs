@@ -42,7 +42,9 @@ pub(super) fn only_mentioned(miss: &Miss, uids: &mut Uids) -> Error {
 
 fn ways_on(miss: &Miss, nearest: &[browse_view::ElementId], uids: &mut Uids) -> Vec<String> {
     let words = name(miss).unwrap_or_default();
-    let sought = Sought { words, kind: miss.want, within: miss.scope, nearest, before: miss.before.as_deref() };
+    // A part of the page is not found among the controls.
+    let (before, meaning) = (miss.before.as_deref(), (!miss.is_scope).then_some(&*miss.meaning));
+    let sought = Sought { words, kind: miss.want, within: miss.scope, nearest, before, meaning };
     uids.ways_on(&miss.document, sought)
 }
 

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::by_purpose::controls_by_purpose;
 use super::weights::{
     BLOCKER_TOKENS, COMMANDS_TOKENS, MAX_NEAREST, MAX_OFFERED_NAME_LEN, MAX_SEARCH_BOXES, MIN_WHOLE_CONTROLS,
     NAVIGATION_TOKENS, SUITED_TOKENS,
@@ -30,6 +31,8 @@ impl Uids {
         let nearest: Vec<NodeIndex> = nearest.filter(|&at| ways.offered.insert(at)).take(MAX_NEAREST).collect();
         lines.extend(self.labels_apart(document, &document.ids(nearest)));
         ways.add_holders(sought.words);
+        let by_purpose = controls_by_purpose(document, sought, &ways.offered);
+        ways.add("nearest by meaning", by_purpose, COMMANDS_TOKENS);
         // Where the part that was named has controls, the rest of the page is of no help.
         if sought.within.is_none() || lines.is_empty() {
             ways.add_rest(sought);

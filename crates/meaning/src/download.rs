@@ -1,0 +1,67 @@
+//! Requests the model's files from Hugging Face, or from a mirror of it.
+
+use std::io::Read;
+use std::path::Path;
+use std::time::Duration;
+
+use ureq::http::Uri;
+use ureq::tls::{Certificate, RootCerts, TlsConfig};
+
+use crate::files::{ModelFile, REPOSITORY, REVISION};
+
+const HUGGING_FACE: &str = "https://huggingface.co";
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
+/// A mirror may fetch the whole file before it sends the first byte.
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(120);
+const FILE_TIMEOUT: Duration = Duration::from_secs(3600);
+
+pub(crate) struct Hub<'a> {
+    endpoint: &'a str,
+}
+
+impl<'a> Hub<'a> {
+    pub fn new(endpoint: Option<&'a str>) -> Self {
+        Self { endpoint: endpoint.unwrap_or(HUGGING_FACE).trim_end_matches('/') }
+    }
+
+    /// The host and port. A mirror's address may have a password in any other part.
+    pub fn label(&self) -> String {
+        let authority = self.uri("").and_then(|uri| Some(uri.authority()?.as_str().rsplit('@').next()?.to_owned()));
+        authority.unwrap_or_else(|| "the mirror".into())
+    }
+
+    fn uri(&self, path: &str) -> Option<Uri> {
+        let uri: Uri = format!("{}/{REPOSITORY}/resolve/{REVISION}/{path}", self.endpoint).parse().ok()?;
+        matches!(uri.scheme_str(), Some("http" | "https")).then_some(uri)
+    }
+
+    /// Follows redirects, and goes through the proxy that the environment names.
+    pub fn get(&self, file: &ModelFile) -> Result<Box<dyn Read>, String> {
+        let uri = self.uri(file.path).ok_or("its address is not an http(s) one")?;
+        #[expect(deprecated, reason = "the other provider adds only post-quantum key exchange, for a long C build")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let config = ureq::Agent::config_builder()
+            .tls_config(TlsConfig::builder().root_certs(RootCerts::new_with_certs(&trusted_roots())).build())
+            .timeout_resolve(Some(CONNECT_TIMEOUT))
+            .timeout_connect(Some(CONNECT_TIMEOUT))
+            .timeout_per_read(Some(SILENCE_TIMEOUT))
+            .timeout_global(Some(FILE_TIMEOUT));
+        match config.build().new_agent().get(uri).call() {
+            Ok(reply) => Ok(Box::new(reply.into_body().into_reader())),
+            Err(ureq::Error::StatusCode(status)) => Err(format!("it answered with status {status}")),
+            Err(ureq::Error::Io(cause)) => Err(cause.to_string()),
+            Err(ureq::Error::Timeout(_)) => Err("it did not answer in time".into()),
+            Err(ureq::Error::BadUri(_)) => Err("its address is not usable".into()),
+            Err(other) => Err(other.to_string()),
+        }
+    }
+}
+
+/// The system's, or those that `SSL_CERT_FILE` and `SSL_CERT_DIR` name, and those that Hugging Face's own client takes.
+fn trusted_roots() -> Vec<Certificate<'static>> {
+    let mut roots = rustls_native_certs::load_native_certs().certs;
+    for bundle in ["REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"].into_iter().filter_map(std::env::var_os) {
+        roots.extend(rustls_native_certs::load_certs_from_paths(Some(Path::new(&bundle)), None).certs);
+    }
+    roots.iter().map(|root| Certificate::from_der(root).to_owned()).collect()
+}
