@@ -223,9 +223,13 @@ fn word_term(index: &SearchIndex, word: &str, joined: &[String], is_stop_word: b
     );
     forms.retain(|(form, _)| !index.units_with(form).is_empty());
 
+    // A word that differs in its first letter, as `reference` from `preference`, is more often another word.
+    let is_likely = |&(form, quality): &(&str, f32)| {
+        form.starts_with(word) || quality >= TYPO_QUALITY && form.chars().next() == word.chars().next()
+    };
     let certainty = match () {
         () if forms.iter().any(|&(form, quality)| quality >= INFLECTION_QUALITY || is_kind(form)) => Certainty::Sure,
-        () if direct > 0 || forms.iter().any(|(form, _)| form.starts_with(word)) => Certainty::Likely,
+        () if !split.is_empty() || forms.iter().any(is_likely) => Certainty::Likely,
         () => Certainty::Guess,
     };
     let rarest = forms.iter().map(|(form, _)| index.units_with(form).len()).min().unwrap_or(0);

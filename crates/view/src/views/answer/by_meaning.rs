@@ -61,8 +61,9 @@ impl Answer<'_> {
         let mut shown: Vec<_> = self.hits.iter().filter(|hit| hit.is_best_for_term).collect();
         let room = if self.is_question { size } else { most };
         shown.retain(|hit| self.try_add(&mut excerpts, hit.unit, NARROW_CONTEXT, room));
+        self.add_nearest(&mut excerpts, WELL_SHOWN_NEAREST, size);
         // Records that match alike get more room only if they have all that was asked for.
-        self.add_alike(&mut excerpts, &mut shown, size / 2, if most > budget { most } else { size / 2 });
+        self.add_alike(&mut excerpts, &mut shown, size, if most > budget { most } else { size });
         self.add_nearest(&mut excerpts, if request.options.budget.is_some() { usize::MAX } else { MAX_MATCHES }, size);
         match self.nearest.first().filter(|_| excerpts.lines().next().is_none()) {
             Some(&unit) => self.truncated_hit(self.index.units[unit].line, budget),
