@@ -83,7 +83,7 @@ fn doctor_passes_a_sound_set_up_and_mends_a_broken_one() {
     browse.ok(&[&site.url("/checkout.html")]);
     let report = browse.json(&["doctor"]);
     let names: Vec<_> = report["checks"].as_array().unwrap().iter().map(|check| &check["name"]).collect();
-    assert_eq!(names, ["versions", "home", "socket", "browser", "sandbox", "profile", "store"]);
+    assert_eq!(names, ["versions", "home", "socket", "browser", "sandbox", "profile", "store", "model"]);
     assert_has(&report.to_string(), &format!("our browser, pid {}", browse.browser_pid()));
     browse.ok(&["close"]);
 

@@ -45,8 +45,8 @@ pub fn run(home: &Home, browser: &BrowserOptions, model_folder: Option<&Path>) -
 
 fn model(folder: Option<&Path>) -> Finding {
     let state = folder.map(model::check).transpose().map_err(|error| error.message)?;
-    Ok(match folder.zip(state) {
-        Some((folder, ModelState::Intact)) => format!("{MODEL_NAME} in {} is intact", folder.display()),
+    Ok(match state {
+        Some(ModelState::Intact) => format!("{MODEL_NAME} is installed, and intact"),
         _ => "not installed, so queries match by words only; `browse model install` adds meaning".into(),
     })
 }
