@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use browse_protocol::{Command, PageUse, Scope, Target, Traits, ViewOptions};
 
-use super::grammar::{RecoverArgs, StoreCommand};
+use super::grammar::{ModelCommand, RecoverArgs, StoreCommand};
 use crate::goal::Goal;
 
 #[derive(Debug, PartialEq)]
@@ -16,6 +16,7 @@ pub enum Job {
     Run(Source, Ending),
     Block(Block),
     Doctor,
+    Model(ModelCommand),
     Mcp,
     InstallSkill {
         folder: PathBuf,
@@ -81,6 +82,8 @@ impl Job {
             }
             Self::Run(Source::Arguments(_), _) | Self::Block(_) => local("`run`", Scope::Client),
             Self::Doctor => local("`doctor`", Scope::ReadsStore),
+            Self::Model(ModelCommand::Status) => local("`model status`", Scope::ReadsStore),
+            Self::Model(ModelCommand::Install { .. } | ModelCommand::Remove) => local("`model`", Scope::ChangesStore),
             Self::Mcp => local("`mcp`", Scope::Client),
             Self::InstallSkill { folder, .. } => {
                 Traits { writes_file: Some(folder), ..local("`skill install`", Scope::Client) }

@@ -14,6 +14,7 @@ mod failure;
 mod history;
 mod inbox;
 mod locate;
+mod meaning;
 mod options;
 mod outcome;
 mod page_view;

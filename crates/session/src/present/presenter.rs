@@ -135,6 +135,7 @@ impl<'a> Presenter<'a> {
             is_first_look: is_text && (opens || report.verdict.is_some()),
             departure: self.departure.take().or(last).filter(|_| is_text),
             query: options.query,
+            meaning: Some(memory.model.shared()),
             budget: options.budget,
             full: options.full,
             within: scope,
