@@ -23,7 +23,7 @@ pub mod url;
 mod verb;
 pub mod wire;
 
-pub use action::{Act, Action, Direction};
+pub use action::{Act, Action, ClickKind, Direction};
 pub use batch::{Batch, Inputs, Member, Probe};
 pub use command::{Command, Extract, RecordFormat, Rows, Screenshot, Until, ViewOptions};
 pub use error::{Code, Error};

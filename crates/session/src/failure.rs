@@ -105,6 +105,7 @@ pub(crate) enum Refusal {
     GoneBeforeInput,
     CoveredOnHover,
     NoFocus,
+    NothingFocused,
     NoFileChooser,
     DragSourceGone,
     OptionsChanged,

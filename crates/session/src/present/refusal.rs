@@ -107,6 +107,9 @@ fn refused(refusal: Refusal, uids: &mut Uids) -> Error {
             InputMissed,
             "the element does not take the focus, or the page moves it elsewhere; take a snapshot to see where keys would go",
         ),
+        Refusal::NothingFocused => {
+            new(WrongElement, "no field has the focus; name one, as in `browse type Code 493817`, or use `press`")
+        }
         Refusal::NoFileChooser => new(
             WrongElement,
             "it was clicked, but opened no file chooser; upload to the file input or to the button that opens it",
