@@ -43,6 +43,9 @@ fn add_note(report: &mut Report, note: Note) {
         Note::SetByScript(ByScript::Color) => "set by script, since Chrome's colour picker takes no input".into(),
         Note::SetByScript(ByScript::ListDoesNotOpen) => "set by script, since keys do not open this list".into(),
         Note::SetByScript(ByScript::Paste) => "pasted by script, since the editor ignores typed text".into(),
+        Note::SetByScript(ByScript::EditorApi) => {
+            "set through the editor's API, since it changed the pasted text".into()
+        }
         Note::ListStillOpen => {
             "the list is still open; the page may not save the choice until it is confirmed or closed".into()
         }
