@@ -31,6 +31,7 @@ mod search;
 mod text;
 mod tokens;
 mod tree;
+mod verbatim;
 mod views;
 mod vocabulary;
 
@@ -41,12 +42,13 @@ pub use facts::*;
 pub use find::{ControlKind, FindResult, Needs, Sought, TextNodes};
 pub use identity::{UidStatus, Uids};
 pub use matching::{OptionMatch, has_words, match_option, normalize_option};
-pub use read::{MarkdownPage, read};
+pub use read::{MarkdownPage, read, read_editor};
 pub use records::{Record, RecordSet, Records, records, records_like};
 pub use search::matching_nodes;
 pub use text::{clip_escaped, escape, is_loading_text, quote};
 pub use tokens::{count_tokens, load_tokenizer};
 pub use tree::{Tree, TreeError};
+pub use verbatim::split_verbatim;
 pub use views::{
     DEFAULT_BUDGET, Departure, Options, PageMessage, Rows, SeenRegions, ShownElement, View, page_messages, view,
 };
