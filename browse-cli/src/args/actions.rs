@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use browse_protocol::{Act, Action, Argument, Batch, Command, Direction, Error, Inputs, Target, Verb, limits};
+use browse_protocol::{Act, Action, Argument, Batch, ClickKind, Command, Direction, Error, Inputs, Target, Verb, limits};
 use clap::error::ErrorKind;
 use clap::{ArgMatches, Args, FromArgMatches, Subcommand};
 
@@ -27,6 +27,9 @@ pub struct ActArgs {
     /// After fill or type, press Enter
     #[arg(long)]
     pub submit: bool,
+    /// Hold keys during a click: Control, Shift, Alt, Meta, or several as in Control+Shift
+    #[arg(long, value_name = "KEYS")]
+    pub with: Vec<String>,
     /// Do not wait for the page to settle
     #[arg(long)]
     pub no_wait: bool,
@@ -53,7 +56,7 @@ fn help(verb: Verb) -> (&'static str, &'static str, &'static [&'static str]) {
         Verb::Click => (
             "Click a target",
             "<target>",
-            &["click 12", "click 12,14,19", "click 'button \"Save\"'", "click More --in ORD-0173"],
+            &["click 12", "click 12,14,19", "click 'button \"Save\"'", "click More --in ORD-0173", "click 12 --with Control"],
         ),
         Verb::DoubleClick => ("Double-click a target", "<target>", &[]),
         Verb::RightClick => ("Right-click a target", "<target>", &[]),
@@ -64,10 +67,14 @@ fn help(verb: Verb) -> (&'static str, &'static str, &'static [&'static str]) {
             "<target> <text…>",
             &["fill Search green tea --submit", "fill Arrival 2030-05-17", "fill Options -- --verbose"],
         ),
-        Verb::Type => ("Type key by key after the present text", "<target> <text…>", &[]),
+        Verb::Type => (
+            "Type key by key after a target's text, or at the focus",
+            "[target] <text…>",
+            &["type Code 493817", "type 'ls -l' --submit"],
+        ),
         Verb::Clear => ("Empty a field", "<target>", &[]),
         Verb::Select => (
-            "Choose in a list, a combobox or an autocomplete",
+            "Choose in a list, a combobox, an autocomplete or a radio group",
             "<target> <option…>",
             &["select City 'New York'", "select Toppings Ham Olives"],
         ),
@@ -153,6 +160,7 @@ pub fn action_first(ActionCommand { verb, args }: ActionCommand) -> Result<Comma
     let (target, text) = match (verb.spec().argument, words.as_slice()) {
         (Argument::Keys, [first, rest @ ..]) if rest.is_empty() || is_surely_key(first) => (None, &words[..]),
         (Argument::Scroll, [first, ..]) if direction(first).is_some() || first.starts_with('-') => (None, &words[..]),
+        (Argument::Text, [_]) if verb.spec().target_optional => (None, &words[..]),
         (_, []) if verb.spec().target_optional => (None, &words[..]),
         (_, []) => return Err(invalid(format!("`{verb}` needs a target; give a uid, a name or css=<selector>"))),
         (Argument::None, _) => (Some(targets(&words)?), &[][..]),
@@ -200,6 +208,7 @@ pub fn target_from_words(words: &[String]) -> Result<Target, Error> {
 
 fn build(verb: Verb, target: Option<Targets>, words: &[String], args: ActArgs) -> Result<Command, Error> {
     let action = action(verb, target.is_some(), words, args.submit)?;
+    let action = with_modifiers(action, &args.with)?;
     if args.submit && verb.spec().argument != Argument::Text {
         return Err(invalid(format!(
             "--submit goes with fill and type, not {verb}; follow it with `browse press Enter`"
@@ -231,6 +240,19 @@ fn build(verb: Verb, target: Option<Targets>, words: &[String], args: ActArgs) -
     Ok(Command::Batch(Box::new(Batch { inputs, within, view, no_wait, force, watch })))
 }
 
+fn with_modifiers(action: Action, modifiers: &[String]) -> Result<Action, Error> {
+    if modifiers.is_empty() {
+        return Ok(action);
+    }
+    let verb = action.verb();
+    let clicks =
+        [(Verb::Click, ClickKind::Single), (Verb::DoubleClick, ClickKind::Double), (Verb::RightClick, ClickKind::Right)];
+    match clicks.into_iter().find(|(click, _)| *click == verb) {
+        Some((_, button)) => Ok(Action::ClickWith { button, modifiers: modifiers.to_vec() }),
+        None => Err(invalid(format!("--with goes with click, dblclick and rightclick, not {verb}; drop it"))),
+    }
+}
+
 fn action(verb: Verb, targeted: bool, words: &[String], submit: bool) -> Result<Action, Error> {
     let text = words.join(" ");
     within_limit("the text", text.len(), limits::FILL_BYTES, "bytes")?;
@@ -247,7 +269,7 @@ fn action(verb: Verb, targeted: bool, words: &[String], submit: bool) -> Result<
             Action::Fill { text, submit }
         }
         Verb::Type => {
-            needs("text after the target", "Code 493817")?;
+            needs("text", "Code 493817")?;
             let chars = text.chars().count();
             if chars > limits::TYPE_CHARS {
                 return Err(over_limit("the text", chars, limits::TYPE_CHARS, "characters", "`fill` takes more"));

@@ -15,6 +15,11 @@ interface ElementFacts {
   value_text?: string;
   placeholder?: string;
   editor?: boolean;
+  editing?: Editing;
+  partial?: boolean;
+  readonly?: boolean;
+  drawing?: boolean;
+  markdown?: string;
   disabled?: boolean;
   unfilled?: boolean;
   missing?: boolean;
@@ -59,6 +64,8 @@ type Clickable = "declared" | "anchor" | "listener" | "pointer" | "tabindex" | "
 type Region = "modal" | "above_modal" | "window" | "banner" | "sidebar";
 
 type Look = "switch" | "checkbox" | "radio" | "combobox" | "tab" | "button" | "option" | "menuitem";
+
+type Editing = "code" | "terminal";
 
 type Gap = "space" | "wide" | "line";
 

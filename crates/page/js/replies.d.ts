@@ -114,11 +114,34 @@ interface Field {
   mixed: boolean;
   multiple: boolean;
   step: number;
+  value_text: string;
+  min: number | null;
+  max: number | null;
+  takes_digits: boolean;
+  takes_paste: boolean;
+  parts: DatePart[];
   options: NativeOption[];
   suggestions: [string, string][];
 }
 
-type FieldKind = "text" | "editor" | "date" | "range" | "color" | "file" | "menu" | "list" | "other";
+type FieldKind = "text" | "editor" | "code" | "terminal" | "date" | "parts" | "range" | "spinbutton" | "color" | "file" | "menu" | "list" | "other";
+
+interface DatePart {
+  node: Element;
+  unit: DateUnit;
+  value: number | null;
+  text: string;
+  choices: (number | null)[];
+  offset: number;
+  short: boolean;
+}
+
+type DateUnit = "year" | "month" | "day" | "hour" | "minute" | "second" | "period";
+
+interface EditorText {
+  text: string;
+  whole: boolean;
+}
 
 interface NativeOption {
   node: Element;

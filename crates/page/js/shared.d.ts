@@ -45,6 +45,15 @@ interface MainWorldAnswers {
   drawing: Canvas;
   /** The selectors by which a node's press listeners pick among the elements in it. */
   delegates: string[];
+  /** What the object behind a code editor says, given the editor's outermost element. */
+  editor: { text: string; readonly: boolean };
+  /** Selects all of that editor's text. False if its object cannot be reached. */
+  selectText: boolean;
+  /** Gives the editor that was last selected the data of a text node. */
+  replaceText: boolean;
+  /** From here on, and until `endUpload`, a file input answers `showOpenFilePicker`. */
+  expectUpload: boolean;
+  endUpload: boolean;
 }
 
 /** What the main world reports unasked: a change of listeners, a new shadow root, or something that may change any element. */

@@ -9,7 +9,7 @@ use crate::{Target, Verb, ViewOptions};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Act {
-    /// Absent only for `press` (the focused element) and `scroll` (the page).
+    /// Absent only for `press` and `type` (the focused element) and `scroll` (the page).
     pub target: Option<Target>,
     /// `--in`: the container or the record that holds the target.
     pub within: Option<Target>,
@@ -28,6 +28,11 @@ pub enum Action {
     Click,
     DoubleClick,
     RightClick,
+    /// One of those three, with keys such as `Control` held.
+    ClickWith {
+        button: ClickKind,
+        modifiers: Vec<String>,
+    },
     Hover,
     Focus,
     Fill {
@@ -63,6 +68,13 @@ pub enum Action {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ClickKind {
+    Single,
+    Double,
+    Right,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Direction {
     Up,
@@ -76,9 +88,9 @@ pub enum Direction {
 impl Action {
     pub fn verb(&self) -> Verb {
         match self {
-            Self::Click => Verb::Click,
-            Self::DoubleClick => Verb::DoubleClick,
-            Self::RightClick => Verb::RightClick,
+            Self::Click | Self::ClickWith { button: ClickKind::Single, .. } => Verb::Click,
+            Self::DoubleClick | Self::ClickWith { button: ClickKind::Double, .. } => Verb::DoubleClick,
+            Self::RightClick | Self::ClickWith { button: ClickKind::Right, .. } => Verb::RightClick,
             Self::Hover => Verb::Hover,
             Self::Focus => Verb::Focus,
             Self::Fill { .. } => Verb::Fill,
@@ -101,6 +113,7 @@ impl Action {
             Self::Click
             | Self::DoubleClick
             | Self::RightClick
+            | Self::ClickWith { .. }
             | Self::Hover
             | Self::Focus
             | Self::Fill { .. }

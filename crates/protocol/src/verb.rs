@@ -118,7 +118,10 @@ impl Verb {
                 VerbSpec { needs_enabled: false, ..new(Argument::None, ElementKind::Any, Pointer::Required) }
             }
             Self::Focus => new(Argument::None, ElementKind::Any, Pointer::Unused),
-            Self::Fill | Self::Type => new(Argument::Text, ElementKind::TextField, Pointer::Required),
+            Self::Fill => new(Argument::Text, ElementKind::TextField, Pointer::Required),
+            Self::Type => {
+                VerbSpec { target_optional: true, ..new(Argument::Text, ElementKind::TextField, Pointer::Required) }
+            }
             Self::Clear => new(Argument::None, ElementKind::TextField, Pointer::Required),
             Self::Select => new(Argument::Options, ElementKind::Choice, Pointer::Required),
             Self::Check | Self::Uncheck => new(Argument::None, ElementKind::Checkable, Pointer::Required),

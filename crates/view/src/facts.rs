@@ -103,6 +103,21 @@ pub struct ElementFacts {
     /// The root of a `contenteditable` editor.
     #[serde(skip_serializing_if = "is_default")]
     pub editor: bool,
+    /// On the element that takes the keys of a code editor or a terminal. A code editor's text is in `value`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub editing: Option<Editing>,
+    /// That editor or terminal has more text than the view.
+    #[serde(skip_serializing_if = "is_default")]
+    pub partial: bool,
+    /// That editor takes no input, which its markup may not say.
+    #[serde(skip_serializing_if = "is_default")]
+    pub readonly: bool,
+    /// The lines, the gutter or a scroll bar of such an editor. They are left out, since its textbox stands for them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub drawing: bool,
+    /// What a rich editor holds, if any of it is formatted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub markdown: Option<String>,
     /// A disabled `option`. The tree's `disabled` property for options goes stale.
     #[serde(skip_serializing_if = "is_default")]
     pub disabled: bool,
@@ -262,6 +277,13 @@ pub enum Look {
     Button,
     Option,
     Menuitem,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Editing {
+    Code,
+    Terminal,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -74,7 +74,7 @@ function pointsOn(box) {
  */
 function classifyHit(element, hit) {
   const chain = ancestry(hit);
-  for (const owner of [element, ...labelsOf(element)]) {
+  for (const owner of [element, ...labelsOf(element), editorOf(element)?.root ?? element]) {
     const depth = chain.indexOf(owner);
     if (depth < 0) continue;
     const between = chain.slice(0, depth).filter((each) => each !== element);
@@ -129,6 +129,11 @@ function isDisabled(element) {
 
 /** @param {Element} element */
 function isReadOnly(element) {
+  const editor = editorOf(element);
+  const model = editor && askEditor(editor);
+  if (model?.readonly) return true;
+  // Monaco and Ace set `readonly` on their input for reasons of their own.
+  if (model && editor.kind !== "codemirror6") return false;
   return element.matches("input[readonly],textarea[readonly],[aria-readonly=true],[contenteditable=false]");
 }
 
@@ -201,14 +206,15 @@ function hitTest(node, required, drawn) {
   const corner = drawn && contentBox(element);
   const boxes = corner
     ? [new DOMRect(corner.x + drawn.x, corner.y + drawn.y, drawn.width, drawn.height)]
-    : [...(required.through_cover ? [] : titleOf(node)), node, ...labelsOf(element), ...visibleWrapper(element)].filter((each) => isShown(elementOf(each))).flatMap(lineBoxes);
-  if (!boxes.length) return { refusal: "hidden" };
+    : [...(required.through_cover ? [] : titleOf(node)), editorOf(element)?.root ?? node, ...labelsOf(element), ...visibleWrapper(element)].filter((each) => isShown(elementOf(each))).flatMap(lineBoxes);
+  const outline = outlinePoints(element);
+  if (!boxes.length && !outline.length) return { refusal: "hidden" };
   if (isMoving(element)) return { refusal: "moving" };
   /** @type {Element | null} */
   let obstacle = null;
   /** @type {Point | null} */
   let inner = null;
-  for (const point of boxes.flatMap(pointsOn)) {
+  for (const point of [...boxes.flatMap(pointsOn), ...outline]) {
     const hit = elementAt(point.x, point.y);
     const found = required.through_cover ? "own" : classifyHit(element, hit);
     if (found === "own") return { point };
@@ -231,7 +237,7 @@ function hitTest(node, required, drawn) {
  * @param {DrawnText | null} drawn
  */
 function bringIntoView(node, attempt, drawn) {
-  const own = elementOf(node);
+  const own = editorOf(elementOf(node))?.root ?? elementOf(node);
   const tiny = own.getBoundingClientRect().width <= 1 || own.getBoundingClientRect().right < -scrollX;
   const element = (tiny && labelsOf(own).find(isShown)) || own;
   const align = ALIGNMENTS[attempt % ALIGNMENTS.length];

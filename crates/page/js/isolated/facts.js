@@ -60,6 +60,7 @@ function factsOf(element, style, computed, outer) {
     addFacts(facts, { holds: contentNodes(element), display: "block" });
   }
   if (!plain) addFacts(facts, attributeFacts(element));
+  if (facts.editor) addFacts(facts, richTextFacts(element));
   if (element instanceof HTMLInputElement) addFacts(facts, inputFacts(element, style));
   if (element instanceof HTMLSelectElement && (element.multiple || element.size > 1)) facts.input_type = "select";
   if (!plain) addFacts(facts, validityFacts(element));
@@ -240,9 +241,7 @@ function attributeFacts(element) {
   if (span[0] > 1 || span[1] > 1) facts.span = span;
   const placeholder = element.getAttribute("placeholder") ?? element.ariaPlaceholder;
   if (placeholder) facts.placeholder = placeholder;
-  if (element instanceof HTMLElement && element.isContentEditable && !element.parentElement?.isContentEditable) {
-    facts.editor = true;
-  }
+  if (isEditingHost(element)) facts.editor = true;
   return facts;
 }
 

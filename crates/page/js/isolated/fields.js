@@ -13,9 +13,13 @@ const CHECKABLE = "input[type=checkbox],input[type=radio],[aria-checked],[aria-p
 function controlFor(node, purpose) {
   const element = elementOf(node);
   const selector = { text: `${TYPABLE},select`, check: CHECKABLE, choice: "select", file: "input[type=file]" }[purpose];
-  if (element.matches(selector)) return element;
   const label = closestDeep(element, "label");
-  if (label instanceof HTMLLabelElement && label.control && !element.matches(CONTROLS)) return label.control;
+  const labelled = label instanceof HTMLLabelElement && !element.matches(`${CONTROLS},${selector}`) ? label.control : null;
+  const editor = purpose === "text" && editorFor(labelled ?? element);
+  if (editor) return editor.input;
+  if (element.matches(selector) || (purpose === "text" && (isDrawnSpinbutton(element) || datePartsOf(element).length))) return element;
+  if (labelled) return labelled;
+  if (purpose === "choice" && element.querySelector("input[type=radio],[role=radio]")) return element;
   if (purpose === "text" && element instanceof HTMLElement && element.isContentEditable) {
     return ancestry(element).findLast((each) => each instanceof HTMLElement && each.isContentEditable) ?? element;
   }
@@ -53,11 +57,18 @@ function isAriaSlider(element) {
   return element.role === "slider" && element.ariaValueNow !== null && !(element instanceof HTMLInputElement);
 }
 
+/** @param {Element} element */
+function isDrawnSpinbutton(element) {
+  return element.role === "spinbutton" && !(element instanceof HTMLInputElement) && !element.querySelector("input");
+}
+
 /**
  * @param {Element} element
  * @returns {FieldKind}
  */
 function kindOf(element) {
+  const code = editorOf(element);
+  if (code) return code.kind === "terminal" ? "terminal" : "code";
   if (element instanceof HTMLInputElement) {
     if (TEXT_TYPES.test(element.type)) return "text";
     if (/^(date|time|datetime-local|month|week)$/.test(element.type)) return "date";
@@ -67,6 +78,8 @@ function kindOf(element) {
   if (element instanceof HTMLTextAreaElement) return "text";
   if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "list" : "menu";
   if (isAriaSlider(element)) return "range";
+  if (isDrawnSpinbutton(element)) return "spinbutton";
+  if (datePartsOf(element).length) return "parts";
   const editor = element instanceof HTMLElement && (element.isContentEditable || "editContext" in element && element.editContext);
   return editor || (element.role === "textbox" && isReadOnly(element)) ? "editor" : "other";
 }
@@ -94,11 +107,14 @@ function field(element) {
   // A combobox often shows its choice beside its own input.
   const around = ancestry(element).slice(0, 4).findLast((each) => each.getBoundingClientRect().height <= 80) ?? element;
   const drawn = drawnNow(element);
+  const [kind, editor] = [kindOf(element), editorOf(element)];
+  const isStepped = kind === "spinbutton" || isAriaSlider(element);
+  const bound = (/** @type {string | null} */ text) => (isStepped && text?.trim() ? Number(text) : null);
   return {
     node: element,
-    kind: kindOf(element),
+    kind,
     type: input?.type ?? drawn.looks_like ?? element.role ?? element.localName,
-    value: valued?.value ?? (isAriaSlider(element) ? (element.ariaValueNow ?? "") : element instanceof HTMLElement ? element.innerText : ""),
+    value: editor ? textAtHand(editor).text : valued?.value ?? (isStepped ? (element.ariaValueNow ?? "") : element instanceof HTMLElement ? element.innerText : ""),
     widget_text: textOf(around, 500, isShown),
     secret: isSecret(element),
     connected: element.isConnected,
@@ -108,6 +124,12 @@ function field(element) {
     checked: checkedState(element) ?? drawn.on ?? null,
     mixed: Boolean(input?.type === "checkbox" && input.indeterminate) || (element.ariaChecked ?? element.ariaPressed) === "mixed",
     step: input?.type === "range" ? Number(input.step) || (input.step === "any" ? (Number(input.max || 100) - Number(input.min)) / 100 : 1) : 0,
+    value_text: isStepped ? collapseWhitespace(element.ariaValueText ?? element.textContent ?? "") : "",
+    min: bound(element.ariaValueMin),
+    max: bound(element.ariaValueMax),
+    takes_digits: kind === "spinbutton" && element instanceof HTMLElement && element.isContentEditable,
+    takes_paste: editor !== null && !/^(lines|virtual)$/.test(editor.kind),
+    parts: kind === "parts" ? datePartsOf(element) : [],
     suggestions: [...(input?.list?.options ?? [])].map((option) => [collapseWhitespace(option.label) || option.value, option.value]),
     options: options.map((option) => ({
       node: option,
@@ -142,6 +164,7 @@ async function takeFocus(node) {
  * @returns {Promise<boolean>} False for the inputs whose selection a script cannot set.
  */
 async function caretToEnd(element) {
+  if (editorOf(element)) return false;
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
     if (element.selectionStart === null) return false;
     // An empty mask such as `(___) ___` keeps its own caret at the first blank.
@@ -198,6 +221,15 @@ function setColor(input, value) {
 }
 
 /**
+ * Moves a list's selection without any event, so that one key can take it the rest of the way.
+ * @param {HTMLSelectElement} select
+ * @param {number} index
+ */
+function preselect(select, index) {
+  select.selectedIndex = index;
+}
+
+/**
  * For a list that keys cannot open. Typing the label is no way round that: it matches by prefix, and each key fires `change`.
  * @param {HTMLSelectElement} select
  * @param {number} index
@@ -213,7 +245,7 @@ function announceChange(control) {
 }
 
 /**
- * For an editor that ignores inserted text. A real paste would overwrite the user's clipboard.
+ * For an editor that ignores inserted text, or indents it as if it were typed. A real paste would overwrite the user's clipboard.
  * @param {Element} editor
  * @param {string} text
  */

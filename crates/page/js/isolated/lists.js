@@ -56,6 +56,18 @@ function isInListOf(owner, node) {
 }
 
 /**
+ * Whether a plain text that has appeared is offered by `owner`, and is no echo of the typed words and no remark on them.
+ * @param {Node} owner
+ * @param {Node} node
+ */
+function isSuggestionOf(owner, node) {
+  const [widget, item] = [elementOf(owner), elementOf(node)];
+  const isRemark = /^(no|nothing|sorry|loading|searching|(search )?results? for)\b|\bnot found\b/i.test(textOf(item, 80)) || /\b(empty|no results?|header|heading|message|notice)\b/.test(classWords(item));
+  const isListed = (/** @type {Element} */ box) => isFloating(box) || hasPressHandler(box) || box.matches(`li,${POPUP_LISTS}`);
+  return !isRemark && ancestryApartFrom(item, widget).some(isListed) && isInListOf(widget, item);
+}
+
+/**
  * @param {Node} owner
  * @returns {Point | null} A point on the bare background of the panel that holds the widget. A backdrop is left out,
  *   since a click on it would close a dialog too.

@@ -26,6 +26,8 @@ let lastReferenced = new Set();
 let lastStates = [];
 /** @type {[Element, string][]} The boxes that hide their overflow, and how far they were scrolled. */
 let lastOffsets = [];
+/** @type {Map<Element, Editor>} By outermost element. An editor's text can change where no line is drawn. */
+let scannedEditors = new Map();
 let scans = 0;
 
 /** @param {Element | null} element */
@@ -51,6 +53,7 @@ function reveal(element) {
  * @returns {string} The state that no attribute reflects, and that a MutationObserver therefore misses.
  */
 function liveState(element) {
+  if (scannedEditors.has(element)) return askEditor(/** @type {Editor} */ (scannedEditors.get(element)))?.text ?? "";
   if (element instanceof HTMLInputElement) {
     const { value, checked, indeterminate, validity } = element;
     return `${value}|${checked}|${indeterminate}|${validity.valid}|${validity.badInput}|${isUserInvalid(element)}`;
@@ -117,6 +120,7 @@ class Traversal {
     this.offsets = [];
     this.gaps = new GapFinder();
     this.structure = new StructureFinder();
+    this.editors = new EditorFinder();
     this.surroundings = new Surroundings(this.facts);
     /** @type {Node | null} The last text or control that is in the tree. */
     this.lastExposed = null;
@@ -129,6 +133,8 @@ class Traversal {
   }
 
   run() {
+    scannedEditors = new Map();
+    this.searchEditors(document);
     const style = { display: "block", visibility: "visible", cursor: "auto", opacity: "1", whiteSpace: "normal" };
     const outermost = { ...style, withdrawn: false, faded: false, ariaHidden: false, sight: pageSight(), control: false, place: null };
     /** @type {[Node, StyleSummary, "end"?][]} A node and its parent's style, or the end of an element and its own. */
@@ -146,8 +152,14 @@ class Traversal {
     for (const element of this.spoken) for (const text of twinTexts(element, this.spoken)) this.add(text, { twin: true });
     this.structure.addFacts(this);
     this.surroundings.finish();
+    this.editors.addFacts(this);
     this.addPainted();
     return this;
+  }
+
+  /** @param {Document | ShadowRoot} root */
+  searchEditors(root) {
+    for (const editor of this.editors.search(root)) scannedEditors.set(editor.root, editor);
   }
 
   /**
@@ -188,6 +200,7 @@ class Traversal {
     if (root) {
       observe(root);
       this.roots.push(root);
+      this.searchEditors(root);
       this.generated ||= this.fingerprinting && hasGeneratedContent(root);
     }
     if (element instanceof HTMLSelectElement) {
@@ -209,6 +222,10 @@ class Traversal {
     if (display === "none") {
       invisible.add(element);
       this.fingerprint(element, display);
+      return null;
+    }
+    if (this.editors.drawing.has(element)) {
+      this.facts.set(element, { drawing: true });
       return null;
     }
     let { contentVisibility } = style;
@@ -235,8 +252,8 @@ class Traversal {
       const more = contentVisibility + style.textTransform + whiteSpace + style.getPropertyValue("interactivity");
       const state = liveState(element);
       if (state) this.states.push([element, state]);
-      // Canvas text is only in the facts, so it does not invalidate the tree.
-      const inTree = element instanceof HTMLCanvasElement ? "" : state;
+      // The text of a canvas or an editor is only in the facts, so it does not invalidate the tree.
+      const inTree = element instanceof HTMLCanvasElement || scannedEditors.has(element) ? "" : state;
       this.fingerprint(element, display + computed.visibility + more + marker + generated + inTree);
     }
     const facts = factsOf(element, style, computed, outer);

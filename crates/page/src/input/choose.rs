@@ -9,6 +9,8 @@ use crate::scripts::world::arg;
 use crate::{Aim, ByScript, Chord, Deadline, ElementHandle, Fault, Field, Point, Press, Requirements, Tab};
 
 const MAX_LISTED: usize = 25;
+/// Each arrow key redraws an open list. For an option further down than this, the selection starts just above it.
+const MAX_ARROW_KEYS: usize = 12;
 
 impl Field {
     /// The indexes of the options that `wanted` names.
@@ -77,13 +79,23 @@ impl Tab {
         let is_open = || self.run::<bool, _>(&select.world, "isOpen", [select.arg()], deadline);
         // On macOS the list is a native menu, which CDP key events do not reach.
         if !cfg!(target_os = "macos") {
-            if !field.expanded {
+            let above: Vec<usize> = (0..index).filter(|&above| field.options[above].usable).collect();
+            let start = above.last().copied().filter(|_| above.len() > MAX_ARROW_KEYS);
+            if let Some(start) = start {
+                self.run::<(), _>(&select.world, "preselect", [select.arg(), arg(start)], deadline).await?;
+            }
+            if !is_open().await? {
                 self.press_on(select, &[Chord::parse("Space")?], deadline).await?;
             }
             if is_open().await? {
-                let above = field.options.iter().take(index).filter(|option| option.usable).count();
-                self.press_key("Home", 1, deadline).await?;
-                self.press_key("ArrowDown", above, deadline).await?;
+                // The page may have put its own value back as the list opened.
+                let at: i64 = self.run(&select.world, "selectedIndex", [select.arg()], deadline).await?;
+                if start.is_some_and(|start| start as i64 == at) {
+                    self.press_key("ArrowDown", 1, deadline).await?;
+                } else {
+                    self.press_key("Home", 1, deadline).await?;
+                    self.press_key("ArrowDown", above.len(), deadline).await?;
+                }
                 // Send only keydown, which closes the list. The keyup would reach the page, which may act on any Enter.
                 let down = Chord::parse("Enter")?.events().swap_remove(0);
                 return self.call("Input.dispatchKeyEvent", down, deadline).await.map(|_| None);
@@ -100,12 +112,32 @@ impl Tab {
         option: ElementId,
         deadline: Deadline,
     ) -> Result<bool, Fault> {
+        self.ask_of_option("isInListOf", widget, option, deadline).await
+    }
+
+    /// The same for a plain text, which may also be an echo of the typed words or a remark on them.
+    pub async fn is_suggestion_of(
+        &self,
+        widget: &ElementHandle,
+        text: ElementId,
+        deadline: Deadline,
+    ) -> Result<bool, Fault> {
+        self.ask_of_option("isSuggestionOf", widget, text, deadline).await
+    }
+
+    async fn ask_of_option(
+        &self,
+        method: &str,
+        widget: &ElementHandle,
+        option: ElementId,
+        deadline: Deadline,
+    ) -> Result<bool, Fault> {
         if option.document != widget.id.document {
             return Ok(false);
         }
         match self.element(option, deadline).await {
             Err(Fault::Gone) => Ok(false),
-            option => self.run(&widget.world, "isInListOf", [widget.arg(), option?.arg()], deadline).await,
+            option => self.run(&widget.world, method, [widget.arg(), option?.arg()], deadline).await,
         }
     }
 

@@ -5,11 +5,9 @@ use browse_view::{BackendId, quote};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::input::date_parts::DatePart;
 use crate::scripts::world::arg;
 use crate::{Deadline, ElementHandle, Fault, Tab};
-
-/// A slider is moved by its arrow keys, a step at a time.
-const MAX_SLIDER_STEPS: f64 = 5000.0;
 
 /// The kind of control that an action needs. A label or a wrapper is retargeted to a control of this kind.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -26,8 +24,15 @@ pub enum Purpose {
 pub enum FieldKind {
     Text,
     Editor,
+    /// A code editor, which may draw only some of its lines.
+    Code,
+    Terminal,
     Date,
+    /// A date or a time that has a control for each part.
+    Parts,
     Range,
+    /// One that is no `input`.
+    Spinbutton,
     Color,
     File,
     /// A `select` that drops down.
@@ -58,7 +63,16 @@ pub struct Field {
     /// It is neither on nor off, and `checked` is false.
     pub mixed: bool,
     pub multiple: bool,
-    step: f64,
+    pub(super) step: f64,
+    /// The words that a drawn slider or spinbutton shows for its number, and the range that it declares.
+    pub value_text: String,
+    pub(super) min: Option<f64>,
+    pub(super) max: Option<f64>,
+    /// A spinbutton that can be typed into.
+    pub(super) takes_digits: bool,
+    /// A code editor that is known to handle a paste itself.
+    pub(super) takes_paste: bool,
+    pub(super) parts: Vec<DatePart>,
     pub options: Vec<NativeOption>,
     /// The labels and values of its `datalist`.
     pub suggestions: Vec<(String, String)>,
@@ -77,6 +91,7 @@ pub struct NativeOption {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ByScript {
     Color,
+    EditorApi,
     ListDoesNotOpen,
     Paste,
 }
@@ -95,7 +110,12 @@ impl Tab {
         deadline: Deadline,
     ) -> Result<String, Fault> {
         let example = match (field.kind, field.type_name.as_str()) {
-            (FieldKind::Range, _) | (_, "number") => "a number such as 12.5",
+            (FieldKind::Parts, _) => return field.check_date(text.trim()).map(|()| text.trim().to_owned()),
+            (FieldKind::Spinbutton, _) if field.takes_digits || !text.trim().is_empty() => {
+                text.trim().parse().map_or(Ok(()), |number| field.check_range(number))?;
+                return Ok(text.trim().to_owned());
+            }
+            (FieldKind::Range | FieldKind::Spinbutton, _) | (_, "number") => "a number such as 12.5",
             (FieldKind::Color, _) => "a colour such as #ff8800",
             (FieldKind::Date, "date") => "a date such as 2031-03-09",
             (FieldKind::Date, "time") => "a time such as 14:30",
@@ -120,7 +140,7 @@ impl Tab {
                 .map(|_| text.to_owned())
                 .unwrap_or_default(),
         };
-        let can_be_empty = !matches!(field.kind, FieldKind::Range | FieldKind::Color);
+        let can_be_empty = !matches!(field.kind, FieldKind::Range | FieldKind::Spinbutton | FieldKind::Color);
         if value.is_empty() && !(text.is_empty() && can_be_empty) {
             let message = format!("this field cannot hold {}; give {example}", quote(&browse_view::clip(text, 60)));
             return Err(Fault::failed(Code::InvalidArguments, message));
@@ -138,7 +158,10 @@ impl Tab {
     ) -> Result<Option<ByScript>, Fault> {
         match field.kind {
             FieldKind::Date => self.fill_date(element, &field.type_name, value, deadline).await.map(|()| None),
-            FieldKind::Range => self.slide(element, field, value, deadline).await.map(|()| None),
+            FieldKind::Parts => self.fill_date_parts(element, field, value, deadline).await,
+            FieldKind::Range => self.slide(element, field, value.parse().unwrap_or(0.0), deadline).await.map(|()| None),
+            FieldKind::Spinbutton => self.spin(element, field, value, deadline).await.map(|()| None),
+            FieldKind::Code => self.fill_code(element, field, value, deadline).await,
             FieldKind::Color => {
                 self.run::<(), _>(&element.world, "setColor", [element.arg(), arg(value)], deadline).await?;
                 Ok(Some(ByScript::Color))
@@ -147,7 +170,7 @@ impl Tab {
         }
     }
 
-    async fn replace_text(
+    pub(super) async fn replace_text(
         &self,
         element: &ElementHandle,
         field: &Field,
@@ -200,29 +223,5 @@ impl Tab {
         self.run::<(), _>(&element.world, "awaitShortTimers", [], deadline).await?;
         self.run::<(), _>(&element.world, "nextFrame", [], deadline).await?;
         is_same().await
-    }
-
-    async fn slide(
-        &self,
-        element: &ElementHandle,
-        field: &Field,
-        value: &str,
-        deadline: Deadline,
-    ) -> Result<(), Fault> {
-        let number = |text: &str| text.parse::<f64>().unwrap_or(0.0);
-        let (goal, mut at, mut step) = (number(value), number(&field.value), field.step);
-        let key = |up: bool| if up { "ArrowUp" } else { "ArrowDown" };
-        // An ARIA slider declares no step, so press a key once and measure it.
-        if step == 0.0 && goal != at {
-            self.press_key(key(goal > at), 1, deadline).await?;
-            self.run::<(), _>(&element.world, "nextFrame", [], deadline).await?;
-            let now = number(&self.field(element, Purpose::Text, deadline).await?.value);
-            (step, at) = ((now - at).abs(), now);
-        }
-        if step == 0.0 {
-            return Ok(());
-        }
-        let steps = ((goal - at) / step).round();
-        self.press_key(key(steps > 0.0), steps.abs().min(MAX_SLIDER_STEPS) as usize, deadline).await
     }
 }

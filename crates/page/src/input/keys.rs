@@ -8,7 +8,7 @@ const CONTROL: u32 = 2;
 const META: u32 = 4;
 const SHIFT: u32 = 8;
 /// The modifier of the platform's shortcuts.
-pub(super) const PRIMARY: u32 = if cfg!(target_os = "macos") { META } else { CONTROL };
+const PRIMARY: u32 = if cfg!(target_os = "macos") { META } else { CONTROL };
 
 /// `key`, `code`, virtual key code, modifier bit, other spellings.
 const NAMED: &[(&str, &str, u32, u32, &[&str])] = &[
@@ -63,11 +63,60 @@ struct Key {
 /// A key, and the modifiers that are held around it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Chord {
-    held: Vec<Key>,
+    held: Modifiers,
     key: Key,
 }
 
+/// The keys that are held during a click.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Modifiers(Vec<Key>);
+
+impl Modifiers {
+    /// Each is one key, or several as in `Control+Shift`.
+    pub fn parse(spellings: &[String]) -> Result<Self, Error> {
+        let key = |name: &str| {
+            Key::modifier_named(name.trim()).ok_or_else(|| {
+                let name = browse_view::quote(&browse_view::clip(name, 40));
+                let advice = "use Control, Shift, Alt, Meta or ControlOrMeta";
+                Error::new(Code::InvalidArguments, format!("{name} is not a modifier key; {advice}"))
+            })
+        };
+        spellings.iter().flat_map(|spelling| spelling.split(['+', ','])).map(key).collect::<Result<_, _>>().map(Self)
+    }
+
+    /// The key that adds to a selection.
+    pub(super) fn primary() -> Self {
+        Self(Key::named("ControlOrMeta").into_iter().collect())
+    }
+
+    pub(super) fn bits(&self) -> u32 {
+        self.0.iter().fold(0, |bits, key| bits | key.modifier)
+    }
+
+    pub(super) fn down_events(&self) -> Vec<Value> {
+        let mut bits = 0;
+        let down = |key: &Key| {
+            bits |= key.modifier;
+            key.event("rawKeyDown", bits)
+        };
+        self.0.iter().map(down).collect()
+    }
+
+    pub(super) fn up_events(&self) -> Vec<Value> {
+        let mut bits = self.bits();
+        let up = |key: &Key| {
+            bits &= !key.modifier;
+            key.event("keyUp", bits)
+        };
+        self.0.iter().rev().map(up).collect()
+    }
+}
+
 impl Key {
+    fn modifier_named(name: &str) -> Option<Self> {
+        Self::named(name).filter(|key| key.modifier != 0 && key.character().is_none())
+    }
+
     fn of_char(c: char) -> Self {
         let digit = c.to_digit(10).or_else(|| SHIFTED_DIGITS.find(c).map(|digit| digit as u32));
         let punctuation = PUNCTUATION.iter().find(|(plain, shifted, ..)| c == *plain || c == *shifted);
@@ -149,9 +198,8 @@ impl Chord {
             Some(modifiers) => (modifiers, "+"),
             None => spelling.rsplit_once('+').unwrap_or(("", spelling)),
         };
-        let modifier = |name| Key::named(name).filter(|key| key.modifier != 0 && key.character().is_none());
         let held: Vec<Key> =
-            modifiers.split_terminator('+').map(modifier).collect::<Option<_>>().ok_or_else(unknown)?;
+            modifiers.split_terminator('+').map(Key::modifier_named).collect::<Option<_>>().ok_or_else(unknown)?;
         let key = Key::named(last).ok_or_else(unknown)?;
         let key = match key.character() {
             _ if held.iter().any(|key| key.modifier == SHIFT) => key.shifted(),
@@ -159,7 +207,7 @@ impl Chord {
             Some(letter) if !held.is_empty() => Key::of_char(letter.to_ascii_lowercase()),
             _ => key,
         };
-        Ok(Self { held, key })
+        Ok(Self { held: Modifiers(held), key })
     }
 
     pub(super) fn of_char(c: char) -> Self {
@@ -168,17 +216,12 @@ impl Chord {
             '\t' => Key::named("Tab"),
             _ => None,
         };
-        Self { held: Vec::new(), key: key.unwrap_or_else(|| Key::of_char(c)) }
+        Self { held: Modifiers::default(), key: key.unwrap_or_else(|| Key::of_char(c)) }
     }
 
     /// The parameters of each `Input.dispatchKeyEvent`, in order.
     pub(super) fn events(&self) -> Vec<Value> {
-        let mut events = Vec::new();
-        let mut modifiers = 0;
-        for key in &self.held {
-            modifiers |= key.modifier;
-            events.push(key.event("rawKeyDown", modifiers));
-        }
+        let (mut events, modifiers) = (self.held.down_events(), self.held.bits());
         let all = modifiers | self.key.modifier;
         let text = if self.key.key == "Enter" { Some('\r') } else { self.key.character() };
         let mut down = self.key.event("rawKeyDown", all);
@@ -190,10 +233,7 @@ impl Chord {
             down["commands"] = json!([command]);
         }
         events.extend([down, self.key.event("keyUp", if text.is_some() { all } else { modifiers })]);
-        for key in self.held.iter().rev() {
-            modifiers &= !key.modifier;
-            events.push(key.event("keyUp", modifiers));
-        }
+        events.extend(self.held.up_events());
         events
     }
 

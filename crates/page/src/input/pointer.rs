@@ -9,7 +9,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::scripts::world::{IsolatedWorld, arg};
-use crate::{Aim, Deadline, ElementHandle, Fault, Point, Tab};
+use crate::tabs::tab::send;
+use crate::{Aim, Deadline, ElementHandle, Fault, Modifiers, Point, Tab};
 
 /// After a scroll, the browser may send the pointer to the wrong frame until it has drawn the new positions.
 const POINTER_ROUTING_TIMEOUT: Duration = Duration::from_millis(1500);
@@ -117,8 +118,38 @@ impl Tab {
 
     /// Presses where [`Tab::hover`] has put the pointer.
     pub async fn press_mouse(&self, aim: &Aim, press: Press, deadline: Deadline) -> Result<ClickOutcome, Fault> {
+        let held = if press == Press::AddToSelection { Modifiers::primary() } else { Modifiers::default() };
+        self.press_mouse_with(aim, press, &held, deadline).await
+    }
+
+    /// The keys go down and up too, since some pages track them and do not ask the click.
+    pub async fn press_mouse_with(
+        &self,
+        aim: &Aim,
+        press: Press,
+        held: &Modifiers,
+        deadline: Deadline,
+    ) -> Result<ClickOutcome, Fault> {
+        let clicked = async {
+            for down in held.down_events() {
+                self.call("Input.dispatchKeyEvent", down, deadline).await?;
+            }
+            self.click_mouse(aim, press, held.bits(), deadline).await
+        };
+        let clicked = clicked.await;
+        // Also after a dialog or an error, or the page would take them for held from now on.
+        held.up_events().into_iter().for_each(|up| send(&self.channel, "Input.dispatchKeyEvent", up));
+        clicked
+    }
+
+    async fn click_mouse(
+        &self,
+        aim: &Aim,
+        press: Press,
+        modifiers: u32,
+        deadline: Deadline,
+    ) -> Result<ClickOutcome, Fault> {
         let button = if press == Press::Right { "right" } else { "left" };
-        let modifiers = if press == Press::AddToSelection { crate::input::keys::PRIMARY } else { 0 };
         // Sent in one batch, so that the page has the least time to move the element.
         let events = (1..=if press == Press::Double { 2 } else { 1 }).flat_map(|count| {
             ["mousePressed", "mouseReleased"].map(|kind| self.mouse(kind, aim.point, button, count, modifiers))

@@ -29,6 +29,13 @@ impl Tab {
 
     /// The pointer is on `aim` already. Returns false when the click opened no chooser.
     pub async fn upload_by_click(&self, aim: &Aim, paths: &[PathBuf], deadline: Deadline) -> Result<bool, Fault> {
+        self.run::<(), _>(&aim.world, "expectUpload", [arg(true)], deadline).await?;
+        let uploaded = self.answer_chooser(aim, paths, deadline).await;
+        aim.world.send("expectUpload", [arg(false)]);
+        uploaded
+    }
+
+    async fn answer_chooser(&self, aim: &Aim, paths: &[PathBuf], deadline: Deadline) -> Result<bool, Fault> {
         self.press_mouse(aim, Press::Click, deadline).await?;
         let opened = || self.blocker().map(Err).or_else(|| self.state().input.chooser.take().map(Ok));
         let Some(chooser) = self.session.until(deadline.soft_limit(CHOOSER_TIMEOUT), opened).await.transpose()? else {
@@ -36,7 +43,7 @@ impl Tab {
         };
         let Some(input) = chooser.input else {
             let message =
-                "the page asks through the File System Access API, which takes no files from us; use --headed";
+                "the page asks for a folder or for a place to save, which only a person can give; use --headed";
             return Err(Fault::failed(Code::WrongElement, message));
         };
         let world = self.world(&chooser.frame, deadline).await?;

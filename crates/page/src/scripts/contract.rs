@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::de::value::Error;
 use serde::de::{DeserializeOwned, Deserializer, Error as _, Visitor};
 
-use crate::input::{aim, field, pointer, scroll};
+use crate::input::{aim, date_parts, editor, field, pointer, scroll};
 use crate::read::{scan, screenshot};
 use crate::scripts::{eval, world};
 use crate::wait::pending;
@@ -86,6 +86,7 @@ fn facts_have_the_same_fields_on_both_sides() {
         ("Clickable", members::<browse_view::Clickable>()),
         ("Region", members::<browse_view::Region>()),
         ("Look", members::<browse_view::Look>()),
+        ("Editing", members::<browse_view::Editing>()),
         ("Gap", members::<browse_view::Gap>()),
         ("Painted", members::<browse_view::Painted>()),
         ("PaintedNode", members::<browse_view::PaintedNode>()),
@@ -105,6 +106,9 @@ fn replies_have_the_same_fields_on_both_sides() {
         ("Purpose", members::<field::Purpose>()),
         ("Field", members::<field::Field>()),
         ("FieldKind", members::<field::FieldKind>()),
+        ("DatePart", members::<date_parts::DatePart>()),
+        ("DateUnit", members::<date_parts::DateUnit>()),
+        ("EditorText", members::<editor::EditorText>()),
         ("NativeOption", members::<field::NativeOption>()),
         ("HoverState", members::<pointer::HoverState>()),
         ("InputReceipt", members::<pointer::InputReceipt>()),

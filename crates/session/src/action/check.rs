@@ -52,7 +52,11 @@ pub(crate) async fn check(
         }
         subject.field = Some(field);
     }
-    if uses_pointer(action, subject.field.as_ref()) {
+    // Each option of an open list is checked when its turn comes.
+    let is_open_list = verb == Verb::Select
+        && subject.field.as_ref().is_some_and(|field| field.options.is_empty())
+        && !page.document.options_inside(id).is_empty();
+    if uses_pointer(action, subject.field.as_ref()) && !is_open_list && !is_date_in_parts(subject.field.as_ref()) {
         let needs = Requirements {
             enabled: spec.needs_enabled,
             editable: spec.element == ElementKind::TextField,
@@ -76,6 +80,22 @@ pub(crate) async fn check(
         }
     }
     Ok(Ok(Subject { element: Some(element), ..subject }))
+}
+
+/// What has the focus, as the subject of keys that have no target.
+pub(crate) async fn check_focus(tab: &Tab, page: Arc<PageSnapshot>, deadline: Deadline) -> Result<Subject, Failure> {
+    let id = page.document.focused().ok_or(Refusal::NothingFocused)?;
+    let element = tab.element(id, deadline).await?;
+    let field = tab.field(&element, Purpose::Text, deadline).await?;
+    if let Some(problem) = unsuited(Verb::Type, &field) {
+        return Err(Refusal::Unsuited(ElementRef::new(&page.document, id), problem).into());
+    }
+    Ok(Subject { id: Some(id), element: Some(element), field: Some(field), aim: None, before: page })
+}
+
+/// Its parts fill it, and each takes the focus without a click.
+fn is_date_in_parts(field: Option<&Field>) -> bool {
+    field.is_some_and(|field| field.kind == FieldKind::Parts)
 }
 
 /// Which elements a name is matched against first.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use browse_page::{
-    After, Aim, Chord, Deadline, ElementHandle, Fault, Field, FieldKind, Press, Purpose, SessionState, Tab,
+    After, Aim, Chord, Deadline, ElementHandle, Fault, Field, FieldKind, Modifiers, Press, Purpose, SessionState, Tab,
 };
 use browse_protocol::Direction;
 use browse_view::Clickable;
@@ -69,6 +69,14 @@ impl Input<'_> {
         Ok(())
     }
 
+    pub async fn click_with(&mut self, aim: &Aim, press: Press, held: &Modifiers) -> Result<(), Failure> {
+        let aim = self.approach(aim).await?;
+        self.state.check_not_interrupted()?;
+        self.action.trace.sent = true;
+        self.action.trace.landing = self.tab.press_mouse_with(&aim, press, held, self.deadline).await?;
+        Ok(())
+    }
+
     pub async fn set_checked(&mut self, aim: &Aim, control: Control<'_>, wanted: bool) -> Result<(), Failure> {
         self.expect(control, Expected::Ticked(wanted));
         let is_done = |field: &Field| field.checked == Some(wanted) && !field.mixed;
@@ -110,10 +118,18 @@ impl Input<'_> {
         Err(Refusal::NoFocus.into())
     }
 
-    pub async fn fill(&mut self, aim: &Aim, control: Control<'_>, text: &str) -> Result<(), Failure> {
+    pub async fn fill(&mut self, aim: Option<&Aim>, control: Control<'_>, text: &str) -> Result<(), Failure> {
         let Control { element, field } = control;
+        // What a terminal shows is its program's, and cannot be replaced.
+        if field.kind == FieldKind::Terminal {
+            return self.type_text(aim, control, text).await;
+        }
         let value = self.tab.check_value(element, field, text, self.deadline).await?;
-        self.focus(element, Some(aim)).await?;
+        if field.kind == FieldKind::Parts {
+            self.action.trace.sent = true;
+        } else {
+            self.focus(element, aim).await?;
+        }
         self.expect(control, Expected::Value(value.clone()));
         // Getting the focus may have changed the text, as when a price loses its currency sign.
         let focused = self.tab.field(element, Purpose::Text, self.deadline).await?;
@@ -123,11 +139,16 @@ impl Input<'_> {
         Ok(())
     }
 
-    pub async fn type_text(&mut self, aim: &Aim, control: Control<'_>, text: &str) -> Result<(), Failure> {
-        self.focus(control.element, Some(aim)).await?;
-        if matches!(control.field.kind, FieldKind::Text | FieldKind::Editor) {
+    pub async fn type_text(&mut self, aim: Option<&Aim>, control: Control<'_>, text: &str) -> Result<(), Failure> {
+        self.focus(control.element, aim).await?;
+        if matches!(control.field.kind, FieldKind::Text | FieldKind::Editor | FieldKind::Code) {
             self.tab.caret_to_end(control.element, self.deadline).await?;
         }
+        self.type_at_caret(control, text).await
+    }
+
+    pub async fn type_at_caret(&mut self, control: Control<'_>, text: &str) -> Result<(), Failure> {
+        self.action.trace.sent = true;
         self.expect(control, Expected::Anything);
         Ok(self.tab.type_text(control.element, text, self.deadline).await?)
     }

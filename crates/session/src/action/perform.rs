@@ -3,14 +3,14 @@
 use std::io;
 use std::path::Path;
 
-use browse_page::{Aim, Chord, FieldKind, Press, Requirements, match_option};
-use browse_protocol::{Act, Action, Error};
+use browse_page::{Aim, Chord, FieldKind, Modifiers, Press, Requirements, match_option};
+use browse_protocol::{Act, Action, ClickKind, Error};
 
 use super::check::Subject;
 use super::input::{Control, Input};
 use super::pending::PendingAction;
 use super::resolve::resolve;
-use super::select::{native, widget};
+use super::select::{native, open_list, widget};
 use crate::context::CommandContext;
 use crate::failure::{Failure, Refusal};
 use crate::page_view::freshness;
@@ -19,6 +19,9 @@ use crate::page_view::freshness;
 pub(crate) fn check_arguments(action: &Action) -> Result<(), Failure> {
     if let Action::Press { keys } = action {
         chords(keys)?;
+    }
+    if let Action::ClickWith { modifiers, .. } = action {
+        Modifiers::parse(modifiers)?;
     }
     if let Action::Upload { paths } = action {
         for path in paths {
@@ -58,29 +61,43 @@ pub(crate) async fn perform(
         Action::Click => input.click(aim()?, Press::Click).await,
         Action::DoubleClick => input.click(aim()?, Press::Double).await,
         Action::RightClick => input.click(aim()?, Press::Right).await,
+        Action::ClickWith { button, modifiers } => {
+            let press = match button {
+                ClickKind::Single => Press::Click,
+                ClickKind::Double => Press::Double,
+                ClickKind::Right => Press::Right,
+            };
+            input.click_with(aim()?, press, &Modifiers::parse(modifiers)?).await
+        }
         Action::Hover => input.hover(aim()?).await,
         Action::Focus => input.focus(element.ok_or(Refusal::NeedsTarget)?, None).await,
         Action::Check => input.set_checked(aim()?, control()?, true).await,
         Action::Uncheck => input.set_checked(aim()?, control()?, false).await,
-        Action::Clear => input.fill(aim()?, control()?, "").await,
+        Action::Clear => input.fill(subject.aim.as_ref(), control()?, "").await,
         Action::Fill { text, submit } => {
             if let Some(list) = native_list {
                 return native::select(&mut input, list, std::slice::from_ref(text)).await;
             }
-            input.fill(aim()?, control()?, text).await?;
+            input.fill(subject.aim.as_ref(), control()?, text).await?;
             if *submit { input.submit().await } else { Ok(()) }
         }
         Action::Type { text, submit } => {
-            input.type_text(aim()?, control()?, text).await?;
+            match act.target {
+                Some(_) => input.type_text(subject.aim.as_ref(), control()?, text).await?,
+                None => input.type_at_caret(control()?, text).await?,
+            }
             if *submit { input.submit().await } else { Ok(()) }
         }
         Action::Select { options } => match (native_list, &control()?.field.suggestions[..]) {
             (Some(list), _) => native::select(&mut input, list, options).await,
+            (None, []) if subject.id.is_some_and(|id| !subject.before.document.options_inside(id).is_empty()) => {
+                open_list::select(&mut input, subject, options).await
+            }
             (None, []) => widget::select(&mut input, subject, options).await,
             (None, suggestions) => {
                 let pairs: Vec<_> = suggestions.iter().map(|(label, value)| (&**label, &**value)).collect();
                 let (_, value) = pairs[match_option(&pairs, &options.join(" "))?];
-                input.fill(aim()?, control()?, value).await
+                input.fill(subject.aim.as_ref(), control()?, value).await
             }
         },
         Action::Press { keys } => input.press(element, &chords(keys)?).await,

@@ -51,13 +51,17 @@ impl Expectation {
             Expected::Options(_) | Expected::Choice(_) => Purpose::Choice,
             Expected::Value(_) | Expected::Anything => Purpose::Text,
         };
-        let now = match tab.field(&self.element, purpose, deadline).await {
+        let mut now = match tab.field(&self.element, purpose, deadline).await {
             // A control that was replaced is in the difference, with what its successor holds.
             Ok(now) if !now.connected => return Ok(ReadBack::default()),
             Err(Fault::Gone) => return Ok(ReadBack::default()),
             now => now?,
         };
         let changed = now.value != self.before.value || now.checked != self.before.checked;
+        if let (FieldKind::Code, Expected::Value(_)) = (now.kind, &self.expected) {
+            // The field has only the lines that are drawn.
+            now.value = tab.editor_text(&self.element, deadline).await?.map_or(now.value, |held| held.text);
+        }
         Ok(ReadBack { kept: kept(&self.expected, &now), changed })
     }
 }
@@ -72,10 +76,17 @@ fn kept(expected: &Expected, field: &Field) -> Option<Kept> {
         Expected::Anything => None,
         Expected::Ticked(_) if field.mixed => Some(Kept::Mixed),
         Expected::Ticked(wanted) => (field.checked == Some(!wanted)).then_some(Kept::Checked(!wanted)),
+        Expected::Value(value) if field.kind == FieldKind::Parts => {
+            (!field.holds_date(value)).then(|| shown(&field.date_text()))
+        }
+        Expected::Value(value) if field.kind == FieldKind::Code => {
+            from_first_difference(&field.value, &value.replace("\r\n", "\n")).map(Kept::Text)
+        }
         Expected::Value(value) => {
             let same = match field.kind {
                 FieldKind::Editor => words(&field.value) == words(value),
                 FieldKind::Range => field.value.parse::<f64>() == value.parse::<f64>(),
+                FieldKind::Spinbutton => field.is_at(value),
                 FieldKind::Date => field.value.trim_end_matches(":00") == value.trim_end_matches(":00"),
                 _ => field.value == value.replace("\r\n", "\n"),
             };
@@ -95,5 +106,26 @@ fn kept(expected: &Expected, field: &Field) -> Option<Kept> {
                 || (!value.is_empty() && label.starts_with(&value));
             (!taken).then(|| shown(if field.value.is_empty() { &field.widget_text } else { &field.value }))
         }
+    }
+}
+
+/// What is held, from the first line that is not as wanted. A report quotes only the start of a long text.
+fn from_first_difference(held: &str, wanted: &str) -> Option<String> {
+    let alike = held.split('\n').zip(wanted.split('\n')).take_while(|(held, wanted)| held == wanted).count();
+    let skipped = alike.min(held.matches('\n').count());
+    let rest = held.splitn(skipped + 1, '\n').last().unwrap_or_default();
+    (held != wanted).then(|| if skipped == 0 { rest.to_owned() } else { format!("… line {}: {rest}", skipped + 1) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::from_first_difference;
+
+    #[test]
+    fn code_is_quoted_from_the_line_that_differs() {
+        assert_eq!(from_first_difference("a\nb", "a\nb"), None);
+        assert_eq!(from_first_difference("x\nb", "a\nb").unwrap(), "x\nb");
+        assert_eq!(from_first_difference("a\n b\nc", "a\nb\nc").unwrap(), "… line 2:  b\nc");
+        assert_eq!(from_first_difference("a\nb", "a\nb\nc").unwrap(), "… line 2: b");
     }
 }

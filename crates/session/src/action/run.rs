@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use browse_page::Tab;
-use browse_protocol::{Act, ViewOptions};
+use browse_protocol::{Act, Verb, ViewOptions};
 
-use super::check::Subject;
+use super::check::{Subject, check_focus};
 use super::observe::observe;
 use super::outcome::ActionOutcome;
 use super::pending::PendingAction;
@@ -23,6 +23,9 @@ pub(crate) async fn act(context: &mut CommandContext<'_>, act: &Act) -> Result<A
     let tab = context.tab()?;
     let subject = match &act.target {
         Some(target) => resolve(context, &tab, target, act.within.as_ref(), &act.action, freshness(&act.view)).await?,
+        None if act.action.verb() == Verb::Type => {
+            check_focus(&tab, tab.read(freshness(&act.view), context.deadline).await?, context.deadline).await?
+        }
         None => Subject::page(tab.read(freshness(&act.view), context.deadline).await?),
     };
     if subject.field.as_ref().is_some_and(|field| field.secret) {

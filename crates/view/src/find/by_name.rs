@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::candidates::{FindResult, is_behind_modal, lines_containing, similar_names};
 use super::contexts::has_context;
+use super::groups::{holds_options, may_hold_date, named_groups, radios_after};
 use super::names::{other_names, passes_for};
 use super::spelling::{Reading, other_readings};
 use crate::document::{Document, MAX_LABEL_DISTANCE, Node, Scope, display_name, is_navigable_url, scope_nodes};
@@ -149,8 +150,28 @@ fn fits(
         };
         find_beside(document, node_range.clone(), &wanted, suits)
     };
-    match best_ranked(ranked) {
+    let best = best_ranked(ranked);
+    let is_group = |at: NodeIndex| {
+        has_role(&document.nodes[at])
+            && (want == ControlKind::Choice && holds_options(document, at)
+                || want == ControlKind::Field && may_hold_date(document, at))
+    };
+    let groups = named_groups(document, node_range.clone(), &wanted, role.is_some() && wanted.is_empty(), is_group);
+    let is_meant = |(group_fit, groups): &(NameMatch, Vec<NodeIndex>)| match &best {
+        None => true,
+        Some(((is_behind, misfit, fit, ..), _)) if want == ControlKind::Choice => {
+            *is_behind || (0, *group_fit) < (*misfit, *fit) && (*misfit > 1 || group_fit <= fit)
+        }
+        // The parts of a date often have its name in theirs.
+        Some(((_, misfit, ..), found)) => {
+            *misfit > 0 || found.len() > 1 && found.iter().all(|at| document.subtree(groups[0]).contains(at))
+        }
+    };
+    let groups = groups.filter(is_meant).map(|(_, groups)| innermost(document, groups));
+    match best {
         None if want == ControlKind::Any => find_non_control(document, node_range.clone(), role, &wanted),
+        _ if groups.is_some() => groups,
+        None if want == ControlKind::Choice => beside().or_else(|| radios_after(document, node_range.clone(), &wanted)),
         None => beside(),
         Some(((is_behind, misfit, fit, is_by_other_name, _), found)) => {
             let better = if is_behind && want != ControlKind::Any {

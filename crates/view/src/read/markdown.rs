@@ -7,7 +7,7 @@ use crate::document::{
 use crate::flags::Flags;
 use crate::indexes::{LineIndex, NodeIndex};
 use crate::role::Role;
-use crate::text::{clean_text, escape, guard_uids, keep_spacing, looks_like_view_syntax};
+use crate::text::{clean_text, escape, guard_uids, keep_spacing, looks_like_view_syntax, quote};
 use crate::vocabulary::RESERVED_PREFIXES;
 
 const MAX_NESTING_DEPTH: usize = 6;
@@ -106,26 +106,35 @@ fn code(document: &Document, line: LineIndex, previous: Option<&Block>) -> Block
     Block { text, group: Some(listing), opening: fence.clone(), closing: fence }
 }
 
-fn guard_code(text: &str) -> String {
+pub(super) fn guard_code(text: &str) -> String {
     let is_ours = RESERVED_PREFIXES.iter().any(|start| text.trim_start().starts_with(start));
     format!("{}{}", if is_ours { "\\" } else { "" }, guard_uids(text))
 }
 
-/// The field that is all of a line, if its value has indented lines.
+/// The field that is all of a line, if it is an editor or its value has indented lines.
 fn lone_text_area(document: &Document, line: LineIndex) -> Option<NodeIndex> {
     let mut shown =
         document.spans_of(line).iter().filter_map(Span::node).filter(|&at| document.nodes[at].leaf_count > 0);
     let field = shown.next().filter(|_| document.lines[line].kind == LineKind::Text && shown.next().is_none())?;
-    let value = document.nodes[field].value();
-    (value.contains("\n ") || value.contains("\n\t")).then_some(field)
+    let node = &document.nodes[field];
+    let is_editor = node.facts.as_ref().is_some_and(|facts| facts.editing.is_some() || facts.markdown.is_some());
+    (is_editor || node.value().contains("\n ") || node.value().contains("\n\t")).then_some(field)
 }
 
+/// A rich editor's text is Markdown itself. Any other is a listing.
 fn text_area(document: &Document, field: NodeIndex) -> impl Iterator<Item = Block> {
     let node = &document.nodes[field];
     let name = node.has_name().then(|| Block { text: format!("**{}**", escape(&node.name)), ..Block::default() });
-    let fence = fence(node.value());
+    let (text, fence) = match node.fact(|facts| facts.markdown.as_deref()) {
+        Some(markdown) => (markdown, String::new()),
+        None => (node.value(), fence(node.value())),
+    };
+    let rest = node.facts.as_ref().is_some_and(|facts| facts.partial).then(|| Block {
+        text: format!("… only a part of the text of {} is here; `read` it for all", quote(&node.name)),
+        ..Block::default()
+    });
     let mut blanks = 0;
-    let lines = node.value().lines().filter_map(move |line| {
+    let lines = text.lines().filter_map(move |line| {
         let line = guard_code(keep_spacing(line).trim_end());
         if line.is_empty() {
             blanks += 1;
@@ -134,7 +143,7 @@ fn text_area(document: &Document, field: NodeIndex) -> impl Iterator<Item = Bloc
         let text = "\n".repeat(std::mem::take(&mut blanks)) + &line;
         Some(Block { text, group: Some(field), opening: fence.clone(), closing: fence.clone() })
     });
-    name.into_iter().chain(lines)
+    name.into_iter().chain(lines).chain(rest)
 }
 
 /// Longer than any run of backticks in a listing.
@@ -180,7 +189,9 @@ fn inline(document: &Document, line: LineIndex, urls: bool) -> String {
 
 fn control(document: &Document, node_index: NodeIndex, urls: bool) -> String {
     let node = &document.nodes[node_index];
-    let (name, value) = (clean_text(&node.name), clean_text(node.value()));
+    let value = node.fact(|facts| facts.markdown.as_deref()).unwrap_or(node.value());
+    let is_partial = node.facts.as_ref().is_some_and(|facts| facts.partial);
+    let (name, value) = (clean_text(&node.name), clean_text(value) + if is_partial { " (partial)" } else { "" });
     match node.role {
         Role::Link if urls && is_navigable_url(node.url()) => {
             format!("[{name}]({})", clean_text(node.url()).replace(' ', "%20").replace(')', "%29"))

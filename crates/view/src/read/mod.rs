@@ -1,9 +1,11 @@
 //! The main content of a page as Markdown, a page of tokens at a time.
 
+mod editors;
 mod markdown;
 
 use std::ops::Range;
 
+pub use self::editors::read_editor;
 use self::markdown::Block;
 use crate::document::{Document, LineKind, Scope, Span, line_text, scope_lines};
 use crate::flags::Flags;

@@ -1,10 +1,10 @@
-//! The notices at the top of a view: HTTP errors, sign-in walls, captchas, partial grids and unread frames.
+//! The notices at the top of a view: HTTP errors, sign-in walls, captchas, partial grids and editors, and unread frames.
 
 use std::ops::Range;
 
 use super::request::ViewRequest;
 use crate::document::{
-    Collection, CollectionKind, Document, blocking_overlay_role, claimed_rows, is_password, subtree_text, urgent_lines,
+    Collection, CollectionKind, Document, Node, blocking_overlay_role, claimed_rows, is_password, subtree_text, urgent_lines,
 };
 use crate::flags::Flags;
 use crate::indexes::LineIndex;
@@ -58,6 +58,7 @@ pub(super) fn notices(document: &Document) -> Vec<String> {
     if let Some(popup) = blocking_overlay_role(document).filter(|_| document.modal.is_none()) {
         notices.push(format!("! an open {popup} hides the rest of the page"));
     }
+    notices.extend(partial_editors(document));
     for frame in document.missing.iter().take(MAX_NAMED_FRAMES) {
         notices.push(format!("! frame {} not read: {}", quote(&shorten(&frame.url, 100)), escape(&frame.reason)));
     }
@@ -65,6 +66,19 @@ pub(super) fn notices(document: &Document) -> Vec<String> {
         notices.push(format!("! {} not read", counted(more, "more frame")));
     }
     notices
+}
+
+fn partial_editors(document: &Document) -> Option<String> {
+    let is_partial = |node: &&Node| node.facts.as_ref().is_some_and(|facts| facts.partial);
+    let mut editors = document.nodes.iter().filter(is_partial);
+    let first = quote(&shorten(&editors.next()?.name, 60));
+    Some(match editors.count() {
+        0 => format!("! only a part of the text of {first} is rendered; `read` it for all"),
+        more => format!(
+            "! only a part of the text of {first} and {} is rendered; `read` each for all",
+            counted(more, "more editor")
+        ),
+    })
 }
 
 impl ViewRequest<'_> {

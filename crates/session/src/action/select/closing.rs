@@ -15,7 +15,7 @@ const CONFIRMING_NAMES: &[&str] = &["apply", "ok", "save", "confirm", "done"];
 
 pub(super) async fn close_list(input: &mut Input<'_>, widget: &Subject, chosen: ElementId) -> Result<(), Failure> {
     let (Some(element), Some(field)) = (&widget.element, &widget.field) else { return Ok(()) };
-    if !input.action.baseline.waits || BeforeOpening::of(widget).is_inline() || !is_open(input, widget, chosen).await? {
+    if !input.action.baseline.waits || !is_open(input, widget, chosen).await? {
         return Ok(());
     }
     // A list that the user has opened is theirs to close.

@@ -1,6 +1,7 @@
-//! `select`, on a native list or on a widget.
+//! `select`, on a native list, on one that is always open, or on a widget that opens.
 
 mod closing;
 pub mod native;
+pub mod open_list;
 mod option_list;
 pub mod widget;

@@ -37,11 +37,7 @@ pub(crate) struct BeforeOpening {
 impl BeforeOpening {
     pub fn of(subject: &Subject) -> Self {
         let page = &subject.before.document;
-        let holds_options = |id: &ElementId| {
-            let roles = ["listbox", "radiogroup", "menu", "tablist", "tree", "group"];
-            page.element(*id)
-                .is_some_and(|widget| roles.contains(&widget.role.as_str()) && page.controls_in(*id) != [*id])
-        };
+        let holds_options = |id: &ElementId| !page.options_inside(*id).is_empty();
         let is_open = subject.field.as_ref().is_some_and(|field| field.expanded);
         let others = page.options().iter().filter(|_| !is_open).map(|option| option.id).collect();
         Self {
@@ -102,14 +98,48 @@ impl BeforeOpening {
         Ok(list)
     }
 
-    pub fn is_inline(&self) -> bool {
+    /// Adds the rows and the plain texts of the widget's list, where no option or control will do.
+    async fn add_plain(&self, input: &Input<'_>, mut list: OptionList) -> Result<OptionList, Fault> {
+        let Some(widget) = self.widget.as_ref().filter(|_| !self.is_inline()) else { return Ok(list) };
+        if list.options.iter().any(|option| option.seen_role() == "option") {
+            return Ok(list);
+        }
+        let document = list.page.document.clone();
+        let mut items = document.items_since(&self.before.document);
+        // A cell stands for its row, and a box that listens for all its items is not one of them.
+        let is_only = list.options.len() == 1;
+        list.options.retain(|option| {
+            let held = items.iter().filter(|item| document.is_inside(item.id, option.id)).count();
+            let is_box = option.role != "link" && option.role != "button" && (held > 3 || held > 1 && is_only);
+            !is_box && !option.role.ends_with("cell")
+        });
+        let fits = |option: &ElementInfo| {
+            let text = option.value.as_ref().unwrap_or(&option.name).to_lowercase();
+            self.wanted.iter().any(|word| text.contains(word))
+        };
+        if list.options.iter().any(fits) {
+            return Ok(list);
+        }
+        let overlaps = |a, b| document.is_inside(a, b) || document.is_inside(b, a);
+        items.retain(|item| !list.options.iter().any(|option| overlaps(item.id, option.id)));
+        let whole = self.wanted.join(" ");
+        items.sort_by_key(|item| (item.name.to_lowercase() != whole, !fits(item)));
+        for item in items.into_iter().take(MOST_CHECKED_OPTIONS) {
+            if input.tab.is_suggestion_of(widget, item.id, input.deadline).await? {
+                list.options.push(item);
+            }
+        }
+        Ok(list)
+    }
+
+    fn is_inline(&self) -> bool {
         self.inline.is_some()
     }
 
     pub fn options_in(&self, page: Arc<PageSnapshot>) -> OptionList {
         let document = &page.document;
         let mut options = match self.inline {
-            Some(widget) => document.controls_in(widget).into_iter().filter_map(|id| document.element(id)).collect(),
+            Some(widget) => document.options_inside(widget),
             None => Vec::from_iter(document.options().into_iter().filter(|option| !self.others.contains(&option.id))),
         };
         if options.is_empty() && !self.is_inline() {
@@ -128,7 +158,8 @@ pub(crate) struct OptionList {
 
 impl OptionList {
     pub fn pick(&self, wanted: &str) -> Result<&ElementInfo, Error> {
-        let labels: Vec<_> = self.options.iter().map(|option| (option.name.as_str(), option.name.as_str())).collect();
+        let labels: Vec<_> =
+            self.options.iter().map(|option| (&*option.name, option.value.as_deref().unwrap_or(&option.name))).collect();
         match_option(&labels, wanted).map(|index| &self.options[index])
     }
 
@@ -140,6 +171,10 @@ impl OptionList {
     pub fn accepts_each(&self, words: &[String]) -> bool {
         let takes = |word: &String| self.pick(word).is_ok_and(|option| self.page.document.is_in_multiselect(option.id));
         !self.has_exactly(&words.join(" ")) && words.iter().all(takes)
+    }
+
+    pub fn takes_several(&self, option: &ElementInfo) -> bool {
+        option.seen_role().ends_with("checkbox") || self.page.document.is_in_multiselect(option.id)
     }
 
     /// Whether an option is marked in a list that takes several, where a second click would take it back.
@@ -162,7 +197,7 @@ pub(crate) async fn await_options(
     let patience = input.deadline.soft_limit(OPTION_PATIENCE).within(OPTION_PATIENCE);
     loop {
         let list = before.options_in(input.tab.read(Freshness::Current, input.deadline).await?);
-        let list = before.keep_own(input, list).await?;
+        let list = before.add_plain(input, before.keep_own(input, list).await?).await?;
         if !list.options.is_empty() || !expect_some || patience.passed() {
             return Ok(list);
         }
@@ -227,10 +262,11 @@ async fn scroll_to_option(
     Ok((list, all))
 }
 
-pub(crate) async fn click_option(
+pub(crate) async fn press_option(
     input: &mut Input<'_>,
     list: &OptionList,
     option: &ElementInfo,
+    press: Press,
 ) -> Result<(), Failure> {
     let target = Target::Name { role: None, name: option.name.clone() };
     let namesakes: Vec<_> =
@@ -245,9 +281,10 @@ pub(crate) async fn click_option(
     };
     if aim.page_changed {
         let now = input.tab.read(Freshness::Current, input.deadline).await?;
-        if now.document.element(option.id).is_none_or(|now| now.name != option.name) {
+        let name_in = |page: &PageSnapshot| page.document.element(option.id).map(|option| option.name);
+        if name_in(&now).is_none_or(|name| Some(name) != name_in(&list.page)) {
             return Err(Refusal::OptionsChanged.into());
         }
     }
-    input.click(&aim, Press::Click).await
+    input.click(&aim, press).await
 }

@@ -1,12 +1,12 @@
 //! `select` on a widget: open it, type if need be, wait for its options, and click one.
 
 use browse_page::{Fault, Field, FieldKind, Press, Purpose};
-use browse_protocol::{Action, Target};
+use browse_protocol::{Action, Code, Target};
 
 use browse_view::ElementId;
 
 use super::closing::close_list;
-use super::option_list::{BeforeOpening, OptionList, await_options, click_option, seek};
+use super::option_list::{BeforeOpening, OptionList, await_options, press_option, seek};
 use crate::action::check::{Subject, check};
 use crate::action::input::{Control, Input};
 use crate::action::readback::Expected;
@@ -62,9 +62,6 @@ async fn select_each(input: &mut Input<'_>, first: &Subject, wanted: &[String]) 
 
 async fn open_list(input: &mut Input<'_>, subject: &Subject, before: &BeforeOpening) -> Result<OptionList, Failure> {
     let (Some(field), Some(aim)) = (&subject.field, &subject.aim) else { return Err(Fault::Gone.into()) };
-    if before.is_inline() {
-        return Ok(before.options_in(subject.before.clone()));
-    }
     if !field.expanded {
         input.click(aim, Press::Click).await?;
     }
@@ -81,13 +78,6 @@ async fn select_one(
     let (Some(id), Some(element), Some(field)) = (subject.id, &subject.element, &subject.field) else {
         return Err(Fault::Gone.into());
     };
-    if before.is_inline() {
-        let option = opened.pick(wanted)?;
-        if !opened.is_ticked(option) {
-            click_option(input, opened, option).await?;
-        }
-        return Ok(option.id);
-    }
     let typable = is_typable(field);
     // A search box may come with the list.
     let search = match opened.page.document.focused() {
@@ -101,8 +91,7 @@ async fn select_one(
         let search_box = input.tab.field(&search, Purpose::Text, input.deadline).await?;
         if search_box.kind == FieldKind::Text && !search_box.readonly && search_box.node == search.id.node {
             input.focus(&search, None).await?;
-            input.tab.fill(&search, &search_box, wanted, input.deadline).await?;
-            narrowed = Some(await_options(input, before, true).await?);
+            narrowed = Some(search_for(input, before, Control { element: &search, field: &search_box }, wanted).await?);
             typed_in = Some((search, search_box));
         }
     }
@@ -123,7 +112,7 @@ async fn select_one(
             // Some lists mark the option under the highlight too, so the widget itself must have shown it.
             let was_shown = [&field.widget_text, &field.value].iter().any(|text| text.contains(&option.name));
             if !(list.is_ticked(option) && was_shown) {
-                click_option(input, list, option).await?;
+                press_option(input, list, option, Press::Click).await?;
             }
             Ok(option.id)
         }
@@ -148,6 +137,33 @@ async fn select_one(
             Err(error.into())
         }
     }
+}
+
+/// Narrows a list by its text box.
+async fn search_for(
+    input: &mut Input<'_>,
+    before: &BeforeOpening,
+    search: Control<'_>,
+    wanted: &str,
+) -> Result<OptionList, Failure> {
+    input.tab.fill(search.element, search.field, wanted, input.deadline).await?;
+    let mut list = await_options(input, before, true).await?;
+    // Some lists heed only real keys. Others search one column, and find nothing for all that an option shows.
+    let first_word = wanted.split([' ', ',']).next().filter(|word| word.len() < wanted.len() && !word.is_empty());
+    for words in [wanted].into_iter().chain(first_word) {
+        if !list.pick(wanted).is_err_and(|error| error.code == Code::OptionNotFound) {
+            break;
+        }
+        let last = words.char_indices().last().map_or(0, |(at, _)| at);
+        let held = input.tab.field(search.element, Purpose::Text, input.deadline).await?;
+        input.tab.fill(search.element, &held, &words[..last], input.deadline).await?;
+        input.tab.type_text(search.element, &words[last..], input.deadline).await?;
+        let found = await_options(input, before, false).await?;
+        if !found.options.is_empty() || list.options.is_empty() {
+            list = found;
+        }
+    }
+    Ok(list)
 }
 
 fn is_typable(field: &Field) -> bool {

@@ -15,6 +15,11 @@ pub(super) const MAX_NAME_LEN: usize = 80;
 
 /// Corrects a node from its facts. Returns true if it is an atomic control, whose descendants are skipped.
 pub(super) fn apply_facts(node: &mut Node, inside: &[TreeNode]) -> bool {
+    if node.facts.as_ref().is_some_and(|facts| facts.drawing) {
+        (node.role, node.name, node.flags) = (Role::Generic, "".into(), Flags::IGNORED);
+        return true;
+    }
+    apply_editing(node);
     let input_type = node.fact(|facts| facts.input_type.clone()).unwrap_or_default();
     let is_editor = node.fact(|facts| facts.editor.then_some(())).is_some()
         || node.flags.contains(Flags::EDITABLE | Flags::FOCUSABLE);
@@ -68,6 +73,18 @@ pub(super) fn apply_facts(node: &mut Node, inside: &[TreeNode]) -> bool {
     };
     node.details.get_or_insert_default().value = value;
     is_whole
+}
+
+/// The input of a code editor or a terminal stands for all of it, and has its name and state.
+fn apply_editing(node: &mut Node) {
+    let Some(facts) = node.facts.as_deref_mut().filter(|facts| facts.editing.is_some()) else { return };
+    node.flags.set(Flags::READONLY, facts.readonly);
+    facts.marks.extend(facts.partial.then(|| "partial".to_owned()));
+    // Ace's own name tells the caret's row, and so changes with each move.
+    if let Some(label) = facts.label.as_deref().map(clean_text).filter(|label| *label != *node.name) {
+        let declared = std::mem::replace(&mut node.name, label.into());
+        node.inferred.get_or_insert_default().declared = Some((Role::Textbox, declared));
+    }
 }
 
 fn is_ranged(role: Role) -> bool {
