@@ -92,6 +92,8 @@ pub(crate) enum Kept {
     Checked(bool),
     Mixed,
     AnotherPassword,
+    /// A drop-down still shows this text, and has marked the option as chosen.
+    Unshown(String),
     Text(String),
 }
 

@@ -29,13 +29,16 @@ fn add_note(report: &mut Report, note: Note) {
             let Some(more @ 1..) = requests.len().checked_sub(MOST_SENT) else { return };
             format!("it sent {more} more; see `browse network`")
         }
+        Note::Kept(Kept::Unshown(text)) => {
+            format!("it still shows {}, but the option is marked as chosen", quote(&clip(&text, LONGEST_QUOTE)))
+        }
         Note::Kept(kept) => {
             let kept = match kept {
                 Kept::Checked(true) => "it checked".into(),
                 Kept::Checked(false) => "it unchecked".into(),
                 Kept::Mixed => "it mixed".into(),
                 Kept::AnotherPassword => "another password than the one given".into(),
-                Kept::Text(text) => quote(&clip(&text, LONGEST_QUOTE)),
+                Kept::Text(text) | Kept::Unshown(text) => quote(&clip(&text, LONGEST_QUOTE)),
             };
             report.set("kept", &kept);
             format!("the page kept {kept}")
