@@ -120,6 +120,7 @@ interface Field {
   takes_digits: boolean;
   takes_paste: boolean;
   parts: DatePart[];
+  date: Element | null;
   options: NativeOption[];
   suggestions: [string, string][];
 }

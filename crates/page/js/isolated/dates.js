@@ -11,6 +11,7 @@ const DATE_UNIT_WORDS = [
   ["second", /\b(ss|seconds?|sekunden?|secondes?|segundos?)\b|秒/],
 ];
 const MAX_DATE_PARTS = 7;
+const MAX_PART_DEPTH = 4;
 
 /**
  * @param {Element} part
@@ -43,6 +44,15 @@ function datePartsOf(group) {
   const units = named.map((unit, at) => (unit === "mm" ? (named[at - 1] === "hour" ? "minute" : "month") : unit));
   if (units.includes(undefined) || new Set(units).size < units.length) return [];
   return fields.map((node, at) => datePart(node, /** @type {DateUnit} */ (units[at])));
+}
+
+/**
+ * @param {Element} part
+ * @returns {Element | null} The box that has it and the other parts of its date.
+ */
+function dateAround(part) {
+  const boxes = part.matches("input,select,[role=spinbutton]") && unitOf(part) ? ancestry(part).slice(1, MAX_PART_DEPTH + 1) : [];
+  return boxes.find((box) => datePartsOf(box).length > 0) ?? null;
 }
 
 /**

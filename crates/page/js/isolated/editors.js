@@ -190,7 +190,8 @@ class EditorFinder {
       const field = replacedField(editor);
       const boxes = [input, ...this.drawing].filter((part) => root.contains(part)).flatMap((part) => ancestry(part).filter((box) => root.contains(box)));
       // An editor listens on all its boxes, and none of them is a control of its own.
-      for (const box of [...boxes, ...root.querySelectorAll(".xterm-screen"), ...(field ? labelsOf(field) : [])]) {
+      const host = root !== input && root.parentElement?.childElementCount === 1 ? [root.parentElement] : [];
+      for (const box of [...boxes, ...host, ...root.querySelectorAll(".xterm-screen"), ...(field ? labelsOf(field) : [])]) {
         const facts = traversal.facts.get(box);
         if (facts?.clickable) traversal.facts.set(box, { display: facts.display, transparent: facts.transparent, clipped: facts.clipped });
       }

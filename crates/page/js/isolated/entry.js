@@ -67,6 +67,7 @@ const METHODS = {
   hoverState,
   isInListOf,
   isInVirtualList,
+  isMarkedChosen,
   isOpen,
   isSuggestionOf,
   nextFrame,

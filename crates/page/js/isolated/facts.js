@@ -233,6 +233,8 @@ function attributeFacts(element) {
   // A text field shows its value itself.
   const isTyped = element instanceof HTMLInputElement && element.type !== "range";
   if (element.ariaValueText?.trim() && !isTyped) facts.value_text = element.ariaValueText;
+  // The tree gives one that has no number the value 0.
+  else if (element.ariaValueNow === null && isDrawnSpinbutton(element)) facts.value = collapseWhitespace(element.textContent ?? "");
   const cell = element instanceof HTMLTableCellElement ? element : null;
   // `rowspan=0` reaches to the end of its section.
   const rest = () => element.parentElement?.parentElement?.childElementCount;

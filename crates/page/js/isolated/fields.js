@@ -114,8 +114,8 @@ function field(element) {
     node: element,
     kind,
     type: input?.type ?? drawn.looks_like ?? element.role ?? element.localName,
-    value: editor ? textAtHand(editor).text : valued?.value ?? (isStepped ? (element.ariaValueNow ?? "") : element instanceof HTMLElement ? element.innerText : ""),
-    widget_text: textOf(around, 500, isShown),
+    value: editor ? textAtHand(editor).text : valued?.value ?? (isStepped ? (element.ariaValueNow ?? "") : element instanceof HTMLElement ? shownText(element, kind) : ""),
+    widget_text: textOf(around, 500, isShown).replace(DOWN_ARROWS, "").trim(),
     secret: isSecret(element),
     connected: element.isConnected,
     disabled: isDisabled(element),
@@ -130,6 +130,7 @@ function field(element) {
     takes_digits: kind === "spinbutton" && element instanceof HTMLElement && element.isContentEditable,
     takes_paste: editor !== null && !/^(lines|virtual)$/.test(editor.kind),
     parts: kind === "parts" ? datePartsOf(element) : [],
+    date: dateAround(element),
     suggestions: [...(input?.list?.options ?? [])].map((option) => [collapseWhitespace(option.label) || option.value, option.value]),
     options: options.map((option) => ({
       node: option,
@@ -139,6 +140,14 @@ function field(element) {
       usable: !option.matches(":disabled") && !closestDeep(option, "option[hidden],optgroup[hidden]") && getComputedStyle(option).display !== "none",
     })),
   };
+}
+
+/**
+ * @param {HTMLElement} element
+ * @param {FieldKind} kind
+ */
+function shownText(element, kind) {
+  return kind === "other" ? element.innerText.replace(DOWN_ARROWS, "").trim() : element.innerText;
 }
 
 /** @param {Element} element */

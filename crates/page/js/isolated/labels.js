@@ -112,7 +112,7 @@ class LabelFinder {
   boxOf(control) {
     let box = this.boxes.get(control);
     if (box) return box;
-    box = control.getBoundingClientRect();
+    box = (editorOf(control)?.root ?? control).getBoundingClientRect();
     const wrapper = control.parentElement;
     if (wrapper && control instanceof HTMLInputElement && (box.width <= 4 || box.height <= 4 || !isPaintedAtAll(control)) && !wrapper.textContent?.trim()) {
       box = wrapper.getBoundingClientRect();

@@ -56,6 +56,15 @@ function isInListOf(owner, node) {
 }
 
 /**
+ * @param {Node} node an option, which may be hidden by now
+ */
+function isMarkedChosen(node) {
+  const option = elementOf(node);
+  const isStated = option.ariaSelected === "true" || option.ariaChecked === "true";
+  return option.isConnected && (isStated || stateWordsOf(option).some(({ word }) => /^(selected|checked|chosen|current|active)$/.test(word)));
+}
+
+/**
  * Whether a plain text that has appeared is offered by `owner`, and is no echo of the typed words and no remark on them.
  * @param {Node} owner
  * @param {Node} node

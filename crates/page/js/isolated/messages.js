@@ -12,6 +12,8 @@
 const LIVE = "[role=alert],[role=status],[role=log],[role=alertdialog],[aria-live=polite],[aria-live=assertive],output";
 /** What appears in these is data or the user's own typing, not a message. */
 const NOT_A_MESSAGE = "table,[role=grid],[role=listbox],[role=menu],select,textarea,[contenteditable],head,svg";
+/** Where an editor or a terminal draws its text, and says it again for screen readers. */
+const EDITOR_ECHOES = ".CodeMirror-scroll,.cm-scroller,.cm-announced,.lines-content,.margin-view-overlays,.monaco-aria-container,.ace_layer,.xterm";
 const MAX_MESSAGE_CHARS = 300;
 /** How much text around a live region still counts as part of its message, such as a toast's title. */
 const MAX_SURROUNDING_CHARS = 80;
@@ -149,7 +151,7 @@ function reportMessages(container, added) {
   const subjects = new Set(added.map((node) => (node instanceof Element ? node : container)));
   const isContent = added.length > MAX_MESSAGE_NODES && !isLive(container);
   for (const subject of subjects.has(container) && !isContent ? [container] : subjects) {
-    if (isContent && !subject.matches(LIVE)) continue;
+    if ((isContent && !subject.matches(LIVE)) || subject.closest(EDITOR_ECHOES)) continue;
     const inLive = isLive(subject);
     const region = inLive ? null : subject.querySelector(LIVE);
     const isData = () => closestDeep(subject, NOT_A_MESSAGE) || subject.querySelector("input,select,textarea,table");

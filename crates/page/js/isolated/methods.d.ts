@@ -20,6 +20,7 @@ interface Methods {
   hoverState(point: Point): HoverState;
   isInListOf(widget: Node, node: Node): boolean;
   isInVirtualList(node: Node): boolean;
+  isMarkedChosen(node: Node): boolean;
   isOpen(select: Element): Promise<boolean>;
   isSuggestionOf(widget: Node, node: Node): boolean;
   nextFrame(): Promise<void>;

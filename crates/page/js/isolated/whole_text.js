@@ -68,17 +68,21 @@ function copyFrom(input) {
  * @returns {EditorText}
  */
 function copyFromMonaco(editor) {
-  const { input } = editor;
+  const { input, root } = editor;
+  // Under Vim's key bindings, the select-all key counts a number up.
+  if (root.querySelector(".cursor-block-style")) return textAtHand(editor);
+  const numbers = [...root.querySelectorAll(".margin-view-overlays .line-numbers")].map((number) => Number(number.textContent) || 0);
   const primary = /Macintosh/.test(navigator.userAgent) ? { metaKey: true } : { ctrlKey: true };
   input.focus({ preventScroll: true });
   const isSelected = hasFocus(input) && sendKey(input, { key: "a", code: "KeyA", keyCode: 65, ...primary });
   const copied = isSelected ? copyFrom(input) : null;
   // Cursor Undo brings back the selection and the scroll position. Without it, the next key must not replace everything.
   if (isSelected && !sendKey(input, { key: "u", code: "KeyU", keyCode: 85, ...primary })) sendKey(input, { key: "ArrowRight", keyCode: 39 });
-  if (copied === null) return textAtHand(editor);
+  // An app may have given the key another job, and then only the caret's line has been copied.
+  if (copied === null || copied.split("\n").length < Math.max(...numbers)) return textAtHand(editor);
   const text = copied.replaceAll("\r\n", "\n");
   // With nothing to select, Monaco copies the caret's line and a line break.
-  const isEmpty = text === "\n" && editor.root.querySelectorAll(".lines-content>.view-lines>*").length === 1;
+  const isEmpty = text === "\n" && root.querySelectorAll(".lines-content>.view-lines>*").length === 1;
   return { text: isEmpty ? "" : text, whole: true };
 }
 

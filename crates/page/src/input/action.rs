@@ -10,6 +10,7 @@ use crate::{LogPosition, Tab};
 impl Tab {
     /// From here on, the page's timers, requests and mutations are attributed to this action. Call it before the input.
     pub fn begin_action(&self) -> LogPosition {
+        self.release_keys();
         self.worlds().iter().for_each(|world| world.send("beginAction", []));
         self.session.downloads.begin_action();
         let mut state = self.state();

@@ -141,6 +141,11 @@ impl Tab {
         }
     }
 
+    /// Whether an option's ARIA state or class says that it is the chosen one.
+    pub async fn is_marked_chosen(&self, option: &ElementHandle, deadline: Deadline) -> Result<bool, Fault> {
+        self.run(&option.world, "isMarkedChosen", [option.arg()], deadline).await
+    }
+
     /// A point outside a widget and its list, where a click does nothing but close the list.
     pub async fn aim_beside_list(&self, widget: &ElementHandle, deadline: Deadline) -> Result<Option<Aim>, Fault> {
         match self.run::<Option<Point>, _>(&widget.world, "blankPointNear", [widget.arg()], deadline).await? {

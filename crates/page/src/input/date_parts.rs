@@ -46,13 +46,18 @@ impl Field {
         }
     }
 
+    /// Whether `text` is a date or a time that has all of these parts.
+    pub fn takes_date(&self, text: &str) -> bool {
+        !self.parts.is_empty() && numbers_for(&self.parts, text.trim()).is_some()
+    }
+
     /// What the parts of a date show, in page order.
     pub fn date_text(&self) -> String {
         self.parts.iter().map(|part| part.text.as_str()).collect::<Vec<_>>().join(" ")
     }
 
     pub(super) fn check_date(&self, text: &str) -> Result<(), Fault> {
-        if text.is_empty() || numbers_for(&self.parts, text).is_some() {
+        if text.is_empty() || self.takes_date(text) {
             return Ok(());
         }
         let has = |unit| self.parts.iter().any(|part| part.unit == unit);

@@ -73,6 +73,8 @@ pub struct Field {
     /// A code editor that is known to handle a paste itself.
     pub(super) takes_paste: bool,
     pub(super) parts: Vec<DatePart>,
+    /// For a part of a date: the box that has all the parts.
+    pub date: Option<BackendId>,
     pub options: Vec<NativeOption>,
     /// The labels and values of its `datalist`.
     pub suggestions: Vec<(String, String)>,

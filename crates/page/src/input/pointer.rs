@@ -137,9 +137,18 @@ impl Tab {
             self.click_mouse(aim, press, held.bits(), deadline).await
         };
         let clicked = clicked.await;
-        // Also after a dialog or an error, or the page would take them for held from now on.
-        held.up_events().into_iter().for_each(|up| send(&self.channel, "Input.dispatchKeyEvent", up));
+        // Also after an error, or the page would take them for held from now on.
+        self.state().input.key_releases = held.up_events();
+        if !matches!(clicked, Err(Fault::Dialog(_))) {
+            self.release_keys();
+        }
         clicked
+    }
+
+    /// Lets go of the keys of a click that a dialog has interrupted.
+    pub fn release_keys(&self) {
+        let releases = std::mem::take(&mut self.state().input.key_releases);
+        releases.into_iter().for_each(|up| send(&self.channel, "Input.dispatchKeyEvent", up));
     }
 
     async fn click_mouse(

@@ -11,6 +11,8 @@ pub(crate) struct InputState {
     pub(super) chooser: Option<FileChooser>,
     /// The opaque data of an HTML5 drag in progress.
     pub(super) drag: Option<Value>,
+    /// The events that let go of the keys of a click. Chrome drops input while the dialog that it opened is up.
+    pub(super) key_releases: Vec<Value>,
 }
 
 pub(super) struct FileChooser {

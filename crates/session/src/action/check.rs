@@ -40,9 +40,16 @@ pub(crate) async fn check(
     let mut element = named.clone();
     let mut subject = Subject { id: Some(id), ..Subject::page(page.clone()) };
     if let Some(purpose) = purpose(action) {
-        let field = tab.field(&element, purpose, deadline).await?;
+        let mut field = tab.field(&element, purpose, deadline).await?;
         if !field.connected {
             return Ok(Err(Obstacle::Detached));
+        }
+        // The label of a date in parts is often taken for that of its first part.
+        if let (Action::Fill { text, .. }, Some(date)) = (action, field.date) {
+            let whole = tab.field(&tab.element(element.sibling_id(date), deadline).await?, purpose, deadline).await?;
+            if whole.takes_date(text) {
+                field = whole;
+            }
         }
         if let Some(problem) = unsuited(verb, &field) {
             return Err(Refusal::Unsuited(ElementRef::new(&page.document, id), problem).into());

@@ -135,6 +135,10 @@ impl Input<'_> {
         let focused = self.tab.field(element, Purpose::Text, self.deadline).await?;
         self.state.check_not_interrupted()?;
         let by_script = self.tab.fill(element, &focused, &value, self.deadline).await?;
+        if matches!(field.kind, FieldKind::Parts | FieldKind::Spinbutton) {
+            // The values on the way are no messages.
+            self.state.timeline().mute_messages(self.tab.number);
+        }
         self.action.trace.notes.extend(by_script.map(Note::SetByScript));
         Ok(())
     }

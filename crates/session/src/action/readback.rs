@@ -21,6 +21,8 @@ pub(crate) struct Expectation {
     element: ElementHandle,
     before: Field,
     expected: Expected,
+    /// The option that was clicked, and whether it was marked as chosen just before.
+    option: Option<(ElementHandle, bool)>,
 }
 
 #[derive(Default)]
@@ -32,7 +34,12 @@ pub(crate) struct ReadBack {
 
 impl Expectation {
     pub fn new(element: &ElementHandle, field: &Field, expected: Expected) -> Self {
-        Self { element: element.clone(), before: field.clone(), expected }
+        Self { element: element.clone(), before: field.clone(), expected, option: None }
+    }
+
+    /// Some drop-downs mark the option, and go on showing their prompt.
+    pub fn watch_option(&mut self, option: ElementHandle, is_marked: bool) {
+        self.option = Some((option, is_marked));
     }
 
     /// The same expectation of the element that has taken the control's place.
@@ -62,7 +69,14 @@ impl Expectation {
             // The field has only the lines that are drawn.
             now.value = tab.editor_text(&self.element, deadline).await?.map_or(now.value, |held| held.text);
         }
-        Ok(ReadBack { kept: kept(&self.expected, &now), changed })
+        match (kept(&self.expected, &now), &self.option) {
+            (Some(Kept::Text(shown)), Some((option, was_marked)))
+                if !changed && tab.is_marked_chosen(option, deadline).await.unwrap_or(false) =>
+            {
+                Ok(ReadBack { kept: Some(Kept::Unshown(shown)), changed: !was_marked })
+            }
+            (kept, _) => Ok(ReadBack { kept, changed }),
+        }
     }
 }
 

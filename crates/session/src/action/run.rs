@@ -101,5 +101,6 @@ pub(crate) async fn answer_dialog(
     pending.since = state.timeline().now();
     state.answer_dialog(accept, text, context.deadline).await?;
     pending.tab.disarm_input_guards();
+    pending.tab.release_keys();
     observe(context, pending, Ok(())).await
 }

@@ -286,5 +286,14 @@ pub(crate) async fn press_option(
             return Err(Refusal::OptionsChanged.into());
         }
     }
+    if let (Some(element), true) = (&aim.element, input.action.trace.expectation.is_some()) {
+        let was_marked = input.tab.is_marked_chosen(element, input.deadline).await?;
+        input.approach(&aim).await?;
+        // A mark that comes with the pointer says nothing of the choice.
+        let is_highlight = !was_marked && input.tab.is_marked_chosen(element, input.deadline).await?;
+        if let Some(expectation) = input.action.trace.expectation.as_mut().filter(|_| !is_highlight) {
+            expectation.watch_option(element.clone(), was_marked);
+        }
+    }
     input.click(&aim, press).await
 }
