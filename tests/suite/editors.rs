@@ -106,7 +106,8 @@ fn a_rich_editor_is_read_with_its_formatting() {
     let (site, browse) = (Site::new(), Browse::new());
     let html = "<h2>Plan</h2><p>Buy <b>green </b><i>tea</i> at <a href='https://shop.test/a'>the shop</a>.</p>\
                 <ol><li>Boil<ul><li>gently</li></ul></li><li>Pour</li></ol>";
-    let markdown = "## Plan\n\nBuy **green** *tea* at [the shop](https://shop.test/a).\n\n1. Boil\n   - gently\n2. Pour";
+    let markdown =
+        "## Plan\n\nBuy **green** *tea* at [the shop](https://shop.test/a).\n\n1. Boil\n   - gently\n2. Pour";
     open(&site, &browse, "quill.html");
     browse.eval(&format!("quill.clipboard.dangerouslyPasteHTML({})", json!(html)));
     assert_eq!(browse.ok(&["read", "css=.ql-editor"]).trim_end(), markdown);

@@ -3,7 +3,9 @@
 
 use std::path::Path;
 
-use browse_protocol::{Act, Action, Argument, Batch, ClickKind, Command, Direction, Error, Inputs, Target, Verb, limits};
+use browse_protocol::{
+    Act, Action, Argument, Batch, ClickKind, Command, Direction, Error, Inputs, Target, Verb, limits,
+};
 use clap::error::ErrorKind;
 use clap::{ArgMatches, Args, FromArgMatches, Subcommand};
 
@@ -56,7 +58,13 @@ fn help(verb: Verb) -> (&'static str, &'static str, &'static [&'static str]) {
         Verb::Click => (
             "Click a target",
             "<target>",
-            &["click 12", "click 12,14,19", "click 'button \"Save\"'", "click More --in ORD-0173", "click 12 --with Control"],
+            &[
+                "click 12",
+                "click 12,14,19",
+                "click 'button \"Save\"'",
+                "click More --in ORD-0173",
+                "click 12 --with Control",
+            ],
         ),
         Verb::DoubleClick => ("Double-click a target", "<target>", &[]),
         Verb::RightClick => ("Right-click a target", "<target>", &[]),
@@ -245,8 +253,11 @@ fn with_modifiers(action: Action, modifiers: &[String]) -> Result<Action, Error>
         return Ok(action);
     }
     let verb = action.verb();
-    let clicks =
-        [(Verb::Click, ClickKind::Single), (Verb::DoubleClick, ClickKind::Double), (Verb::RightClick, ClickKind::Right)];
+    let clicks = [
+        (Verb::Click, ClickKind::Single),
+        (Verb::DoubleClick, ClickKind::Double),
+        (Verb::RightClick, ClickKind::Right),
+    ];
     match clicks.into_iter().find(|(click, _)| *click == verb) {
         Some((_, button)) => Ok(Action::ClickWith { button, modifiers: modifiers.to_vec() }),
         None => Err(invalid(format!("--with goes with click, dblclick and rightclick, not {verb}; drop it"))),

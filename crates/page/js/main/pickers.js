@@ -3,6 +3,7 @@
 
 const newElement = builtIn(Document.prototype, "createElement");
 const clickOn = builtIn(HTMLElement.prototype, "click");
+const ownDocument = document;
 const { DOMException: NativeException, FileSystemFileHandle: NativeFileHandle, Promise: NativePromise } = globals;
 let isUploading = false;
 
@@ -34,7 +35,7 @@ wrap(globals, "showOpenFilePicker", (original, self, args) => {
   if (!isUploading) return apply(original, self, args);
   isUploading = false;
   return new NativePromise((/** @type {Function} */ resolve, /** @type {Function} */ reject) => {
-    const input = newElement(page, "input");
+    const input = newElement(ownDocument, "input");
     input.type = "file";
     input.multiple = !!args[0]?.multiple;
     listen(input, "change", () => {

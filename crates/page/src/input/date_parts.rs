@@ -193,8 +193,15 @@ mod tests {
     use super::*;
 
     fn numbers(units: &[DateUnit], text: &str) -> Option<Vec<u32>> {
-        let part =
-            |&unit| DatePart { node: 0, unit, value: None, text: String::new(), choices: vec![], offset: 0, short: false };
+        let part = |&unit| DatePart {
+            node: 0,
+            unit,
+            value: None,
+            text: String::new(),
+            choices: vec![],
+            offset: 0,
+            short: false,
+        };
         numbers_for(&units.iter().map(part).collect::<Vec<_>>(), text)
     }
 

@@ -56,7 +56,8 @@ pub(super) fn radios_after(document: &Document, node_range: Range<NodeIndex>, wa
     };
     let captioned_box = |text: NodeIndex| {
         let around = document.ancestors(text).take(MAX_CAPTION_DISTANCE).find(|&at| holds_only_radios(document, at))?;
-        let is_first = (around..text).iter().all(|at| !document.nodes[at].is_text() && !document.nodes[at].is_control());
+        let is_first =
+            (around..text).iter().all(|at| !document.nodes[at].is_text() && !document.nodes[at].is_control());
         (is_first && document.nodes[around].id.node != 0 && around != NodeIndex::ROOT).then_some(around)
     };
     Some(node_range.iter().filter(is_caption).filter_map(captioned_box).collect::<Vec<_>>()).filter(|it| !it.is_empty())

@@ -60,12 +60,17 @@ impl Document {
             return None;
         }
         let record = around().find(|&at| self.nodes[at].role.is_row() || self.nodes[at].role == Role::Item);
-        let is_small = |&at: &NodeIndex| self.nodes[at].text_len as usize <= MAX_ITEM_LEN && self.nodes[at].id.node != 0;
-        record.filter(is_small).or_else(|| around().find(|&at| self.nodes[at].display() == Display::Block).filter(is_small))
+        let is_small =
+            |&at: &NodeIndex| self.nodes[at].text_len as usize <= MAX_ITEM_LEN && self.nodes[at].id.node != 0;
+        record
+            .filter(is_small)
+            .or_else(|| around().find(|&at| self.nodes[at].display() == Display::Block).filter(is_small))
     }
 
     /// Whether `inner` is `outer`, or lies in it.
     pub fn is_inside(&self, inner: ElementId, outer: ElementId) -> bool {
-        self.index_of(inner).zip(self.index_of(outer)).is_some_and(|(inner, outer)| self.subtree(outer).contains(&inner))
+        self.index_of(inner)
+            .zip(self.index_of(outer))
+            .is_some_and(|(inner, outer)| self.subtree(outer).contains(&inner))
     }
 }

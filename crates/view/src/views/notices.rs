@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::request::ViewRequest;
 use crate::document::{
-    Collection, CollectionKind, Document, Node, blocking_overlay_role, claimed_rows, is_password, subtree_text, urgent_lines,
+    Collection, CollectionKind, Document, Node, blocking_overlay_role, claimed_rows, is_password, subtree_text,
+    urgent_lines,
 };
 use crate::flags::Flags;
 use crate::indexes::LineIndex;

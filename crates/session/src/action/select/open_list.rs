@@ -59,7 +59,8 @@ async fn options_now(input: &Input<'_>, before: &BeforeOpening) -> Result<Option
         if input.action.baseline.waits {
             input.settle(input.action.element.as_ref()).await?;
         }
-        if input.tab.location().load != input.action.baseline.location.load || input.tab.pending_navigation().is_some() {
+        if input.tab.location().load != input.action.baseline.location.load || input.tab.pending_navigation().is_some()
+        {
             return Err(Fault::Gone);
         }
         input.tab.read(Freshness::Current, input.deadline).await

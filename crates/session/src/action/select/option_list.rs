@@ -158,8 +158,11 @@ pub(crate) struct OptionList {
 
 impl OptionList {
     pub fn pick(&self, wanted: &str) -> Result<&ElementInfo, Error> {
-        let labels: Vec<_> =
-            self.options.iter().map(|option| (&*option.name, option.value.as_deref().unwrap_or(&option.name))).collect();
+        let labels: Vec<_> = self
+            .options
+            .iter()
+            .map(|option| (&*option.name, option.value.as_deref().unwrap_or(&option.name)))
+            .collect();
         match_option(&labels, wanted).map(|index| &self.options[index])
     }
 
