@@ -3,8 +3,7 @@
 
 const newElement = builtIn(Document.prototype, "createElement");
 const clickOn = builtIn(HTMLElement.prototype, "click");
-const ownDocument = document;
-const { DOMException: NativeException, FileSystemFileHandle: NativeFileHandle, Promise: NativePromise } = globals;
+const { FileSystemFileHandle: NativeFileHandle, Promise: NativePromise } = globals;
 let isUploading = false;
 
 answer("expectUpload", () => (isUploading = true));
@@ -24,7 +23,7 @@ function readOnlyHandle(file) {
     queryPermission: permission,
     requestPermission: permission,
     createWritable: async () => {
-      throw new NativeException("An uploaded file cannot be written to.", "NotAllowedError");
+      throw new NativeDOMException("An uploaded file cannot be written to.", "NotAllowedError");
     },
   };
   setPrototypeOf(handle, NativeFileHandle.prototype);
@@ -44,7 +43,7 @@ wrap(globals, "showOpenFilePicker", (original, self, args) => {
       for (let index = 0; index < input.files.length; index++) push(handles, readOnlyHandle(input.files[index]));
       resolve(handles);
     });
-    listen(input, "cancel", () => reject(new NativeException("The user aborted a request.", "AbortError")));
+    listen(input, "cancel", () => reject(new NativeDOMException("The user aborted a request.", "AbortError")));
     clickOn(input);
   });
 });
