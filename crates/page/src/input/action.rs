@@ -37,6 +37,12 @@ impl Tab {
         }
     }
 
+    /// Whether the present action has asked for a new tab that has not come yet.
+    pub(crate) fn awaits_new_tab(&self) -> bool {
+        let state = self.state();
+        state.input.acting && state.pending_popup.is_some()
+    }
+
     fn intercept_choosers(&self, enabled: bool) {
         for channel in self.channels() {
             send(&channel, "Page.setInterceptFileChooserDialog", json!({ "enabled": enabled }));
