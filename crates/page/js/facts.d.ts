@@ -51,6 +51,7 @@ interface ElementFacts {
   looks_like?: Look;
   on?: boolean;
   choice?: string;
+  offers?: string[];
   expanded?: boolean;
   marks?: string[];
   opens?: string;

@@ -1,14 +1,15 @@
 //! What other crates ask of a [`Document`] when a name fits several elements, or none.
 
-use super::by_name::find_element;
+use super::by_name::{ControlKind, find_element};
 use super::contexts::has_context;
 use super::likeliest::{Needs, are_in_like_records, likeliest};
 use super::nearest::other_open_tab;
 use super::scope::find_scope;
-use crate::document::{Document, Scope, scope_lines};
+use crate::document::{Document, Scope, Span, scope_lines};
 use crate::facts::ElementId;
 use crate::flags::Flags;
-use crate::indexes::NodeIndex;
+use crate::indexes::{IndexRange, LineIndex, NodeIndex};
+use crate::matching::{NameMatch, match_name, normalize_name};
 use crate::search::{missing_words, search};
 
 /// With more scopes than this, the words of `--in` name none.
@@ -53,15 +54,36 @@ impl Document {
         }
     }
 
-    /// The one of `found` that is in no list, if the others are all in one row that is ticked. A toolbar that came with
-    /// the ticks is meant, and not the row's own button, which shows because the pointer is still there.
+    /// The one of `found` that is in no ticked row, if the others are all in one of several ticked rows. The toolbar is
+    /// then meant, and not the row's own button, which shows because the pointer is still there.
     pub fn only_one_outside_ticked_rows(&self, found: &[ElementId]) -> Option<ElementId> {
         let row = |at| self.records_around(at).find(|record| self.memberships.contains_key(record));
         let is_ticked = |row| self.controls_among(self.subtree(row)).any(|at| self.nodes[at].is(Flags::CHECKED));
         let (inside, outside): (Vec<_>, Vec<_>) =
             self.indexes_of(found).into_iter().partition(|&at| row(at).is_some_and(is_ticked));
-        let is_one_row = inside.iter().all(|&at| row(at) == row(inside[0]));
-        matches!(outside[..], [_] if is_one_row).then(|| self.nodes[outside[0]].id)
+        let ticked = row(*inside.first()?)?;
+        let list = self.collection_of(ticked)?;
+        let is_one_of_several = inside.iter().all(|&at| row(at) == Some(ticked))
+            && list.items.iter().any(|&other| other != ticked && is_ticked(other));
+        matches!(outside[..], [one] if is_one_of_several && !list.node_range.contains(&one))
+            .then(|| self.nodes[outside[0]].id)
+    }
+
+    /// The checkbox with this name, in a run of checkboxes that has nothing but `label` before it.
+    pub fn checkbox_under_label(&self, label: &str, name: &str) -> Option<ElementId> {
+        let is_label =
+            |at: &NodeIndex| match_name(&self.nodes[*at].name, &normalize_name(label)) == Some(NameMatch::Exact);
+        let is_under_label = |&checkbox: &NodeIndex| {
+            let lines = (LineIndex::FIRST..self.lines_of(self.subtree(checkbox)).end).iter().rev();
+            let spans = lines.flat_map(|line| self.spans_of(line).iter().rev());
+            let mut above = spans.filter_map(Span::node).filter(|&at| at < checkbox);
+            above.find(|&at| !self.nodes[at].role.is_checkable()).filter(is_label).is_some()
+        };
+        let found = find_element(self, Some("checkbox"), name, None, ControlKind::Checkable).into_ids();
+        match self.indexes_of(&found).into_iter().filter(is_under_label).collect::<Vec<_>>()[..] {
+            [one] => Some(self.nodes[one].id),
+            _ => None,
+        }
     }
 
     /// Whether a query has any match.
