@@ -23,7 +23,7 @@ fn read_and_edit(site: &Site, browse: &Browse, page: &str) -> String {
     let controls = view.lines().filter(|line| line.contains("] ") && !line.contains("Message"));
     assert_eq!((controls.count(), view.matches("v1 = 1;").count()), (1, 1), "{view}");
     let source = content(browse);
-    assert_eq!(browse.ok(&["read", "Source", "--full"]), format!("{}\n", source.as_str().unwrap()));
+    assert_eq!(browse.ok(&["read", "Source", "--full"]), source.as_str().unwrap());
 
     for text in [CODE, "("] {
         let report = browse.ok(&["fill", "Source", text]);
@@ -61,7 +61,7 @@ fn monaco_without_its_global_says_that_a_view_has_a_part_and_is_read_in_place() 
         assert_lacks(&browse.ok(&["snapshot"]), "part");
         browse.ok(&["focus", "Message"]);
         let caret = browse.eval("caret()");
-        assert_eq!(browse.ok(&["read", "css=#app"]), "1+2\n");
+        assert_eq!(browse.ok(&["read", "css=#app"]), "1+2");
         assert_eq!((browse.eval("caret()"), browse.eval("document.activeElement.localName")), (caret, "input".into()));
     }
 }
@@ -92,7 +92,7 @@ fn a_terminal_is_read_with_its_scrollback_however_it_is_drawn() {
         assert_has(&open(&site, &browse, page), "! only a part of the text of \"Terminal input\"");
         let before = content(&browse);
         let rows: String = (0..60).map(|row| format!("file{row}.txt   {} bytes\n", row * 7)).collect();
-        assert_eq!(browse.ok(&["read", "Terminal input"]), rows + "$\n");
+        assert_eq!(browse.ok(&["read", "Terminal input"]), rows + "$");
         assert_eq!(content(&browse), before);
     }
     assert_has(&browse.ok(&["snapshot"]), "file59.txt   413 bytes");
@@ -110,9 +110,9 @@ fn a_rich_editor_is_read_with_its_formatting() {
         "## Plan\n\nBuy **green** *tea* at [the shop](https://shop.test/a).\n\n1. Boil\n   - gently\n2. Pour";
     open(&site, &browse, "quill.html");
     browse.eval(&format!("quill.clipboard.dangerouslyPasteHTML({})", json!(html)));
-    assert_eq!(browse.ok(&["read", "css=.ql-editor"]).trim_end(), markdown);
+    assert_eq!(browse.ok(&["read", "css=.ql-editor"]), markdown);
     assert_has(&browse.ok(&["read"]), markdown);
 
     browse.eval(&format!("document.body.innerHTML = '<div contenteditable aria-label=Note>' + {}", json!(html)));
-    assert_eq!(browse.ok(&["read", "Note"]).trim_end(), markdown);
+    assert_eq!(browse.ok(&["read", "Note"]), markdown);
 }

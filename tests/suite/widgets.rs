@@ -15,7 +15,7 @@ fn ag_grid_is_extracted_down_and_sideways_past_its_pinned_columns() {
     assert_has(&browse.ok(&["snapshot"]), "of its 16 columns are rendered");
     let line = |start: String| (0..16).map(|column| format!("{start}{column}")).collect::<Vec<_>>().join(",") + "\n";
     let rows: String = (0..45).map(|row| line(format!("r{row}c"))).collect();
-    assert_eq!(browse.ok(&["extract", "--scroll"]), line("C".into()) + &rows);
+    assert_eq!(browse.ok(&["extract", "--scroll"]) + "\n", line("C".into()) + &rows);
 }
 
 #[test]

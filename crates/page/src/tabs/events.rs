@@ -179,6 +179,10 @@ impl TabState {
                     frame.expects_navigation_until = Some(Instant::now() + NAVIGATION_LAG)
                 });
             }
+            // A link that is clicked with a modifier opens a tab without `window.open`.
+            EventKind::NavigationRequested(request) if request.url.starts_with("http") => {
+                self.pending_popup = Some(PendingPopup { url: request.url, since: Instant::now() })
+            }
             // A `<meta http-equiv=refresh>` with a delay of up to a second is treated as a redirect.
             EventKind::NavigationScheduled(refresh) if refresh.reason == NavigationReason::MetaTagRefresh => {
                 let delay = refresh.delay.filter(|delay| (0.0..=1.0).contains(delay));

@@ -298,7 +298,11 @@ impl Tabs {
     }
 
     fn on_target_event(self: &Arc<Self>, browser: &Channel, event: &Event) {
-        let opener_of = |info: &TargetInfo| self.by_target(info.opener_id.as_ref()?);
+        let opener_of = |info: &TargetInfo| match &info.opener_id {
+            Some(opener) => self.by_target(opener),
+            // The tab of a link that is clicked with a modifier has no opener, and no address yet.
+            None => self.current().filter(|tab| info.url.is_empty() && tab.awaits_new_tab()),
+        };
         match event.decode() {
             EventKind::AttachedToTarget(attached) if attached.waiting_for_debugger => {
                 let (session, info) = (attached.session_id, attached.target_info);
