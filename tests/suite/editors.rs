@@ -27,7 +27,9 @@ fn read_and_edit(site: &Site, browse: &Browse, page: &str) -> String {
 
     for text in [CODE, "("] {
         let report = browse.ok(&["fill", "Source", text]);
-        assert!(report.starts_with("changed") && !report.contains("\n!"), "{report}");
+        // Ace closes a lone bracket even when it is pasted.
+        let notes = usize::from(page == "ace.html" && text == "(");
+        assert!(report.starts_with("changed") && report.matches("\n!").count() == notes, "{report}");
         assert_eq!(content(browse), text);
     }
     browse.ok(&["clear", "Source"]);
