@@ -239,7 +239,8 @@ impl<'a> Printer<'a> {
     }
 
     fn value(&self, value: &str) -> String {
-        let shown = self.clipped(value);
+        let start = self.clipped(value);
+        let shown = if start == value { start } else { self.wanted_lines(value).unwrap_or(start) };
         // Indentation is significant in code, so keep it.
         let indented = |line: &str| {
             let (indent, quoted) = (line.chars().take_while(|c| matches!(c, ' ' | '\t' | '\u{a0}')), quote(line));
@@ -252,6 +253,22 @@ impl<'a> Printer<'a> {
             shown.trim_end().lines().skip_while(|line| line.trim().is_empty()).map(indented).collect();
         let quoted = format!("\"{}\"", lines.join("\\n"));
         if shown == value { quoted } else { format!("{quoted} ({})", counted(value.chars().count(), "character")) }
+    }
+
+    /// Of a value that is too long to print, the lines that have most of a query's words. `…` stands for the others.
+    fn wanted_lines(&self, value: &str) -> Option<String> {
+        let is_wanted = self.wanted_option?;
+        let hits = |line: &str| {
+            let mut words: Vec<&str> = line.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+            words.sort_unstable();
+            words.dedup();
+            words.into_iter().filter(|word| is_wanted(word)).count()
+        };
+        let lines: Vec<(&str, usize)> = value.lines().map(|line| (line, hits(line))).collect();
+        let most = lines.iter().map(|(_, hits)| *hits).max().filter(|&most| most > 0 && lines.len() > 1)?;
+        let mut shown: Vec<&str> = lines.iter().map(|&(line, hits)| if hits == most { line } else { "…" }).collect();
+        shown.dedup_by(|a, b| *a == "…" && *b == "…");
+        Some(self.clipped(&shown.join("\n")))
     }
 
     fn options(&self, select: NodeIndex) -> String {
