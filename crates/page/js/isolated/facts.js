@@ -60,6 +60,7 @@ function factsOf(element, style, computed, outer) {
     addFacts(facts, { holds: contentNodes(element), display: "block" });
   }
   if (!plain) addFacts(facts, attributeFacts(element));
+  if (facts.editor) addFacts(facts, richTextFacts(element));
   if (element instanceof HTMLInputElement) addFacts(facts, inputFacts(element, style));
   if (element instanceof HTMLSelectElement && (element.multiple || element.size > 1)) facts.input_type = "select";
   if (!plain) addFacts(facts, validityFacts(element));
@@ -232,6 +233,8 @@ function attributeFacts(element) {
   // A text field shows its value itself.
   const isTyped = element instanceof HTMLInputElement && element.type !== "range";
   if (element.ariaValueText?.trim() && !isTyped) facts.value_text = element.ariaValueText;
+  // The tree gives one that has no number the value 0.
+  else if (element.ariaValueNow === null && isDrawnSpinbutton(element)) facts.value = collapseWhitespace(element.textContent ?? "");
   const cell = element instanceof HTMLTableCellElement ? element : null;
   // `rowspan=0` reaches to the end of its section.
   const rest = () => element.parentElement?.parentElement?.childElementCount;
@@ -240,9 +243,7 @@ function attributeFacts(element) {
   if (span[0] > 1 || span[1] > 1) facts.span = span;
   const placeholder = element.getAttribute("placeholder") ?? element.ariaPlaceholder;
   if (placeholder) facts.placeholder = placeholder;
-  if (element instanceof HTMLElement && element.isContentEditable && !element.parentElement?.isContentEditable) {
-    facts.editor = true;
-  }
+  if (isEditingHost(element)) facts.editor = true;
   return facts;
 }
 
