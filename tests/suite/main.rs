@@ -4,6 +4,7 @@ mod attach;
 mod command_line;
 mod confinement;
 mod daemon;
+mod documents;
 mod eval;
 mod exactness;
 mod extract;

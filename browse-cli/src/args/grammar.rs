@@ -8,6 +8,7 @@ use browse_protocol::Target;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::actions::{ActArgs, ActionCommand};
+use super::documents::DownloadArgs;
 use super::set::SetArgs;
 use super::values;
 use super::view::ViewFlags;
@@ -138,6 +139,13 @@ pub enum CliCommand {
         after_help = "Examples:\n  browse extract invoices > invoices.csv\n  browse extract --next Next --format jsonl --urls"
     )]
     Extract(ExtractArgs),
+    /// Save an address, or what a link or an image leads to, with the session's login
+    #[command(
+        after_help = "Examples:\n  browse download https://shop.test/invoice.pdf\n  browse download Export orders.csv --in Orders"
+    )]
+    Download(DownloadArgs),
+    /// Print what the session has copied, or set the clipboard
+    Clipboard { text: Vec<String> },
     /// Run JavaScript and print its value; `-` reads it from stdin
     #[command(after_help = "Examples:\n  browse eval document.title\n  browse eval '(await fetch(\"/api\")).json()'")]
     Eval {

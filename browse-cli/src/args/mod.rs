@@ -1,6 +1,7 @@
 //! Turns words into a [`Job`]. The command line, each line of a script and each MCP call all come through here.
 
 mod actions;
+mod documents;
 mod errors;
 mod grammar;
 mod job;
@@ -94,6 +95,8 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
         CliCommand::Tab { which, operand, view } => tab(&which, operand.as_deref(), view_options(view, &[])?)?,
         CliCommand::Read { target, page, view } => read(&target, page, view_options(view, &[])?)?,
         CliCommand::Extract(args) => extract(args)?,
+        CliCommand::Download(args) => documents::download(args)?,
+        CliCommand::Clipboard { text } => documents::clipboard(&text)?,
         CliCommand::Eval { js } if js == ["-"] => return Ok(Job::EvalStdin),
         CliCommand::Eval { js } => eval(js.join(" "))?,
         CliCommand::Screenshot { path, full, within, uids } => {

@@ -56,6 +56,11 @@ pub enum Command {
         view: ViewOptions,
     },
     Extract(Extract),
+    Download(Download),
+    /// Sets the clipboard, or without a text reads it.
+    Clipboard {
+        text: Option<String>,
+    },
     Screenshot(Screenshot),
     /// Without a path, a new file in the session's folder for downloads.
     Pdf {
@@ -149,6 +154,24 @@ pub enum RecordFormat {
     #[default]
     Csv,
     Jsonl,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Download {
+    pub source: DownloadSource,
+    pub within: Option<Target>,
+    /// Without a path, a new file in the session's folder for downloads.
+    pub path: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum DownloadSource {
+    Url(String),
+    /// Starts with `/`, on the current page's site.
+    Path(String),
+    Target(Target),
+    /// What the tab shows.
+    Page,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Default, Serialize, Deserialize)]

@@ -25,7 +25,7 @@ pub mod wire;
 
 pub use action::{Act, Action, Direction};
 pub use batch::{Batch, Inputs, Member, Probe};
-pub use command::{Command, Extract, RecordFormat, Rows, Screenshot, Until, ViewOptions};
+pub use command::{Command, Download, DownloadSource, Extract, RecordFormat, Rows, Screenshot, Until, ViewOptions};
 pub use error::{Code, Error};
 pub use files::{private_dir, write_atomically};
 pub use home::Home;

@@ -33,6 +33,17 @@ pub const REPLY_BYTES: usize = 256 * MIB;
 /// One message from the browser, and so one frame's tree.
 pub const TREE_BYTES: usize = 512 * MIB;
 
+pub const PDF_BYTES: usize = 64 * MIB;
+/// Reading a PDF stops at the first of these three, and its later pages are counted as unread.
+pub const PDF_PAGES: usize = 2000;
+pub const PDF_TEXT_BYTES: usize = 8 * MIB;
+pub const PDF_TIME: Duration = Duration::from_secs(10);
+/// Of the process that reads a PDF, on Linux.
+pub const PDF_MEMORY_BYTES: usize = 2048 * MIB;
+/// A text or JSON document.
+pub const TEXT_BYTES: usize = 64 * MIB;
+pub const DOWNLOAD_BYTES: usize = 2048 * MIB;
+
 /// Frames read for one view; the rest are counted in it.
 pub const FRAMES: usize = 64;
 pub const TABS: usize = 32;

@@ -1,7 +1,7 @@
 //! The parts of a command that a script fills in as it runs.
 #![deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 
-use crate::{Action, Command, Inputs, Probe, Target, ViewOptions};
+use crate::{Action, Command, Download, DownloadSource, Inputs, Probe, Target, ViewOptions};
 
 #[derive(Default)]
 struct Parts<'a> {
@@ -43,6 +43,10 @@ impl Command {
                 without_view(within.iter_mut().chain([target]).collect())
             }
             Self::Extract(extract) => without_view(extract.within.iter_mut().chain(&mut extract.next).collect()),
+            Self::Download(Download { source, within, .. }) => {
+                let target = if let DownloadSource::Target(target) = source { Some(target) } else { None };
+                without_view(within.iter_mut().chain(target).collect())
+            }
             Self::Screenshot(screenshot) => without_view(screenshot.within.iter_mut().collect()),
             Self::View { view, .. }
             | Self::Back(view)
@@ -57,6 +61,7 @@ impl Command {
             | Self::Read { view, .. } => Parts { view: Some(view), targets: Vec::new() },
             Self::Probe(Probe::Again { .. })
             | Self::Eval { .. }
+            | Self::Clipboard { .. }
             | Self::Tabs
             | Self::TabClose { .. }
             | Self::Pdf { .. }

@@ -152,7 +152,8 @@ fn forbidden_reach(traits: &Traits<'_>, restrictions: &Restrictions, server: &Co
 impl Restrictions {
     /// Whether a tab may open `address`, or be read while it is there.
     pub fn allows_url(&self, address: &str) -> bool {
-        let on_allowed_host = |hosts: &Vec<String>| !address.starts_with("http") || url::host_allowed(address, hosts);
+        let site = address.strip_prefix("blob:").unwrap_or(address);
+        let on_allowed_host = |hosts: &Vec<String>| !site.starts_with("http") || url::host_allowed(site, hosts);
         url::is_allowed(address) && self.allowed_hosts.as_ref().is_none_or(on_allowed_host)
     }
 }
@@ -211,7 +212,9 @@ impl Reach {
             Self::WiderSession => "a line cannot set --downloads, --take-tab or --insecure; drop the flag".into(),
             Self::FileToRead => format!("{what} may not read a file; ask the user to run it"),
             Self::FileToWrite => {
-                format!("{what} may not write to a path; `screenshot` and `pdf` without one pick a new file")
+                format!(
+                    "{what} may not write to a path; `screenshot`, `pdf` and `download` without one pick a new file"
+                )
             }
             Self::SharedLogins => format!("{what} reaches the shared logins; ask the user to start it with --isolated"),
             Self::Variable => "a variable may only go to an allowed host; use it in that host's address, or as the \
@@ -265,6 +268,8 @@ mod tests {
             (dialog(false), [None; 4]),
             (crawl(Some(Target::Uid(1)), false), [read_only, None, read_only, read_only]),
             (crawl(None, true), [None; 4]),
+            (Command::Clipboard { text: None }, [None; 4]),
+            (Command::Clipboard { text: Some("a".into()) }, [read_only, None, read_only, read_only]),
             (Command::Cookies { filter: None, values: false }, [None; 4]),
             (Command::Cookies { filter: None, values: true }, [None, denied, denied, None]),
             (Command::CookiesClear, [read_only, denied, read_only, read_only]),

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::{Action, Command, Extract, Screenshot, Until, limits};
+use crate::{Action, Command, Download, DownloadSource, Extract, Screenshot, Until, limits};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Traits<'a> {
@@ -157,6 +157,15 @@ impl Command {
                 Traits { default_timeout: limits::CRAWL_TIMEOUT, ..on_page("`extract --scroll`") }
             }
             Self::Extract(Extract { next: None, scroll: false, .. }) => on_page("`extract`"),
+            Self::Download(Download { source: DownloadSource::Url(url), path, .. }) => {
+                Traits { opens: Some(url), writes_file: path.as_deref(), ..pageless("`download`") }
+            }
+            // Only the session can tell where these lead and whether that takes a click, so it checks them again.
+            Self::Download(Download { path, .. }) => Traits { writes_file: path.as_deref(), ..on_page("`download`") },
+            Self::Clipboard { text: None } => pageless("`clipboard`"),
+            Self::Clipboard { text: Some(_) } => {
+                Traits { changes_page: true, page: PageUse::CurrentOrBlank, ..on_page("setting the clipboard") }
+            }
             Self::Screenshot(Screenshot { path, .. }) => {
                 Traits { writes_file: path.as_deref(), ..on_page("`screenshot`") }
             }

@@ -31,6 +31,7 @@ mod search;
 mod text;
 mod tokens;
 mod tree;
+mod verbatim;
 mod views;
 mod vocabulary;
 
@@ -47,6 +48,7 @@ pub use search::matching_nodes;
 pub use text::{clip_escaped, escape, is_loading_text, quote};
 pub use tokens::{count_tokens, load_tokenizer};
 pub use tree::{Tree, TreeError};
+pub use verbatim::split_verbatim;
 pub use views::{
     DEFAULT_BUDGET, Departure, Options, PageMessage, Rows, SeenRegions, ShownElement, View, page_messages, view,
 };

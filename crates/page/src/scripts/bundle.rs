@@ -21,6 +21,7 @@ const MAIN: &str = concat!(
     include_str!("../../js/main/elements.js"),
     include_str!("../../js/main/drawing.js"),
     include_str!("../../js/main/canvas.js"),
+    include_str!("../../js/main/clipboard.js"),
 );
 
 const DEFINE_MEMBERS: &str = include_str!("../../js/isolated/members.js");
@@ -57,6 +58,7 @@ const ISOLATED: &str = concat!(
     include_str!("../../js/isolated/fields.js"),
     include_str!("../../js/isolated/lists.js"),
     include_str!("../../js/isolated/scroll.js"),
+    include_str!("../../js/isolated/clipboard.js"),
     include_str!("../../js/isolated/entry.js"),
 );
 

@@ -3,7 +3,7 @@
 use browse_page::Navigation;
 use browse_protocol::{Command, Probe, policy};
 
-use super::{cookies, diff, eval, extract, logs, read, screenshot, state, tabs, view, wait};
+use super::{clipboard, cookies, diff, download, eval, extract, logs, read, screenshot, state, tabs, text, view, wait};
 use crate::action::batch::probe;
 use crate::action::batch::run::batch;
 use crate::action::run as action;
@@ -40,8 +40,13 @@ pub(crate) async fn run(context: &mut CommandContext<'_>, command: &Command) -> 
         Command::Eval { source } => Box::new(eval::eval(context, source).await?),
         Command::Wait { until, view } => Box::new(wait::wait(context, until, view).await?),
         Command::Diff { from, view, .. } => Box::new(diff::since(context, from.as_deref(), view).await?),
+        Command::Read { page, view } if text::applies(context, view) => {
+            Box::new(text::read(context, *page, view).await?)
+        }
         Command::Read { page, view } => Box::new(read::read(context, *page, view).await?),
         Command::Extract(asked) => Box::new(extract::run::extract(context, asked).await?),
+        Command::Download(asked) => Box::new(download::download(context, asked).await?),
+        Command::Clipboard { text } => Box::new(clipboard::clipboard(context, text.as_deref()).await?),
         Command::Tabs => Box::new(tabs::list(context).await?),
         Command::TabSelect { number, view } => Box::new(tabs::select(context, *number, view).await?),
         Command::TabNew { url, view } => Box::new(tabs::open(context, url.as_deref(), view).await?),

@@ -1,14 +1,18 @@
 //! A function for each command, and the one place that picks among them.
 
+pub mod clipboard;
 pub mod cookies;
 pub mod diff;
 pub mod dispatch;
+pub mod download;
 pub mod eval;
 pub mod extract;
 pub mod logs;
 pub mod read;
+pub mod save;
 pub mod screenshot;
 pub mod state;
 pub mod tabs;
+pub mod text;
 pub mod view;
 pub mod wait;

@@ -6,6 +6,7 @@
 mod action;
 mod batch;
 pub mod budget;
+mod documents;
 mod effects;
 mod logins;
 mod logs;

@@ -107,12 +107,8 @@ impl<'a> Presenter<'a> {
         }
     }
 
-    fn whole_view(&mut self, WholeView { page, options, scope, asked, is_pdf, handle }: WholeView) {
-        if is_pdf {
-            self.report
-                .notes
-                .push("this is a PDF, whose text is in no view; take a screenshot, or fetch the file".into());
-        }
+    fn whole_view(&mut self, WholeView { page, options, scope, asked, conditions, handle }: WholeView) {
+        super::documents::add_conditions(&mut self.report, &conditions);
         self.read_inbox();
         let query = options.query.as_deref();
         self.report.notes.extend(super::refusal::words_seen_elsewhere(
