@@ -127,6 +127,7 @@ fn add_notices(report: &mut Report, mut notices: Vec<Notice>) {
             Notice::ExternalProtocol { url } => format!("it leads to {}, which is no web page", short_url(&url)),
             Notice::FileChooser => "it opens a file chooser; use `browse upload` on it".into(),
             Notice::Blocked { url } => format!("blocked {}: not an allowed host", short_url(&url)),
+            Notice::Copied(copied) => super::documents::copy_note(report, &copied),
         };
         report.notes.push(line);
     }
