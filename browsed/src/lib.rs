@@ -28,6 +28,7 @@ pub fn main() -> ExitCode {
     let outcome = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["--version" | "-V"] => return print(&format!("browsed {VERSION}")),
         ["--help" | "-h"] => return print(USAGE),
+        [browse_pdf::CHILD_FLAG] => return browse_pdf::serve(),
         [] => run(|| ()).inspect_err(|error| eprintln!("{error}")),
         // How `browse` starts the daemon. Every release must accept this, so that it can report a version mismatch.
         ["--for-client", version] => for_client(version).inspect_err(|error| report_ready(&Err(error.clone()))),

@@ -147,6 +147,7 @@ impl Browser {
         let own_profile = launch.is_some_and(|launch| is_own_profile(&launch.profile));
         BrowserTraits {
             launched: launch.is_some(),
+            headless: launch.is_some_and(|launch| !launch.headed),
             download_staging: launch.map(|launch| download_staging(home, &launch.executable)),
             reads_our_files: launch.is_some_and(|launch| snap_name(&launch.executable).is_none()),
             foreign_cookies: !(isolated || own_profile || self.lease.is_some()),

@@ -144,6 +144,25 @@ pub struct RequestPaused {
     pub request: Request,
     pub frame_id: String,
     pub resource_type: ResourceType,
+    /// One of these two is set when it is the response that has been paused.
+    #[serde(deserialize_with = "lenient")]
+    pub response_status_code: Option<u16>,
+    pub response_error_reason: Option<String>,
+    pub response_headers: Vec<Header>,
+}
+
+impl RequestPaused {
+    /// A header of the response.
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.response_headers.iter().find(|header| header.name.eq_ignore_ascii_case(name)).map(|header| &*header.value)
+    }
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Header {
+    pub name: String,
+    pub value: String,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]

@@ -5,10 +5,12 @@
 use std::collections::VecDeque;
 use std::mem::discriminant;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use browse_protocol::limits;
 use serde::Deserialize;
+
+use crate::Copied;
 
 /// A position between two entries.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,6 +44,8 @@ pub enum Notice {
     /// The page opened a tab over the session's limit, and we closed it.
     TabRefused,
     FileChooser,
+    /// The page put something on the clipboard.
+    Copied(Copied),
     /// The page asked for an address that another program handles, such as `mailto:`.
     ExternalProtocol {
         url: String,
@@ -134,6 +138,13 @@ impl Timeline {
             if let Some(Notice::TabOpened { number, .. } | Notice::TabClosed { number }) = entry.notice() {
                 entry.muted |= *number == tab;
             }
+        }
+    }
+
+    /// Mutes the notice of a download, for a report that gives its path itself.
+    pub fn mute_download(&mut self, file: &Path) {
+        for entry in &mut self.entries {
+            entry.muted |= matches!(entry.notice(), Some(Notice::Downloaded { path, .. }) if path == file);
         }
     }
 

@@ -47,7 +47,9 @@ pub fn resolve(typed: &str) -> Result<String, Error> {
 /// Whether a tab may stay at an address that the browser reports.
 pub fn is_allowed(address: &str) -> bool {
     let address = strip_ignored_chars(address);
-    matches!(scheme_of(&address).as_deref(), Some("http" | "https")) || is_blank(&address) || is_html_data(&address)
+    // A blob is a file that a page has made, and belongs to that page's site.
+    let site = address.strip_prefix("blob:").unwrap_or(&address);
+    matches!(scheme_of(site).as_deref(), Some("http" | "https")) || is_blank(&address) || is_html_data(&address)
 }
 
 /// Whether a word starts with a URL scheme, allowed or not. `Total:` and `status:open` do not.

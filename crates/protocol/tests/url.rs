@@ -47,7 +47,8 @@ fn other_schemes_are_denied_however_spelt() {
         "chrome://version",
         "about:version",
         "about:blankx",
-        "blob:http://example.com/1",
+        "blob:null/1",
+        "blob:file:///1",
         "data:text/plain,a",
         "data:text/htmlx,a",
         "data:image/svg+xml;text/html,a",
@@ -58,6 +59,12 @@ fn other_schemes_are_denied_however_spelt() {
         assert_eq!(code(typed), Some(Code::UrlDenied), "{typed}");
         assert!(!is_allowed(typed), "{typed}");
     }
+}
+
+#[test]
+fn a_sites_blob_may_be_shown_but_not_typed() {
+    assert!(is_allowed("blob:http://example.com/1"));
+    assert_eq!(code("blob:http://example.com/1"), Some(Code::UrlDenied));
 }
 
 #[test]

@@ -28,11 +28,11 @@ pub(crate) async fn apply(context: &mut CommandContext<'_>, request: &Request) -
 /// Headers and credentials go to the origin that they were given with: the one being opened, else the present one.
 /// Returns false if there is no such origin yet.
 fn bind_credentials(tabs: &Tabs, command: &Command) -> bool {
-    let url = match command {
-        Command::View { url: Some(url), .. } | Command::TabNew { url: Some(url), .. } => Some(url.clone()),
+    let url = match command.traits().opens {
+        Some(url) => Some(url.to_owned()),
         // A variable gives them with every command, and a link may have led anywhere.
-        _ if !tabs.state.settings().trusted_origins.is_empty() => return true,
-        _ => tabs.current().map(|tab| tab.location().url),
+        None if !tabs.state.settings().trusted_origins.is_empty() => return true,
+        None => tabs.current().map(|tab| tab.location().url),
     };
     let origin = url.and_then(|url| Some(url::Url::parse(&url).ok()?.origin()));
     let Some(origin) = origin.filter(url::Origin::is_tuple) else { return false };

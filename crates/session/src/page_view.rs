@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use browse_page::{Capture, Fault, Freshness, PageSnapshot, Settled, Tab};
+use browse_page::{Capture, Fault, Freshness, PageSnapshot, Settled, ShownPdf, Tab};
 use browse_protocol::ViewOptions;
 use browse_store::Store;
 use browse_view::Scope;
@@ -27,8 +27,13 @@ pub(crate) struct WholeView {
     pub scope: Option<Scope>,
     /// The user asked for this view, so a script prints it.
     pub asked: bool,
-    pub is_pdf: bool,
+    pub conditions: Conditions,
     pub handle: PendingHandle,
+}
+
+/// What a reader must know about a view, and its lines do not show.
+pub(crate) struct Conditions {
+    pub pdfs: Vec<Arc<ShownPdf>>,
 }
 
 /// The trees are stored while the view is rendered. The handle must not be printed before they are.
@@ -75,8 +80,9 @@ pub(crate) async fn take(
     let page = tab.read_with(freshness, context.deadline, start_storing).await?;
     context.check_page(tab)?;
     let scope = locate::scope(context, tab, &page.document, options.within.as_ref()).await?;
-    let (options, is_pdf, handle) = (options.clone(), tab.shows_pdf(), PendingHandle(storing));
-    Ok(PageView::Whole(Box::new(WholeView { page, options, scope, asked, is_pdf, handle })))
+    let conditions = Conditions { pdfs: page.pdfs.clone() };
+    let (options, handle) = (options.clone(), PendingHandle(storing));
+    Ok(PageView::Whole(Box::new(WholeView { page, options, scope, asked, conditions, handle })))
 }
 
 /// The view of a page that has just loaded, or the dialog that it opened while it was being read.

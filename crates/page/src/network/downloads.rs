@@ -10,6 +10,7 @@ use std::sync::atomic::Ordering;
 
 use browse_cdp::Channel;
 use browse_cdp::events::{DownloadProgress, DownloadState, DownloadWillBegin};
+use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -125,7 +126,7 @@ fn private_folder(path: &Path) -> io::Result<()> {
 }
 
 /// One visible path component, with nothing in it that a terminal or a shell would act on.
-fn safe_name(suggested: &str) -> String {
+pub fn safe_name(suggested: &str) -> String {
     let last = suggested.rsplit(['/', '\\']).next().unwrap_or("");
     let tame = |c: char| if c.is_alphanumeric() || " .-_+,=@".contains(c) { c } else { '_' };
     let mut name: String = last.chars().map(tame).collect();
@@ -138,9 +139,39 @@ fn safe_name(suggested: &str) -> String {
     }
 }
 
+/// The last part of a web address's path.
+pub(crate) fn name_in_address(address: &str) -> Option<String> {
+    let url = url::Url::parse(address).ok()?;
+    let last = url.path_segments()?.rfind(|segment| !segment.is_empty())?;
+    Some(percent_decode_str(last).decode_utf8_lossy().into_owned())
+}
+
+/// The file name in a `Content-Disposition` header.
+pub(crate) fn name_in_disposition(header: &str) -> Option<String> {
+    let parameter = |name: &str| {
+        let value = header[header.to_ascii_lowercase().find(name)? + name.len()..].trim_start();
+        let value = value.strip_prefix('"').map_or_else(|| value.split(';').next(), |rest| rest.split('"').next());
+        value.map(str::trim).filter(|value| !value.is_empty())
+    };
+    let encoded = parameter("filename*=").and_then(|value| value.splitn(3, '\'').last());
+    Some(percent_decode_str(encoded.or_else(|| parameter("filename="))?).decode_utf8_lossy().into_owned())
+}
+
 #[cfg(test)]
 mod tests {
-    use super::safe_name;
+    use super::*;
+
+    #[test]
+    fn a_servers_name_for_a_file_is_read_in_each_spelling() {
+        for (header, name) in [
+            ("attachment; filename=a.csv; size=3", Some("a.csv")),
+            ("inline; FILENAME=\"a; b.csv\"", Some("a; b.csv")),
+            ("attachment; filename=\"e.csv\"; filename*=UTF-8''%C3%A9.csv", Some("é.csv")),
+            ("attachment", None),
+        ] {
+            assert_eq!(name_in_disposition(header).as_deref(), name);
+        }
+    }
 
     #[test]
     fn a_name_is_one_plain_component() {

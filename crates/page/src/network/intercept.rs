@@ -2,13 +2,14 @@
 
 use browse_cdp::Channel;
 use browse_cdp::events::{AuthRequired, AuthSource, RequestPaused, ResourceType};
-use browse_protocol::Secret;
 use browse_protocol::url::host_allowed;
-use serde_json::json;
+use browse_protocol::{Code, Secret};
+use serde_json::{Value, json};
 use url::{Origin, Url};
 
+use super::state::AnsweredChallenges;
 use crate::tabs::tab::send;
-use crate::{Notice, Settings, Tab};
+use crate::{Fault, Notice, Settings, Tab, short_url};
 
 /// Intercepting every request slows a page down, so it is done only when a setting needs it.
 pub(crate) fn enable(channel: &Channel, settings: &Settings) {
@@ -27,7 +28,7 @@ pub(crate) fn enable(channel: &Channel, settings: &Settings) {
 pub(crate) fn on_request(tab: &Tab, channel: &Channel, paused: &RequestPaused) {
     let (id, url) = (&paused.request_id, &paused.request.url);
     let settings = tab.session.settings();
-    if settings.allowed_hosts.as_ref().is_some_and(|hosts| !host_allowed(url, hosts)) {
+    if !is_allowed(&settings, url) {
         drop(settings);
         let navigation = paused.resource_type == ResourceType::Document && paused.frame_id == tab.target;
         // An aborted navigation leaves the page as it was; a blocked one would replace it with an error page.
@@ -37,27 +38,50 @@ pub(crate) fn on_request(tab: &Tab, channel: &Channel, paused: &RequestPaused) {
         }
         return send(channel, "Fetch.failRequest", json!({ "requestId": id, "errorReason": reason }));
     }
-    let mut resume = json!({ "requestId": id });
-    if !settings.headers.is_empty() && is_trusted(&settings, url) {
+    send(channel, "Fetch.continueRequest", continuation(&settings, paused));
+}
+
+pub(super) fn is_allowed(settings: &Settings, url: &str) -> bool {
+    settings.allowed_hosts.as_ref().is_none_or(|hosts| host_allowed(url, hosts))
+}
+
+pub(super) fn leads_outside(url: &str, blocked: &str) -> Fault {
+    let (url, blocked) = (short_url(url), short_url(blocked));
+    let message = format!("{url} leads to {blocked}, which this session may not reach; stay on its allowed hosts");
+    Fault::failed(Code::UrlDenied, message)
+}
+
+/// The parameters of `Fetch.continueRequest`, with the session's headers.
+pub(super) fn continuation(settings: &Settings, paused: &RequestPaused) -> Value {
+    let mut resume = json!({ "requestId": paused.request_id });
+    if !settings.headers.is_empty() && is_trusted(settings, &paused.request.url) {
         let replaced = |name: &str| settings.headers.iter().any(|(extra, _)| extra.eq_ignore_ascii_case(name));
         let own = paused.request.headers.iter().filter(|(name, _)| !replaced(name));
         let own = own.map(|(name, value)| json!({ "name": name, "value": value }));
         let extra = settings.headers.iter().map(|(name, value)| json!({ "name": name, "value": value.expose() }));
         resume["headers"] = own.chain(extra).collect();
     }
-    send(channel, "Fetch.continueRequest", resume);
+    resume
 }
 
 pub(crate) fn on_challenge(tab: &Tab, channel: &Channel, challenge: &AuthRequired) {
+    let settings = tab.session.settings().clone();
+    answer_challenge(&settings, &mut tab.state().challenges, channel, challenge);
+}
+
+pub(super) fn answer_challenge(
+    settings: &Settings,
+    answered: &mut AnsweredChallenges,
+    channel: &Channel,
+    challenge: &AuthRequired,
+) {
     let from_proxy = challenge.auth_challenge.source == AuthSource::Proxy;
-    let settings = tab.session.settings();
     let credentials = match from_proxy {
         true => settings.proxy_auth.clone(),
-        false => settings.http_auth.clone().filter(|_| is_trusted(&settings, &challenge.request.url)),
+        false => settings.http_auth.clone().filter(|_| is_trusted(settings, &challenge.request.url)),
     };
-    drop(settings);
     // Answer each challenge once, since wrong credentials would repeat it endlessly.
-    let first_time = tab.state().challenges.insert(&challenge.request_id, from_proxy);
+    let first_time = answered.insert(&challenge.request_id, from_proxy);
     let response = match credentials.as_ref().map(Secret::expose).filter(|_| first_time) {
         Some(credentials) => {
             let (username, password) = credentials.split_once(':').unwrap_or((credentials, ""));

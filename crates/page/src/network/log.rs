@@ -161,12 +161,17 @@ impl Log {
     pub fn on_new_document(&mut self, loader: &str) -> Option<RequestEntry> {
         loader.clone_into(&mut self.top_loader);
         self.requests.iter_mut().filter(|entry| entry.loader != loader).for_each(|entry| entry.finished = true);
-        self.requests.iter().rev().find(|entry| entry.id == loader).cloned()
+        self.request_by_id(loader).cloned()
     }
 
     /// Ends the requests of an out-of-process frame that has detached.
     pub fn on_detached(&mut self, channel: &str) {
         self.requests.iter_mut().filter(|entry| entry.channel.id() == channel).for_each(|entry| entry.finished = true);
+    }
+
+    /// The last hop of the request that Chrome calls `id`. A document's request has the id of its loader.
+    pub fn request_by_id(&self, id: &str) -> Option<&RequestEntry> {
+        self.requests.iter().rfind(|entry| entry.id == id)
     }
 
     pub fn position(&self) -> LogPosition {

@@ -2,6 +2,7 @@
 
 pub(crate) mod active_downloads;
 pub(crate) mod downloads;
+pub(crate) mod fetch;
 pub(crate) mod inspect;
 pub(crate) mod intercept;
 pub(crate) mod known_frames;

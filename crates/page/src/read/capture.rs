@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 use browse_cdp::Raw;
 use browse_view::{Document, DocumentId, ElementId, Facts, Tree};
 
-use crate::Fault;
 use crate::read::scan::FrameScan;
+use crate::{Fault, ShownPdf};
 
 /// The raw trees and facts of all frames, before parsing.
 pub struct Capture {
@@ -31,6 +31,8 @@ pub struct PageSnapshot {
     pub self_updating: Vec<ElementId>,
     /// What the action in progress has restyled: the element, its text, and how.
     pub restyled: Vec<(ElementId, String, String)>,
+    /// The PDFs whose text is in the document.
+    pub pdfs: Vec<Arc<ShownPdf>>,
     /// Each frame's scan, in the order of the capture's frames.
     pub(super) scans: Vec<FrameScan>,
 }

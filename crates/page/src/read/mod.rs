@@ -1,6 +1,8 @@
 //! Reading a page: accessibility snapshots, DOM facts, screenshots and PDFs.
 
 pub(crate) mod capture;
+pub(crate) mod pdf;
 pub(crate) mod scan;
 pub(crate) mod screenshot;
 pub(crate) mod snapshot;
+pub(crate) mod source;

@@ -14,7 +14,7 @@ use crate::read::capture::{Capture, FrameTree, PageSnapshot};
 use crate::read::scan::{FrameScan, Metrics, Scan, Unchanged};
 use crate::scripts::world::{IsolatedWorld, gone_if_refused};
 use crate::tabs::frames::Frame;
-use crate::{Deadline, Fault, Tab, without_credentials};
+use crate::{Deadline, Fault, ShownPdf, Tab, without_credentials};
 
 /// A partial read waits for a frame to be drawn, which may never happen off the screen.
 const PATCH_TIMEOUT: Duration = Duration::from_secs(3);
@@ -61,7 +61,7 @@ impl Tab {
     ) -> Result<Arc<PageSnapshot>, Fault> {
         let (frames, last, load) = {
             let state = self.state();
-            (state.frames.in_order(), state.snapshots.last(), state.document.loads())
+            (state.frames.with_content(), state.snapshots.last(), state.document.loads())
         };
         let known = last.as_deref().filter(|_| freshness != Freshness::Fresh);
         let reads = frames.iter().enumerate().map(|(index, frame)| async move {
@@ -79,7 +79,7 @@ impl Tab {
         for (frame, (owner, read)) in frames.iter().zip(reads) {
             parts.add(frame, owner, read)?;
         }
-        let SnapshotParts { trees, mut facts, scans, self_updating, restyled, .. } = parts;
+        let SnapshotParts { trees, mut facts, scans, self_updating, restyled, pdfs, .. } = parts;
         facts.status = self.state().document.status();
 
         let (capture, document) = match last.filter(|last| last.capture.is_same(&trees, &facts)) {
@@ -94,7 +94,7 @@ impl Tab {
                 (capture, Arc::new(document))
             }
         };
-        let snapshot = Arc::new(PageSnapshot { capture, document, self_updating, restyled, scans });
+        let snapshot = Arc::new(PageSnapshot { capture, document, self_updating, restyled, pdfs, scans });
         let mut state = self.state();
         if state.document.loads() != load {
             return Err(Fault::Gone);
@@ -110,7 +110,7 @@ impl Tab {
         known: Option<&PageSnapshot>,
         freshness: Freshness,
         deadline: Deadline,
-    ) -> Result<(FrameScan, FrameTree), Fault> {
+    ) -> Result<FrameRead, Fault> {
         if frame.parent.is_some() && frame.navigating.is_some() && !frame.url.starts_with("http") {
             return Err(Fault::Timeout("the frame".into()));
         }
@@ -127,7 +127,7 @@ impl Tab {
 
         // Scan before reading the tree, so that a change between the two is seen by the next scan.
         let mut early = None;
-        let on_queued = || early = known.is_none().then(whole_tree);
+        let on_queued = || early = (known.is_none() && !frame.is_pdf()).then(whole_tree);
         let frame_scan = self.scan_frame(&world, known.map(|(_, frame_scan)| frame_scan), limit, on_queued).await;
         if let Some(frame) = self.state().frames.get_mut(&frame.id) {
             frame.unresponsive = frame.parent.is_some() && matches!(frame_scan, Err(Fault::Timeout(_)));
@@ -137,7 +137,12 @@ impl Tab {
 
         let known = known.filter(|(tree, _)| tree.document == scan.document);
         let regions = known.and_then(|(_, last)| frame_scan.changed_since(last));
+        let mut pdf = None;
         let reused = match (known, regions) {
+            _ if frame.is_pdf() => {
+                let deadline = if frame.parent.is_some() { deadline.with_reserve() } else { deadline };
+                Some(pdf.insert(self.read_pdf(frame, scan.document, deadline).await?).tree.clone())
+            }
             (Some((tree, _)), Some([])) if tree.raw.is_some() || freshness == Freshness::Current => Some(tree.clone()),
             (Some((tree, _)), Some(regions)) if freshness == Freshness::Current => {
                 self.patch(&world, tree, regions, deadline).await
@@ -158,7 +163,7 @@ impl Tab {
         let mut state = self.state();
         let frame = state.frames.get_mut(&frame.id).filter(|frame| frame.context.as_ref() == Some(&world.context));
         frame.ok_or(Fault::Gone)?.document = Some(scan.document);
-        Ok((frame_scan, tree))
+        Ok(FrameRead { frame_scan, tree, pdf })
     }
 
     /// Scans a frame, or reuses `last` if it is provably still valid. `on_queued` runs as soon as a new scan has been
@@ -218,6 +223,12 @@ impl Tab {
     }
 }
 
+struct FrameRead {
+    frame_scan: FrameScan,
+    tree: FrameTree,
+    pdf: Option<Arc<ShownPdf>>,
+}
+
 /// Collects the frames' results, parents first.
 #[derive(Default)]
 struct SnapshotParts {
@@ -226,22 +237,18 @@ struct SnapshotParts {
     scans: Vec<FrameScan>,
     self_updating: Vec<ElementId>,
     restyled: Vec<(ElementId, String, String)>,
+    pdfs: Vec<Arc<ShownPdf>>,
     /// For each frame taken so far: its id, its document, and its frame elements that are visible.
     parents: Vec<(String, DocumentId, Vec<BackendId>)>,
 }
 
 impl SnapshotParts {
-    fn add(
-        &mut self,
-        frame: &Frame,
-        owner: Option<BackendId>,
-        read: Result<(FrameScan, FrameTree), Fault>,
-    ) -> Result<(), Fault> {
+    fn add(&mut self, frame: &Frame, owner: Option<BackendId>, read: Result<FrameRead, Fault>) -> Result<(), Fault> {
         let parent = self.parents.iter().find(|(id, ..)| Some(id) == frame.parent.as_ref());
         let owner = parent.zip(owner).filter(|((.., shown), owner)| shown.contains(owner));
         let owner = owner.map(|((_, document, _), node)| ElementId { document: *document, node, part: 0 });
         let stored_url = |url: &str| clip(&without_credentials(url), MAX_STORED_URL);
-        let (frame_scan, tree) = match read {
+        let FrameRead { frame_scan, tree, pdf } = match read {
             Err(fault) if frame.parent.is_none() || matches!(fault, Fault::Dialog(_)) => return Err(fault),
             _ if frame.parent.is_some() && owner.is_none() => return Ok(()),
             Err(fault) => {
@@ -273,10 +280,11 @@ impl SnapshotParts {
             document: scan.document,
             owner,
             url: stored_url(if scan.url.starts_with("chrome-error:") { &frame.url } else { &scan.url }),
-            title: scan.title.clone(),
+            title: pdf.as_ref().map_or(&*scan.title, |pdf| pdf.title()).to_owned(),
             lang: scan.lang.clone(),
             elements: scan.elements.iter().cloned().collect(),
         });
+        self.pdfs.extend(pdf);
         Ok(())
     }
 }

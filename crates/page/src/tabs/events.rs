@@ -87,6 +87,8 @@ impl Tab {
             EventKind::BindingCalled(call) => {
                 if let Ok(message) = serde_json::from_str(&call.payload) {
                     self.session.timeline().add_message(self.number, message);
+                } else if let Ok(copy) = serde_json::from_str(&call.payload) {
+                    self.session.on_copy(copy);
                 }
             }
             EventKind::FrameNavigated(navigated) => {
@@ -148,7 +150,7 @@ impl TabState {
         while let Some(FrameTree { frame: info, child_frames }) = trees.pop() {
             let frame = self.frames.get_or_insert(&info.id, info.parent_id.as_deref(), channel);
             if frame.url.is_empty() {
-                frame.url = info.full_url();
+                frame.set_document(info);
                 if frame.url.starts_with("http") {
                     frame.navigating = None;
                 }
@@ -226,7 +228,7 @@ impl TabState {
     fn on_navigated(&mut self, channel: &Channel, info: &FrameInfo) -> bool {
         self.frames.remove_below(&info.id);
         let frame = self.frames.get_or_insert(&info.id, info.parent_id.as_deref(), channel);
-        frame.url = info.full_url();
+        frame.set_document(info);
         frame.loading_since = Some(Instant::now());
         (frame.navigating, frame.expects_navigation_until, frame.unresponsive) = (None, None, false);
         if info.id != self.frames.top().id {
@@ -239,7 +241,6 @@ impl TabState {
             title: String::new(),
             loads: self.document.loads + 1,
             status,
-            is_pdf: info.mime_type == "application/pdf",
             failure: failed
                 .then(|| request.and_then(|request| request.failure).unwrap_or_else(|| "net::ERR_FAILED".into())),
         };

@@ -1,10 +1,14 @@
 //! The frames of a tab, as its events have described them.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use browse_cdp::Channel;
+use browse_cdp::types::FrameInfo;
 use browse_view::{BackendId, DocumentId};
 use tokio::time::Instant;
+
+use crate::ShownPdf;
 
 /// How long after `frameRequestedNavigation` the navigation may start. If it never does, as for a `mailto:` link, no
 /// event says so.
@@ -25,6 +29,11 @@ pub(crate) struct Frame {
     /// A cross-site frame lives in another process, behind a channel of its own.
     pub channel: Channel,
     pub url: String,
+    /// Identifies the load of its document, and the request for it.
+    pub loader: String,
+    pub media_type: String,
+    /// Its text, once that has been read.
+    pub pdf: Option<Arc<ShownPdf>>,
     pub context: Option<Context>,
     /// Known once the frame has been read.
     pub document: Option<DocumentId>,
@@ -40,6 +49,15 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
+    pub fn is_pdf(&self) -> bool {
+        self.media_type == "application/pdf"
+    }
+
+    pub fn set_document(&mut self, info: &FrameInfo) {
+        (self.url, self.loader, self.media_type) = (info.full_url(), info.loader_id.clone(), info.mime_type.clone());
+        self.pdf = None;
+    }
+
     pub fn expects_navigation(&self) -> bool {
         self.expects_navigation_until.is_some_and(|until| Instant::now() < until)
     }
@@ -83,6 +101,9 @@ impl Frames {
                 parent: None,
                 channel: channel.clone(),
                 url: String::new(),
+                loader: String::new(),
+                media_type: String::new(),
+                pdf: None,
                 context: None,
                 document: None,
                 owner: None,
@@ -123,6 +144,15 @@ impl Frames {
     /// The top frame and all below it, each after its parent.
     pub fn in_order(&self) -> Vec<Frame> {
         [self.top()].into_iter().chain(self.below(&self.top().id)).cloned().collect()
+    }
+
+    /// As [`Self::in_order`], without the frames that Chrome's PDF viewer is made of.
+    pub fn with_content(&self) -> Vec<Frame> {
+        let viewers: Vec<&Frame> =
+            self.0.iter().filter(|frame| frame.is_pdf()).flat_map(|pdf| self.below(&pdf.id)).collect();
+        let mut frames = self.in_order();
+        frames.retain(|frame| !viewers.iter().any(|viewer| viewer.id == frame.id));
+        frames
     }
 
     fn below(&self, id: &str) -> Vec<&Frame> {

@@ -27,7 +27,6 @@ const LAST_REQUESTS: Duration = Duration::from_millis(100);
 pub struct Tabs {
     pub state: Arc<SessionState>,
     connection: Connection,
-    context: Option<String>,
     /// Only a confined session has one.
     late_requests: OnceCell<LateRequestGuard>,
     /// A channel to the browser that is this session's alone, with its listeners.
@@ -58,13 +57,16 @@ impl Tabs {
         settings: Settings,
     ) -> Arc<Self> {
         Arc::new(Self {
-            state: Arc::new(SessionState::new(browser, settings)),
+            state: Arc::new(SessionState::new(browser, context, settings)),
             connection,
-            context,
             late_requests: OnceCell::new(),
             browser: OnceCell::new(),
             list: Mutex::default(),
         })
+    }
+
+    pub(crate) fn connection(&self) -> &Connection {
+        &self.connection
     }
 
     pub fn all(&self) -> Vec<Arc<Tab>> {
@@ -101,7 +103,7 @@ impl Tabs {
             return Err(Fault::failed(Code::LimitExceeded, message));
         }
         let mut params = json!({ "url": "about:blank" });
-        if let Some(context) = &self.context {
+        if let Some(context) = &self.state.context {
             params["browserContextId"] = json!(context);
         }
         // If this timed out, the tab might still be created and would leak, so allow more time.
@@ -261,7 +263,7 @@ impl Tabs {
             if self.state.settings().allowed_hosts.is_some() {
                 self.late_requests.get_or_try_init(|| LateRequestGuard::start(&self.state, &root, deadline)).await?;
             }
-            downloads::enable(&self.state, &root, self.context.as_deref(), deadline).await?;
+            downloads::enable(&self.state, &root, self.state.context.as_deref(), deadline).await?;
             let attached: Attached = self
                 .state
                 .browser_call(root.call("Target.attachToBrowserTarget", json!({})), deadline)

@@ -1,5 +1,6 @@
 //! The tabs of a session, their frames, and the CDP events that keep both up to date.
 
+pub(crate) mod clipboard;
 pub(crate) mod dialog;
 pub(crate) mod events;
 pub(crate) mod frames;

@@ -14,7 +14,7 @@ use crate::network::active_downloads::Downloads;
 use crate::network::known_frames::KnownFrames;
 use crate::scripts::bundle::Scripts;
 use crate::timeline::{Notice, Timeline};
-use crate::{Deadline, Dialog, Fault};
+use crate::{Copied, Deadline, Dialog, Fault};
 
 #[derive(Debug, Clone, Default)]
 pub struct Settings {
@@ -34,6 +34,8 @@ pub struct Settings {
 pub struct BrowserTraits {
     /// The browser is ours, so pausing its new tabs and bringing them to the front disturbs nobody.
     pub launched: bool,
+    /// It is known to have no window, and so has a clipboard of its own.
+    pub headless: bool,
     /// Where it writes downloads for us. None leaves them in its own folder.
     pub download_staging: Option<PathBuf>,
     /// It is known to read every file that we can.
@@ -51,7 +53,10 @@ pub(super) struct Dialogs {
 
 pub struct SessionState {
     pub browser: BrowserTraits,
+    /// The browser context of an isolated session.
+    pub(crate) context: Option<String>,
     pub(crate) scripts: Scripts,
+    clipboard: Mutex<Option<Copied>>,
     settings: Mutex<Settings>,
     dialogs: Mutex<Dialogs>,
     pub(crate) downloads: Downloads,
@@ -64,9 +69,11 @@ pub struct SessionState {
 }
 
 impl SessionState {
-    pub(crate) fn new(browser: BrowserTraits, settings: Settings) -> Self {
+    pub(crate) fn new(browser: BrowserTraits, context: Option<String>, settings: Settings) -> Self {
         Self {
             browser,
+            context,
+            clipboard: Mutex::default(),
             scripts: Scripts::new(settings.allowed_hosts.as_deref()),
             settings: Mutex::new(settings),
             dialogs: Mutex::default(),
@@ -81,6 +88,10 @@ impl SessionState {
 
     pub fn settings(&self) -> MutexGuard<'_, Settings> {
         self.settings.lock()
+    }
+
+    pub fn clipboard(&self) -> MutexGuard<'_, Option<Copied>> {
+        self.clipboard.lock()
     }
 
     pub(super) fn dialogs(&self) -> MutexGuard<'_, Dialogs> {

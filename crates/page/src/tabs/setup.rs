@@ -22,7 +22,9 @@ pub(super) fn initialize(tab: &Tab, channel: &Channel) -> Call {
     let frame_tree = channel.call("Page.getFrameTree", json!({}));
     send(channel, "Runtime.enable", json!({}));
     send(channel, "Performance.enable", json!({}));
-    send(channel, "Network.enable", buffers);
+    send(channel, "Network.enable", buffers.clone());
+    // Bodies are then also kept outside the page: after it has gone, if it never reads them, and for a PDF.
+    send(channel, "Network.configureDurableMessages", buffers);
     send(channel, "Runtime.addBinding", json!({ "name": scripts.channel, "executionContextName": WORLD_NAME }));
     // The isolated world goes first, so that it is listening before the main world sends anything.
     send(channel, add_script, json!({ "source": scripts.isolated, "worldName": WORLD_NAME, "runImmediately": true }));

@@ -39,7 +39,6 @@ pub(crate) struct TopDocument {
     pub title: String,
     pub(super) loads: u64,
     pub(super) status: Option<u16>,
-    pub(super) is_pdf: bool,
     /// The network error, when the frame shows Chrome's error page.
     pub(super) failure: Option<String>,
 }

@@ -8,7 +8,7 @@ use browse_cdp::{Call, CdpError, Channel, Raw};
 use browse_view::DocumentId;
 use parking_lot::{Mutex, MutexGuard};
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::tabs::state::TabState;
 use crate::{Deadline, Fault, PageSnapshot, SessionState, short_url};
@@ -104,8 +104,14 @@ impl Tab {
         std::mem::take(&mut self.state().unloaded)
     }
 
-    pub fn shows_pdf(&self) -> bool {
-        self.state().document.is_pdf
+    /// Grants a permission to an origin, in every session that shares this one's cookies, or withdraws it.
+    pub(crate) fn set_permission(&self, origin: &str, name: &str, granted: bool) -> Call {
+        let setting = if granted { "granted" } else { "prompt" };
+        let mut params = json!({ "permission": { "name": name }, "setting": setting, "origin": origin });
+        if let Some(context) = &self.session.context {
+            params["browserContextId"] = json!(context);
+        }
+        self.channel.connection().root().call("Browser.setPermission", params)
     }
 
     pub fn has_crashed(&self) -> bool {

@@ -1,25 +1,18 @@
 //! `screenshot` and `pdf`.
 
-use std::fs::OpenOptions;
-use std::io::Write;
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
-use browse_page::{Deadline, ElementHandle, Freshness, Tab, create_unique};
+use browse_page::{Deadline, ElementHandle, Freshness, Tab};
 use browse_protocol::{Screenshot, Target};
 use browse_view::{ControlKind, FindResult};
 
+use super::save::{SavedFile, save};
 use crate::context::CommandContext;
-use crate::failure::{Failure, Refusal};
+use crate::failure::Failure;
 use crate::locate::{Query, locate};
 
 const MOST_DRAWN_UIDS: usize = 500;
-
-pub(crate) struct SavedFile {
-    pub path: PathBuf,
-    pub bytes: usize,
-}
 
 pub(crate) struct SavedScreenshot {
     pub file: SavedFile,
@@ -89,21 +82,4 @@ async fn draw_uids(context: &mut CommandContext<'_>, tab: &Tab) -> Result<usize,
     let uids: Vec<_> = drawn.map(|id| (context.memory.uids.number(document, *id), *id)).collect();
     tab.draw_uids(&uids, context.deadline).await?;
     Ok(controls.len() - uids.len())
-}
-
-/// A path that the user gave is written over, as any tool's output is. A name of ours never replaces a file.
-fn save(context: &CommandContext<'_>, path: Option<&Path>, name: &str, bytes: &[u8]) -> Result<SavedFile, Refusal> {
-    let folder = context.session.tabs.state.settings().downloads.clone();
-    let opened = match path {
-        Some(path) if !path.is_dir() => {
-            let mut options = OpenOptions::new();
-            // Opening a named pipe would wait for its reader.
-            options.write(true).create(true).truncate(true).mode(0o600).custom_flags(libc::O_NONBLOCK);
-            options.open(path).map(|file| (path.to_owned(), file))
-        }
-        _ => create_unique(path.unwrap_or(&folder), name),
-    };
-    let written = opened.and_then(|(path, mut file)| file.write_all(bytes).map(|()| path));
-    let path = written.map_err(|cause| Refusal::CannotWrite { path: path.unwrap_or(&folder).to_owned(), cause })?;
-    Ok(SavedFile { path, bytes: bytes.len() })
 }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::model::{Record, Records};
+use crate::facts::ElementId;
 
 /// The records so far. Columns are matched by name, and a new one is empty in the earlier rows.
 #[derive(Debug, Clone, Default)]
@@ -23,6 +24,13 @@ impl From<&Records> for RecordSet {
 }
 
 impl RecordSet {
+    /// Records that no element shows. A row may lack the last columns.
+    pub fn from_cells(columns: Vec<String>, rows: Vec<Vec<String>>) -> Self {
+        let element = ElementId { document: 0, node: 0, part: 0 };
+        let rows = rows.into_iter().map(|cells| Record { cells, element, index: None }).collect();
+        Self { columns, rows, window: Vec::new() }
+    }
+
     pub fn columns(&self) -> &[String] {
         &self.columns
     }

@@ -2,6 +2,7 @@
 
 mod arrival;
 pub mod crawl;
+mod json;
 mod pager;
 pub mod run;
 mod scroll;

@@ -3,17 +3,21 @@
 use std::sync::Arc;
 
 use browse_page::{Fault, Freshness, Obstacle, Tab};
-use browse_protocol::{Code, Extract};
+use browse_protocol::{Code, Extract, limits};
 use browse_view::{Document, RecordSet};
 use tokio::task::block_in_place;
 
 use super::arrival::{Arrived, await_whole};
 use super::crawl::{Crawl, End, Remark};
+use super::json;
 use super::pager::follow_pager;
 use super::scroll::scroll_through;
 use crate::context::CommandContext;
 use crate::failure::{Failure, Refusal};
 use crate::locate;
+
+/// How many of a JSON document's other arrays are named.
+const MOST_LABELS: usize = 8;
 
 pub(crate) struct Extracted {
     pub asked: Extract,
@@ -26,6 +30,11 @@ pub(crate) struct Extracted {
 
 pub(crate) async fn extract(context: &mut CommandContext<'_>, asked: &Extract) -> Result<Extracted, Failure> {
     let tab = context.tab()?;
+    if tab.shows_text()
+        && let Some(extracted) = from_json(context, &tab, asked).await?
+    {
+        return Ok(extracted);
+    }
     let mut crawl = first_page(context, &tab, asked).await?;
     // A mistyped name must not cost the whole crawl.
     if !(asked.scroll && crawl.latest.may_have_more_columns()) {
@@ -57,6 +66,35 @@ pub(crate) async fn extract(context: &mut CommandContext<'_>, asked: &Extract) -
         remarks: crawl.remarks,
         end,
     })
+}
+
+/// None if the tab's text is not JSON.
+async fn from_json(context: &CommandContext<'_>, tab: &Tab, asked: &Extract) -> Result<Option<Extracted>, Failure> {
+    let text = tab.exact_text(context.deadline).await?;
+    context.check_page(tab)?;
+    let Some(mut arrays) = block_in_place(|| json::arrays(&text)) else { return Ok(None) };
+    let fits = |array: &json::Array<'_>| {
+        let (path, query) = (array.path.to_lowercase(), asked.query.as_deref().unwrap_or_default().to_lowercase());
+        path.is_empty() || query.split_whitespace().all(|word| path.contains(word))
+    };
+    let labels = |arrays: &[json::Array<'_>]| arrays.iter().take(MOST_LABELS).map(json::Array::label).collect();
+    let chosen = match arrays.iter().position(fits) {
+        Some(position) => arrays.remove(position),
+        None if arrays.is_empty() => return Err(Refusal::NoRecords.into()),
+        None => return Err(Refusal::NoRecordsFit { candidates: labels(&arrays) }.into()),
+    };
+    let is_open_choice = asked.query.is_none() && !arrays.is_empty();
+    let remarks =
+        Vec::from_iter(is_open_choice.then(|| Remark::Chosen { label: chosen.label(), others: labels(&arrays) }));
+    let mut records = block_in_place(|| chosen.records());
+    if !asked.columns.is_empty() {
+        records.keep_columns(&pick_columns(records.columns(), &asked.columns)?);
+    }
+    let most_rows = asked.max_rows.unwrap_or(limits::CRAWL_ROWS);
+    let end = if records.len() > most_rows { End::RowLimit(most_rows) } else { End::Complete };
+    records.truncate(most_rows);
+    let url = browse_page::without_credentials(&tab.location().url);
+    Ok(Some(Extracted { asked: asked.clone(), records, pages: 1, url, remarks, end }))
 }
 
 async fn first_page<'a>(context: &mut CommandContext<'_>, tab: &Tab, asked: &'a Extract) -> Result<Crawl<'a>, Failure> {

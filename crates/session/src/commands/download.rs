@@ -1,0 +1,179 @@
+//! `download`: the bytes of an address, of what a target leads to, or of what the tab shows.
+
+use std::fs::{self, File};
+use std::io::{Seek, Write};
+use std::path::Path;
+
+use browse_page::{ElementHandle, Fault, Fetched, Freshness, Link, Notice, Tab, safe_name};
+use browse_protocol::{Act, Action, Code, Command, Download, DownloadSource, Error, Target, limits, policy};
+use tokio::task::block_in_place;
+
+use super::save::{SavedFile, save, save_from};
+use crate::action;
+use crate::context::CommandContext;
+use crate::failure::{Failure, Refusal};
+use crate::locate::{Query, locate};
+
+pub(crate) struct Downloaded {
+    pub file: SavedFile,
+    /// None unless the file came from a request of ours.
+    pub response: Option<Fetched>,
+    pub was_redirected: bool,
+}
+
+impl From<SavedFile> for Downloaded {
+    fn from(file: SavedFile) -> Self {
+        Self { file, response: None, was_redirected: false }
+    }
+}
+
+pub(crate) async fn download(context: &mut CommandContext<'_>, asked: &Download) -> Result<Downloaded, Failure> {
+    let path = asked.path.as_deref();
+    let link = |address: &str| Link { address: address.to_owned(), name: String::new() };
+    match &asked.source {
+        DownloadSource::Url(url) => follow(context, link(url), None, path).await,
+        DownloadSource::Path(relative) => {
+            let url = url::Url::parse(&context.tab()?.location().url).and_then(|page| page.join(relative));
+            let message = "the current page has no site for this path; give the whole address";
+            let url = url.map_err(|_| Error::new(Code::InvalidArguments, message))?;
+            follow(context, link(url.as_str()), None, path).await
+        }
+        DownloadSource::Page => {
+            let tab = context.tab()?;
+            match shown_pdf(context, &tab, None, path).await? {
+                Some(file) => Ok(file.into()),
+                None => follow(context, link(&tab.location().url), None, path).await,
+            }
+        }
+        DownloadSource::Target(target) => of_target(context, target, asked).await,
+    }
+}
+
+async fn of_target(context: &mut CommandContext<'_>, target: &Target, asked: &Download) -> Result<Downloaded, Failure> {
+    let (tab, path) = (context.tab()?, asked.path.as_deref());
+    let query = Query { within: asked.within.as_ref(), ..Query::anywhere(target) };
+    let id = locate(context, &tab, query, Freshness::Current).await?.id;
+    let element = tab.element(id, context.deadline).await?;
+    if let Some(file) = shown_pdf(context, &tab, Some(&element), path).await? {
+        return Ok(file.into());
+    }
+    match tab.link_of(&element, context.deadline).await? {
+        Some(link) => follow(context, link, Some(&element), path).await,
+        None => by_click(context, target, asked).await.map(Into::into),
+    }
+}
+
+/// The very file that is on show, which its address may not give again.
+async fn shown_pdf(
+    context: &CommandContext<'_>,
+    tab: &Tab,
+    element: Option<&ElementHandle>,
+    path: Option<&Path>,
+) -> Result<Option<SavedFile>, Failure> {
+    let (name, bytes) = match tab.shown_pdf_bytes(element.map(|element| element.id), context.deadline).await {
+        Ok(Some(pdf)) => pdf,
+        // One that is too large to read can still be saved from its address.
+        Ok(None) | Err(Fault::Failed(_)) => return Ok(None),
+        Err(fault) => return Err(fault.into()),
+    };
+    let name = if name.ends_with(".pdf") { safe_name(&name) } else { "document.pdf".into() };
+    Ok(Some(save(context, path, &name, &bytes)?))
+}
+
+/// The bytes go to a temporary file first, so that a failure leaves the user's path as it was.
+async fn follow(
+    context: &CommandContext<'_>,
+    Link { address, name }: Link,
+    element: Option<&ElementHandle>,
+    path: Option<&Path>,
+) -> Result<Downloaded, Failure> {
+    let (tabs, restrictions) = (&context.session.tabs, context.restrictions());
+    let is_local = address.starts_with("blob:") || address.starts_with("data:");
+    if !is_local && !(address.starts_with("http") && restrictions.allows_url(&address)) {
+        let allowed_hosts = restrictions.allowed_hosts;
+        return Err(Refusal::Denied(policy::Refusal::Address { url: address, allowed_hosts }).into());
+    }
+    let folder = tabs.state.settings().downloads.clone();
+    let cannot_write = |cause| {
+        let message = format!("{} cannot be written: {cause}; free space, or give --downloads", folder.display());
+        Fault::from(Error::new(Code::FileError, message))
+    };
+    let mut staged = fs::create_dir_all(&folder).and_then(|()| tempfile::tempfile_in(&folder)).map_err(cannot_write)?;
+    let mut bytes = 0;
+    let mut sink = |chunk: &[u8]| {
+        bytes += chunk.len();
+        if bytes > limits::DOWNLOAD_BYTES {
+            let message = format!("the file is over {} MiB; click its link instead", limits::DOWNLOAD_BYTES >> 20);
+            return Err(Error::new(Code::LimitExceeded, message).into());
+        }
+        staged.write_all(chunk).map_err(cannot_write)
+    };
+    let response = if is_local {
+        if !context.tab()?.read_local_address(&address, element, &mut sink, context.deadline).await? {
+            let message = "the page has withdrawn that file's address; have it make the file again";
+            return Err(Error::new(Code::NavigationFailed, message).into());
+        }
+        None
+    } else {
+        let page = element.and(tabs.current()).map(|tab| browse_page::without_credentials(&tab.location().url));
+        Some(tabs.fetch(&address, page.as_deref(), &mut sink, context.deadline).await?)
+    };
+    staged.rewind().map_err(cannot_write)?;
+    let name = Some(name).filter(|name| !name.is_empty()).or_else(|| response.as_ref()?.name.clone());
+    let file = block_in_place(|| save_from(context, path, &safe_name(&name.unwrap_or_default()), &mut staged))?;
+    let without_fragment = |url: &str| url.split('#').next().map(browse_page::without_credentials);
+    let was_redirected =
+        response.as_ref().is_some_and(|last| without_fragment(&last.url) != without_fragment(&address));
+    Ok(Downloaded { file, response, was_redirected })
+}
+
+/// For a button whose script makes the file.
+async fn by_click(context: &mut CommandContext<'_>, target: &Target, asked: &Download) -> Result<SavedFile, Failure> {
+    let click = Act {
+        target: Some(target.clone()),
+        within: asked.within.clone(),
+        action: Action::Click,
+        view: Default::default(),
+        no_wait: false,
+        force: false,
+        watch: None,
+    };
+    let as_command = Command::Act(Box::new(click.clone()));
+    let traits = browse_protocol::Traits { label: "the click that this download needs", ..as_command.traits() };
+    policy::check(&traits, &context.restrictions()).map_err(Refusal::Denied)?;
+    let state = context.session.tabs.state.clone();
+    let (since, before) = (state.timeline().now(), context.tab()?.location());
+    action::run::act(context, &click).await?;
+
+    let downloaded = state.timeline().notices_since(since).into_iter().find_map(|notice| match notice {
+        Notice::Downloaded { path, bytes, earlier: false } => Some(SavedFile { path, bytes: bytes as usize }),
+        _ => None,
+    });
+    if let Some(file) = downloaded {
+        state.timeline().mute_download(&file.path);
+        return match &asked.path {
+            Some(path) if *path != file.path => move_to(context, &file.path, path),
+            _ => Ok(file),
+        };
+    }
+    let tab = context.tab()?;
+    if tab.location() != before
+        && let Some(file) = shown_pdf(context, &tab, None, asked.path.as_deref()).await?
+    {
+        return Ok(file);
+    }
+    let message = "it has no address, so it was clicked, and no file has come; take a snapshot to see what it did";
+    Err(Error::new(Code::WrongElement, message).into())
+}
+
+fn move_to(context: &CommandContext<'_>, from: &Path, to: &Path) -> Result<SavedFile, Failure> {
+    let mut file = File::open(from).map_err(|cause| {
+        let message =
+            format!("the browser saved {}, which cannot be read here ({cause}); get it there", from.display());
+        Error::new(Code::FileError, message)
+    })?;
+    let name = from.file_name().unwrap_or_default().to_string_lossy();
+    let saved = block_in_place(|| save_from(context, Some(to), &name, &mut file))?;
+    let _ = fs::remove_file(from);
+    Ok(saved)
+}
