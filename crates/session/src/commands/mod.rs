@@ -6,6 +6,7 @@ pub mod diff;
 pub mod dispatch;
 pub mod download;
 pub mod eval;
+pub mod expect;
 pub mod extract;
 pub mod logs;
 pub mod read;

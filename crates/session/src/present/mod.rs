@@ -8,6 +8,7 @@ mod batch;
 pub mod budget;
 mod documents;
 mod effects;
+mod expect;
 mod logins;
 mod logs;
 mod notes;
@@ -16,6 +17,7 @@ mod presenter;
 mod records;
 mod refusal;
 mod report;
+mod strict;
 mod tabs;
 mod verdict;
 
