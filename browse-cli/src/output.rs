@@ -1,6 +1,7 @@
 //! Where results go: the process's own streams, or a buffer for MCP.
 
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 
 use browse_protocol::{Code, Error, Reply};
 
@@ -12,6 +13,8 @@ pub trait Caller {
     fn cancelled(&self) -> bool {
         false
     }
+    /// A screenshot has been saved here.
+    fn image(&mut self, _path: &Path) {}
 }
 
 pub trait Output: Caller {

@@ -67,6 +67,9 @@ pub struct Flags {
     /// Open no debugging port, for a machine shared with other users
     #[arg(long, help_heading = BROWSER)]
     pipe: bool,
+    /// Pass this argument to it
+    #[arg(long, value_name = "ARG", help_heading = BROWSER, allow_hyphen_values = true)]
+    chrome_arg: Vec<String>,
     /// Go through scheme://[user:password@]host:port
     #[arg(long, value_name = "URL", help_heading = BROWSER)]
     proxy: Option<String>,
@@ -166,6 +169,9 @@ impl Settings {
         let browser = &mut self.browser;
         browser.headed |= flags.headed;
         browser.pipe |= flags.pipe;
+        for argument in flags.chrome_arg {
+            browser.arguments.push(chrome_argument(argument)?);
+        }
         replace(&mut browser.proxy, flags.proxy, |url| {
             address("the proxy", &url, &["http", "https", "socks4", "socks5"])
         })?;
@@ -180,6 +186,10 @@ impl Settings {
     /// The settings for one line of a script. In a restricted script, a line cannot name another session, browser or
     /// proxy.
     pub fn for_step(&self, flags: Flags) -> Result<Self, Error> {
+        // Some of Chrome's arguments run a program, which no script or MCP client can do otherwise.
+        if !flags.chrome_arg.is_empty() {
+            return Err(invalid("a line cannot take --chrome-arg; give it to `run` or `mcp` itself"));
+        }
         let step = self.clone().with(flags)?;
         if step.session != self.session || step.browser != self.browser {
             self.authorize(&Traits::new("this line", Scope::OtherSession, PageUse::Independent))?;
@@ -292,6 +302,20 @@ fn add_headers(headers: &mut Vec<(String, Secret)>, lines: &[String]) -> Result<
     Ok(())
 }
 
+/// Refuses the arguments that we pass ourselves.
+fn chrome_argument(argument: String) -> Result<String, Error> {
+    let name = argument.split('=').next().unwrap_or_default();
+    let instead = match name {
+        "--user-data-dir" => "set CAVEMAN_BROWSE_USER_DATA_DIR",
+        "--headless" => "give or leave out --headed",
+        "--proxy-server" => "use --proxy",
+        _ if name.starts_with("--remote-debugging") => "give or leave out --pipe",
+        _ if name.starts_with("--") && name.len() > 2 => return Ok(argument),
+        _ => return Err(invalid("--chrome-arg takes one of Chrome's flags; write `--chrome-arg --lang=de`")),
+    };
+    Err(invalid(format!("--chrome-arg cannot pass {name}; {instead}")))
+}
+
 fn http_auth(pair: String) -> Result<Secret, Error> {
     if pair.contains(':') {
         Ok(Secret::new(pair))
@@ -300,7 +324,7 @@ fn http_auth(pair: String) -> Result<Secret, Error> {
     }
 }
 
-fn viewport(size: &str) -> Result<Viewport, Error> {
+pub fn viewport(size: &str) -> Result<Viewport, Error> {
     let max = limits::VIEWPORT_PIXELS;
     let side = |text: &str| values::positive::<u32>(text).ok().filter(|pixels| *pixels as usize <= max);
     size.split_once(['x', 'X', '×', ','])

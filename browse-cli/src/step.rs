@@ -37,7 +37,12 @@ pub fn execute(step: Step, settings: &Settings, format: Format, caller: &mut dyn
                 _ => true,
             };
             Ok(match client::send(&home, &request, &needs_daemon, caller)? {
-                Some(Response::Reply(reply)) => Outcome::Session(reply),
+                Some(Response::Reply(reply)) => {
+                    if let Some(path) = &reply.image {
+                        caller.image(path);
+                    }
+                    Outcome::Session(reply)
+                }
                 Some(Response::Daemon(outcome)) => Outcome::Daemon(outcome),
                 None if request.command == Command::Status => {
                     Outcome::NotRunning { has_saved_sessions: has_saved_sessions() }

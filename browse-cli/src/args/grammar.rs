@@ -8,6 +8,7 @@ use browse_protocol::Target;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::actions::{ActArgs, ActionCommand};
+use super::debugging::{EmulateArgs, MockArgs, WindowCommand};
 use super::documents::DownloadArgs;
 use super::expect::ExpectArgs;
 use super::set::SetArgs;
@@ -201,8 +202,10 @@ pub enum CliCommand {
         #[arg(long)]
         clear: bool,
     },
-    /// List the page's requests, or print a response
-    #[command(after_help = "Examples:\n  browse network /api --failed\n  browse network --body 14")]
+    /// List the page's requests, or show one in full
+    #[command(
+        after_help = "Examples:\n  browse network /api --failed\n  browse network 14\n  browse network --body 14"
+    )]
     Network {
         filter: Vec<String>,
         /// Only those that failed
@@ -214,7 +217,21 @@ pub enum CliCommand {
         /// Print the response to the request with this number
         #[arg(long, value_name = "N", conflicts_with_all = ["filter", "failed", "clear"])]
         body: Option<u64>,
+        /// Save them all as an HTTP Archive, with credentials masked
+        #[arg(long, value_name = "FILE", conflicts_with_all = ["filter", "failed", "clear", "body"])]
+        har: Option<PathBuf>,
     },
+    /// Answer, delay or fail the requests that fit a pattern
+    #[command(
+        after_help = "Examples:\n  browse mock /api/orders --status 503\n  browse mock '*.png' --abort\n  browse mock clear"
+    )]
+    Mock(MockArgs),
+    /// Pass for another device, size, language, time zone or place
+    #[command(after_help = "Examples:\n  browse emulate --device 'iPhone 15' --dark\n  browse emulate reset")]
+    Emulate(EmulateArgs),
+    /// Hand the session to a person at a window, or take it back
+    #[command(subcommand)]
+    Window(WindowCommand),
     /// List cookies; `cookies clear` removes them all
     Cookies {
         filter: Option<String>,

@@ -1,6 +1,7 @@
 //! Turns words into a [`Job`]. The command line, each line of a script and each MCP call all come through here.
 
 mod actions;
+mod debugging;
 mod documents;
 mod errors;
 mod expect;
@@ -107,9 +108,13 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
         CliCommand::Pdf { path } => Command::Pdf { path: path.as_deref().map(absolute).transpose()? },
         CliCommand::Console { filter, errors, clear } => Command::Console { filter: query(&filter)?, errors, clear },
         CliCommand::Network { body: Some(number), .. } => Command::NetworkBody { number },
-        CliCommand::Network { filter, failed, clear, body: None } => {
+        CliCommand::Network { har: Some(path), .. } => Command::NetworkHar { path: absolute(&path)? },
+        CliCommand::Network { filter, failed, clear, body: None, har: None } => {
             Command::Network { filter: query(&filter)?, failed, clear }
         }
+        CliCommand::Mock(args) => debugging::mock(args)?,
+        CliCommand::Emulate(args) => debugging::emulate(args)?,
+        CliCommand::Window(command) => debugging::window(&command),
         CliCommand::Cookies { filter: Some(word), .. } if word == "clear" => Command::CookiesClear,
         CliCommand::Cookies { filter, values } => Command::Cookies { filter: query(filter.as_slice())?, values },
         CliCommand::State(StateCommand::Save { file }) => Command::StateSave { path: absolute(&file)? },

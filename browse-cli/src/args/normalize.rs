@@ -87,7 +87,7 @@ fn split_flags(grammar: &Command, typed: &[String]) -> Result<(Vec<Flag>, Vec<St
         let mut whole = word.to_owned();
         if !word.contains('=') && takes_value(grammar, name) == Some(true) {
             let is_flag = |next: &str| flag_name(next).is_some_and(|name| takes_value(grammar, name).is_some());
-            let value = typed.next().filter(|next| !is_flag(next));
+            let value = typed.next().filter(|next| name == "chrome-arg" || !is_flag(next));
             let mut value =
                 vec![value.ok_or_else(|| invalid(format!("--{name} has no value; put one after it")))?.as_str()];
             while let Some(more) = typed.next_if(|next| continues_value(grammar, name, &words, next)) {

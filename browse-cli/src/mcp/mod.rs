@@ -1,6 +1,7 @@
 //! `mcp`: a stdio MCP server over the same daemon. Every model turn pays for the catalog, so its schemas are written by
 //! hand in `catalog.json` rather than derived.
 
+mod images;
 mod line_limit;
 mod tools;
 
@@ -113,7 +114,7 @@ impl ServerHandler for Server {
             answer = in_turn => answer?,
             never = report_progress(&context, latest) => never,
         };
-        let content = answer.texts.into_iter().map(ContentBlock::text).collect();
+        let content = answer.texts.into_iter().map(ContentBlock::text).chain(answer.images.into_blocks()).collect();
         Ok(if answer.failed { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
     }
 }

@@ -1,10 +1,13 @@
 //! Translates each MCP tool call into a command line, so that it gets the same parsing and policy check.
 
+use std::path::Path;
+
 use browse_protocol::{Error, Format, Reply, limits};
 use rmcp::model::{JsonObject, Tool};
 use serde_json::Value;
 use tokio::sync::watch;
 
+use super::images::Images;
 use crate::args::{Ending, Job, Parser, Step, values};
 use crate::output::{Caller, Output, one_line};
 use crate::script::Script;
@@ -13,6 +16,7 @@ use crate::{invalid, script, step};
 
 pub struct ToolResult {
     pub texts: Vec<String>,
+    pub images: Images,
     pub failed: bool,
 }
 
@@ -23,17 +27,18 @@ pub fn call(
     cancelled: &dyn Fn() -> bool,
     progress: &watch::Sender<String>,
 ) -> ToolResult {
-    let mut buffer = Buffer { text: String::new(), omitted_bytes: 0, cancelled, progress };
+    let mut buffer = Buffer { text: String::new(), omitted_bytes: 0, images: Images::default(), cancelled, progress };
     let outcome = Arguments::checked(tool, arguments).and_then(|arguments| match tool.name.as_ref() {
         "browser_recover" => recover(&arguments, settings, &mut buffer).map(ToolOutput::Pages),
         name => perform(name, &arguments, settings, &mut buffer).map(ToolOutput::Status),
     });
+    let images = std::mem::take(&mut buffer.images);
     match outcome {
-        Ok(ToolOutput::Pages(texts)) => ToolResult { texts, failed: false },
-        Ok(ToolOutput::Status(status)) => ToolResult { texts: vec![buffer.finish()], failed: status != 0 },
+        Ok(ToolOutput::Pages(texts)) => ToolResult { texts, images, failed: false },
+        Ok(ToolOutput::Status(status)) => ToolResult { texts: vec![buffer.finish()], images, failed: status != 0 },
         Err(error) => {
             buffer.note(&error.to_string());
-            ToolResult { texts: vec![buffer.finish()], failed: true }
+            ToolResult { texts: vec![buffer.finish()], images, failed: true }
         }
     }
 }
@@ -170,6 +175,7 @@ impl Arguments {
 struct Buffer<'a> {
     text: String,
     omitted_bytes: usize,
+    images: Images,
     cancelled: &'a dyn Fn() -> bool,
     progress: &'a watch::Sender<String>,
 }
@@ -213,6 +219,12 @@ impl Output for Buffer<'_> {
 impl Caller for Buffer<'_> {
     fn progress(&mut self, text: &str) {
         self.progress.send_replace(text.to_owned());
+    }
+
+    fn image(&mut self, path: &Path) {
+        if let Err(note) = self.images.add(path) {
+            self.note(&note);
+        }
     }
 
     fn cancelled(&self) -> bool {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Act, Batch, Expectation, Probe, Target};
+use crate::{Act, Batch, Emulation, Expectation, MockCommand, Probe, Target, Window};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Command {
@@ -81,6 +81,17 @@ pub enum Command {
     NetworkBody {
         number: u64,
     },
+    NetworkHar {
+        path: PathBuf,
+    },
+    Mock(MockCommand),
+    /// `reset` ends the present emulation before `change` is made.
+    Emulate {
+        reset: bool,
+        change: Emulation,
+        view: ViewOptions,
+    },
+    Window(Window),
     Cookies {
         filter: Option<String>,
         values: bool,

@@ -5,6 +5,8 @@
 mod action;
 mod batch;
 mod command;
+mod debugging;
+pub mod devices;
 mod error;
 mod expect;
 mod files;
@@ -27,6 +29,7 @@ pub mod wire;
 pub use action::{Act, Action, Direction};
 pub use batch::{Batch, Inputs, Member, Probe};
 pub use command::{Command, Download, DownloadSource, Extract, RecordFormat, Rows, Screenshot, Until, ViewOptions};
+pub use debugging::{Emulation, Mock, MockCommand, Window};
 pub use error::{Code, Error};
 pub use expect::{Expectation, Strictness};
 pub use files::{private_dir, write_atomically};

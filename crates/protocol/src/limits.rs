@@ -43,6 +43,14 @@ pub const PDF_MEMORY_BYTES: usize = 2048 * MIB;
 /// A text or JSON document.
 pub const TEXT_BYTES: usize = 64 * MIB;
 pub const DOWNLOAD_BYTES: usize = 2048 * MIB;
+pub const MOCKS: usize = 100;
+/// The file that a mock answers with.
+pub const MOCK_BYTES: usize = 16 * MIB;
+/// The bodies of one HAR file; later ones are left out and counted.
+pub const HAR_BODY_BYTES: usize = 256 * MIB;
+/// The screenshots that one MCP call returns as images, and the size of each.
+pub const MCP_IMAGES: usize = 8;
+pub const MCP_IMAGE_BYTES: usize = 3750 * KIB;
 
 /// Frames read for one view; the rest are counted in it.
 pub const FRAMES: usize = 64;

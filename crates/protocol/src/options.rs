@@ -18,6 +18,9 @@ pub struct BrowserOptions {
     pub user_data_dir: Option<PathBuf>,
     /// Talk over a pipe, so that no debugging port is open to other local users.
     pub pipe: bool,
+    /// `--chrome-arg`.
+    #[serde(default)]
+    pub arguments: Vec<String>,
     /// `scheme://[user:password@]host:port`.
     pub proxy: Option<Secret>,
     /// A port, an http(s) or ws(s) address, an absolute path to a profile or its `DevToolsActivePort`, or `auto`.

@@ -59,6 +59,7 @@ impl Command {
             | Self::Dialog { view, .. }
             | Self::TabSelect { view, .. }
             | Self::TabNew { view, .. }
+            | Self::Emulate { view, .. }
             | Self::Read { view, .. } => Parts { view: Some(view), targets: Vec::new() },
             Self::Probe(Probe::Again { .. })
             | Self::Expect(Expectation::Url(_))
@@ -70,6 +71,9 @@ impl Command {
             | Self::Console { .. }
             | Self::Network { .. }
             | Self::NetworkBody { .. }
+            | Self::NetworkHar { .. }
+            | Self::Mock(_)
+            | Self::Window(_)
             | Self::Cookies { .. }
             | Self::CookiesClear
             | Self::StateSave { .. }

@@ -221,7 +221,7 @@ impl Reach {
                                text to enter on its page"
                 .into(),
             Self::VariableWithCode => {
-                "one session cannot have both variables and your own code (eval, --js, --watch, a data: page); \
+                "one session cannot have both variables and your own code (eval, --js, --watch, a mock, a data: page); \
                  `close` it first"
                     .into()
             }

@@ -61,7 +61,7 @@ impl Redactor {
             },
         );
         let notes = reply.notes.iter().map(|note| self.text(note)).collect();
-        Reply { output, notes, failure: reply.failure.map(|error| self.error(error)) }
+        Reply { output, notes, failure: reply.failure.map(|error| self.error(error)), image: reply.image }
     }
 
     pub fn text(&self, text: &str) -> String {

@@ -1,5 +1,6 @@
 //! One request to the daemon, and what comes back.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -64,6 +65,9 @@ pub struct Reply {
     /// Set when the command failed part way. `output` holds the partial result, and in JSON this error too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<Error>,
+    /// The file of a screenshot, which an MCP client gets as an image.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub image: Option<PathBuf>,
 }
 
 impl Reply {

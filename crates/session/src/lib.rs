@@ -8,6 +8,7 @@
 //! | `present/` | outcomes and failures as text, JSON or a script's digest; all wording, budgets and advice |
 
 mod action;
+mod carry_over;
 mod commands;
 mod context;
 mod failure;
@@ -21,4 +22,5 @@ mod secrets;
 mod session;
 mod strict;
 
+pub use carry_over::CarryOver;
 pub use session::{Session, Setup, Summary, diff_stored};

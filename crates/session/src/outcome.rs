@@ -99,4 +99,6 @@ pub(crate) enum Kept {
 pub(crate) enum PageError {
     Uncaught(String),
     FailedRequest(RequestEntry),
+    /// Chrome's words for what a security policy has stopped.
+    Blocked(String),
 }

@@ -53,9 +53,9 @@ pub struct Summary {
 }
 
 pub struct Session {
-    resources: Resources,
+    pub(crate) resources: Resources,
     /// The running command holds this lock.
-    memory: tokio::sync::Mutex<Memory>,
+    pub(crate) memory: tokio::sync::Mutex<Memory>,
     next_uid: AtomicU64,
     closed: AtomicBool,
 }
@@ -191,6 +191,10 @@ fn mask_secrets(secrets: &Secrets, request: &Request, outcome: Result<Reply, Err
     }
     let redactor = secrets.redactor();
     let mut reply = redactor.reply(outcome.map_err(|error| redactor.error(error))?, request.format);
+    // No mask reaches into a picture.
+    if request.from_confined_server && !redactor.is_empty() && reply.image.take().is_some() {
+        reply.notes.push("! the picture is only in its file: it could show one of this session's secrets".into());
+    }
     if secrets.take_overflow() {
         reply.notes.push(format!("only the last {MOST_SECRETS} secrets are kept out of output and the store"));
     }

@@ -4,7 +4,8 @@ use browse_page::Navigation;
 use browse_protocol::{Command, Probe, policy};
 
 use super::{
-    clipboard, cookies, diff, download, eval, expect, extract, logs, read, screenshot, state, tabs, text, view, wait,
+    clipboard, cookies, diff, download, emulate, eval, expect, extract, logs, mock, network, read, screenshot, state,
+    tabs, text, view, wait, window,
 };
 use crate::action::batch::probe;
 use crate::action::batch::run::batch;
@@ -56,9 +57,18 @@ pub(crate) async fn run(context: &mut CommandContext<'_>, command: &Command) -> 
         Command::TabClose { number } => Box::new(tabs::close(context, *number).await?),
         Command::Screenshot(asked) => Box::new(screenshot::screenshot(context, asked).await?),
         Command::Pdf { path } => Box::new(screenshot::pdf(context, path.as_deref()).await?),
-        Command::Console { filter, errors, clear } => Box::new(logs::console(context, filter, *errors, *clear)?),
+        Command::Console { filter, errors, clear } => Box::new(logs::console(context, filter, *errors, *clear).await?),
+        Command::Network { filter, failed: false, clear: false }
+            if network::named_by(context, filter.as_deref()).is_some() =>
+        {
+            Box::new(network::details(context, filter.as_deref()).await?)
+        }
         Command::Network { filter, failed, clear } => Box::new(logs::network(context, filter, *failed, *clear)?),
         Command::NetworkBody { number } => Box::new(logs::response_body(context, *number).await?),
+        Command::NetworkHar { path } => Box::new(network::save_har(context, path).await?),
+        Command::Mock(asked) => Box::new(mock::mock(context, asked).await?),
+        Command::Emulate { reset, change, view } => Box::new(emulate::emulate(context, *reset, change, view).await?),
+        Command::Window(asked) => Box::new(window::window(context, asked.show).await?),
         Command::Cookies { filter, values } => Box::new(cookies::list(context, filter.as_deref(), *values).await?),
         Command::CookiesClear => Box::new(cookies::clear(context).await?),
         Command::StateSave { path } => Box::new(state::save(context, path).await?),

@@ -6,11 +6,13 @@
 mod action;
 mod batch;
 pub mod budget;
+mod debugging;
 mod documents;
 mod effects;
 mod expect;
 mod logins;
 mod logs;
+mod network;
 mod notes;
 mod pages;
 mod presenter;
@@ -20,6 +22,7 @@ mod report;
 mod strict;
 mod tabs;
 mod verdict;
+mod window;
 
 pub(crate) use self::pages::stored_comparison;
 pub(crate) use self::presenter::{Outcome, Presenter};

@@ -5,6 +5,7 @@ use browse_protocol::limits;
 use browse_view::{escape, quote};
 use serde_json::json;
 
+use super::logs::request_result;
 use super::report::Report;
 use super::verdict::dialog;
 use crate::outcome::{Kept, Note, PageError};
@@ -72,6 +73,7 @@ fn add_errors(report: &mut Report, errors: &[PageError]) {
         let line = match error {
             PageError::Uncaught(text) => format!("uncaught {}", quote(&clip(text, LONGEST_QUOTE))),
             PageError::FailedRequest(failed) => format!("failed {}", request(failed)),
+            PageError::Blocked(text) => format!("blocked: {}", quote(&clip(text, LONGEST_QUOTE))),
         };
         report.push("errors", &line);
         report.notes.push(line);
@@ -82,19 +84,6 @@ fn add_errors(report: &mut Report, errors: &[PageError]) {
 
 fn request(request: &RequestEntry) -> String {
     format!("{} {} ({})", escape(&request.method), short_url(&request.url), request_result(request))
-}
-
-/// How a request ended, in a word.
-pub(super) fn request_result(request: &RequestEntry) -> String {
-    match (request.status, &request.failure) {
-        (Some(status), failure) if status >= 400 || failure.as_ref().is_none_or(|why| why == "net::ERR_ABORTED") => {
-            status.to_string()
-        }
-        (_, Some(failure)) => escape(failure),
-        _ if request.kind == "worker" => "unseen".into(),
-        _ if request.finished => "cancelled".into(),
-        _ => "pending".into(),
-    }
 }
 
 /// The timeline and the page script keep only so many events, so a count that high may be short of the truth.
@@ -128,6 +117,10 @@ fn add_notices(report: &mut Report, mut notices: Vec<Notice>) {
             Notice::FileChooser => "it opens a file chooser; use `browse upload` on it".into(),
             Notice::Blocked { url } => format!("blocked {}: not an allowed host", short_url(&url)),
             Notice::Copied(copied) => super::documents::copy_note(report, &copied),
+            Notice::BrowserRestarted { asked_by, is_isolated, has_storage } => {
+                super::window::restart_note(asked_by.as_deref(), is_isolated, has_storage)
+            }
+            Notice::NotReopened { url } => format!("{} could not be loaded again", short_url(&url)),
         };
         report.notes.push(line);
     }

@@ -104,6 +104,7 @@ impl Outcome for SavedScreenshot {
         to.report.notes.extend(self.full_height.map(cut));
         let unmarked = self.controls_without_uid;
         to.report.notes.extend((unmarked > 0).then(|| format!("{unmarked} more controls have no uid drawn")));
+        to.report.image = Some(self.file.path.clone());
         Box::new(self.file).present(to);
     }
 }

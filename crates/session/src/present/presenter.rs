@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use browse_page::{Capture, PageSnapshot};
-use browse_protocol::{Command, Error, Format, Reply, Request, Rows};
+use browse_page::{Capture, Fault, PageSnapshot, Settings};
+use browse_protocol::{Code, Command, Error, Format, Reply, Request, Rows};
 use browse_store::Viewer;
 use browse_view::{Departure, Document, Options, PageMessage, Uids, count_tokens};
 use tokio::task::block_in_place;
@@ -80,6 +80,10 @@ impl<'a> Presenter<'a> {
 
     pub fn failure(mut self, failure: Failure, notes: Vec<Note>) -> Error {
         self.report = Report::default();
+        // A mock or `emulate --offline` may be the cause.
+        if matches!(&failure, Failure::Page(Fault::Failed(error)) if error.code == Code::NavigationFailed) {
+            self.add_overrides();
+        }
         self.notes(notes);
         self.read_inbox();
         self.add_meanwhile();
@@ -88,6 +92,16 @@ impl<'a> Presenter<'a> {
 
     pub(super) fn uids(&mut self) -> &mut Uids {
         &mut self.memory.uids
+    }
+
+    pub(super) fn settings(&self) -> Settings {
+        self.session.tabs.state.settings().clone()
+    }
+
+    /// Says which mocks and emulation are active.
+    fn add_overrides(&mut self) {
+        let settings = self.settings();
+        super::debugging::add_overrides(&mut self.report, &settings);
     }
 
     pub(super) fn notes(&mut self, notes: impl IntoIterator<Item = Note>) {
@@ -110,6 +124,7 @@ impl<'a> Presenter<'a> {
     }
 
     fn whole_view(&mut self, WholeView { page, options, scope, asked, conditions, handle }: WholeView) {
+        self.add_overrides();
         super::documents::add_conditions(&mut self.report, &conditions);
         self.read_inbox();
         let query = options.query.as_deref();

@@ -1,6 +1,7 @@
 //! A report's parts, and its three formats.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
 use browse_page::Message;
 use browse_protocol::{Error, Format, Reply};
@@ -24,6 +25,8 @@ pub(crate) struct Report {
     pub fields: Map<String, Value>,
     /// Why the body is not all that was asked for.
     pub failure: Option<Error>,
+    /// The file of a screenshot.
+    pub image: Option<PathBuf>,
 }
 
 pub(crate) struct VerdictLine {
@@ -105,13 +108,13 @@ impl Report {
     pub fn into_reply(mut self, format: Format) -> Reply {
         if format != Format::Json {
             let notes = self.marked_notes().filter(|_| self.is_data).collect();
-            return Reply { output: self.lines(format).join("\n"), notes, failure: self.failure };
+            return Reply { output: self.lines(format).join("\n"), notes, failure: self.failure, image: self.image };
         }
         let mut object = Map::new();
         object.extend(self.verdict.map(|verdict| ("verdict".to_owned(), json!(verdict.word))));
         object.append(&mut self.fields);
         object.extend((!self.notes.is_empty()).then(|| ("notes".to_owned(), json!(self.notes))));
         object.extend(self.failure.as_ref().map(|error| ("error".to_owned(), json!(error))));
-        Reply { failure: self.failure, ..Reply::new(Value::Object(object).to_string()) }
+        Reply { failure: self.failure, image: self.image, ..Reply::new(Value::Object(object).to_string()) }
     }
 }
