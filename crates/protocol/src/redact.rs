@@ -24,6 +24,10 @@ impl Redactor {
         Self::with_masks(variables.iter().map(|(name, value)| (format!("${name}"), value.clone())))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.secrets.is_empty()
+    }
+
     pub fn with_masks(masked: impl Iterator<Item = (String, String)>) -> Self {
         let collapsed =
             |value: &str| value.split_whitespace().collect::<Vec<_>>().join(" ").chars().collect::<Vec<_>>();
