@@ -1,5 +1,7 @@
 //! Everything that a script prints passes through here, and so through the redactor.
 
+use std::path::Path;
+
 use browse_protocol::redact::Redactor;
 use browse_protocol::{Code, Error, Reply};
 use serde::Serialize;
@@ -30,6 +32,10 @@ pub struct Progress {
 impl Caller for Printer<'_> {
     fn progress(&mut self, text: &str) {
         self.output.progress(&self.redactor.text(text));
+    }
+
+    fn image(&mut self, path: &Path) {
+        self.output.image(path);
     }
 
     fn cancelled(&self) -> bool {
@@ -86,7 +92,7 @@ impl<'a> Printer<'a> {
             self.redactor.text(&reply.output)
         };
         let notes = reply.notes.iter().map(|note| self.redactor.text(note)).collect();
-        self.output.reply(&Reply { output, notes, failure: None })
+        self.output.reply(&Reply { output, notes, ..Reply::default() })
     }
 
     /// A loop's report: its verdict, then those of the held messages that it does not show, then the rest.
@@ -100,7 +106,7 @@ impl<'a> Printer<'a> {
         self.held.retain(|(held, _)| held.starts_with('!') || !shown.contains(&shape(held)));
         let all: Vec<_> = lines.next().into_iter().chain(self.take_held()).chain(lines).collect();
         let notes = reply.notes.iter().map(|note| self.redactor.text(note)).collect();
-        self.output.reply(&Reply { output: all.join("\n"), notes, failure: None })
+        self.output.reply(&Reply { output: all.join("\n"), notes, ..Reply::default() })
     }
 
     /// What an `if` or an `each` has found, which only JSON shows.
