@@ -93,7 +93,15 @@ async fn browser_checks(home: &Home, options: &BrowserOptions) -> Vec<(&'static 
     let profile = profile(home, options.user_data_dir.as_ref().unwrap_or(&usual));
     // Use a scratch profile, since a running browser may have locked the real one.
     let scratch = usual.with_extension(format!("doctor-{}", std::process::id()));
-    let launch = Launch { executable, profile: scratch, headed: options.headed, pipe: options.pipe, proxy: None };
+    let launch = Launch {
+        executable,
+        profile: scratch,
+        headed: options.headed,
+        pipe: options.pipe,
+        proxy: None,
+        arguments: options.arguments.clone(),
+        display: Vec::new(),
+    };
     let started = try_launch(&launch).await.map_err(|error| error.message);
     let _ = fs::remove_dir_all(&launch.profile);
     let sandbox = match &started {
