@@ -45,7 +45,8 @@ fn a_pdf_is_viewed_queried_read_and_extracted_with_its_page_numbers() {
     assert_eq!(browse.ok(&["extract"]), "Item,Qty,Amount\nGreen tea,2,10.00\nMilk,11,2.50");
     assert_has(&browse.ok(&["recover", &handle(&view), "Milk"]), "StaticText");
     assert_eq!(browse.json(&["snapshot"])["pdfs"][0]["pages_without_text"], serde_json::json!([3]));
-    assert_eq!(site.hits("/invoice.pdf"), 1);
+    assert_has(&browse.err(&["click", "Grand total"], "cave_wrong_element"), "PDF");
+    assert_eq!((site.hits("/invoice.pdf"), browse.ok(&["network", "invoice.pdf"]).lines().count()), (1, 1));
 
     assert_has(&browse.ok(&[&site.url("/scan.pdf"), "total"]), "no text layer, so take a screenshot");
     assert_has(&browse.ok(&[&site.url("/broken.pdf")]), "PDF not read: it is damaged");
@@ -63,7 +64,7 @@ fn a_pdf_is_read_when_it_is_embedded_posted_for_or_a_withdrawn_blob() {
             "/",
             "<form method=post action=/make><button>Post</button></form>
              <button onclick='fetch(`/invoice.pdf`).then((reply) => reply.blob()).then((blob) => {
-               const url = URL.createObjectURL(blob); window.open(url); URL.revokeObjectURL(url) })'>Blob</button>",
+               const url = self.URL.createObjectURL(blob); window.open(url); self.URL.revokeObjectURL(url) })'>Blob</button>",
         );
     for page in ["/object", "/embed"] {
         let view = browse.ok(&[&site.url(page), "grand total"]);
@@ -151,9 +152,8 @@ fn download_saves_the_exact_bytes_with_the_sessions_login() {
             write!(stream, "HTTP/1.1 200 OK\r\nContent-Type: application/zip\r\n{rest}{}", "x".repeat(4000)).unwrap();
         }
     });
-    for _ in 0..2 {
-        assert_has(&browse.err(&["download", &cut, "got"], "cave_navigation_failed"), "broke off");
-    }
+    assert_has(&browse.err(&["download", &cut, "got"], "cave_navigation_failed"), "broke off");
+    assert_has(&browse.run(&["download", &cut]).stderr, "declared no length");
     assert_has(&browse.err(&["download", "/absent", "got"], "cave_navigation_failed"), "HTTP 404");
     browse.err(&["download", "Idle", "got"], "cave_wrong_element");
     browse.err(&["download", "Made", "no/such/folder/got"], "cave_file_error");

@@ -58,8 +58,14 @@ impl Browser {
             proxy: options.proxy.as_ref().map(Proxy::parse).transpose()?.map(|proxy| proxy.server),
             headed: options.headed,
             pipe: options.pipe,
+            arguments: options.arguments.clone(),
+            display: Vec::new(),
             executable,
         };
+        Self::start(launch, home, saved, time_limit).await
+    }
+
+    pub async fn start(launch: Launch, home: &Home, saved: &SavedState, time_limit: Duration) -> Result<Self, Error> {
         saved.set_launched(Some(LaunchRecord { launch: launch.clone(), address: None }))?;
         let started = launch.start(&home.browser_lock(), time_limit).await?;
         if let Some(snapshot) = CookieSnapshot::of_profile(&launch.profile) {
@@ -212,6 +218,18 @@ impl Browser {
         let targets = self.call("Target.getTargets", Value::Null).await?;
         let pages = targets["targetInfos"].as_array().into_iter().flatten().filter(|target| target["type"] == "page");
         Ok(pages.filter_map(|page| page["targetId"].as_str().map(str::to_owned)).collect())
+    }
+
+    /// The ids and addresses of the tabs in a context, or in the one that sessions share.
+    pub async fn tabs_in(&self, context: Option<&str>) -> Result<Vec<(String, String)>, CdpError> {
+        let (targets, isolated) = tokio::try_join!(self.call("Target.getTargets", Value::Null), self.contexts())?;
+        let text = |target: &Value, field: &str| target[field].as_str().unwrap_or_default().to_owned();
+        let is_wanted = |target: &&Value| {
+            let own = text(target, "browserContextId");
+            target["type"] == "page" && context.map_or(!isolated.contains(&own), |context| context == own)
+        };
+        let tabs = targets["targetInfos"].as_array().into_iter().flatten().filter(is_wanted);
+        Ok(tabs.map(|tab| (text(tab, "targetId"), text(tab, "url"))).collect())
     }
 
     pub async fn contexts(&self) -> Result<Vec<String>, CdpError> {

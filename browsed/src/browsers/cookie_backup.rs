@@ -38,6 +38,12 @@ impl CookieSnapshot {
         json_file::read(&file_in(profile)?)
     }
 
+    /// For a profile that has no copy on disk, and whose browser has written all but these cookies itself.
+    #[must_use]
+    pub fn only_session_cookies(self) -> Self {
+        Self { flushed: true, ..self }
+    }
+
     pub async fn restore(mut self, connection: &Connection, context: Option<&str>) -> Result<(), CdpError> {
         if self.flushed {
             self.cookies.retain(Cookie::is_session);

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use browse_protocol::{BrowserOptions, Error, Home};
+use browse_cdp::{Launch, is_own_profile};
+use browse_protocol::{BrowserOptions, Error, Home, limits};
 use parking_lot::Mutex;
 
 use super::browser::Browser;
@@ -61,6 +62,28 @@ impl BrowserPool {
             }
         };
         Ok(cell.browser.lock().insert(Arc::new(browser)).clone())
+    }
+
+    /// Replaces the launched browser with one on the same profile, which has the same cookies and proxy login.
+    pub async fn restart(&self, launch: Launch) -> Result<(), Error> {
+        let cell = self.cell(&BrowserSource::Launched);
+        let _changing = cell.transition.lock().await;
+        let old = cell.browser.lock().take();
+        if let Some(old) = &old {
+            old.release().await;
+        }
+        let new = Browser::start(launch, &self.home, &self.saved, limits::DEFAULT_TIMEOUT).await?;
+        if let Some((old, launched)) = old.as_ref().and_then(|old| old.launched.as_ref()).zip(new.launched.as_ref()) {
+            launched.proxy.lock().clone_from(&old.proxy.lock());
+            if !is_own_profile(&launched.launch.profile)
+                && let Some(snapshot) = old.cookie_backup.snapshot().await
+            {
+                let restored = snapshot.only_session_cookies().restore(&new.connection, None);
+                let _ = tokio::time::timeout(limits::MIN_START_TIMEOUT, restored).await;
+            }
+        }
+        *cell.browser.lock() = Some(Arc::new(new));
+        Ok(())
     }
 
     /// For an attached source, the result is a browser or an error, never `None`.

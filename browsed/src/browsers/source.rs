@@ -18,6 +18,7 @@ impl BrowserSource {
             (None, None) => Ok(Self::Launched),
             (Some(_), Some(_)) => invalid("--cdp and --grid each name a browser; give one of them"),
             _ if options.proxy.is_some() => invalid("--proxy is for a browser that we launch; set it in that browser"),
+            _ if !options.arguments.is_empty() => invalid("--chrome-arg is for a browser that we launch; drop it"),
             (Some(cdp), None) => Endpoint::parse(cdp, &options.cdp_headers).map(Self::Attached),
             (None, Some(grid)) => {
                 let address = Address::parse("--grid", grid.expose(), &options.cdp_headers)?;
@@ -58,6 +59,9 @@ pub fn merge(kept: &BrowserOptions, given: &BrowserOptions) -> BrowserOptions {
         merged.user_data_dir = merged.user_data_dir.or_else(|| kept.user_data_dir.clone());
         merged.proxy = merged.proxy.or_else(|| kept.proxy.clone());
         merged.pipe |= kept.pipe;
+        if given.arguments.is_empty() {
+            merged.arguments.clone_from(&kept.arguments);
+        }
     }
     merged
 }
@@ -75,6 +79,8 @@ pub fn check_compatible(running: &Launch, wanted: &BrowserOptions) -> Result<(),
         "without a window".to_owned()
     } else if wanted.pipe && !running.pipe {
         "with a debugging port".to_owned()
+    } else if let Some(missing) = wanted.arguments.iter().find(|argument| !running.arguments.contains(argument)) {
+        format!("without that {}", browse_view::escape(missing.split('=').next().unwrap_or_default()))
     } else if proxy.is_some() && proxy != running.proxy {
         running.proxy.as_ref().map_or_else(|| "without a proxy".to_owned(), |proxy| format!("with the proxy {proxy}"))
     } else if wanted.user_data_dir.as_ref().is_some_and(|profile| !same_file(profile, &running.profile)) {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use browse_cdp::{Lease, Proxy, default_profile};
-use browse_protocol::{BrowserOptions, Code, DaemonOutcome, Error, Request, limits};
+use browse_page::Deadline;
+use browse_protocol::{BrowserOptions, Code, DaemonOutcome, Error, Request, SessionOptions, limits};
 use browse_session::{Session, Setup};
 use tokio::time::timeout;
 
@@ -13,6 +14,9 @@ use super::no_page;
 use super::registry::Registry;
 use crate::browsers::{Browser, BrowserSource, CookieBackup, call_failed, source};
 use crate::saved::{PageLoss, SessionRecord};
+
+/// For all the tabs of a session, after a restart of its browser.
+const REOPENING_TIME: Duration = Duration::from_secs(60);
 
 pub enum Connected {
     /// With notes for the user about the reconnection.
@@ -23,13 +27,17 @@ pub enum Connected {
 impl Registry {
     /// The caller must hold the entry's `queue` lock.
     pub(super) async fn connect(&self, entry: &SessionEntry, request: &Request) -> Result<Connected, Error> {
+        self.check_arguments(entry, request)?;
+        let is_carried = entry.state.lock().carried.is_some();
         if let Some(connected) = entry
             .connected()
             .filter(|connected| connected.browser.launched.is_some() && no_page::is_page_independent(request))
         {
             connected.browser.detect_exit().await;
         }
-        if let Some(connected) = entry.connected().filter(|connected| !connected.browser.connection.is_closed()) {
+        if let Some(connected) =
+            entry.connected().filter(|connected| !is_carried && !connected.browser.connection.is_closed())
+        {
             self.check_options(entry, &connected.browser, &request.browser)?;
             return Ok(Connected::Session(connected, Vec::new()));
         }
@@ -50,7 +58,9 @@ impl Registry {
         if std::mem::take(&mut record.has_taken_tab) {
             record.loss = Some(PageLoss::TakenTabReleased);
         }
-        if record.targets.is_empty()
+        if is_carried {
+            record.loss = None;
+        } else if record.targets.is_empty()
             && let Some(answer) = no_page::answer(request, record.loss, record.next_uid)
         {
             if earlier.is_some() {
@@ -67,7 +77,7 @@ impl Registry {
         let browser = self.browsers.get(&source, &options, time_limit).await;
         let browser = browser.map_err(|error| if is_kept { with_close_advice(error) } else { error })?;
         record.browser = self.options_to_save(&browser, options)?;
-        if record.targets.is_empty() {
+        if record.targets.is_empty() && !is_carried {
             // A session that has no page yet can still take on isolation and allowed hosts.
             record.options.isolated |= request.options.isolated;
             record.options.allowed_hosts =
@@ -78,8 +88,21 @@ impl Registry {
         Ok(Connected::Session(connected, notes))
     }
 
+    /// An argument can send a host's name elsewhere, or switch off what keeps a page to its own site.
+    fn check_arguments(&self, entry: &SessionEntry, request: &Request) -> Result<(), Error> {
+        let is_confined = |options: &SessionOptions| options.read_only || options.allowed_hosts.is_some();
+        if request.browser.arguments.is_empty()
+            || !(is_confined(&request.options)
+                || self.saved.record(&entry.name).is_some_and(|record| is_confined(&record.options)))
+        {
+            return Ok(());
+        }
+        let message = "--chrome-arg could undo --allow-hosts or --read-only, so a confined session refuses it; drop it";
+        Err(Error::new(Code::Confined, message))
+    }
+
     fn check_options(&self, entry: &SessionEntry, browser: &Browser, given: &BrowserOptions) -> Result<(), Error> {
-        if given.cdp.is_some() || given.grid.is_some() || given.proxy.is_some() {
+        if given.cdp.is_some() || given.grid.is_some() || given.proxy.is_some() || !given.arguments.is_empty() {
             let kept = self.saved.record(&entry.name).unwrap_or_default().browser;
             if BrowserSource::of(&source::merge(&kept, given), &entry.name)? != browser.source {
                 return Err(uses_other_browser(&browser.source));
@@ -164,6 +187,12 @@ impl Registry {
             context: record.context.clone(),
             adopt: record.targets.clone(),
         });
+        let carried = entry.state.lock().carried.clone();
+        let session = match carried {
+            Some(carried) => session.resumed(carried, Deadline::after(REOPENING_TIME)).await,
+            None => session,
+        };
+        entry.state.lock().carried = None;
         let cookie_backup =
             record.context.as_ref().map(|context| CookieBackup::of_context(&browser.connection, context));
         let lease = browser.lease.as_ref().map(|lease| lease.id().to_owned());

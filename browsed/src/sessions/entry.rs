@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use browse_protocol::policy::{self, ConfinedServer, Refusal, Restrictions};
 use browse_protocol::{Code, Command, Error, PageUse, Reply, Request, VariableUse};
-use browse_session::Session;
+use browse_session::{CarryOver, Session};
 use parking_lot::Mutex;
 use tokio::sync::{mpsc, watch};
 use tokio::time::{sleep, timeout};
@@ -47,7 +47,7 @@ pub struct ConnectedSession {
 impl ConnectedSession {
     /// A refused request must still reattach the session's tabs, apply its options (`--read-only` lasts) and deliver
     /// pending notices. The session does all that for `status`, and then rejects it as not being one of its commands.
-    async fn refuse(&self, request: &Request, refusal: Error) -> Error {
+    pub(super) async fn refuse(&self, request: &Request, refusal: Error) -> Error {
         let mut options_only = Request { command: Command::Status, secrets: Vec::new(), ..request.clone() };
         if request.command.traits().opens.is_some() || refusal.code == Code::Confined {
             // They were meant for the refused command, and must not go to the current page's host.
@@ -79,6 +79,10 @@ pub struct State {
     pub commands: usize,
     /// The last command has already said that the page was lost.
     pub loss_reported: bool,
+    /// Set from a restart of the browser until the session's next command.
+    pub carried: Option<CarryOver>,
+    /// The addresses that `window show` opened, and which was the current one.
+    pub shown: Option<(Vec<String>, usize)>,
 }
 
 impl SessionEntry {

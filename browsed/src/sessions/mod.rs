@@ -6,6 +6,7 @@ mod entry;
 mod no_page;
 mod registry;
 mod run;
+mod window;
 
 pub use entry::{Client, SessionEntry};
 pub use registry::Registry;

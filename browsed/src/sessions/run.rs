@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use browse_protocol::{Code, Command, Error, Format, Reply, Request, Response, Strictness, limits};
+use browse_protocol::{Code, Command, Error, Format, PageUse, Reply, Request, Response, Strictness, limits};
 use futures_util::future::join_all;
 use tokio::time::sleep;
 
@@ -32,16 +32,29 @@ impl Registry {
         let request = shortened.as_ref().unwrap_or(request);
 
         let was_open = entry.state.lock().source.is_some();
+        let was_restarted = entry.state.lock().carried.is_some();
+        let connect = async {
+            if let Command::Window(window) = &request.command {
+                self.switch_window(entry, request, window).await?;
+            }
+            self.connect(entry, request).await
+        };
         let opened = tokio::select! {
             biased;
             closed = entry.wait_closed() => Err(closed),
-            opened = self.connect(entry, request) => opened,
+            opened = connect => opened,
         };
         if !was_open && !matches!(opened, Ok(Connected::Session(..))) {
             self.switch_browser(entry, None).await;
         }
         match opened? {
             Connected::NoPage(outcome) => Ok(Response::Daemon(outcome)),
+            Connected::Session(connected, _) if was_restarted && acts_on_page(request) => {
+                let message = "the page was loaded again, so nothing was done; take a snapshot to see what it has lost";
+                let error = connected.refuse(request, Error::new(Code::PageLost, message)).await;
+                let _ = entry.save_progress(&connected, &self.saved);
+                Err(error)
+            }
             Connected::Session(connected, mut notes) => {
                 entry.run(&connected, &self.saved, request, client).await.map(|mut reply| {
                     notes.append(&mut reply.notes);
@@ -76,6 +89,11 @@ impl Registry {
         };
         join_all(confined.map(resume)).await;
     }
+}
+
+fn acts_on_page(request: &Request) -> bool {
+    let traits = request.command.traits();
+    traits.page != PageUse::Independent && (traits.changes_page || traits.runs_script)
 }
 
 /// The request with its `--timeout` reduced by the time spent in the queue. `None` if that is negligible.

@@ -34,7 +34,7 @@ macro_rules! events {
             fn try_decode(&self) -> Option<EventKind> {
                 Some(match self.method.as_str() {
                     $($method => EventKind::$variant $((self.params.parse::<$params>().ok()?))?,)*
-                    "Network.dataReceived" | "Network.requestWillBeSentExtraInfo" => EventKind::Ignored,
+                    "Network.dataReceived" => EventKind::Ignored,
                     method if method.starts_with("Network.") => EventKind::OtherNetwork,
                     _ => EventKind::Other,
                 })
@@ -51,11 +51,13 @@ events! {
     "Input.dragIntercepted" => DragIntercepted(DragIntercepted),
     "Inspector.targetCrashed" => TargetCrashed,
     "Inspector.targetReloadedAfterCrash" => TargetReloadedAfterCrash,
+    "Log.entryAdded" => LogEntryAdded(LogEntryAdded),
     "Network.loadingFailed" => LoadingFailed(LoadingFailed),
     "Network.loadingFinished" => LoadingFinished(LoadingFinished),
-    "Network.requestWillBeSent" => RequestWillBeSent(RequestWillBeSent),
+    "Network.requestWillBeSent" => RequestWillBeSent(Box<RequestWillBeSent>),
+    "Network.requestWillBeSentExtraInfo" => RequestExtraInfo(ExtraInfo),
     "Network.responseReceived" => ResponseReceived(ResponseReceived),
-    "Network.responseReceivedExtraInfo" => ResponseExtraInfo(ResponseExtraInfo),
+    "Network.responseReceivedExtraInfo" => ResponseExtraInfo(ExtraInfo),
     "Page.downloadProgress" => PageDownloadProgress(DownloadProgress),
     "Page.downloadWillBegin" => PageDownloadWillBegin(DownloadWillBegin),
     "Page.fileChooserOpened" => FileChooserOpened(FileChooserOpened),
@@ -73,7 +75,7 @@ events! {
     "Page.windowOpen" => WindowOpen(WindowOpen),
     "Runtime.bindingCalled" => BindingCalled(BindingCalled),
     "Runtime.consoleAPICalled" => ConsoleCalled(ConsoleCalled),
-    "Runtime.exceptionThrown" => ExceptionThrown(ExceptionThrown),
+    "Runtime.exceptionThrown" => ExceptionThrown(Box<ExceptionThrown>),
     "Runtime.executionContextCreated" => ContextCreated(ContextCreated),
     "Runtime.executionContextDestroyed" => ContextDestroyed(ContextDestroyed),
     "Runtime.executionContextsCleared" => ContextsCleared,
@@ -144,6 +146,8 @@ pub struct RequestPaused {
     pub request: Request,
     pub frame_id: String,
     pub resource_type: ResourceType,
+    /// Its id in the events of the Network domain.
+    pub network_id: String,
     /// One of these two is set when it is the response that has been paused.
     #[serde(deserialize_with = "lenient")]
     pub response_status_code: Option<u16>,
@@ -179,6 +183,33 @@ pub struct Request {
     pub url: String,
     pub method: String,
     pub headers: Map<String, Value>,
+    pub has_post_data: bool,
+    /// Left out when it is long, or has a file in it.
+    pub post_data: Option<String>,
+}
+
+impl Request {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|(given, _)| given.eq_ignore_ascii_case(name))?.1.as_str()
+    }
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct LogEntryAdded {
+    pub entry: LogEntry,
+}
+
+/// A message of Chrome's own, such as why it has blocked a request.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct LogEntry {
+    pub source: String,
+    pub level: String,
+    pub text: String,
+    pub url: String,
+    #[serde(deserialize_with = "lenient")]
+    pub line_number: Option<u64>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -193,6 +224,16 @@ pub struct DragIntercepted {
 pub struct LoadingFailed {
     pub request_id: String,
     pub error_text: String,
+    pub timestamp: f64,
+    pub blocked_reason: Option<String>,
+    pub cors_error_status: Option<CorsError>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct CorsError {
+    pub cors_error: String,
+    pub failed_parameter: String,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -200,6 +241,7 @@ pub struct LoadingFailed {
 pub struct LoadingFinished {
     pub request_id: String,
     pub encoded_data_length: Option<f64>,
+    pub timestamp: f64,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -213,6 +255,10 @@ pub struct RequestWillBeSent {
     pub kind: String,
     pub initiator: Initiator,
     pub redirect_response: Response,
+    pub redirect_has_extra_info: bool,
+    /// Seconds on Chrome's own clock, and since 1970.
+    pub timestamp: f64,
+    pub wall_time: f64,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -220,6 +266,7 @@ pub struct RequestWillBeSent {
 pub struct Initiator {
     #[serde(rename = "type")]
     pub kind: InitiatorKind,
+    pub stack: StackTrace,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
@@ -243,12 +290,33 @@ pub struct ResponseReceived {
 pub struct Response {
     #[serde(deserialize_with = "lenient")]
     pub status: Option<u16>,
+    pub status_text: String,
+    pub headers: Map<String, Value>,
+    pub protocol: String,
+    pub from_disk_cache: bool,
+    pub timing: Option<Timing>,
 }
 
+/// `request_time` is in seconds. The others are milliseconds after it, or -1.
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Timing {
+    pub request_time: f64,
+    pub dns_start: f64,
+    pub dns_end: f64,
+    pub connect_start: f64,
+    pub connect_end: f64,
+    pub send_start: f64,
+    pub send_end: f64,
+    pub receive_headers_end: f64,
+}
+
+/// A request or a response as it went over the network. It may come before or after the page's own event.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct ResponseExtraInfo {
+pub struct ExtraInfo {
     pub request_id: String,
+    pub headers: Map<String, Value>,
     #[serde(deserialize_with = "lenient")]
     pub status_code: Option<u16>,
 }
@@ -416,10 +484,13 @@ pub struct StackTrace {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct CallFrame {
+    pub function_name: String,
     pub url: String,
-    /// Zero-based.
+    /// Zero-based, as the column is.
     #[serde(deserialize_with = "lenient")]
     pub line_number: Option<u64>,
+    #[serde(deserialize_with = "lenient")]
+    pub column_number: Option<u64>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]

@@ -110,7 +110,12 @@ pub(crate) fn arguments(launch: &Launch, key_flags: &[&str]) -> Vec<OsString> {
     let mut profile = OsString::from("--user-data-dir=");
     profile.push(&launch.profile);
     let mut arguments: Vec<_> = flags.into_iter().map(OsString::from).collect();
-    arguments.extend([profile, format!("--disable-features={}", DISABLED_FEATURES.join(",")).into()]);
+    // Of a repeated flag only the last counts, so the user's list of features is added to ours.
+    const DISABLE: &str = "--disable-features=";
+    let theirs = launch.arguments.iter().filter_map(|argument| argument.strip_prefix(DISABLE));
+    let disabled: Vec<&str> = DISABLED_FEATURES.iter().copied().chain(theirs).collect();
+    arguments.extend([profile, format!("{DISABLE}{}", disabled.join(",")).into()]);
     arguments.extend(launch.proxy.iter().map(|server| format!("--proxy-server={server}").into()));
+    arguments.extend(launch.arguments.iter().filter(|argument| !argument.starts_with(DISABLE)).map(OsString::from));
     arguments
 }

@@ -29,6 +29,12 @@ pub struct Launch {
     pub headed: bool,
     pub pipe: bool,
     pub proxy: Option<String>,
+    /// From `--chrome-arg`.
+    #[serde(default)]
+    pub arguments: Vec<String>,
+    /// The variables that say where its window goes. If there are none, it gets our own.
+    #[serde(default)]
+    pub display: Vec<(String, String)>,
 }
 
 pub struct Launched {
@@ -52,6 +58,20 @@ impl Launch {
             unavailable(format!("the profile {profile} cannot be written: {cause}; check its permissions and the disk"))
         })?;
         self.start_with(keyring::choose(self, lock_file, time_limit).await?, lock_file, time_limit).await
+    }
+
+    /// Starts the browser on an empty profile and ends it, to learn whether it can run before another is given up.
+    pub async fn try_out(&self, time_limit: Duration) -> Result<(), Error> {
+        // A snap has a /tmp of its own.
+        let parent = profile::snap_name(&self.executable).map_or_else(std::env::temp_dir, |_| self.profile.clone());
+        let folder = tempfile::tempdir_in(&parent).map_err(|cause| {
+            unavailable(format!("{} cannot be written: {cause}; check its permissions and the disk", parent.display()))
+        })?;
+        let trial = Self { profile: folder.path().join("profile"), ..self.clone() };
+        let Launched { connection, process, .. } = trial.start(&folder.path().join("lock"), time_limit).await?;
+        connection.close();
+        process.end(Duration::ZERO).await;
+        Ok(())
     }
 
     pub(crate) async fn start_with(
@@ -93,6 +113,9 @@ impl Launch {
         command.args(flags::arguments(self, key)).stdin(Stdio::null()).stdout(Stdio::null()).stderr(stderr_writer);
         // Else crash dumps, which hold pages, would go to the folder of the user's everyday browser.
         command.env("BREAKPAD_DUMP_LOCATION", self.profile.join("Crash Reports"));
+        if !self.display.is_empty() {
+            command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").envs(self.display.clone());
+        }
         let stderr = Receiver::from_owned_fd(stderr.into())?;
         if !self.pipe {
             return Ok((Process::spawn(command, lock_file, None)?, stderr, None));

@@ -4,6 +4,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+use crate::events::StackTrace;
+
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct TargetInfo {
@@ -67,6 +69,7 @@ pub struct RemoteObject {
     #[serde(rename = "type")]
     pub kind: ObjectKind,
     pub subtype: ObjectSubtype,
+    pub class_name: String,
     /// The page's own data, for a primitive or a result returned by value.
     pub value: Value,
     pub unserializable_value: Option<String>,
@@ -81,6 +84,9 @@ pub enum ObjectKind {
     Undefined,
     String,
     Number,
+    Object,
+    Function,
+    Accessor,
     #[default]
     #[serde(other)]
     Other,
@@ -89,9 +95,16 @@ pub enum ObjectKind {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ObjectSubtype {
-    Array,
-    Error,
+    /// No subtype was given.
     #[default]
+    Plain,
+    Array,
+    Typedarray,
+    Map,
+    Set,
+    Proxy,
+    Promise,
+    Error,
     #[serde(other)]
     Other,
 }
@@ -99,14 +112,27 @@ pub enum ObjectSubtype {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ObjectPreview {
+    pub description: String,
     pub properties: Vec<PropertyPreview>,
+    /// Those of a map or a set.
+    pub entries: Vec<EntryPreview>,
     pub overflow: bool,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct EntryPreview {
+    pub key: Option<ObjectPreview>,
+    pub value: ObjectPreview,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct PropertyPreview {
     pub name: String,
+    #[serde(rename = "type")]
+    pub kind: ObjectKind,
+    pub subtype: ObjectSubtype,
     pub value: String,
 }
 
@@ -119,6 +145,7 @@ pub struct ExceptionDetails {
     /// Zero-based.
     #[serde(deserialize_with = "lenient")]
     pub line_number: Option<u64>,
+    pub stack_trace: StackTrace,
 }
 
 impl FrameInfo {
@@ -131,21 +158,60 @@ impl FrameInfo {
 impl RemoteObject {
     /// One line, much as the DevTools console shows a collapsed value.
     pub fn summary(&self) -> String {
-        if let Some(preview) = self.preview.as_ref().filter(|_| self.subtype != ObjectSubtype::Error) {
-            let array = self.subtype == ObjectSubtype::Array;
-            let item = |PropertyPreview { name, value }: &PropertyPreview| match array {
-                true => value.clone(),
-                false => format!("{name}: {value}"),
-            };
-            let more = preview.overflow.then(|| "…".to_owned());
-            let items = preview.properties.iter().map(item).chain(more).collect::<Vec<_>>().join(", ");
-            return if array { format!("[{items}]") } else { format!("{{{items}}}") };
+        let has_members = !matches!(self.subtype, ObjectSubtype::Error | ObjectSubtype::Other);
+        if let Some(preview) = self.preview.as_ref().filter(|_| has_members) {
+            let properties = preview.properties.iter().map(|property| (&*property.name, property.as_member()));
+            let entries = preview.entries.iter().map(|EntryPreview { key, value }| {
+                (key.as_ref().map_or("", |key| &key.description), value.description.clone())
+            });
+            let is_collection = matches!(self.subtype, ObjectSubtype::Map | ObjectSubtype::Set);
+            let members = if is_collection { entries.collect() } else { properties.collect() };
+            return self.with_members(members, preview.overflow);
         }
         match (&self.value, &self.description) {
             (Value::String(value), _) => value.clone(),
             (_, Some(description)) => description.split("\n    at ").next().unwrap_or(description).to_owned(),
             _ if self.kind == ObjectKind::Undefined => "undefined".into(),
             (value, None) => value.to_string(),
+        }
+    }
+
+    /// As [`Self::summary`], inside another object, where `"3"` must differ from `3`.
+    pub fn as_member(&self) -> String {
+        match self.kind {
+            ObjectKind::String => self.value.to_string(),
+            ObjectKind::Function => "function".into(),
+            _ => self.summary(),
+        }
+    }
+
+    /// This object with the given names and texts of its members. `has_more` adds an ellipsis.
+    pub fn with_members(&self, members: Vec<(&str, String)>, has_more: bool) -> String {
+        let is_list = matches!(self.subtype, ObjectSubtype::Array | ObjectSubtype::Typedarray | ObjectSubtype::Set);
+        let member = |(name, text): (&str, String)| if is_list { text } else { format!("{name}: {text}") };
+        let members: Vec<String> = members.into_iter().map(member).chain(has_more.then(|| "…".into())).collect();
+        let class = if matches!(&*self.class_name, "Object" | "Array") { "" } else { &self.class_name };
+        let (open, close) = if is_list { ('[', ']') } else { ('{', '}') };
+        format!("{class} {open}{}{close}", members.join(", ")).trim_start().to_owned()
+    }
+}
+
+impl PropertyPreview {
+    pub fn as_member(&self) -> String {
+        match self.kind {
+            ObjectKind::String => Value::from(&*self.value).to_string(),
+            ObjectKind::Function => "function".into(),
+            ObjectKind::Accessor => "(getter)".into(),
+            _ => self.value.clone(),
+        }
+    }
+
+    /// Whether it stands for an object with members, or for a longer text.
+    pub fn is_partial(&self) -> bool {
+        match self.kind {
+            ObjectKind::Object => self.subtype != ObjectSubtype::Other && self.value != "Array(0)",
+            ObjectKind::String => self.value.contains('…'),
+            _ => false,
         }
     }
 }

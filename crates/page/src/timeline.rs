@@ -46,6 +46,16 @@ pub enum Notice {
     FileChooser,
     /// The page put something on the clipboard.
     Copied(Copied),
+    /// For `window`. `asked_by` names the session that ran it, if that was another.
+    BrowserRestarted {
+        asked_by: Option<String>,
+        is_isolated: bool,
+        has_storage: bool,
+    },
+    /// A page that could not be loaded again after that.
+    NotReopened {
+        url: String,
+    },
     /// The page asked for an address that another program handles, such as `mailto:`.
     ExternalProtocol {
         url: String,

@@ -111,8 +111,17 @@ fn paragraphs(pieces: Vec<Piece>) -> Vec<Piece> {
             joined.push(next);
             continue;
         };
-        if !last.text.ends_with('-') {
-            last.text.push(' ');
+        match last.text.rsplit(' ').next().and_then(|word| word.strip_suffix('-')) {
+            // The hyphen of an id or an address is part of it.
+            Some(start)
+                if start.len() > 1
+                    && start.chars().all(char::is_lowercase)
+                    && next.text.starts_with(char::is_lowercase) =>
+            {
+                last.text.pop();
+            }
+            Some(start) if !start.is_empty() => {}
+            _ => last.text.push(' '),
         }
         last.text.push_str(&next.text);
         last.span = last.span.start.min(next.span.start)..last.span.end.max(next.span.end);
@@ -270,14 +279,14 @@ mod tests {
     #[test]
     fn wrapped_lines_are_joined_and_those_of_an_address_or_a_list_are_not() {
         let page = [
-            (0, 0, "Payment is due within thirty days of"),
-            (0, 12, "the date above."),
+            (0, 0, "Payment is due thirty days after de-"),
+            (0, 12, "livery."),
             (0, 40, "Ada King"),
             (0, 52, "12 Mill Lane"),
             (0, 80, "Item one of the list costs 10.00 net"),
             (0, 92, "Item two of the list costs 20.00 net"),
         ];
-        let joined = "Payment is due within thirty days of the date above.";
+        let joined = "Payment is due thirty days after delivery.";
         assert_eq!(laid_out(&page), lines(&[joined, page[2].2, page[3].2, page[4].2, page[5].2]));
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use browse_page::{Capture, Fault, Freshness, PageSnapshot, Settled, ShownPdf, Tab};
+use browse_page::{Capture, Fault, Freshness, Overflow, PageSnapshot, Settled, ShownPdf, Tab};
 use browse_protocol::ViewOptions;
 use browse_store::Store;
 use browse_view::Scope;
@@ -34,6 +34,7 @@ pub(crate) struct WholeView {
 /// What a reader must know about a view, and its lines do not show.
 pub(crate) struct Conditions {
     pub pdfs: Vec<Arc<ShownPdf>>,
+    pub overflow: Option<Overflow>,
 }
 
 /// The trees are stored while the view is rendered. The handle must not be printed before they are.
@@ -80,7 +81,9 @@ pub(crate) async fn take(
     let page = tab.read_with(freshness, context.deadline, start_storing).await?;
     context.check_page(tab)?;
     let scope = locate::scope(context, tab, &page.document, options.within.as_ref()).await?;
-    let conditions = Conditions { pdfs: page.pdfs.clone() };
+    // A page that has moved on since it was read has no width to tell.
+    let overflow = tab.overflow(context.deadline).await.ok().flatten();
+    let conditions = Conditions { pdfs: page.pdfs.clone(), overflow };
     let (options, handle) = (options.clone(), PendingHandle(storing));
     Ok(PageView::Whole(Box::new(WholeView { page, options, scope, asked, conditions, handle })))
 }

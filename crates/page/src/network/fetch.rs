@@ -33,6 +33,8 @@ pub struct Fetched {
     pub media_type: String,
     /// What the server or the address calls the file. It is not yet safe as a path.
     pub name: Option<String>,
+    /// Chrome does not tell how a taken body has ended, so only a declared length shows that it is whole.
+    pub has_declared_length: bool,
 }
 
 /// Closes the tab however the command ends.
@@ -160,12 +162,18 @@ async fn take_body(
     let Taken { stream } = session.browser_call(take, deadline).await?.parse()?;
     let bytes = read_stream(session, channel, &stream, sink, deadline).await?;
     let length = response.header("content-length").and_then(|length| length.parse::<u64>().ok());
-    if let Some(length) = length.filter(|length| bytes < *length && response.header("content-encoding").is_none()) {
+    let length = length.filter(|_| response.header("content-encoding").is_none());
+    if let Some(length) = length.filter(|length| bytes < *length) {
         return Err(failed(format!("broke off after {bytes} of {length} bytes, so nothing was saved; try again")));
     }
     let media_type = response.header("content-type").unwrap_or_default().split(';').next().unwrap_or_default();
     let name = response.header("content-disposition").and_then(name_in_disposition).or_else(|| name_in_address(url));
-    Ok(Fetched { url: url.clone(), media_type: media_type.trim().to_lowercase(), name })
+    Ok(Fetched {
+        url: url.clone(),
+        media_type: media_type.trim().to_lowercase(),
+        name,
+        has_declared_length: length.is_some(),
+    })
 }
 
 /// Reads a stream of the IO domain to its end, and returns its length.

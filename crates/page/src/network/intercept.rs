@@ -1,32 +1,72 @@
-//! Request interception: confines a session to its allowed hosts, adds headers, and answers auth challenges.
+//! Request interception: confines a session to its allowed hosts, adds headers, applies mocks, and answers auth
+//! challenges.
 
-use browse_cdp::Channel;
+use std::sync::Arc;
+use std::time::Duration;
+
 use browse_cdp::events::{AuthRequired, AuthSource, RequestPaused, ResourceType};
+use browse_cdp::{Call, Channel};
 use browse_protocol::url::host_allowed;
 use browse_protocol::{Code, Secret};
+use futures_util::future::join_all;
 use serde_json::{Value, json};
 use url::{Origin, Url};
 
 use super::state::AnsweredChallenges;
 use crate::tabs::tab::send;
-use crate::{Fault, Notice, Settings, Tab, short_url};
+use crate::{ActiveMock, Deadline, Fault, Notice, Settings, Tab, Tabs, short_url};
+
+/// How long a page may take to learn of a new mock. One that is stuck learns of it later.
+const UPDATE_TIME: Duration = Duration::from_secs(2);
 
 /// Intercepting every request slows a page down, so it is done only when a setting needs it.
-pub(crate) fn enable(channel: &Channel, settings: &Settings) {
-    let must_see_all = settings.allowed_hosts.is_some() || !settings.headers.is_empty() || settings.http_auth.is_some();
+pub(crate) fn enable(channel: &Channel, settings: &Settings) -> Vec<Call> {
+    let has_login = !settings.headers.is_empty() || settings.http_auth.is_some();
+    let must_see_all = settings.allowed_hosts.is_some() || has_login || !settings.mocks.is_empty();
+    let mut calls = Vec::new();
     if must_see_all || settings.proxy_auth.is_some() {
-        send(channel, "Fetch.enable", json!({ "handleAuthRequests": true, "patterns": [{ "urlPattern": "*" }] }));
+        let params = json!({ "handleAuthRequests": true, "patterns": [{ "urlPattern": "*" }] });
+        calls.push(channel.call("Fetch.enable", params));
+    }
+    if !settings.mocks.is_empty() {
+        // What the page has in its memory would not be requested at all.
+        calls.push(channel.call("Network.setCacheDisabled", json!({ "cacheDisabled": true })));
     }
     if must_see_all {
         // Requests that a service worker makes for the page would bypass interception. Intercepting in the worker is
         // no answer, since it serves the tabs of other sessions too, and changing one of its requests makes Chrome
         // install it again at every navigation.
-        send(channel, "Network.setBypassServiceWorker", json!({ "bypass": true }));
+        calls.push(channel.call("Network.setBypassServiceWorker", json!({ "bypass": true })));
+    }
+    calls
+}
+
+impl Tabs {
+    /// Replaces the session's mocks. Of several that fit a request, the last applies.
+    pub async fn set_mocks(&self, mocks: Vec<Arc<ActiveMock>>, deadline: Deadline) {
+        self.state.settings().mocks = mocks;
+        let (settings, mut calls) = (self.state.settings().clone(), Vec::new());
+        for channel in self.all().iter().flat_map(|tab| tab.channels()) {
+            let needed = enable(&channel, &settings);
+            if settings.mocks.is_empty() {
+                calls.push(channel.call("Network.setCacheDisabled", json!({ "cacheDisabled": false })));
+            }
+            if needed.is_empty() {
+                calls.push(channel.call("Fetch.disable", json!({})));
+                calls.push(channel.call("Network.setBypassServiceWorker", json!({ "bypass": false })));
+            }
+            calls.extend(needed);
+        }
+        let _ = tokio::time::timeout_at(deadline.within(UPDATE_TIME).at(), join_all(calls)).await;
     }
 }
 
 pub(crate) fn on_request(tab: &Tab, channel: &Channel, paused: &RequestPaused) {
     let (id, url) = (&paused.request_id, &paused.request.url);
+    // Chrome's PDF viewer loads its own parts from inside the browser.
+    if url.starts_with("chrome") && tab.state().frames.is_pdf_viewer(channel) {
+        return send(channel, "Fetch.continueRequest", json!({ "requestId": id }));
+    }
     let settings = tab.session.settings();
     if !is_allowed(&settings, url) {
         drop(settings);
@@ -38,7 +78,13 @@ pub(crate) fn on_request(tab: &Tab, channel: &Channel, paused: &RequestPaused) {
         }
         return send(channel, "Fetch.failRequest", json!({ "requestId": id, "errorReason": reason }));
     }
-    send(channel, "Fetch.continueRequest", continuation(&settings, paused));
+    // Only now, since a mocked page of another host would have that host's cookies and storage.
+    let (resume, mock) =
+        (continuation(&settings, paused), settings.mocks.iter().rfind(|mock| mock.fits(paused)).cloned());
+    drop(settings);
+    let Some(mock) = mock else { return send(channel, "Fetch.continueRequest", resume) };
+    tab.state().log.mark_mocked(&paused.network_id);
+    mock.apply(channel, paused, resume);
 }
 
 pub(super) fn is_allowed(settings: &Settings, url: &str) -> bool {

@@ -97,15 +97,32 @@ impl Tab {
                     self.session.timeline().mark_gone(self.number, |_| true);
                 }
             }
+            EventKind::NavigationRequested(_)
+            | EventKind::RequestWillBeSent(_)
+            | EventKind::ConsoleCalled(_)
+            | EventKind::ExceptionThrown(_)
+            | EventKind::LogEntryAdded(_)
+                if self.state().frames.is_pdf_viewer(channel) => {}
             event => {
                 if let EventKind::NavigationRequested(request) = &event
                     && is_external_protocol(&request.url)
                 {
                     self.session.notify(Notice::ExternalProtocol { url: request.url.clone() });
                 }
+                if let EventKind::RequestWillBeSent(sent) = &event
+                    && sent.kind == "Document"
+                    && self.session.settings().emulation.geo.is_some()
+                {
+                    self.allow_geolocation(&sent.request.url);
+                }
+                let is_message = matches!(event, EventKind::ConsoleCalled(_) | EventKind::ExceptionThrown(_));
                 let mut state = self.state();
                 state.log.on_event(channel, &event);
                 state.on_frame_event(channel, event);
+                drop(state);
+                if is_message {
+                    self.open_latest_message();
+                }
             }
         }
         self.session.signal();
@@ -202,10 +219,15 @@ impl TabState {
             EventKind::FrameStoppedLoading(stopped) => {
                 self.update(&stopped.frame_id, |frame| (frame.loading_since, frame.navigating) = (None, None));
             }
-            EventKind::NavigatedWithinDocument(navigated) => self.update(&navigated.frame_id, |frame| {
-                frame.url = navigated.url;
-                frame.expects_navigation_until = None;
-            }),
+            EventKind::NavigatedWithinDocument(navigated) => {
+                if navigated.frame_id == self.frames.top().id {
+                    self.log.on_new_address(&navigated.url);
+                }
+                self.update(&navigated.frame_id, |frame| {
+                    frame.url = navigated.url;
+                    frame.expects_navigation_until = None;
+                });
+            }
             _ => {}
         }
     }
@@ -234,7 +256,7 @@ impl TabState {
         if info.id != self.frames.top().id {
             return false;
         }
-        let request = self.log.on_new_document(&info.loader_id);
+        let request = self.log.on_new_document(&info.loader_id, &info.full_url());
         let status = request.as_ref().and_then(|request| request.status);
         let failed = info.unreachable_url.is_some() && status.is_none_or(|status| status < 400);
         self.document = TopDocument {

@@ -155,6 +155,15 @@ impl Frames {
         frames
     }
 
+    /// Whether `channel` leads to one of those frames, whose requests and messages are not the page's.
+    pub fn is_pdf_viewer(&self, channel: &Channel) -> bool {
+        let is_behind_it = |pdf: &Frame| {
+            pdf.channel.id() != channel.id()
+                && self.below(&pdf.id).iter().any(|frame| frame.channel.id() == channel.id())
+        };
+        self.0.iter().filter(|frame| frame.is_pdf()).any(is_behind_it)
+    }
+
     fn below(&self, id: &str) -> Vec<&Frame> {
         let mut found: Vec<&Frame> = self.children(id).collect();
         let mut next = 0;

@@ -85,7 +85,7 @@ impl Tabs {
     pub fn select(&self, tab: &Tab) {
         self.list.lock().current = Some(tab.number);
         if self.state.browser.launched {
-            send(&tab.channel, "Page.bringToFront", json!({}));
+            tab.bring_to_front();
         }
     }
 
@@ -176,6 +176,9 @@ impl Tabs {
     pub async fn close(&self, tab: &Tab, deadline: Deadline) {
         let borrowed = self.is_borrowed(tab);
         self.remove(tab);
+        if self.all().is_empty() {
+            tab.withdraw_geolocation();
+        }
         if borrowed {
             self.state.known_frames.forget(tab.number);
         }

@@ -2,6 +2,7 @@
 
 pub(crate) mod clipboard;
 pub(crate) mod dialog;
+pub(crate) mod emulation;
 pub(crate) mod events;
 pub(crate) mod frames;
 pub(crate) mod list;

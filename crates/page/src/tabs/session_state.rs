@@ -1,11 +1,13 @@
 //! State shared by the tabs of one session: settings, open dialogs, the timeline, and a signal that wakes waiters
 //! after every event.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use browse_cdp::{Call, Raw};
-use browse_protocol::{Secret, Viewport};
+use browse_protocol::{Emulation, Secret, Viewport};
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::json;
 use tokio::sync::watch;
@@ -14,7 +16,7 @@ use crate::network::active_downloads::Downloads;
 use crate::network::known_frames::KnownFrames;
 use crate::scripts::bundle::Scripts;
 use crate::timeline::{Notice, Timeline};
-use crate::{Copied, Deadline, Dialog, Fault};
+use crate::{ActiveMock, Copied, Deadline, Dialog, Fault};
 
 #[derive(Debug, Clone, Default)]
 pub struct Settings {
@@ -27,6 +29,11 @@ pub struct Settings {
     pub viewport: Option<Viewport>,
     pub insecure: bool,
     pub downloads: PathBuf,
+    /// Change these two through [`Tabs`](crate::Tabs), which tells the tabs.
+    pub mocks: Vec<Arc<ActiveMock>>,
+    pub emulation: Emulation,
+    /// The browser's major version, for a device's user agent.
+    pub chrome_version: String,
 }
 
 /// What a session may do to its browser, and expect of it.
@@ -57,6 +64,8 @@ pub struct SessionState {
     pub(crate) context: Option<String>,
     pub(crate) scripts: Scripts,
     clipboard: Mutex<Option<Copied>>,
+    /// The origins that have been allowed to ask for the emulated place.
+    located_origins: Mutex<HashSet<String>>,
     settings: Mutex<Settings>,
     dialogs: Mutex<Dialogs>,
     pub(crate) downloads: Downloads,
@@ -74,6 +83,7 @@ impl SessionState {
             browser,
             context,
             clipboard: Mutex::default(),
+            located_origins: Mutex::default(),
             scripts: Scripts::new(settings.allowed_hosts.as_deref()),
             settings: Mutex::new(settings),
             dialogs: Mutex::default(),
@@ -94,6 +104,10 @@ impl SessionState {
         self.clipboard.lock()
     }
 
+    pub(super) fn located_origins(&self) -> MutexGuard<'_, HashSet<String>> {
+        self.located_origins.lock()
+    }
+
     pub(super) fn dialogs(&self) -> MutexGuard<'_, Dialogs> {
         self.dialogs.lock()
     }
@@ -106,7 +120,7 @@ impl SessionState {
         self.signal.send_replace(());
     }
 
-    pub(crate) fn notify(&self, notice: Notice) {
+    pub fn notify(&self, notice: Notice) {
         self.timeline().add_notice(notice);
         self.signal();
     }

@@ -1,26 +1,30 @@
 //! The CDP calls that prepare a tab, or one of its out-of-process frames.
 
 use browse_cdp::{Call, Channel};
+use browse_protocol::Emulation;
 use serde_json::json;
 
 use crate::Tab;
 use crate::network::intercept;
 use crate::scripts::bundle::WORLD_NAME;
+use crate::tabs::emulation;
 use crate::tabs::tab::send;
 
 /// How many bytes of response bodies Chrome keeps for `network --body`.
 const BODY_BUFFER: usize = 64 << 20;
+/// A request body up to this size comes with its event, and so outlasts its page.
+const POST_BYTES: usize = 64 << 10;
 
 /// Queues all set-up, so that it runs before a paused target resumes and before any later call. Returns the call
 /// for the frames that already exist.
 pub(super) fn initialize(tab: &Tab, channel: &Channel) -> Call {
     let scripts = &tab.session.scripts;
     let add_script = "Page.addScriptToEvaluateOnNewDocument";
-    let buffers =
-        json!({ "maxTotalBufferSize": BODY_BUFFER, "maxResourceBufferSize": BODY_BUFFER / 4, "maxPostDataSize": 1 });
+    let buffers = json!({ "maxTotalBufferSize": BODY_BUFFER, "maxResourceBufferSize": BODY_BUFFER / 4, "maxPostDataSize": POST_BYTES });
     send(channel, "Page.enable", json!({}));
     let frame_tree = channel.call("Page.getFrameTree", json!({}));
     send(channel, "Runtime.enable", json!({}));
+    send(channel, "Log.enable", json!({}));
     send(channel, "Performance.enable", json!({}));
     send(channel, "Network.enable", buffers.clone());
     // Bodies are then also kept outside the page: after it has gone, if it never reads them, and for a PDF.
@@ -48,8 +52,5 @@ pub(super) fn apply_settings(tab: &Tab, channel: &Channel) {
     if settings.insecure {
         send(channel, "Security.setIgnoreCertificateErrors", json!({ "ignore": true }));
     }
-    if let (Some(size), true) = (settings.viewport, channel.id() == tab.channel.id()) {
-        let metrics = json!({ "width": size.width, "height": size.height, "deviceScaleFactor": 1, "mobile": false });
-        send(channel, "Emulation.setDeviceMetricsOverride", metrics);
-    }
+    emulation::apply(tab, channel, &settings, &Emulation::default());
 }

@@ -114,6 +114,10 @@ impl Tab {
         self.channel.connection().root().call("Browser.setPermission", params)
     }
 
+    pub fn bring_to_front(&self) {
+        send(&self.channel, "Page.bringToFront", json!({}));
+    }
+
     pub fn has_crashed(&self) -> bool {
         matches!(self.state().ended, Some(Fault::Crashed))
     }

@@ -169,11 +169,16 @@ fn faint_effects(action: &PendingAction, after: &PageSnapshot, value_changed: bo
 
 /// The exceptions and failed requests that the action caused.
 pub(crate) fn page_errors(action: &PendingAction, settled: &Settled) -> Vec<PageError> {
-    let mut thrown: Vec<String> =
-        action.tab.exceptions_since(action.mark).into_iter().map(|entry| entry.text).collect();
-    thrown.dedup();
+    let mut thrown = action.tab.errors_since(action.mark);
+    thrown.dedup_by(|a, b| a.text == b.text);
+    // The policy of a page that the action has led to is not about the action.
+    thrown.retain(|entry| !entry.is_blocked || action.tab.location().load == action.baseline.location.load);
+    let error = |entry: browse_page::ConsoleEntry| match entry.is_blocked {
+        true => PageError::Blocked(entry.text),
+        false => PageError::Uncaught(entry.text),
+    };
     let failed = requests_of(action, settled).into_iter().filter(RequestEntry::failed);
-    thrown.into_iter().map(PageError::Uncaught).chain(failed.map(PageError::FailedRequest)).collect()
+    thrown.into_iter().map(error).chain(failed.map(PageError::FailedRequest)).collect()
 }
 
 /// The action's requests that may have changed something on the server, so that repeating it would do that twice.

@@ -13,17 +13,24 @@ pub(crate) struct Log<Entry> {
     pub filter: Option<String>,
 }
 
+pub(crate) struct Console {
+    pub log: Log<ConsoleEntry>,
+    /// The tab's address, and the `visit` of a message that came now.
+    pub page: (String, u64),
+}
+
 pub(crate) struct ResponseBody(pub String);
 
-pub(crate) fn console(
+pub(crate) async fn console(
     context: &CommandContext<'_>,
     filter: &Option<String>,
     only_errors: bool,
     clear: bool,
-) -> Result<Log<ConsoleEntry>, Failure> {
-    let (mut entries, dropped) = context.any_tab()?.console(clear);
+) -> Result<Console, Failure> {
+    let tab = context.any_tab()?;
+    let (mut entries, dropped) = tab.console(clear, context.deadline).await;
     entries.retain(|entry| !only_errors || ["error", "exception", "assert"].contains(&entry.level.as_str()));
-    Ok(Log { entries, dropped, filter: filter.clone() })
+    Ok(Console { log: Log { entries, dropped, filter: filter.clone() }, page: tab.console_page() })
 }
 
 pub(crate) fn network(

@@ -4,30 +4,74 @@ use browse_page::{ConsoleEntry, RequestEntry, clip, short_url};
 use browse_view::escape;
 use serde::Serialize;
 
-use super::notes::request_result;
 use super::presenter::{Outcome, Presenter};
 use super::report::Report;
-use crate::commands::logs::{Log, ResponseBody};
+use crate::commands::logs::{Console, Log, ResponseBody};
 
 /// Text shows the latest entries; JSON has all that are kept.
 const MOST_LINES: usize = 30;
 const LONGEST_LINE: usize = 300;
+/// For errors and warnings, and for all that a filter has picked.
+const LONGEST_WANTED_LINE: usize = 1000;
 /// What a person means by a page's requests. A filter finds the rest.
 const PRINCIPAL_REQUESTS: &[&str] = &["document", "fetch", "xhr", "eventsource", "ping"];
 
-impl Outcome for Log<ConsoleEntry> {
+impl Outcome for Console {
     fn present(self: Box<Self>, to: &mut Presenter<'_>) {
-        let Self { mut entries, dropped, filter } = *self;
+        let Self { log: Log { mut entries, dropped, filter }, page: (url, visit) } = *self;
         entries.retain(|entry| fits(&filter, &format!("{} {} {}", entry.level, entry.text, entry.source)));
-        let line = |entry: &ConsoleEntry| {
-            let source = if entry.source.is_empty() { String::new() } else { format!(" ({})", escape(&entry.source)) };
-            format!("{}: {}{source}", escape(&entry.level), escape(&clip(&entry.text, LONGEST_LINE)))
+        let repeats = |a: &ConsoleEntry, b: &ConsoleEntry| {
+            (&a.level, &a.text, &a.source, a.visit) == (&b.level, &b.text, &b.source, b.visit)
         };
-        let lines: Vec<String> = entries.iter().map(line).collect();
-        let counted =
-            |same: &[String]| if same.len() > 1 { format!("{} x{}", same[0], same.len()) } else { same.concat() };
-        add_log(&mut to.report, "messages", lines.chunk_by(String::eq).map(counted).collect(), &entries, dropped);
+        let changed_to = |url: &str| format!("--- the page changed to {}", short_url(url));
+        let (mut lines, mut last_visit) = (Vec::new(), None);
+        for same in entries.chunk_by(repeats) {
+            let entry = &same[0];
+            let is_new_page = last_visit.replace(entry.visit).is_some_and(|last| last != entry.visit);
+            let mark = if is_new_page { changed_to(&entry.page) + "\n" } else { String::new() };
+            lines.push(mark + &message(entry, same.len(), filter.is_some()));
+        }
+        add_log(&mut to.report, "messages", lines, &entries, dropped);
+        if last_visit.is_some_and(|last| last != visit) {
+            to.report.body += &format!("\n{}", changed_to(&url));
+        }
     }
+}
+
+fn message(entry: &ConsoleEntry, repeats: usize, is_picked: bool) -> String {
+    let is_wanted = is_picked || matches!(entry.level.as_str(), "error" | "exception" | "assert" | "warning");
+    let text = clip(&entry.text, if is_wanted { LONGEST_WANTED_LINE } else { LONGEST_LINE });
+    let mut line = format!("{}: {}", escape(&entry.level), escape(&text));
+    // One frame with no function's name says what the source does.
+    let has_stack = entry.stack.len() > 1 || entry.stack.iter().any(|frame| frame.contains(' '));
+    if !entry.source.is_empty() && !has_stack {
+        line += &format!(" ({})", escape(&entry.source));
+    }
+    if repeats > 1 {
+        line += &format!(" x{repeats}");
+    }
+    if has_stack {
+        line += &format!("\n  at {}", escape(&entry.stack.join(" < ")));
+    }
+    line
+}
+
+/// How a request ended, in a word or a few.
+pub(super) fn request_result(request: &RequestEntry) -> String {
+    let result = match (request.status, &request.failure, &request.reason) {
+        (Some(status @ 400..), _, Some(reason)) => format!("{status}, {}", escape(reason)),
+        (_, Some(failure), Some(reason)) => {
+            format!("{}, {}", escape(failure), escape(reason)).trim_start_matches(", ").to_owned()
+        }
+        (Some(status), failure, _) if status >= 400 || failure.as_ref().is_none_or(|why| why == "net::ERR_ABORTED") => {
+            status.to_string()
+        }
+        (_, Some(failure), _) => escape(failure),
+        _ if request.kind == "worker" => "unseen".into(),
+        _ if request.finished => "cancelled".into(),
+        _ => "pending".into(),
+    };
+    if request.mocked { format!("{result} mocked") } else { result }
 }
 
 impl Outcome for Log<RequestEntry> {
@@ -37,7 +81,12 @@ impl Outcome for Log<RequestEntry> {
             let (method, url) = (escape(&entry.method), short_url(&entry.url));
             format!("{} {method} {} {} {url}", entry.number, request_result(entry), entry.kind)
         };
-        entries.retain(|entry| fits(&filter, &format!("{} {}", line(entry), entry.url)));
+        // A number alone names a request, so `status 404` is the way to ask for a status.
+        let status = filter.as_deref().and_then(|filter| filter.strip_prefix("status ")?.parse::<u16>().ok());
+        entries.retain(|entry| match status {
+            Some(_) => entry.status == status,
+            None => fits(&filter, &format!("{} {}", line(entry), entry.url)),
+        });
         let is_shown = |entry: &&RequestEntry| {
             filter.is_some() || entry.failed() || PRINCIPAL_REQUESTS.contains(&entry.kind.as_str())
         };

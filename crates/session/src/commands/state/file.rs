@@ -36,7 +36,7 @@ pub struct StoredCookie {
     has_cross_site_ancestor: Option<bool>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Origin {
     pub origin: String,
@@ -46,7 +46,7 @@ pub struct Origin {
     pub indexed_db: Vec<serde::de::IgnoredAny>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Item {
     pub name: String,
     pub value: String,

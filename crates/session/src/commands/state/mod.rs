@@ -10,7 +10,8 @@ use browse_cdp::cookies::{self, Cookie};
 use browse_page::Fault;
 use url::Url;
 
-use self::file::{Origin, State};
+pub(crate) use self::file::Origin;
+use self::file::State;
 use self::probe::Probe;
 use super::cookies::{all, in_time};
 use crate::context::CommandContext;
@@ -44,8 +45,32 @@ pub(crate) enum LeftOut {
 }
 
 pub(crate) async fn save(context: &CommandContext<'_>, path: &Path) -> Result<Transfer, Failure> {
-    let cookies = all(context).await?;
     let mut left_out = Vec::new();
+    let state = gather(context, &mut left_out).await?;
+    state.write(path)?;
+    Ok(Transfer {
+        saved: true,
+        path: path.into(),
+        cookies: state.cookies.len(),
+        origins: state.origins.len(),
+        left_out,
+    })
+}
+
+/// The `localStorage` of the origins that `state save` would cover.
+pub(crate) async fn read_storage(context: &CommandContext<'_>) -> Result<Vec<Origin>, Fault> {
+    Ok(gather(context, &mut Vec::new()).await?.origins)
+}
+
+/// Returns whether the browser took all of it.
+pub(crate) async fn write_storage(context: &CommandContext<'_>, origins: Vec<Origin>) -> Result<bool, Fault> {
+    let mut left_out = Vec::new();
+    load_storage(context, origins, &mut left_out).await?;
+    Ok(left_out.is_empty())
+}
+
+async fn gather(context: &CommandContext<'_>, left_out: &mut Vec<LeftOut>) -> Result<State, Fault> {
+    let cookies = all(context).await?;
     let mut candidates: BTreeSet<_> = cookies.iter().filter_map(origin_of).collect();
     if candidates.len() > GUESSED_ORIGINS {
         candidates.clear();
@@ -66,22 +91,25 @@ pub(crate) async fn save(context: &CommandContext<'_>, path: &Path) -> Result<Tr
             }
         }
     }
-    state.write(path)?;
-    Ok(Transfer {
-        saved: true,
-        path: path.into(),
-        cookies: state.cookies.len(),
-        origins: state.origins.len(),
-        left_out,
-    })
+    Ok(state)
 }
 
 /// Adds to what the browser has. A cookie or a key of the same name is replaced.
 pub(crate) async fn load(context: &CommandContext<'_>, path: &Path) -> Result<Transfer, Failure> {
-    let State { cookies, mut origins } = State::read(path)?;
+    let State { cookies, origins } = State::read(path)?;
     let mut left_out = Vec::new();
     let cookies = load_cookies(context, cookies.into_iter().map(Into::into).collect(), &mut left_out).await?;
     left_out.extend(origins.iter().any(|origin| !origin.indexed_db.is_empty()).then_some(LeftOut::IndexedDb));
+    let origins = load_storage(context, origins, &mut left_out).await?;
+    Ok(Transfer { saved: false, path: path.into(), cookies, origins, left_out })
+}
+
+/// Returns how many origins the browser took.
+async fn load_storage(
+    context: &CommandContext<'_>,
+    mut origins: Vec<Origin>,
+    left_out: &mut Vec<LeftOut>,
+) -> Result<usize, Fault> {
     origins.retain(|origin| !origin.local_storage.is_empty());
     let mut loaded = 0;
     if !origins.is_empty() {
@@ -94,7 +122,7 @@ pub(crate) async fn load(context: &CommandContext<'_>, path: &Path) -> Result<Tr
             }
         }
     }
-    Ok(Transfer { saved: false, path: path.into(), cookies, origins: loaded, left_out })
+    Ok(loaded)
 }
 
 /// Returns how many the browser took.

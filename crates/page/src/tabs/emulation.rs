@@ -1,0 +1,164 @@
+//! Makes a session's tabs pass for another device, place or network.
+
+use browse_cdp::{Call, Channel};
+use browse_protocol::devices::{self, Device, DeviceKind};
+use browse_protocol::{Code, Emulation, Viewport};
+use futures_util::future::join_all;
+use serde_json::{Value, json};
+
+use crate::{Deadline, Fault, Settings, Tab, Tabs};
+
+impl Settings {
+    /// The size that the user has chosen, by `emulate` or by `--viewport`.
+    pub fn size(&self) -> Option<Viewport> {
+        self.emulation.size.or(self.device().map(|device| device.size)).or(self.viewport)
+    }
+
+    pub fn device(&self) -> Option<&'static Device> {
+        devices::find(self.emulation.device.as_deref()?)
+    }
+}
+
+impl Tabs {
+    /// Replaces the emulation in every tab. If Chrome does not know the time zone, all stays as it was.
+    pub async fn emulate(&self, emulation: Emulation, deadline: Deadline) -> Result<(), Fault> {
+        if emulation.device.is_some() {
+            let version = self.connection().root().call("Browser.getVersion", Value::Null);
+            let version: Value = self.state.browser_call(version, deadline).await?.parse()?;
+            let major = version["product"].as_str().and_then(|product| product.split(['/', '.']).nth(1));
+            self.state.settings().chrome_version = major.unwrap_or_default().to_owned();
+        }
+        let current = self.current();
+        if let (Some(zone), Some(tab)) = (&emulation.timezone, &current)
+            && let Err(Fault::Refused { message, .. }) =
+                tab.call("Emulation.setTimezoneOverride", json!({ "timezoneId": zone }), deadline).await
+        {
+            let message = format!("the browser did not take that time zone ({message}); give one such as Asia/Tokyo");
+            return Err(Fault::failed(Code::InvalidArguments, message));
+        }
+        let before = std::mem::replace(&mut self.state.settings().emulation, emulation);
+        let settings = self.state.settings().clone();
+        let mut awaited = Vec::new();
+        for tab in self.all() {
+            if settings.emulation.geo.is_some() {
+                tab.origins().iter().for_each(|origin| tab.allow_geolocation(origin));
+            } else {
+                tab.withdraw_geolocation();
+            }
+            for channel in tab.channels() {
+                let calls = apply(&tab, &channel, &settings, &before);
+                // Another tab or frame may be stuck. It gets its calls when it can.
+                if current.as_ref().is_some_and(|current| current.channel.id() == channel.id()) {
+                    awaited = calls;
+                }
+            }
+        }
+        let Some(tab) = current else { return Ok(()) };
+        join_all(awaited.into_iter().map(|call| tab.reply(call, deadline)))
+            .await
+            .into_iter()
+            .try_for_each(|reply| reply.map(drop))
+    }
+}
+
+impl Tab {
+    /// For the whole session, whose sites could otherwise ask for the real place.
+    pub(super) fn withdraw_geolocation(&self) {
+        let allowed = std::mem::take(&mut *self.session.located_origins());
+        allowed.iter().for_each(|origin| drop(self.set_permission(origin, "geolocation", false)));
+    }
+
+    /// Chrome would ask, and nobody is there to answer. It is done for each site, so that it can be taken back.
+    pub(super) fn allow_geolocation(&self, address: &str) {
+        let origin = url::Url::parse(address).map(|url| url.origin()).ok().filter(url::Origin::is_tuple);
+        if let Some(origin) = origin.map(|origin| origin.ascii_serialization())
+            && self.session.located_origins().insert(origin.clone())
+        {
+            drop(self.set_permission(&origin, "geolocation", true));
+        }
+    }
+}
+
+/// Queues the calls for what is emulated now, and those that end what was emulated `before`.
+pub(super) fn apply(tab: &Tab, channel: &Channel, settings: &Settings, before: &Emulation) -> Vec<Call> {
+    let (now, device) = (&settings.emulation, settings.device());
+    let concerns = |has: fn(&Emulation) -> bool| has(now) || has(before);
+    let mut calls = Vec::new();
+    let mut call = |method: &str, params: Value| calls.push(channel.call(method, params));
+    match settings.size() {
+        _ if channel.id() != tab.channel.id() => {}
+        Some(size) => call("Emulation.setDeviceMetricsOverride", metrics(size, device)),
+        None if concerns(|any| any.size.is_some() || any.device.is_some()) => {
+            call("Emulation.clearDeviceMetricsOverride", json!({}));
+        }
+        None => {}
+    }
+    if concerns(|any| any.device.is_some()) {
+        call("Emulation.setTouchEmulationEnabled", json!({ "enabled": device.is_some(), "maxTouchPoints": 5 }));
+    }
+    if concerns(|any| any.device.is_some() || any.locale.is_some()) {
+        call("Emulation.setUserAgentOverride", identity(settings));
+    }
+    if concerns(|any| any.locale.is_some()) {
+        call("Emulation.setLocaleOverride", json!({ "locale": now.locale.as_deref().unwrap_or_default() }));
+    }
+    if concerns(|any| any.timezone.is_some()) {
+        call("Emulation.setTimezoneOverride", json!({ "timezoneId": now.timezone.as_deref().unwrap_or_default() }));
+    }
+    if concerns(|any| any.dark.is_some()) {
+        let scheme = now.dark.map_or("", |dark| if dark { "dark" } else { "light" });
+        call(
+            "Emulation.setEmulatedMedia",
+            json!({ "features": [{ "name": "prefers-color-scheme", "value": scheme }] }),
+        );
+    }
+    if concerns(|any| any.offline.is_some()) {
+        let offline = now.offline == Some(true);
+        let conditions = json!({ "offline": offline, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1 });
+        call("Network.emulateNetworkConditions", conditions);
+    }
+    match now.geo {
+        Some((latitude, longitude)) => {
+            call(
+                "Emulation.setGeolocationOverride",
+                json!({ "latitude": latitude, "longitude": longitude, "accuracy": 10 }),
+            );
+        }
+        None if before.geo.is_some() => call("Emulation.clearGeolocationOverride", json!({})),
+        None => {}
+    }
+    calls
+}
+
+fn metrics(Viewport { width, height }: Viewport, device: Option<&Device>) -> Value {
+    let mut metrics = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": device.is_some() });
+    if let Some(device) = device {
+        let (kind, angle) = if width > height { ("landscapePrimary", 90) } else { ("portraitPrimary", 0) };
+        metrics["deviceScaleFactor"] = json!(device.pixel_ratio);
+        metrics["screenOrientation"] = json!({ "type": kind, "angle": angle });
+    }
+    metrics
+}
+
+/// An empty user agent leaves the browser's own.
+fn identity(settings: &Settings) -> Value {
+    let mut identity = json!({ "userAgent": "" });
+    if let Some(locale) = &settings.emulation.locale {
+        let language = locale.split_once('-').map(|(language, _)| format!(",{language}")).unwrap_or_default();
+        identity["acceptLanguage"] = json!(format!("{locale}{language}"));
+    }
+    let Some(Device { kind, name, .. }) = settings.device() else { return identity };
+    identity["userAgent"] = json!(kind.user_agent(&settings.chrome_version));
+    match kind {
+        DeviceKind::IPhone => identity["platform"] = json!("iPhone"),
+        DeviceKind::IPad => identity["platform"] = json!("iPad"),
+        DeviceKind::AndroidPhone | DeviceKind::AndroidTablet => {
+            identity["platform"] = json!("Linux armv81");
+            identity["userAgentMetadata"] = json!({
+                "platform": "Android", "platformVersion": "14", "architecture": "", "model": name,
+                "mobile": *kind == DeviceKind::AndroidPhone,
+            });
+        }
+    }
+    identity
+}

@@ -1,0 +1,40 @@
+//! The report of `window`, and the note on a restart of the browser.
+
+use browse_view::quote;
+
+use super::presenter::{Outcome, Presenter};
+use crate::commands::window::WindowState;
+
+impl Outcome for WindowState {
+    fn present(self: Box<Self>, to: &mut Presenter<'_>) {
+        let (state, line) = match &*self {
+            Self::Shown => ("shown", "the window is shown; when the person is done, run `browse window hide`"),
+            Self::Hidden(_) => ("hidden", "the window is hidden"),
+            Self::Foreign { in_front: true } => (
+                "foreign",
+                "this browser is not one that we launched; if it has a window, the tab is now in front there",
+            ),
+            Self::Foreign { in_front: false } => {
+                ("foreign", "this browser is not one that we launched, and stays as it is")
+            }
+        };
+        to.report.set("window", state);
+        to.report.confirm(line);
+        if let Self::Hidden(visit) = *self {
+            visit.present(to);
+        }
+    }
+}
+
+pub(super) fn restart_note(asked_by: Option<&str>, is_isolated: bool, has_storage: bool) -> String {
+    let cause = asked_by.map(|name| format!(" for `window` in session {}", quote(name))).unwrap_or_default();
+    let (kept, also_lost) = match (is_isolated, has_storage) {
+        (false, _) => ("cookies and storage", ""),
+        (true, true) => ("cookies and localStorage", "IndexedDB, "),
+        (true, false) => ("cookies", "localStorage, IndexedDB, "),
+    };
+    format!(
+        "the browser was restarted{cause} and its tabs reloaded: {kept} are kept; unsaved input, {also_lost}\
+         sessionStorage, history and uids are lost"
+    )
+}
