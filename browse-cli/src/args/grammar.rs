@@ -8,6 +8,8 @@ use browse_protocol::Target;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::actions::{ActArgs, ActionCommand};
+use super::debugging::{EmulateArgs, MockArgs, WindowCommand};
+use super::documents::DownloadArgs;
 use super::expect::ExpectArgs;
 use super::goal::DoArgs;
 use super::set::SetArgs;
@@ -145,6 +147,13 @@ pub enum CliCommand {
         after_help = "Examples:\n  browse extract invoices > invoices.csv\n  browse extract --next Next --format jsonl --urls"
     )]
     Extract(ExtractArgs),
+    /// Save an address, or what a link or an image leads to, with the session's login
+    #[command(
+        after_help = "Examples:\n  browse download https://shop.test/invoice.pdf\n  browse download Export orders.csv --in Orders"
+    )]
+    Download(DownloadArgs),
+    /// Print what the session has copied, or set the clipboard
+    Clipboard { text: Vec<String> },
     /// Run JavaScript and print its value; `-` reads it from stdin
     #[command(after_help = "Examples:\n  browse eval document.title\n  browse eval '(await fetch(\"/api\")).json()'")]
     Eval {
@@ -206,8 +215,10 @@ pub enum CliCommand {
         #[arg(long)]
         clear: bool,
     },
-    /// List the page's requests, or print a response
-    #[command(after_help = "Examples:\n  browse network /api --failed\n  browse network --body 14")]
+    /// List the page's requests, or show one in full
+    #[command(
+        after_help = "Examples:\n  browse network /api --failed\n  browse network 14\n  browse network --body 14"
+    )]
     Network {
         filter: Vec<String>,
         /// Only those that failed
@@ -219,7 +230,21 @@ pub enum CliCommand {
         /// Print the response to the request with this number
         #[arg(long, value_name = "N", conflicts_with_all = ["filter", "failed", "clear"])]
         body: Option<u64>,
+        /// Save them all as an HTTP Archive, with credentials masked
+        #[arg(long, value_name = "FILE", conflicts_with_all = ["filter", "failed", "clear", "body"])]
+        har: Option<PathBuf>,
     },
+    /// Answer, delay or fail the requests that fit a pattern
+    #[command(
+        after_help = "Examples:\n  browse mock /api/orders --status 503\n  browse mock '*.png' --abort\n  browse mock clear"
+    )]
+    Mock(MockArgs),
+    /// Pass for another device, size, language, time zone or place
+    #[command(after_help = "Examples:\n  browse emulate --device 'iPhone 15' --dark\n  browse emulate reset")]
+    Emulate(EmulateArgs),
+    /// Hand the session to a person at a window, or take it back
+    #[command(subcommand)]
+    Window(WindowCommand),
     /// List cookies; `cookies clear` removes them all
     Cookies {
         filter: Option<String>,

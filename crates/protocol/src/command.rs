@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Act, Batch, Expectation, Probe, Target};
+use crate::{Act, Batch, Emulation, Expectation, MockCommand, Probe, Target, Window};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Command {
@@ -61,6 +61,11 @@ pub enum Command {
         view: ViewOptions,
     },
     Extract(Extract),
+    Download(Download),
+    /// Sets the clipboard, or without a text reads it.
+    Clipboard {
+        text: Option<String>,
+    },
     Screenshot(Screenshot),
     /// Without a path, a new file in the session's folder for downloads.
     Pdf {
@@ -80,6 +85,17 @@ pub enum Command {
     NetworkBody {
         number: u64,
     },
+    NetworkHar {
+        path: PathBuf,
+    },
+    Mock(MockCommand),
+    /// `reset` ends the present emulation before `change` is made.
+    Emulate {
+        reset: bool,
+        change: Emulation,
+        view: ViewOptions,
+    },
+    Window(Window),
     Cookies {
         filter: Option<String>,
         values: bool,
@@ -156,6 +172,24 @@ pub enum RecordFormat {
     #[default]
     Csv,
     Jsonl,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Download {
+    pub source: DownloadSource,
+    pub within: Option<Target>,
+    /// Without a path, a new file in the session's folder for downloads.
+    pub path: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum DownloadSource {
+    Url(String),
+    /// Starts with `/`, on the current page's site.
+    Path(String),
+    Target(Target),
+    /// What the tab shows.
+    Page,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Default, Serialize, Deserialize)]

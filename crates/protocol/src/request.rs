@@ -71,6 +71,9 @@ pub struct Reply {
     /// Set when the command failed part way. `output` holds the partial result, and in JSON this error too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<Error>,
+    /// The file of a screenshot, which an MCP client gets as an image.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub image: Option<PathBuf>,
 }
 
 impl Reply {

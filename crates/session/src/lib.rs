@@ -8,6 +8,7 @@
 //! | `present/` | outcomes and failures as text, JSON or a script's digest; all wording, budgets and advice |
 
 mod action;
+mod carry_over;
 mod commands;
 mod context;
 mod failure;
@@ -23,4 +24,5 @@ mod secrets;
 mod session;
 mod strict;
 
+pub use carry_over::CarryOver;
 pub use session::{Session, Setup, Summary, diff_stored};

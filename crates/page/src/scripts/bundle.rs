@@ -23,6 +23,7 @@ const MAIN: &str = concat!(
     include_str!("../../js/main/pickers.js"),
     include_str!("../../js/main/drawing.js"),
     include_str!("../../js/main/canvas.js"),
+    include_str!("../../js/main/clipboard.js"),
 );
 
 const DEFINE_MEMBERS: &str = include_str!("../../js/isolated/members.js");
@@ -65,6 +66,7 @@ const ISOLATED: &str = concat!(
     include_str!("../../js/isolated/dates.js"),
     include_str!("../../js/isolated/lists.js"),
     include_str!("../../js/isolated/scroll.js"),
+    include_str!("../../js/isolated/clipboard.js"),
     include_str!("../../js/isolated/entry.js"),
 );
 

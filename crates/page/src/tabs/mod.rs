@@ -1,6 +1,8 @@
 //! The tabs of a session, their frames, and the CDP events that keep both up to date.
 
+pub(crate) mod clipboard;
 pub(crate) mod dialog;
+pub(crate) mod emulation;
 pub(crate) mod events;
 pub(crate) mod frames;
 pub(crate) mod list;

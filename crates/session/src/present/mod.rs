@@ -6,11 +6,14 @@
 mod action;
 mod batch;
 pub mod budget;
+mod debugging;
+mod documents;
 mod effects;
 mod expect;
 mod history;
 mod logins;
 mod logs;
+mod network;
 mod notes;
 mod pages;
 mod presenter;
@@ -21,6 +24,7 @@ mod strict;
 mod survey;
 mod tabs;
 mod verdict;
+mod window;
 
 pub(crate) use self::history::corrections;
 pub(crate) use self::pages::stored_comparison;
