@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use browse_protocol::{Action, Command, Expectation, Extract, RecordFormat, Target, Until};
+use browse_protocol::{
+    Action, Command, Download, DownloadSource, Emulation, Expectation, Extract, Mock, MockCommand, RecordFormat,
+    Target, Until,
+};
 use browse_view::Naming;
 
 use super::line::{Line, Variables, literal};
@@ -46,6 +49,7 @@ pub(super) fn action(action: &Action, aim: &Aim, password: Option<String>) -> Li
     let line = match action {
         Action::Click | Action::DoubleClick | Action::RightClick | Action::Hover | Action::Focus => plain,
         Action::Clear | Action::Check | Action::Uncheck => plain,
+        Action::ClickWith { modifiers, .. } => plain.flag("with", Some(modifiers.join("+"))),
         Action::Fill { text, submit: false } if text.is_empty() => line("clear"),
         Action::Fill { text, submit } | Action::Type { text, submit } => {
             plain.with([password.unwrap_or_else(|| literal(text))]).switch("submit", *submit)
@@ -81,6 +85,11 @@ pub(super) fn command(command: &Command, variables: &mut Variables) -> Option<Li
         Command::StateLoad { path: file } => Line::new("state load").with([path(file)]),
         Command::StateSave { path: file } => Line::new("state save").with([path(file)]),
         Command::CookiesClear => Line::new("cookies clear"),
+        Command::Download(asked) => download(asked, variables),
+        Command::Clipboard { text: Some(text) } => Line::new("clipboard").with([literal(text)]),
+        Command::Mock(MockCommand::Add(asked)) => mock(asked),
+        Command::Mock(MockCommand::Clear) => Line::new("mock clear"),
+        Command::Emulate { reset, change, .. } if *reset || *change != Emulation::default() => emulate(*reset, change),
         _ => return None,
     })
 }
@@ -110,6 +119,40 @@ fn extract(asked: &Extract) -> Line {
         .flag("max-pages", asked.max_pages)
         .flag("max-rows", asked.max_rows)
         .flag("min-rows", asked.min_rows)
+}
+
+fn download(asked: &Download, variables: &mut Variables) -> Line {
+    let source = match &asked.source {
+        DownloadSource::Url(url) => Some(address(url, variables)),
+        DownloadSource::Path(path) => Some(literal(path)),
+        DownloadSource::Target(target) => Some(target.to_string()),
+        DownloadSource::Page => None,
+    };
+    Line::new("download").with(source).with(asked.path.as_deref().map(path)).flag("in", asked.within.as_ref().map(part))
+}
+
+fn mock(mock: &Mock) -> Line {
+    Line::new("mock")
+        .with([literal(&mock.pattern)])
+        .flag("method", mock.method.as_ref())
+        .flag("status", mock.status)
+        .flag("body", mock.body.as_deref().map(literal))
+        .flag("file", mock.file.as_deref().map(path))
+        .flag("delay", (!mock.delay.is_zero()).then(|| format!("{}ms", mock.delay.as_millis())))
+        .switch("abort", mock.abort)
+}
+
+fn emulate(reset: bool, change: &Emulation) -> Line {
+    Line::new(if reset { "emulate reset" } else { "emulate" })
+        .flag("device", change.device.as_ref())
+        .flag("size", change.size.map(|size| format!("{}x{}", size.width, size.height)))
+        .switch("dark", change.dark == Some(true))
+        .switch("light", change.dark == Some(false))
+        .switch("offline", change.offline == Some(true))
+        .switch("online", change.offline == Some(false))
+        .flag("locale", change.locale.as_ref())
+        .flag("timezone", change.timezone.as_ref())
+        .flag("geo", change.geo.map(|(latitude, longitude)| format!("{latitude},{longitude}")))
 }
 
 /// With variables for its password, and for the parameters that have a secret's name.
