@@ -8,8 +8,8 @@ use std::time::Duration;
 use browse_protocol::policy::{self, ConfinedServer, Refusal, Restrictions};
 use browse_protocol::url::HostPattern;
 use browse_protocol::{
-    BrowserOptions, Code, Command, Error, Format, Home, PageUse, Request, Scope, Secret, SessionOptions, Traits,
-    Viewport, limits,
+    BrowserOptions, Code, Command, Error, Format, Home, PageUse, Request, Scope, Secret, SessionOptions, Strictness,
+    Traits, Viewport, limits,
 };
 use browse_store::{Store, Viewer};
 
@@ -32,6 +32,12 @@ pub struct Flags {
     /// Give up after this long: 2s, 500ms
     #[arg(long, value_name = "TIME", value_parser = values::timeout)]
     timeout: Option<Duration>,
+    /// Exit 1 on an HTTP error, a sign-in wall, a page error, a query with no match or a cut-off result
+    #[arg(long)]
+    strict: bool,
+    /// A target's name, and --in, must be a whole text and not a part of one
+    #[arg(long)]
+    exact: bool,
 
     /// Give it its own empty cookies and storage
     #[arg(long, help_heading = SESSION)]
@@ -64,6 +70,9 @@ pub struct Flags {
     /// Open no debugging port, for a machine shared with other users
     #[arg(long, help_heading = BROWSER)]
     pipe: bool,
+    /// Pass this argument to it
+    #[arg(long, value_name = "ARG", help_heading = BROWSER, allow_hyphen_values = true)]
+    chrome_arg: Vec<String>,
     /// Go through scheme://[user:password@]host:port
     #[arg(long, value_name = "URL", help_heading = BROWSER)]
     proxy: Option<String>,
@@ -84,10 +93,14 @@ pub struct Flags {
 #[derive(Debug, Clone, Default)]
 pub struct Settings {
     pub json: bool,
+    pub strict: Strictness,
+    pub exact: bool,
     pub session: String,
     pub timeout: Option<Duration>,
     pub browser: BrowserOptions,
     pub options: SessionOptions,
+    /// The folder of the model for queries by meaning.
+    pub model_folder: Option<PathBuf>,
     /// This is an MCP server that was started with a restriction.
     pub is_confined_server: bool,
     /// The secret variables in one line of a script.
@@ -131,13 +144,19 @@ impl Settings {
             user_data_dir: path("USER_DATA_DIR").as_deref().map(absolute).transpose()?,
             ..BrowserOptions::default()
         };
-        Self { session: "default".to_owned(), browser, ..Self::default() }
+        let model_folder =
+            path("MODEL_DIR").as_deref().map(absolute).transpose()?.or_else(browse_meaning::default_folder);
+        Self { session: "default".to_owned(), browser, model_folder, ..Self::default() }
             .with(flags)
             .map_err(|error| Error::new(error.code, format!("in the {PREFIX}* variables, {}", error.message)))
     }
 
     pub fn with(mut self, flags: Flags) -> Result<Self, Error> {
         self.json |= flags.json;
+        self.exact |= flags.exact;
+        if flags.strict {
+            self.strict = Strictness::All;
+        }
         self.timeout = flags.timeout.or(self.timeout);
         if let Some(name) = flags.session {
             self.session = session_name(name)?;
@@ -159,6 +178,9 @@ impl Settings {
         let browser = &mut self.browser;
         browser.headed |= flags.headed;
         browser.pipe |= flags.pipe;
+        for argument in flags.chrome_arg {
+            browser.arguments.push(chrome_argument(argument)?);
+        }
         replace(&mut browser.proxy, flags.proxy, |url| {
             address("the proxy", &url, &["http", "https", "socks4", "socks5"])
         })?;
@@ -173,6 +195,10 @@ impl Settings {
     /// The settings for one line of a script. In a restricted script, a line cannot name another session, browser or
     /// proxy.
     pub fn for_step(&self, flags: Flags) -> Result<Self, Error> {
+        // Some of Chrome's arguments run a program, which no script or MCP client can do otherwise.
+        if !flags.chrome_arg.is_empty() {
+            return Err(invalid("a line cannot take --chrome-arg; give it to `run` or `mcp` itself"));
+        }
         let step = self.clone().with(flags)?;
         if step.session != self.session || step.browser != self.browser {
             self.authorize(&Traits::new("this line", Scope::OtherSession, PageUse::Independent))?;
@@ -225,9 +251,12 @@ impl Settings {
             format: self.format(format),
             browser: self.browser.clone(),
             options: self.options.clone(),
+            model_folder: self.model_folder.clone(),
             command,
             secrets: self.secrets.clone(),
             from_confined_server: self.is_confined_server,
+            strict: self.strict,
+            exact: self.exact,
         }
     }
 }
@@ -284,6 +313,20 @@ fn add_headers(headers: &mut Vec<(String, Secret)>, lines: &[String]) -> Result<
     Ok(())
 }
 
+/// Refuses the arguments that we pass ourselves.
+fn chrome_argument(argument: String) -> Result<String, Error> {
+    let name = argument.split('=').next().unwrap_or_default();
+    let instead = match name {
+        "--user-data-dir" => "set CAVEMAN_BROWSE_USER_DATA_DIR",
+        "--headless" => "give or leave out --headed",
+        "--proxy-server" => "use --proxy",
+        _ if name.starts_with("--remote-debugging") => "give or leave out --pipe",
+        _ if name.starts_with("--") && name.len() > 2 => return Ok(argument),
+        _ => return Err(invalid("--chrome-arg takes one of Chrome's flags; write `--chrome-arg --lang=de`")),
+    };
+    Err(invalid(format!("--chrome-arg cannot pass {name}; {instead}")))
+}
+
 fn http_auth(pair: String) -> Result<Secret, Error> {
     if pair.contains(':') {
         Ok(Secret::new(pair))
@@ -292,7 +335,7 @@ fn http_auth(pair: String) -> Result<Secret, Error> {
     }
 }
 
-fn viewport(size: &str) -> Result<Viewport, Error> {
+pub fn viewport(size: &str) -> Result<Viewport, Error> {
     let max = limits::VIEWPORT_PIXELS;
     let side = |text: &str| values::positive::<u32>(text).ok().filter(|pixels| *pixels as usize <= max);
     size.split_once(['x', 'X', '×', ','])

@@ -9,7 +9,7 @@ use crate::local::{recover, store};
 use crate::outcome::Outcome;
 use crate::output::{Caller, one_line};
 use crate::settings::Settings;
-use crate::{client, present};
+use crate::{client, goal, present};
 
 /// Runs the step and renders its outcome. `--json` overrides `format`.
 pub fn perform(step: Step, settings: &Settings, format: Format, caller: &mut dyn Caller) -> Result<Reply, Error> {
@@ -37,7 +37,12 @@ pub fn execute(step: Step, settings: &Settings, format: Format, caller: &mut dyn
                 _ => true,
             };
             Ok(match client::send(&home, &request, &needs_daemon, caller)? {
-                Some(Response::Reply(reply)) => Outcome::Session(reply),
+                Some(Response::Reply(reply)) => {
+                    if let Some(path) = &reply.image {
+                        caller.image(path);
+                    }
+                    Outcome::Session(reply)
+                }
                 Some(Response::Daemon(outcome)) => Outcome::Daemon(outcome),
                 None if request.command == Command::Status => {
                     Outcome::NotRunning { has_saved_sessions: has_saved_sessions() }
@@ -45,6 +50,7 @@ pub fn execute(step: Step, settings: &Settings, format: Format, caller: &mut dyn
                 None => Outcome::Daemon(DaemonOutcome::Closed(Closed::default())),
             })
         }
+        Step::Do(asked) => goal::pursue(&asked, settings, format, caller).map(Outcome::Session),
         Step::Recover(args) => recover::recover(&home, &args).map(Outcome::Recovered),
         Step::Store(command) => store::perform(&home, &command, settings.json).map(Outcome::Store),
     }

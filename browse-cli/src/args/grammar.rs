@@ -8,6 +8,10 @@ use browse_protocol::Target;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::actions::{ActArgs, ActionCommand};
+use super::debugging::{EmulateArgs, MockArgs, WindowCommand};
+use super::documents::DownloadArgs;
+use super::expect::ExpectArgs;
+use super::goal::DoArgs;
 use super::set::SetArgs;
 use super::values;
 use super::view::ViewFlags;
@@ -99,6 +103,11 @@ pub enum CliCommand {
         after_help = "Examples:\n  browse wait Order placed\n  browse wait Loading --gone\n  browse wait --url /account"
     )]
     Wait(WaitArgs),
+    /// Check that a text or an address is there, or exit 1
+    #[command(
+        after_help = "Examples:\n  browse expect Order placed\n  browse expect Overdue --gone --in INV-17\n  browse expect --url /account"
+    )]
+    Expect(ExpectArgs),
     /// Print what changed since the last view, since a handle, or between two
     Diff {
         #[arg(value_parser = values::handle)]
@@ -138,6 +147,13 @@ pub enum CliCommand {
         after_help = "Examples:\n  browse extract invoices > invoices.csv\n  browse extract --next Next --format jsonl --urls"
     )]
     Extract(ExtractArgs),
+    /// Save an address, or what a link or an image leads to, with the session's login
+    #[command(
+        after_help = "Examples:\n  browse download https://shop.test/invoice.pdf\n  browse download Export orders.csv --in Orders"
+    )]
+    Download(DownloadArgs),
+    /// Print what the session has copied, or set the clipboard
+    Clipboard { text: Vec<String> },
     /// Run JavaScript and print its value; `-` reads it from stdin
     #[command(after_help = "Examples:\n  browse eval document.title\n  browse eval '(await fetch(\"/api\")).json()'")]
     Eval {
@@ -147,6 +163,18 @@ pub enum CliCommand {
     /// Run several commands: its arguments, or the lines of a file or stdin
     #[command(override_usage = "browse run <step>… | browse run [file]", after_help = RUN_HELP)]
     Run(RunArgs),
+    /// Print this session's successful steps, as a script for `run`
+    #[command(after_help = "Example:\n  browse history > task.browse")]
+    History {
+        /// Only this many of the latest
+        #[arg(long, value_name = "N", value_parser = values::positive::<usize>)]
+        last: Option<usize>,
+    },
+    /// Let a model of your choice work towards a goal, until a check holds
+    #[command(
+        after_help = "Examples:\n  browse do 'turn on dark mode' --until Saved\n  browse do 'sign in as ada with $PASSWORD' --until-url /account"
+    )]
+    Do(DoArgs),
     /// In a script: run the steps up to `else` or `end` if this target is on the page
     #[command(hide = true)]
     If(BlockArgs),
@@ -187,8 +215,10 @@ pub enum CliCommand {
         #[arg(long)]
         clear: bool,
     },
-    /// List the page's requests, or print a response
-    #[command(after_help = "Examples:\n  browse network /api --failed\n  browse network --body 14")]
+    /// List the page's requests, or show one in full
+    #[command(
+        after_help = "Examples:\n  browse network /api --failed\n  browse network 14\n  browse network --body 14"
+    )]
     Network {
         filter: Vec<String>,
         /// Only those that failed
@@ -200,7 +230,21 @@ pub enum CliCommand {
         /// Print the response to the request with this number
         #[arg(long, value_name = "N", conflicts_with_all = ["filter", "failed", "clear"])]
         body: Option<u64>,
+        /// Save them all as an HTTP Archive, with credentials masked
+        #[arg(long, value_name = "FILE", conflicts_with_all = ["filter", "failed", "clear", "body"])]
+        har: Option<PathBuf>,
     },
+    /// Answer, delay or fail the requests that fit a pattern
+    #[command(
+        after_help = "Examples:\n  browse mock /api/orders --status 503\n  browse mock '*.png' --abort\n  browse mock clear"
+    )]
+    Mock(MockArgs),
+    /// Pass for another device, size, language, time zone or place
+    #[command(after_help = "Examples:\n  browse emulate --device 'iPhone 15' --dark\n  browse emulate reset")]
+    Emulate(EmulateArgs),
+    /// Hand the session to a person at a window, or take it back
+    #[command(subcommand)]
+    Window(WindowCommand),
     /// List cookies; `cookies clear` removes them all
     Cookies {
         filter: Option<String>,
@@ -221,6 +265,9 @@ pub enum CliCommand {
     Status,
     /// Check the installation, and say how to mend it
     Doctor,
+    /// Install, check or remove the model for queries by meaning
+    #[command(subcommand)]
+    Model(ModelCommand),
     /// Total the tokens shown against those of the raw trees
     Stats,
     /// List, verify or prune the stored trees
@@ -313,6 +360,9 @@ pub struct ExtractArgs {
     /// Stop after this many rows
     #[arg(long, value_name = "N", value_parser = values::positive::<usize>)]
     pub max_rows: Option<usize>,
+    /// Exit 1 if there are fewer rows
+    #[arg(long, value_name = "N")]
+    pub min_rows: Option<usize>,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
@@ -380,6 +430,16 @@ pub enum StoreCommand {
         #[arg(long, conflicts_with_all = ["older_than", "max_size"])]
         all: bool,
     },
+}
+
+#[derive(Debug, Clone, PartialEq, Subcommand)]
+pub enum ModelCommand {
+    /// Download it from Hugging Face (23 MB), or copy it from a folder
+    Install { folder: Option<PathBuf> },
+    /// Say where it is, and check its hashes
+    Status,
+    /// Delete its files
+    Remove,
 }
 
 #[derive(Debug, Subcommand)]

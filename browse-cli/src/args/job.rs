@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use browse_protocol::{Command, PageUse, Scope, Target, Traits, ViewOptions};
 
-use super::grammar::{RecoverArgs, StoreCommand};
+use super::grammar::{ModelCommand, RecoverArgs, StoreCommand};
+use crate::goal::Goal;
 
 #[derive(Debug, PartialEq)]
 pub enum Job {
@@ -15,6 +16,7 @@ pub enum Job {
     Run(Source, Ending),
     Block(Block),
     Doctor,
+    Model(ModelCommand),
     Mcp,
     InstallSkill {
         folder: PathBuf,
@@ -66,6 +68,7 @@ pub enum Step {
     Send(Command),
     Recover(RecoverArgs),
     Store(StoreCommand),
+    Do(Goal),
 }
 
 impl Job {
@@ -79,6 +82,8 @@ impl Job {
             }
             Self::Run(Source::Arguments(_), _) | Self::Block(_) => local("`run`", Scope::Client),
             Self::Doctor => local("`doctor`", Scope::ReadsStore),
+            Self::Model(ModelCommand::Status) => local("`model status`", Scope::ReadsStore),
+            Self::Model(ModelCommand::Install { .. } | ModelCommand::Remove) => local("`model`", Scope::ChangesStore),
             Self::Mcp => local("`mcp`", Scope::Client),
             Self::InstallSkill { folder, .. } => {
                 Traits { writes_file: Some(folder), ..local("`skill install`", Scope::Client) }
@@ -92,6 +97,7 @@ impl Step {
     pub fn traits(&self) -> Traits<'_> {
         match self {
             Self::Send(command) => command.traits(),
+            Self::Do(_) => Traits { changes_page: true, ..Traits::new("`do`", Scope::Session, PageUse::Current) },
             Self::Recover(args) => {
                 Traits { handles: [Some(&args.handle), None], ..local("`recover`", Scope::ReadsHandles) }
             }

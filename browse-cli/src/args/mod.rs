@@ -1,7 +1,11 @@
 //! Turns words into a [`Job`]. The command line, each line of a script and each MCP call all come through here.
 
 mod actions;
+mod debugging;
+mod documents;
 mod errors;
+mod expect;
+mod goal;
 mod grammar;
 mod job;
 mod normalize;
@@ -21,7 +25,7 @@ use grammar::{
     BlockArgs, Cli, CliCommand, DialogCommand, ExtractArgs, RecordFormatArg, RunArgs, SkillCommand, StateCommand,
     WaitArgs,
 };
-pub use grammar::{RecoverArgs, StoreCommand};
+pub use grammar::{ModelCommand, RecoverArgs, StoreCommand};
 pub use job::{Block, Ending, Job, Source, Step};
 use values::within_limit;
 use view::{query, view_options};
@@ -81,6 +85,8 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
         CliCommand::Forward(view) => Command::Forward(view_options(view, &[])?),
         CliCommand::Reload(view) => Command::Reload(view_options(view, &[])?),
         CliCommand::Wait(args) => wait(args)?,
+        CliCommand::Expect(args) => expect::expect(args)?,
+        CliCommand::History { last } => Command::History { last },
         CliCommand::Diff { from, to, view } => Command::Diff { from, to, view: view_options(view, &[])? },
         CliCommand::Dialog(DialogCommand::Accept { text, view }) => {
             let text = (!text.is_empty()).then(|| text.join(" "));
@@ -94,6 +100,8 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
         CliCommand::Tab { which, operand, view } => tab(&which, operand.as_deref(), view_options(view, &[])?)?,
         CliCommand::Read { target, page, view } => read(&target, page, view_options(view, &[])?)?,
         CliCommand::Extract(args) => extract(args)?,
+        CliCommand::Download(args) => documents::download(args)?,
+        CliCommand::Clipboard { text } => documents::clipboard(&text)?,
         CliCommand::Eval { js } if js == ["-"] => return Ok(Job::EvalStdin),
         CliCommand::Eval { js } => eval(js.join(" "))?,
         CliCommand::Screenshot { path, full, within, uids } => {
@@ -102,9 +110,13 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
         CliCommand::Pdf { path } => Command::Pdf { path: path.as_deref().map(absolute).transpose()? },
         CliCommand::Console { filter, errors, clear } => Command::Console { filter: query(&filter)?, errors, clear },
         CliCommand::Network { body: Some(number), .. } => Command::NetworkBody { number },
-        CliCommand::Network { filter, failed, clear, body: None } => {
+        CliCommand::Network { har: Some(path), .. } => Command::NetworkHar { path: absolute(&path)? },
+        CliCommand::Network { filter, failed, clear, body: None, har: None } => {
             Command::Network { filter: query(&filter)?, failed, clear }
         }
+        CliCommand::Mock(args) => debugging::mock(args)?,
+        CliCommand::Emulate(args) => debugging::emulate(args)?,
+        CliCommand::Window(command) => debugging::window(&command),
         CliCommand::Cookies { filter: Some(word), .. } if word == "clear" => Command::CookiesClear,
         CliCommand::Cookies { filter, values } => Command::Cookies { filter: query(filter.as_slice())?, values },
         CliCommand::State(StateCommand::Save { file }) => Command::StateSave { path: absolute(&file)? },
@@ -126,6 +138,7 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
         CliCommand::Run(RunArgs { operands, query: words, quiet, full, budget }) => {
             return Ok(Job::Run(source(operands), Ending { query: query(words.as_slice())?, quiet, full, budget }));
         }
+        CliCommand::Do(args) => return Ok(Job::Step(Step::Do(goal::goal(args)?))),
         CliCommand::If(BlockArgs { target, within }) => {
             return Ok(Job::Block(Block::If { target: actions::target_from_words(&target)?, within }));
         }
@@ -135,6 +148,7 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
         CliCommand::Else => return Ok(Job::Block(Block::Else)),
         CliCommand::End => return Ok(Job::Block(Block::End)),
         CliCommand::Doctor => return Ok(Job::Doctor),
+        CliCommand::Model(command) => return Ok(Job::Model(command)),
         CliCommand::Mcp => return Ok(Job::Mcp),
         CliCommand::Skill { command: None } => return Ok(Job::Print(skill::GUIDE.to_owned())),
         CliCommand::Skill { command: Some(SkillCommand::Install { folder, force }) } => {
@@ -222,10 +236,24 @@ fn read(target: &[String], page: u32, mut view: ViewOptions) -> Result<Command, 
 }
 
 fn extract(args: ExtractArgs) -> Result<Command, Error> {
-    let ExtractArgs { query: words, more_words, within, format, columns, urls, next, scroll, max_pages, max_rows } =
-        args;
+    let ExtractArgs {
+        query: words,
+        more_words,
+        within,
+        format,
+        columns,
+        urls,
+        next,
+        scroll,
+        max_pages,
+        max_rows,
+        min_rows,
+    } = args;
     if words.first().is_some_and(|word| url::has_scheme(word)) {
         return Err(invalid("`extract` takes a query, not an address; open the page first with `browse <url>`"));
+    }
+    if min_rows.zip(max_rows).is_some_and(|(least, most)| least > most) {
+        return Err(invalid("--min-rows is above --max-rows, so it could never be met; lower it"));
     }
     let format = match format {
         RecordFormatArg::Csv => RecordFormat::Csv,
@@ -241,6 +269,7 @@ fn extract(args: ExtractArgs) -> Result<Command, Error> {
         scroll,
         max_pages,
         max_rows,
+        min_rows,
     }))
 }
 

@@ -87,7 +87,7 @@ fn split_flags(grammar: &Command, typed: &[String]) -> Result<(Vec<Flag>, Vec<St
         let mut whole = word.to_owned();
         if !word.contains('=') && takes_value(grammar, name) == Some(true) {
             let is_flag = |next: &str| flag_name(next).is_some_and(|name| takes_value(grammar, name).is_some());
-            let value = typed.next().filter(|next| !is_flag(next));
+            let value = typed.next().filter(|next| name == "chrome-arg" || !is_flag(next));
             let mut value =
                 vec![value.ok_or_else(|| invalid(format!("--{name} has no value; put one after it")))?.as_str()];
             while let Some(more) = typed.next_if(|next| continues_value(grammar, name, &words, next)) {
@@ -105,7 +105,10 @@ fn split_flags(grammar: &Command, typed: &[String]) -> Result<(Vec<Flag>, Vec<St
 /// which so far has `words`, needs no further operand.
 fn continues_value(grammar: &Command, flag: &str, words: &[String], next: &str) -> bool {
     let is_dashed = matches!(next, "--" | "-h" | "-V") || flag_name(next).is_some();
-    if !matches!(flag, "query" | "in" | "watch") || is_dashed || check_not_meant_as_flag(grammar, next).is_err() {
+    if !matches!(flag, "query" | "in" | "watch" | "until")
+        || is_dashed
+        || check_not_meant_as_flag(grammar, next).is_err()
+    {
         return false;
     }
     let Some((command, operands)) = words.split_first() else { return false };
@@ -115,7 +118,8 @@ fn continues_value(grammar: &Command, flag: &str, words: &[String], next: &str) 
         ("dialog", [answer]) => answer == "dismiss",
         ("tab", [which]) => which != "new" && which != "close",
         ("diff", _) => !next.starts_with("ccr_"),
-        ("run", _) => !operands.is_empty(),
+        ("expect", operands) => flag == "in" && !operands.is_empty(),
+        ("run" | "do", _) => !operands.is_empty(),
         // After `--in`, the words of a view are its query.
         ("snapshot" | "extract", _) => flag == "query" && !url::has_scheme(next),
         ("open" | "wait" | "read" | "tab", _) => flag == "query" && !operands.is_empty(),

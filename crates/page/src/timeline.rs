@@ -5,10 +5,12 @@
 use std::collections::VecDeque;
 use std::mem::discriminant;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use browse_protocol::limits;
 use serde::Deserialize;
+
+use crate::Copied;
 
 /// A position between two entries.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,6 +44,18 @@ pub enum Notice {
     /// The page opened a tab over the session's limit, and we closed it.
     TabRefused,
     FileChooser,
+    /// The page put something on the clipboard.
+    Copied(Copied),
+    /// For `window`. `asked_by` names the session that ran it, if that was another.
+    BrowserRestarted {
+        asked_by: Option<String>,
+        is_isolated: bool,
+        has_storage: bool,
+    },
+    /// A page that could not be loaded again after that.
+    NotReopened {
+        url: String,
+    },
     /// The page asked for an address that another program handles, such as `mailto:`.
     ExternalProtocol {
         url: String,
@@ -134,6 +148,13 @@ impl Timeline {
             if let Some(Notice::TabOpened { number, .. } | Notice::TabClosed { number }) = entry.notice() {
                 entry.muted |= *number == tab;
             }
+        }
+    }
+
+    /// Mutes the notice of a download, for a report that gives its path itself.
+    pub fn mute_download(&mut self, file: &Path) {
+        for entry in &mut self.entries {
+            entry.muted |= matches!(entry.notice(), Some(Notice::Downloaded { path, .. }) if path == file);
         }
     }
 

@@ -47,6 +47,8 @@ codes! {
     OptionNotFound = "cave_option_not_found", 1;
     InputMissed = "cave_input_missed", 1;
     NoProgress = "cave_no_progress", 1;
+    ExpectationFailed = "cave_expectation_failed", 1;
+    GoalNotReached = "cave_goal_not_reached", 1;
     NavigationFailed = "cave_navigation_failed", 1;
     EvalFailed = "cave_browser_eval_failed", 1;
     DialogOpen = "cave_dialog_open", 1;
@@ -58,6 +60,7 @@ codes! {
     Timeout = "cave_timeout", 1;
     LimitExceeded = "cave_limit_exceeded", 1;
     FileError = "cave_file_error", 1;
+    ModelUnavailable = "cave_model_unavailable", 1;
 
     UnknownHandle = "cave_unknown_handle", 1;
     HandlePruned = "cave_handle_pruned", 1;

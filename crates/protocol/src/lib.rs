@@ -5,8 +5,12 @@
 mod action;
 mod batch;
 mod command;
+mod debugging;
+pub mod devices;
 mod error;
+mod expect;
 mod files;
+mod goal;
 mod home;
 pub mod limits;
 mod options;
@@ -23,11 +27,14 @@ pub mod url;
 mod verb;
 pub mod wire;
 
-pub use action::{Act, Action, Direction};
+pub use action::{Act, Action, ClickKind, Direction};
 pub use batch::{Batch, Inputs, Member, Probe};
-pub use command::{Command, Extract, RecordFormat, Rows, Screenshot, Until, ViewOptions};
+pub use command::{Command, Download, DownloadSource, Extract, RecordFormat, Rows, Screenshot, Until, ViewOptions};
+pub use debugging::{Emulation, Mock, MockCommand, Window};
 pub use error::{Code, Error};
+pub use expect::{Expectation, Strictness};
 pub use files::{private_dir, write_atomically};
+pub use goal::{GoalCheck, Survey, SurveyRequest, SurveyedControl, SurveyedDialog, SurveyedOption};
 pub use home::Home;
 pub use options::{BrowserOptions, Secret, SessionOptions, Viewport};
 pub use outcome::{

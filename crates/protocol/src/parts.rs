@@ -1,7 +1,7 @@
 //! The parts of a command that a script fills in as it runs.
 #![deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 
-use crate::{Action, Command, Inputs, Probe, Target, ViewOptions};
+use crate::{Action, Command, Download, DownloadSource, Expectation, Inputs, Probe, Target, ViewOptions};
 
 #[derive(Default)]
 struct Parts<'a> {
@@ -42,7 +42,12 @@ impl Command {
             Self::Probe(Probe::Presence { target, within } | Probe::Members { target, within, .. }) => {
                 without_view(within.iter_mut().chain([target]).collect())
             }
+            Self::Expect(Expectation::Text { within, .. }) => without_view(within.iter_mut().collect()),
             Self::Extract(extract) => without_view(extract.within.iter_mut().chain(&mut extract.next).collect()),
+            Self::Download(Download { source, within, .. }) => {
+                let target = if let DownloadSource::Target(target) = source { Some(target) } else { None };
+                without_view(within.iter_mut().chain(target).collect())
+            }
             Self::Screenshot(screenshot) => without_view(screenshot.within.iter_mut().collect()),
             Self::View { view, .. }
             | Self::Back(view)
@@ -54,15 +59,22 @@ impl Command {
             | Self::Dialog { view, .. }
             | Self::TabSelect { view, .. }
             | Self::TabNew { view, .. }
+            | Self::Emulate { view, .. }
             | Self::Read { view, .. } => Parts { view: Some(view), targets: Vec::new() },
-            Self::Probe(Probe::Again { .. })
+            Self::Probe(Probe::Again { .. } | Probe::Survey(_))
+            | Self::Expect(Expectation::Url(_))
+            | Self::History { .. }
             | Self::Eval { .. }
+            | Self::Clipboard { .. }
             | Self::Tabs
             | Self::TabClose { .. }
             | Self::Pdf { .. }
             | Self::Console { .. }
             | Self::Network { .. }
             | Self::NetworkBody { .. }
+            | Self::NetworkHar { .. }
+            | Self::Mock(_)
+            | Self::Window(_)
             | Self::Cookies { .. }
             | Self::CookiesClear
             | Self::StateSave { .. }

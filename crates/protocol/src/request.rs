@@ -1,10 +1,11 @@
 //! One request to the daemon, and what comes back.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BrowserOptions, Command, DaemonOutcome, Error, Probe, Secret, SessionOptions, limits};
+use crate::{BrowserOptions, Command, DaemonOutcome, Error, Probe, Secret, SessionOptions, Strictness, limits};
 
 /// The client resolves paths, variables and defaults, since the daemon has the environment of whichever client started
 /// it.
@@ -16,6 +17,9 @@ pub struct Request {
     pub format: Format,
     pub browser: BrowserOptions,
     pub options: SessionOptions,
+    /// The folder of the model for queries by meaning.
+    #[serde(default)]
+    pub model_folder: Option<PathBuf>,
     pub command: Command,
     /// The name and the value of each secret variable that a script has put into this command.
     #[serde(default)]
@@ -23,6 +27,11 @@ pub struct Request {
     /// It comes from an MCP server that was started with a restriction.
     #[serde(default)]
     pub from_confined_server: bool,
+    #[serde(default)]
+    pub strict: Strictness,
+    /// `--exact`.
+    #[serde(default)]
+    pub exact: bool,
 }
 
 impl Request {
@@ -62,6 +71,9 @@ pub struct Reply {
     /// Set when the command failed part way. `output` holds the partial result, and in JSON this error too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<Error>,
+    /// The file of a screenshot, which an MCP client gets as an image.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub image: Option<PathBuf>,
 }
 
 impl Reply {

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::{Action, Command, Extract, Screenshot, Until, limits};
+use crate::{Action, Command, Download, DownloadSource, Extract, Probe, Screenshot, Until, limits};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Traits<'a> {
@@ -126,7 +126,11 @@ impl Command {
                 default_timeout: limits::CRAWL_TIMEOUT,
                 ..of_input(batch.inputs.action(), batch.watch.is_some())
             },
+            // It changes nothing itself, but a read-only session must refuse `do` before a model is asked.
+            Self::Probe(Probe::Survey(_)) => Traits { changes_page: true, ..on_page("`do`") },
             Self::Probe(_) => on_page("`if` or `each`"),
+            Self::Expect(_) => on_page("`expect`"),
+            Self::History { .. } => on_page("`history`"),
             Self::Eval { .. } => Traits { runs_script: true, page: PageUse::CurrentOrBlank, ..on_page("`eval`") },
             Self::Wait { until: Until::Text(_) | Until::Gone(_) | Until::Url(_), .. } => on_page("`wait`"),
             Self::Wait { until: Until::Js(_), .. } => Traits { runs_script: true, ..on_page("`wait --js`") },
@@ -157,12 +161,25 @@ impl Command {
                 Traits { default_timeout: limits::CRAWL_TIMEOUT, ..on_page("`extract --scroll`") }
             }
             Self::Extract(Extract { next: None, scroll: false, .. }) => on_page("`extract`"),
+            Self::Download(Download { source: DownloadSource::Url(url), path, .. }) => {
+                Traits { opens: Some(url), writes_file: path.as_deref(), ..pageless("`download`") }
+            }
+            // Only the session can tell where these lead and whether that takes a click, so it checks them again.
+            Self::Download(Download { path, .. }) => Traits { writes_file: path.as_deref(), ..on_page("`download`") },
+            Self::Clipboard { text: None } => pageless("`clipboard`"),
+            Self::Clipboard { text: Some(_) } => {
+                Traits { changes_page: true, page: PageUse::CurrentOrBlank, ..on_page("setting the clipboard") }
+            }
             Self::Screenshot(Screenshot { path, .. }) => {
                 Traits { writes_file: path.as_deref(), ..on_page("`screenshot`") }
             }
             Self::Pdf { path } => Traits { writes_file: path.as_deref(), ..on_page("`pdf`") },
             Self::Console { .. } => on_page("`console`"),
             Self::Network { .. } | Self::NetworkBody { .. } => on_page("`network`"),
+            Self::NetworkHar { path } => Traits { writes_file: Some(path), ..on_page("`network --har`") },
+            Self::Mock(command) => command.traits(),
+            Self::Emulate { .. } => pageless("`emulate`"),
+            Self::Window(window) => window.traits(),
             Self::Cookies { values: false, .. } => Traits { logins: LoginUse::Lists, ..pageless("`cookies`") },
             Self::Cookies { values: true, .. } => Traits { logins: LoginUse::Reads, ..pageless("`cookies --values`") },
             Self::CookiesClear => Traits { logins: LoginUse::Clears, ..pageless("`cookies clear`") },

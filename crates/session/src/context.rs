@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use browse_cdp::Connection;
-use browse_page::{Deadline, Fault, Freshness, PageSnapshot, SessionState, Tab, Tabs};
+use browse_page::{Cursor, Deadline, Fault, Freshness, PageSnapshot, SessionState, Tab, Tabs};
 use browse_protocol::SessionOptions;
 use browse_protocol::policy::Restrictions;
 use browse_store::Store;
@@ -14,7 +14,9 @@ use crate::action::batch::net::Start;
 use crate::action::pending::PendingAction;
 use crate::action::streak::Streak;
 use crate::failure::{Failure, Refusal};
+use crate::history::History;
 use crate::inbox::Inbox;
+use crate::meaning::SessionModel;
 use crate::secrets::Secrets;
 
 /// The parts of a session that can also be used while a command runs, by `status` and `close`.
@@ -32,6 +34,7 @@ pub(crate) struct Resources {
 pub(crate) struct Memory {
     pub uids: Uids,
     pub seen: SeenRegions,
+    pub model: SessionModel,
     pub inbox: Inbox,
     /// What the last view was made of, for `diff`.
     pub last_view: Option<Arc<PageSnapshot>>,
@@ -48,6 +51,9 @@ pub(crate) struct Memory {
     pub streak: Option<Streak>,
     /// How things stood when a script's outermost `each` began.
     pub loop_start: Option<Start>,
+    /// Where the last action or load began in the timeline.
+    pub last_step: Cursor,
+    pub history: History,
     /// The origins that the session has visited, for `state save`.
     pub origins: Vec<String>,
     /// Headers or credentials have been given, and no host has been named for them yet.
@@ -63,6 +69,7 @@ impl Memory {
         Self {
             uids: Uids::starting_at(first_uid),
             seen: SeenRegions::default(),
+            model: SessionModel::new(state.clone()),
             inbox: Inbox::new(state),
             last_view: None,
             handles: Vec::new(),
@@ -72,6 +79,8 @@ impl Memory {
             suspended: None,
             streak: None,
             loop_start: None,
+            last_step: Cursor::default(),
+            history: History::default(),
             origins: Vec::new(),
             credentials_need_host: false,
             taken_tab: None,
@@ -86,6 +95,8 @@ pub(crate) struct CommandContext<'a> {
     pub deadline: Deadline,
     /// False in the middle of a script, where a view that was not asked for is not printed and so need not be read.
     pub wants_views: bool,
+    /// `--exact`.
+    pub exact: bool,
     pub progress: &'a (dyn Fn(Progress) + Send + Sync),
 }
 

@@ -8,16 +8,21 @@
 //! | `present/` | outcomes and failures as text, JSON or a script's digest; all wording, budgets and advice |
 
 mod action;
+mod carry_over;
 mod commands;
 mod context;
 mod failure;
+mod history;
 mod inbox;
 mod locate;
+mod meaning;
 mod options;
 mod outcome;
 mod page_view;
 mod present;
 mod secrets;
 mod session;
+mod strict;
 
+pub use carry_over::CarryOver;
 pub use session::{Session, Setup, Summary, diff_stored};

@@ -92,6 +92,8 @@ pub(crate) enum Kept {
     Checked(bool),
     Mixed,
     AnotherPassword,
+    /// A drop-down still shows this text, and has marked the option as chosen.
+    Unshown(String),
     Text(String),
 }
 
@@ -99,4 +101,6 @@ pub(crate) enum Kept {
 pub(crate) enum PageError {
     Uncaught(String),
     FailedRequest(RequestEntry),
+    /// Chrome's words for what a security policy has stopped.
+    Blocked(String),
 }

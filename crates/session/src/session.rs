@@ -17,7 +17,7 @@ use crate::locate::remember_view;
 use crate::outcome::Note;
 use crate::present::{self, Presenter};
 use crate::secrets::{MOST_SECRETS, Secrets};
-use crate::{commands, options};
+use crate::{commands, history, options, strict};
 
 /// Origins that are remembered for `state save`.
 pub(crate) const MOST_ORIGINS: usize = 200;
@@ -53,9 +53,9 @@ pub struct Summary {
 }
 
 pub struct Session {
-    resources: Resources,
+    pub(crate) resources: Resources,
     /// The running command holds this lock.
-    memory: tokio::sync::Mutex<Memory>,
+    pub(crate) memory: tokio::sync::Mutex<Memory>,
     next_uid: AtomicU64,
     closed: AtomicBool,
 }
@@ -97,11 +97,13 @@ impl Session {
         if self.closed.load(Ordering::SeqCst) {
             return Err(closed());
         }
+        memory.model.begin_command(request.model_folder.clone(), deadline);
         let context = CommandContext {
             session: &self.resources,
             memory: &mut memory,
             deadline,
             wants_views: request.format != Format::Digest,
+            exact: request.exact,
             progress: &|so_far: Progress| progress(present::progress(&so_far)),
         };
         self.resources.secrets.note_request(request);
@@ -158,10 +160,13 @@ async fn run(mut context: CommandContext<'_>, request: &Request) -> Result<Reply
         // A tab that has gone meanwhile needs no taking over.
         let _ = session.tabs.adopt(&target, context.deadline).await;
     }
+    let watch = strict::Watch::begin(&mut context, request);
+    let step = history::begin(&mut context, request);
     let outcome = match options::apply(&mut context, request).await {
         Ok(()) => commands::dispatch::run(&mut context, &request.command).await,
         Err(failure) => Err(failure),
     };
+    let oddities = if outcome.is_ok() { watch.finish(&mut context, request).await } else { Vec::new() };
     let timed_out = matches!(outcome, Err(Failure::Page(Fault::Timeout(_) | Fault::Interrupted)));
     let script_stopped = match session.tabs.current() {
         Some(tab) if timed_out => tab.terminate_hung_script().await,
@@ -170,14 +175,18 @@ async fn run(mut context: CommandContext<'_>, request: &Request) -> Result<Reply
     context.memory.is_confined |= request.from_confined_server;
     let seen =
         outcome.as_ref().err().and_then(|failure| present::name_seen_elsewhere(session, context.memory, failure));
+    let corrections =
+        outcome.as_ref().err().map(|failure| history::corrections(session, context.memory, request, failure));
     let presenter = Presenter::new(session, context.memory, request);
     let reply = match outcome {
-        Ok(outcome) => presenter.success(outcome).await,
+        Ok(outcome) => presenter.success(outcome, oddities).await,
         Err(failure) => Err(presenter.failure(failure, Vec::from_iter(script_stopped.then_some(Note::ScriptStopped)))),
     };
+    let succeeded = reply.as_ref().is_ok_and(|reply| reply.failure.is_none());
+    history::end(&mut context.memory.history, request, step, succeeded);
     remember_view(session, context.memory);
     end_command(session, context.memory);
-    reply.map_err(|error| error.with_details(seen))
+    reply.map_err(|error| error.with_details(seen).with_details(present::corrections(corrections.unwrap_or_default())))
 }
 
 /// Raw data that a user asks for stays as it is, unless that user is a confined agent.
@@ -189,6 +198,10 @@ fn mask_secrets(secrets: &Secrets, request: &Request, outcome: Result<Reply, Err
     }
     let redactor = secrets.redactor();
     let mut reply = redactor.reply(outcome.map_err(|error| redactor.error(error))?, request.format);
+    // No mask reaches into a picture.
+    if request.from_confined_server && !redactor.is_empty() && reply.image.take().is_some() {
+        reply.notes.push("! the picture is only in its file: it could show one of this session's secrets".into());
+    }
     if secrets.take_overflow() {
         reply.notes.push(format!("only the last {MOST_SECRETS} secrets are kept out of output and the store"));
     }

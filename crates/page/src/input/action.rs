@@ -10,6 +10,7 @@ use crate::{LogPosition, Tab};
 impl Tab {
     /// From here on, the page's timers, requests and mutations are attributed to this action. Call it before the input.
     pub fn begin_action(&self) -> LogPosition {
+        self.release_keys();
         self.worlds().iter().for_each(|world| world.send("beginAction", []));
         self.session.downloads.begin_action();
         let mut state = self.state();
@@ -34,6 +35,12 @@ impl Tab {
         for channel in self.channels().iter().filter(|_| has_objects) {
             send(channel, "Runtime.releaseObjectGroup", json!({ "objectGroup": OBJECT_GROUP }));
         }
+    }
+
+    /// Whether the present action has asked for a new tab that has not come yet.
+    pub(crate) fn awaits_new_tab(&self) -> bool {
+        let state = self.state();
+        state.input.acting && state.pending_popup.is_some()
     }
 
     fn intercept_choosers(&self, enabled: bool) {

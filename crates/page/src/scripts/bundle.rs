@@ -19,8 +19,11 @@ const MAIN: &str = concat!(
     include_str!("../../js/main/causes.js"),
     include_str!("../../js/main/requests.js"),
     include_str!("../../js/main/elements.js"),
+    include_str!("../../js/main/editors.js"),
+    include_str!("../../js/main/pickers.js"),
     include_str!("../../js/main/drawing.js"),
     include_str!("../../js/main/canvas.js"),
+    include_str!("../../js/main/clipboard.js"),
 );
 
 const DEFINE_MEMBERS: &str = include_str!("../../js/isolated/members.js");
@@ -55,8 +58,15 @@ const ISOLATED: &str = concat!(
     include_str!("../../js/isolated/layers.js"),
     include_str!("../../js/isolated/guard.js"),
     include_str!("../../js/isolated/fields.js"),
+    include_str!("../../js/isolated/editors.js"),
+    include_str!("../../js/isolated/terminals.js"),
+    include_str!("../../js/isolated/whole_text.js"),
+    include_str!("../../js/isolated/rich_text.js"),
+    include_str!("../../js/isolated/shapes.js"),
+    include_str!("../../js/isolated/dates.js"),
     include_str!("../../js/isolated/lists.js"),
     include_str!("../../js/isolated/scroll.js"),
+    include_str!("../../js/isolated/clipboard.js"),
     include_str!("../../js/isolated/entry.js"),
 );
 

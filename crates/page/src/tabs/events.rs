@@ -87,6 +87,8 @@ impl Tab {
             EventKind::BindingCalled(call) => {
                 if let Ok(message) = serde_json::from_str(&call.payload) {
                     self.session.timeline().add_message(self.number, message);
+                } else if let Ok(copy) = serde_json::from_str(&call.payload) {
+                    self.session.on_copy(copy);
                 }
             }
             EventKind::FrameNavigated(navigated) => {
@@ -95,15 +97,32 @@ impl Tab {
                     self.session.timeline().mark_gone(self.number, |_| true);
                 }
             }
+            EventKind::NavigationRequested(_)
+            | EventKind::RequestWillBeSent(_)
+            | EventKind::ConsoleCalled(_)
+            | EventKind::ExceptionThrown(_)
+            | EventKind::LogEntryAdded(_)
+                if self.state().frames.is_pdf_viewer(channel) => {}
             event => {
                 if let EventKind::NavigationRequested(request) = &event
                     && is_external_protocol(&request.url)
                 {
                     self.session.notify(Notice::ExternalProtocol { url: request.url.clone() });
                 }
+                if let EventKind::RequestWillBeSent(sent) = &event
+                    && sent.kind == "Document"
+                    && self.session.settings().emulation.geo.is_some()
+                {
+                    self.allow_geolocation(&sent.request.url);
+                }
+                let is_message = matches!(event, EventKind::ConsoleCalled(_) | EventKind::ExceptionThrown(_));
                 let mut state = self.state();
                 state.log.on_event(channel, &event);
                 state.on_frame_event(channel, event);
+                drop(state);
+                if is_message {
+                    self.open_latest_message();
+                }
             }
         }
         self.session.signal();
@@ -148,7 +167,7 @@ impl TabState {
         while let Some(FrameTree { frame: info, child_frames }) = trees.pop() {
             let frame = self.frames.get_or_insert(&info.id, info.parent_id.as_deref(), channel);
             if frame.url.is_empty() {
-                frame.url = info.full_url();
+                frame.set_document(info);
                 if frame.url.starts_with("http") {
                     frame.navigating = None;
                 }
@@ -179,6 +198,10 @@ impl TabState {
                     frame.expects_navigation_until = Some(Instant::now() + NAVIGATION_LAG)
                 });
             }
+            // A link that is clicked with a modifier opens a tab without `window.open`.
+            EventKind::NavigationRequested(request) if request.url.starts_with("http") => {
+                self.pending_popup = Some(PendingPopup { url: request.url, since: Instant::now() })
+            }
             // A `<meta http-equiv=refresh>` with a delay of up to a second is treated as a redirect.
             EventKind::NavigationScheduled(refresh) if refresh.reason == NavigationReason::MetaTagRefresh => {
                 let delay = refresh.delay.filter(|delay| (0.0..=1.0).contains(delay));
@@ -200,10 +223,15 @@ impl TabState {
             EventKind::FrameStoppedLoading(stopped) => {
                 self.update(&stopped.frame_id, |frame| (frame.loading_since, frame.navigating) = (None, None));
             }
-            EventKind::NavigatedWithinDocument(navigated) => self.update(&navigated.frame_id, |frame| {
-                frame.url = navigated.url;
-                frame.expects_navigation_until = None;
-            }),
+            EventKind::NavigatedWithinDocument(navigated) => {
+                if navigated.frame_id == self.frames.top().id {
+                    self.log.on_new_address(&navigated.url);
+                }
+                self.update(&navigated.frame_id, |frame| {
+                    frame.url = navigated.url;
+                    frame.expects_navigation_until = None;
+                });
+            }
             _ => {}
         }
     }
@@ -226,20 +254,19 @@ impl TabState {
     fn on_navigated(&mut self, channel: &Channel, info: &FrameInfo) -> bool {
         self.frames.remove_below(&info.id);
         let frame = self.frames.get_or_insert(&info.id, info.parent_id.as_deref(), channel);
-        frame.url = info.full_url();
+        frame.set_document(info);
         frame.loading_since = Some(Instant::now());
         (frame.navigating, frame.expects_navigation_until, frame.unresponsive) = (None, None, false);
         if info.id != self.frames.top().id {
             return false;
         }
-        let request = self.log.on_new_document(&info.loader_id);
+        let request = self.log.on_new_document(&info.loader_id, &info.full_url());
         let status = request.as_ref().and_then(|request| request.status);
         let failed = info.unreachable_url.is_some() && status.is_none_or(|status| status < 400);
         self.document = TopDocument {
             title: String::new(),
             loads: self.document.loads + 1,
             status,
-            is_pdf: info.mime_type == "application/pdf",
             failure: failed
                 .then(|| request.and_then(|request| request.failure).unwrap_or_else(|| "net::ERR_FAILED".into())),
         };

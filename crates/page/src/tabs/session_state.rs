@@ -1,11 +1,13 @@
 //! State shared by the tabs of one session: settings, open dialogs, the timeline, and a signal that wakes waiters
 //! after every event.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use browse_cdp::{Call, Raw};
-use browse_protocol::{Secret, Viewport};
+use browse_protocol::{Emulation, Secret, Viewport};
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::json;
 use tokio::sync::watch;
@@ -14,7 +16,7 @@ use crate::network::active_downloads::Downloads;
 use crate::network::known_frames::KnownFrames;
 use crate::scripts::bundle::Scripts;
 use crate::timeline::{Notice, Timeline};
-use crate::{Deadline, Dialog, Fault};
+use crate::{ActiveMock, Copied, Deadline, Dialog, Fault};
 
 #[derive(Debug, Clone, Default)]
 pub struct Settings {
@@ -27,6 +29,11 @@ pub struct Settings {
     pub viewport: Option<Viewport>,
     pub insecure: bool,
     pub downloads: PathBuf,
+    /// Change these two through [`Tabs`](crate::Tabs), which tells the tabs.
+    pub mocks: Vec<Arc<ActiveMock>>,
+    pub emulation: Emulation,
+    /// The browser's major version, for a device's user agent.
+    pub chrome_version: String,
 }
 
 /// What a session may do to its browser, and expect of it.
@@ -34,6 +41,8 @@ pub struct Settings {
 pub struct BrowserTraits {
     /// The browser is ours, so pausing its new tabs and bringing them to the front disturbs nobody.
     pub launched: bool,
+    /// It is known to have no window, and so has a clipboard of its own.
+    pub headless: bool,
     /// Where it writes downloads for us. None leaves them in its own folder.
     pub download_staging: Option<PathBuf>,
     /// It is known to read every file that we can.
@@ -51,7 +60,12 @@ pub(super) struct Dialogs {
 
 pub struct SessionState {
     pub browser: BrowserTraits,
+    /// The browser context of an isolated session.
+    pub(crate) context: Option<String>,
     pub(crate) scripts: Scripts,
+    clipboard: Mutex<Option<Copied>>,
+    /// The origins that have been allowed to ask for the emulated place.
+    located_origins: Mutex<HashSet<String>>,
     settings: Mutex<Settings>,
     dialogs: Mutex<Dialogs>,
     pub(crate) downloads: Downloads,
@@ -64,9 +78,12 @@ pub struct SessionState {
 }
 
 impl SessionState {
-    pub(crate) fn new(browser: BrowserTraits, settings: Settings) -> Self {
+    pub(crate) fn new(browser: BrowserTraits, context: Option<String>, settings: Settings) -> Self {
         Self {
             browser,
+            context,
+            clipboard: Mutex::default(),
+            located_origins: Mutex::default(),
             scripts: Scripts::new(settings.allowed_hosts.as_deref()),
             settings: Mutex::new(settings),
             dialogs: Mutex::default(),
@@ -83,6 +100,14 @@ impl SessionState {
         self.settings.lock()
     }
 
+    pub fn clipboard(&self) -> MutexGuard<'_, Option<Copied>> {
+        self.clipboard.lock()
+    }
+
+    pub(super) fn located_origins(&self) -> MutexGuard<'_, HashSet<String>> {
+        self.located_origins.lock()
+    }
+
     pub(super) fn dialogs(&self) -> MutexGuard<'_, Dialogs> {
         self.dialogs.lock()
     }
@@ -95,7 +120,7 @@ impl SessionState {
         self.signal.send_replace(());
     }
 
-    pub(crate) fn notify(&self, notice: Notice) {
+    pub fn notify(&self, notice: Notice) {
         self.timeline().add_notice(notice);
         self.signal();
     }

@@ -6,18 +6,27 @@
 mod action;
 mod batch;
 pub mod budget;
+mod debugging;
+mod documents;
 mod effects;
+mod expect;
+mod history;
 mod logins;
 mod logs;
+mod network;
 mod notes;
 mod pages;
 mod presenter;
 mod records;
 mod refusal;
 mod report;
+mod strict;
+mod survey;
 mod tabs;
 mod verdict;
+mod window;
 
+pub(crate) use self::history::corrections;
 pub(crate) use self::pages::stored_comparison;
 pub(crate) use self::presenter::{Outcome, Presenter};
 pub(crate) use self::records::progress;

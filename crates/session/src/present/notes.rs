@@ -5,6 +5,7 @@ use browse_protocol::limits;
 use browse_view::{escape, quote};
 use serde_json::json;
 
+use super::logs::request_result;
 use super::report::Report;
 use super::verdict::dialog;
 use crate::outcome::{Kept, Note, PageError};
@@ -29,13 +30,16 @@ fn add_note(report: &mut Report, note: Note) {
             let Some(more @ 1..) = requests.len().checked_sub(MOST_SENT) else { return };
             format!("it sent {more} more; see `browse network`")
         }
+        Note::Kept(Kept::Unshown(text)) => {
+            format!("it still shows {}, but the option is marked as chosen", quote(&clip(&text, LONGEST_QUOTE)))
+        }
         Note::Kept(kept) => {
             let kept = match kept {
                 Kept::Checked(true) => "it checked".into(),
                 Kept::Checked(false) => "it unchecked".into(),
                 Kept::Mixed => "it mixed".into(),
                 Kept::AnotherPassword => "another password than the one given".into(),
-                Kept::Text(text) => quote(&clip(&text, LONGEST_QUOTE)),
+                Kept::Text(text) | Kept::Unshown(text) => quote(&clip(&text, LONGEST_QUOTE)),
             };
             report.set("kept", &kept);
             format!("the page kept {kept}")
@@ -43,6 +47,9 @@ fn add_note(report: &mut Report, note: Note) {
         Note::SetByScript(ByScript::Color) => "set by script, since Chrome's colour picker takes no input".into(),
         Note::SetByScript(ByScript::ListDoesNotOpen) => "set by script, since keys do not open this list".into(),
         Note::SetByScript(ByScript::Paste) => "pasted by script, since the editor ignores typed text".into(),
+        Note::SetByScript(ByScript::EditorApi) => {
+            "set through the editor's API, since it changed the pasted text".into()
+        }
         Note::ListStillOpen => {
             "the list is still open; the page may not save the choice until it is confirmed or closed".into()
         }
@@ -72,6 +79,7 @@ fn add_errors(report: &mut Report, errors: &[PageError]) {
         let line = match error {
             PageError::Uncaught(text) => format!("uncaught {}", quote(&clip(text, LONGEST_QUOTE))),
             PageError::FailedRequest(failed) => format!("failed {}", request(failed)),
+            PageError::Blocked(text) => format!("blocked: {}", quote(&clip(text, LONGEST_QUOTE))),
         };
         report.push("errors", &line);
         report.notes.push(line);
@@ -82,19 +90,6 @@ fn add_errors(report: &mut Report, errors: &[PageError]) {
 
 fn request(request: &RequestEntry) -> String {
     format!("{} {} ({})", escape(&request.method), short_url(&request.url), request_result(request))
-}
-
-/// How a request ended, in a word.
-pub(super) fn request_result(request: &RequestEntry) -> String {
-    match (request.status, &request.failure) {
-        (Some(status), failure) if status >= 400 || failure.as_ref().is_none_or(|why| why == "net::ERR_ABORTED") => {
-            status.to_string()
-        }
-        (_, Some(failure)) => escape(failure),
-        _ if request.kind == "worker" => "unseen".into(),
-        _ if request.finished => "cancelled".into(),
-        _ => "pending".into(),
-    }
 }
 
 /// The timeline and the page script keep only so many events, so a count that high may be short of the truth.
@@ -127,6 +122,11 @@ fn add_notices(report: &mut Report, mut notices: Vec<Notice>) {
             Notice::ExternalProtocol { url } => format!("it leads to {}, which is no web page", short_url(&url)),
             Notice::FileChooser => "it opens a file chooser; use `browse upload` on it".into(),
             Notice::Blocked { url } => format!("blocked {}: not an allowed host", short_url(&url)),
+            Notice::Copied(copied) => super::documents::copy_note(report, &copied),
+            Notice::BrowserRestarted { asked_by, is_isolated, has_storage } => {
+                super::window::restart_note(asked_by.as_deref(), is_isolated, has_storage)
+            }
+            Notice::NotReopened { url } => format!("{} could not be loaded again", short_url(&url)),
         };
         report.notes.push(line);
     }

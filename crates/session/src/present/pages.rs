@@ -9,7 +9,8 @@ use super::report::Report;
 use super::verdict::add_verdict;
 use crate::commands::diff::Comparison;
 use crate::commands::read::Article;
-use crate::commands::screenshot::{SavedFile, SavedScreenshot};
+use crate::commands::save::SavedFile;
+use crate::commands::screenshot::SavedScreenshot;
 use crate::commands::view::Visit;
 use crate::commands::wait::{WaitEnd, Waited};
 use crate::outcome::Verdict;
@@ -103,6 +104,7 @@ impl Outcome for SavedScreenshot {
         to.report.notes.extend(self.full_height.map(cut));
         let unmarked = self.controls_without_uid;
         to.report.notes.extend((unmarked > 0).then(|| format!("{unmarked} more controls have no uid drawn")));
+        to.report.image = Some(self.file.path.clone());
         Box::new(self.file).present(to);
     }
 }

@@ -5,12 +5,12 @@ use super::contexts::has_context;
 use super::likeliest::{Needs, are_in_like_records, likeliest};
 use super::nearest::other_open_tab;
 use super::scope::find_scope;
-use crate::document::{Document, Scope, Span};
+use crate::document::{Document, Scope, Span, scope_lines};
 use crate::facts::ElementId;
 use crate::flags::Flags;
 use crate::indexes::{IndexRange, LineIndex, NodeIndex};
 use crate::matching::{NameMatch, match_name, normalize_name};
-use crate::search::missing_words;
+use crate::search::{missing_words, search};
 
 /// With more scopes than this, the words of `--in` name none.
 const MAX_SCOPES_TRIED: usize = 12;
@@ -88,6 +88,11 @@ impl Document {
 
     pub fn has_heading(&self, text: &str) -> bool {
         self.sections.iter().any(|section| *self.nodes[section.node_range.start].name == *text)
+    }
+
+    /// Whether a query has any match.
+    pub fn answers(&self, query: &str, scope: Option<&Scope>) -> bool {
+        !search(self, query, &scope_lines(self, scope)).hits.is_empty()
     }
 
     /// The words of a query that the page has in no form.
