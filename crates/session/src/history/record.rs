@@ -88,6 +88,8 @@ impl Draft {
             Action::Drag { to } => name_alone(to, before, &mut context.memory.uids).map(|to| Action::Drag { to }),
             action => Some(action.clone()),
         };
+        // Keys with no target go to the focus.
+        let is_password = is_password || element.or(before.focused()).is_some_and(|id| before.is_password(id));
         Self { before: before.clone(), element, needs: needs(&act.action), is_password, action }
     }
 
