@@ -21,7 +21,7 @@ fn a_request_is_shown_in_full_and_saved_without_its_credentials() {
     let (_site, browse, _) = open_on(
         site,
         "<button onclick=save()>Save</button>
-         <form method=post action=/login><input name=user value=ada><input name=pw type=password aria-label=Password></form>
+         <form method=post action=/login><input name=user value=ada><input name=pw type=password aria-label=Password><button>Enter</button></form>
          <script>document.cookie = 'sid=' + ['hush', 'cookie'].join('-');
          function save() { const hush = 'hush'; fetch(`/orders?api_key=${hush}-query&page=2`, { method: 'POST',
            headers: { Authorization: `Bearer ${hush}-bearer`, 'X-CSRF': undefined },

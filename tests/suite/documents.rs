@@ -67,7 +67,8 @@ fn a_pdf_is_read_when_it_is_embedded_posted_for_or_a_withdrawn_blob() {
                const url = self.URL.createObjectURL(blob); window.open(url); self.URL.revokeObjectURL(url) })'>Blob</button>",
         );
     for page in ["/object", "/embed"] {
-        let view = browse.ok(&[&site.url(page), "grand total"]);
+        browse.ok(&[&site.url(page)]);
+        let view = browse.ok(&["wait", "12.50 EUR", "--query", "grand total"]);
         assert!(view.contains("embedded PDF \"invoice.pdf\", 3 pages") && view.contains("12.50 EUR"), "{view}");
     }
     assert_verdict(&browse.ok(&["click", "Sign"]), "unchanged");

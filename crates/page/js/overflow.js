@@ -42,6 +42,9 @@ function measureOverflow() {
   }
   const [id, classes] = ["id", "class"].map((name) => culprit.getAttribute(name)?.trim());
   const detail = id ? `#${id}` : classes ? `.${classes.split(/\s+/).slice(0, 3).join(".")}` : "";
-  const text = (culprit.innerText ?? "").slice(0, 200).replace(/\s+/g, " ").trim();
+  // A field or a picture is known by the text around it.
+  let named = culprit;
+  while (!named.innerText?.trim() && named.parentElement) named = named.parentElement;
+  const text = (named.innerText ?? "").slice(0, 200).replace(/\s+/g, " ").trim();
   return { viewport, width, culprit: (culprit.localName + detail).toWellFormed(), text: text.toWellFormed() };
 }

@@ -34,6 +34,10 @@ impl ShownPdf {
 }
 
 impl Tab {
+    pub fn is_in_pdf(&self, id: ElementId) -> bool {
+        self.state().frames.iter().any(|frame| frame.document == Some(id.document) && frame.is_pdf())
+    }
+
     /// Reads the file once for each load.
     pub(super) async fn read_pdf(
         &self,

@@ -114,7 +114,8 @@ impl Tab {
         if frame.parent.is_some() && frame.navigating.is_some() && !frame.url.starts_with("http") {
             return Err(Fault::Timeout("the frame".into()));
         }
-        let limit = self.frame_deadline(frame, deadline);
+        // A PDF's frame runs no script that could hang, but is slow while its viewer starts.
+        let limit = if frame.is_pdf() { deadline.with_reserve() } else { self.frame_deadline(frame, deadline) };
         let world = self.world(&frame.id, limit).await?;
         let known = known.and_then(|known| {
             let index = known.capture.frames.iter().position(|tree| Some(tree.document) == world.document)?;

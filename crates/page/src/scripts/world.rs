@@ -141,12 +141,11 @@ impl Tab {
 
     /// Fails with [`Fault::Gone`] when the node or its document no longer exists.
     pub async fn element(&self, id: ElementId, deadline: Deadline) -> Result<ElementHandle, Fault> {
-        let world = self.world_of(id.document)?;
-        if self.state().frames.get(&world.frame).is_some_and(Frame::is_pdf) {
+        if self.is_in_pdf(id) {
             let message = "that is a PDF's text, which has no elements; it can be viewed, read and extracted";
             return Err(Fault::failed(Code::WrongElement, message));
         }
-        self.resolve(world, id, deadline).await
+        self.resolve(self.world_of(id.document)?, id, deadline).await
     }
 
     pub(crate) async fn resolve(

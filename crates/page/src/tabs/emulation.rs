@@ -1,5 +1,6 @@
 //! Makes a session's tabs pass for another device, place or network.
 
+use browse_cdp::types::Evaluation;
 use browse_cdp::{Call, Channel};
 use browse_protocol::devices::{self, Device, DeviceKind};
 use browse_protocol::{Code, Emulation, Viewport};
@@ -21,7 +22,7 @@ impl Settings {
 
 impl Tabs {
     /// Replaces the emulation in every tab. If Chrome does not know the time zone, all stays as it was.
-    pub async fn emulate(&self, emulation: Emulation, deadline: Deadline) -> Result<(), Fault> {
+    pub async fn emulate(&self, mut emulation: Emulation, deadline: Deadline) -> Result<(), Fault> {
         if emulation.device.is_some() {
             let version = self.connection().root().call("Browser.getVersion", Value::Null);
             let version: Value = self.state.browser_call(version, deadline).await?.parse()?;
@@ -29,12 +30,8 @@ impl Tabs {
             self.state.settings().chrome_version = major.unwrap_or_default().to_owned();
         }
         let current = self.current();
-        if let (Some(zone), Some(tab)) = (&emulation.timezone, &current)
-            && let Err(Fault::Refused { message, .. }) =
-                tab.call("Emulation.setTimezoneOverride", json!({ "timezoneId": zone }), deadline).await
-        {
-            let message = format!("the browser did not take that time zone ({message}); give one such as Asia/Tokyo");
-            return Err(Fault::failed(Code::InvalidArguments, message));
+        if let (Some(zone), Some(tab)) = (&mut emulation.timezone, &current) {
+            *zone = tab.known_time_zone(zone, deadline).await?;
         }
         let before = std::mem::replace(&mut self.state.settings().emulation, emulation);
         let settings = self.state.settings().clone();
@@ -54,14 +51,39 @@ impl Tabs {
             }
         }
         let Some(tab) = current else { return Ok(()) };
-        join_all(awaited.into_iter().map(|call| tab.reply(call, deadline)))
-            .await
+        let replies = join_all(awaited.into_iter().map(|call| tab.reply(call, deadline))).await;
+        // A locale and a time zone hold for a process, so Chrome refuses them from the second tab in it.
+        replies
             .into_iter()
-            .try_for_each(|reply| reply.map(drop))
+            .filter_map(Result::err)
+            .find(|fault| !matches!(fault, Fault::Refused { .. }))
+            .map_or(Ok(()), Err)
     }
 }
 
 impl Tab {
+    /// The name in its proper case. Chrome itself checks only the first zone that it is given.
+    async fn known_time_zone(&self, zone: &str, deadline: Deadline) -> Result<String, Fault> {
+        let world = self.top_world(deadline).await?;
+        let params = json!({
+            "functionDeclaration": "(timeZone) => Intl.DateTimeFormat('en', { timeZone }).resolvedOptions().timeZone",
+            "uniqueContextId": world.context.unique,
+            "arguments": [{ "value": zone }],
+        });
+        let reply: Evaluation =
+            self.parsed_reply(world.channel.call("Runtime.callFunctionOn", params), deadline).await?;
+        match reply.result.value.as_str().filter(|known| !known.starts_with(['+', '-'])) {
+            // Chrome may know the zone by an older name, such as Calcutta.
+            Some(known) if zone.contains(char::is_uppercase) && !known.eq_ignore_ascii_case(zone) => {
+                Ok(zone.to_owned())
+            }
+            Some(known) => Ok(known.to_owned()),
+            None => {
+                Err(Fault::failed(Code::InvalidArguments, "there is no such time zone; give one as Asia/Tokyo or UTC"))
+            }
+        }
+    }
+
     /// For the whole session, whose sites could otherwise ask for the real place.
     pub(super) fn withdraw_geolocation(&self) {
         let allowed = std::mem::take(&mut *self.session.located_origins());

@@ -56,8 +56,8 @@ async fn work(
 ) -> Result<Work, Failure> {
     let arrival = async {
         let grid = match records {
-            Some(records) => Some(tab.element(records.grid, context.deadline).await?),
-            None => None,
+            Some(records) if !tab.is_in_pdf(records.grid) => Some(tab.element(records.grid, context.deadline).await?),
+            _ => None,
         };
         tab.arrival(grid.as_ref(), context.deadline).await
     };
