@@ -93,7 +93,14 @@ impl Session {
     }
 
     fn context<'a>(&'a self, memory: &'a mut Memory, deadline: Deadline) -> CommandContext<'a> {
-        CommandContext { session: &self.resources, memory, deadline, wants_views: false, progress: &|_| {} }
+        CommandContext {
+            session: &self.resources,
+            memory,
+            deadline,
+            wants_views: false,
+            exact: false,
+            progress: &|_| {},
+        }
     }
 }
 

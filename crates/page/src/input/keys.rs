@@ -264,7 +264,7 @@ mod tests {
 
     fn down(spelling: &str) -> Value {
         let chord = Chord::parse(spelling).unwrap();
-        chord.events()[chord.held.len()].clone()
+        chord.events()[chord.held.0.len()].clone()
     }
 
     #[test]

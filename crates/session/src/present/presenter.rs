@@ -221,7 +221,9 @@ impl<'a> Presenter<'a> {
         // A page that draws itself twice brings its title and its figures twice.
         let was_viewed = |text: &str| {
             let last = self.memory.last_view.as_ref().map(|page| &page.document);
-            last.is_some_and(|last| last.has_heading(text) || !text.contains(char::is_alphabetic) && last.contains_text(text))
+            last.is_some_and(|last| {
+                last.has_heading(text) || !text.contains(char::is_alphabetic) && last.contains_text(text)
+            })
         };
         messages.retain(|message| message.live || !was_viewed(&message.text));
         add_messages(&mut self.report, "meanwhile", messages);

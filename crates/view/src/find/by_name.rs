@@ -229,7 +229,12 @@ fn fits(
 
 /// The link that has the name but for a count, and stays in the present part of the site where the `exact` ones leave it:
 /// a repository's `Issues 32`, and not the header's `Issues`.
-fn local_link(document: &Document, node_range: Range<NodeIndex>, wanted: &str, exact: &[NodeIndex]) -> Option<NodeIndex> {
+fn local_link(
+    document: &Document,
+    node_range: Range<NodeIndex>,
+    wanted: &str,
+    exact: &[NodeIndex],
+) -> Option<NodeIndex> {
     let shared_depth = |at: NodeIndex| {
         let node = &document.nodes[at];
         let segments = document.url().split('/').zip(node.url().split('/'));

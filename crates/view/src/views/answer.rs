@@ -222,7 +222,7 @@ impl<'a> Answer<'a> {
         for (nth, _) in self.terms.iter().enumerate().filter(|(_, term)| !term.is_stop_word) {
             let has_it = |hit: &&Hit| hit.own_terms & (1 << nth) != 0;
             let hit = self.hits.iter().find(has_it).filter(|_| !shown.iter().any(has_it));
-            shown.extend(hit.filter(|hit| self.try_add(excerpts, hit, 0, budget)));
+            shown.extend(hit.filter(|hit| self.try_add(excerpts, hit.unit, 0, budget)));
         }
     }
 

@@ -323,7 +323,8 @@ fn button_lines(document: &Document, line: LineIndex) -> Vec<LineIndex> {
     let Some(lines) = card.or_else(small_box).map(lines) else { return Vec::new() };
     let acts = |&at: &LineIndex| {
         // Links that end a card and stand in no sentence are its buttons too.
-        let is_bare = |at: LineIndex| line_len(document, at) <= MAX_LABEL_LEN && document.controls_on(at).next().is_some();
+        let is_bare =
+            |at: LineIndex| line_len(document, at) <= MAX_LABEL_LEN && document.controls_on(at).next().is_some();
         let ends_card = at > line && (at..lines.end).iter().all(is_bare);
         document.controls_on(at).any(|control| ends_card || document.nodes[control].role != Role::Link)
     };
