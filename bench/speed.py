@@ -16,7 +16,7 @@ import harness
 from harness import Failure, Sandbox, Timeout, progress
 from speed_chart import chart
 from speed_report import Memory, Results, Sample, report
-from speed_tools import DRIVERS, Browse, Driver, Page, page_at
+from speed_tools import DRIVERS, Browse, Driver, Page, page_at, rows_of
 
 SECONDS_TO_GIVE_BACK = 3
 
@@ -61,7 +61,7 @@ class Benchmark:
     def measure(self, driver: Driver, step: str, name: str, page: Page) -> bool:
         """Records one step, and says whether it succeeded."""
         sample = Sample(driver.sandbox.tool, name, step)
-        patience = 0.5 + (int(name) / 4000 if name.isdigit() else 0)
+        patience = 0.5 + rows_of(name) / 4000
         try:
             before = driver.counters()
             wait_for_quiet(patience)
@@ -131,10 +131,10 @@ class Benchmark:
 
 
 def plan(text: str) -> list[tuple[str, int]]:
-    parts = [re.fullmatch(r"(start|checkout|\d+):([1-9]\d*)", part) for part in text.split(",")]
-    if not all(part and not (part[1].isdigit() and int(part[1]) < 200) for part in parts):
-        raise argparse.ArgumentTypeError("give PAGE:ROUNDS, where PAGE is start, checkout, or 200 or more rows")
-    return [(part[1], int(part[2])) for part in parts if part]
+    parts = [re.fullmatch(r"(start|checkout|(?:redraw)?(\d+)):([1-9]\d*)", part) for part in text.split(",")]
+    if not all(part and int(part[2] or 200) >= 200 for part in parts):
+        raise argparse.ArgumentTypeError("give PAGE:ROUNDS; PAGE is start, checkout, N or redrawN, with N from 200")
+    return [(part[1], int(part[3])) for part in parts if part]
 
 
 def main() -> int:
@@ -142,8 +142,8 @@ def main() -> int:
     parser.add_argument(
         "--pages",
         type=plan,
-        default="start:7,checkout:11,200:9,2000:15,20000:2",
-        help="each with its rounds: `start` (from nothing running), `checkout`, or a number of rows",
+        default="start:7,checkout:11,200:9,2000:15,20000:2,redraw200:9,redraw2000:3",
+        help="each with its rounds: `start` (from nothing running), `checkout`, a number of rows, or `redraw` and one",
     )
     parser.add_argument("--tools", type=harness.names_from(list(DRIVERS)), default=",".join(DRIVERS), help="the tools")
     parser.add_argument("--limit", type=float, default=180, help="the seconds that one command may take")

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from harness import markdown_table
-from speed_tools import DRIVERS
+from speed_tools import DRIVERS, REDRAW, rows_of
 
 STEPS = {
     "start": "first command",
@@ -86,7 +86,7 @@ class Results:
 
 
 def page_label(page: str) -> str:
-    return f"{int(page):,} rows" if page.isdigit() else page
+    return f"{rows_of(page):,} {'redrawn ' if page.startswith(REDRAW) else ''}rows" if rows_of(page) else page
 
 
 def milliseconds(value: float) -> str:
@@ -122,28 +122,42 @@ def times_table(results: Results) -> str:
     return markdown_table(["work", "rounds", *tools, "browse ÷ agent-browser", "our CDP calls", "our CPU"], rows)
 
 
+def growth(results: Results, small: str, large: str) -> list[tuple[str, float, float, str]]:
+    """On a page ten times the size. The target leaves a fifth for noise."""
+
+    def cpu(page: str) -> float:
+        return sum(results.counter("cpu_seconds", step, page) for step in ("open", "query", "click"))
+
+    def peak(page: str) -> float:
+        return results.memory.get(page, Memory(nan, nan, nan)).peak
+
+    def click(page: str) -> float:
+        return results.median("browse", "click", page)
+
+    measures = {"a click's time": click, "the daemon's CPU time": cpu, "its peak memory": peak}
+    span = f"from {rows_of(small):,} to {page_label(large)}"
+    return [(f"{name}, {span}", of(large) / of(small), 12, "{:.1f} ×") for name, of in measures.items()]
+
+
 def targets_table(results: Results) -> str:
-    small, large = (results.memory.get(page, Memory(nan, nan, nan)) for page in ("2000", "20000"))
-    cpu_small, cpu_large = (
-        sum(results.counter("cpu_seconds", step, page) for step in ("open", "query", "click"))
-        for page in ("2000", "20000")
-    )
+    memory = results.memory.get("2000", Memory(nan, nan, nan))
     start = results.median("browse", "start", "checkout") / results.median("agent-browser", "start", "checkout", 1)
-    kept = 100 * max(small.left - small.before, 0) / (small.peak - small.before)
-    ratio, peer = "{:.2f} ×", "agent-browser's"
+    kept = 100 * max(memory.left - memory.before, 0) / (memory.peak - memory.before)
+    ratio, of = "{:.2f} ×", results.ratio
     targets = [
-        (f"open and focused view, 200 rows, against {peer} open and snapshot", results.ratio("open", "200"), 1, ratio),
-        ("the same, 2,000 rows", results.ratio("open", "2000"), 0.9, ratio),
-        ("the same, against the floor", results.ratio("open", "2000", "floor"), 1.25, ratio),
-        (f"a second query on 2,000 rows, against {peer} snapshot", results.ratio("query", "2000"), 0.2, ratio),
-        ("click and verify on 2,000 rows, against its click and snapshot", results.ratio("click", "2000"), 0.25, ratio),
-        ("`eval 1`, against its `eval 1`", results.ratio("eval", "checkout"), 0.8, ratio),
+        ("open and focused view, 200 rows, against agent-browser's open and snapshot", of("open", "200"), 0.85, ratio),
+        ("the same, 2,000 rows", of("open", "2000"), 0.9, ratio),
+        ("the same, against the floor", of("open", "2000", "floor"), 1.15, ratio),
+        ("a second query on 2,000 rows, against agent-browser's snapshot", of("query", "2000"), 0.03, ratio),
+        ("click and verify on a small page, against its click and snapshot", of("click", "checkout"), 1, ratio),
+        ("the same, 2,000 rows", of("click", "2000"), 0.08, ratio),
+        ("the same, 200 rows that are all redrawn", of("click", "redraw200"), 1, ratio),
+        ("`eval 1`, against its `eval 1`", of("eval", "checkout"), 0.8, ratio),
         ("first command with its view, against its first `open` alone", start, 1, ratio),
-        ("the daemon's CPU time, from 2,000 to 20,000 rows", cpu_large / cpu_small, 12, "{:.1f} ×"),
-        ("the daemon's peak memory, from 2,000 to 20,000 rows", large.peak / small.peak, 12, "{:.1f} ×"),
-        ("the daemon's peak memory on 2,000 rows", small.peak, 150, "{:.0f} MB"),
+        *growth(results, "2000", "20000"),
+        *growth(results, "redraw200", "redraw2000"),
+        ("the daemon's peak memory on 2,000 rows", memory.peak, 150, "{:.0f} MB"),
         ("the part of that growth still held after the page is left", kept, 25, "{:.0f}%"),
-        ("a click on a still, small page", results.median("browse", "click", "checkout"), 120, "{:.0f} ms"),
     ]
     rows = [
         [work, figure(value, form), form.format(most), "not measured" if isnan(value) else verdict(value <= most)]

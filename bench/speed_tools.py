@@ -12,6 +12,8 @@ from pathlib import Path
 from bare_cdp import BareClient
 from harness import Failure, Sandbox
 
+REDRAW = "redraw"
+
 
 @dataclass(frozen=True)
 class Page:
@@ -24,11 +26,16 @@ class Page:
     effect: str  # What a click on the button brings.
 
 
+def rows_of(name: str) -> int:
+    """A page is `checkout`, a table such as `200`, or an app that redraws its rows such as `redraw200`."""
+    return 0 if name == "checkout" else int(name.removeprefix(REDRAW))
+
+
 def page_at(site: str, name: str, visit: int) -> Page:
     """Each visit has its own address, so that no cache or store has met its tree before."""
     if name == "checkout":
         return Page(f"{site}/checkout.html?visit={visit}", "", "Save order", "Plan", "Plan", "Save order", "Saved")
-    url = f"{site}/orders.html?rows={name}&visit={visit}"
+    url = f"{site}/{REDRAW if name.startswith(REDRAW) else 'orders'}.html?rows={rows_of(name)}&visit={visit}"
     return Page(url, "ORD-0173", "EUR 193.00", "ORD-0042", "EUR 62.00", "Review ORD-0173", "reviewed")
 
 
