@@ -99,6 +99,20 @@ need_node_packages() {
   cp package-lock.json node_modules/.installed-lock.json
 }
 
+# Installs scripts/<name>-requirements.txt into a virtual environment of its own, and prints the folder of its programs.
+need_python_tools() {
+  local folder requirements=scripts/$1-requirements.txt
+  need python3 venv
+  folder=$(target_folder)/python-$1
+  if ! cmp -s "$requirements" "$folder/requirements.txt"; then
+    say "Installing $requirements into $folder with pip."
+    python3 -m venv "$folder" >&2 || exit
+    "$folder/bin/pip" install -q --disable-pip-version-check -r "$requirements" >&2 || exit
+    cp "$requirements" "$folder/requirements.txt"
+  fi
+  echo "$folder/bin"
+}
+
 # Where cargo builds, which a variable or a configuration file may have moved.
 target_folder() {
   cargo metadata --format-version 1 --no-deps | sed 's/.*"target_directory":"\([^"]*\)".*/\1/'

@@ -28,6 +28,7 @@ mod mcp;
 mod meaning;
 mod model;
 mod options;
+mod packages;
 mod popups;
 mod queries;
 mod ranking;
