@@ -46,7 +46,7 @@ fn known_editor(page: &str) -> (Site, Browse) {
     assert_lacks(&read_and_edit(&site, &browse, page), "partial");
     open(&site, &browse, &format!("{page}?readonly"));
     assert_has(&browse.ok(&["snapshot", "v350"]), "v350 = 350");
-    assert_has(&browse.err(&["fill", "Source", "x", "--timeout", "200ms"], "cave_element_readonly"), "read-only");
+    assert_has(&browse.err(&["fill", "Source", "x"], "cave_element_readonly"), "read-only");
     (site, browse)
 }
 

@@ -19,8 +19,10 @@ fn a_question_gets_the_nearest_passages_and_says_so() {
     assert_has(&answer, "dogs are welcome");
     assert_lacks(&browse.ok(&["snapshot", "dogs"]), CAVEAT);
     assert_lacks(&browse.ok(&["snapshot", "can I bring my pet?", "--in", "Small print"]), "dogs");
+    // A program takes `elements` for matches, so what is only near is left to the text.
     let found = browse.json(&["snapshot", "job vacancies"]);
-    assert!(found["elements"].as_array().unwrap().iter().any(|element| element["name"] == "Work with us"), "{found}");
+    assert_has(found["view"].as_str().unwrap(), "link \"Work with us\"");
+    assert_eq!(found["elements"], serde_json::json!([]));
 }
 
 #[test]

@@ -18,14 +18,14 @@ fn the_archive_and_the_npm_packages_install_and_show_a_page() {
     shell("mkdir archive; tar -xzf dist/browse-*.tar.gz -C archive --strip-components 1").ok();
     shows_the_order("archive/browse");
 
-    shell("npm install --offline -g --prefix linked dist/*.tgz").ok();
+    shell("npm install --offline -g --prefix linked ./dist/*.tgz").ok();
     let program = std::fs::read(browse.path("linked/bin/browse")).unwrap();
     assert!(program == std::fs::read(binary("browse")).unwrap(), "the command is not the native program");
     shows_the_order("linked/bin/browse");
 
-    shell("npm install --offline --ignore-scripts -g --prefix unlinked dist/cave-browse-[0-9]*.tgz").ok();
+    shell("npm install --offline --ignore-scripts -g --prefix unlinked ./dist/cave-browse-[0-9]*.tgz").ok();
     let alone = shell("unlinked/bin/browse status").run();
     assert!(alone.status == 1 && alone.stderr.contains("is missing. Install it"), "{alone:?}");
-    shell("npm install --offline --ignore-scripts -g --prefix unlinked dist/*.tgz").ok();
+    shell("npm install --offline --ignore-scripts -g --prefix unlinked ./dist/*.tgz").ok();
     shows_the_order("unlinked/bin/browse");
 }

@@ -170,9 +170,12 @@ fn a_modal_is_all_that_shows() {
         <div role=dialog aria-modal=true aria-label=Sure?><p>It cannot be undone.</p><button>Delete</button></div>",
     );
     let browse = Browse::new();
-    let expected = "! a modal dialog is open; 2 lines behind it left out (--full)\n\
-        dialog \"Sure?\":\n It cannot be undone.\n [1] button \"Delete\"";
-    assert_eq!(open(&browse, &site, "/", &[]), expected);
+    let dialog = "dialog \"Sure?\":\n It cannot be undone.\n [2] button \"Delete\"";
+    let covers = "! a modal dialog is open, and covers: # Files [1] button \"Delete\"";
+    assert_eq!(open(&browse, &site, "/", &[]), format!("{covers}\n{dialog}"));
+    browse.eval("document.querySelector('h1').outerHTML += '<p>A file'.repeat(20)");
+    let view = browse.ok(&["snapshot"]);
+    assert_has(&view, &format!("! a modal dialog is open; 22 lines behind it left out (--full)\n{dialog}"));
     assert_has(&browse.ok(&["snapshot", "--full"]), "# Files");
 }
 

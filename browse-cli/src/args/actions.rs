@@ -113,7 +113,11 @@ impl Subcommand for ActionCommand {
             if !examples.is_empty() {
                 command = command.after_help(format!("Examples:{examples}"));
             }
-            parent.subcommand(command.defer(ActArgs::augment_args))
+            parent.subcommand(command.defer(if verb.spec().is_click {
+                ActArgs::augment_args
+            } else {
+                |command| ActArgs::augment_args(command).mut_arg("with", |with| with.hide(true))
+            }))
         })
     }
 

@@ -127,7 +127,7 @@ mod tests {
         starts_with("Rename O'Brien's list to 'Ada's picks, 2030'.", &["Ada's picks, 2030", "O'Brien"]);
         starts_with(
             "Invite Ada King (ada@example.com) for $1,200.",
-            &["1200", "$1,200", "ada@example.com", "Ada King"],
+            &["ada@example.com", "1200", "$1,200", "Ada King"],
         );
         starts_with("Search for green tea", &["green tea"]);
         starts_with("Leave a note: ring twice, then wait", &["ring twice, then wait"]);

@@ -42,7 +42,7 @@ pub fn plan(lines: &[Line], settings: &Settings) -> Result<Vec<Node>, Error> {
     let mut parser = Parser::new();
     let locate = |line: &Line, error: Error| {
         let hint = if line.tight_comment { " (a word that starts with # is a comment unless quoted)" } else { "" };
-        let before = if line.number > lines[0].number { "; no step has run" } else { "" };
+        let before = if line.number > lines[0].number { " (no step has run)" } else { "" };
         Error { message: format!("line {}: {}{hint}{before}", line.number, error.message), ..error }
     };
     let planned = lines.iter().map(|line| plan_line(line, &mut parser, settings).map_err(|error| locate(line, error)));

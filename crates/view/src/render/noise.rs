@@ -77,6 +77,7 @@ pub(super) fn name_before_repeat<'a>(document: &'a Document, control: NodeIndex,
 /// Whether a placeholder only repeats its field's name, as `Enter your email…` does. `strictly` allows no other word.
 pub(super) fn repeats_label(placeholder: &str, name: &str, strictly: bool) -> bool {
     let (name, lower) = (comparable_text(name), placeholder.to_lowercase());
+    let lower = lower.trim_end_matches(['.', '…']);
     let words = lower.split_whitespace().skip_while(|word| !strictly && PROMPT_WORDS.contains(word));
     let rest = comparable_text(&words.collect::<Vec<_>>().join(" "));
     name.contains(&comparable_text(placeholder)) || !rest.is_empty() && name.contains(&rest)

@@ -27,7 +27,7 @@ use crate::render::{Draft, OutputLine, TokenMeter};
 pub struct View {
     /// With no final newline.
     pub text: String,
-    /// The controls in the text, in its order.
+    /// The controls in the text, in its order. None for a query with no match.
     pub elements: Vec<ShownElement>,
 }
 

@@ -173,7 +173,9 @@ proptest! {
         prop_assert!(shown.text.is_empty() || count_tokens(&format!("{}\n", shown.text)) <= budget, "{}", shown.text);
         prop_assert!(is_safe(&shown.text), "{}", shown.text);
         prop_assert!(shown.text.lines().all(|line| !["+ ", "- ", "~ "].iter().any(|sign| line.starts_with(sign))), "{}", shown.text);
-        prop_assert_eq!(uids_in(&shown.text), shown.elements.iter().map(|element| element.uid).collect::<BTreeSet<_>>(), "{}", shown.text);
+        let is_miss = options.query.is_some() && shown.text.lines().any(|line| line.starts_with("no match"));
+        let matches = if is_miss { BTreeSet::new() } else { uids_in(&shown.text) };
+        prop_assert_eq!(matches, shown.elements.iter().map(|element| element.uid).collect::<BTreeSet<_>>(), "{}", shown.text);
         for uid in 990..uids.next() {
             let UidStatus::Live(element) = uids.check(uid, &document) else { panic!("{uid} is not live in {}", shown.text) };
             prop_assert!(document.scope_of(element).is_some());
