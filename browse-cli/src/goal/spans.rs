@@ -60,7 +60,9 @@ fn spans_of_clause(clause: &[&str], is_first: bool) -> Vec<(Likeness, String)> {
         |at: usize| (at > 0 || !is_first) && clause.get(at).is_some_and(|word| word.starts_with(char::is_uppercase));
     let mut found = Vec::new();
     for start in usize::from(is_first && clause.len() > 1)..clause.len() {
-        let follows_cue = start > 0 && is_in(CUES, clause[start - 1]);
+        // In "search for tea", only the last cue leads to the value.
+        let is_cue = |at: usize| is_in(CUES, clause[at]);
+        let follows_cue = start > 0 && is_cue(start - 1) && !(is_cue(start) && is_small(start));
         if clause[start].contains(|c: char| c.is_numeric() || "@/_#$".contains(c)) {
             let amount = clause[start].strip_prefix(['$', '€', '£']).or_else(|| clause[start].strip_suffix('%'));
             let amount = amount.filter(|amount| amount.starts_with(char::is_numeric));
