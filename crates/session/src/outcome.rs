@@ -100,7 +100,7 @@ pub(crate) enum Kept {
 #[derive(Clone)]
 pub(crate) enum PageError {
     Uncaught(String),
-    FailedRequest(RequestEntry),
+    FailedRequest(Box<RequestEntry>),
     /// Chrome's words for what a security policy has stopped.
     Blocked(String),
 }

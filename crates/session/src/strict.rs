@@ -94,5 +94,5 @@ fn only_fills(command: &Command) -> bool {
 fn load_errors(tab: &Tab, mark: LogPosition) -> impl Iterator<Item = PageError> {
     let matters = |request: &RequestEntry| request.failed() && ["fetch", "xhr", "script"].contains(&&*request.kind);
     let thrown = tab.exceptions_since(mark).into_iter().map(|entry| PageError::Uncaught(entry.text));
-    thrown.chain(tab.requests_since(mark).into_iter().filter(matters).map(PageError::FailedRequest))
+    thrown.chain(tab.requests_since(mark).into_iter().filter(matters).map(Box::new).map(PageError::FailedRequest))
 }

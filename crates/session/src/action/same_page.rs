@@ -178,7 +178,7 @@ pub(crate) fn page_errors(action: &PendingAction, settled: &Settled) -> Vec<Page
         false => PageError::Uncaught(entry.text),
     };
     let failed = requests_of(action, settled).into_iter().filter(RequestEntry::failed);
-    thrown.into_iter().map(error).chain(failed.map(PageError::FailedRequest)).collect()
+    thrown.into_iter().map(error).chain(failed.map(Box::new).map(PageError::FailedRequest)).collect()
 }
 
 /// The action's requests that may have changed something on the server, so that repeating it would do that twice.

@@ -89,7 +89,8 @@ async fn follow(
 ) -> Result<Downloaded, Failure> {
     let (tabs, restrictions) = (&context.session.tabs, context.restrictions());
     let is_local = address.starts_with("blob:") || address.starts_with("data:");
-    if !is_local && !(address.starts_with("http") && restrictions.allows_url(&address)) {
+    let is_allowed = is_local || (address.starts_with("http") && restrictions.allows_url(&address));
+    if !is_allowed {
         let allowed_hosts = restrictions.allowed_hosts;
         return Err(Refusal::Denied(policy::Refusal::Address { url: address, allowed_hosts }).into());
     }
