@@ -1,6 +1,6 @@
 //! Dialogs, tabs and pop-ups.
 
-use browse_tests::{Site, assert_has, assert_lacks, eventually, uid};
+use browse_tests::{Response, Site, assert_has, assert_lacks, eventually, uid};
 
 use crate::support::{assert_verdict, open, open_on};
 
@@ -67,4 +67,15 @@ fn a_popup_is_followed_and_work_returns_to_its_opener() {
     browse.err(&["tab", "3"], "cave_unknown_tab");
     assert_has(&browse.ok(&["tab", "close"]), "now in tab 4");
     assert_lacks(&browse.ok(&["tabs"]), "Home");
+}
+
+/// Its request races our listening, so it is opened several times.
+#[test]
+fn a_new_tab_always_has_its_http_status() {
+    let site = Site::new().respond("/gone", Response::html("<h1>Sorry</h1>").status(410));
+    let (_site, browse, _) = open_on(site, "<button onclick='window.open(`/gone`)'>Help</button>");
+    for _ in 0..5 {
+        assert_has(&browse.ok(&["click", "Help"]), "HTTP 410");
+        browse.ok(&["tab", "close"]);
+    }
 }

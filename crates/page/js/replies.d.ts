@@ -19,6 +19,7 @@ interface Scan {
   url: string;
   title: string;
   lang: string;
+  status: number | null;
   elements: [Node, ElementFacts][];
   frames: Element[];
   changed: Element[][] | null;

@@ -361,6 +361,12 @@ function documentState() {
   return [location.href, document.title, document.designMode, !document.fullscreenElement].join();
 }
 
+/** @returns {number | null} The HTTP status that the document came with. */
+function responseStatus() {
+  const [load] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  return (location.protocol.startsWith("http") && load?.responseStatus) || null;
+}
+
 /**
  * Brings style and layout up to date, and checks that nothing else has changed since the last scan. If Chrome's
  * counts of style and layout passes are also unchanged, that scan can be reused.
@@ -395,6 +401,7 @@ function scan() {
     url: location.href,
     title: document.title,
     lang: document.documentElement?.lang ?? "",
+    status: responseStatus(),
     elements: [...traversal.facts],
     frames: traversal.frames,
     changed,

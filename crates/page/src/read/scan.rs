@@ -13,6 +13,7 @@ pub(crate) struct Scan {
     pub(super) url: String,
     pub(super) title: String,
     pub(super) lang: String,
+    pub(super) status: Option<u16>,
     pub(super) elements: Vec<(BackendId, ElementFacts)>,
     pub(super) frames: Vec<BackendId>,
     /// For each region that changed since the previous scan, its root and ancestors. None: anything may have changed.

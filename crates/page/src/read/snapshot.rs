@@ -80,7 +80,8 @@ impl Tab {
             parts.add(frame, owner, read)?;
         }
         let SnapshotParts { trees, mut facts, scans, self_updating, restyled, pdfs, .. } = parts;
-        facts.status = self.state().document.status();
+        // A new tab's request may be sent before we listen to it, but its document knows the status too.
+        facts.status = self.state().document.status().or_else(|| scans.first()?.scan.status);
 
         let (capture, document) = match last.filter(|last| last.capture.is_same(&trees, &facts)) {
             Some(last) => {
