@@ -192,13 +192,16 @@ fn emulation_changes_a_running_session_and_ends_with_reset() {
     assert!(asked.header("user-agent").contains("iPhone") && asked.header("accept-language").starts_with("de-DE"));
     browse.ok(&["emulate", "--offline"]);
     assert_has(&browse.err(&["reload"], "cave_navigation_failed"), "offline");
-    for wrong in [["--timezone", "Mars/Base"], ["--device", "Nokia"], ["--geo", "91,0"], ["--size", "0x0"]] {
+    for wrong in
+        [["--timezone", "Mars/Base"], ["--device", "Nokia"], ["Nokia", "3310"], ["--geo", "91,0"], ["--size", "0x0"]]
+    {
         browse.err(&[&["emulate"], &wrong[..]].concat(), "cave_invalid_arguments");
     }
     browse.ok(&["tab", "1"]);
     assert_eq!(browse.eval(probe), "390 3 5 true true true de-DE 1,5 9 false");
     assert_has(&browse.ok(&["emulate", "reset"]), "emulating nothing");
     assert_eq!((browse.eval(probe), browse.eval(place)), (usual, "denied".into()));
+    assert_has(&browse.ok(&["emulate", "pixel", "7"]), "emulating Pixel 7");
 }
 
 #[test]

@@ -8,6 +8,7 @@ use browse_protocol::{Command, Emulation, Error, Mock, MockCommand, Window, limi
 
 use super::values::{self, within_limit};
 use super::view::{ViewFlags, view_options};
+use crate::output::one_line;
 use crate::{absolute, invalid, settings};
 
 const DISPLAY_VARIABLES: [&str; 5] =
@@ -40,9 +41,9 @@ pub struct MockArgs {
 
 #[derive(Debug, clap::Args)]
 pub struct EmulateArgs {
-    /// `reset` ends all of it
-    #[arg(value_parser = ["reset"])]
-    reset: Option<String>,
+    /// `reset` ends all of it; a device's name stands for --device
+    #[arg(value_name = "reset|DEVICE")]
+    operand: Vec<String>,
     /// A phone or a tablet, with its size, touch and user agent: 'iPhone 15', 'Pixel 7', iPad
     #[arg(long, value_name = "NAME", value_parser = device)]
     device: Option<String>,
@@ -103,8 +104,16 @@ pub fn mock(MockArgs { pattern, status, body, file, delay, abort, method }: Mock
 
 pub fn emulate(args: EmulateArgs) -> Result<Command, Error> {
     let either = |on: bool, off: bool| (on || off).then_some(on);
+    let operand = args.operand.join(" ");
+    let reset = operand == "reset";
+    let named = (!reset && !operand.is_empty()).then(|| device(&operand)).transpose().map_err(|devices| {
+        invalid(format!("{:?} is neither `reset` nor a device; {devices}", one_line(&operand, 60)))
+    })?;
+    if named.is_some() && args.device.is_some() {
+        return Err(invalid("`emulate` was given two devices; name one"));
+    }
     let change = Emulation {
-        device: args.device,
+        device: named.or(args.device),
         size: args.size.as_deref().map(settings::viewport).transpose()?,
         dark: either(args.dark, args.light),
         offline: either(args.offline, args.online),
@@ -112,7 +121,7 @@ pub fn emulate(args: EmulateArgs) -> Result<Command, Error> {
         timezone: args.timezone,
         geo: args.geo,
     };
-    Ok(Command::Emulate { reset: args.reset.is_some(), change, view: view_options(args.view, &[])? })
+    Ok(Command::Emulate { reset, change, view: view_options(args.view, &[])? })
 }
 
 pub fn window(command: &WindowCommand) -> Command {

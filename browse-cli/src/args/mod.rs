@@ -167,7 +167,9 @@ pub fn is_command(word: &str) -> bool {
 fn source(operands: Vec<String>) -> Source {
     let is_step = |text: &str| {
         let first = text.split_whitespace().next().unwrap_or_default().trim_end_matches(';');
-        is_command(first) || first == "browse" || url::has_scheme(first) || text.contains(['\n', ';'])
+        let port = first.split('/').next().and_then(|host| host.rsplit_once(':')).map(|(_, port)| port);
+        let is_address = url::has_scheme(first) || port.is_some_and(|port| port.parse::<u16>().is_ok());
+        is_command(first) || first == "browse" || is_address || text.contains(['\n', ';'])
     };
     match &operands[..] {
         [] => Source::File(None),

@@ -190,9 +190,13 @@ fn a_query_or_a_place_needs_no_quotes_once_the_command_is_complete() {
 
 #[test]
 fn a_lone_operand_of_run_is_a_file_unless_it_starts_as_a_step() {
-    for (line, is_file) in
-        [("run|steps.txt", true), ("run|my steps", true), ("run|click Save", false), ("run|a.test|back", false)]
-    {
+    for (line, is_file) in [
+        ("run|steps.txt", true),
+        ("run|my steps", true),
+        ("run|click Save", false),
+        ("run|a.test|back", false),
+        ("run|127.0.0.1:3000/a", false),
+    ] {
         assert_eq!(matches!(parse(line).unwrap().job, Job::Run(Source::File(Some(_)), _)), is_file, "{line}");
     }
 }
