@@ -317,6 +317,34 @@ fn the_table_has_the_whole_page_and_is_a_shortlist_over_the_cap() {
 }
 
 #[test]
+fn a_date_takes_the_format_that_its_field_asks_for() {
+    let (_site, model, browse) = open("<input aria-label=From placeholder=DD/MM/YYYY id=from>");
+    let turns = [fill("From", "May 3, 2030"), only("DONE")];
+    model.play(goal(&browse, &["Book from May 3 to May 17, 2030"]), turns).ok();
+    assert_eq!(browse.eval("from.value"), "03/05/2030");
+}
+
+#[test]
+fn the_only_record_of_the_kind_that_the_goal_speaks_of_may_be_deleted() {
+    let (_site, model, browse) = open(
+        "<h2>Payments</h2><table><tr><th>Reference<th>Amount<th></tr>
+        <tr><td>EFT-0044<td>$40<td><button onclick=\"this.closest('tr').remove()\">Remove</button></table>",
+    );
+    stuck(model.play(goal(&browse, &["Remove the payment of Bob"]), [click("Remove")]), "would delete something");
+    model.play(goal(&browse, &["Remove the partial payment"]), [click("Remove"), only("DONE")]).ok();
+    assert_eq!(browse.eval("document.querySelectorAll('td').length"), "0");
+}
+
+#[test]
+fn a_control_is_told_by_its_records_words_and_not_by_initials_or_a_date() {
+    let card =
+        |initials, day, name| format!("<li><p>Request<p>{initials}<p>Feb {day}, 2030<p>{name}<p><button>Deny</button>");
+    let (_site, model, browse) = open(&format!("<ul>{}{}</ul>", card("AK", 26, "Ada King"), card("BL", 27, "Bo Lind")));
+    let stdout = model.play(goal(&browse, &["Deny Bo"]), [click("Bo Lind"), only("DONE")]).ok();
+    assert_has(&stdout, "button \"Deny\" in \"Bo Lind\"");
+}
+
+#[test]
 fn values_are_read_back_and_suggestions_are_picked() {
     let (_site, model, browse) = open(
         r#"<input aria-label=Code oninput="value = value.slice(0, 3)"><input aria-label=Arrival type=date id=day>

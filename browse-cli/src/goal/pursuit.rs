@@ -15,7 +15,7 @@ use super::questions::{Choice, Kind, Operation, Questions, Situation};
 use super::report::{End, Likely, Reason, TakenStep, Trail};
 use super::secrets::Secrets;
 use super::session::Session;
-use super::spans::{iso_date, spans};
+use super::spans::{spans, written_date};
 use crate::output::Caller;
 
 /// The page's text in a request, and after the model has asked for more.
@@ -346,10 +346,8 @@ impl<'a, 'b> Pursuit<'a, 'b> {
                     return Err(Reason::ForeignSite(name.clone()).into());
                 }
                 shown = Some(text);
-                Action::Fill {
-                    text: iso_date(&expanded).filter(|_| field.takes_date).unwrap_or(expanded),
-                    submit: false,
-                }
+                let date = field.date_format.as_ref().and_then(|format| written_date(&expanded, format));
+                Action::Fill { text: date.unwrap_or(expanded), submit: false }
             }
             (Operation::Select, ..) => Action::Select { options: Vec::from_iter(shown.clone()) },
             // A replay then ends in the same state, whatever state it began in.

@@ -8,6 +8,8 @@ const SMALL_WORDS: &str = "a an the to of for from in into on at by with and or 
     that this please called named titled saying";
 /// A value often follows one of these.
 const CUES: &str = "to as for with called named titled saying reading is type enter write say search find add";
+/// A field for a number takes it without these. Of two with one ending, the longer is first.
+const UNITS: &str = "% ° px pt em ms min s h mg kg g ml mm cm km m x KB MB GB";
 const MAX_SPAN_WORDS: usize = 5;
 const MONTHS: &str = "january february march april may june july august september october november december";
 
@@ -34,8 +36,7 @@ pub fn spans(goal: &str) -> Vec<String> {
         goal.split_once(": ").filter(|_| found.is_empty()).map(|(_, text)| (Likeness::Name, text.trim().to_owned())),
     );
     let words: Vec<&str> = rest.split_whitespace().collect();
-    let dates = words.windows(3).map(|words| bare(&words.join(" ")).to_owned()).filter(|text| iso_date(text).is_some());
-    found.extend(dates.map(|date| (Likeness::Code, date)));
+    found.extend(dates(&words).into_iter().map(|date| (Likeness::Code, date)));
 
     let ends_clause = |word: &&str| word.ends_with([',', '.', ';', ':', '!', '?', '—', '\0']);
     for (nth, clause) in words.split_inclusive(ends_clause).enumerate() {
@@ -47,6 +48,21 @@ pub fn spans(goal: &str) -> Vec<String> {
     });
     let mut seen = std::collections::HashSet::new();
     found.into_iter().map(|(_, text)| text).filter(|text| !text.is_empty() && seen.insert(text.clone())).collect()
+}
+
+/// In `from March 15 to April 15, 2030`, the year is that of both.
+fn dates(words: &[&str]) -> Vec<String> {
+    let whole = |at: usize| {
+        let text = bare(&words.get(at..at + 3)?.join(" ")).to_owned();
+        Some((date(&text)?.0, text))
+    };
+    let mut years: Vec<u16> = (0..words.len()).filter_map(whole).map(|(year, _)| year).collect();
+    years.dedup();
+    let completed = |at: usize| {
+        let [year] = years[..] else { return None };
+        Some(format!("{}, {year}", bare(&words.get(at..at + 2)?.join(" ")))).filter(|text| date(text).is_some())
+    };
+    (0..words.len()).filter_map(|at| whole(at).map(|(_, text)| text).or_else(|| completed(at))).collect()
 }
 
 fn bare(word: &str) -> &str {
@@ -64,8 +80,10 @@ fn spans_of_clause(clause: &[&str], is_first: bool) -> Vec<(Likeness, String)> {
         let is_cue = |at: usize| is_in(CUES, clause[at]);
         let follows_cue = start > 0 && is_cue(start - 1) && !(is_cue(start) && is_small(start));
         if clause[start].contains(|c: char| c.is_numeric() || "@/_#$".contains(c)) {
-            let amount = clause[start].strip_prefix(['$', '€', '£']).or_else(|| clause[start].strip_suffix('%'));
-            let amount = amount.filter(|amount| amount.starts_with(char::is_numeric));
+            let without_unit = || UNITS.split(' ').find_map(|unit| clause[start].strip_suffix(unit));
+            let amount = clause[start].strip_prefix(['$', '€', '£']).or_else(without_unit);
+            let amount =
+                amount.filter(|amount| amount.starts_with(char::is_numeric) && amount.ends_with(char::is_numeric));
             found.extend(amount.map(|amount| (Likeness::Code, amount.replace(',', ""))));
             found.push((Likeness::Code, clause[start].to_owned()));
         }
@@ -107,8 +125,19 @@ fn split_quoted(goal: &str) -> (Vec<String>, String) {
     (quoted, others)
 }
 
-/// `2030-05-17` for `May 17, 2030` or `17th May 2030`, as a date field takes it.
-pub fn iso_date(text: &str) -> Option<String> {
+/// `17/05/2030` for `May 17, 2030` and the format `dd/mm/yyyy`.
+pub fn written_date(text: &str, format: &str) -> Option<String> {
+    let (year, month, day) = date(text)?;
+    Some(
+        format
+            .replace("yyyy", &year.to_string())
+            .replace("mm", &format!("{month:02}"))
+            .replace("dd", &format!("{day:02}")),
+    )
+}
+
+/// The year, month and day of `May 17, 2030` or `17th May 2030`.
+fn date(text: &str) -> Option<(u16, usize, u8)> {
     let words: Vec<String> = text.split([' ', ',']).filter(|word| !word.is_empty()).map(str::to_lowercase).collect();
     let [first, second, year] = &words[..] else { return None };
     let month =
@@ -116,7 +145,7 @@ pub fn iso_date(text: &str) -> Option<String> {
     let (month, day) = month(first).map(|month| (month, second)).or_else(|| Some((month(second)?, first)))?;
     let day: u8 = day.trim_end_matches(char::is_alphabetic).parse().ok().filter(|day| (1..=31).contains(day))?;
     let year: u16 = year.parse().ok().filter(|year| *year >= 1000)?;
-    Some(format!("{year}-{:02}-{day:02}", month + 1))
+    Some((year, month + 1, day))
 }
 
 #[cfg(test)]
@@ -134,13 +163,15 @@ mod tests {
         starts_with("Search for green tea", &["green tea"]);
         starts_with("Leave a note: ring twice, then wait", &["ring twice, then wait"]);
         starts_with("Move it to May 17, 2030.", &["May 17, 2030"]);
+        starts_with("Book from May 3 to May 17, 2030.", &["May 3, 2030", "May 17, 2030"]);
+        starts_with("Make it last 600ms", &["600", "600ms"]);
         assert!(spans("Set the title to Lord of the Rings and save").contains(&"Lord of the Rings".to_owned()));
     }
 
     #[test]
-    fn a_date_is_given_its_iso_form() {
-        assert_eq!(iso_date("May 17, 2030").as_deref(), Some("2030-05-17"));
-        assert_eq!(iso_date("3rd Sept 2030").as_deref(), Some("2030-09-03"));
-        assert_eq!(iso_date("May 40 2030"), None);
+    fn a_date_is_written_as_the_field_wants_it() {
+        assert_eq!(written_date("May 17, 2030", "yyyy-mm-dd").as_deref(), Some("2030-05-17"));
+        assert_eq!(written_date("3rd Sept 2030", "dd.mm.yyyy").as_deref(), Some("03.09.2030"));
+        assert_eq!(written_date("May 40 2030", "yyyy-mm-dd"), None);
     }
 }

@@ -63,7 +63,8 @@ pub struct SurveyedControl {
     pub origin: String,
     pub takes_click: bool,
     pub takes_text: bool,
-    pub takes_date: bool,
+    /// How it wants a date written, such as `dd/mm/yyyy`.
+    pub date_format: Option<String>,
     /// Typing into it may bring a list of suggestions.
     pub suggests: bool,
     pub is_suggestion: bool,

@@ -125,7 +125,13 @@ pub(crate) fn reachable(document: &Document) -> impl Iterator<Item = NodeIndex> 
 pub(crate) fn appeared_since(document: &Document, before: &Document) -> Vec<NodeIndex> {
     let mut earlier: FxHashMap<(Role, &str), usize> = FxHashMap::default();
     let mut ids = FxHashSet::default();
-    for node in reachable(before).map(|at| &before.nodes[at]) {
+    // What a closed dialog had covered is not new, and all of a dialog that has opened is.
+    let known: Vec<NodeIndex> = match (before.modal, document.modal) {
+        (Some(_), None) => before.controls_among(before.nodes.range()).collect(),
+        (None, Some(_)) => Vec::new(),
+        _ => reachable(before).collect(),
+    };
+    for node in known.into_iter().map(|at| &before.nodes[at]) {
         *earlier.entry((node.role, &node.name)).or_default() += 1;
         ids.insert(node.id);
     }

@@ -1,7 +1,7 @@
 //! The words that tell a control from others of the same name: its record, or the text before it.
 
-use super::record_texts::{MAX_NESTED_RECORDS, RecordText, preceding_texts, unique_texts};
-use super::text_kind::TextKind;
+use super::record_texts::{MAX_NESTED_RECORDS, RecordText, preceding_texts, record_texts, unique_texts};
+use super::text_kind::{TextKind, is_date};
 use crate::document::{Document, MAX_LABEL_DISTANCE, container_name, subtree_text};
 use crate::flags::Flags;
 use crate::indexes::{IndexRange, NodeIndex, TypedIndex};
@@ -27,6 +27,18 @@ pub(crate) fn distinguishing_text_before(document: &Document, node_index: NodeIn
 
 const MAX_RECORD_NAME_LEN: usize = 48;
 
+/// A record's key, unless that is an avatar's initials or a date in passing, and the record has words of its own.
+fn telling_text(document: &Document, record: NodeIndex, except: Option<NodeIndex>) -> Option<RecordText> {
+    let texts = unique_texts(document, record, except);
+    let says_little = |text: &RecordText| {
+        let words = document.nodes[text.node_index].name.trim();
+        let is_initials = words.chars().count() <= 2 && words.chars().all(char::is_uppercase);
+        let leads = || record_texts(document, record).first().is_some_and(|first| first.node_index == text.node_index);
+        is_initials || is_date(words) && !leads()
+    };
+    texts.iter().find(|text| text.kind <= TextKind::Words && !says_little(text)).or(texts.first()).copied()
+}
+
 /// A short name for the record around a node, from its key.
 pub(crate) fn record_name(document: &Document, node_index: NodeIndex, except: Option<NodeIndex>) -> Option<String> {
     // A menu item must not be named after a sibling item.
@@ -41,7 +53,7 @@ pub(crate) fn record_name(document: &Document, node_index: NodeIndex, except: Op
         row.is_some_and(|row| !document.subtree(row).contains(&node_index))
     };
     let keyed = |record: NodeIndex| {
-        let key = *unique_texts(document, record, except).first()?;
+        let key = telling_text(document, record, except)?;
         (!is_sibling(record, &key) && !is_in_other_row(&key)).then_some((record, key))
     };
     let (record, key) = document.records_around(node_index).take(MAX_NESTED_RECORDS).find_map(keyed)?;

@@ -75,6 +75,16 @@ pub(super) fn is_numbered_label(text: &str) -> bool {
     words.iter().any(|word| is_number(word)) && (words.iter().any(is_dated) || has_ordinal || has_numeric_date)
 }
 
+/// Whether a text is a date in words and nothing else, as `Feb 26, 2026` is.
+pub(super) fn is_date(text: &str) -> bool {
+    let lower = text.to_lowercase();
+    let (numbers, names): (Vec<&str>, Vec<&str>) = (lower.split(|c: char| !c.is_alphanumeric()))
+        .filter(|word| !word.is_empty())
+        .partition(|word| word.starts_with(char::is_numeric));
+    let is_dated = |word: &&str| DATE_WORDS.split(' ').any(|name| word.len() >= 3 && name.starts_with(word));
+    !numbers.is_empty() && !names.is_empty() && names.iter().all(is_dated)
+}
+
 fn is_part_of_duration(word: &str) -> bool {
     let unit = word.trim_start_matches(|c: char| c.is_ascii_digit() || c == '(').to_lowercase();
     let is_known = |known: &str| unit == known || unit.strip_suffix('s') == Some(known);

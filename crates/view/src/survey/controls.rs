@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::hazards::Hazards;
 use super::{Relevance, SurveyOptions, is_same_page};
-use crate::document::{Document, container_name, element_info, is_password, select_options};
+use crate::document::{Document, Node, container_name, element_info, is_password, select_options};
 use crate::find::{appeared_since, reachable};
 use crate::flags::Flags;
 use crate::identity::{Uids, control_context, distinguishing_text_before, has_duplicate_name};
@@ -65,7 +65,7 @@ pub(super) fn controls(
             origin: if takes_text { (options.origin_of)(node.id) } else { String::new() },
             takes_click: can("click") && !takes_text || can("click") && can("select"),
             takes_text,
-            takes_date: node.fact(|facts| facts.input_type.as_deref()) == Some("date"),
+            date_format: takes_text.then(|| date_format(node)).flatten(),
             suggests: takes_text && can("select"),
             is_suggestion: node.role == Role::Option,
             is_checked: (node.role.is_checkable() && can("uncheck") && !node.is(Flags::MIXED)).then_some(is_on),
@@ -77,6 +77,17 @@ pub(super) fn controls(
         }
     };
     all.iter().copied().map(control).collect()
+}
+
+/// A text field says it in its placeholder or its name.
+fn date_format(field: &Node) -> Option<String> {
+    if field.fact(|facts| facts.input_type.as_deref()) == Some("date") {
+        return Some("yyyy-mm-dd".into());
+    }
+    let placeholder = field.fact(|facts| facts.placeholder.as_deref()).unwrap_or_default();
+    let hints = format!("{placeholder} {}", field.name).to_lowercase();
+    let is_format = |word: &&str| word.len() == 10 && ["yyyy", "mm", "dd"].iter().all(|part| word.contains(part));
+    hints.split_whitespace().map(|word| word.trim_matches(['(', ')', ':'])).find(is_format).map(str::to_owned)
 }
 
 fn shares_a_word(goal: &str, name: &str) -> bool {

@@ -3,7 +3,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::document::{Document, subtree_text};
+use crate::document::{Document, container_name, subtree_text};
 use crate::flags::Flags;
 use crate::indexes::{IndexRange, NodeIndex};
 use crate::replay::is_about_its_record;
@@ -89,6 +89,21 @@ struct Goal {
     /// The words that can name a thing. Only so many fit a set of bits.
     names: Vec<String>,
     has_quantifier: bool,
+    /// What it speaks of by kind alone: `payment` in `the late payment`, but not in `the payment of May`.
+    kinds: Vec<String>,
+}
+
+fn kinds_in(goal: &str) -> Vec<String> {
+    let typed: Vec<&str> = goal.split_whitespace().map(|word| word.trim_end_matches(['.', ',', ';'])).collect();
+    let after_the = |at: usize| {
+        let phrase: Vec<&str> = typed[at + 1..].iter().copied().take_while(|word| !is_in(FILLERS, word)).collect();
+        let is_plain = phrase.len() <= 2 && phrase.iter().all(|word| word.chars().all(char::is_lowercase));
+        let is_narrowed = typed.get(at + 1 + phrase.len()).is_some_and(|next| is_in("of for by with to that", next));
+        phrase.last().filter(|_| is_plain && !is_narrowed).map(|word| (*word).to_owned())
+    };
+    let is_object =
+        |&at: &usize| typed[at] == "the" && DEEDS.iter().any(|deed| is_in(deed.verbs, &typed[at - 1].to_lowercase()));
+    (1..typed.len()).filter(is_object).filter_map(after_the).collect()
 }
 
 impl Goal {
@@ -122,6 +137,7 @@ impl Goal {
                 .each_ref()
                 .map(|deed| clauses.iter().any(|it| (0..it.len()).any(|nth| asks(deed, it, nth)))),
             has_quantifier: all.iter().any(|word| is_in(QUANTIFIERS, word)),
+            kinds: kinds_in(goal),
             names,
         }
     }
@@ -177,6 +193,14 @@ fn question_deed(goal: &Goal, question: &[String]) -> Option<String> {
     meant.first().filter(|_| !is_asked).map(|&nth| DEEDS[nth].name.to_owned())
 }
 
+/// The nearest caption and the nearest heading over a control.
+fn titles(document: &Document, at: NodeIndex) -> impl Iterator<Item = String> {
+    let line = document.lines_of(document.subtree(at)).iter().next();
+    let section = line.and_then(|line| document.sections_around(line).next());
+    let heading = section.map(|section| document.nodes[section.node_range.start].name.to_string());
+    container_name(document, at).into_iter().chain(heading)
+}
+
 /// A control that pays, sends or deletes.
 struct Risky {
     deed: usize,
@@ -185,6 +209,8 @@ struct Risky {
     record: Option<Vec<String>>,
     /// Which of the goal's names those have.
     named: u128,
+    /// Its list's title ends in the goal's word for the kind of thing.
+    is_of_kind: bool,
 }
 
 pub(super) struct Hazards<'a> {
@@ -213,7 +239,9 @@ impl<'a> Hazards<'a> {
             let record =
                 record.map(|record| [name.clone(), words(&subtree_text(document, record, MAX_CONTEXT_LEN))].concat());
             let named = goal.named_in(record.as_ref().unwrap_or(&name));
-            Some((at, Risky { deed, name, record, named }))
+            let is_kind = |word: &String| goal.kinds.iter().any(|kind| is_same_word(kind, word));
+            let is_of_kind = titles(document, at).any(|title| words(&title).last().is_some_and(is_kind));
+            Some((at, Risky { deed, name, record, named, is_of_kind }))
         };
         let risky: FxHashMap<_, _> = controls.iter().filter_map(risky).collect();
         let mut rivals: FxHashMap<String, (FxHashSet<u128>, usize)> = FxHashMap::default();
@@ -247,7 +275,8 @@ impl<'a> Hazards<'a> {
         let is_outdone = rivals.iter().any(|&other| other != control.named && other & control.named == control.named);
         if let Some(record) = &control.record {
             let common = if *records > 1 { rivals.iter().fold(u128::MAX, |common, named| common & named) } else { 0 };
-            let is_singled_out = control.named & !common != 0 || goal.has_quantifier;
+            let is_singled_out =
+                control.named & !common != 0 || goal.has_quantifier || control.is_of_kind && *records == 1;
             return is_singled_out && !is_outdone && !goal.has_another_number(record);
         }
         let deed = &DEEDS[control.deed];
@@ -312,6 +341,14 @@ mod tests {
         assert_eq!(asks("Order two teas"), [false, true, false]);
         assert_eq!(asks("Save the order with the email a@b.c, and open the post in the trash"), [false; 3]);
         assert_eq!(asks("Write a draft but don't send it, without paying"), [false; 3]);
+    }
+
+    #[test]
+    fn a_goal_may_speak_of_a_thing_by_its_kind_alone() {
+        assert_eq!(kinds_in("Remove the late payment from the Acme invoice."), ["payment"]);
+        for goal in ["Remove Bob from the members", "Remove the payment of May", "Remove the Acme payment"] {
+            assert!(kinds_in(goal).is_empty(), "{goal}");
+        }
     }
 
     #[test]
