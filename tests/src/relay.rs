@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use tokio_tungstenite::tungstenite::WebSocket;
 use tokio_tungstenite::tungstenite::protocol::Role;
 
-type Edit = (&'static str, &'static str);
+type Edit = Arc<dyn Fn(&str) -> String + Send + Sync>;
 
 pub struct Relay {
     pub port: u16,
@@ -20,9 +20,9 @@ impl Relay {
         Self::start(upstream, judge, None)
     }
 
-    /// Replaces `from` in every call with `to`.
-    pub fn replacing(upstream: u16, from: &'static str, to: &'static str) -> Self {
-        Self::start(upstream, |_| None, Some((from, to)))
+    /// Passes on what `edit` makes of each call, once it returns.
+    pub fn editing(upstream: u16, edit: impl Fn(&str) -> String + Send + Sync + 'static) -> Self {
+        Self::start(upstream, |_| None, Some(Arc::new(edit)))
     }
 
     fn start(upstream: u16, judge: impl Fn(&str) -> Option<u16> + Send + 'static, edit: Option<Edit>) -> Self {
@@ -32,7 +32,7 @@ impl Relay {
         std::thread::spawn(move || {
             for client in listener.incoming().flatten() {
                 open.lock().unwrap().extend(client.try_clone());
-                let _ = pass_on(client, upstream, &judge, edit);
+                let _ = pass_on(client, upstream, &judge, edit.clone());
             }
         });
         relay
@@ -76,10 +76,10 @@ fn pass_on(
     Ok(())
 }
 
-fn edit_frames(from: TcpStream, to: &mut TcpStream, (old, new): Edit) -> Option<()> {
+fn edit_frames(from: TcpStream, to: &mut TcpStream, edit: Edit) -> Option<()> {
     let mut calls = WebSocket::from_raw_socket(from, Role::Server, None);
     let mut edited = WebSocket::from_raw_socket(to, Role::Client, None);
     loop {
-        edited.send(calls.read().ok()?.to_text().ok()?.replace(old, new).into()).ok()?;
+        edited.send(edit(calls.read().ok()?.to_text().ok()?).into()).ok()?;
     }
 }

@@ -242,7 +242,7 @@ fn the_owner_of_an_attached_browser_keeps_other_sites_cookies_and_the_download_f
     other.cdp().tab("/mine").call("Page.navigate", json!({ "url": site.url("/file") }));
     eventually("the owner's download arrived", || folder.join("report.csv").exists());
 
-    let no_contexts = Relay::replacing(other.port, "Target.createBrowserContext", "Target.refused");
+    let no_contexts = Relay::editing(other.port, |call| call.replace("Target.createBrowserContext", "Target.refused"));
     assert_has(&browse.ok(&[&site.url("/file"), "--cdp", &no_contexts.port.to_string()]), "downloaded report.csv");
 }
 
@@ -292,7 +292,7 @@ fn a_browser_that_cannot_read_our_files_is_sent_their_bytes() {
     };
     let expected = [("a.png image/png".to_owned(), bytes), ("b.txt text/plain".to_owned(), Vec::new())];
 
-    let far = Relay::replacing(other.port, "only-here", "not-there");
+    let far = Relay::editing(other.port, |call| call.replace("only-here", "not-there"));
     browse.ok(&[&site.url("/"), "--cdp", &far.port.to_string()]);
     assert!(upload("Photos", &["only-here/a.png", "only-here/b.txt"]) == expected);
     assert!(upload("Attach", &["only-here/a.png"]) == expected[..1]);

@@ -1,7 +1,10 @@
 //! Reading only what has changed never gives a stale answer: two sessions get the same random changes, and the one
 //! that may take short cuts must say exactly what the one that reads whole trees says.
 
-use browse_tests::{Browse, Site, assert_has, eventually, handle};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use browse_tests::{Browse, Cdp, OtherBrowser, Relay, Site, assert_has, eventually, handle};
 use serde_json::json;
 
 /// SplitMix64, so that a failure can be repeated.
@@ -150,4 +153,50 @@ fn the_whole_tree_is_read_only_when_it_must_be() {
     assert_has(&browse.ok(&["recover", &handle(&second)]), "reviewed");
     browse.ok(&["snapshot", "--fresh"]);
     assert_eq!(trees_read(), 3);
+}
+
+/// A large page's tree is read before its scan. A relay holds the scan back while the page is changed.
+#[test]
+fn a_change_between_the_tree_and_the_scan_is_seen() {
+    let (site, browse, other) = (Site::new(), Browse::new(), OtherBrowser::start("about:blank"));
+    let pending: Arc<Mutex<Option<(Cdp, &str)>>> = Arc::default();
+    let (armed, is_after_tree) = (pending.clone(), AtomicBool::new(false));
+    let relay = Relay::editing(other.port, move |call| {
+        let is_whole_tree = call.contains("getFullAXTree") && !call.contains("depth");
+        if is_after_tree.swap(is_whole_tree, Ordering::SeqCst)
+            && call.contains(r#""scan""#)
+            && let Some((mut outsider, change)) = armed.lock().unwrap().take()
+        {
+            // The first call lets the tree, which comes over another connection, get ahead.
+            for expression in ["0", change] {
+                outsider.call("Runtime.evaluate", json!({ "expression": expression }));
+            }
+        }
+        call.to_owned()
+    });
+    browse.ok(&[&site.url("/changes.html"), "--cdp", &relay.port.to_string()]);
+    browse.eval("frame.remove()");
+    for change in [
+        "row(1).cells[0].firstChild.data = 'Renamed'",
+        "row(2).querySelector('[type=checkbox]').indeterminate = true",
+        "row(3).querySelector('button').ariaLabel = 'Named'",
+        "go.focus()",
+        "sheet.sheet.insertRule('#row9 { display: none }')",
+    ] {
+        *pending.lock().unwrap() = Some((other.cdp().tab("changes.html"), change));
+        browse.ok(&["snapshot", "--full", "--fresh"]);
+        assert!(pending.lock().unwrap().is_none(), "the tree was not read first");
+        let quick = browse.ok(&["snapshot", "--full"]);
+        let fresh = browse.ok(&["snapshot", "--full", "--fresh"]);
+        assert_eq!(without_handle(&quick), without_handle(&fresh), "{change}");
+    }
+}
+
+/// Only the scan can make Chrome put such content in the tree.
+#[test]
+fn the_first_view_of_a_large_page_has_what_is_not_rendered_yet() {
+    let filler = "<p style='height: 50px'>Filler</p>".repeat(500);
+    let page = format!("{filler}<section style='content-visibility: auto'><button>Far below</button></section>");
+    let (site, browse) = (Site::new().page("/", &page), Browse::new());
+    assert_has(&browse.ok(&[&site.url("/"), "--full"]), "button \"Far below\"");
 }

@@ -23,8 +23,11 @@ interface Scan {
   elements: [Node, ElementFacts][];
   frames: Element[];
   changed: Element[][] | null;
+  since_tree: SinceTree | null;
   observations: Observations;
 }
+
+type SinceTree = "same" | "unsure" | "changed";
 
 interface Unchanged {
   serial: number;

@@ -39,6 +39,17 @@ function childrenOf(element) {
 }
 
 /**
+ * `childElementCount` walks all the children, so asking it of each item's parent takes quadratic time.
+ * @param {Element | null | undefined} element
+ * @param {number} most
+ */
+function hasMoreChildrenThan(element, most) {
+  let child = element?.firstElementChild;
+  for (let left = most; child && left; left--) child = child.nextElementSibling;
+  return Boolean(child);
+}
+
+/**
  * @param {Node | null} node
  * @returns {Element[]} The node, if it is an element, and its ancestors, nearest first.
  */

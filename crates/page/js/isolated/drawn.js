@@ -35,7 +35,7 @@ function rowMarks(row, peers, isItem) {
  */
 function drawnControl(element, peers) {
   const { role, localName } = element;
-  if (!element.hasAttributes() && localName === "button" && !element.firstElementChild && (element.parentElement?.childElementCount ?? 0) < 2) return { drawn: {} };
+  if (!element.hasAttributes() && localName === "button" && !element.firstElementChild && !hasMoreChildrenThan(element.parentElement, 1)) return { drawn: {} };
   const isLink = localName === "a" && element.hasAttribute("href");
   const isStated = element.ariaExpanded !== null || element.ariaHasPopup !== null || (role !== null || localName === "button" || isLink) && element.matches(STATED_BY_ARIA);
   // A list that says when it is open may still not say that it holds a value.

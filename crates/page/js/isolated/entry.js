@@ -52,6 +52,7 @@ const METHODS = {
   armGuard,
   awaitShortTimers,
   beginAction,
+  beginTreeFirst,
   blankPointNear,
   box: (node) => elementOf(node).getBoundingClientRect(),
   bringIntoView,

@@ -214,7 +214,7 @@ function stackUnder(phrase, phrases, field) {
     if (other.note || (phrase.marked && !other.marked)) return true;
     // Of two lines that have a box to themselves beside the field, the first is its name, and the second its type or so.
     const pair = phrase.place.outer === other.place.outer ? phrase.place.outer?.element : null;
-    const isBeside = pair?.childElementCount === 2 && pair.getBoundingClientRect().right <= field.left + 2;
+    const isBeside = pair && hasMoreChildrenThan(pair, 1) && !hasMoreChildrenThan(pair, 2) && pair.getBoundingClientRect().right <= field.left + 2;
     if (isBeside && !other.marked && !/^h\d$/.test(phrase.place.element.localName)) return true;
     const [a, b] = [getComputedStyle(phrase.holder), getComputedStyle(other.holder)];
     const [larger, bolder] = [parseFloat(a.fontSize) - parseFloat(b.fontSize), Number(a.fontWeight) - Number(b.fontWeight)];

@@ -156,7 +156,7 @@ function isPaintedAtAll(element) {
 
 /**
  * How an item is set off from its like.
- * @typedef {{bold: boolean, faded: boolean, background: string, underline: string, rest: string}} Emphasis
+ * @typedef {{bold: boolean, faded: boolean, background: string, underline: string}} Emphasis
  */
 
 /**
@@ -167,27 +167,41 @@ function isPaintedAtAll(element) {
 function emphasisOf(element, lettered) {
   const [style, letters] = [getComputedStyle(element), getComputedStyle(lettered)];
   const isUnderlined = parseFloat(style.borderBottomWidth) >= 2 && readColor(style.borderBottomColor).painted && !hasOutline(style);
-  const drawn = pseudosOf(element).map((pseudo) => pseudo.content + pseudo.backgroundColor + pseudo.width);
-  const borders = style.borderColor + style.borderWidth + style.boxShadow + style.outlineStyle;
+  const { backgroundColor } = style;
   return {
     bold: Number(letters.fontWeight) >= 600,
     faded: isFaded(style),
-    background: readColor(style.backgroundColor).painted ? style.backgroundColor : "",
+    background: readColor(backgroundColor).painted ? backgroundColor : "",
     underline: isUnderlined ? style.borderBottomColor : "",
-    rest: [letters.color, letters.fontWeight, letters.backgroundColor, letters.textDecorationLine, style.opacity, style.backgroundImage, borders, drawn].join(),
   };
 }
 
+/**
+ * @param {Element} element
+ * @param {Element} lettered the element that holds its first words
+ * @returns {unknown[]} Its emphasis, and all else that may set it off.
+ */
+function wholeLookOf(element, lettered) {
+  const [style, letters] = [getComputedStyle(element), getComputedStyle(lettered)];
+  const drawn = pseudosOf(element).map((pseudo) => pseudo.content + pseudo.backgroundColor + pseudo.width);
+  const borders = style.borderColor + style.borderWidth + style.boxShadow + style.outlineStyle;
+  const text = [letters.color, letters.fontWeight, letters.backgroundColor, letters.textDecorationLine];
+  return [emphasisOf(element, lettered), text, style.opacity, style.backgroundImage, borders, drawn];
+}
+
 const MAX_NODES_TO_FIRST_WORDS = 40;
+const WORDED = /\p{L}{3}|[^\0-\u2e7f]\p{L}/u;
 
 /**
  * @param {Element} element
  * @returns {Element | null} The element that holds its first words.
  */
 function firstLettered(element) {
+  const first = element.firstChild;
+  if (first instanceof Text && WORDED.test(first.data)) return element;
   const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
   for (let left = MAX_NODES_TO_FIRST_WORDS; left && texts.nextNode(); left--) {
-    if (/\p{L}{3}|[^\0-\u2e7f]\p{L}/u.test(texts.currentNode.nodeValue ?? "")) return texts.currentNode.parentElement;
+    if (WORDED.test(texts.currentNode.nodeValue ?? "")) return texts.currentNode.parentElement;
   }
   return null;
 }

@@ -5,6 +5,7 @@ interface Methods {
   armGuard(node: Node | null): void;
   awaitShortTimers(): Promise<void>;
   beginAction(): void;
+  beginTreeFirst(isUnknown: boolean): boolean;
   blankPointNear(widget: Node): Point | null;
   box(node: Node): Area;
   bringIntoView(node: Node, attempt: number, drawn: DrawnText | null): void;

@@ -35,6 +35,7 @@ let pruneAt = 1000;
 let acting = false;
 /** Counts all changes other than background updates. */
 let effects = 0;
+let mutationRecords = 0;
 
 /** @param {Document | ShadowRoot} root */
 function observe(root) {
@@ -61,6 +62,7 @@ function flushMutations() {
 /** @param {MutationRecord[]} records */
 function processMutations(records) {
   if (!records.length) return;
+  mutationRecords += records.length;
   const effectsBefore = effects;
   if (records.length > MANY_RECORDS) markAllDirty();
   // An observer runs straight after the listener that changed the page, while its event is still the current one.

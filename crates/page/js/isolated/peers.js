@@ -39,7 +39,7 @@ class Peers {
    */
   groupOf(item) {
     const parent = item.parentElement;
-    if (!parent || parent.childElementCount > MAX_TABS) return [item];
+    if (!parent || hasMoreChildrenThan(parent, MAX_TABS)) return [item];
     const children = this.children.get(parent) ?? [...parent.children];
     this.children.set(parent, children);
     return children.filter((other) => other === item || areAlike(item, other));
@@ -52,11 +52,11 @@ class Peers {
    */
   choiceFacts(control) {
     const parent = control.parentElement;
-    const isWrapped = parent?.childElementCount === 1 && /^(li|div|span)$/.test(parent.localName) && parent.textContent?.trim() === control.textContent?.trim();
+    const isWrapped = parent && !hasMoreChildrenThan(parent, 1) && /^(li|div|span)$/.test(parent.localName) && parent.textContent?.trim() === control.textContent?.trim();
     const item = isWrapped ? parent : control;
     const own = this.onWords(item);
     const words = `${classWords(control)} ${classWords(item)}`;
-    if (!own.length && (item.parentElement?.childElementCount ?? 0) < 2) return {};
+    if (!own.length && !hasMoreChildrenThan(item.parentElement, 1)) return {};
     const group = this.groupOf(item);
     const chosen = group.filter((each) => this.onWords(each).length);
     const isNamedTab = group.length > 1 && (TAB_WORDS.test(words) || /\b(tabs|tab ?(bar|list))\b/.test(classWords(item.parentElement)));
@@ -75,7 +75,10 @@ class Peers {
     const isPlainlySaid = own.some((word) => /^(selected|checked|pressed|chosen)$/.test(word));
     if (!own.length) return looksDifferent(on, item) ? { ...facts, on: false } : facts;
     const isBare = [item, control].some((part) => this.wordsOf(part).some(({ word, bare }) => bare && own.includes(word)));
-    if (off ? looksDifferent(item, off) || (isPlainlySaid && isBare) : isPlainlySaid && isBare) return { ...facts, on: true };
+    if (off && looksDifferent(item, off)) return { ...facts, on: true };
+    // A toolbar marks the item at which the focus enters it.
+    if (item.getAttribute("tabindex") === "0" && off?.getAttribute("tabindex") === "-1") return facts;
+    if (isPlainlySaid && isBare) return { ...facts, on: true };
     return isBare ? { ...facts, marks: own.slice(0, 1) } : facts;
   }
 
@@ -86,7 +89,7 @@ class Peers {
   emphasizedAmong(item) {
     const parent = item.parentElement;
     const purpose = purposeOf(item);
-    if (!parent || !purpose || parent.childElementCount > MAX_TABS) return null;
+    if (!parent || !purpose || hasMoreChildrenThan(parent, MAX_TABS)) return null;
     const known = this.emphasized.get(parent) ?? new Map();
     if (!known.has(purpose)) {
       const alternatives = [...parent.children].filter((each) => purposeOf(each) === purpose);
@@ -131,7 +134,7 @@ class Peers {
   /** @param {Element} item */
   standoutsAmong(item) {
     const parent = item.parentElement;
-    if (!parent || parent.childElementCount < 2) return NO_STANDOUTS;
+    if (!parent || !hasMoreChildrenThan(parent, 1)) return NO_STANDOUTS;
     const found = this.standouts.get(parent) ?? findStandouts(parent, item);
     this.standouts.set(parent, found);
     return found;
@@ -182,7 +185,7 @@ function nearestPeer(item, suits) {
 function looksDifferent(a, b) {
   const look = (/** @type {Element} */ each) => {
     const inner = each.firstElementChild;
-    return JSON.stringify([each, inner].map((part) => part && emphasisOf(part, firstLettered(part) ?? part)));
+    return JSON.stringify([each, inner].map((part) => part && wholeLookOf(part, firstLettered(part) ?? part)));
   };
   return look(a) !== look(b);
 }

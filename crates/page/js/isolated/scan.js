@@ -71,6 +71,14 @@ function liveState(element) {
 }
 
 /**
+ * The text of a canvas or an editor is only in the facts, so it does not invalidate the tree.
+ * @param {Element} element
+ */
+function hasStateInTree(element) {
+  return !(element instanceof HTMLCanvasElement || scannedEditors.has(element));
+}
+
+/**
  * Asking each element for its pseudo-elements is slow, so it is done only where a rule might give it some.
  * @param {Document | ShadowRoot} root
  */
@@ -114,6 +122,7 @@ class Traversal {
     /** @type {Text | null} */
     this.lastText = null;
     this.counters = false;
+    this.hasRevealed = false;
     /** @type {[Element, string][]} */
     this.states = [];
     /** @type {[Element, string][]} */
@@ -231,6 +240,7 @@ class Traversal {
     let { contentVisibility } = style;
     if (contentVisibility === "auto") {
       reveal(element);
+      this.hasRevealed = skipsContent = true;
       ({ contentVisibility } = style);
     }
     const isAriaHidden = element.ariaHidden === "true";
@@ -252,8 +262,7 @@ class Traversal {
       const more = contentVisibility + style.textTransform + whiteSpace + style.getPropertyValue("interactivity");
       const state = liveState(element);
       if (state) this.states.push([element, state]);
-      // The text of a canvas or an editor is only in the facts, so it does not invalidate the tree.
-      const inTree = element instanceof HTMLCanvasElement || scannedEditors.has(element) ? "" : state;
+      const inTree = state && hasStateInTree(element) ? state : "";
       this.fingerprint(element, display + computed.visibility + more + marker + generated + inTree);
     }
     const facts = factsOf(element, style, computed, outer);
@@ -402,9 +411,11 @@ function scan() {
     title: document.title,
     lang: document.documentElement?.lang ?? "",
     status: responseStatus(),
-    elements: [...traversal.facts],
+    // Each node costs Chrome more to send than to scan, and `labelled` only qualifies other facts.
+    elements: [...traversal.facts].filter(([, facts]) => !facts.labelled || Object.values(facts).filter((fact) => fact !== undefined).length > 1),
     frames: traversal.frames,
     changed,
+    since_tree: sinceTree(traversal),
     observations: takeObservations(),
   };
 }

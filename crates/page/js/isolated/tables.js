@@ -144,7 +144,7 @@ function areHeaderTexts(cells) {
 function areSetApart(holder, headers, below, isOwnBox) {
   const titled = headers.filter(({ element }) => element.textContent?.trim());
   const first = /** @type {Cell} */ (titled[0]).element;
-  const boxes = [first.parentElement, holder.parentElement?.childElementCount === 1 ? holder.parentElement : null].filter((box) => box && (isOwnBox || box !== holder));
+  const boxes = [first.parentElement, hasMoreChildrenThan(holder.parentElement, 1) ? null : holder.parentElement].filter((box) => box && (isOwnBox || box !== holder));
   const marks = (/** @type {Element | null} */ element) => `${element?.getAttribute("class") ?? ""} ${element?.id ?? ""} ${element?.localName === "header" ? "header" : ""}`;
   const isNamed = (/** @type {Element | null | undefined} */ element) => HEADER_WORDS.test(marks(element ?? null));
   const rowBelow = below[0]?.[0].parentElement;
@@ -178,7 +178,7 @@ function textLook(cell) {
  */
 function* rowsAfter(header, headers) {
   let outer = header;
-  for (let depth = 0; depth < MAX_ROW_DEPTH && outer.parentElement?.childElementCount === 1; depth++) outer = outer.parentElement;
+  for (let depth = 0; depth < MAX_ROW_DEPTH && outer.parentElement && !hasMoreChildrenThan(outer.parentElement, 1); depth++) outer = outer.parentElement;
   let strays = 0;
   for (let next = outer.nextElementSibling; next && strays <= MAX_STRAY_BOXES; next = next.nextElementSibling) {
     if (next.matches("h1,h2,h3") || (outer.className && next.className === outer.className && HEADER_WORDS.test(String(outer.className)))) return;

@@ -4,6 +4,7 @@ pub(crate) mod capture;
 pub(crate) mod overflow;
 pub(crate) mod pdf;
 pub(crate) mod scan;
+mod scanning;
 pub(crate) mod screenshot;
 pub(crate) mod snapshot;
 pub(crate) mod source;

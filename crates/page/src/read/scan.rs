@@ -18,7 +18,18 @@ pub(crate) struct Scan {
     pub(super) frames: Vec<BackendId>,
     /// For each region that changed since the previous scan, its root and ancestors. None: anything may have changed.
     changed: Option<Vec<Vec<BackendId>>>,
+    /// None unless the tree was read first.
+    pub(super) since_tree: Option<SinceTree>,
     pub(super) observations: Observations,
+}
+
+/// What became of the page between the read of its tree and the scan, styles aside.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum SinceTree {
+    Same,
+    Unsure,
+    Changed,
 }
 
 /// What the mutation observer has seen since the previous scan.
@@ -48,6 +59,8 @@ pub(super) struct FrameScan {
     pub(super) observations: Observations,
     /// Chrome's counts of style and layout passes just before the scan.
     pub(super) passes: Option<RenderPasses>,
+    /// The tree may be older than this scan, so a later scan cannot tell what has changed since that tree.
+    pub(super) may_follow_tree: bool,
 }
 
 impl FrameScan {

@@ -2,7 +2,6 @@
 //! not read again; where it shows which regions have changed, only those are.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use browse_protocol::{Code, limits};
@@ -11,7 +10,7 @@ use futures_util::future::{join_all, try_join_all};
 use serde_json::json;
 
 use crate::read::capture::{Capture, FrameTree, PageSnapshot};
-use crate::read::scan::{FrameScan, Metrics, Scan, Unchanged};
+use crate::read::scan::FrameScan;
 use crate::scripts::world::{IsolatedWorld, gone_if_refused};
 use crate::tabs::frames::Frame;
 use crate::{Deadline, Fault, ShownPdf, Tab, without_credentials};
@@ -122,23 +121,15 @@ impl Tab {
             let index = known.capture.frames.iter().position(|tree| Some(tree.document) == world.document)?;
             Some((known.capture.frames.get(index)?, known.scans.get(index)?))
         });
-        let whole_tree = || {
-            self.session.whole_trees_read.fetch_add(1, Ordering::Relaxed);
-            world.channel.call("Accessibility.getFullAXTree", json!({ "frameId": frame.id }))
-        };
-
-        // Scan before reading the tree, so that a change between the two is seen by the next scan.
-        let mut early = None;
-        let on_queued = || early = (known.is_none() && !frame.is_pdf()).then(whole_tree);
-        let frame_scan = self.scan_frame(&world, known.map(|(_, frame_scan)| frame_scan), limit, on_queued).await;
+        let scanned = self.scan_frame(&world, known.map(|(_, frame_scan)| frame_scan), !frame.is_pdf(), limit).await;
         if let Some(frame) = self.state().frames.get_mut(&frame.id) {
-            frame.unresponsive = frame.parent.is_some() && matches!(frame_scan, Err(Fault::Timeout(_)));
+            frame.unresponsive = frame.parent.is_some() && matches!(scanned, Err(Fault::Timeout(_)));
         }
-        let frame_scan = frame_scan?;
+        let (frame_scan, early) = scanned?;
         let scan = &frame_scan.scan;
 
         let known = known.filter(|(tree, _)| tree.document == scan.document);
-        let regions = known.and_then(|(_, last)| frame_scan.changed_since(last));
+        let regions = known.filter(|_| early.is_none()).and_then(|(_, last)| frame_scan.changed_since(last));
         let mut pdf = None;
         let reused = match (known, regions) {
             _ if frame.is_pdf() => {
@@ -155,7 +146,8 @@ impl Tab {
             Some(tree) => tree,
             None => {
                 let deadline = if frame.parent.is_some() { deadline.with_reserve() } else { deadline };
-                let raw = self.reply(early.unwrap_or_else(whole_tree), deadline).await.map_err(gone_if_refused)?;
+                let call = early.unwrap_or_else(|| self.whole_tree(&world));
+                let raw = self.reply(call, deadline).await.map_err(gone_if_refused)?;
                 let same = known.filter(|(tree, _)| tree.raw.as_ref().is_some_and(|old| old.bytes() == raw.bytes()));
                 let fresh = || FrameTree { document: scan.document, raw: Some(raw), parsed: Arc::default() };
                 same.map_or_else(fresh, |(tree, _)| tree.clone())
@@ -166,33 +158,6 @@ impl Tab {
         let frame = state.frames.get_mut(&frame.id).filter(|frame| frame.context.as_ref() == Some(&world.context));
         frame.ok_or(Fault::Gone)?.document = Some(scan.document);
         Ok(FrameRead { frame_scan, tree, pdf })
-    }
-
-    /// Scans a frame, or reuses `last` if it is provably still valid. `on_queued` runs as soon as a new scan has been
-    /// sent, so that the caller can pipeline further calls.
-    async fn scan_frame(
-        &self,
-        world: &IsolatedWorld,
-        last: Option<&FrameScan>,
-        deadline: Deadline,
-        on_queued: impl FnOnce(),
-    ) -> Result<FrameScan, Fault> {
-        let world = IsolatedWorld { document: None, ..world.clone() };
-        let unchanged = self.run::<Option<Unchanged>, _>(&world, "checkUnchanged", [], deadline).await?;
-        // Chrome answers this call out of order, even in the middle of a script. It is awaited on its own so that the
-        // counts are taken after the check and before the scan.
-        let metrics = world.channel.call("Performance.getMetrics", json!({}));
-        let passes = self.parsed_reply::<Metrics>(metrics, deadline).await.map_err(gone_if_refused)?.passes();
-        if let (Some(last), Some(unchanged)) = (last, unchanged)
-            && (unchanged.document, unchanged.serial) == (last.scan.document, last.scan.serial)
-            && passes.is_some_and(|passes| Some(passes) == last.passes)
-        {
-            return Ok(FrameScan { scan: last.scan.clone(), observations: unchanged.observations, passes });
-        }
-        let scan = self.run::<Scan, _>(&world, "scan", [], deadline);
-        on_queued();
-        let scan = scan.await?;
-        Ok(FrameScan { observations: scan.observations.clone(), scan: Arc::new(scan), passes })
     }
 
     /// Reads the changed regions again. None whenever the whole tree is the safer or the quicker way.

@@ -9,6 +9,8 @@ use crate::scripts::members;
 /// The name of our isolated world. A tab that outlives an upgrade still has the scripts of the older version in theirs.
 pub(crate) const WORLD_NAME: &str = concat!("browse-", env!("CARGO_PKG_VERSION"));
 
+pub(crate) const HAS_SCRIPT: &str = "globalThis.browsed === document && Boolean(globalThis.browse)";
+
 pub(crate) const SERIALIZE: &str = include_str!("../../js/serialize.js");
 
 // Order matters: a file's top-level statements may use those of the files before it.
@@ -51,6 +53,7 @@ const ISOLATED: &str = concat!(
     include_str!("../../js/isolated/texts.js"),
     include_str!("../../js/isolated/painted.js"),
     include_str!("../../js/isolated/scan.js"),
+    include_str!("../../js/isolated/tree_first.js"),
     include_str!("../../js/isolated/messages.js"),
     include_str!("../../js/isolated/activity.js"),
     include_str!("../../js/isolated/mutations.js"),
@@ -92,7 +95,7 @@ impl Scripts {
         let (renamed, used) = members::rename(ISOLATED);
         // The script may be sent to a frame that already has it, and must not run twice there.
         let isolated = format!(
-            "if (globalThis.browsed !== document || !globalThis.browse) \
+            "if (!({HAS_SCRIPT})) \
              ((CHANNEL, DOM_MEMBERS, MEMBER_SUFFIX) => {{ 'use strict';\n{DEFINE_MEMBERS}{renamed}\n}})({}, {}, {})",
             json!(channel),
             json!(used),

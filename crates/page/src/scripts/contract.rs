@@ -117,6 +117,7 @@ fn replies_have_the_same_fields_on_both_sides() {
         ("ScrollPosition", members::<scroll::ScrollPosition>()),
         ("ScrollStart", members::<scroll::ScrollStart>()),
         ("Scan", members::<scan::Scan>()),
+        ("SinceTree", members::<scan::SinceTree>()),
         ("Unchanged", members::<scan::Unchanged>()),
         ("Observations", members::<scan::Observations>()),
         ("Restyling", members::<scan::Restyling>()),

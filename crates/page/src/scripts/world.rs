@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::scripts::bundle::WORLD_NAME;
+use crate::scripts::bundle::{HAS_SCRIPT, WORLD_NAME};
 use crate::tabs::frames::{Context, Frame};
 use crate::tabs::tab::send;
 use crate::{Deadline, Fault, Tab};
@@ -110,9 +110,20 @@ impl Tab {
             known.channel.call("Page.createIsolatedWorld", json!({ "frameId": frame, "worldName": WORLD_NAME }));
         self.reply(create, deadline).await.map_err(gone_if_refused)?;
         let world = self.state().frames.get(frame).and_then(IsolatedWorld::of).ok_or(Fault::Gone)?;
+        // After a navigation we are only ahead of the news of the world, and the script takes milliseconds to parse.
+        if known.parent.is_none() && self.has_script(&world, deadline).await? {
+            return Ok(world);
+        }
         let source = json!({ "expression": self.session.scripts.isolated, "uniqueContextId": world.context.unique });
         send(&world.channel, "Runtime.evaluate", source);
         Ok(world)
+    }
+
+    async fn has_script(&self, world: &IsolatedWorld, deadline: Deadline) -> Result<bool, Fault> {
+        let test = json!({ "expression": HAS_SCRIPT, "uniqueContextId": world.context.unique });
+        let reply: Value =
+            self.parsed_reply(world.channel.call("Runtime.evaluate", test), deadline).await.map_err(gone_if_refused)?;
+        Ok(reply["result"]["value"] == true)
     }
 
     pub(crate) async fn top_world(&self, deadline: Deadline) -> Result<IsolatedWorld, Fault> {
