@@ -17,7 +17,7 @@ const MOST_NOTES: usize = 8;
 
 impl Outcome for BatchOutcome {
     fn present(self: Box<Self>, to: &mut Presenter<'_>) {
-        let Self { net, done, not_done, stop, counted } = *self;
+        let Self { net, done, not_done, stop, counted, buttons } = *self;
         let is_single = done.len() + not_done.len() == 1;
         let done_names = list(done.iter().map(|done| &done.item));
         if counted && stop.is_none() {
@@ -25,6 +25,9 @@ impl Outcome for BatchOutcome {
         }
         let is_all_in_vain = net.as_ref().is_some_and(|net| net.verdict == Verdict::Unchanged);
         add_done(&mut to.report, done, is_all_in_vain);
+        to.report
+            .notes
+            .extend((!buttons.is_empty()).then(|| format!("buttons after the fields: {}", buttons.join(" "))));
         to.report.set("not_done", not_done.iter().map(typed).collect::<Vec<_>>());
         to.report.failure = stop.map(|stop| {
             let lines = [("done", done_names), ("not done", list(&not_done))].into_iter();

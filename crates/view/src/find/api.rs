@@ -10,10 +10,12 @@ use crate::facts::ElementId;
 use crate::flags::Flags;
 use crate::indexes::{IndexRange, LineIndex, NodeIndex};
 use crate::matching::{NameMatch, match_name, normalize_name};
+use crate::role::Role;
 use crate::search::{missing_words, search};
 
 /// With more scopes than this, the words of `--in` name none.
 const MAX_SCOPES_TRIED: usize = 12;
+const MAX_FORM_BUTTONS: usize = 4;
 
 /// A role, if one was given, and a name.
 type Name<'a> = (Option<&'a str>, &'a str);
@@ -84,6 +86,19 @@ impl Document {
             [one] => Some(self.nodes[one].id),
             _ => None,
         }
+    }
+
+    /// The buttons that may send a field's form: the last ones of its form or dialog, or else the next ones after it.
+    pub fn buttons_after(&self, field: ElementId) -> Vec<ElementId> {
+        let Some(field) = self.index_of(field) else { return Vec::new() };
+        let form = self
+            .ancestors(field)
+            .find(|&at| matches!(self.nodes[at].role, Role::Form | Role::Dialog | Role::AlertDialog));
+        let end = form.map_or(self.nodes.range().end, |form| self.nodes[form].end());
+        let buttons: Vec<_> =
+            self.controls_among(field + 1..end).filter(|&at| self.nodes[at].role == Role::Button).collect();
+        let skipped = form.map_or(0, |_| buttons.len().saturating_sub(MAX_FORM_BUTTONS));
+        self.ids(buttons.into_iter().skip(skipped).take(MAX_FORM_BUTTONS))
     }
 
     pub fn has_heading(&self, text: &str) -> bool {

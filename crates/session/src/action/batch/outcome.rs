@@ -14,6 +14,8 @@ pub(crate) struct BatchOutcome {
     pub stop: Option<Stop>,
     /// The user does not know how many elements there were.
     pub counted: bool,
+    /// The labels of the form's buttons, when `--submit` did nothing.
+    pub buttons: Vec<String>,
 }
 
 /// One of the inputs that were asked for.

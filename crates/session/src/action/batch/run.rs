@@ -2,6 +2,7 @@
 
 use browse_page::{Fault, Freshness, Notice};
 use browse_protocol::{Act, Action, Batch, Code, Inputs, Target, Verb, ViewOptions, limits};
+use browse_view::ElementId;
 
 use super::all::{fitting, number_as_name};
 use super::fields::{Kind, Setting, setting, submission};
@@ -29,7 +30,14 @@ pub(crate) async fn batch(context: &mut CommandContext<'_>, batch: &Batch) -> Re
     let counted = matches!(batch.inputs, Inputs::All { .. });
     if targets.len() > limits::BATCH_ELEMENTS {
         let stop = Some(Stop::TooMany(targets.len()));
-        return Ok(BatchOutcome { net: None, done: Vec::new(), not_done: Vec::new(), stop, counted });
+        return Ok(BatchOutcome {
+            net: None,
+            done: Vec::new(),
+            not_done: Vec::new(),
+            stop,
+            counted,
+            buttons: Vec::new(),
+        });
     }
     if let Some(source) = &batch.watch {
         start.watched = Some((source.clone(), tab.eval(source, context.deadline).await?.to_json()));
@@ -37,7 +45,15 @@ pub(crate) async fn batch(context: &mut CommandContext<'_>, batch: &Batch) -> Re
     let mut items: Vec<Item> = targets.into_iter().map(Item::Element).collect();
     items.extend(matches!(batch.inputs, Inputs::Fields { submit: true, .. }).then_some(Item::Submit));
 
-    let mut run = Run { batch, start, done: Vec::new(), seen: Seen::default(), changed: Vec::new(), line: None };
+    let mut run = Run {
+        batch,
+        start,
+        done: Vec::new(),
+        seen: Seen::default(),
+        changed: Vec::new(),
+        line: None,
+        last_field: None,
+    };
     let (deadline, wants_views) = (context.deadline, std::mem::replace(&mut context.wants_views, false));
     let mut stop = None;
     for item in &items {
@@ -56,7 +72,15 @@ pub(crate) async fn batch(context: &mut CommandContext<'_>, batch: &Batch) -> Re
         stop.get_or_insert(failure.into());
         None
     });
-    Ok(BatchOutcome { net, done: run.done, not_done, stop, counted })
+    let is_unsent = matches!(stop, Some(Stop::NothingSubmits))
+        || run.done.last().is_some_and(|last| last.item == Item::Submit && last.verdict == Verdict::Unchanged);
+    let buttons = match (run.last_field.filter(|_| is_unsent), tab.last_snapshot()) {
+        (Some(field), Some(page)) => {
+            context.memory.uids.labels_apart(&page.document, &page.document.buttons_after(field))
+        }
+        _ => Vec::new(),
+    };
+    Ok(BatchOutcome { net, done: run.done, not_done, stop, counted, buttons })
 }
 
 async fn targets(context: &mut CommandContext<'_>, batch: &Batch, start: &mut Start) -> Result<Vec<Target>, Failure> {
@@ -90,6 +114,7 @@ struct Run<'a> {
     changed: Vec<Changed>,
     /// The uid of the last one-line field that was set.
     line: Option<u64>,
+    last_field: Option<ElementId>,
 }
 
 /// What the inputs have shown of the page, and the net difference will not.
@@ -194,6 +219,7 @@ impl Run<'_> {
                 (self.send(context, &Target::Uid(uid), None, &action).await, Some(Remark::TypedInstead));
         }
         let outcome = outcome?;
+        self.last_field = Some(id);
         if matches!(kind, Kind::Line | Kind::Suggesting) && action.verb() == Verb::Fill {
             self.line = Some(uid);
         }
