@@ -55,6 +55,9 @@ fn add_command(surface: &mut Surface, browse: &Browse, words: &[&str]) {
     for values in Regex::new(r"\[possible values: ([^\]]+)\]").unwrap().captures_iter(&help) {
         surface.extend(values[1].split(", ").map(|value| format!("value {command} {value}")));
     }
+    for word in Regex::new(r"\[([a-z]+)\|[A-Z]").unwrap().captures_iter(&help) {
+        surface.insert(format!("value {command} {}", &word[1]));
+    }
     let subcommands = help.lines().skip_while(|line| *line != "Commands:").skip(1);
     for name in subcommands.map_while(|line| line.split_whitespace().next()).filter(|name| *name != "help") {
         add_command(surface, browse, &[words, &[name]].concat());

@@ -12,9 +12,11 @@
 use std::fmt::Write;
 use std::sync::LazyLock;
 
-use browse_tests::{Browse, Output, Response, Site, repo};
+use browse_tests::{Browse, HttpRequest, Output, Response, Site, repo};
 use regex_lite::Regex;
-use serde_json::json;
+use serde_json::{Value, json};
+
+use crate::scripted_model::{answer, click, only, shares};
 
 /// Follows a command to make it a middle step. It touches no page, and always prints the same.
 const LAST_STEP: (&str, &str) = ("tabs --session spare", "no tabs\n");
@@ -27,13 +29,14 @@ const MASKS: &[(&str, &str)] = &[
     (r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", "TIME"),
     (r"pid \d+", "pid PID"),
     (
-        r#""(pid|cdp_calls|cookie_checks|whole_trees_read|raw_bytes|tokens_before|expires|waited_ms)":[\d.]+"#,
+        r#""(pid|cdp_calls|cookie_checks|whole_trees_read|raw_bytes|tokens_before|expires|ms|waited_ms)":[\d.]+"#,
         r#""$1":0"#,
     ),
     // A size of 1,000 bytes or more is that of a picture, a tree or the store.
     (r#""bytes":\d{4,}"#, r#""bytes":0"#),
     (r"\d{4,} bytes", "N bytes"),
     (r"\d+ KiB", "N KiB"),
+    (r"out, [\d.]+ s", "out, N s"),
     (r"tokens_before \d+", "tokens_before N"),
     (r"for \d+ raw \([\d.]+%", "for N raw (N%"),
     (r#"ws://127.0.0.1:\d+/[^"]+"#, "ws://DEVTOOLS"),
@@ -68,6 +71,23 @@ fn site() -> Site {
         .respond("/moved", Response::redirect("/guide.html"))
         .respond("/never", Response::never())
         .respond("/report.csv", file)
+        .route("/v1/systemone", model)
+}
+
+/// Clicks Save once, and cannot make up its mind about the goal `Guess`.
+fn model(request: &HttpRequest) -> Response {
+    let request: Value = serde_json::from_slice(&request.body).unwrap();
+    let state = request["state"].to_string();
+    let turn = if state.contains("Guess") {
+        answer("CLICK", |request, answers| {
+            answers["click_target"] = shares(request, "click_target", &[("Save", 0.5), ("Swap", 0.5)])
+        })
+    } else if state.contains("changed") {
+        only("DONE")
+    } else {
+        click("Save")
+    };
+    turn(&request)
 }
 
 struct Player<'a> {
@@ -175,5 +195,6 @@ macro_rules! topics {
 }
 
 topics! {
-    actions extract help housekeeping inspecting mcp notes policy refusals scripts store usage variables views windows
+    actions developing extract goals help housekeeping inspecting mcp notes policy refusals scripts store usage variables
+    views windows
 }

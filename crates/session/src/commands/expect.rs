@@ -42,12 +42,13 @@ pub(crate) async fn expect(context: &mut CommandContext<'_>, expectation: &Expec
             finding => Some(finding?),
         };
         // A read that would run past the deadline would hide the finding behind a timeout.
-        let is_last = patience.left() <= 2 * started.elapsed();
+        let pause = started.elapsed().max(POLL_INTERVAL);
+        let is_last = patience.left() <= 3 * pause;
         match finding {
             Some(finding) if is_last || matches!(finding, Finding::Holds | Finding::CameAndWent) => {
                 return Ok(Checked { expectation: expectation.clone(), finding });
             }
-            _ => context.pause(patience.within(started.elapsed().max(POLL_INTERVAL))).await?,
+            _ => context.pause(patience.within(pause)).await?,
         }
     }
 }
