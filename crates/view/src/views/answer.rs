@@ -15,12 +15,13 @@ use self::weights::{ALIKE_BUDGET, MAX_ALIKE, NEAREST_BEFORE_WORDS, NEAREST_TOKEN
 use super::excerpts::Excerpts;
 use super::request::{Options, ViewRequest};
 use super::weights::{
-    ANSWER_BUDGET, EQUAL_HITS_TOKENS, MAX_HITS_TRIED, MAX_MATCHES, NARROW_CONTEXT, WEAKER_CHECK_TOKENS,
-    WEAKER_HITS_TOKENS, WIDE_CONTEXT,
+    ANSWER_BUDGET, EQUAL_HITS_TOKENS, MAX_HITS_TRIED, MAX_MATCHES, MAX_WHOLE_MATCHES, NARROW_CONTEXT,
+    WEAKER_CHECK_TOKENS, WEAKER_HITS_TOKENS, WIDE_CONTEXT,
 };
-use crate::document::{is_navigable_url, urgent_lines};
+use crate::document::{LineKind, is_navigable_url, urgent_lines};
 use crate::indexes::{IndexRange, LineIndex, UnitIndex};
 use crate::render::{Detail, Draft, OutputLine, Printer};
+use crate::role::Role;
 use crate::search::{
     EQUAL_SCORE_SHARE, Hit, MAX_TERMS, SearchIndex, SearchResults, Term, nearest_words, search, small_record,
     split_words,
@@ -191,6 +192,7 @@ impl<'a> Answer<'a> {
         }
         self.add_alike(&mut excerpts, &mut shown, budget, most);
         self.add_unshown_terms(&mut excerpts, &mut shown, if is_check { budget } else { size(EQUAL_HITS_TOKENS) });
+        self.add_few_whole_matches(&mut excerpts, &mut shown, budget);
         let alike: FxHashSet<UnitIndex> = self.alike.iter().flatten().map(|hit| hit.unit).collect();
         let others =
             self.hits.iter().take(MAX_HITS_TRIED).filter(|hit| !hit.is_best_for_term && !alike.contains(&hit.unit));
@@ -223,6 +225,25 @@ impl<'a> Answer<'a> {
             let has_it = |hit: &&Hit| hit.own_terms & (1 << nth) != 0;
             let hit = self.hits.iter().find(has_it).filter(|_| !shown.iter().any(has_it));
             shown.extend(hit.filter(|hit| self.try_add(excerpts, hit.unit, 0, budget)));
+        }
+    }
+
+    /// Adds the rows and cards that have every word, if they are few. They score below a tab or a heading of that name.
+    fn add_few_whole_matches<'h>(&'h self, excerpts: &mut Excerpts, shown: &mut Vec<&'h Hit>, budget: usize) {
+        let words = self.terms.iter().enumerate().filter(|(_, term)| !term.is_stop_word || self.terms.len() <= 2);
+        let all = words.fold(0, |all, (nth, _)| all | 1 << nth);
+        let document = self.request.document;
+        let is_record = |line: LineIndex| {
+            let is_operated = document.controls_on(line).any(|at| document.nodes[at].role != Role::Link);
+            (is_operated || document.lines[line].kind == LineKind::Row) && small_record(document, line).is_some()
+        };
+        let whole: Vec<&Hit> =
+            self.hits.iter().filter(|hit| hit.own_terms & all == all && is_record(hit.line)).collect();
+        for &hit in whole.iter().filter(|_| whole.len() <= MAX_WHOLE_MATCHES) {
+            let is_shown = shown.iter().any(|other| other.unit == hit.unit || self.is_copy(hit, other));
+            if !is_shown && self.try_add(excerpts, hit.unit, 0, budget) {
+                shown.push(hit);
+            }
         }
     }
 

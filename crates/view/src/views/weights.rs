@@ -16,6 +16,8 @@ pub(super) const WIDE_CONTEXT: usize = 260;
 pub(super) const NARROW_CONTEXT: usize = 110;
 /// The most hits that are shown.
 pub(super) const MAX_MATCHES: usize = 12;
+/// So many records with every word of the query are all shown, however they score.
+pub(super) const MAX_WHOLE_MATCHES: usize = 4;
 /// The most hits that are tried against the budget.
 pub(super) const MAX_HITS_TRIED: usize = 60;
 /// The estimated bytes of a control's uid and role.
