@@ -15,6 +15,9 @@ use serde_json::json;
 fn with_a_users_tab() -> (Site, OtherBrowser, Browse) {
     let site = Site::new().page("/mine", "<title>My mail</title><h1>Inbox</h1>");
     let other = OtherBrowser::start(&site.url("/mine"));
+    eventually("the user's page loaded", || {
+        other.cdp().call("Target.getTargets", json!({})).to_string().contains("My mail")
+    });
     (site, other, Browse::new())
 }
 
@@ -63,17 +66,16 @@ fn a_taken_tab_is_not_closed() {
 }
 
 #[test]
-fn a_tab_that_still_has_the_scripts_of_the_first_release_can_be_used() {
+fn a_tab_that_still_has_the_scripts_of_an_earlier_build_can_be_used() {
     let (_site, other, browse) = with_a_users_tab();
     let mut tab = other.cdp().tab("/mine");
     let frame = tab.call("Page.getFrameTree", serde_json::json!({}))["frameTree"]["frame"]["id"].clone();
-    let world = tab.call("Page.createIsolatedWorld", serde_json::json!({ "frameId": frame, "worldName": "browse" }));
     let old_script =
         "Object.assign(globalThis, { browsed: document, browse() { throw new TypeError('no such method') } }), 0";
-    tab.call(
-        "Runtime.evaluate",
-        serde_json::json!({ "contextId": world["executionContextId"], "expression": old_script }),
-    );
+    for name in ["browse", "browse-0.2.0"] {
+        let world = tab.call("Page.createIsolatedWorld", json!({ "frameId": frame, "worldName": name }));
+        tab.call("Runtime.evaluate", json!({ "contextId": world["executionContextId"], "expression": old_script }));
+    }
     assert_has(&browse.ok(&["snapshot", "--cdp", &other.address, "--take-tab", "/mine"]), "Inbox");
 }
 

@@ -1,13 +1,18 @@
 //! Bundles the page scripts for one session.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, RandomState};
+use std::sync::LazyLock;
+
 use browse_protocol::limits;
 use browse_protocol::url::HostPattern;
 use serde_json::json;
 
 use crate::scripts::members;
 
-/// The name of our isolated world. A tab that outlives an upgrade still has the scripts of the older version in theirs.
-pub(crate) const WORLD_NAME: &str = concat!("browse-", env!("CARGO_PKG_VERSION"));
+/// The name of our isolated world. A tab that outlives an upgrade still has the older scripts in theirs, and two builds
+/// of one version may differ.
+pub(crate) static WORLD_NAME: LazyLock<String> =
+    LazyLock::new(|| format!("browse-{:x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(ISOLATED)));
 
 pub(crate) const HAS_SCRIPT: &str = "globalThis.browsed === document && Boolean(globalThis.browse)";
 
@@ -82,7 +87,6 @@ pub(crate) struct Scripts {
 
 impl Scripts {
     pub fn new(allowed_hosts: Option<&[String]>) -> Self {
-        use std::hash::{BuildHasher, RandomState};
         let channel = format!("b{:x}", RandomState::new().hash_one(0));
         let host_patterns: Option<Vec<String>> = allowed_hosts
             .map(|hosts| hosts.iter().filter_map(|host| Some(HostPattern::parse(host)?.to_regex())).collect());

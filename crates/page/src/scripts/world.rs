@@ -107,7 +107,7 @@ impl Tab {
             return Ok(world);
         }
         let create =
-            known.channel.call("Page.createIsolatedWorld", json!({ "frameId": frame, "worldName": WORLD_NAME }));
+            known.channel.call("Page.createIsolatedWorld", json!({ "frameId": frame, "worldName": *WORLD_NAME }));
         self.reply(create, deadline).await.map_err(gone_if_refused)?;
         let world = self.state().frames.get(frame).and_then(IsolatedWorld::of).ok_or(Fault::Gone)?;
         // After a navigation we are only ahead of the news of the world, and the script takes milliseconds to parse.

@@ -243,7 +243,7 @@ impl TabState {
     }
 
     fn on_context(&mut self, channel: &Channel, context: ExecutionContext) {
-        let (Some(id), true) = (context.id, context.name == WORLD_NAME) else { return };
+        let (Some(id), true) = (context.id, context.name == *WORLD_NAME) else { return };
         let frame = self.frames.get_or_insert(&context.aux_data.frame_id, None, channel);
         frame.channel = channel.clone();
         frame.context = Some(Context { id, unique: context.unique_id });

@@ -29,9 +29,9 @@ pub(super) fn initialize(tab: &Tab, channel: &Channel) -> Call {
     send(channel, "Network.enable", buffers.clone());
     // Bodies are then also kept outside the page: after it has gone, if it never reads them, and for a PDF.
     send(channel, "Network.configureDurableMessages", buffers);
-    send(channel, "Runtime.addBinding", json!({ "name": scripts.channel, "executionContextName": WORLD_NAME }));
+    send(channel, "Runtime.addBinding", json!({ "name": scripts.channel, "executionContextName": *WORLD_NAME }));
     // The isolated world goes first, so that it is listening before the main world sends anything.
-    send(channel, add_script, json!({ "source": scripts.isolated, "worldName": WORLD_NAME, "runImmediately": true }));
+    send(channel, add_script, json!({ "source": scripts.isolated, "worldName": *WORLD_NAME, "runImmediately": true }));
     send(channel, add_script, json!({ "source": scripts.main, "runImmediately": true }));
     // Without this, a tab that is not the foremost gets no animation frames.
     send(channel, "Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
