@@ -13,6 +13,7 @@ use crate::flags::Flags;
 use crate::indexes::{IndexRange, NodeIndex};
 use crate::matching::{NameMatch, best_ranked, match_name, normalize_name};
 use crate::role::Role;
+use crate::vocabulary::{COMMITTING_WORDS, REMOVING_WORDS, SEVERING_WORDS};
 
 const MAX_TOOLBAR_NODES: usize = 400;
 
@@ -165,9 +166,11 @@ fn fits(
     let ranked = controls.filter_map(|node_index| {
         let node = &document.nodes[node_index];
         let any_name = (role.is_some() && wanted.is_empty()).then_some(NameMatch::Part);
-        let own = match_name(&node.name, &wanted).or(any_name);
-        let fit = own
-            .or_else(|| other_names(document, node_index).iter().filter_map(|name| match_name(name, &wanted)).min())?;
+        let fit_of = |name: &str| {
+            match_name(name, &wanted).filter(|&fit| fit == NameMatch::Exact || !lacks_the_verb(node, name, &wanted))
+        };
+        let own = fit_of(&node.name).or(any_name);
+        let fit = own.or_else(|| other_names(document, node_index).iter().filter_map(|name| fit_of(name)).min())?;
         // An autocomplete is often a plain textbox, so that is the second choice for `select`.
         let misfit =
             if want.suits(node) { 0 } else { 2 - u8::from(want == ControlKind::Choice && node.role.takes_text()) };
@@ -225,6 +228,16 @@ fn fits(
             better.or_else(|| Some(without_duplicates(document, found).into_iter().flat_map(narrow).collect()))
         }
     }
+}
+
+/// Whether `wanted` names only what a button acts on, and not the hard-to-undo thing that it does: `GitHub` for
+/// `Disconnect GitHub`.
+fn lacks_the_verb(node: &Node, name: &str, wanted: &str) -> bool {
+    let is_risky =
+        |word: &String| [REMOVING_WORDS, COMMITTING_WORDS, SEVERING_WORDS].iter().any(|verbs| verbs.contains(&&**word));
+    matches!(node.role, Role::Button | Role::MenuItem)
+        && [name, &node.name].iter().any(|name| plain_words(name).first().is_some_and(is_risky))
+        && !plain_words(wanted).iter().any(is_risky)
 }
 
 /// The link that has the name but for a count, and stays in the present part of the site where the `exact` ones leave it:

@@ -33,6 +33,17 @@ fn an_exact_name_beats_a_partial_one_and_the_action_picks_the_role() {
 }
 
 #[test]
+fn what_a_destructive_button_acts_on_does_not_name_it() {
+    let document =
+        page([paragraph("Calendar"), button("Disconnect Calendar"), button("Delete the photos"), button("Open Drive")]);
+    let finds = |name| found(&document, None, name, ControlKind::Any).join(", ");
+    assert!(!finds("Calendar").contains("button"), "{}", finds("Calendar"));
+    assert_eq!(finds("photos"), "");
+    assert_eq!(finds("Disconnect"), "button Disconnect Calendar");
+    assert_eq!(finds("Drive"), "button Open Drive");
+}
+
+#[test]
 fn a_number_is_never_part_of_a_longer_one() {
     assert!(found(&page([button("Void invoice 501")]), None, "invoice 50", ControlKind::Any).is_empty());
 }
