@@ -261,8 +261,16 @@ impl Excerpts {
         let document = request.document;
         let mut draft = Draft::default();
         let mut open_card: Option<Range<LineIndex>> = None;
+        let mut last_heading = None;
         for (&line, shown) in &self.lines {
             let owner = document.lines[line].owner;
+            // A line must not read as if it stood under a heading whose section it has left.
+            if matches!(document.lines[line].kind, LineKind::Heading(_)) {
+                last_heading = Some(line);
+            } else if let Some(left) = last_heading.filter(|&heading| is_under_later_heading(document, line, heading)) {
+                last_heading = document.sections_around(line).map(|section| section.line).find(|&own| own > left);
+                draft.lines.extend(last_heading.map(|heading| printer.line_start(heading, MAX_LABEL_LEN)));
+            }
             // A plain line from further down must not read as a part of the card above it.
             let has_left_card = open_card.take_if(|card| !card.contains(&line)).is_some_and(|card| line > card.end);
             if has_left_card && document.lines[line].kind == LineKind::Text && !document.lines[line].bullet {
@@ -301,6 +309,12 @@ impl Excerpts {
         }
         draft
     }
+}
+
+/// Whether a line is outside the section of `heading`, in one that starts later.
+fn is_under_later_heading(document: &Document, line: LineIndex, heading: LineIndex) -> bool {
+    let around = || document.sections_around(line).map(|section| section.line);
+    around().next().is_some_and(|own| own > heading) && around().all(|own| own != heading)
 }
 
 /// The lines with the buttons and fields of the card, or the small box, that a line is in.
