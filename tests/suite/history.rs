@@ -162,3 +162,18 @@ fn every_kind_of_step_is_repeated() {
     assert_has(&last.stdout, "# No text told this target from others");
     browse.err(&["run", &site.url("/"), &last.stdout], "cave_ambiguous_target");
 }
+
+#[test]
+fn a_name_that_fits_twice_is_corrected_only_to_one_of_the_two() {
+    let site = Site::new().page(
+        "/",
+        "<nav><a href=#c>Customers</a> <a href=#o>Orders</a></nav>\
+         <aside><a href=#all>Orders</a></aside><main><h1>New order</h1><label>Order title <input></label></main>",
+    );
+    let browse = Browse::new();
+    browse.ok(&["open", &site.url("/")]);
+    let refused = browse.cmd(&["run", "click 'link \"Orders\"' --exact"]).run().err("cave_ambiguous_target");
+    assert_has(&refused, "write: click 'link \"Orders\"' --in navigation --exact");
+    assert_lacks(&refused, "textbox");
+    assert_lacks(&refused, "in \"Customers\"");
+}

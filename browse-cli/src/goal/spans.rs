@@ -17,6 +17,7 @@ const MONTHS: &str = "january february march april may june july august septembe
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Likeness {
     Words,
+    FromName,
     AfterCue,
     Name,
     Code,
@@ -35,6 +36,7 @@ pub fn spans(goal: &str) -> Vec<String> {
     found.extend(
         goal.split_once(": ").filter(|_| found.is_empty()).map(|(_, text)| (Likeness::Name, text.trim().to_owned())),
     );
+    found.extend(reason(goal).map(|text| (Likeness::Name, text.to_owned())));
     let words: Vec<&str> = rest.split_whitespace().collect();
     found.extend(dates(&words).into_iter().map(|date| (Likeness::Code, date)));
 
@@ -48,6 +50,12 @@ pub fn spans(goal: &str) -> Vec<String> {
     });
     let mut seen = std::collections::HashSet::new();
     found.into_iter().map(|(_, text)| text).filter(|text| !text.is_empty() && seen.insert(text.clone())).collect()
+}
+
+/// A reason is worth typing only as a whole.
+fn reason(goal: &str) -> Option<&str> {
+    let (_, rest) = ["—", " – ", " - ", " because "].iter().find_map(|mark| goal.split_once(mark))?;
+    Some(rest.trim().trim_end_matches('.'))
 }
 
 /// In `from March 15 to April 15, 2030`, the year is that of both.
@@ -91,10 +99,14 @@ fn spans_of_clause(clause: &[&str], is_first: bool) -> Vec<(Likeness, String)> {
             let ends_phrase = end + 1 == clause.len() || is_small(end + 1);
             let is_name =
                 (start..=end).all(is_capital) && !is_capital(end + 1) && !(start > 0 && is_capital(start - 1));
+            // As `Arabica 500g bag` does.
+            let goes_on_from_name = is_capital(start) && !(start > 0 && is_capital(start - 1));
+            let is_phrase = end - start < MAX_SPAN_WORDS && !(start..=end).any(is_small);
             let likeness = match () {
                 () if is_name => Likeness::Name,
                 () if follows_cue && ends_phrase => Likeness::AfterCue,
-                () if end - start < MAX_SPAN_WORDS && !(start..=end).any(is_small) => Likeness::Words,
+                () if is_phrase && goes_on_from_name => Likeness::FromName,
+                () if is_phrase => Likeness::Words,
                 () => continue,
             };
             let text = clause[start..=end].join(" ");
@@ -165,6 +177,12 @@ mod tests {
         starts_with("Move it to May 17, 2030.", &["May 17, 2030"]);
         starts_with("Book from May 3 to May 17, 2030.", &["May 3, 2030", "May 17, 2030"]);
         starts_with("Make it last 600ms", &["600", "600ms"]);
+        starts_with("Reject it — the receipt is not in the file.", &["the receipt is not in the file"]);
+        starts_with("Reject it because we have no receipt", &["we have no receipt"]);
+        starts_with(
+            "Note that she buys Arabica 500g bags",
+            &["500", "500g", "Arabica", "Arabica 500g", "Arabica 500g bags"],
+        );
         assert!(spans("Set the title to Lord of the Rings and save").contains(&"Lord of the Rings".to_owned()));
     }
 

@@ -212,9 +212,9 @@ fn finish(
 /// For an `--exact` action whose target is gone: the same step on each control that may have taken its place.
 pub(crate) fn corrections(session: &Resources, memory: &Memory, request: &Request, failure: &Failure) -> Vec<String> {
     let (Command::Act(act), true) = (&request.command, request.exact) else { return Vec::new() };
-    let page = match failure {
-        Failure::Refused(Refusal::NotFound(miss) | Refusal::OnlyMentioned(miss)) => &miss.document,
-        Failure::Refused(Refusal::Ambiguous { document, .. }) => document,
+    let (page, namesakes) = match failure {
+        Failure::Refused(Refusal::NotFound(miss) | Refusal::OnlyMentioned(miss)) => (&miss.document, None),
+        Failure::Refused(Refusal::Ambiguous { document, candidates, .. }) => (document, Some(candidates)),
         _ => return Vec::new(),
     };
     let Some(Target::Name { role, name }) = &act.target else { return Vec::new() };
@@ -234,5 +234,8 @@ pub(crate) fn corrections(session: &Resources, memory: &Memory, request: &Reques
         let password = password.filter(is_secret).map(|text| variables.add("PASSWORD", text, false));
         Some(spelling::action(&act.action, &naming.into(), password).spell(&variables.redactor(), &mut Vec::new()))
     };
-    block_in_place(|| page.stand_ins(role.as_deref(), name, within, needs).into_iter().filter_map(line).collect())
+    // A target that is there twice has not been replaced by something else.
+    let may_be_meant = |id: &ElementId| namesakes.is_none_or(|namesakes| namesakes.contains(id));
+    let stand_ins = block_in_place(|| page.stand_ins(role.as_deref(), name, within, needs));
+    block_in_place(|| stand_ins.into_iter().filter(may_be_meant).filter_map(line).collect())
 }

@@ -73,7 +73,13 @@ pub(crate) fn record_name(document: &Document, node_index: NodeIndex, except: Op
 /// The text that distinguishes a control from others of its name: its record's name, or the text before it.
 pub(crate) fn control_context(document: &Document, node_index: NodeIndex) -> Option<String> {
     record_name(document, node_index, Some(node_index)).or_else(|| {
-        let words = clean_text(&document.nodes[preceding_texts(document, node_index).first()?.node_index].name);
-        Some(shorten(&words, MAX_RECORD_NAME_LEN))
+        // In a navigation, the link before this one leads somewhere else.
+        let is_in_navigation = document.ancestors(node_index).any(|at| document.nodes[at].role == Role::Navigation);
+        let is_other_entry = |text: NodeIndex| {
+            let mut around = std::iter::once(text).chain(document.ancestors(text));
+            is_in_navigation && around.any(|at| document.nodes[at].role == document.nodes[node_index].role)
+        };
+        let text = preceding_texts(document, node_index).into_iter().find(|text| !is_other_entry(text.node_index))?;
+        Some(shorten(&clean_text(&document.nodes[text.node_index].name), MAX_RECORD_NAME_LEN))
     })
 }
