@@ -338,6 +338,11 @@ fn find_non_control(
     role: Option<&str>,
     wanted: &str,
 ) -> Option<Vec<NodeIndex>> {
+    // A click on a button's text presses the button.
+    let is_risky_button = |at: NodeIndex| {
+        let node = &document.nodes[at];
+        lacks_the_verb(node, &node.name, wanted) && match_name(&node.name, wanted).is_some()
+    };
     let ranked = node_range.iter().filter(|&node_index| node_index != NodeIndex::ROOT).filter_map(|node_index| {
         let node = &document.nodes[node_index];
         let is_text = node.role == Role::Text;
@@ -349,11 +354,13 @@ fn find_non_control(
             None if node.role.is_row() || node.role.is_cell() || !node.has_name() => None,
             None => match_name(&node.name, wanted),
         };
-        Some(((is_behind_modal(document, node_index), fit?, is_text), node_index))
+        let fit = fit.filter(|&fit| fit == NameMatch::Exact || !document.ancestors(node_index).any(is_risky_button))?;
+        Some(((is_behind_modal(document, node_index), fit, is_text), node_index))
     });
     let across_nodes = || {
-        let lines = lines_containing(document, node_range, wanted).filter(|_| role.is_none())?;
-        Some(lines.into_iter().map(|line| document.lines[line].owner).collect())
+        let mut lines = lines_containing(document, node_range, wanted).filter(|_| role.is_none())?;
+        lines.retain(|&line| !document.controls_on(line).any(is_risky_button));
+        (!lines.is_empty()).then(|| lines.into_iter().map(|line| document.lines[line].owner).collect())
     };
     best_ranked(ranked).map(|(_, found)| found).or_else(across_nodes).map(|found| innermost(document, found))
 }
