@@ -113,7 +113,8 @@ pub(crate) fn matches_identity(document: &Document, node_index: NodeIndex, shown
     (shown.name == 0 || shown.name == name_hash(&document.nodes[node_index]))
         && shown.exact_name.is_none_or(|name| name == hash(&document.nodes[node_index].name))
         && is_in_same_month(document, node_index, shown)
-        && matches_records(document, node_index, shown)
+        // A record's texts are looked for only nearby, and an outer record may be further off.
+        && (matches_records(document, node_index, shown) || identity_of(document, node_index) == *shown)
 }
 
 /// Whether a node could replace the control that had this identity.

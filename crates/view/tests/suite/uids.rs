@@ -41,6 +41,17 @@ fn a_row_may_change_but_not_become_another() {
 }
 
 #[test]
+fn a_uid_holds_however_far_its_control_is_from_the_headings_around_it() {
+    let card = |title, inner| node("generic", [labelled("heading", title).with("level", 2), inner]);
+    let settings = |section| {
+        let deep = (0..8).fold(button("Daily"), |inner, _| node("generic", [inner]));
+        node("main", [paragraph("Welcome"), card("Garden settings", card(section, deep))])
+    };
+    assert!(outlives(settings("Watering"), ("Daily", ""), settings("Watering")));
+    assert!(!outlives(settings("Watering"), ("Daily", ""), settings("Mowing")));
+}
+
+#[test]
 fn a_time_of_day_can_be_what_a_record_is() {
     assert!(!outlives(list(&["09:00", "09:30"]), ("Delete", "09:00"), list(&["10:00", "10:30"])));
 }
