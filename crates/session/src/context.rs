@@ -17,6 +17,7 @@ use crate::failure::{Failure, Refusal};
 use crate::history::History;
 use crate::inbox::Inbox;
 use crate::meaning::SessionModel;
+use crate::outcome::Note;
 use crate::secrets::Secrets;
 
 /// The parts of a session that can also be used while a command runs, by `status` and `close`.
@@ -48,6 +49,8 @@ pub(crate) struct Memory {
     pub behind_overlay: Option<Arc<Document>>,
     /// The action that a dialog has stopped half way.
     pub suspended: Option<PendingAction>,
+    /// What a command had done when it failed, for its error.
+    pub done_before_failure: Vec<Note>,
     pub streak: Option<Streak>,
     /// How things stood when a script's outermost `each` began.
     pub loop_start: Option<Start>,
@@ -77,6 +80,7 @@ impl Memory {
             before_actions: Vec::new(),
             behind_overlay: None,
             suspended: None,
+            done_before_failure: Vec::new(),
             streak: None,
             loop_start: None,
             last_step: Cursor::default(),

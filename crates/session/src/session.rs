@@ -177,10 +177,12 @@ async fn run(mut context: CommandContext<'_>, request: &Request) -> Result<Reply
         outcome.as_ref().err().and_then(|failure| present::name_seen_elsewhere(session, context.memory, failure));
     let corrections =
         outcome.as_ref().err().map(|failure| history::corrections(session, context.memory, request, failure));
+    let mut failure_notes = std::mem::take(&mut context.memory.done_before_failure);
+    failure_notes.extend(script_stopped.then_some(Note::ScriptStopped));
     let presenter = Presenter::new(session, context.memory, request);
     let reply = match outcome {
         Ok(outcome) => presenter.success(outcome, oddities).await,
-        Err(failure) => Err(presenter.failure(failure, Vec::from_iter(script_stopped.then_some(Note::ScriptStopped)))),
+        Err(failure) => Err(presenter.failure(failure, failure_notes)),
     };
     let succeeded = reply.as_ref().is_ok_and(|reply| reply.failure.is_none());
     history::end(&mut context.memory.history, request, step, succeeded);

@@ -217,7 +217,10 @@ pub fn load_failure(url: &str, cause: &str) -> Error {
             ("it redirects in a circle", "try a new --session with --isolated, which has no cookies")
         }
         NetError::TlsProtocol => ("the server does not speak TLS", "try http://"),
-        NetError::Aborted => ("the server sent no page", "the tab still shows its last one"),
+        NetError::Aborted => (
+            "the server sent no page, or the last page went elsewhere meanwhile",
+            "see what the tab shows with a snapshot, or try again",
+        ),
         NetError::InvalidCredentials => ("it wants a user name and password", "give --http-auth"),
         NetError::Certificate => ("its certificate does not verify", "if you trust it, pass --insecure"),
         NetError::Proxy => ("the proxy failed", "check --proxy"),

@@ -89,7 +89,10 @@ pub(crate) async fn load(
         Ok(NavigationOutcome::Page(settled)) => settled,
         Ok(NavigationOutcome::Download) => return Ok(visit),
         Err(Fault::Dialog(dialog)) => return Ok(Visit { verdict: Some(Verdict::Dialog((&dialog).into())), ..visit }),
-        Err(fault) => return Err(fault.into()),
+        Err(fault) => {
+            context.memory.done_before_failure = visit.notes;
+            return Err(fault.into());
+        }
     };
     let url = without_credentials(&tab.location().url);
     match travel {
