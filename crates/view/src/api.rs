@@ -8,6 +8,7 @@ use crate::find::{ControlKind, FindResult, count_lines_with, find_element, find_
 use crate::flags::Flags;
 use crate::identity::Redraw;
 use crate::indexes::NodeIndex;
+use crate::role::Role;
 
 impl Document {
     /// Whether one line of the page shows `text` as whole words, in a value too, whatever their case and spacing.
@@ -75,6 +76,11 @@ impl Document {
     pub fn is_in_dialog(&self, element: ElementId) -> bool {
         self.index_of(element)
             .is_some_and(|node_index| self.ancestors(node_index).any(|at| self.nodes[at].role.is_dialog()))
+    }
+
+    pub fn is_in_listbox(&self, element: ElementId) -> bool {
+        self.index_of(element)
+            .is_some_and(|node_index| self.ancestors(node_index).any(|at| self.nodes[at].role == Role::Listbox))
     }
 
     pub fn is_within(&self, element: ElementId, scope: &Scope) -> bool {

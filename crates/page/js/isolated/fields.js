@@ -120,7 +120,7 @@ function field(element) {
     connected: element.isConnected,
     disabled: isDisabled(element),
     readonly: isReadOnly(element),
-    expanded: drawn.expanded ?? closestDeep(element, "[aria-expanded]")?.ariaExpanded === "true",
+    expanded: drawn.expanded ?? isDeclaredOpen(element),
     checked: checkedState(element) ?? drawn.on ?? null,
     mixed: Boolean(input?.type === "checkbox" && input.indeterminate) || (element.ariaChecked ?? element.ariaPressed) === "mixed",
     step: input?.type === "range" ? Number(input.step) || (input.step === "any" ? (Number(input.max || 100) - Number(input.min)) / 100 : 1) : 0,

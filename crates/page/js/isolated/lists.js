@@ -17,6 +17,18 @@ function declaredLists(widget) {
 }
 
 /**
+ * @param {Element} widget
+ * @returns {boolean} Whether ARIA calls it open, unless the list that it names is hidden: some pages leave the
+ * attribute set when they close the list. An empty list may be hidden only until its options arrive.
+ */
+function isDeclaredOpen(widget) {
+  const owner = closestDeep(widget, "[aria-expanded]");
+  if (owner?.ariaExpanded !== "true") return false;
+  const lists = [...referencedElements(owner, "aria-controls"), ...referencedElements(owner, "aria-owns")];
+  return !lists.length || lists.some((list) => isShown(list) || !list.textContent?.trim());
+}
+
+/**
  * @param {Element} element
  * @param {Element} widget
  * @returns {Element[]} The element and its ancestors, up to the last one that does not hold the widget.

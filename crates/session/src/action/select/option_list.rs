@@ -29,6 +29,7 @@ pub(crate) struct BeforeOpening {
     inline: Option<ElementId>,
     /// The options of another list that was open all along.
     others: HashSet<ElementId>,
+    was_open: bool,
     widget: Option<ElementHandle>,
     /// In lower case.
     wanted: Vec<String>,
@@ -44,6 +45,7 @@ impl BeforeOpening {
             before: subject.before.clone(),
             inline: subject.id.filter(holds_options),
             others,
+            was_open: is_open,
             widget: subject.element.clone(),
             wanted: Vec::new(),
         }
@@ -56,7 +58,10 @@ impl BeforeOpening {
 
     /// What can be clicked and was not there before, as suggestions without ARIA are.
     pub fn new_controls(&self, document: &Document) -> Vec<ElementInfo> {
-        let old: HashSet<_> = self.before.document.controls().into_iter().collect();
+        let page = &self.before.document;
+        // What a list holds counts as new even if the list was opened by an earlier command.
+        let is_old = |id: &ElementId| !(self.was_open && page.is_in_listbox(*id));
+        let old: HashSet<_> = page.controls().into_iter().filter(is_old).collect();
         let new = document.controls().into_iter().filter(|id| !old.contains(id) && !document.is_transparent(*id));
         let is_clickable =
             |new: &ElementInfo| !["textbox", "searchbox", "combobox", "listbox"].contains(&new.seen_role());
