@@ -67,8 +67,11 @@ pub struct Flags {
     /// Show the window
     #[arg(long, help_heading = BROWSER)]
     headed: bool,
-    /// Open no debugging port, for a machine shared with other users
+    /// Open a debugging port, through which every user of this machine can drive it
     #[arg(long, help_heading = BROWSER)]
+    debug_port: bool,
+    /// Refuse one that has a debugging port
+    #[arg(long, help_heading = BROWSER, conflicts_with = "debug_port")]
     pipe: bool,
     /// Pass this argument to it
     #[arg(long, value_name = "ARG", help_heading = BROWSER, allow_hyphen_values = true)]
@@ -127,6 +130,7 @@ impl Settings {
             insecure: switch("INSECURE")?,
             downloads: path("DOWNLOADS"),
             headed: switch("HEADFUL")?,
+            debug_port: switch("DEBUG_PORT")?,
             pipe: switch("PIPE")?,
             proxy: text("PROXY"),
             cdp: text("CDP"),
@@ -177,7 +181,9 @@ impl Settings {
 
         let browser = &mut self.browser;
         browser.headed |= flags.headed;
-        browser.pipe |= flags.pipe;
+        if flags.debug_port || flags.pipe {
+            browser.debug_port = Some(!flags.pipe);
+        }
         for argument in flags.chrome_arg {
             browser.arguments.push(chrome_argument(argument)?);
         }
@@ -198,6 +204,9 @@ impl Settings {
         // Some of Chrome's arguments run a program, which no script or MCP client can do otherwise.
         if !flags.chrome_arg.is_empty() {
             return Err(invalid("a line cannot take --chrome-arg; give it to `run` or `mcp` itself"));
+        }
+        if flags.debug_port {
+            return Err(invalid("a line cannot take --debug-port; give it to `run` or `mcp` itself"));
         }
         let step = self.clone().with(flags)?;
         if step.session != self.session || step.browser != self.browser {
@@ -320,7 +329,7 @@ fn chrome_argument(argument: String) -> Result<String, Error> {
         "--user-data-dir" => "set CAVEMAN_BROWSE_USER_DATA_DIR",
         "--headless" => "give or leave out --headed",
         "--proxy-server" => "use --proxy",
-        _ if name.starts_with("--remote-debugging") => "give or leave out --pipe",
+        _ if name.starts_with("--remote-debugging") => "use --debug-port",
         _ if name.starts_with("--") && name.len() > 2 => return Ok(argument),
         _ => return Err(invalid("--chrome-arg takes one of Chrome's flags; write `--chrome-arg --lang=de`")),
     };

@@ -2,6 +2,7 @@
 //! Its modules depend one way: `server` → `sessions` → `browsers` → `saved`.
 
 mod browsers;
+mod keeper;
 mod log;
 mod saved;
 mod server;
@@ -29,6 +30,7 @@ pub fn main() -> ExitCode {
         ["--version" | "-V"] => return print(&format!("browsed {VERSION}")),
         ["--help" | "-h"] => return print(USAGE),
         [browse_pdf::CHILD_FLAG] => return browse_pdf::serve(),
+        [browse_cdp::keeper::CHILD_FLAG, socket] => return keeper::run(socket.as_ref()),
         [] => run(|| ()).inspect_err(|error| eprintln!("{error}")),
         // How `browse` starts the daemon. Every release must accept this, so that it can report a version mismatch.
         ["--for-client", version] => for_client(version).inspect_err(|error| report_ready(&Err(error.clone()))),

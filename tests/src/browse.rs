@@ -173,9 +173,9 @@ impl Browse {
         self.json(&["status"])["browsers"][0]["pid"].as_i64().expect("a browser was launched") as i32
     }
 
-    /// A second client of the browser in use.
+    /// A second client of the launched browser.
     pub fn cdp(&self) -> Cdp {
-        Cdp::connect(self.json(&["status"])["browsers"][0]["cdp"].as_str().expect("the browser has an address"))
+        Cdp::through_keeper(&self.home.keeper_socket())
     }
 
     /// Serves a loopback port over TLS, with a self-signed certificate that is left in `cert.pem`. Returns its port.

@@ -1,6 +1,8 @@
 //! A DevTools client that shares no code with the product's, and a browser that the product did not start.
 
+use std::io::{Read, Write};
 use std::net::TcpStream;
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -13,8 +15,11 @@ use tokio_tungstenite::tungstenite::{self, WebSocket};
 
 use crate::{PATIENCE, eventually};
 
+trait Stream: Read + Write + Send {}
+impl<T: Read + Write + Send> Stream for T {}
+
 pub struct Cdp {
-    socket: WebSocket<TcpStream>,
+    socket: WebSocket<Box<dyn Stream>>,
     calls: u64,
     session: Option<String>,
 }
@@ -24,9 +29,19 @@ impl Cdp {
         let stream =
             TcpStream::connect(address.split('/').nth(2).expect("a ws:// address")).expect("the browser listens");
         stream.set_read_timeout(Some(PATIENCE)).expect("a timeout can be set");
+        Self::over(address, Box::new(stream))
+    }
+
+    pub fn through_keeper(socket: &Path) -> Self {
+        let stream = UnixStream::connect(socket).expect("the keeper listens");
+        stream.set_read_timeout(Some(PATIENCE)).expect("a timeout can be set");
+        Self::over("ws://localhost/", Box::new(stream))
+    }
+
+    fn over(address: &str, stream: Box<dyn Stream>) -> Self {
         let unlimited = WebSocketConfig::default().max_frame_size(None).max_message_size(None);
-        let (socket, _) =
-            tungstenite::client::client_with_config(address, stream, Some(unlimited)).expect("a websocket");
+        let (socket, _) = tungstenite::client::client_with_config(address, stream, Some(unlimited))
+            .unwrap_or_else(|cause| panic!("{cause}"));
         Self { socket, calls: 0, session: None }
     }
 

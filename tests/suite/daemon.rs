@@ -198,12 +198,3 @@ fn the_log_is_bounded_and_no_file_of_the_daemon_holds_a_secret() {
     assert!(log(&browse).len() < 1000);
     assert_lacks(&(log(&browse) + &fs::read_to_string(browse.home().sessions_file()).unwrap()), "hush");
 }
-
-#[test]
-fn a_browser_on_a_pipe_opens_no_port() {
-    let (site, browse) = (Site::new(), Browse::new());
-    assert_has(&browse.ok(&[&site.url("/orders.html"), "ORD-0173", "--pipe"]), "Customer 173");
-    assert!(browse.json(&["status"])["browsers"][0]["cdp"].is_null());
-    assert!(!browse.home().profile().join("DevToolsActivePort").exists());
-    assert!(browse.processes().iter().all(|(_, line)| !line.contains("--remote-debugging-port")));
-}

@@ -44,14 +44,12 @@ fn the_next_daemon_takes_over_the_browser_and_no_old_uid_reaches_an_element() {
 
 #[test]
 fn close_ends_the_browser_of_a_killed_daemon() {
-    for transport in [&[][..], &["--pipe"]] {
-        let browse = Browse::new();
-        browse.ok(&[&["eval", "1"], transport].concat());
-        let browser = browse.browser_pid();
-        kill(browse.daemon_pid());
-        browse.ok(&["close"]);
-        assert!(!is_running(browser));
-    }
+    let browse = Browse::new();
+    browse.eval("1");
+    let browser = browse.browser_pid();
+    kill(browse.daemon_pid());
+    browse.ok(&["close"]);
+    assert!(!is_running(browser));
 }
 
 #[test]

@@ -46,7 +46,7 @@ fn a_profile_that_another_browser_has_open_is_left_alone() {
 fn other_options_never_relaunch_the_browser() {
     let browse = Browse::new();
     browse.eval("window.mark = 7");
-    for flags in [&["--headed"][..], &["--pipe"], &["--proxy", "proxy.test:3128"]] {
+    for flags in [&["--headed"][..], &["--debug-port"], &["--proxy", "proxy.test:3128"]] {
         for session in ["default", "new"] {
             browse.err(&[&["eval", "1", "--session", session], flags].concat(), "cave_option_conflict");
         }

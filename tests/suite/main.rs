@@ -21,6 +21,7 @@ mod handover;
 mod harmless;
 mod history;
 mod input;
+mod keeper;
 mod launching;
 mod libraries;
 mod logins;

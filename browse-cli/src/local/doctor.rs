@@ -108,7 +108,7 @@ async fn browser_checks(home: &Home, options: &BrowserOptions) -> Vec<(&'static 
         executable,
         profile: scratch,
         headed: options.headed,
-        pipe: options.pipe,
+        debug_port: false,
         proxy: None,
         arguments: options.arguments.clone(),
         display: Vec::new(),
@@ -139,7 +139,7 @@ async fn remote(options: &BrowserOptions) -> Option<Result<String, Error>> {
 }
 
 async fn try_launch(launch: &Launch) -> Result<String, Error> {
-    let started = launch.start(&launch.profile.join("held"), limits::DEFAULT_TIMEOUT).await?;
+    let started = launch.start(&launch.profile.join("held"), None, limits::DEFAULT_TIMEOUT).await?;
     let root = started.connection.root();
     let version = tokio::time::timeout(limits::DEFAULT_TIMEOUT, root.call("Browser.getVersion", Value::Null)).await;
     drop(root.call("Browser.close", Value::Null));

@@ -64,9 +64,9 @@ fn status_text(status: &DaemonStatus) -> String {
 fn browser_line(browser: &BrowserStatus) -> String {
     let Some(launch) = &browser.launch else { return format!("using {}", browser.label) };
     let window = if launch.headed { "headed" } else { "headless" };
-    let pipe = if launch.pipe { ", on a pipe" } else { "" };
+    let port = if launch.debug_port { ", with a debugging port" } else { "" };
     let proxy = launch.proxy.as_ref().map(|proxy| format!(", through {proxy}")).unwrap_or_default();
-    format!("browser {}, pid {}, {window}{pipe}{proxy}", launch.executable, launch.pid)
+    format!("browser {}, pid {}, {window}{port}{proxy}", launch.executable, launch.pid)
 }
 
 fn session_line(session: &SessionStatus) -> String {

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use browse_cdp::keeper::Keeper;
 use browse_cdp::{
     Address, CdpError, Connection, Endpoint, Launch, Lease, Process, Proxy, default_profile, download_staging,
     find_browser, is_own_profile, snap_name,
 };
 use browse_page::BrowserTraits;
-use browse_protocol::{BrowserOptions, Code, Error, Home, Secret, limits};
+use browse_protocol::{BrowserOptions, Code, Error, Home, Secret, limits, own_executable};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::time::timeout;
@@ -57,7 +58,7 @@ impl Browser {
             profile: options.user_data_dir.clone().unwrap_or_else(|| default_profile(home, &executable)),
             proxy: options.proxy.as_ref().map(Proxy::parse).transpose()?.map(|proxy| proxy.server),
             headed: options.headed,
-            pipe: options.pipe,
+            debug_port: options.debug_port == Some(true),
             arguments: options.arguments.clone(),
             display: Vec::new(),
             executable,
@@ -67,7 +68,8 @@ impl Browser {
 
     pub async fn start(launch: Launch, home: &Home, saved: &SavedState, time_limit: Duration) -> Result<Self, Error> {
         saved.set_launched(Some(LaunchRecord { launch: launch.clone(), address: None }))?;
-        let started = launch.start(&home.browser_lock(), time_limit).await?;
+        let keeper = Keeper { program: own_executable().unwrap_or_default(), socket: home.keeper_socket() };
+        let started = launch.start(&home.browser_lock(), Some(&keeper), time_limit).await?;
         if let Some(snapshot) = CookieSnapshot::of_profile(&launch.profile) {
             let restored = timeout(time_limit, snapshot.restore(&started.connection, None)).await;
             restored.unwrap_or(Err(CdpError::Closed)).map_err(|cause| call_failed("take back its logins", &cause))?;
@@ -81,25 +83,25 @@ impl Browser {
     /// Takes over the browser that we launched earlier, or ends it if it cannot be reached.
     pub async fn take_over(home: &Home, saved: &SavedState) -> Option<Self> {
         system::reap();
-        let process = Process::from_lock_file(&home.browser_lock())?;
+        let mut process = Process::from_lock_file(&home.browser_lock())?;
         let reconnect = async {
             let launched = saved.launched()?;
-            let connection =
-                Connection::over_websocket(launched.address.as_ref()?, &[], limits::TREE_BYTES).await.ok()?;
+            let connection = Connection::through_keeper(&home.keeper_socket(), limits::TREE_BYTES).await.ok()?;
             // A browser that is shutting down may still accept a connection, so require an answer too.
             connection.root().call("Browser.getVersion", Value::Null).await.ok()?;
             Some((launched, connection))
         };
-        if let Ok(Some((launched, connection))) = timeout(CALL_TIMEOUT, reconnect).await {
+        let reconnected = timeout(CALL_TIMEOUT, reconnect).await;
+        if let Ok(Some((launched, connection))) = reconnected {
             log!("took over the browser, pid {}", process.id());
             let browser = Self::from_process(launched, connection, process);
             browser.close_orphans(saved).await;
             return Some(browser);
         }
         log!("ends a browser that cannot be reached, pid {}", process.id());
-        // A browser exits by itself when its pipe closes. Give it time to write its profile.
-        let on_pipe = saved.launched().is_some_and(|launched| launched.launch.pipe);
-        process.end(if on_pipe { CALL_TIMEOUT } else { Duration::ZERO }).await;
+        // Unless it is frozen, it gets time to write its profile.
+        process.terminate();
+        process.end(if reconnected.is_ok() { CALL_TIMEOUT } else { Duration::ZERO }).await;
         None
     }
 

@@ -132,14 +132,10 @@ impl BrowserPool {
         }
     }
 
-    /// Leaves the browsers running for the next daemon. One on a pipe is stopped, since no other process can reach it.
+    /// Leaves the browsers running for the next daemon.
     pub async fn hand_over(&self) {
-        for browser in self.connected() {
-            match &browser.launched {
-                Some(launched) if launched.launch.pipe => browser.release().await,
-                Some(launched) => drop(launched.cookie_backup.finish().await),
-                None => {}
-            }
+        for launched in self.connected().iter().filter_map(|browser| browser.launched.as_ref()) {
+            launched.cookie_backup.finish().await;
         }
         let cells = std::mem::take(&mut *self.cells.lock());
         cells.iter().filter_map(|(_, cell)| cell.browser.lock().take()).for_each(|browser| browser.leave_running());

@@ -19,6 +19,7 @@ impl BrowserSource {
             (Some(_), Some(_)) => invalid("--cdp and --grid each name a browser; give one of them"),
             _ if options.proxy.is_some() => invalid("--proxy is for a browser that we launch; set it in that browser"),
             _ if !options.arguments.is_empty() => invalid("--chrome-arg is for a browser that we launch; drop it"),
+            _ if options.debug_port == Some(true) => invalid("--debug-port is for a browser that we launch; drop it"),
             (Some(cdp), None) => Endpoint::parse(cdp, &options.cdp_headers).map(Self::Attached),
             (None, Some(grid)) => {
                 let address = Address::parse("--grid", grid.expose(), &options.cdp_headers)?;
@@ -45,8 +46,8 @@ impl BrowserSource {
     }
 }
 
-/// Applies a request's options over those that the session saved. `--headed` and the executable are not carried over:
-/// they last only as long as the running browser.
+/// Applies a request's options over those that the session saved. `--headed`, `--debug-port` and the executable are not
+/// carried over: they last only as long as the running browser.
 pub fn merge(kept: &BrowserOptions, given: &BrowserOptions) -> BrowserOptions {
     let mut merged = given.clone();
     if given.cdp.is_none() && given.grid.is_none() {
@@ -58,7 +59,6 @@ pub fn merge(kept: &BrowserOptions, given: &BrowserOptions) -> BrowserOptions {
         }
         merged.user_data_dir = merged.user_data_dir.or_else(|| kept.user_data_dir.clone());
         merged.proxy = merged.proxy.or_else(|| kept.proxy.clone());
-        merged.pipe |= kept.pipe;
         if given.arguments.is_empty() {
             merged.arguments.clone_from(&kept.arguments);
         }
@@ -77,8 +77,8 @@ pub fn check_compatible(running: &Launch, wanted: &BrowserOptions) -> Result<(),
     let proxy = wanted.proxy.as_ref().map(Proxy::parse).transpose()?.map(|proxy| proxy.server);
     let difference = if wanted.headed && !running.headed {
         "without a window".to_owned()
-    } else if wanted.pipe && !running.pipe {
-        "with a debugging port".to_owned()
+    } else if wanted.debug_port.is_some_and(|wanted| wanted != running.debug_port) {
+        format!("{} a debugging port", if running.debug_port { "with" } else { "without" })
     } else if let Some(missing) = wanted.arguments.iter().find(|argument| !running.arguments.contains(argument)) {
         format!("without that {}", browse_view::escape(missing.split('=').next().unwrap_or_default()))
     } else if proxy.is_some() && proxy != running.proxy {

@@ -36,7 +36,7 @@ fn browser_status(browser: &Browser) -> BrowserStatus {
             executable: launched.launch.executable.to_string_lossy().into_owned(),
             profile: launched.launch.profile.to_string_lossy().into_owned(),
             headed: launched.launch.headed,
-            pipe: launched.launch.pipe,
+            debug_port: launched.launch.debug_port,
             proxy: launched.launch.proxy.clone(),
         }),
     }

@@ -155,11 +155,10 @@ impl Registry {
                 shared_proxy.clone_from(&options.proxy);
             }
             options.proxy.clone_from(&shared_proxy);
-            options.pipe = launched.launch.pipe;
             let usual = default_profile(&self.home, &launched.launch.executable);
             options.user_data_dir = Some(launched.launch.profile.clone()).filter(|profile| *profile != usual);
         }
-        Ok(BrowserOptions { executable: None, search_path: Vec::new(), headed: false, ..options })
+        Ok(BrowserOptions { executable: None, search_path: Vec::new(), headed: false, debug_port: None, ..options })
     }
 
     async fn start(

@@ -19,7 +19,7 @@ use crate::transport::Outgoing;
 use crate::{CdpError, Raw};
 
 /// Chrome reads a call's id as a signed 32-bit number.
-const ID_RANGE: u64 = i32::MAX as u64;
+pub(crate) const ID_RANGE: u64 = i32::MAX as u64;
 
 /// The connection to one browser. It stays open until either side closes it.
 #[derive(Clone)]

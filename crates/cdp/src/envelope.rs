@@ -95,10 +95,17 @@ fn remote(error: &Raw) -> CdpError {
     }
 }
 
-fn leading_id(bytes: &[u8]) -> Option<(u64, &[u8])> {
+pub(crate) fn leading_id(bytes: &[u8]) -> Option<(u64, &[u8])> {
     let rest = bytes.strip_prefix(br#"{"id":"#)?;
     let (digits, rest) = rest.split_at(rest.iter().position(|byte| !byte.is_ascii_digit())?);
     Some((str::from_utf8(digits).ok()?.parse().ok()?, rest))
+}
+
+/// Splits `…,"sessionId":"A1"}` into what comes before the comma, and the id.
+pub(crate) fn split_session(bytes: &[u8]) -> Option<(&[u8], &str)> {
+    let rest = bytes.strip_suffix(br#""}"#)?;
+    let (before, id) = rest.split_at(rest.iter().rposition(|byte| !byte.is_ascii_alphanumeric())? + 1);
+    Some((before.strip_suffix(br#","sessionId":""#)?, str::from_utf8(id).ok()?))
 }
 
 /// Finds the result in `{"id":1,"result":{…},"sessionId":"…"}`.
@@ -106,9 +113,7 @@ fn slice_result(bytes: &[u8]) -> Option<(u64, Range<usize>)> {
     let (id, rest) = leading_id(bytes)?;
     let rest = rest.strip_prefix(br#","result":"#)?;
     let start = bytes.len() - rest.len();
-    let rest = rest.strip_suffix(br#""}"#)?;
-    let session_starts = rest.iter().rposition(|byte| !byte.is_ascii_alphanumeric())? + 1;
-    let result = rest[..session_starts].strip_suffix(br#","sessionId":""#)?;
+    let (result, _) = split_session(rest)?;
     (result.starts_with(b"{") && result.ends_with(b"}")).then_some((id, start..start + result.len()))
 }
 

@@ -105,7 +105,8 @@ pub(crate) fn arguments(launch: &Launch, key_flags: &[&str]) -> Vec<OsString> {
     if rustix::process::geteuid().is_root() {
         flags.push("--no-sandbox");
     }
-    flags.push(if launch.pipe { "--remote-debugging-pipe" } else { "--remote-debugging-port=0" });
+    flags.push("--remote-debugging-pipe");
+    flags.extend(launch.debug_port.then_some("--remote-debugging-port=0"));
 
     let mut profile = OsString::from("--user-data-dir=");
     profile.push(&launch.profile);

@@ -67,7 +67,7 @@ async fn find_key(launch: &Launch, lock_file: &Path, time_limit: Duration) -> Re
     for flags in CANDIDATES {
         let copy = copy_profile(launch, &file).map_err(|cause| refuse(&format!("it cannot be copied ({cause})")))?;
         let trial = Launch { profile: copy.path().into(), ..launch.clone() };
-        if reads_all(trial.start_with(flags, lock_file, time_limit).await?, &locked, time_limit).await {
+        if reads_all(trial.start_with(flags, lock_file, None, time_limit).await?, &locked, time_limit).await {
             return Ok(Some(flags));
         }
     }

@@ -1,7 +1,7 @@
 //! Starts a browser and connects to it, or says why it did not start.
 
 use std::io;
-use std::os::fd::OwnedFd;
+use std::io::ErrorKind::{NotFound, StorageFull, WouldBlock};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -15,6 +15,7 @@ use tokio::net::unix::pipe::Receiver;
 use tokio::sync::oneshot;
 use tokio::time::timeout;
 
+use crate::keeper::Keeper;
 use crate::keyring::{self, KeyFlags};
 use crate::{Connection, Process, flags, profile, profile_in_use, unavailable};
 
@@ -27,7 +28,9 @@ pub struct Launch {
     pub executable: PathBuf,
     pub profile: PathBuf,
     pub headed: bool,
-    pub pipe: bool,
+    /// Listen on a loopback port as well, for other programs.
+    #[serde(default)]
+    pub debug_port: bool,
     pub proxy: Option<String>,
     /// From `--chrome-arg`.
     #[serde(default)]
@@ -40,13 +43,19 @@ pub struct Launch {
 pub struct Launched {
     pub connection: Connection,
     pub process: Process,
-    /// The websocket's address. A browser on a pipe has none.
+    /// The websocket on its debugging port, if it has one.
     pub address: Option<String>,
 }
 
 impl Launch {
-    /// `lock_file` is the file by which [`Process::from_lock_file`] finds the browser again.
-    pub async fn start(&self, lock_file: &Path, time_limit: Duration) -> Result<Launched, Error> {
+    /// `lock_file` is the file by which [`Process::from_lock_file`] finds the browser again. Without a `keeper`, the
+    /// browser exits when the connection closes.
+    pub async fn start(
+        &self,
+        lock_file: &Path,
+        keeper: Option<&Keeper>,
+        time_limit: Duration,
+    ) -> Result<Launched, Error> {
         let profile = self.profile.display();
         if profile_in_use(&self.profile) {
             return Err(unavailable(format!(
@@ -57,7 +66,7 @@ impl Launch {
         profile::prepare(&self.profile).map_err(|cause| {
             unavailable(format!("the profile {profile} cannot be written: {cause}; check its permissions and the disk"))
         })?;
-        self.start_with(keyring::choose(self, lock_file, time_limit).await?, lock_file, time_limit).await
+        self.start_with(keyring::choose(self, lock_file, time_limit).await?, lock_file, keeper, time_limit).await
     }
 
     /// Starts the browser on an empty profile and ends it, to learn whether it can run before another is given up.
@@ -68,7 +77,7 @@ impl Launch {
             unavailable(format!("{} cannot be written: {cause}; check its permissions and the disk", parent.display()))
         })?;
         let trial = Self { profile: folder.path().join("profile"), ..self.clone() };
-        let Launched { connection, process, .. } = trial.start(&folder.path().join("lock"), time_limit).await?;
+        let Launched { connection, process, .. } = trial.start(&folder.path().join("lock"), None, time_limit).await?;
         connection.close();
         process.end(Duration::ZERO).await;
         Ok(())
@@ -78,6 +87,7 @@ impl Launch {
         &self,
         key: KeyFlags,
         lock_file: &Path,
+        keeper: Option<&Keeper>,
         time_limit: Duration,
     ) -> Result<Launched, Error> {
         let executable = self.executable.display();
@@ -87,27 +97,39 @@ impl Launch {
         let (announce, announced) = oneshot::channel();
         let stderr_tail = tokio::spawn(read_stderr(stderr, announce));
         let connect = async {
-            if let Some(connection) = pipe {
-                connection.root().call("Browser.getVersion", Value::Null).await.ok()?;
-                return Some((connection, None));
-            }
-            let address = announced.await.ok()?;
-            Some((Connection::over_websocket(&address, &[], limits::TREE_BYTES).await.ok()?, Some(address)))
+            let connection = match keeper {
+                Some(keeper) => {
+                    keeper.start(pipe.into(), &process)?;
+                    Connection::through_keeper(&keeper.socket, limits::TREE_BYTES).await?
+                }
+                None => {
+                    pipe.set_nonblocking(true)?;
+                    let (replies, calls) = tokio::net::UnixStream::from_std(pipe)?.into_split();
+                    Connection::over_pipe(replies, calls, limits::TREE_BYTES)
+                }
+            };
+            connection.root().call("Browser.getVersion", Value::Null).await.map_err(io::Error::other)?;
+            let address = if self.debug_port { Some(announced.await.map_err(io::Error::other)?) } else { None };
+            Ok::<_, io::Error>((connection, address))
         };
         let outcome = timeout(time_limit, connect).await;
-        if let Ok(Some((connection, address))) = outcome {
+        if let Ok(Ok((connection, address))) = outcome {
             return Ok(Launched { connection, process, address });
         }
         process.end(Duration::ZERO).await;
         let said = timeout(Duration::from_secs(1), stderr_tail).await.ok().and_then(Result::ok).unwrap_or_default();
         let what = match outcome {
+            // The system refused something of ours, so the browser is not to blame.
+            Ok(Err(cause)) if said.is_empty() && matches!(cause.kind(), NotFound | StorageFull | WouldBlock) => {
+                return Err(unavailable(format!("the browser's keeper did not start: {cause}; run `browse doctor`")));
+            }
             Ok(_) => "stopped as it started".to_owned(),
             Err(_) => format!("was not ready after {time_limit:.0?}"),
         };
         Err(unavailable(format!("{executable} {what}{}", self.diagnose(&said))))
     }
 
-    fn spawn(&self, key: KeyFlags, lock_file: &Path) -> io::Result<(Process, Receiver, Option<Connection>)> {
+    fn spawn(&self, key: KeyFlags, lock_file: &Path) -> io::Result<(Process, Receiver, UnixStream)> {
         let (stderr, stderr_writer) = io::pipe()?;
         let mut command = Command::new(&self.executable);
         command.args(flags::arguments(self, key)).stdin(Stdio::null()).stdout(Stdio::null()).stderr(stderr_writer);
@@ -117,12 +139,8 @@ impl Launch {
             command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").envs(self.display.clone());
         }
         let stderr = Receiver::from_owned_fd(stderr.into())?;
-        if !self.pipe {
-            return Ok((Process::spawn(command, lock_file, None)?, stderr, None));
-        }
-        let ((calls, their_calls), (replies, their_replies)) = (socket_pair()?, socket_pair()?);
-        let process = Process::spawn(command, lock_file, Some([their_calls, their_replies]))?;
-        Ok((process, stderr, Some(Connection::over_pipe(replies, calls, limits::TREE_BYTES))))
+        let (ours, theirs) = UnixStream::pair()?;
+        Ok((Process::spawn(command, lock_file, theirs.into())?, stderr, ours))
     }
 
     /// The rest of a sentence about a failed start: its cause and how to fix it.
@@ -147,12 +165,6 @@ impl Launch {
             format!("{last}; check that it runs by itself, or set CAVEMAN_BROWSE_CHROME to another browser")
         }
     }
-}
-
-fn socket_pair() -> io::Result<(tokio::net::UnixStream, OwnedFd)> {
-    let (ours, theirs) = UnixStream::pair()?;
-    ours.set_nonblocking(true)?;
-    Ok((tokio::net::UnixStream::from_std(ours)?, theirs.into()))
 }
 
 /// Sends the websocket URL to `announce`, and keeps reading so that the browser never blocks. Returns the last lines.

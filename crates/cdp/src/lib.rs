@@ -12,6 +12,7 @@ pub mod events;
 mod find;
 mod flags;
 mod grid;
+pub mod keeper;
 mod keyring;
 mod launch;
 mod pipe;

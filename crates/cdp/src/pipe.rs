@@ -32,8 +32,24 @@ fn encode(message: Outgoing, out: &mut Vec<u8>) -> io::Result<()> {
 }
 
 async fn read_all(reader: impl AsyncRead + Unpin, connection: Connection, limit: usize) -> io::Result<()> {
-    let mut reader = BufReader::with_capacity(READ_BUFFER, reader);
     let mut message = MessageBuffer::default();
+    let collect = |bytes: &[u8], is_last| {
+        if !message.too_large {
+            message.bytes.extend(bytes);
+            if message.bytes.len() > limit {
+                message.discard_rest();
+            }
+        }
+        if is_last {
+            connection.deliver(message.finish());
+        }
+    };
+    read_parts(reader, collect).await
+}
+
+/// Hands `receive` the bytes of each message as they arrive, and whether they are its last.
+pub(crate) async fn read_parts(reader: impl AsyncRead + Unpin, mut receive: impl FnMut(&[u8], bool)) -> io::Result<()> {
+    let mut reader = BufReader::with_capacity(READ_BUFFER, reader);
     loop {
         let available = reader.fill_buf().await?;
         if available.is_empty() {
@@ -41,15 +57,7 @@ async fn read_all(reader: impl AsyncRead + Unpin, connection: Connection, limit:
         }
         let end = memchr::memchr(0, available);
         let length = end.unwrap_or(available.len());
-        if !message.too_large {
-            message.bytes.extend(&available[..length]);
-            if message.bytes.len() > limit {
-                message.discard_rest();
-            }
-        }
+        receive(&available[..length], end.is_some());
         reader.consume(length + usize::from(end.is_some()));
-        if end.is_some() {
-            connection.deliver(message.finish());
-        }
     }
 }

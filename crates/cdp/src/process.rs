@@ -13,7 +13,9 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use rustix::io::Errno;
-use rustix::process::{Pid, Signal, WaitOptions, kill_process_group, test_kill_process_group, waitpgid, waitpid};
+use rustix::process::{
+    Pid, Signal, WaitOptions, kill_process, kill_process_group, test_kill_process_group, waitpgid, waitpid,
+};
 
 /// The descriptor on which the browser inherits the lock file. Higher numbers are used for staging before `dup2`.
 const LOCK_FD: i32 = 9;
@@ -29,14 +31,14 @@ pub struct Process {
 }
 
 impl Process {
-    /// `pipe` is what the browser reads calls from and what it writes replies to.
-    pub(crate) fn spawn(mut command: Command, lock_file: &Path, pipe: Option<[OwnedFd; 2]>) -> io::Result<Self> {
+    /// The browser reads calls from the socket `pipe`, and writes replies to it.
+    pub(crate) fn spawn(mut command: Command, lock_file: &Path, pipe: OwnedFd) -> io::Result<Self> {
         // A new file, in case a straggler of the last browser still locks the old one.
         let _ = fs::remove_file(lock_file);
         let held = File::options().write(true).create_new(true).mode(0o600).open(lock_file)?;
         held.lock()?;
         let lock_file = File::open(lock_file)?;
-        let inherited = (pipe.into_iter().flatten().zip(PIPE_FDS).chain([(held.into(), LOCK_FD)]))
+        let inherited = ([pipe.try_clone()?, pipe].into_iter().zip(PIPE_FDS).chain([(held.into(), LOCK_FD)]))
             .map(|(fd, place)| Ok((rustix::io::fcntl_dupfd_cloexec(fd, LOCK_FD + 1)?, place)))
             .collect::<io::Result<Vec<_>>>()?;
         let put_in_place = move || {
@@ -75,6 +77,13 @@ impl Process {
             self.is_child = false;
         }
         self.is_child || is_locked(&self.lock_file)
+    }
+
+    /// Asks the browser to write its profile and exit.
+    pub fn terminate(&mut self) {
+        if self.is_running() {
+            let _ = kill_process(self.pid, Signal::TERM);
+        }
     }
 
     /// For a successor to take over.

@@ -5,10 +5,13 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Cursor};
+use std::path::Path;
 
 use browse_protocol::Secret;
-use tokio::io::{AsyncRead, AsyncReadExt, BufReader};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, BufReader};
+use tokio::net::UnixStream;
 use tokio::sync::mpsc;
+use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::Error;
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 use tokio_tungstenite::tungstenite::http::{self, HeaderName, HeaderValue};
@@ -39,13 +42,26 @@ impl Connection {
             Error::Url(_) => io::Error::other("the websocket address is not usable"),
             other => io::Error::other(other),
         })?;
+        Ok(Self::after_handshake(socket, limit))
+    }
+
+    /// Connects to the websocket that a [keeper](crate::keeper) serves at `socket`.
+    pub async fn through_keeper(socket: &Path, limit: usize) -> io::Result<Self> {
+        let handshake = tokio_tungstenite::client_async("ws://localhost/", UnixStream::connect(socket).await?);
+        Ok(Self::after_handshake(handshake.await.map_err(io::Error::other)?.0, limit))
+    }
+
+    fn after_handshake<S: AsyncRead + AsyncWrite + Unpin + Send + 'static>(
+        socket: WebSocketStream<S>,
+        limit: usize,
+    ) -> Self {
         // A browser says nothing until it is called, so no message is left behind in the handshake's buffer.
         let (reader, writer) = tokio::io::split(socket.into_inner());
         let (outgoing, queue) = mpsc::unbounded_channel();
         let connection = Self::new(outgoing.clone());
         transport::spawn(&connection, transport::write_all(writer, queue, encode));
         transport::spawn(&connection, read_all(reader, connection.clone(), outgoing, limit));
-        Ok(connection)
+        connection
     }
 }
 

@@ -1,11 +1,10 @@
 //! Both ends of the child process. It takes a PDF on stdin, and prints a line with the summary and then the tree.
 
 use std::io::{self, Read, Write};
-use std::path::PathBuf;
 use std::process::{ExitCode, Stdio};
 use std::time::Duration;
 
-use browse_protocol::limits;
+use browse_protocol::{limits, own_executable};
 use rustix::process::{Resource, Rlimit, setrlimit};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
@@ -37,11 +36,6 @@ pub async fn read_in_child(bytes: &[u8]) -> io::Result<PdfText> {
         Ok(text) => text.unwrap_or_else(|| Problem::Damaged.into()),
         Err(_) => Problem::TooSlow.into(),
     })
-}
-
-/// On Linux, this still leads to the running program after an upgrade has replaced its file.
-fn own_executable() -> io::Result<PathBuf> {
-    if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() }
 }
 
 pub fn serve() -> ExitCode {

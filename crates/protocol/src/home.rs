@@ -75,16 +75,25 @@ impl Home {
         self.dir.join("browser.held")
     }
 
-    /// In [`Self::dir`], unless that is too long for a socket address.
+    /// The daemon's socket.
     pub fn socket(&self) -> PathBuf {
-        // Paths that reach the same home through symlinks share one lock, so they must share one socket too.
-        let dir = canonicalize_existing(&self.dir);
-        let socket = dir.join("daemon.sock");
+        self.socket_named("daemon.sock", "sock")
+    }
+
+    /// Where the launched browser's keeper serves its websocket.
+    pub fn keeper_socket(&self) -> PathBuf {
+        self.socket_named("keeper.sock", "keeper")
+    }
+
+    /// In [`Self::dir`], unless that is too long for a socket address.
+    fn socket_named(&self, name: &str, extension_elsewhere: &str) -> PathBuf {
+        // Paths that reach the same home through symlinks share one lock, so they must share their sockets too.
+        let socket = canonicalize_existing(&self.dir).join(name);
         if socket.as_os_str().len() <= SOCKET_PATH_BYTES {
             return socket;
         }
         // Not TMPDIR: clients of one daemon may disagree about it.
-        format!("/tmp/browse-{}/{}.sock", rustix::process::geteuid().as_raw(), self.id()).into()
+        format!("/tmp/browse-{}/{}.{extension_elsewhere}", rustix::process::geteuid().as_raw(), self.id()).into()
     }
 
     /// A hash of the home's path, to name the few files that live outside it. It must stay the same in every release.

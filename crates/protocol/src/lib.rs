@@ -33,7 +33,7 @@ pub use command::{Command, Download, DownloadSource, Extract, RecordFormat, Rows
 pub use debugging::{Emulation, Mock, MockCommand, Window};
 pub use error::{Code, Error};
 pub use expect::{Expectation, Strictness};
-pub use files::{private_dir, write_atomically};
+pub use files::{own_executable, private_dir, write_atomically};
 pub use goal::{GoalCheck, Survey, SurveyRequest, SurveyedControl, SurveyedDialog, SurveyedOption};
 pub use home::Home;
 pub use options::{BrowserOptions, Secret, SessionOptions, Viewport};

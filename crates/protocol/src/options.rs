@@ -16,8 +16,9 @@ pub struct BrowserOptions {
     pub search_path: Vec<PathBuf>,
     pub headed: bool,
     pub user_data_dir: Option<PathBuf>,
-    /// Talk over a pipe, so that no debugging port is open to other local users.
-    pub pipe: bool,
+    /// `--debug-port` asks for a port, and `--pipe` refuses a browser that has one.
+    #[serde(default)]
+    pub debug_port: Option<bool>,
     /// `--chrome-arg`.
     #[serde(default)]
     pub arguments: Vec<String>,

@@ -49,7 +49,7 @@ pub struct LaunchStatus {
     pub executable: String,
     pub profile: String,
     pub headed: bool,
-    pub pipe: bool,
+    pub debug_port: bool,
     /// Without its login.
     pub proxy: Option<String>,
 }

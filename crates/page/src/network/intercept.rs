@@ -41,6 +41,15 @@ pub(crate) fn enable(channel: &Channel, settings: &Settings) -> Vec<Call> {
     calls
 }
 
+/// Has the keeper fail the tab's requests while no daemon is there to refuse or mock them. It follows [`enable`],
+/// since it also ends what the keeper did for an earlier daemon.
+pub(crate) fn hold(tab: &Tab, settings: &Settings) {
+    if tab.session.browser.launched {
+        let held = settings.allowed_hosts.is_some() || !settings.mocks.is_empty();
+        send(&tab.channel, browse_cdp::keeper::HOLD, json!({ "held": held }));
+    }
+}
+
 impl Tabs {
     /// Replaces the session's mocks. Of several that fit a request, the last applies.
     pub async fn set_mocks(&self, mocks: Vec<Arc<ActiveMock>>, deadline: Deadline) {
@@ -57,6 +66,7 @@ impl Tabs {
             }
             calls.extend(needed);
         }
+        self.all().iter().for_each(|tab| hold(tab, &settings));
         let _ = tokio::time::timeout_at(deadline.within(UPDATE_TIME).at(), join_all(calls)).await;
     }
 }

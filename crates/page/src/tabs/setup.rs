@@ -49,6 +49,9 @@ pub(super) fn initialize(tab: &Tab, channel: &Channel) -> Call {
 pub(super) fn apply_settings(tab: &Tab, channel: &Channel) {
     let settings = tab.session.settings().clone();
     intercept::enable(channel, &settings);
+    if channel.id() == tab.channel.id() {
+        intercept::hold(tab, &settings);
+    }
     if settings.insecure {
         send(channel, "Security.setIgnoreCertificateErrors", json!({ "ignore": true }));
     }
