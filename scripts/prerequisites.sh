@@ -16,6 +16,8 @@ has() {
     venv) python3 -c 'import ensurepip, venv' 2>/dev/null ;;
     # Without it, macOS shows a window on its own screen.
     Xvfb) [[ $(uname) == Darwin ]] || command -v Xvfb >/dev/null ;;
+    # The tests that need it are for Linux alone.
+    unshare) [[ $(uname) == Darwin ]] || command -v unshare >/dev/null ;;
     *) command -v "$1" >/dev/null ;;
   esac
 }
@@ -52,6 +54,7 @@ package_for() {
     dnf:shellcheck | zypper:shellcheck) echo ShellCheck ;;
     dnf:ps | pacman:ps) echo procps-ng ;;
     *:ps) echo procps ;;
+    *:unshare) echo util-linux ;;
     brew:chromium) echo google-chrome ;;
     *) echo "$2" ;;
   esac

@@ -68,7 +68,7 @@ fn run(words: Vec<OsString>, streams: &mut Streams) -> Result<u8, Error> {
             "`{}` is a step of a script; write `browse run 'each Overdue' 'click Remind --in it' end`",
             parsed.name
         ))),
-        Job::Mcp => mcp::serve(settings()?).map(|()| 0),
+        Job::Mcp(variables) => mcp::serve(settings()?, variables).map(|()| 0),
         Job::Doctor => {
             let settings = settings()?;
             let diagnosis = doctor::run(&Home::from_env()?, &settings.browser, settings.model_folder.as_deref());

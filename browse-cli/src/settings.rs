@@ -106,6 +106,8 @@ pub struct Settings {
     pub model_folder: Option<PathBuf>,
     /// This is an MCP server that was started with a restriction.
     pub is_confined_server: bool,
+    /// In an MCP server, the only variables that a script or a goal may use.
+    pub named_variables: Option<Vec<String>>,
     /// The secret variables in one line of a script.
     pub secrets: Vec<(String, Secret)>,
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use browse_protocol::{Code, Error};
+use browse_protocol::{Code, Error, write_atomically};
 
 use crate::absolute;
 
@@ -19,7 +19,7 @@ pub fn install(folder: &Path, force: bool) -> Result<PathBuf, Error> {
             format!("{} exists and differs; add --force to replace it", path.display()),
         ));
     }
-    fs::create_dir_all(&folder).and_then(|()| fs::write(&path, GUIDE)).map_err(|cause| {
+    fs::create_dir_all(&folder).and_then(|()| write_atomically(&path, GUIDE.as_bytes())).map_err(|cause| {
         Error::new(Code::FileError, format!("{} could not be written ({cause}); name another folder", path.display()))
     })?;
     Ok(path)

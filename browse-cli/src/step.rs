@@ -1,6 +1,6 @@
 //! Runs one step, in the client or in the daemon. The command line, scripts and MCP tools all come through here.
 
-use std::path::PathBuf;
+use std::path::Path;
 
 use browse_protocol::{Closed, Code, Command, DaemonOutcome, Error, Format, Home, Reply, Response};
 
@@ -20,7 +20,7 @@ pub fn execute(step: Step, settings: &Settings, format: Format, caller: &mut dyn
     let home = Home::from_env()?;
     let traits = step.traits();
     settings.authorize(&traits)?;
-    check_files_exist(traits.reads_files)?;
+    traits.reads_files.iter().try_for_each(|path| check_file(path, settings))?;
     match step {
         Step::Send(mut command) => {
             let is_quiet = command.view_mut().is_some_and(|view| view.quiet);
@@ -57,11 +57,17 @@ pub fn execute(step: Step, settings: &Settings, format: Format, caller: &mut dyn
 }
 
 /// Not done while parsing, since an earlier step of a script may create the file.
-fn check_files_exist(paths: &[PathBuf]) -> Result<(), Error> {
-    paths.iter().try_for_each(|path| {
-        path.metadata().map(drop).map_err(|cause| {
-            let name = one_line(&path.to_string_lossy(), 200);
-            Error::new(Code::FileError, format!("{name} could not be read ({cause}); check the path"))
-        })
-    })
+fn check_file(path: &Path, settings: &Settings) -> Result<(), Error> {
+    let name = || one_line(&path.to_string_lossy(), 200);
+    let real = path.canonicalize().map_err(|cause| {
+        Error::new(Code::FileError, format!("{} could not be read ({cause}); check the path", name()))
+    })?;
+    // A process's `environ` has the variables that were not named.
+    if settings.named_variables.is_some() && real.starts_with("/proc") {
+        return Err(Error::new(
+            Code::Confined,
+            format!("{} is in /proc, which an MCP server does not read; give a file", name()),
+        ));
+    }
+    Ok(())
 }

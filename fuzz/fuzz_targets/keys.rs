@@ -4,6 +4,8 @@
 
 #[path = "../../crates/page/src/input/keys.rs"]
 mod keys;
+#[path = "../../crates/page/src/input/mac_commands.rs"]
+mod mac_commands;
 
 libfuzzer_sys::fuzz_target!(|typed: &str| {
     let Ok(chord) = keys::Chord::parse(typed) else { return };

@@ -19,7 +19,7 @@ mod output {
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (secret, script) = text.split_once('\n').unwrap_or(("", text));
-    let lookup = |name: &str| (name != "UNSET").then(|| secret.to_owned());
+    let lookup = |name: &str| (name != "UNSET").then(|| secret.to_owned()).ok_or_else(String::new);
     if let Ok(lexed) = lexer::lex(script, &lookup) {
         assert!(lexed.lines.iter().all(|line| !line.words.is_empty()));
         assert!(lexed.lines.is_sorted_by_key(|line| line.number));

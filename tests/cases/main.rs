@@ -1,6 +1,6 @@
 //! Each `tests/cases/<group>/<name>/case.sh` is a test, which passes by exiting 0. `scripts/test <name>` runs one.
 //!
-//! A case has a home and a working folder of its own, and these variables:
+//! One that needs namespaces or `/proc` has a file called `linux-only`. A case has a home and a working folder of its own, and these variables:
 //!
 //! | variable | is |
 //! |---|---|
@@ -26,7 +26,9 @@ fn main() -> ExitCode {
             Ok(())
         })
     };
-    let trials: Vec<_> = folders(&root).iter().flat_map(|group| folders(group)).map(trial).collect();
+    let is_for_this_system = |case: &PathBuf| cfg!(target_os = "linux") || !case.join("linux-only").exists();
+    let trials: Vec<_> =
+        folders(&root).iter().flat_map(|group| folders(group)).filter(is_for_this_system).map(trial).collect();
     assert!(!trials.is_empty(), "there are no cases in {}", root.display());
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

@@ -45,3 +45,13 @@ pub(crate) fn running() -> Vec<(i32, String)> {
     };
     String::from_utf8_lossy(&table.stdout).lines().filter_map(row).collect()
 }
+
+/// A virtual display, and the value of `DISPLAY` for it. macOS shows a window on its own screen.
+pub fn display() -> (Option<Guard>, String) {
+    if cfg!(target_os = "macos") {
+        return (None, String::new());
+    }
+    let (xvfb, number) =
+        Guard::with_first_line(Command::new("Xvfb").args(["-displayfd", "1", "-nolisten", "tcp", "-noreset"]));
+    (Some(xvfb), format!(":{number}"))
+}

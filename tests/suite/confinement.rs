@@ -115,3 +115,28 @@ fn tabs_have_a_limit_for_pages_and_for_commands() {
     eventually("the surplus closed", || browse.cdp().tabs().len() == limits::TABS);
     browse.err(&["tab", "new"], "cave_limit_exceeded");
 }
+
+#[test]
+fn a_workers_sockets_keep_to_the_allowed_hosts_and_there_is_no_webrtc() {
+    let worker = "const open = (Kind, host, path) => new Promise((end) => {
+          const socket = new Kind(`ws://${host}:${location.port}/${path}${location.search}`);
+          socket.opened ? socket.opened.catch(end) : (socket.onerror = end);
+        });
+        Promise.allSettled([
+          open(WebSocket, 'localhost', 'out-socket'), open(WebSocketStream, 'localhost', 'out-stream'),
+          open(WebSocket.prototype.constructor, 'localhost', 'out-again'), open(WebSocket, '127.0.0.1', 'inside'),
+          location.search || new Promise((end) => { new Worker('/worker.js?nested').onmessage = end; }),
+        ]).then(() => postMessage('tried'))";
+    let site = Site::new().page("/", "<h1>App</h1>").respond("/worker.js", Response::new("text/javascript", worker));
+    let (browse, start) = (
+        Browse::new(),
+        "new Promise((end) => { new Worker('/worker.js').onmessage = () => end(typeof RTCPeerConnection); })",
+    );
+    browse.ok(&[&site.url("/"), "--allow-hosts", "127.0.0.1"]);
+    assert_eq!(browse.eval(start), "undefined");
+    assert_eq!((escapes(&site), site.hits("/inside")), (Vec::new(), 2));
+
+    browse.ok(&[&site.url("/"), "--session", "free"]);
+    assert_eq!(browse.ok(&["eval", start, "--session", "free"]), "function");
+    assert_eq!(escapes(&site).len(), 6);
+}

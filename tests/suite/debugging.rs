@@ -224,7 +224,7 @@ fn over_mcp_a_screenshot_is_an_image_and_a_confined_server_reaches_no_file_or_wi
     let mut calls: Vec<Value> =
         [&*first].iter().chain(&refused).map(|script| json!(["browser_run", { "script": script }])).collect();
     calls.push(json!(["browser_run", { "script": "fill Email $SHOP_TOKEN\nscreenshot" }]));
-    let client = browse.shell(r#"node "$CLIENT" "$BROWSE" mcp --allow-hosts 127.0.0.1"#);
+    let client = browse.shell(r#"node "$CLIENT" "$BROWSE" mcp --allow-hosts 127.0.0.1 --env SHOP_TOKEN"#);
     let client = client.env("CLIENT", browse_tests::repo("tests/node/mcp-client.mjs")).stdin(json!(calls).to_string());
     let conversation: Value = serde_json::from_str(&client.env("SHOP_TOKEN", "hush-hush").ok()).unwrap();
     let (shot, refusals) = conversation["results"].as_array().unwrap().split_first().unwrap();

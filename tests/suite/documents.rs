@@ -1,8 +1,6 @@
 //! PDFs, plain text and JSON, `download` and the clipboard.
 
 use std::fs;
-use std::io::{Read, Write};
-use std::net::TcpListener;
 
 use browse_tests::{Browse, Response, Site, assert_has, assert_lacks, handle};
 
@@ -144,17 +142,6 @@ fn download_saves_the_exact_bytes_with_the_sessions_login() {
         fs::write(browse.path("got"), "mine").unwrap();
     }
 
-    let server = TcpListener::bind("127.0.0.1:0").unwrap();
-    let cut = format!("http://{}/cut", server.local_addr().unwrap());
-    std::thread::spawn(move || {
-        for rest in ["Content-Length: 9000\r\n\r\n", "Transfer-Encoding: chunked\r\n\r\n2328\r\n"] {
-            let asks = |mut stream: &std::net::TcpStream| stream.read(&mut [0; 4096]).is_ok_and(|read| read > 0);
-            let mut stream = server.incoming().flatten().find(|stream| asks(stream)).unwrap();
-            write!(stream, "HTTP/1.1 200 OK\r\nContent-Type: application/zip\r\n{rest}{}", "x".repeat(4000)).unwrap();
-        }
-    });
-    assert_has(&browse.err(&["download", &cut, "got"], "cave_navigation_failed"), "broke off");
-    assert_has(&browse.run(&["download", &cut]).stderr, "declared no length");
     assert_has(&browse.err(&["download", "/absent", "got"], "cave_navigation_failed"), "HTTP 404");
     browse.err(&["download", "Idle", "got"], "cave_wrong_element");
     browse.err(&["download", "Made", "no/such/folder/got"], "cave_file_error");

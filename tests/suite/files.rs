@@ -89,6 +89,11 @@ fn pictures_have_the_size_of_what_was_asked_for() {
     let size = |png: &[u8]| [16, 20].map(|at| u32::from_be_bytes(png[at..at + 4].try_into().unwrap()));
     assert_eq!(size(&picture(&[])), [800, 600]);
     assert_eq!(size(&picture(&["--full"]))[1], 3000);
+    browse.ok(&["emulate", "--device", "iPhone 15"]);
+    browse.eval("document.body.firstChild.style.height = '5000px'");
+    assert!((7990..=8000).contains(&size(&picture(&["--full"]))[1]));
+    browse.err(&["screenshot", "--full", "--part", "3"], "cave_invalid_arguments");
+    browse.ok(&["run", "emulate reset", "reload"]);
     let plain = picture(&["--in", "Low"]);
     assert_eq!(size(&plain), [120, 50]);
     assert_ne!(picture(&["--in", "Low", "--uids"]), plain);
@@ -118,4 +123,14 @@ fn console_and_network_are_brief_and_filterable() {
     assert_has(&browse.ok(&["network", "--failed"]), "GET 404 fetch");
     let line = browse.ok(&["network", "/api"]);
     assert_eq!(browse.ok(&["network", "--body", line.split(' ').next().unwrap()]).trim(), r#"{"stock":3}"#);
+}
+
+#[test]
+fn a_folder_is_uploaded_while_another_sessions_tab_is_in_front() {
+    let (site, browse, _) = open("<input id=all type=file webkitdirectory aria-label=Folder>");
+    fs::create_dir(browse.path("folder")).unwrap();
+    fs::write(browse.path("folder/a.txt"), "a").unwrap();
+    browse.ok(&[&site.url("/"), "--session", "other"]);
+    browse.ok(&["upload", "Folder", "folder"]);
+    browse.ok(&["wait", "--js", "all.files.length == 1"]);
 }

@@ -434,7 +434,7 @@ fn it_works_in_scripts_and_over_mcp_and_obeys_confinement() {
     let text = |nth: usize| results[nth]["content"][0]["text"].as_str().unwrap();
     assert!(text(0).starts_with("done\n1. click"), "{results}");
     assert_has(text(0), "\"Away\": refused");
-    assert_has(text(1), "is not set");
+    assert_has(text(1), "was not given");
     assert_eq!(site.hits("/away"), 0);
 
     browse.ok(&[&url, "--session", "reader", "--read-only"]);

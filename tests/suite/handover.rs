@@ -1,15 +1,7 @@
 //! `window show` and `window hide`, on a virtual display.
 
-use std::process::Command;
-
-use browse_tests::{Browse, Guard, Response, Site, assert_has, assert_lacks, eventually};
+use browse_tests::{Browse, Response, Site, assert_has, assert_lacks, display, eventually};
 use serde_json::json;
-
-fn display() -> (Guard, String) {
-    let (xvfb, number) =
-        Guard::with_first_line(Command::new("Xvfb").args(["-displayfd", "1", "-nolisten", "tcp", "-noreset"]));
-    (xvfb, format!(":{number}"))
-}
 
 fn site() -> Site {
     let login = Response::html("<script>localStorage.token = 'kept'; location = '/account'</script>");
@@ -60,6 +52,7 @@ fn a_person_logs_in_at_the_window_and_the_session_goes_on_from_there() {
     eventually("the person's own tab loaded", || site.hits("/guide.html") > 0 && browse.cdp().tabs().len() == 3);
 
     assert_has(&browse.ok(&["window", "hide"]), "id=ada given kept");
+    assert_has(&browse.ok(&["history"]), "typed");
     assert_has(&browse.eval("navigator.userAgent"), "Headless");
     let tabs = browse.json(&["tabs"]);
     let tabs: Vec<_> =
@@ -103,4 +96,31 @@ fn a_headless_browser_leaves_the_users_clipboard_alone() {
     assert_lacks(&paste(&agent), "mine");
     agent.ok(&["clipboard", "the agent's"]);
     assert_has(&paste(&user), "= \"mine\"");
+}
+
+#[test]
+fn work_in_a_window_brings_no_tab_to_the_front_unless_it_is_shown() {
+    let ((_xvfb, display), site) = (display(), site());
+    let browse = Browse::new().env("DISPLAY", display).env("WAYLAND_DISPLAY", "");
+    let front = || {
+        let tabs = browse.cdp().call("Target.getTargets", json!({ "filter": [{ "type": "tab" }] }));
+        let front = tabs["targetInfos"].as_array().unwrap().iter().find(|tab| tab["embedderData"]["tabActive"] == true);
+        front.unwrap_or_else(|| panic!("no tab is in front: {tabs}"))["url"].clone()
+    };
+    browse.ok(&[&site.url("/form"), "--headed"]);
+    browse.ok(&["tab", "new", &site.url("/account")]);
+    let before = front();
+    let other = if before == site.url("/form") { "2" } else { "1" };
+    browse.ok(&[
+        "run",
+        &format!("tab {other}"),
+        "screenshot",
+        "tab 1",
+        "fill Note typed",
+        "click Send",
+        &format!("tab {other}"),
+    ]);
+    assert_eq!((front(), site.hits("/sent")), (before.clone(), 1));
+    browse.ok(&["window", "show"]);
+    eventually("the session's tab came to the front", || front() != before);
 }

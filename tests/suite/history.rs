@@ -177,3 +177,19 @@ fn a_name_that_fits_twice_is_corrected_only_to_one_of_the_two() {
     assert_lacks(&refused, "textbox");
     assert_lacks(&refused, "in \"Customers\"");
 }
+
+#[test]
+fn history_and_network_hide_the_same_credentials() {
+    let jwt = "eyJhbGciOiJIUzI1NiJ9.eyJ1IjoxfQ.hushsignature";
+    let (site, browse) = (Site::new().page("/", "<input aria-label=Note>").page("/file", "text"), Browse::new());
+    browse.ok(&[&site.url(&format!("/?csrf=hush1&next=%2Fcb%3Ftoken%3Dhush2&as={jwt}&page=2"))]);
+    browse.ok(&["download", "/file?X-Amz-Signature=hush3"]);
+    browse.ok(&["fill", "Note", &format!("Bearer {jwt}")]);
+    browse.ok(&["wait", "--url", "csrf=hush1"]);
+    browse.ok(&["mock", "/api", "--body", r#"{"credentials":{"value":"hush4"}}"#]);
+    for command in [&["history"][..], &["network"], &["network", "--json"], &["network", "1"]] {
+        let output = browse.ok(command);
+        assert_has(&output, "page=2");
+        assert_lacks(&output, "hush");
+    }
+}

@@ -2,10 +2,9 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::process::Command;
 
 use browse_tests::{
-    Browse, Guard, OtherBrowser, Response, Signal, Site, assert_has, assert_lacks, eventually, is_running, repo, signal,
+    Browse, OtherBrowser, Response, Signal, Site, assert_has, assert_lacks, eventually, is_running, repo, signal,
 };
 use serde_json::json;
 
@@ -95,9 +94,9 @@ fn sessions_share_the_login_and_an_isolated_one_shares_nothing() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_person_logs_in_at_a_window_which_keeps_the_daemon_until_it_is_closed() {
-    let (_xvfb, display) = Guard::with_first_line(Command::new("Xvfb").args(["-displayfd", "1", "-nolisten", "tcp"]));
+    let (_xvfb, display) = browse_tests::display();
     let (site, browse) = (site(), Browse::new());
-    let headed = browse.cmd(&[&site.url("/"), "--headed"]).env("DISPLAY", format!(":{display}"));
+    let headed = browse.cmd(&[&site.url("/"), "--headed"]).env("DISPLAY", display);
     assert_has(&headed.env("WAYLAND_DISPLAY", "").env("CAVEMAN_BROWSE_IDLE", "1s").ok(), "()");
     assert_lacks(&browse.eval("navigator.userAgent"), "Headless");
 
@@ -147,6 +146,53 @@ fn a_state_file_goes_to_playwright_and_comes_back() {
     browse.ok(&[&site.url("/checkout.html"), "--session", "b"]);
     assert_eq!(browse.ok(&["eval", "[localStorage.seen, document.cookie]", "--session", "b"]), r#"["yes","keep=1"]"#);
     assert_has(&browse.ok(&[&site.url("/"), "--session", "b"]), ALL);
+}
+
+/// `/fill` stores values of many kinds, and `/` shows them.
+fn site_with_database() -> Site {
+    let fill = "const asked = indexedDB.open('auth', 3);
+        asked.onupgradeneeded = () => {
+          const users = asked.result.createObjectStore('users', { keyPath: ['org', 'id'] });
+          users.createIndex('byName', 'name', { unique: true });
+          const user = { org: 'a', id: 0.1 + 0.2, name: 'Robin', since: new Date(5), roles: new Set(['x']) };
+          users.put(Object.assign(user, { self: user, key: new Uint16Array([1, 258]), more: new Map([[1n, [NaN, null]]]) }));
+          const loose = asked.result.createObjectStore('loose');
+          loose.put({ token: 'tök' }, new Date(7));
+          loose.put(new Blob(['photo']), 'photo');
+        };
+        asked.onsuccess = () => document.body.append('Filled');";
+    let show = "const asked = indexedDB.open('auth');
+        asked.onsuccess = () => {
+          const stores = asked.result.transaction(['users', 'loose']);
+          const [user, loose] = [stores.objectStore('users').index('byName').get('Robin'), stores.objectStore('loose').get(new Date(7))];
+          stores.oncomplete = () => {
+            const { id, since, roles, self, key, more } = user.result;
+            document.body.append([asked.result.version, id, +since, ...roles, self.name, key, ...more.get(1n).map(String), loose.result.token].join(' '));
+          };
+        };";
+    Site::new()
+        .page("/fill", &format!("<body><script>{fill}</script>"))
+        .page("/", &format!("<body><script>{show}</script>"))
+}
+
+#[test]
+fn a_login_in_indexeddb_goes_to_playwright_and_comes_back() {
+    const SHOWN: &str = "3 0.30000000000000004 5 x Robin 1,258 NaN null tök";
+    let (site, browse) = (site_with_database(), Browse::new());
+    browse.ok(&["run", &site.url("/fill"), "wait Filled"]);
+    let saved = browse.run(&["state", "save", "ours.json"]);
+    assert_has(&saved.stdout, "1 IndexedDB database");
+    assert_has(&(saved.stdout + &saved.stderr), r#"1 record of the IndexedDB database "auth""#);
+
+    let playwright = browse.shell(r#"node "$SCRIPT" "$CHROME" ours.json "$URL" theirs.json"#).env("URL", site.url("/"));
+    let playwright = playwright.env("SCRIPT", repo("tests/support/playwright-state.mjs"));
+    assert_eq!(playwright.env("CHROME", OtherBrowser::executable()).ok(), SHOWN);
+
+    for name in ["ours", "theirs"] {
+        let (load, expect) = (format!("state load {name}.json"), format!("wait '{SHOWN}'"));
+        // The second load finds the database there, and open.
+        browse.ok(&["run", &load, &site.url("/"), &expect, &load, "reload", &expect, "--session", name, "--isolated"]);
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The real binaries against a real browser, a file for each topic.
 
 mod attach;
+mod chat_servers;
 mod command_line;
 mod confinement;
 mod daemon;
@@ -22,6 +23,7 @@ mod harmless;
 mod history;
 mod input;
 mod keeper;
+mod lasting;
 mod launching;
 mod libraries;
 mod logins;
@@ -35,6 +37,9 @@ mod queries;
 mod ranking;
 mod recipes;
 mod refusals;
+#[cfg(target_os = "linux")]
+mod sandboxes;
+mod saving;
 mod scripted_model;
 mod scripts;
 mod sessions;

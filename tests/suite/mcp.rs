@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::Child;
 use std::sync::mpsc;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use browse_tests::{Browse, PATIENCE, Site, assert_has, assert_lacks, eventually, handle, repo};
 use serde_json::{Value, json};
 
@@ -120,6 +121,61 @@ fn bad_calls_and_restrictions_are_tool_errors() {
         assert_lacks(text, "Saved");
     }
     assert_eq!(site.hits("/orders.html"), 0);
+}
+
+#[test]
+fn a_long_result_comes_in_pages_and_its_error_is_shown_at_once() {
+    let script = "eval Array.from({ length: 9000 }, (_, n) => 'row ' + n).join('\\n')\nclick Absent";
+    let recover = |page: usize, query: &str| json!(["browser_recover", {"recovery_handle": "result_1", "page": page, "query": query}]);
+    let calls = json!([["browser_run", {"script": script}], recover(1, ""), recover(2, ""), recover(3, ""), recover(1, "row 8999")]);
+    let texts = texts(&converse(&Browse::new(), "", calls));
+    assert!(texts.iter().all(|text| text.len() < 32 * 1024));
+    assert_has(&texts[0], "page 1 of 3; for the rest call browser_recover with recovery_handle result_1");
+    assert_has(&texts[0], "cave_target_not_found");
+    assert!(texts[1..4].concat().starts_with(&(0..9000).map(|n| format!("row {n}\n")).collect::<String>()));
+    assert_eq!(texts[4], "row 8999\n");
+}
+
+#[test]
+fn a_script_gets_only_the_variables_that_were_named() {
+    let site = Site::new().page("/", "<h1>Shop</h1>");
+    let browse = Browse::new().env("GIVEN", "for-the-agent").env("OTHER", "hush-hush");
+    let mut server = Server::start(&browse, &["--env", "GIVEN,ABSENT"]);
+    let open = |name: &str| format!("{}?v=${name}", site.url("/"));
+    assert_has(&server.run(&open("GIVEN")), "Shop");
+    assert_has(&server.run(&open("ABSENT")), "env_vars");
+    assert_has(&server.run(&open("OTHER")), "mcp --env OTHER");
+    if cfg!(target_os = "linux") {
+        assert_has(&server.run("mock /variables --file /proc/self/environ"), "cave_confined: ");
+    }
+    assert_eq!(server.run(r#"eval `$OTHER`.length"#), "6");
+    let queries: Vec<_> =
+        site.requests().into_iter().map(|request| request.query).filter(|it| !it.is_empty()).collect();
+    assert_eq!(queries, ["v=for-the-agent"]);
+}
+
+#[test]
+fn no_image_is_over_a_models_limit_in_any_format() {
+    let site = Site::new().page(
+        "/",
+        "<meta name=viewport content=width=device-width><body style=margin:0><p style='height:9000px;margin:0'>Tall",
+    );
+    let scripts =
+        ["screenshot a.jpg --full", "screenshot a.webp --full --part 2", "emulate --device 'iPhone 15'\nscreenshot"];
+    let calls = [site.url("/").as_str()]
+        .iter()
+        .chain(&scripts)
+        .map(|script| json!(["browser_run", {"script": script}]))
+        .collect();
+    let conversation = converse(&Browse::new(), "", calls);
+    let heights = |call: usize| -> Vec<u32> {
+        let blocks = conversation["results"][call]["content"].as_array().unwrap().iter();
+        let images = blocks.filter_map(|block| BASE64_STANDARD.decode(block["data"].as_str()?).ok());
+        images.map(|bytes| image::load_from_memory(&bytes).unwrap().height()).collect()
+    };
+    assert_eq!([heights(1), heights(2)], [vec![2000; 4], vec![1000]]);
+    assert!(matches!(heights(3)[..], [1500..=2000]), "{:?}", heights(3));
+    assert_has(&texts(&conversation)[1], "--part 2");
 }
 
 struct Server {
@@ -248,10 +304,10 @@ fn a_confined_server_reaches_no_file_and_no_other_session() {
 fn a_confined_server_sends_a_variable_to_its_host_and_cannot_read_it_back() {
     let site = Site::new().page("/", "<form><input name=q aria-label=Word></form>");
     let browse = Browse::new().env("WORD", "plain-words").env("BASE", site.url("/")).env("CAVEMAN_X", "ours");
-    let mut server = Server::start(&browse, &["--allow-hosts", "127.0.0.1"]);
+    let mut server = Server::start(&browse, &["--allow-hosts", "127.0.0.1", "--env", "WORD,BASE"]);
     let own = handle(&server.run("$BASE"));
     assert_has(&server.run(&format!("recover {own}")), "Word");
-    assert_has(&server.run("fill Word $CAVEMAN_X"), "is not set");
+    assert_has(&server.run("fill Word $CAVEMAN_X"), "was not given");
     for line in [
         "data:text/html,$WORD",
         "eval '$WORD'+\"$WORD\"",

@@ -10,8 +10,9 @@ try {
   const context = await browser.newContext({ storageState });
   const page = await context.newPage();
   await page.goto(url);
+  await page.getByText(/./).first().waitFor();
   stdout.write(await page.innerText("body"));
-  await context.storageState({ path });
+  await context.storageState({ path, indexedDB: true });
 } finally {
   await browser.close();
 }

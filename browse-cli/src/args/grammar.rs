@@ -202,6 +202,9 @@ pub enum CliCommand {
         /// Draw each control's uid on it
         #[arg(long)]
         uids: bool,
+        /// This part of a picture that is too large for one file
+        #[arg(long, value_name = "N", value_parser = values::positive::<usize>)]
+        part: Option<usize>,
     },
     /// Save the page as a PDF
     Pdf { path: Option<PathBuf> },
@@ -282,7 +285,11 @@ pub enum CliCommand {
     #[command(after_help = "Example:\n  source <(browse completions bash)")]
     Completions { shell: clap_complete::Shell },
     /// Serve MCP on stdin and stdout
-    Mcp,
+    Mcp {
+        /// Let scripts use these variables, and no others
+        #[arg(long, value_name = "NAME,…", value_delimiter = ',', value_parser = values::variable_name)]
+        env: Vec<String>,
+    },
 }
 
 #[derive(Debug, Args)]

@@ -17,7 +17,8 @@ pub enum Job {
     Block(Block),
     Doctor,
     Model(ModelCommand),
-    Mcp,
+    /// With the names of the variables that its scripts may use.
+    Mcp(Vec<String>),
     InstallSkill {
         folder: PathBuf,
         force: bool,
@@ -84,7 +85,7 @@ impl Job {
             Self::Doctor => local("`doctor`", Scope::ReadsStore),
             Self::Model(ModelCommand::Status) => local("`model status`", Scope::ReadsStore),
             Self::Model(ModelCommand::Install { .. } | ModelCommand::Remove) => local("`model`", Scope::ChangesStore),
-            Self::Mcp => local("`mcp`", Scope::Client),
+            Self::Mcp(_) => local("`mcp`", Scope::Client),
             Self::InstallSkill { folder, .. } => {
                 Traits { writes_file: Some(folder), ..local("`skill install`", Scope::Client) }
             }

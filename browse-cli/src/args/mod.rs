@@ -104,9 +104,13 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
         CliCommand::Clipboard { text } => documents::clipboard(&text)?,
         CliCommand::Eval { js } if js == ["-"] => return Ok(Job::EvalStdin),
         CliCommand::Eval { js } => eval(js.join(" "))?,
-        CliCommand::Screenshot { path, full, within, uids } => {
-            Command::Screenshot(Screenshot { path: path.as_deref().map(absolute).transpose()?, full, within, uids })
-        }
+        CliCommand::Screenshot { path, full, within, uids, part } => Command::Screenshot(Screenshot {
+            path: path.as_deref().map(absolute).transpose()?,
+            full,
+            within,
+            uids,
+            part,
+        }),
         CliCommand::Pdf { path } => Command::Pdf { path: path.as_deref().map(absolute).transpose()? },
         CliCommand::Console { filter, errors, clear } => Command::Console { filter: query(&filter)?, errors, clear },
         CliCommand::Network { body: Some(number), .. } => Command::NetworkBody { number },
@@ -149,7 +153,7 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
         CliCommand::End => return Ok(Job::Block(Block::End)),
         CliCommand::Doctor => return Ok(Job::Doctor),
         CliCommand::Model(command) => return Ok(Job::Model(command)),
-        CliCommand::Mcp => return Ok(Job::Mcp),
+        CliCommand::Mcp { env } => return Ok(Job::Mcp(env)),
         CliCommand::Skill { command: None } => return Ok(Job::Print(skill::GUIDE.to_owned())),
         CliCommand::Skill { command: Some(SkillCommand::Install { folder, force }) } => {
             return Ok(Job::InstallSkill { folder: folder.unwrap_or_else(|| skill::DEFAULT_FOLDER.into()), force });

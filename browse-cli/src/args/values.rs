@@ -18,6 +18,12 @@ pub fn handle(text: &str) -> Result<String, String> {
     }
 }
 
+pub fn variable_name(text: &str) -> Result<String, String> {
+    let name = text.trim();
+    let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    if is_name { Ok(name.to_owned()) } else { Err("give names alone, as API_KEY,BASE_URL".into()) }
+}
+
 pub fn positive<N: FromStr + PartialOrd + Default>(text: &str) -> Result<N, String> {
     text.trim().parse().ok().filter(|number| *number > N::default()).ok_or_else(|| "give a whole number from 1".into())
 }

@@ -8,7 +8,7 @@ use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
 use browse_protocol::wire::{self, Hello, VERSION, Welcome};
-use browse_protocol::{Answer, Code, Command, Error, Home, Request, Response, limits};
+use browse_protocol::{Answer, Code, Command, Error, Home, Request, Response, limits, sandbox};
 
 pub use start::daemon_path;
 
@@ -41,13 +41,17 @@ pub fn send(
         _ => Error::new(Code::InvalidArguments, format!("the command cannot be sent: {cause}; use UTF-8 paths")),
     })?;
     let time_limit = request.timeout().clamp(limits::MIN_START_TIMEOUT, WELCOME_TIMEOUT);
-    for _ in 0..ATTEMPTS {
+    for attempt in 0..ATTEMPTS {
         if caller.cancelled() {
             return Err(cancelled());
         }
         match greet(home, &frame, time_limit)? {
             Greeting::Answered(welcome, stream) if welcome.accepted => {
-                return receive(stream, request, welcome.pid, caller).map(Some);
+                let mut response = receive(stream, request, welcome.pid, caller)?;
+                if let (Response::Reply(reply), 1..) = (&mut response, attempt) {
+                    reply.notes.extend(home.stand_in_note());
+                }
+                return Ok(Some(response));
             }
             // It declined the request. The daemon started below replaces it.
             Greeting::Answered(..) => {}
@@ -96,9 +100,10 @@ fn classify_failure(home: &Home, cause: &io::Error) -> Result<Greeting, Error> {
                 pid.trim()
             )))
         }
-        ErrorKind::PermissionDenied => Err(unavailable(format!(
-            "connecting to {} was denied: {cause}; if this runs in a sandbox, allow that socket",
-            socket.display()
+        _ if cause.raw_os_error() == Some(libc::EPERM) => Err(unavailable(format!(
+            "{} denies Unix sockets, without which Chrome cannot run either; {}",
+            sandbox::name(),
+            sandbox::advice()
         ))),
         _ => Err(unavailable(format!("{} cannot be used: {cause}; run `browse doctor`", socket.display()))),
     }
@@ -124,13 +129,15 @@ fn receive(
             Err(cause) if matches!(cause.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {
                 let message =
                     format!("the daemon did not finish the command, which may have run; end it with `kill -9 {pid}`");
-                return Err(Error::new(Code::Timeout, message));
+                return Err(Error {
+                    input_sent: request.command.traits().changes_page,
+                    ..Error::new(Code::Timeout, message)
+                });
             }
             Err(_) => {
-                return Err(unavailable(
-                    "the daemon stopped during the command, which may or may not have run; take a snapshot before \
-                     repeating it",
-                ));
+                let message = "the daemon stopped during the command, which may or may not have run; take a snapshot \
+                    before repeating it";
+                return Err(Error { input_sent: request.command.traits().changes_page, ..unavailable(message) });
             }
         }
     };

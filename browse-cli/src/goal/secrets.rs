@@ -25,16 +25,16 @@ fn references(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
 }
 
 impl Secrets {
-    pub fn in_goal(goal: &str, lookup: &dyn Fn(&str) -> Option<String>) -> Result<Self, Error> {
+    pub fn in_goal(goal: &str, lookup: &dyn Fn(&str) -> Result<String, String>) -> Result<Self, Error> {
         let mut variables: Vec<(String, String)> = Vec::new();
         for (range, name) in references(goal) {
             match lookup(name) {
-                Some(_) if range.len() == goal.len() => {
+                Ok(_) if range.len() == goal.len() => {
                     return Err(invalid("the goal is only a variable, and the model is never sent one; write it out"));
                 }
-                Some(value) if variables.iter().all(|(known, _)| known != name) => variables.push((name.into(), value)),
-                None if !name.contains(|c: char| c.is_ascii_lowercase()) => {
-                    return Err(invalid(format!("${name:.40} is not set; export it, or write \\$ for a plain $")));
+                Ok(value) if variables.iter().all(|(known, _)| known != name) => variables.push((name.into(), value)),
+                Err(absence) if !name.contains(|c: char| c.is_ascii_lowercase()) => {
+                    return Err(invalid(format!("{absence}, or write \\$ for a plain $")));
                 }
                 _ => {}
             }
@@ -72,7 +72,7 @@ mod tests {
 
     #[test]
     fn only_the_variables_of_the_goal_are_expanded() {
-        let lookup = |name: &str| ["PIN", "HOME"].contains(&name).then(|| format!("<{name}>"));
+        let lookup = |name: &str| ["PIN", "HOME"].contains(&name).then(|| format!("<{name}>")).ok_or_else(String::new);
         let secrets = Secrets::in_goal(r"Pay $5 in $cash with ${PIN}, for \$AAPL", &lookup).unwrap();
         assert_eq!(secrets.names().collect::<Vec<_>>(), ["$PIN"]);
         assert_eq!(secrets.expand(r"${PIN}x $PIN $HOME \$AAPL").0, "<PIN>x <PIN> $HOME $AAPL");

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use browse_cdp::{Address, Endpoint, Launch, Process, default_profile, find_browser, profile_in_use};
 use browse_meaning::MODEL_NAME;
+use browse_protocol::sandbox::{self, Namespace};
 use browse_protocol::wire::VERSION;
 use browse_protocol::{BrowserOptions, Code, Error, Home, limits, private_dir};
 use browse_store::Store;
@@ -34,6 +35,8 @@ impl Diagnosis {
 
 pub fn run(home: &Home, browser: &BrowserOptions, model_folder: Option<&Path>) -> Diagnosis {
     let mut checks = vec![("versions", versions()), ("home", writable(home)), ("socket", socket(home))];
+    checks
+        .extend(Namespace::current().and_then(|namespace| lifetime(&namespace, home)).map(|found| ("lifetime", found)));
     match tokio::runtime::Builder::new_current_thread().enable_all().build() {
         Ok(runtime) => checks.extend(runtime.block_on(browser_checks(home, browser))),
         Err(cause) => checks.push(("browser", Err(format!("it cannot be tried: {cause}; check this user's limits")))),
@@ -70,9 +73,23 @@ fn writable(home: &Home) -> Finding {
     let written = private_dir(home.dir()).and_then(|()| fs::write(&trial, [0; 4096]));
     let _ = fs::remove_file(trial);
     let folder = home.dir().display();
-    written.map(|()| format!("{folder} is private and writable")).map_err(|cause| {
-        format!("{folder} cannot be written: {cause}; free space, or set CAVEMAN_HOME to a folder of your own")
-    })
+    let found = || home.stand_in_note().unwrap_or_else(|| format!("{folder} is private and writable"));
+    written
+        .map(|()| found())
+        .map_err(|cause| format!("{folder} cannot be written: {cause}; {}", sandbox::advice_for_home(&cause)))
+}
+
+/// Only where a daemon may end with the command that started it.
+fn lifetime(namespace: &Namespace, home: &Home) -> Option<Finding> {
+    if matches!(client::greet(home, &[], limits::MIN_START_TIMEOUT), Ok(Greeting::Answered(..))) {
+        return None;
+    }
+    let (name, advice) = (sandbox::name(), sandbox::advice());
+    let problem = format!("{name} ends the browser with each command; do each job in one `browse run`, or {advice}");
+    match namespace.is_for_one_command() {
+        true => Some(Err(problem)),
+        false => namespace.is_younger_than(Duration::from_secs(10)).then(|| Ok(format!("perhaps {problem}"))),
+    }
 }
 
 fn socket(home: &Home) -> Finding {

@@ -1,10 +1,13 @@
 //! `mcp`: a stdio MCP server over the same daemon. Every model turn pays for the catalog, so its schemas are written by
 //! hand in `catalog.json` rather than derived.
 
+mod buffer;
 mod images;
 mod line_limit;
+mod pages;
 mod tools;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use browse_protocol::{Code, Error, limits};
@@ -16,6 +19,7 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::{Mutex, watch};
 
+use self::pages::LongResults;
 use crate::settings::Settings;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(500);
@@ -23,17 +27,18 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(500);
 struct Server {
     settings: Settings,
     catalog: Vec<Tool>,
+    long_results: Arc<LongResults>,
     /// Held by the running call. The lock is fair, and the one thread of the runtime starts calls as they are read, so
     /// they run in the order in which they came.
     turn: Mutex<()>,
 }
 
 /// Returns when the client closes stdin. The session stays, as after any other command.
-pub fn serve(settings: Settings) -> Result<(), Error> {
+pub fn serve(settings: Settings, variables: &[String]) -> Result<(), Error> {
     let catalog = catalog(settings.options.read_only).map_err(failed)?;
     let is_confined_server = settings.options.read_only || settings.options.allowed_hosts.is_some();
-    let settings = Settings { json: false, is_confined_server, ..settings };
-    let server = Server { settings, catalog, turn: Mutex::default() };
+    let settings = Settings { json: false, is_confined_server, named_variables: Some(variables.to_vec()), ..settings };
+    let server = Server { settings, catalog, long_results: Arc::default(), turn: Mutex::default() };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
     let stdin = line_limit::LineLimit::new(tokio::io::stdin(), limits::REQUEST_BYTES);
     let served = runtime.block_on(async {
@@ -97,12 +102,12 @@ impl ServerHandler for Server {
         let Some(tool) = self.catalog.iter().find(|tool| tool.name == request.name).cloned() else {
             return Err(ErrorData::invalid_params("no such tool; see tools/list", None));
         };
-        let (settings, cancellation) = (self.settings.clone(), context.ct.clone());
+        let (settings, results, cancellation) = (self.settings.clone(), self.long_results.clone(), context.ct.clone());
         let (progress, latest) = watch::channel("waiting for earlier calls".to_owned());
         let call = move || {
             progress.send_replace("running".to_owned());
             let arguments = request.arguments.unwrap_or_default();
-            tools::call(&tool, arguments, &settings, &|| cancellation.is_cancelled(), &progress)
+            tools::call(&tool, arguments, &settings, &results, &|| cancellation.is_cancelled(), &progress)
         };
         let in_turn = async {
             let turn = context.ct.run_until_cancelled(self.turn.lock()).await;

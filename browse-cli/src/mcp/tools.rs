@@ -1,13 +1,13 @@
 //! Translates each MCP tool call into a command line, so that it gets the same parsing and policy check.
 
-use std::path::Path;
-
-use browse_protocol::{Error, Format, Reply, limits};
+use browse_protocol::{Error, Format, Reply};
 use rmcp::model::{JsonObject, Tool};
 use serde_json::Value;
 use tokio::sync::watch;
 
+use super::buffer::Buffer;
 use super::images::Images;
+use super::pages::{self, LongResults};
 use crate::args::{Ending, Job, Parser, Step, values};
 use crate::output::{Caller, Output, one_line};
 use crate::script::Script;
@@ -24,21 +24,24 @@ pub fn call(
     tool: &Tool,
     arguments: JsonObject,
     settings: &Settings,
+    results: &LongResults,
     cancelled: &dyn Fn() -> bool,
     progress: &watch::Sender<String>,
 ) -> ToolResult {
-    let mut buffer = Buffer { text: String::new(), omitted_bytes: 0, images: Images::default(), cancelled, progress };
+    let mut buffer = Buffer::new(cancelled, progress);
     let outcome = Arguments::checked(tool, arguments).and_then(|arguments| match tool.name.as_ref() {
-        "browser_recover" => recover(&arguments, settings, &mut buffer).map(ToolOutput::Pages),
+        "browser_recover" => recover(&arguments, settings, results, &mut buffer).map(ToolOutput::Pages),
         name => perform(name, &arguments, settings, &mut buffer).map(ToolOutput::Status),
     });
     let images = std::mem::take(&mut buffer.images);
     match outcome {
         Ok(ToolOutput::Pages(texts)) => ToolResult { texts, images, failed: false },
-        Ok(ToolOutput::Status(status)) => ToolResult { texts: vec![buffer.finish()], images, failed: status != 0 },
+        Ok(ToolOutput::Status(status)) => {
+            ToolResult { texts: vec![buffer.finish(results)], images, failed: status != 0 }
+        }
         Err(error) => {
             buffer.note(&error.to_string());
-            ToolResult { texts: vec![buffer.finish()], images, failed: true }
+            ToolResult { texts: vec![buffer.finish(results)], images, failed: true }
         }
     }
 }
@@ -109,29 +112,22 @@ fn parse(words: &[&str]) -> Result<Step, Error> {
 
 /// Returns the requested page as its own text block, and notes in further blocks, so that the pages concatenate to the
 /// exact bytes.
-fn recover(arguments: &Arguments, settings: &Settings, caller: &mut dyn Caller) -> Result<Vec<String>, Error> {
+fn recover(
+    arguments: &Arguments,
+    settings: &Settings,
+    results: &LongResults,
+    caller: &mut dyn Caller,
+) -> Result<Vec<String>, Error> {
     let given = |name| arguments.text(name).unwrap_or_default();
     let number = arguments.text("page").map_or(Ok(1), |page| values::positive::<usize>(&page));
     let number = number.map_err(|advice| invalid(format!("bad value for page; {advice}")))?;
-    let step = parse(&["recover", "--", &given("recovery_handle"), &given("query")])?;
-    let Reply { output: whole, notes, .. } = step::perform(step, settings, Format::Text, caller)?;
-
-    let pages = whole.len().div_ceil(limits::MCP_PAGE_BYTES).max(1);
-    if number > pages {
-        return Err(invalid(format!("there is no page {number}; ask for 1 to {pages}")));
-    }
-    let edge = |page: usize| char_boundary(&whole, page * limits::MCP_PAGE_BYTES);
-    let next = if number < pages {
-        format!("; ask for page {}, or narrow it with a query", number + 1)
-    } else {
-        String::new()
+    let (handle, query) = (given("recovery_handle"), given("query"));
+    let Reply { output: whole, notes, .. } = match results.find(&handle, &query) {
+        Some(result) => Reply::new(result?),
+        None => step::perform(parse(&["recover", "--", &handle, &query])?, settings, Format::Text, caller)?,
     };
-    let position = (pages > 1).then(|| format!("page {number} of {pages}{next}"));
-    Ok([whole[edge(number - 1)..edge(number)].to_owned()].into_iter().chain(position).chain(notes).collect())
-}
-
-fn char_boundary(text: &str, at_most: usize) -> usize {
-    (0..=at_most.min(text.len())).rfind(|at| text.is_char_boundary(*at)).unwrap_or(0)
+    let (page, position) = pages::page(&whole, number)?;
+    Ok([page.to_owned()].into_iter().chain(position).chain(notes).collect())
 }
 
 struct Arguments(JsonObject);
@@ -169,65 +165,5 @@ impl Arguments {
             Value::Number(number) => Some(number.to_string()),
             _ => None,
         }
-    }
-}
-
-struct Buffer<'a> {
-    text: String,
-    omitted_bytes: usize,
-    images: Images,
-    cancelled: &'a dyn Fn() -> bool,
-    progress: &'a watch::Sender<String>,
-}
-
-impl Buffer<'_> {
-    fn append(&mut self, text: &str, limit: usize) {
-        let room = limit.saturating_sub(self.text.len());
-        let fits = char_boundary(text, room);
-        self.omitted_bytes += text.len() - fits;
-        if fits > 0 {
-            self.text.push_str(&text[..fits]);
-            self.text.push('\n');
-        }
-    }
-
-    fn finish(mut self) -> String {
-        self.text.pop();
-        if self.omitted_bytes > 0 {
-            self.text.push_str(&format!("\n{} more bytes were left out; ask for less", self.omitted_bytes));
-        }
-        self.text
-    }
-}
-
-impl Output for Buffer<'_> {
-    fn line(&mut self, text: &str) -> Result<(), Error> {
-        self.append(text, limits::MCP_RESULT_BYTES);
-        Ok(())
-    }
-
-    /// Notes have extra room, so that an error is not cut off after a large result.
-    fn note(&mut self, text: &str) {
-        self.append(text, limits::MCP_RESULT_BYTES + limits::MCP_PAGE_BYTES);
-    }
-
-    fn begin_step(&mut self, line: usize, command: &str) {
-        self.progress(&format!("line {line} ({command})"));
-    }
-}
-
-impl Caller for Buffer<'_> {
-    fn progress(&mut self, text: &str) {
-        self.progress.send_replace(text.to_owned());
-    }
-
-    fn image(&mut self, path: &Path) {
-        if let Err(note) = self.images.add(path) {
-            self.note(&note);
-        }
-    }
-
-    fn cancelled(&self) -> bool {
-        (self.cancelled)()
     }
 }

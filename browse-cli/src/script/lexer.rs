@@ -36,7 +36,8 @@ pub struct Lexed {
     pub variables: Vec<(String, String)>,
 }
 
-type Lookup<'a> = &'a dyn Fn(&str) -> Option<String>;
+/// A variable's value, or the start of a message about its absence.
+type Lookup<'a> = &'a dyn Fn(&str) -> Result<String, String>;
 
 pub fn lex(script: &str, lookup: Lookup<'_>) -> Result<Lexed, Error> {
     lex_more(Lexed::default(), script, lookup, None)
@@ -262,7 +263,7 @@ impl<'a> Lexer<'a> {
             return Ok(());
         };
         match (self.lookup)(name) {
-            Some(value) => {
+            Ok(value) => {
                 self.expanded += value.len();
                 input::check_size(self.expanded)?;
                 self.in_word.push((name.to_owned(), value.clone(), word.len()));
@@ -272,13 +273,8 @@ impl<'a> Lexer<'a> {
                     self.lexed.variables.push((name.to_owned(), value));
                 }
             }
-            None if self.in_javascript => word.push('$'),
-            None => {
-                return Err(at(
-                    self.number,
-                    &format!("${name:.40} is not set; export it, or use single quotes for a plain $"),
-                ));
-            }
+            Err(_) if self.in_javascript => word.push('$'),
+            Err(absence) => return Err(at(self.number, &format!("{absence}, or use single quotes for a plain $"))),
         }
         Ok(())
     }

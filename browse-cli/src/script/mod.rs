@@ -41,9 +41,16 @@ pub fn run(script: Script<'_>, ending: &Ending, settings: &Settings, output: &mu
     Runner::new(Printer::new(output, redactor, settings.json), ending).run(&nodes)
 }
 
-/// An environment variable, as a script or a goal sees it.
-pub fn variable(name: &str, settings: &Settings) -> Option<String> {
-    // Our own variables hold the headers, logins and keys that the server was started with.
-    let is_ours = name.starts_with("CAVEMAN_") || ["TYPESAFE_API_KEY", "OPENAI_API_KEY"].contains(&name);
-    std::env::var(name).ok().filter(|_| !(is_ours && settings.is_confined_server))
+/// An environment variable, as a script or a goal sees it. The error says why there is none, and what to do.
+pub fn variable(name: &str, settings: &Settings) -> Result<String, String> {
+    match &settings.named_variables {
+        // The same whether it is set or not, so that the server's environment cannot be explored.
+        Some(named) if !named.iter().any(|named| named == name) => {
+            Err(format!("${name:.40} was not given to this server; have the user start it with `mcp --env {name:.40}`"))
+        }
+        Some(_) => std::env::var(name).map_err(|_| {
+            format!("${name:.40} is not set; have the user's MCP client pass it on (in Codex, `env_vars`)")
+        }),
+        None => std::env::var(name).map_err(|_| format!("${name:.40} is not set; export it")),
+    }
 }

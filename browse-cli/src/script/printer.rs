@@ -21,11 +21,13 @@ pub struct Printer<'a> {
     held: Vec<(String, usize)>,
 }
 
-/// How far a loop had come when a step failed. The first of `not_done` may be done in part.
+/// How far a loop had come when a step failed.
 #[derive(Serialize)]
 pub struct Progress {
     pub line: usize,
     pub done: Vec<u64>,
+    /// The element whose steps had begun to send input.
+    pub may_be_done: Vec<u64>,
     pub not_done: Vec<u64>,
 }
 
@@ -154,8 +156,14 @@ impl<'a> Printer<'a> {
 impl Progress {
     fn line(&self) -> String {
         let list = |uids: &[u64]| uids.iter().map(u64::to_string).collect::<Vec<_>>().join(",");
-        let done = if self.done.is_empty() { "none".into() } else { list(&self.done) };
-        format!("each of line {}: done: {done}; not done: {}", self.line, list(&self.not_done))
+        let or_none = |uids: &[u64]| if uids.is_empty() { "none".into() } else { list(uids) };
+        let begun: String = self.may_be_done.iter().map(|uid| format!("; may be done: {uid}")).collect();
+        format!(
+            "each of line {}: done: {}{begun}; not done: {}",
+            self.line,
+            or_none(&self.done),
+            or_none(&self.not_done)
+        )
     }
 }
 

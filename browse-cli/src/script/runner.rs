@@ -32,6 +32,8 @@ struct Loop {
     target: Target,
     members: Vec<Member>,
     current: usize,
+    /// A step has sent input for the current member, or may have.
+    is_begun: bool,
 }
 
 enum Halt {
@@ -150,7 +152,13 @@ impl<'a> Runner<'a> {
         }
         let shown = if matches!(step, Step::Send(_)) { Shown::Page } else { Shown::Nothing };
         let format = if ends { Format::Text } else { Format::Digest };
+        let traits = step.traits();
+        let (is_input, is_opaque) = (traits.changes_page, traits.runs_script || matches!(step, Step::Do(_)));
         let reply = step::perform(step, &place.settings, format, &mut self.printer);
+        let failure = reply.as_ref().map_or_else(Some, |reply| reply.failure.as_ref());
+        if is_opaque || (is_input && failure.is_none_or(|error| error.input_sent)) {
+            self.loops.iter_mut().for_each(|each| each.is_begun = true);
+        }
         let reply = reply.map_err(|error| failed(place, error, shown))?;
         if is_routine && reply.failure.is_none() && !place.settings.json {
             self.printer.hold(&reply);
@@ -172,9 +180,9 @@ impl<'a> Runner<'a> {
             self.nothing_fits(place, target);
         }
         let depth = self.loops.len();
-        self.loops.push(Loop { place: place.clone(), target: target.clone(), members, current: 0 });
+        self.loops.push(Loop { place: place.clone(), target: target.clone(), members, current: 0, is_begun: false });
         for current in 0..count {
-            self.loops[depth].current = current;
+            (self.loops[depth].current, self.loops[depth].is_begun) = (current, false);
             self.nodes(body, false, body.first())?;
         }
         self.loops.pop();
@@ -286,8 +294,9 @@ impl<'a> Runner<'a> {
 impl Loop {
     fn progress(&self) -> Progress {
         let uids = |members: &[Member]| members.iter().map(|member| member.uid).collect();
-        let (done, not_done) = self.members.split_at(self.current);
-        Progress { line: self.place.line, done: uids(done), not_done: uids(not_done) }
+        let (done, rest) = self.members.split_at(self.current);
+        let (begun, not_done) = rest.split_at(usize::from(self.is_begun));
+        Progress { line: self.place.line, done: uids(done), may_be_done: uids(begun), not_done: uids(not_done) }
     }
 }
 

@@ -8,7 +8,11 @@ use super::lexer::{Lexed, lex};
 use super::*;
 
 fn lexed(script: &str) -> Result<Lexed, Error> {
-    lex(script, &|name| matches!(name, "PASSWORD" | "lower").then(|| "p@ss 'w\"ord".to_owned()))
+    lex(script, &|name| {
+        matches!(name, "PASSWORD" | "lower")
+            .then(|| "p@ss 'w\"ord".to_owned())
+            .ok_or(format!("${name} is not set; export it"))
+    })
 }
 
 /// Words joined by `|`, and lines by `/`.
@@ -43,7 +47,7 @@ fn saved_scripts_are_read_as_meant() {
 #[test]
 fn an_argument_is_a_step_and_so_is_a_command_after_a_semicolon() {
     let steps = ["click Save; back && fill Note a; b #1", "fill Note 'a; back'", "eval a; back"].map(str::to_owned);
-    let lines = lexer::lex_arguments(&steps, &|_| None, &args::is_command).unwrap().lines;
+    let lines = lexer::lex_arguments(&steps, &|_| Err(String::new()), &args::is_command).unwrap().lines;
     let lines: Vec<_> = lines.iter().map(|line| format!("{} {}", line.number, line.words.join("|"))).collect();
     assert_eq!(lines, ["1 click|Save", "2 back", "3 fill|Note|a;|b|#1", "4 fill|Note|a; back", "5 eval|a; back"]);
 }

@@ -1,15 +1,12 @@
 //! Which of a line's variables are secrets, and whether their values go anywhere but to a site.
 
+use browse_protocol::credentials::{self, Place, is_credential, words_of};
 use browse_protocol::{Action, Command, Inputs, Secret, SessionOptions, url};
 
 use super::lexer::Line;
 use crate::args::{Job, Parser, Step};
 use crate::settings::Settings;
 
-/// A name is a secret's if one of its words is among these, or ends in one of the longer ones, as `apikey` does.
-const SECRET_WORDS: &str = "auth cvc cvv jwt otp pass pat pin pw pwd sid sig";
-const SECRET_ENDINGS: &str =
-    "cookie credential credentials key passcode passphrase passwd password secret session sessionid signature token";
 /// These say what to look at, however random their values seem.
 const ORDINARY_WORDS: &str = "host id order page path query search sku slug";
 const MIN_TOKEN_CHARS: usize = 12;
@@ -25,12 +22,13 @@ pub fn secrets(line: &Line, opens: Option<&str>, settings: &Settings) -> Vec<(St
         let is_secret = if settings.is_confined_server {
             !names_allowed_site(value, address, settings)
         } else {
-            (name != "PWD" && is_secret_name(name))
+            (name != "PWD" && is_credential(name, value, Place::Variable))
                 || credentials.iter().any(|credential| credential.contains(value))
-                || (!address.is_empty() && looks_random(value) && !has_word(name, ORDINARY_WORDS))
+                || (!address.is_empty() && looks_random(value) && !is_ordinary(name))
         };
         // A variable that holds a whole address, such as a sign-in link, may have a secret inside.
         let parts = credentials.iter().copied().filter(|credential| value.contains(credential));
+        let parts = parts.chain(credentials::find_tokens(value).into_iter().map(|found| &value[found.at]));
         let found: Vec<_> = if is_secret { vec![value] } else { parts.collect() };
         secrets.extend(found.into_iter().map(|secret| (name.clone(), Secret::new(secret))));
     }
@@ -122,29 +120,15 @@ fn names_allowed_site(value: &str, address: &str, settings: &Settings) -> bool {
     site.starts_with("http") && !site.contains('@') && is_given && address.starts_with(site.trim_end_matches('/'))
 }
 
-/// The password in the address, and the values of its parameters that have a secret's name, as they were written.
+/// The credentials in the address, as they were written.
 fn credentials_in<'a>(address: &str, words: &'a [String]) -> Vec<&'a str> {
     let typed = words.iter().find(|word| url::resolve(word).is_ok_and(|resolved| resolved == address));
-    let Some(typed) = typed else { return Vec::new() };
-    let authority = typed.split_once("://").and_then(|(_, rest)| rest.split(['/', '?', '#']).next());
-    let login = authority.and_then(|authority| authority.rsplit_once('@')).map(|(login, _)| login);
-    let password = login.and_then(|login| login.split_once(':')).map(|(_, password)| password);
-    let parameters = typed.split(['?', '&', '#', ';']).skip(1).filter_map(|pair| pair.split_once('='));
-    let values = parameters.filter(|(name, _)| is_secret_name(name)).map(|(_, value)| value);
-    password.into_iter().chain(values).filter(|value| !value.is_empty()).collect()
+    let found = |typed: &'a String| credentials::find(typed).into_iter().map(|found| &typed[found.at]);
+    typed.into_iter().flat_map(found).collect()
 }
 
-fn words_of(name: &str) -> impl Iterator<Item = String> {
-    name.split(|c: char| !c.is_ascii_alphabetic()).map(str::to_ascii_lowercase)
-}
-
-fn has_word(name: &str, list: &str) -> bool {
-    words_of(name).any(|word| list.split(' ').any(|listed| listed == word))
-}
-
-fn is_secret_name(name: &str) -> bool {
-    has_word(name, SECRET_WORDS)
-        || words_of(name).any(|word| SECRET_ENDINGS.split(' ').any(|ending| word.ends_with(ending)))
+fn is_ordinary(name: &str) -> bool {
+    words_of(name).iter().any(|word| ORDINARY_WORDS.split(' ').any(|listed| listed == word))
 }
 
 fn looks_random(value: &str) -> bool {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use browse_cdp::keeper::Keeper;
 use browse_cdp::{
     Address, CdpError, Connection, Endpoint, Launch, Lease, Process, Proxy, default_profile, download_staging,
-    find_browser, is_own_profile, snap_name,
+    find_browser, is_own_profile, remove_unfinished_downloads, snap_name,
 };
 use browse_page::BrowserTraits;
 use browse_protocol::{BrowserOptions, Code, Error, Home, Secret, limits, own_executable};
@@ -68,6 +68,7 @@ impl Browser {
 
     pub async fn start(launch: Launch, home: &Home, saved: &SavedState, time_limit: Duration) -> Result<Self, Error> {
         saved.set_launched(Some(LaunchRecord { launch: launch.clone(), address: None }))?;
+        remove_unfinished_downloads(&download_staging(home, &launch.executable));
         let keeper = Keeper { program: own_executable().unwrap_or_default(), socket: home.keeper_socket() };
         let started = launch.start(&home.browser_lock(), Some(&keeper), time_limit).await?;
         if let Some(snapshot) = CookieSnapshot::of_profile(&launch.profile) {

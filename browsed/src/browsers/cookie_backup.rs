@@ -2,12 +2,13 @@
 //! login or undo the last logout.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use browse_cdp::cookies::{self, Cookie};
 use browse_cdp::{CdpError, Connection, is_own_profile};
+use browse_protocol::sandbox::Namespace;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Mutex, Notify};
 use tokio::task::AbortHandle;
@@ -22,6 +23,8 @@ const POLL: Duration = Duration::from_secs(2);
 const REPLY_HEAD_START: Duration = Duration::from_millis(3);
 const MIN_PAUSE: Duration = Duration::from_millis(20);
 const CALL_TIMEOUT: Duration = Duration::from_secs(2);
+/// A PID namespace that is older than this was not made for one command.
+const LONGEST_COMMAND: Duration = Duration::from_secs(120);
 
 /// Counts the CDP calls made for backups, which `status` reports apart from those of commands.
 pub static BACKUP_CALLS: AtomicU64 = AtomicU64::new(0);
@@ -90,9 +93,16 @@ impl CookieBackup {
         Self { task: tokio::spawn(backup.clone().poll()).abort_handle(), backup }
     }
 
-    /// Requests a new snapshot in the background.
-    pub fn refresh(&self) {
-        self.backup.wake.notify_one();
+    /// Takes a new snapshot: in the background, unless the daemon may be killed as soon as it has replied.
+    pub async fn refresh(&self) {
+        static MAY_END_WITH_COMMAND: LazyLock<bool> = LazyLock::new(|| {
+            Namespace::current().is_some_and(|it| it.is_for_one_command() || it.is_younger_than(LONGEST_COMMAND))
+        });
+        if *MAY_END_WITH_COMMAND && self.backup.file.is_some() {
+            self.backup.save().await;
+        } else {
+            self.backup.wake.notify_one();
+        }
     }
 
     /// Stops polling and takes a final snapshot. Returns false if the browser did not answer.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use browse_cdp::{Launch, is_own_profile};
+use browse_cdp::{Launch, download_staging, is_own_profile, remove_unfinished_downloads};
 use browse_protocol::{BrowserOptions, Error, Home, limits};
 use parking_lot::Mutex;
 
@@ -128,6 +128,9 @@ impl BrowserPool {
             browser.release().await;
         }
         if *source == BrowserSource::Launched {
+            if let Some(launched) = self.saved.launched() {
+                remove_unfinished_downloads(&download_staging(&self.home, &launched.launch.executable));
+            }
             let _ = self.saved.set_launched(None);
         }
     }

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use browse_cdp::{Address, Endpoint, Launch, Proxy};
 use browse_protocol::policy::Exposure;
+use browse_protocol::sandbox::{self, Namespace};
 use browse_protocol::{BrowserOptions, Code, Error, Secret, SessionOptions};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -40,6 +41,13 @@ pub struct SessionRecord {
     /// The session had headers or passwords, which were not saved.
     pub withheld_secrets: bool,
     pub exposure: Exposure,
+    /// Where its daemon ran.
+    pub namespace: Option<Namespace>,
+    /// Mocks and emulation are not saved either.
+    pub has_mocks: bool,
+    pub is_emulating: bool,
+    /// Its mocks ended with an earlier daemon, and the user has not been told.
+    pub has_lost_mocks: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,17 +55,28 @@ pub enum PageLoss {
     Idle,
     DaemonStopped,
     BrowserEnded,
+    SandboxEnded,
     #[serde(rename = "TabLetGo")]
     TakenTabReleased,
 }
 
 impl PageLoss {
-    pub fn cause(self) -> &'static str {
+    pub fn cause(self) -> String {
         match self {
-            Self::Idle => "the page was lost when the daemon exited after being idle",
-            Self::DaemonStopped => "the page was lost when the daemon was stopped",
-            Self::BrowserEnded => "the page was lost when the browser ended",
-            Self::TakenTabReleased => "the tab from --take-tab was let go when the connection to it ended",
+            Self::Idle => "the page was lost when the daemon exited after being idle".into(),
+            Self::DaemonStopped => "the page was lost when the daemon was stopped".into(),
+            Self::BrowserEnded => "the page was lost when the browser ended".into(),
+            Self::SandboxEnded => {
+                format!("the page was lost, as {} ended the browser with the last command", sandbox::name())
+            }
+            Self::TakenTabReleased => "the tab from --take-tab was let go when the connection to it ended".into(),
+        }
+    }
+
+    pub fn advice(self) -> String {
+        match self {
+            Self::SandboxEnded => format!("do the whole job in one `browse run`, or {}", sandbox::advice()),
+            _ => "open it again with `browse <url>`".into(),
         }
     }
 }

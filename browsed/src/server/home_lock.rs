@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use browse_protocol::wire::{self, Hello, VERSION, Welcome};
-use browse_protocol::{Code, Error, Home, limits, private_dir};
+use browse_protocol::{Code, Error, Home, limits, private_dir, sandbox};
 
 use crate::system::FileIdentity;
 
@@ -104,10 +104,6 @@ fn greet(socket: &Path, take_over: bool) -> io::Result<Welcome> {
 }
 
 fn unusable(path: &Path, cause: &io::Error) -> Error {
-    let advice = match cause.raw_os_error() {
-        Some(libc::EPERM) => "if a sandbox denies it, allow this folder and Unix sockets there",
-        Some(libc::ENOSPC | libc::EDQUOT) => "free some space",
-        _ => "set CAVEMAN_HOME to a folder that you can write to",
-    };
+    let advice = sandbox::advice_for_home(cause);
     Error::new(Code::DaemonUnavailable, format!("the daemon cannot use {}: {cause}; {advice}", path.display()))
 }

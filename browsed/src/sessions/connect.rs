@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use browse_cdp::{Lease, Proxy, default_profile};
 use browse_page::Deadline;
-use browse_protocol::{BrowserOptions, Code, DaemonOutcome, Error, Request, SessionOptions, limits};
+use browse_protocol::sandbox::Namespace;
+use browse_protocol::{BrowserOptions, Code, Command, DaemonOutcome, Error, Request, SessionOptions, limits};
 use browse_session::{Session, Setup};
 use tokio::time::timeout;
 
@@ -61,6 +62,8 @@ impl Registry {
         if is_carried {
             record.loss = None;
         } else if record.targets.is_empty()
+            // The steps are still there, and may be wanted just now.
+            && !(matches!(request.command, Command::History { .. }) && entry.connected().is_some())
             && let Some(answer) = no_page::answer(request, record.loss, record.next_uid)
         {
             if earlier.is_some() {
@@ -83,7 +86,7 @@ impl Registry {
             record.options.allowed_hosts =
                 record.options.allowed_hosts.or_else(|| request.options.allowed_hosts.clone());
         }
-        let notes = reconnect_notes(&record, request);
+        let notes = reconnect_notes(&record, request, entry.connected().is_none());
         let connected = self.start(entry, record, browser).await?;
         Ok(Connected::Session(connected, notes))
     }
@@ -138,7 +141,9 @@ impl Registry {
         if record.targets.iter().any(|target| tabs.contains(target)) {
             record.targets.retain(|target| tabs.contains(target));
         } else {
-            record.lose_tabs(PageLoss::BrowserEnded);
+            let is_left =
+                before == BrowserSource::Launched && record.namespace.as_ref().is_some_and(Namespace::is_left);
+            record.lose_tabs(if is_left { PageLoss::SandboxEnded } else { PageLoss::BrowserEnded });
         }
         if entry.state.lock().loss_reported {
             record.loss = None;
@@ -186,6 +191,13 @@ impl Registry {
             context: record.context.clone(),
             adopt: record.targets.clone(),
         });
+        let session = match entry.connected() {
+            Some(old) => session.inheriting(&old.session).await,
+            None => {
+                record.has_lost_mocks |= record.has_mocks;
+                session
+            }
+        };
         let carried = entry.state.lock().carried.clone();
         let session = match carried {
             Some(carried) => session.resumed(carried, Deadline::after(REOPENING_TIME)).await,
@@ -195,24 +207,32 @@ impl Registry {
         let cookie_backup =
             record.context.as_ref().map(|context| CookieBackup::of_context(&browser.connection, context));
         let lease = browser.lease.as_ref().map(|lease| lease.id().to_owned());
-        let record = SessionRecord { lease, loss: None, withheld_address: None, withheld_secrets: false, ..record };
+        let record = SessionRecord {
+            lease,
+            namespace: Namespace::current(),
+            loss: None,
+            withheld_address: None,
+            withheld_secrets: false,
+            ..record
+        };
         // Save before the first command runs, so that killing the daemon cannot lift a restriction.
         entry.update_record(&self.saved, |kept| *kept = record)?;
         Ok(entry.state.lock().connected.insert(Arc::new(ConnectedSession { session, browser, cookie_backup })).clone())
     }
 }
 
-fn reconnect_notes(record: &SessionRecord, request: &Request) -> Vec<String> {
+fn reconnect_notes(record: &SessionRecord, request: &Request, is_new_daemon: bool) -> Vec<String> {
     let repeats_secrets = !request.options.headers.is_empty()
         || request.options.http_auth.is_some()
         || proxy_login(&request.browser).is_some();
     let notes = [
-        record.loss.map(PageLoss::cause),
         (!record.targets.is_empty()).then_some("the session was reconnected to its tabs; earlier uids are stale"),
         (record.withheld_secrets && !repeats_secrets)
             .then_some("the session's headers and passwords ended with the last daemon; give them again"),
+        (is_new_daemon && record.is_emulating)
+            .then_some("the session's emulation ended with the last daemon; set it again"),
     ];
-    notes.into_iter().flatten().map(str::to_owned).collect()
+    record.loss.map(PageLoss::cause).into_iter().chain(notes.into_iter().flatten().map(str::to_owned)).collect()
 }
 
 fn proxy_login(options: &BrowserOptions) -> Option<browse_protocol::Secret> {

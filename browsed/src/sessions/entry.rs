@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use browse_protocol::policy::{self, ConfinedServer, Refusal, Restrictions};
-use browse_protocol::{Code, Command, Error, PageUse, Reply, Request, VariableUse};
+use browse_protocol::{Code, Command, Error, PageUse, Reply, Request, Traits, VariableUse};
 use browse_session::{CarryOver, Session};
 use parking_lot::Mutex;
 use tokio::sync::{mpsc, watch};
@@ -137,10 +137,29 @@ impl SessionEntry {
             Err(refusal) => return Err(connected.refuse(request, refusal.into_error(browse_view::escape)).await),
             Ok(()) => {}
         }
+        if let Some(refusal) = self.check_mocks(saved, &request.command, &traits)? {
+            return Err(connected.refuse(request, refusal).await);
+        }
         if let Some(server) = restrictions.server.filter(|server| server.exposure.after(&traits) != server.exposure) {
             self.update_record(saved, |record| record.exposure = server.exposure.after(&traits))?;
         }
         connected.session.handle(request, progress).await
+    }
+
+    /// Refuses, once, a command that would reach the real server while its user takes that for mocked.
+    fn check_mocks(&self, saved: &SavedState, command: &Command, traits: &Traits<'_>) -> Result<Option<Error>, Error> {
+        let is_about_mocks = matches!(command, Command::Mock(_));
+        let sends = traits.opens.is_some()
+            || traits.changes_page
+            || traits.runs_script
+            || matches!(command, Command::Reload(_));
+        if !(is_about_mocks || sends) || !saved.record(&self.name).is_some_and(|record| record.has_lost_mocks) {
+            return Ok(None);
+        }
+        self.update_record(saved, |record| record.has_lost_mocks = false)?;
+        let message = "the session's mocks ended with the last daemon, so nothing was done; add them again, or repeat \
+            this to reach the real server";
+        Ok((!is_about_mocks).then(|| Error::new(Code::PageLost, message)))
     }
 
     pub async fn run(
@@ -154,6 +173,7 @@ impl SessionEntry {
         if *client.gone.borrow() {
             return Err(Error::new(Code::Timeout, "the command was given up before it started; run it again"));
         }
+        let may_send_input = request.command.traits().changes_page;
         let progress = |line| drop(client.progress.try_send(line));
         let interrupt = async {
             client.disconnected().await;
@@ -170,16 +190,16 @@ impl SessionEntry {
             biased;
             outcome = handle => outcome.unwrap_or_else(|_| {
                 log!("a command overran its deadline");
-                Err(Error::new(Code::Timeout, "the command did not end in time; take a snapshot to see where it got to"))
+                let message = "the command did not end in time; take a snapshot to see where it got to";
+                Err(Error { input_sent: may_send_input, ..Error::new(Code::Timeout, message) })
             }),
             closed = abandon => Err(closed),
             never = interrupt => never,
         };
-        connected
-            .cookie_backup
-            .as_ref()
-            .or(connected.browser.launched.as_ref().map(|launched| &launched.cookie_backup))
-            .inspect(|cookie_backup| cookie_backup.refresh());
+        let shared = connected.browser.launched.as_ref().map(|launched| &launched.cookie_backup);
+        if let Some(cookie_backup) = connected.cookie_backup.as_ref().or(shared) {
+            cookie_backup.refresh().await;
+        }
 
         let failure = outcome.as_ref().err().map(|error| error.code);
         self.state.lock().loss_reported = failure == Some(Code::PageLost);
@@ -187,7 +207,7 @@ impl SessionEntry {
             connected.browser.clone().disconnect_if_unresponsive();
         }
         match (self.save_progress(connected, saved), &mut outcome) {
-            (_, Err(error)) if *self.closed.borrow() => *error = closed(),
+            (_, Err(error)) if *self.closed.borrow() => *error = Error { input_sent: may_send_input, ..closed() },
             // The command has already run, so reporting it as failed would mislead.
             (Err(error), Ok(reply)) if error.code == Code::StoreFailed => reply.notes.push(error.message),
             _ => {}
@@ -202,6 +222,7 @@ impl SessionEntry {
         self.update_record(saved, |record| {
             record.next_uid = record.next_uid.max(summary.next_uid);
             record.options = summary.options;
+            (record.has_mocks, record.is_emulating) = (summary.has_mocks, summary.is_emulating);
             if is_connected {
                 record.has_taken_tab = summary.tabs > summary.targets.len();
                 record.targets = summary.targets;

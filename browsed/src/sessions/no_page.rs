@@ -18,7 +18,7 @@ pub fn answer(request: &Request, loss: Option<PageLoss>, next_uid: u64) -> Optio
         return None;
     }
     if let Some(loss) = loss {
-        return error(Code::PageLost, format!("{}; open it again with `browse <url>`", loss.cause()));
+        return error(Code::PageLost, format!("{}; {}", loss.cause(), loss.advice()));
     }
     match &request.command {
         command if command.traits().page == PageUse::CurrentOrBlank => None,

@@ -104,6 +104,7 @@ pub struct DownloadProgress {
     pub guid: String,
     pub state: DownloadState,
     pub received_bytes: f64,
+    pub total_bytes: f64,
     pub file_path: Option<String>,
 }
 
@@ -172,6 +173,9 @@ pub struct Header {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 pub enum ResourceType {
     Document,
+    /// Interception calls a script's `fetch` this too.
+    #[serde(rename = "XHR", alias = "Fetch")]
+    Xhr,
     #[default]
     #[serde(other)]
     Other,

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use browse_protocol::{Error, limits};
+use browse_protocol::{Error, limits, sandbox};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
@@ -146,7 +146,12 @@ impl Launch {
     /// The rest of a sentence about a failed start: its cause and how to fix it.
     fn diagnose(&self, stderr: &[String]) -> String {
         let said = |words: &[&str]| stderr.iter().any(|line| words.iter().any(|word| line.contains(word)));
-        if said(&["No usable sandbox", "SUID sandbox", "Failed to move to new namespace"]) {
+        let has_no_sandbox = said(&["No usable sandbox", "SUID sandbox", "Failed to move to new namespace"]);
+        if said(&["MachPortRendezvousServer", "socket() failed: Operation not permitted"])
+            || (sandbox::is_announced() && (has_no_sandbox || said(&["Operation not permitted"])))
+        {
+            format!(": {} denies what it needs; {}", sandbox::name(), sandbox::advice())
+        } else if has_no_sandbox {
             ": it has no usable sandbox; install your distribution's chromium-sandbox or Google's own package, or \
              allow it user namespaces (on Ubuntu 24.04, with an AppArmor profile)"
                 .into()

@@ -34,7 +34,9 @@ pub use find::find_browser;
 pub use grid::{Lease, grid_status};
 pub use launch::{Launch, Launched};
 pub use process::Process;
-pub use profile::{default_profile, download_staging, is_own_profile, profile_in_use, snap_name};
+pub use profile::{
+    default_profile, download_staging, is_own_profile, profile_in_use, remove_unfinished_downloads, snap_name,
+};
 pub use raw::Raw;
 
 fn unavailable(message: impl Into<String>) -> Error {

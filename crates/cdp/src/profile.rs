@@ -6,7 +6,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 
-use browse_protocol::Home;
+use browse_protocol::{Home, write_atomically};
 use serde_json::{Value, json};
 
 /// Marks a profile that we made, and may therefore tidy.
@@ -26,6 +26,14 @@ pub fn download_staging(home: &Home, executable: &Path) -> PathBuf {
         Some(_) => default_profile(home, executable).with_extension("partial"),
         None => home.downloads().join(".partial"),
     }
+}
+
+/// Deletes the downloads that a browser which has ended left unfinished.
+pub fn remove_unfinished_downloads(staging: &Path) {
+    let files = fs::read_dir(staging).into_iter().flatten().flatten().map(|entry| entry.path());
+    files
+        .filter(|file| file.extension().is_some_and(|kind| kind == "crdownload"))
+        .for_each(|file| drop(fs::remove_file(file)));
 }
 
 /// Whether we made `profile`. Any other has an owner, whose settings and cookies we must not change.
@@ -62,9 +70,11 @@ pub(crate) fn prepare(profile: &Path) -> io::Result<()> {
     if !default.exists() && (is_own_profile(profile) || is_unused(profile)) {
         DirBuilder::new().recursive(true).mode(0o700).create(&default)?;
         fs::write(profile.join(MADE_BY_US), "")?;
-        fs::write(default.join("Preferences"), preferences().to_string())?;
     }
     if is_own_profile(profile) {
+        if !default.join("Preferences").exists() {
+            write_atomically(&default.join("Preferences"), preferences().to_string().as_bytes())?;
+        }
         allow_third_party_cookies(&default.join("Preferences"))?;
         // With these, "continue where you left off" would load the last run's tabs again.
         for tabs in ["Sessions", "Sessions_Encrypted"] {
@@ -88,9 +98,7 @@ fn allow_third_party_cookies(file: &Path) -> io::Result<()> {
         return Ok(());
     }
     settings.insert("cookie_controls_mode".into(), 0.into());
-    let new = file.with_extension("new");
-    fs::write(&new, all.to_string())?;
-    fs::rename(new, file)
+    write_atomically(file, all.to_string().as_bytes())
 }
 
 fn preferences() -> Value {

@@ -23,6 +23,8 @@ pub struct TargetInfo {
 pub enum TargetKind {
     Page,
     Iframe,
+    /// A dedicated one, which belongs to one page.
+    Worker,
     #[default]
     #[serde(other)]
     Other,

@@ -1,11 +1,9 @@
 //! Requests the model's files from Hugging Face, or from a mirror of it.
 
 use std::io::Read;
-use std::path::Path;
 use std::time::Duration;
 
 use ureq::http::Uri;
-use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
 use crate::files::{ModelFile, REPOSITORY, REVISION};
 
@@ -38,10 +36,9 @@ impl<'a> Hub<'a> {
     /// Follows redirects, and goes through the proxy that the environment names.
     pub fn get(&self, file: &ModelFile) -> Result<Box<dyn Read>, String> {
         let uri = self.uri(file.path).ok_or("its address is not an http(s) one")?;
-        #[expect(deprecated, reason = "the other provider adds only post-quantum key exchange, for a long C build")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
         let config = ureq::Agent::config_builder()
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::new_with_certs(&trusted_roots())).build())
+            .tls_config(browse_http::tls())
+            .proxy(browse_http::proxy())
             .timeout_resolve(Some(CONNECT_TIMEOUT))
             .timeout_connect(Some(CONNECT_TIMEOUT))
             .timeout_per_read(Some(SILENCE_TIMEOUT))
@@ -55,13 +52,4 @@ impl<'a> Hub<'a> {
             Err(other) => Err(other.to_string()),
         }
     }
-}
-
-/// The system's, or those that `SSL_CERT_FILE` and `SSL_CERT_DIR` name, and those that Hugging Face's own client takes.
-fn trusted_roots() -> Vec<Certificate<'static>> {
-    let mut roots = rustls_native_certs::load_native_certs().certs;
-    for bundle in ["REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"].into_iter().filter_map(std::env::var_os) {
-        roots.extend(rustls_native_certs::load_certs_from_paths(Some(Path::new(&bundle)), None).certs);
-    }
-    roots.iter().map(|root| Certificate::from_der(root).to_owned()).collect()
 }

@@ -5,9 +5,9 @@
 use std::collections::VecDeque;
 use std::mem::discriminant;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use browse_protocol::limits;
+use browse_protocol::{Error, limits};
 use serde::Deserialize;
 
 use crate::Copied;
@@ -31,7 +31,7 @@ pub enum Notice {
     },
     DownloadFailed {
         name: String,
-        reason: String,
+        error: Error,
         earlier: bool,
     },
     TabOpened {
@@ -49,7 +49,6 @@ pub enum Notice {
     /// For `window`. `asked_by` names the session that ran it, if that was another.
     BrowserRestarted {
         asked_by: Option<String>,
-        is_isolated: bool,
         has_storage: bool,
     },
     /// A page that could not be loaded again after that.
@@ -151,11 +150,20 @@ impl Timeline {
         }
     }
 
-    /// Mutes the notice of a download, for a report that gives its path itself.
-    pub fn mute_download(&mut self, file: &Path) {
-        for entry in &mut self.entries {
-            entry.muted |= matches!(entry.notice(), Some(Notice::Downloaded { path, .. }) if path == file);
-        }
+    /// The file and the size of the first download that began and ended since `since`, or why it failed. Its notice is
+    /// muted, since the caller reports it.
+    pub(crate) fn claim_download(&mut self, since: Cursor) -> Option<Result<(PathBuf, u64), Error>> {
+        self.entries.iter_mut().filter(|entry| !entry.muted && entry.at >= since).find_map(|entry| {
+            let ended = match entry.notice()?.clone() {
+                Notice::Downloaded { path, bytes, earlier: false } => Ok((path, bytes)),
+                Notice::DownloadFailed { name, error, earlier: false } => {
+                    Err(Error { message: format!("{name} was not saved: {}", error.message), ..error })
+                }
+                _ => return None,
+            };
+            entry.muted = true;
+            Some(ended)
+        })
     }
 
     /// Mutes the messages so far. In the middle of an input, they are about a half-typed text or an open list.

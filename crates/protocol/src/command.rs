@@ -198,6 +198,8 @@ pub struct Screenshot {
     pub path: Option<PathBuf>,
     /// The whole page rather than the viewport.
     pub full: bool,
+    /// Counted from 1, for an area that is too large for one picture.
+    pub part: Option<usize>,
     /// `--in`: this element alone.
     pub within: Option<Target>,
     /// Draw each control's uid on it.

@@ -80,11 +80,14 @@ pub struct Error {
     /// Further lines, such as candidates with their uids.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub details: Vec<String>,
+    /// The command had sent input to the page, or may have, before it failed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub input_sent: bool,
 }
 
 impl Error {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), details: Vec::new() }
+        Self { code, message: message.into(), details: Vec::new(), input_sent: false }
     }
 
     #[must_use]

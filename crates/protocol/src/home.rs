@@ -2,9 +2,13 @@
 
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 
-use crate::{Code, Error};
+use rustix::fs::Access;
+use rustix::io::Errno;
+
+use crate::{Code, Error, private_dir, sandbox};
 
 /// `sun_path` holds 104 bytes on macOS and 108 on Linux, the final NUL included.
 const SOCKET_PATH_BYTES: usize = 103;
@@ -13,24 +17,52 @@ const SOCKET_PATH_BYTES: usize = 103;
 pub struct Home {
     root: PathBuf,
     dir: PathBuf,
+    /// The usual home, if this one stands in for it.
+    unwritable: Option<PathBuf>,
 }
 
 impl Home {
-    /// `CAVEMAN_HOME`, or `~/.caveman`. Nothing is created.
+    /// `CAVEMAN_HOME`, or `~/.caveman`, or a folder for temporary files where a sandbox keeps us from writing to that.
     pub fn from_env() -> Result<Self, Error> {
-        let root = match std::env::var_os("CAVEMAN_HOME").filter(|value| !value.is_empty()) {
-            Some(root) => std::path::absolute(root).ok(),
-            None => directories::BaseDirs::new().map(|dirs| dirs.home_dir().join(".caveman")),
+        let home = match std::env::var_os("CAVEMAN_HOME").filter(|value| !value.is_empty()) {
+            Some(root) => std::path::absolute(root).ok().map(Self::at),
+            None => directories::BaseDirs::new().map(|dirs| Self::at(dirs.home_dir().join(".caveman")).or_stand_in()),
         };
-        root.map(Self::at).ok_or_else(|| {
+        home.ok_or_else(|| {
             Error::new(Code::InvalidArguments, "no home folder could be found; set CAVEMAN_HOME to an absolute path")
         })
+    }
+
+    fn or_stand_in(self) -> Self {
+        let nearest = self
+            .dir
+            .ancestors()
+            .map(|folder| rustix::fs::access(folder, Access::WRITE_OK))
+            .find(|access| *access != Err(Errno::NOENT));
+        let is_denied = match nearest {
+            Some(Err(Errno::ROFS | Errno::PERM)) => true,
+            // Otherwise it is a matter of the folder's owner, which the user should hear of.
+            Some(Err(Errno::ACCESS)) => sandbox::is_announced(),
+            _ => false,
+        };
+        // A daemon that runs outside the sandbox does the writing itself.
+        if !is_denied || UnixStream::connect(self.socket()).is_ok() {
+            return self;
+        }
+        let root = std::env::temp_dir().join(format!("caveman-{}", rustix::process::geteuid().as_raw()));
+        if private_dir(&root).is_ok() { Self { unwritable: Some(self.root), ..Self::at(root) } } else { self }
+    }
+
+    /// Says that this home stands in for the usual one, if it does.
+    pub fn stand_in_note(&self) -> Option<String> {
+        let (usual, used) = (self.unwritable.as_ref()?.display(), self.root.display());
+        Some(format!("{usual} cannot be written in {}, so {used} is used, which has its own logins", sandbox::name()))
     }
 
     /// The home whose `CAVEMAN_HOME` is the absolute path `root`.
     pub fn at(root: impl Into<PathBuf>) -> Self {
         let root = root.into();
-        Self { dir: root.join("browse"), root }
+        Self { dir: root.join("browse"), root, unwritable: None }
     }
 
     pub fn root(&self) -> &Path {

@@ -5,6 +5,7 @@
 mod action;
 mod batch;
 mod command;
+pub mod credentials;
 mod debugging;
 pub mod devices;
 mod error;
@@ -20,6 +21,7 @@ pub mod policy;
 pub mod redact;
 mod request;
 pub mod roles;
+pub mod sandbox;
 mod target;
 pub mod text;
 mod traits;
@@ -33,7 +35,7 @@ pub use command::{Command, Download, DownloadSource, Extract, RecordFormat, Rows
 pub use debugging::{Emulation, Mock, MockCommand, Window};
 pub use error::{Code, Error};
 pub use expect::{Expectation, Strictness};
-pub use files::{own_executable, private_dir, write_atomically};
+pub use files::{NewFile, move_to_new, own_executable, private_dir, write_atomically};
 pub use goal::{GoalCheck, Survey, SurveyRequest, SurveyedControl, SurveyedDialog, SurveyedOption};
 pub use home::Home;
 pub use options::{BrowserOptions, Secret, SessionOptions, Viewport};

@@ -26,6 +26,8 @@ pub const TYPE_CHARS: usize = 10_000;
 pub const SCRIPT_BYTES: usize = 4 * MIB;
 pub const EVAL_RESULT_BYTES: usize = 16 * MIB;
 pub const STATE_FILE_BYTES: usize = 64 * MIB;
+/// The IndexedDB databases of one state file. Those that do not fit are named in a note.
+pub const STATE_DATABASE_BYTES: usize = 32 * MIB;
 /// The files of one `upload` to a browser that cannot read them from our disk.
 pub const UPLOAD_BYTES: usize = 100 * MIB;
 pub const REQUEST_BYTES: usize = 32 * MIB;
@@ -51,6 +53,10 @@ pub const HAR_BODY_BYTES: usize = 256 * MIB;
 /// The screenshots that one MCP call returns as images, and the size of each.
 pub const MCP_IMAGES: usize = 8;
 pub const MCP_IMAGE_BYTES: usize = 3750 * KIB;
+/// A model that holds many images refuses a longer side.
+pub const MCP_IMAGE_PIXELS: usize = 2000;
+/// A side of one screenshot. A model refuses a longer one, even from a file.
+pub const PICTURE_PIXELS: usize = 8000;
 
 /// Frames read for one view; the rest are counted in it.
 pub const FRAMES: usize = 64;
@@ -80,10 +86,12 @@ pub const BATCH_ELEMENTS: usize = 500;
 pub const SESSION_NAME_BYTES: usize = 64;
 /// A side of the viewport, in CSS pixels.
 pub const VIEWPORT_PIXELS: usize = 10_000;
-/// One page of a recovery over MCP. Clients refuse results of some 25,000 tokens.
-pub const MCP_PAGE_BYTES: usize = 40 * KIB;
-/// Any other result over MCP. The bytes that are cut are counted in a note.
-pub const MCP_RESULT_BYTES: usize = MIB;
+/// One page of a result over MCP. Codex cuts a result at about 10,000 tokens, and Claude Code at 25,000.
+pub const MCP_PAGE_BYTES: usize = 28 * KIB;
+/// All the pages of one result. The bytes that are cut are counted in a note.
+pub const MCP_RESULT_BYTES: usize = 16 * MIB;
+/// The results whose later pages an MCP server keeps.
+pub const MCP_LONG_RESULTS: usize = 4;
 
 /// Steps that a session keeps for `history`, within `SCRIPT_BYTES`.
 pub const HISTORY_STEPS: usize = 1000;

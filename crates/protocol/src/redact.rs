@@ -112,7 +112,8 @@ impl Redactor {
     }
 
     pub fn error(&self, error: Error) -> Error {
-        Error::new(error.code, self.text(&error.message)).with_details(error.details.iter().map(|line| self.text(line)))
+        let details = error.details.iter().map(|line| self.text(line)).collect();
+        Error { message: self.text(&error.message), details, ..error }
     }
 }
 

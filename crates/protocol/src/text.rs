@@ -1,4 +1,28 @@
-//! Truncation of text for messages.
+//! Decoding the files that users save, and truncating text for messages.
+
+/// UTF-8, or UTF-16 as PowerShell's `>` writes it. The error says what is wrong.
+pub fn decode(bytes: &[u8]) -> Result<String, String> {
+    let (units, unit): (_, fn([u8; 2]) -> u16) = match bytes {
+        [0xff, 0xfe, rest @ ..] => (rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => (rest, u16::from_be_bytes),
+        [1..=255, 0, ..] => (bytes, u16::from_le_bytes),
+        [0, 1..=255, ..] => (bytes, u16::from_be_bytes),
+        _ => return utf8(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)),
+    };
+    let (pairs, odd) = units.as_chunks();
+    let text = char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>().ok();
+    text.filter(|text| odd.is_empty() && !text.contains('\0'))
+        .ok_or_else(|| "it is neither UTF-8 nor UTF-16 text".into())
+}
+
+fn utf8(bytes: &[u8]) -> Result<String, String> {
+    str::from_utf8(bytes).map(str::to_owned).map_err(|error| {
+        format!(
+            "line {} is not UTF-8",
+            1 + bytes.iter().take(error.valid_up_to()).filter(|byte| **byte == b'\n').count()
+        )
+    })
+}
 
 /// Splits off the first `max_chars` characters. The flag is true if more followed.
 pub fn head(text: &str, max_chars: usize) -> (&str, bool) {

@@ -1,14 +1,14 @@
-//! What a session takes with it when its browser is restarted: its tabs' addresses, and all that only it holds.
+//! What a session keeps when its browser is replaced: after a crash all that only it holds, and after a restart its
+//! tabs too.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use browse_page::{Copied, Deadline, Navigation, Notice, Settings, Tab};
+use browse_page::{Deadline, Navigation, Notice, Tab};
 
 use crate::Session;
 use crate::commands::state::{self, Origin};
 use crate::context::{CommandContext, Memory};
-use crate::secrets::Secrets;
 
 /// For reading a session's storage, and for starting to load one tab.
 const STEP_TIME: Duration = Duration::from_secs(15);
@@ -21,16 +21,30 @@ pub struct CarryOver {
     pub current: usize,
     /// The session that asked for the restart, if it was another.
     pub asked_by: Option<String>,
-    settings: Settings,
-    secrets: Arc<Secrets>,
-    clipboard: Option<Copied>,
-    origins: Vec<String>,
-    credentials_need_host: bool,
-    /// An isolated session's `localStorage`, which no profile keeps. None if it could not be read.
-    storage: Option<Vec<Origin>>,
+    /// An isolated session's, which no profile keeps.
+    storage: Vec<Origin>,
+    has_all_storage: bool,
 }
 
 impl Session {
+    /// Makes this new session go on from `old`, whose browser or connection has gone.
+    pub async fn inheriting(mut self, old: &Self) -> Self {
+        self.resources.secrets = old.resources.secrets.clone();
+        let (state, old_state) = (&self.resources.tabs.state, &old.resources.tabs.state);
+        {
+            let (mut settings, old) = (state.settings(), old_state.settings().clone());
+            (settings.mocks, settings.emulation, settings.chrome_version) =
+                (old.mocks, old.emulation, old.chrome_version);
+            settings.trusted_origins = old.trusted_origins;
+        }
+        state.clipboard().clone_from(&old_state.clipboard());
+        let (memory, old) = (self.memory.get_mut(), old.memory.lock().await);
+        (memory.history, memory.handles, memory.origins) =
+            (old.history.clone(), old.handles.clone(), old.origins.clone());
+        (memory.is_confined, memory.credentials_need_host) = (old.is_confined, old.credentials_need_host);
+        self
+    }
+
     /// The caller must keep the session's commands from running.
     pub async fn carry_over(&self) -> CarryOver {
         let (session, mut memory) = (&self.resources, self.memory.lock().await);
@@ -41,13 +55,11 @@ impl Session {
                 tab.is_responsive().await;
             }
         }
-        let storage = match session.browser_context {
-            Some(_) => state::read_storage(&context).await.ok(),
-            None => Some(Vec::new()),
+        let (storage, has_all_storage) = match session.browser_context {
+            Some(_) => state::read_storage(&context).await.unwrap_or_default(),
+            None => (Vec::new(), true),
         };
         let (tabs, current) = (session.tabs.all(), session.tabs.current());
-        let settings = session.tabs.state.settings().clone();
-        let clipboard = session.tabs.state.clipboard().clone();
         CarryOver {
             addresses: tabs.iter().map(|tab| tab.location().url).collect(),
             current: tabs
@@ -55,30 +67,18 @@ impl Session {
                 .position(|tab| current.as_ref().is_some_and(|it| it.number == tab.number))
                 .unwrap_or(0),
             asked_by: None,
-            settings,
-            secrets: session.secrets.clone(),
-            clipboard,
-            origins: memory.origins.clone(),
-            credentials_need_host: memory.credentials_need_host,
             storage,
+            has_all_storage,
         }
     }
 
-    /// Makes this new session go on from an old one. What cannot be restored is reported by the next command.
-    pub async fn resumed(mut self, carried: CarryOver, deadline: Deadline) -> Self {
-        self.resources.secrets = carried.secrets;
-        let tabs = &self.resources.tabs;
-        *tabs.state.settings() = carried.settings;
-        *tabs.state.clipboard() = carried.clipboard;
-        let mut memory = self.memory.lock().await;
-        (memory.origins, memory.credentials_need_host) = (carried.origins, carried.credentials_need_host);
+    /// Opens the tabs again. What cannot be restored is reported by the next command.
+    pub async fn resumed(self, carried: CarryOver, deadline: Deadline) -> Self {
+        let (tabs, mut memory) = (&self.resources.tabs, self.memory.lock().await);
         let context = self.context(&mut memory, deadline);
-        let has_storage = match carried.storage {
-            Some(storage) => state::write_storage(&context, storage).await.is_ok_and(|all| all),
-            None => false,
-        };
-        let is_isolated = self.resources.browser_context.is_some();
-        tabs.state.notify(Notice::BrowserRestarted { asked_by: carried.asked_by, is_isolated, has_storage });
+        let is_written = state::write_storage(&context, carried.storage).await.is_ok_and(|all| all);
+        let has_storage = is_written && carried.has_all_storage;
+        tabs.state.notify(Notice::BrowserRestarted { asked_by: carried.asked_by, has_storage });
         let mut current = None;
         for (index, address) in carried.addresses.iter().enumerate() {
             match reopen(&context, address).await {

@@ -51,6 +51,8 @@ pub(crate) struct Memory {
     pub suspended: Option<PendingAction>,
     /// What a command had done when it failed, for its error.
     pub done_before_failure: Vec<Note>,
+    /// How many actions have sent input, or may have.
+    pub inputs_sent: u64,
     pub streak: Option<Streak>,
     /// How things stood when a script's outermost `each` began.
     pub loop_start: Option<Start>,
@@ -81,6 +83,7 @@ impl Memory {
             behind_overlay: None,
             suspended: None,
             done_before_failure: Vec::new(),
+            inputs_sent: 0,
             streak: None,
             loop_start: None,
             last_step: Cursor::default(),

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use browse_cdp::Connection;
 use browse_page::{BrowserTraits, Deadline, Fault, Settings, Tabs};
-use browse_protocol::{Code, Command, Error, Format, Reply, Request, Secret, SessionOptions, ViewOptions};
+use browse_protocol::{Code, Command, Emulation, Error, Format, Reply, Request, Secret, SessionOptions, ViewOptions};
 use browse_store::Store;
 use browse_view::Uids;
 
@@ -50,6 +50,8 @@ pub struct Summary {
     pub busy: bool,
     pub whole_trees_read: u64,
     pub options: SessionOptions,
+    pub has_mocks: bool,
+    pub is_emulating: bool,
 }
 
 pub struct Session {
@@ -130,7 +132,13 @@ impl Session {
         let redactor = self.resources.secrets.redactor();
         let (url, title) = (redactor.text(&url), redactor.text(&title));
         tabs.sort_by_key(|tab| current.as_ref().is_some_and(|current| current.number == tab.number));
+        let (has_mocks, is_emulating) = {
+            let settings = self.resources.tabs.state.settings();
+            (!settings.mocks.is_empty(), settings.emulation != Emulation::default())
+        };
         Summary {
+            has_mocks,
+            is_emulating,
             next_uid: self.next_uid.load(Ordering::SeqCst),
             targets: tabs
                 .iter()
@@ -160,6 +168,7 @@ async fn run(mut context: CommandContext<'_>, request: &Request) -> Result<Reply
         // A tab that has gone meanwhile needs no taking over.
         let _ = session.tabs.adopt(&target, context.deadline).await;
     }
+    let inputs_before = context.memory.inputs_sent;
     let watch = strict::Watch::begin(&mut context, request);
     let step = history::begin(&mut context, request);
     let outcome = match options::apply(&mut context, request).await {
@@ -167,6 +176,9 @@ async fn run(mut context: CommandContext<'_>, request: &Request) -> Result<Reply
         Err(failure) => Err(failure),
     };
     let oddities = if outcome.is_ok() { watch.finish(&mut context, request).await } else { Vec::new() };
+    let input_sent = context.memory.inputs_sent > inputs_before;
+    let is_cut_off =
+        input_sent && matches!(outcome, Err(Failure::Page(Fault::Disconnected | Fault::Interrupted | Fault::Gone)));
     let timed_out = matches!(outcome, Err(Failure::Page(Fault::Timeout(_) | Fault::Interrupted)));
     let script_stopped = match session.tabs.current() {
         Some(tab) if timed_out => tab.terminate_hung_script().await,
@@ -188,7 +200,12 @@ async fn run(mut context: CommandContext<'_>, request: &Request) -> Result<Reply
     history::end(&mut context.memory.history, request, step, succeeded);
     remember_view(session, context.memory);
     end_command(session, context.memory);
-    reply.map_err(|error| error.with_details(seen).with_details(present::corrections(corrections.unwrap_or_default())))
+    let reply = reply.map(|reply| Reply { failure: reply.failure.map(|error| Error { input_sent, ..error }), ..reply });
+    reply.map_err(|error| {
+        let doubt = is_cut_off.then(|| "the input may have been sent; check before you repeat it".to_owned());
+        let details = doubt.into_iter().chain(seen).chain(present::corrections(corrections.unwrap_or_default()));
+        Error { input_sent, ..error }.with_details(details)
+    })
 }
 
 /// Raw data that a user asks for stays as it is, unless that user is a confined agent.

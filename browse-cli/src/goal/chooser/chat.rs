@@ -7,7 +7,10 @@ use super::{Call, Decision, Failure, RULES, Usage, redacted};
 use crate::goal::config::Server;
 use crate::goal::questions::{Choice, Kind, Operation, Questions};
 
-const MAX_TOKENS: usize = 1024;
+/// For an answer. A model that thinks first may use one up, and then gets the next from there on.
+const TOKEN_CAPS: [usize; 3] = [1024, 4096, 16_384];
+/// No window is so small that a cut prompt would have fewer tokens.
+const LEAST_WINDOW: usize = 256;
 const LONGEST_VALUE: usize = 2000;
 const CHOOSE: &str = "You work a web page towards a goal, one step at a time. Answer with one JSON object: \
     {\"operation\": a key of operations, \"target\": a key of that operation's targets or null, \"text\": what \
@@ -27,11 +30,15 @@ enum Dialect {
 pub struct Chat {
     client: Client,
     dialect: Dialect,
+    /// An index into `TOKEN_CAPS`.
+    cap: usize,
+    /// It refuses `max_tokens` and `temperature`, as reasoning models do.
+    is_reasoning: bool,
 }
 
 impl Chat {
     pub fn new(server: Server) -> Self {
-        Self { client: Client::new(server), dialect: Dialect::Schema }
+        Self { client: Client::new(server), dialect: Dialect::Schema, cap: 0, is_reasoning: false }
     }
 
     pub fn choose(&mut self, questions: &Questions, call: &Call<'_>, usage: &mut Usage) -> Result<Decision, Failure> {
@@ -39,15 +46,19 @@ impl Chat {
         let operations: Map<_, _> =
             questions.operations.iter().map(|it| (it.words().0.into(), json!(it.words().1))).collect();
         let keys: Vec<&String> = operations.keys().collect();
-        let mut targets: Vec<Value> =
-            questions.choices.iter().map(|choice| json!(choice.key)).chain([Value::Null]).collect();
         let mut seen = std::collections::HashSet::new();
-        targets.retain(|key| seen.insert(key.to_string()));
+        let targets: Vec<_> =
+            questions.choices.iter().map(|choice| &choice.key).filter(|key| seen.insert(*key)).collect();
+        // A strict schema needs a type for each member, and no empty list.
+        let target = match targets.is_empty() {
+            true => json!({ "type": "null" }),
+            false => json!({ "anyOf": [{ "type": "string", "enum": targets }, { "type": "null" }] }),
+        };
         let schema = json!({
             "type": "object",
             "properties": {
                 "operation": { "type": "string", "enum": keys },
-                "target": { "enum": targets },
+                "target": target,
                 "text": { "type": ["string", "null"] },
                 "sure": { "type": "boolean" },
             },
@@ -83,6 +94,24 @@ impl Chat {
         self.ask(&format!("{WRITE} {VARIABLES}"), &redacted(prompt, call), None, &read, call, usage)
     }
 
+    fn body(&self, system: &str, user: &str, dialect: Dialect, schema: Option<&Value>) -> Value {
+        let messages = json!([{ "role": "system", "content": system }, { "role": "user", "content": user }]);
+        let mut body = json!({ "model": self.client.server.model, "messages": messages });
+        body["response_format"] = match dialect {
+            Dialect::Schema => {
+                json!({ "type": "json_schema", "json_schema": { "name": "step", "strict": true, "schema": schema } })
+            }
+            Dialect::JsonObject => json!({ "type": "json_object" }),
+            Dialect::Plain => return body,
+        };
+        if self.is_reasoning {
+            body["max_completion_tokens"] = json!(TOKEN_CAPS[self.cap]);
+        } else {
+            (body["max_tokens"], body["temperature"]) = (json!(TOKEN_CAPS[self.cap]), json!(0));
+        }
+        body
+    }
+
     /// An answer that `read` refuses is asked for once more, with the reason.
     fn ask<T>(
         &mut self,
@@ -96,30 +125,38 @@ impl Chat {
         let (mut system, mut is_second_try) = (system.to_owned(), false);
         loop {
             let dialect = self.dialect.max(if schema.is_some() { Dialect::Schema } else { Dialect::JsonObject });
-            let messages =
-                json!([{ "role": "system", "content": system }, { "role": "user", "content": prompt.to_string() }]);
-            let mut body = json!({ "model": self.client.server.model, "messages": messages });
-            if dialect != Dialect::Plain {
-                (body["max_tokens"], body["temperature"]) = (json!(MAX_TOKENS), json!(0));
-                body["response_format"] = match dialect {
-                    Dialect::Schema => {
-                        json!({ "type": "json_schema", "json_schema": { "name": "step", "schema": schema } })
+            let user = prompt.to_string();
+            let reply = match self.client.post(&self.body(&system, &user, dialect, schema), call, usage) {
+                Err(Refusal::Malformed(said)) if dialect != Dialect::Plain => {
+                    if !self.is_reasoning && ["max_tokens", "temperature"].iter().any(|name| said.contains(name)) {
+                        (self.is_reasoning, self.cap) = (true, self.cap.max(1));
+                    } else {
+                        self.dialect = if dialect == Dialect::Schema { Dialect::JsonObject } else { Dialect::Plain };
                     }
-                    _ => json!({ "type": "json_object" }),
-                };
-            }
-            let reply = match self.client.post(&body, call, usage) {
-                Err(Refusal::Malformed(_)) if dialect != Dialect::Plain => {
-                    self.dialect = if dialect == Dialect::Schema { Dialect::JsonObject } else { Dialect::Plain };
                     continue;
                 }
                 reply => reply?,
             };
-            let content = reply["choices"][0]["message"]["content"].as_str().unwrap_or_default();
+            let (choice, label) = (&reply["choices"][0], self.client.label());
+            if let Some(read) =
+                reply["usage"]["prompt_tokens"].as_u64().filter(|read| was_cut(*read as usize, &[&system, &user]))
+            {
+                return Err(Failure::TooLarge(format!(
+                    "{label} read only {read} tokens of the request, as its context is too short"
+                )));
+            }
+            let content = choice["message"]["content"].as_str().unwrap_or_default();
             match object_in(content).ok_or("it is no JSON object").and_then(|answer| read(&answer)) {
                 Ok(answer) => return Ok(answer),
+                Err(_) if choice["finish_reason"] == "length" => {
+                    if dialect == Dialect::Plain || self.cap + 1 == TOKEN_CAPS.len() {
+                        return Err(Failure::Other(format!(
+                            "the model at {label} ran out of tokens before it answered; turn its thinking down, or give it a longer context"
+                        )));
+                    }
+                    self.cap += 1;
+                }
                 Err(problem) if is_second_try => {
-                    let label = self.client.label();
                     return Err(Failure::Other(format!(
                         "{label} twice gave an unusable answer: {problem}; try another model"
                     )));
@@ -130,6 +167,14 @@ impl Chat {
             }
         }
     }
+}
+
+/// Whether a server that says it `read` so many tokens has dropped some of the messages, as Ollama does in silence.
+/// Its tokenizer is not ours, so the count must be far below ours, or be the size of a window.
+fn was_cut(read: usize, messages: &[&str]) -> bool {
+    let sent = || messages.iter().map(|message| browse_view::count_tokens(message)).sum::<usize>();
+    let is_window = || (read - 8).next_power_of_two() <= read + 8;
+    read >= LEAST_WINDOW && read * 10 < sent() * if is_window() { 11 } else { 7 }
 }
 
 /// Models put their reasoning before the object, and a code fence around it.

@@ -6,7 +6,6 @@ use std::time::{Duration, Instant, SystemTime};
 use browse_protocol::limits;
 use serde_json::Value;
 use ureq::http::{HeaderMap, Uri};
-use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
 use super::{Call, Failure, Usage};
 use crate::goal::config::Server;
@@ -20,7 +19,15 @@ const LONGEST_ASKED_WAIT: Duration = Duration::from_secs(60);
 const CANCEL_POLL: Duration = Duration::from_millis(20);
 const LONGEST_MESSAGE: usize = 200;
 /// How servers say that a request has too many tokens.
-const TOO_LARGE: [&str; 3] = ["max_tokens_exceeded", "context_length_exceeded", "exceed_context_size_error"];
+const TOO_LARGE: [&str; 7] = [
+    "max_tokens_exceeded",
+    "context_length_exceeded",
+    "exceed_context_size_error",
+    "maximum context length",
+    "prompt is too long",
+    "exceeds the context",
+    "exceeds the maximum number of tokens",
+];
 
 /// It keeps its connection for the whole goal.
 pub struct Client {
@@ -58,15 +65,9 @@ impl Client {
             .max_idle_age(limits::GOAL_TIMEOUT)
             .timeout_global(Some(server.timeout))
             .user_agent(concat!("browse/", env!("CARGO_PKG_VERSION")));
-        if is_loopback(&server.url) {
-            config = config.proxy(None);
-        }
+        config = config.proxy(browse_http::proxy().filter(|_| !is_loopback(&server.url)));
         if server.url.scheme_str() == Some("https") {
-            #[expect(deprecated, reason = "the other provider adds only post-quantum key exchange, for a long C build")]
-            let _ = rustls::crypto::ring::default_provider().install_default();
-            let roots = rustls_native_certs::load_native_certs().certs;
-            let roots: Vec<_> = roots.iter().map(|root| Certificate::from_der(root).to_owned()).collect();
-            config = config.tls_config(TlsConfig::builder().root_certs(RootCerts::new_with_certs(&roots)).build());
+            config = config.tls_config(browse_http::tls());
         }
         Self { agent: config.build().new_agent(), server }
     }
@@ -92,7 +93,10 @@ impl Client {
                         other(format!("{label} did not answer with JSON; check that its address is a model server's"))
                     })?;
                     usage.add(&reply);
-                    return Ok(reply);
+                    let Some(error) = error_inside(&reply) else { return Ok(reply) };
+                    let status = error["code"].as_u64().filter(|code| (400..600).contains(code)).unwrap_or(502) as u16;
+                    let response = Response { status, body: error.to_string(), ..response };
+                    (self.judge(&response)?, asked_wait(&response.headers))
                 }
                 Ok(response) => (self.judge(&response)?, asked_wait(&response.headers)),
                 Err(ureq::Error::Timeout(_)) => {
@@ -169,7 +173,9 @@ impl Client {
         let failed = |advice: &str| Err(Refusal::Failed(Failure::Other(format!("{said}; {advice}"))));
         match status {
             413 => Err(Refusal::Failed(Failure::TooLarge(said))),
-            400 if TOO_LARGE.iter().any(|kind| body.contains(kind)) => Err(Refusal::Failed(Failure::TooLarge(said))),
+            400 | 422 if TOO_LARGE.iter().any(|kind| body.to_lowercase().contains(kind)) => {
+                Err(Refusal::Failed(Failure::TooLarge(said)))
+            }
             400 | 422 => {
                 let advice =
                     "check the model's name, or lower CAVEMAN_BROWSE_CHOOSER_OPTIONS if it takes fewer options";
@@ -187,6 +193,14 @@ impl Client {
         let masked = self.server.key.as_ref().map(|key| text.replace(key.expose(), "(key)"));
         one_line(masked.as_deref().unwrap_or(text).trim(), LONGEST_MESSAGE)
     }
+}
+
+/// A gateway has sent its status by the time that its provider fails.
+fn error_inside(reply: &Value) -> Option<&Value> {
+    ["/error", "/choices/0/error"]
+        .iter()
+        .filter_map(|place| reply.pointer(place))
+        .find(|error| error.is_object() || error.is_string())
 }
 
 fn is_loopback(url: &Uri) -> bool {

@@ -75,6 +75,7 @@ const METHODS = {
   nodeAt: ({ x, y }) => elementAt(x, y),
   normalizeValue,
   paste,
+  pixelRatio: () => devicePixelRatio,
   pointInParentFrame,
   prepareScroll,
   preselect,

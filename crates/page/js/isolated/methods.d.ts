@@ -11,6 +11,7 @@ interface Methods {
   bringIntoView(node: Node, attempt: number, drawn: DrawnText | null): void;
   caretToEnd(element: Element): Promise<boolean>;
   checkUnchanged(): Unchanged | null;
+  pixelRatio(): number;
   contentBox(element: Element): Area;
   disarmGuard(): InputReceipt;
   drawUids(uids: number[], ...nodes: Node[]): void;

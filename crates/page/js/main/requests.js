@@ -147,6 +147,9 @@ if (ALLOWED_HOSTS) {
     throw new NativeDOMException("a session with allowed hosts has no service workers", "SecurityError");
   });
   Reflect.deleteProperty(window, "SharedWorker");
+  // A peer connection goes to any address that the other side names.
+  Reflect.deleteProperty(window, "RTCPeerConnection");
+  Reflect.deleteProperty(window, "webkitRTCPeerConnection");
 }
 
 function noteSource() {

@@ -3,10 +3,10 @@
 use browse_protocol::{Code, Error};
 use serde_json::{Value, json};
 
-const ALT: u32 = 1;
-const CONTROL: u32 = 2;
-const META: u32 = 4;
-const SHIFT: u32 = 8;
+pub(super) const ALT: u32 = 1;
+pub(super) const CONTROL: u32 = 2;
+pub(super) const META: u32 = 4;
+pub(super) const SHIFT: u32 = 8;
 /// The modifier of the platform's shortcuts.
 const PRIMARY: u32 = if cfg!(target_os = "macos") { META } else { CONTROL };
 
@@ -229,29 +229,14 @@ impl Chord {
             down["type"] = json!("keyDown");
             down["text"] = json!(text);
         }
-        if let Some(command) = self.editing_command(all) {
+        if cfg!(target_os = "macos")
+            && let Some(command) = super::mac_commands::editing_command(&self.key.key, all)
+        {
             down["commands"] = json!([command]);
         }
         events.extend([down, self.key.event("keyUp", if text.is_some() { all } else { modifiers })]);
         events.extend(self.held.up_events());
         events
-    }
-
-    /// On macOS, these shortcuts belong to the system's menus, which synthetic keys never reach.
-    fn editing_command(&self, modifiers: u32) -> Option<&'static str> {
-        if !cfg!(target_os = "macos") || modifiers & (CONTROL | META) == 0 {
-            return None;
-        }
-        let commands = [
-            ("a", "selectAll"),
-            ("c", "copy"),
-            ("x", "cut"),
-            ("v", "paste"),
-            ("z", "undo"),
-            ("Z", "redo"),
-            ("End", "moveToEndOfDocument"),
-        ];
-        commands.into_iter().find(|(key, _)| *key == self.key.key).map(|(_, command)| command)
     }
 }
 

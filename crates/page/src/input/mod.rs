@@ -10,6 +10,7 @@ pub(crate) mod editor;
 pub(crate) mod field;
 pub(crate) mod keyboard;
 pub(crate) mod keys;
+mod mac_commands;
 pub(crate) mod pointer;
 pub(crate) mod scroll;
 pub(crate) mod state;

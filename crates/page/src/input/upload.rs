@@ -75,6 +75,10 @@ impl Tab {
         if let Some(courier) = Courier::if_needed(self, world, paths, deadline).await? {
             return courier.fill(input).await;
         }
+        if paths.iter().any(|path| path.is_dir()) {
+            // Chrome lists a folder only for the tab in front, and otherwise leaves the input empty without a word.
+            self.reply(self.channel.call("Page.bringToFront", json!({})), deadline).await?;
+        }
         let call =
             world.channel.call("DOM.setFileInputFiles", json!({ "files": names(paths), "backendNodeId": input }));
         self.reply(call, deadline).await.map(drop)

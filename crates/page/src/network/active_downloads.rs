@@ -11,12 +11,29 @@ pub(crate) struct Downloads {
     pub(super) active: Mutex<HashMap<String, Download>>,
     /// The browser does not report them, so we go by the pages' events, which do not say where a file went.
     pub(super) from_pages: AtomicBool,
+    /// The latest action is the click of a `download`, whose limit of size then holds.
+    pub(super) is_capped: AtomicBool,
 }
 
+#[derive(Default)]
 pub(super) struct Download {
     pub name: String,
     /// It began before the latest action or navigation.
     pub earlier: bool,
+    pub received: u64,
+    /// 0 if the server has declared no length.
+    pub declared: u64,
+    /// Why we have cancelled it.
+    pub refusal: Option<browse_protocol::Error>,
+}
+
+impl Download {
+    pub fn so_far(&self) -> String {
+        match self.declared {
+            0 => format!("{} bytes", self.received),
+            declared => format!("{} of {declared} bytes", self.received),
+        }
+    }
 }
 
 impl Downloads {

@@ -1,26 +1,25 @@
 //! Downloads. Chrome saves each under a random name, and we move it into the session's folder, so a server's file
 //! name never decides where bytes go or what they replace.
 
-use std::fs::{self, File, OpenOptions};
-use std::io;
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use browse_cdp::Channel;
 use browse_cdp::events::{DownloadProgress, DownloadState, DownloadWillBegin};
+use browse_protocol::{Code, Error, limits, move_to_new};
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::active_downloads::Download;
 use crate::tabs::tab::send;
-use crate::{Deadline, Fault, Notice, SessionState};
+use crate::{Cursor, Deadline, Fault, Notice, SessionState, Tabs};
 
 /// File systems allow 255 bytes, and a number may have to be added.
 const MAX_NAME_BYTES: usize = 200;
-const MAX_NAME_SUFFIX: u32 = 10_000;
 
 /// Uses `root`, because Chrome resets the setting for all sessions when the channel that made it detaches.
 pub(crate) async fn enable(
@@ -58,7 +57,7 @@ fn set_behavior(root: &Channel, context: Option<&str>, staging: Option<&PathBuf>
     let mut params = json!({ "behavior": "default", "eventsEnabled": true });
     if let Some(staging) = staging {
         // If this fails, so does each download, and that is reported.
-        let _ = private_folder(staging);
+        let _ = fs::DirBuilder::new().recursive(true).mode(0o700).create(staging);
         params =
             json!({ "behavior": "allowAndName", "eventsEnabled": true, "downloadPath": staging.to_string_lossy() });
     }
@@ -69,60 +68,116 @@ fn set_behavior(root: &Channel, context: Option<&str>, staging: Option<&PathBuf>
 }
 
 pub(crate) fn on_begin(session: &SessionState, begun: DownloadWillBegin) {
-    let download = Download { name: safe_name(&begun.suggested_filename), earlier: false };
+    let download = Download { name: safe_name(&begun.suggested_filename), ..Download::default() };
     session.downloads.active.lock().insert(begun.guid, download);
     session.signal();
 }
 
-pub(crate) fn on_progress(session: &Arc<SessionState>, progress: DownloadProgress) {
+pub(crate) fn on_progress(session: &Arc<SessionState>, root: &Channel, progress: DownloadProgress) {
     let (session, id) = (session.clone(), progress.guid);
-    let name = session.downloads.active.lock().get(&id).map(|download| download.name.clone());
-    let (Some(name), DownloadState::Completed | DownloadState::Canceled) = (name, progress.state) else { return };
+    let mut active = session.downloads.active.lock();
+    let Some(download) = active.get_mut(&id) else { return };
+    // In the end Chrome reports what it has got as the total, and takes a body that is too short for whole.
+    if progress.state != DownloadState::Canceled {
+        download.received = progress.received_bytes as u64;
+        download.declared = download.declared.max(progress.total_bytes as u64);
+    }
+    let size = download.received.max(download.declared);
+    if !matches!(progress.state, DownloadState::Completed | DownloadState::Canceled) {
+        let is_capped = !download.earlier && session.downloads.is_capped.load(Ordering::Relaxed);
+        if is_capped && size > limits::DOWNLOAD_BYTES as u64 && download.refusal.replace(too_large(size)).is_none() {
+            cancel(&session, root, &id);
+        }
+        return;
+    }
+    let is_whole = progress.state == DownloadState::Completed && download.received == size;
+    let broken = || Error::new(Code::NavigationFailed, format!("it broke off after {}; try again", download.so_far()));
+    let (name, failure) = (download.name.clone(), (!is_whole).then(|| download.refusal.clone().unwrap_or_else(broken)));
+    drop(active);
+    if progress.state == DownloadState::Canceled {
+        // Chrome keeps the start of one that was interrupted, to resume it.
+        cancel(&session, root, &id);
+    }
     let staged = session.browser.download_staging.as_ref().map(|staging| staging.join(safe_name(&id)));
     tokio::task::spawn_blocking(move || {
         let folder = session.settings().downloads.clone();
-        let path = match staged {
-            _ if progress.state == DownloadState::Canceled => Err(io::Error::other("it broke off")),
-            Some(staged) => move_into(&staged, &folder, &name),
-            None => Ok(progress.file_path.as_deref().unwrap_or(&name).into()),
+        let path = match (failure, staged) {
+            (Some(failure), staged) => {
+                for file in staged.iter().flat_map(|file| [file.clone(), file.with_extension("crdownload")]) {
+                    let _ = fs::remove_file(file);
+                }
+                Err(failure)
+            }
+            (None, Some(staged)) => move_to_new(&staged, &folder, &name).map_err(|cause| {
+                Error::new(Code::FileError, format!("{} cannot be written: {cause}; free space", folder.display()))
+            }),
+            (None, None) => Ok(progress.file_path.as_deref().unwrap_or(&name).into()),
         };
         // Held until the notice is there, so that a wait never ends between the two.
         let mut active = session.downloads.active.lock();
         let Some(Download { earlier, .. }) = active.remove(&id) else { return };
         session.notify(match path {
-            Ok(path) => Notice::Downloaded { path, bytes: progress.received_bytes as u64, earlier },
-            Err(error) => Notice::DownloadFailed { name, reason: error.to_string(), earlier },
+            Ok(path) => Notice::Downloaded { path, bytes: size, earlier },
+            Err(error) => Notice::DownloadFailed { name, error, earlier },
         });
     });
 }
 
-fn move_into(staged: &Path, folder: &Path, name: &str) -> io::Result<PathBuf> {
-    let (path, mut file) = create_unique(folder, name)?;
-    fs::set_permissions(staged, fs::Permissions::from_mode(0o600))?;
-    if fs::rename(staged, &path).is_err() {
-        // The folder is on another file system.
-        io::copy(&mut File::open(staged)?, &mut file)?;
-        fs::remove_file(staged)?;
+fn cancel(session: &SessionState, root: &Channel, id: &str) {
+    let mut params = json!({ "guid": id });
+    if let Some(context) = &session.context {
+        params["browserContextId"] = json!(context);
     }
-    Ok(path)
+    send(root, "Browser.cancelDownload", params);
 }
 
-/// A new private file in `folder`: `name`, or `name-2` and so on where that is taken.
-pub fn create_unique(folder: &Path, name: &str) -> io::Result<(PathBuf, File)> {
-    private_folder(folder)?;
-    let (stem, extension) = name.split_at(name.find('.').unwrap_or(name.len()));
-    for number in 1..=MAX_NAME_SUFFIX {
-        let path = folder.join(if number == 1 { name.to_owned() } else { format!("{stem}-{number}{extension}") });
-        match OpenOptions::new().write(true).create_new(true).mode(0o600).open(&path) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-            opened => return Ok((path, opened?)),
+/// The error for a file of at least this many bytes.
+pub fn too_large(bytes: u64) -> Error {
+    let most = limits::DOWNLOAD_BYTES >> 30;
+    let message =
+        format!("the file has {bytes} bytes or more, over the limit of {most} GiB; `browse click` has no limit");
+    Error::new(Code::LimitExceeded, message)
+}
+
+impl Tabs {
+    /// While this is set, a download that the latest action began is cancelled once it is known to be too large.
+    pub fn cap_downloads(&self, is_capped: bool) {
+        self.state.downloads.is_capped.store(is_capped, Ordering::Relaxed);
+    }
+
+    /// How the download of the action that began at `since` has ended. `None` if none has begun, which is waited for
+    /// only if `may_begin`. One that is still arriving at the deadline is cancelled.
+    pub async fn await_download(
+        &self,
+        since: Cursor,
+        may_begin: bool,
+        deadline: Deadline,
+    ) -> Option<Result<(PathBuf, u64), Fault>> {
+        let (state, downloads) = (&self.state, &self.state.downloads);
+        let ended = || {
+            let is_arriving = downloads.any_name().is_some();
+            let ended = state.timeline().claim_download(since).map(|ended| ended.map_err(Fault::from));
+            let ended = ended.or_else(|| state.is_interrupted().then_some(Err(Fault::Interrupted)));
+            (ended.is_some() || !(is_arriving || may_begin)).then_some(ended)
+        };
+        let ended = tokio::select! {
+            ended = state.until(deadline, ended) => ended.flatten(),
+            () = self.connection().closed() => Some(Err(Fault::Disconnected)),
+        };
+        if ended.as_ref().is_some_and(Result::is_ok) {
+            return ended;
         }
+        let arriving: Vec<_> = downloads.active.lock().extract_if(|_, download| !download.earlier).collect();
+        arriving.iter().for_each(|(id, _)| cancel(state, &self.connection().root(), id));
+        let slow = |(_, file): &(String, Download)| {
+            Err(Fault::Timeout(format!(
+                "{}, which is still arriving ({} so far), so nothing was saved",
+                file.name,
+                file.so_far()
+            )))
+        };
+        ended.or_else(|| arriving.first().map(slow))
     }
-    Err(io::Error::other(format!("{MAX_NAME_SUFFIX} files there have its name already")))
-}
-
-fn private_folder(path: &Path) -> io::Result<()> {
-    fs::DirBuilder::new().recursive(true).mode(0o700).create(path)
 }
 
 /// One visible path component, with nothing in it that a terminal or a shell would act on.

@@ -12,3 +12,4 @@ pub(crate) mod late_requests;
 pub(crate) mod log;
 pub(crate) mod mocks;
 pub(crate) mod state;
+pub(crate) mod workers;

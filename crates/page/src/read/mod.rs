@@ -8,3 +8,4 @@ mod scanning;
 pub(crate) mod screenshot;
 pub(crate) mod snapshot;
 pub(crate) mod source;
+pub(crate) mod storage;

@@ -1,6 +1,6 @@
 //! Screenshots and PDFs.
 
-use browse_protocol::Code;
+use browse_protocol::{Code, limits};
 use browse_view::ElementId;
 use futures_util::future::join_all;
 use serde::Deserialize;
@@ -9,9 +9,6 @@ use serde_json::{Value, json};
 use crate::scripts::world::arg;
 use crate::tabs::tab::decode_base64;
 use crate::{Deadline, ElementHandle, Fault, Tab};
-
-/// Past this many pixels a side, Chrome tiles the image or fails.
-const MAX_SIDE: f64 = 16_384.0;
 
 #[derive(Debug, Clone, Copy, Deserialize)]
 pub(crate) struct Area {
@@ -44,41 +41,61 @@ struct Base64Reply {
 
 pub struct Screenshot {
     pub bytes: Vec<u8>,
-    /// The page's full height, when the image had to be cut off.
-    pub full_height: Option<u64>,
+    /// How many pictures the whole area takes.
+    pub parts: usize,
+}
+
+impl Area {
+    /// The area as a grid, row by row: how many cells it has, and the one at `index`.
+    fn cell(self, most_side: f64, index: usize) -> (usize, Self) {
+        let count = |length: f64| (length / most_side).ceil().max(1.0) as usize;
+        let (columns, rows) = (count(self.width), count(self.height));
+        let (left, top) = ((index % columns) as f64 * most_side, (index / columns) as f64 * most_side);
+        let (width, height) = (most_side.min(self.width - left), most_side.min(self.height - top));
+        (columns * rows, Self { x: self.x + left, y: self.y + top, width, height })
+    }
 }
 
 impl Tab {
-    /// `format` is `png`, `jpeg` or `webp`. Shows `element`, else the whole page if `full`, else the viewport.
+    /// `format` is `png`, `jpeg` or `webp`. Shows `element`, else the whole page if `full`, else the viewport. `part`
+    /// counts from 1.
     pub async fn screenshot(
         &self,
         format: &str,
         element: Option<&ElementHandle>,
         full: bool,
+        part: usize,
         deadline: Deadline,
     ) -> Result<Screenshot, Fault> {
+        let on_screen = match element {
+            Some(element) => Some(self.area_of(element, deadline).await?),
+            None => None,
+        };
+        let metrics = self.channel.call("Page.getLayoutMetrics", json!({}));
+        let density: f64 = self.run(&self.top_world(deadline).await?, "pixelRatio", [], deadline).await?;
+        let metrics: LayoutMetrics = self.parsed_reply(metrics, deadline).await?;
+        let VisualViewport { page_x: x, page_y: y, client_width, client_height } = metrics.css_visual_viewport;
+        let whole = match on_screen {
+            Some(area) => Area { x: area.x + x, y: area.y + y, ..area },
+            None if full => metrics.css_content_size,
+            None => Area { x, y, width: client_width, height: client_height },
+        };
+        let (parts, area) = whole.cell((limits::PICTURE_PIXELS as f64 / density).floor(), part - 1);
+        if part > parts {
+            return Err(Fault::failed(
+                Code::InvalidArguments,
+                format!("there is no part {part}; ask for 1 to {parts}"),
+            ));
+        }
+        let Area { x, y, width, height } = area;
         let mut params = json!({ "format": format });
-        let mut full_height = None;
-        if element.is_some() || full {
-            let on_screen = match element {
-                Some(element) => Some(self.area_of(element, deadline).await?),
-                None => None,
-            };
-            let metrics: LayoutMetrics =
-                self.parsed_reply(self.channel.call("Page.getLayoutMetrics", json!({})), deadline).await?;
-            let viewport = metrics.css_visual_viewport;
-            let area = match on_screen {
-                Some(area) => Area { x: area.x + viewport.page_x, y: area.y + viewport.page_y, ..area },
-                None => metrics.css_content_size,
-            };
-            full_height = (area.height > MAX_SIDE).then_some(area.height as u64);
-            let (width, height) = (area.width.min(MAX_SIDE), area.height.min(MAX_SIDE));
-            params["clip"] = json!({ "x": area.x, "y": area.y, "width": width, "height": height, "scale": 1 });
-            params["captureBeyondViewport"] = json!(width > viewport.client_width || height > viewport.client_height);
+        if element.is_some() || full || parts > 1 {
+            params["clip"] = json!({ "x": x, "y": y, "width": width, "height": height, "scale": 1 });
+            params["captureBeyondViewport"] = json!(whole.width > client_width || whole.height > client_height);
         }
         let reply: Base64Reply =
             self.parsed_reply(self.channel.call("Page.captureScreenshot", params), deadline).await?;
-        Ok(Screenshot { bytes: decode_base64(&reply.data)?, full_height })
+        Ok(Screenshot { bytes: decode_base64(&reply.data)?, parts })
     }
 
     /// Scrolls the element into view, and gives its box in the top frame's viewport.

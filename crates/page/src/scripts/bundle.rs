@@ -1,7 +1,7 @@
 //! Bundles the page scripts for one session.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, RandomState};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use browse_protocol::limits;
 use browse_protocol::url::HostPattern;
@@ -17,6 +17,8 @@ pub(crate) static WORLD_NAME: LazyLock<String> =
 pub(crate) const HAS_SCRIPT: &str = "globalThis.browsed === document && Boolean(globalThis.browse)";
 
 pub(crate) const SERIALIZE: &str = include_str!("../../js/serialize.js");
+
+const WORKER: &str = include_str!("../../js/worker.js");
 
 // Order matters: a file's top-level statements may use those of the files before it.
 const MAIN: &str = concat!(
@@ -83,6 +85,8 @@ pub(crate) struct Scripts {
     pub channel: String,
     pub main: String,
     pub isolated: String,
+    /// Only a confined session has one.
+    pub worker: Option<Arc<str>>,
 }
 
 impl Scripts {
@@ -105,7 +109,8 @@ impl Scripts {
             json!(used),
             json!(members::SUFFIX)
         );
-        Self { main, isolated, channel }
+        let worker = host_patterns.map(|patterns| format!("(\n{WORKER})({})", json!(patterns)).into());
+        Self { main, isolated, channel, worker }
     }
 }
 

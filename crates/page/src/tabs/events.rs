@@ -14,7 +14,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
 
-use crate::network::{downloads, intercept};
+use crate::network::{downloads, intercept, workers};
 use crate::scripts::bundle::WORLD_NAME;
 use crate::tabs::frames::{Context, Frame, NAVIGATION_LAG};
 use crate::tabs::setup;
@@ -63,13 +63,14 @@ impl Tab {
                 downloads::on_begin(&self.session, download)
             }
             EventKind::PageDownloadProgress(progress) if self.session.downloads.come_from_pages() => {
-                downloads::on_progress(&self.session, progress)
+                downloads::on_progress(&self.session, &channel.connection().root(), progress)
             }
             EventKind::AttachedToTarget(child) => self.on_child_target(channel, &child),
             EventKind::DetachedFromTarget(child) => {
                 self.state().log.on_detached(&child.session_id);
                 let listener = self.state().listeners.remove(&child.session_id);
-                drop(listener);
+                let worker = self.state().workers.remove(&child.session_id);
+                drop((listener, worker));
             }
             EventKind::TargetCrashed if channel.id() == self.channel.id() => self.end(Fault::Crashed),
             EventKind::DialogOpening(dialog) => self.on_dialog(channel, dialog),
@@ -130,6 +131,11 @@ impl Tab {
 
     fn on_child_target(self: &Arc<Self>, parent: &Channel, child: &AttachedToTarget) {
         let (channel, info) = (parent.connection().channel(&child.session_id), &child.target_info);
+        if let Some(script) = self.session.scripts.worker.clone().filter(|_| info.kind == TargetKind::Worker) {
+            let listening = workers::confine(&channel, script);
+            self.state().workers.insert(child.session_id.clone(), listening);
+            return;
+        }
         if info.kind != TargetKind::Iframe {
             // A service worker stays paused for good if we detach before it has acknowledged the resume.
             let (resumed, parent) = (channel.call("Runtime.runIfWaitingForDebugger", json!({})), parent.clone());
@@ -276,5 +282,7 @@ impl TabState {
 }
 
 fn is_external_protocol(url: &str) -> bool {
-    !["http:", "https:", "about:", "data:", "blob:", "javascript:"].iter().any(|scheme| url.starts_with(scheme))
+    // A window that is opened blank has no address.
+    !url.is_empty()
+        && !["http:", "https:", "about:", "data:", "blob:", "javascript:"].iter().any(|scheme| url.starts_with(scheme))
 }

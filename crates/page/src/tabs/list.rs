@@ -84,7 +84,8 @@ impl Tabs {
 
     pub fn select(&self, tab: &Tab) {
         self.list.lock().current = Some(tab.number);
-        if self.state.browser.launched {
+        // A window would take the keyboard from whatever the user is doing.
+        if self.state.browser.headless {
             tab.bring_to_front();
         }
     }
@@ -103,6 +104,9 @@ impl Tabs {
             return Err(Fault::failed(Code::LimitExceeded, message));
         }
         let mut params = json!({ "url": "about:blank" });
+        if !self.state.browser.headless {
+            params["focus"] = json!(false);
+        }
         if let Some(context) = &self.state.context {
             params["browserContextId"] = json!(context);
         }
@@ -375,7 +379,9 @@ impl Tabs {
             EventKind::DownloadWillBegin(download) if self.has_frame(&download.frame_id) => {
                 downloads::on_begin(&self.state, download)
             }
-            EventKind::DownloadProgress(progress) => downloads::on_progress(&self.state, progress),
+            EventKind::DownloadProgress(progress) => {
+                downloads::on_progress(&self.state, &self.connection.root(), progress)
+            }
             _ => {}
         }
     }

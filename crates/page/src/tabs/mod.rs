@@ -8,5 +8,6 @@ pub(crate) mod frames;
 pub(crate) mod list;
 pub(crate) mod session_state;
 pub(crate) mod setup;
+pub(crate) mod side_tab;
 pub(crate) mod state;
 pub(crate) mod tab;

@@ -39,7 +39,7 @@ pub struct Settings {
 /// What a session may do to its browser, and expect of it.
 #[derive(Debug, Clone)]
 pub struct BrowserTraits {
-    /// The browser is ours, so pausing its new tabs and bringing them to the front disturbs nobody.
+    /// The browser is ours, so it has a keeper, and pausing its new tabs disturbs nobody.
     pub launched: bool,
     /// It is known to have no window, and so has a clipboard of its own.
     pub headless: bool,

@@ -31,6 +31,8 @@ pub(crate) struct TabState {
     pub(super) ended: Option<Fault>,
     /// The tab's own channel and those of its out-of-process frames, by session id.
     pub(super) listeners: HashMap<String, (Channel, ListenerGuard)>,
+    /// Those of its workers, in a confined session.
+    pub(super) workers: HashMap<String, ListenerGuard>,
 }
 
 /// What we know of the top frame's current document.
@@ -62,6 +64,7 @@ impl TabState {
             unloaded: Vec::new(),
             ended: None,
             listeners: HashMap::new(),
+            workers: HashMap::new(),
         }
     }
 }

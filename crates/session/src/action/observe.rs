@@ -20,6 +20,7 @@ pub(crate) async fn observe(
     mut action: PendingAction,
     input: Result<(), Failure>,
 ) -> Result<ActionOutcome, Failure> {
+    context.memory.inputs_sent += u64::from(action.trace.sent);
     let (mut details, mut settled) = (Details::default(), Settled::default());
     let observed = match input {
         Err(Failure::Page(Fault::Gone)) if !action.trace.sent => Err(Refusal::GoneBeforeInput.into()),

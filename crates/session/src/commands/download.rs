@@ -1,18 +1,19 @@
 //! `download`: the bytes of an address, of what a target leads to, or of what the tab shows.
 
 use std::fs::{self, File};
-use std::io::{Seek, Write};
+use std::io::Write;
 use std::path::Path;
 
-use browse_page::{ElementHandle, Fault, Fetched, Freshness, Link, Notice, Tab, safe_name};
+use browse_page::{ElementHandle, Fault, Fetched, Freshness, Link, Tab, safe_name, too_large};
 use browse_protocol::{Act, Action, Code, Command, Download, DownloadSource, Error, Target, limits, policy};
 use tokio::task::block_in_place;
 
-use super::save::{SavedFile, save, save_from};
+use super::save::{SavedFile, Saving, save};
 use crate::action;
 use crate::context::CommandContext;
 use crate::failure::{Failure, Refusal};
 use crate::locate::{Query, locate};
+use crate::outcome::{Doubt, Note, Verdict};
 
 pub(crate) struct Downloaded {
     pub file: SavedFile,
@@ -77,10 +78,9 @@ async fn shown_pdf(
         Err(fault) => return Err(fault.into()),
     };
     let name = if name.ends_with(".pdf") { safe_name(&name) } else { "document.pdf".into() };
-    Ok(Some(save(context, path, &name, &bytes)?))
+    Ok(Some(save(context, path, &name, &bytes[..])?))
 }
 
-/// The bytes go to a temporary file first, so that a failure leaves the user's path as it was.
 async fn follow(
     context: &CommandContext<'_>,
     Link { address, name }: Link,
@@ -94,20 +94,17 @@ async fn follow(
         let allowed_hosts = restrictions.allowed_hosts;
         return Err(Refusal::Denied(policy::Refusal::Address { url: address, allowed_hosts }).into());
     }
-    let folder = tabs.state.settings().downloads.clone();
-    let cannot_write = |cause| {
-        let message = format!("{} cannot be written: {cause}; free space, or give --downloads", folder.display());
-        Fault::from(Error::new(Code::FileError, message))
-    };
-    let mut staged = fs::create_dir_all(&folder).and_then(|()| tempfile::tempfile_in(&folder)).map_err(cannot_write)?;
-    let mut bytes = 0;
+    let (mut saving, mut bytes) = (Saving::begin(context, path)?, 0);
     let mut sink = |chunk: &[u8]| {
         bytes += chunk.len();
         if bytes > limits::DOWNLOAD_BYTES {
-            let message = format!("the file is over {} MiB; click its link instead", limits::DOWNLOAD_BYTES >> 20);
-            return Err(Error::new(Code::LimitExceeded, message).into());
+            return Err(too_large(bytes as u64).into());
         }
-        staged.write_all(chunk).map_err(cannot_write)
+        saving.file().write_all(chunk).map_err(|cause| {
+            let message =
+                format!("{} cannot be written: {cause}; free space, or choose another path", saving.path.display());
+            Fault::from(Error::new(Code::FileError, message))
+        })
     };
     let response = if is_local {
         if !context.tab()?.read_local_address(&address, element, &mut sink, context.deadline).await? {
@@ -119,9 +116,8 @@ async fn follow(
         let page = element.and(tabs.current()).map(|tab| browse_page::without_credentials(&tab.location().url));
         Some(tabs.fetch(&address, page.as_deref(), &mut sink, context.deadline).await?)
     };
-    staged.rewind().map_err(cannot_write)?;
     let name = Some(name).filter(|name| !name.is_empty()).or_else(|| response.as_ref()?.name.clone());
-    let file = block_in_place(|| save_from(context, path, &safe_name(&name.unwrap_or_default()), &mut staged))?;
+    let file = block_in_place(|| saving.finish(&safe_name(&name.unwrap_or_default()), bytes))?;
     let without_fragment = |url: &str| url.split('#').next().map(browse_page::without_credentials);
     let was_redirected =
         response.as_ref().is_some_and(|last| without_fragment(&last.url) != without_fragment(&address));
@@ -142,19 +138,26 @@ async fn by_click(context: &mut CommandContext<'_>, target: &Target, asked: &Dow
     let as_command = Command::Act(Box::new(click.clone()));
     let traits = browse_protocol::Traits { label: "the click that this download needs", ..as_command.traits() };
     policy::check(&traits, &context.restrictions()).map_err(Refusal::Denied)?;
-    let state = context.session.tabs.state.clone();
-    let (since, before) = (state.timeline().now(), context.tab()?.location());
-    action::run::act(context, &click).await?;
-
-    let downloaded = state.timeline().notices_since(since).into_iter().find_map(|notice| match notice {
-        Notice::Downloaded { path, bytes, earlier: false } => Some(SavedFile { path, bytes: bytes as usize }),
-        _ => None,
+    let tabs = context.session.tabs.clone();
+    let (since, before) = (tabs.state.timeline().now(), context.tab()?.location());
+    tabs.cap_downloads(true);
+    let clicked = action::run::act(context, &click).await;
+    // An export may take longer to begin than an action waits.
+    let is_busy = clicked.as_ref().is_ok_and(|outcome| {
+        matches!(
+            outcome.verdict,
+            Verdict::Unknown(Doubt::StillBusy | Doubt::StillLoading { .. } | Doubt::NewTabLoading(_))
+        ) || outcome.details.notes.iter().any(|note| matches!(note, Note::StillBusy(_)))
     });
-    if let Some(file) = downloaded {
-        state.timeline().mute_download(&file.path);
+    let downloaded = match clicked {
+        Ok(_) => tabs.await_download(since, is_busy, context.deadline).await.transpose().map_err(Failure::from),
+        Err(failure) => Err(failure),
+    };
+    tabs.cap_downloads(false);
+    if let Some((path, bytes)) = downloaded? {
         return match &asked.path {
-            Some(path) if *path != file.path => move_to(context, &file.path, path),
-            _ => Ok(file),
+            Some(wanted) if *wanted != path => move_to(context, &path, wanted),
+            _ => Ok(SavedFile { path, bytes: bytes as usize }),
         };
     }
     let tab = context.tab()?;
@@ -163,18 +166,21 @@ async fn by_click(context: &mut CommandContext<'_>, target: &Target, asked: &Dow
     {
         return Ok(file);
     }
+    if is_busy {
+        return Err(Fault::Timeout("a file to begin; it was clicked, and the page was still at work".into()).into());
+    }
     let message = "it has no address, so it was clicked, and no file has come; take a snapshot to see what it did";
     Err(Error::new(Code::WrongElement, message).into())
 }
 
 fn move_to(context: &CommandContext<'_>, from: &Path, to: &Path) -> Result<SavedFile, Failure> {
-    let mut file = File::open(from).map_err(|cause| {
+    let file = File::open(from).map_err(|cause| {
         let message =
             format!("the browser saved {}, which cannot be read here ({cause}); get it there", from.display());
         Error::new(Code::FileError, message)
     })?;
     let name = from.file_name().unwrap_or_default().to_string_lossy();
-    let saved = block_in_place(|| save_from(context, Some(to), &name, &mut file))?;
+    let saved = block_in_place(|| save(context, Some(to), &name, file))?;
     let _ = fs::remove_file(from);
     Ok(saved)
 }

@@ -2,6 +2,7 @@
 
 use browse_page::{ConsoleEntry, RequestEntry};
 
+use super::network::Masker;
 use crate::context::CommandContext;
 use crate::failure::{Failure, Refusal};
 
@@ -41,6 +42,9 @@ pub(crate) fn network(
 ) -> Result<Log<RequestEntry>, Failure> {
     let (mut entries, dropped) = context.any_tab()?.requests(clear);
     entries.retain(|entry| !only_failed || entry.failed());
+    for entry in &mut entries {
+        entry.url = Masker::new(Vec::new()).text(&entry.url);
+    }
     Ok(Log { entries, dropped, filter: filter.clone() })
 }
 

@@ -1,11 +1,11 @@
 //! Writes the files that commands make.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, Write};
+use std::io;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
-use browse_page::create_unique;
+use browse_protocol::NewFile;
 
 use crate::context::CommandContext;
 use crate::failure::Refusal;
@@ -15,39 +15,73 @@ pub(crate) struct SavedFile {
     pub bytes: usize,
 }
 
+/// A file that is being written. Until it is finished, what was at its path stays as it was.
+pub(crate) struct Saving {
+    /// The file, or the folder that it goes into.
+    pub path: PathBuf,
+    kind: Kind,
+}
+
+enum Kind {
+    /// A name of ours never replaces a file.
+    InFolder(NewFile),
+    /// A path that the user gave is written over, as any tool's output is.
+    AtPath(NewFile),
+    /// Such as `/dev/null`, which must not be replaced.
+    Device(File),
+}
+
+impl Saving {
+    /// Without a path, in the session's folder for downloads.
+    pub fn begin(context: &CommandContext<'_>, path: Option<&Path>) -> Result<Self, Refusal> {
+        let is_folder = path.is_none_or(|path| path.as_os_str().as_encoded_bytes().ends_with(b"/") || path.is_dir());
+        let path = path.map_or_else(|| context.session.tabs.state.settings().downloads.clone(), Path::to_owned);
+        let kind = match fs::metadata(&path) {
+            _ if is_folder => NewFile::in_folder(&path).map(Kind::InFolder),
+            // Opening a named pipe would wait for its reader.
+            Ok(found) if !found.is_file() => {
+                OpenOptions::new().write(true).custom_flags(libc::O_NONBLOCK).open(&path).map(Kind::Device)
+            }
+            old => NewFile::for_path(&path).map(|mut new| {
+                let _ = old.and_then(|old| new.file().set_permissions(old.permissions()));
+                Kind::AtPath(new)
+            }),
+        };
+        match kind {
+            Ok(kind) => Ok(Self { path, kind }),
+            Err(cause) => Err(Refusal::CannotWrite { path, cause }),
+        }
+    }
+
+    pub fn file(&mut self) -> &mut File {
+        match &mut self.kind {
+            Kind::InFolder(new) | Kind::AtPath(new) => new.file(),
+            Kind::Device(file) => file,
+        }
+    }
+
+    /// `name` is for a file that goes into a folder.
+    pub fn finish(self, name: &str, bytes: usize) -> Result<SavedFile, Refusal> {
+        let Self { path, kind } = self;
+        let kept = match kind {
+            Kind::InFolder(new) => new.keep_as_new(name),
+            // A network file system may tell of a full disk only now, and a power cut must not cost both versions.
+            Kind::AtPath(mut new) => new.file().sync_data().and_then(|()| new.replace(&path)).map(|()| path.clone()),
+            Kind::Device(_) => Ok(path.clone()),
+        };
+        kept.map(|path| SavedFile { path, bytes }).map_err(|cause| Refusal::CannotWrite { path, cause })
+    }
+}
+
 pub(crate) fn save(
     context: &CommandContext<'_>,
     path: Option<&Path>,
     name: &str,
-    mut bytes: &[u8],
+    mut content: impl io::Read,
 ) -> Result<SavedFile, Refusal> {
-    save_from(context, path, name, &mut bytes)
-}
-
-/// A path that the user gave is written over, as any tool's output is. A name of ours never replaces a file.
-pub(crate) fn save_from(
-    context: &CommandContext<'_>,
-    path: Option<&Path>,
-    name: &str,
-    content: &mut impl io::Read,
-) -> Result<SavedFile, Refusal> {
-    let folder = context.session.tabs.state.settings().downloads.clone();
-    let opened = match path {
-        Some(path) if !is_folder(path) => create(path).map(|file| (path.to_owned(), file)),
-        _ => create_unique(path.unwrap_or(&folder), name),
-    };
-    let written = opened.and_then(|(path, mut file)| {
-        let bytes = io::copy(content, &mut file)? as usize;
-        file.flush().map(|()| SavedFile { path, bytes })
-    });
-    written.map_err(|cause| Refusal::CannotWrite { path: path.unwrap_or(&folder).to_owned(), cause })
-}
-
-fn is_folder(path: &Path) -> bool {
-    path.as_os_str().as_encoded_bytes().ends_with(b"/") || fs::metadata(path).is_ok_and(|found| found.is_dir())
-}
-
-fn create(path: &Path) -> io::Result<File> {
-    // Opening a named pipe would wait for its reader.
-    OpenOptions::new().write(true).create(true).truncate(true).mode(0o600).custom_flags(libc::O_NONBLOCK).open(path)
+    let mut saving = Saving::begin(context, path)?;
+    match io::copy(&mut content, saving.file()) {
+        Ok(bytes) => saving.finish(name, bytes as usize),
+        Err(cause) => Err(Refusal::CannotWrite { path: saving.path, cause }),
+    }
 }

@@ -16,8 +16,8 @@ const MOST_DRAWN_UIDS: usize = 500;
 
 pub(crate) struct SavedScreenshot {
     pub file: SavedFile,
-    /// The page's height, if the picture has only its top.
-    pub full_height: Option<u64>,
+    /// Which part of the area it shows, and how many there are.
+    pub part: (usize, usize),
     pub controls_without_uid: usize,
 }
 
@@ -37,18 +37,19 @@ pub(crate) async fn screenshot(
         None => None,
     };
     let controls_without_uid = if asked.uids { draw_uids(context, &tab).await? } else { 0 };
-    let picture = tab.screenshot(format, element.as_ref(), asked.full, context.deadline).await;
+    let part = asked.part.unwrap_or(1).max(1);
+    let picture = tab.screenshot(format, element.as_ref(), asked.full, part, context.deadline).await;
     if asked.uids {
         tab.draw_uids(&[], Deadline::after(Duration::from_secs(2))).await?;
     }
     let picture = picture?;
-    let file = save(context, asked.path.as_deref(), "screenshot.png", &picture.bytes)?;
-    Ok(SavedScreenshot { file, full_height: picture.full_height, controls_without_uid })
+    let file = save(context, asked.path.as_deref(), "screenshot.png", &picture.bytes[..])?;
+    Ok(SavedScreenshot { file, part: (part, picture.parts), controls_without_uid })
 }
 
 pub(crate) async fn pdf(context: &CommandContext<'_>, path: Option<&Path>) -> Result<SavedFile, Failure> {
     let bytes = context.tab()?.pdf(context.deadline).await?;
-    Ok(save(context, path, "page.pdf", &bytes)?)
+    Ok(save(context, path, "page.pdf", &bytes[..])?)
 }
 
 /// A word such as `table` or `nav` names a container, as it does for a view.

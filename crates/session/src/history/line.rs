@@ -1,5 +1,6 @@
 //! A line of a script, quoted so that `run` reads it back, with variables in the place of secrets.
 
+use browse_protocol::credentials::{self, Kind};
 use browse_protocol::redact::Redactor;
 
 use crate::secrets::MOST_SECRETS;
@@ -41,15 +42,31 @@ impl Line {
     }
 
     /// Puts variables in at once, so that the secrets need not be remembered for as long as the line.
-    pub fn masked(mut self, secrets: &Redactor) -> Self {
+    pub fn masked(self, secrets: &Redactor) -> Self {
+        self.edited(|text| secrets.text(text))
+    }
+
+    /// Puts a new variable in the place of each credential.
+    pub fn without_credentials(self, variables: &mut Variables) -> Self {
+        let mut variable = |value: &str, kind: &Kind| match kind {
+            Kind::Password => variables.add("PASSWORD", value, false),
+            Kind::Parameter(word) if word.is_ascii() => {
+                variables.add(&format!("URL_{}", word.to_uppercase()), value, false)
+            }
+            _ => variables.add("TOKEN", value, false),
+        };
+        self.edited(|text| credentials::replace(text, &credentials::find(text), &mut variable))
+    }
+
+    fn edited(mut self, mut edit: impl FnMut(&str) -> String) -> Self {
         let values = self.flags.iter_mut().filter_map(|(_, value)| value.as_mut());
-        self.operands.iter_mut().chain(values).for_each(|text| *text = mask(text, secrets));
+        self.operands.iter_mut().chain(values).for_each(|text| *text = around_variables(text, &mut edit));
         self
     }
 
     /// Also adds the names of the variables in it to `used`.
     pub fn spell(&self, secrets: &Redactor, used: &mut Vec<String>) -> String {
-        let mut word = |text: &String| quote(&mask(text, secrets), used);
+        let mut word = |text: &String| quote(&around_variables(text, |part| secrets.text(part)), used);
         let operands: Vec<String> = self.operands.iter().map(&mut word).collect();
         let flags = self.flags.iter().map(|(name, value)| match value {
             None => format!("--{name}"),
@@ -70,9 +87,9 @@ fn is_dashed(text: &str) -> bool {
 }
 
 /// Leaves the names of the variables that are there already alone.
-fn mask(text: &str, secrets: &Redactor) -> String {
+fn around_variables(text: &str, mut edit: impl FnMut(&str) -> String) -> String {
     let parts = text.split(MARK).enumerate();
-    let parts = parts.map(|(nth, part)| if nth % 2 == 0 { secrets.text(part) } else { part.to_owned() });
+    let parts = parts.map(|(nth, part)| if nth % 2 == 0 { edit(part) } else { part.to_owned() });
     parts.collect::<Vec<_>>().join(&MARK.to_string())
 }
 

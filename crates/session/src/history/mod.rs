@@ -15,7 +15,7 @@ pub(crate) use self::spelling::open;
 /// Texts that were typed, and that name what they made.
 const MOST_TYPED: usize = 32;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct History {
     steps: VecDeque<Step>,
     bytes: usize,

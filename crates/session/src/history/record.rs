@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use browse_protocol::{Act, Action, Command, Expectation, Request, Target, Verb};
+use browse_protocol::{Act, Action, Command, Expectation, Request, Target, Verb, credentials};
 use browse_view::{Clues, Document, ElementId, Evidence, Needs, UidStatus, Uids};
 use tokio::task::block_in_place;
 
@@ -23,7 +23,7 @@ pub(crate) fn begin(context: &mut CommandContext<'_>, request: &Request) -> Opti
         history.variables.add(name, value.expose(), true);
     }
     let mut command = request.command.clone();
-    spelling::command(&command, &mut history.variables)?;
+    spelling::command(&command)?;
     let tab = context.session.tabs.current();
     let page = tab.as_ref().and_then(|tab| tab.last_snapshot());
     command.view_mut().map(std::mem::take);
@@ -34,7 +34,7 @@ pub(crate) fn begin(context: &mut CommandContext<'_>, request: &Request) -> Opti
         }
     }
     let page = tab.map(|tab| tab.location().url).filter(|_| command.traits().opens.is_none());
-    Some(Step { lines: Vec::from_iter(spelling::command(&command, &mut history.variables)), page, ..Step::default() })
+    Some(Step { lines: Vec::from_iter(spelling::command(&command)), page, ..Step::default() })
 }
 
 /// `step` is what [`begin`] returned.
@@ -53,7 +53,9 @@ pub(crate) fn end(history: &mut History, request: &Request, step: Option<Step>, 
         match step.lines.is_empty() {
             true => history.left_out += 1,
             false => {
-                history.push(Step { lines: step.lines.into_iter().map(|line| line.masked(&secrets)).collect(), ..step })
+                let lines = step.lines.into_iter().map(|line| line.without_credentials(&mut history.variables));
+                let lines = lines.map(|line| line.masked(&secrets)).collect();
+                history.push(Step { lines, ..step })
             }
         }
     }
@@ -202,7 +204,7 @@ fn finish(
             Evidence::Gone(text) => (text, true, None),
         });
         let secrets = context.session.secrets.redactor();
-        let texts = texts.filter(|(text, ..)| secrets.text(text) == *text);
+        let texts = texts.filter(|(text, ..)| secrets.text(text) == *text && credentials::find(text).is_empty());
         let texts = texts.map(|(text, gone, within)| Expectation::Text { text, gone, within });
         step.lines.extend(path.map(Expectation::Url).into_iter().chain(texts).map(|it| spelling::expect(&it)));
     }
@@ -232,7 +234,8 @@ pub(crate) fn corrections(session: &Resources, memory: &Memory, request: &Reques
         let naming = page.naming(id, needs, &[]).filter(|naming| naming.is_unique)?;
         let is_secret = |text: &&String| page.is_password(id) || session.secrets.redactor().text(text) != **text;
         let password = password.filter(is_secret).map(|text| variables.add("PASSWORD", text, false));
-        Some(spelling::action(&act.action, &naming.into(), password).spell(&variables.redactor(), &mut Vec::new()))
+        let line = spelling::action(&act.action, &naming.into(), password).without_credentials(&mut variables);
+        Some(line.spell(&variables.redactor(), &mut Vec::new()))
     };
     // A target that is there twice has not been replaced by something else.
     let may_be_meant = |id: &ElementId| namesakes.is_none_or(|namesakes| namesakes.contains(id));

@@ -10,10 +10,6 @@ use browse_view::Naming;
 
 use super::line::{Line, Variables, literal};
 
-/// A parameter of an address holds a secret if its name ends in one of these.
-const SECRET_PARAMETERS: [&str; 10] =
-    ["auth", "key", "jwt", "otp", "password", "pwd", "secret", "session", "signature", "token"];
-
 /// A target with its `--in`.
 #[derive(Clone, Default)]
 pub(super) struct Aim {
@@ -66,13 +62,13 @@ pub(super) fn action(action: &Action, aim: &Aim, password: Option<String>) -> Li
 }
 
 /// None for a command that only looks. Its targets must be no uids.
-pub(super) fn command(command: &Command, variables: &mut Variables) -> Option<Line> {
+pub(super) fn command(command: &Command) -> Option<Line> {
     Some(match command {
-        Command::View { url: Some(url), .. } => open(url, variables),
+        Command::View { url: Some(url), .. } => Line::new("open").with([literal(url)]),
         Command::Back(_) => Line::new("back"),
         Command::Forward(_) => Line::new("forward"),
         Command::Reload(_) => Line::new("reload"),
-        Command::TabNew { url, .. } => Line::new("tab new").with(url.as_deref().map(|url| address(url, variables))),
+        Command::TabNew { url, .. } => Line::new("tab new").with(url.as_deref().map(literal)),
         Command::TabSelect { number, .. } => Line::new("tab").with([number.to_string()]),
         Command::TabClose { number } => Line::new("tab close").with(number.map(|number| number.to_string())),
         Command::Wait { until: Until::Text(text), .. } => Line::new("wait").with([literal(text)]),
@@ -85,7 +81,7 @@ pub(super) fn command(command: &Command, variables: &mut Variables) -> Option<Li
         Command::StateLoad { path: file } => Line::new("state load").with([path(file)]),
         Command::StateSave { path: file } => Line::new("state save").with([path(file)]),
         Command::CookiesClear => Line::new("cookies clear"),
-        Command::Download(asked) => download(asked, variables),
+        Command::Download(asked) => download(asked),
         Command::Clipboard { text: Some(text) } => Line::new("clipboard").with([literal(text)]),
         Command::Mock(MockCommand::Add(asked)) => mock(asked),
         Command::Mock(MockCommand::Clear) => Line::new("mock clear"),
@@ -95,7 +91,7 @@ pub(super) fn command(command: &Command, variables: &mut Variables) -> Option<Li
 }
 
 pub(crate) fn open(url: &str, variables: &mut Variables) -> Line {
-    Line::new("open").with([address(url, variables)])
+    Line::new("open").with([literal(url)]).without_credentials(variables)
 }
 
 pub(super) fn expect(expectation: &Expectation) -> Line {
@@ -121,10 +117,9 @@ fn extract(asked: &Extract) -> Line {
         .flag("min-rows", asked.min_rows)
 }
 
-fn download(asked: &Download, variables: &mut Variables) -> Line {
+fn download(asked: &Download) -> Line {
     let source = match &asked.source {
-        DownloadSource::Url(url) => Some(address(url, variables)),
-        DownloadSource::Path(path) => Some(literal(path)),
+        DownloadSource::Url(address) | DownloadSource::Path(address) => Some(literal(address)),
         DownloadSource::Target(target) => Some(target.to_string()),
         DownloadSource::Page => None,
     };
@@ -153,22 +148,4 @@ fn emulate(reset: bool, change: &Emulation) -> Line {
         .flag("locale", change.locale.as_ref())
         .flag("timezone", change.timezone.as_ref())
         .flag("geo", change.geo.map(|(latitude, longitude)| format!("{latitude},{longitude}")))
-}
-
-/// With variables for its password, and for the parameters that have a secret's name.
-fn address(address: &str, variables: &mut Variables) -> String {
-    let mut spelt = literal(address);
-    let Some(url) = url::Url::parse(address).ok().filter(|url| url.scheme().starts_with("http")) else { return spelt };
-    if let Some(password) = url.password() {
-        let variable = variables.add("PASSWORD", password, false);
-        spelt = spelt.replacen(&format!(":{password}@"), &format!(":{variable}@"), 1);
-    }
-    let pairs = url.query().into_iter().chain(url.fragment()).flat_map(|pairs| pairs.split(['&', '?']));
-    for (name, value) in pairs.filter_map(|pair| pair.split_once('=')).filter(|(_, value)| !value.is_empty()) {
-        if let Some(kind) = SECRET_PARAMETERS.iter().find(|kind| name.to_lowercase().ends_with(*kind)) {
-            let variable = variables.add(&format!("URL_{}", kind.to_uppercase()), value, false);
-            spelt = spelt.replacen(&format!("{name}={value}"), &format!("{name}={variable}"), 1);
-        }
-    }
-    spelt
 }

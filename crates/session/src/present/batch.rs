@@ -1,5 +1,6 @@
 //! The report of several inputs in one command, and the answers to a script's `if` and `each`.
 
+use browse_page::Fault;
 use browse_protocol::{Code, Error, Target, Verb, limits};
 use serde_json::json;
 
@@ -10,6 +11,7 @@ use super::report::Report;
 use super::verdict;
 use crate::action::batch::outcome::{BatchOutcome, Done, Item, Remark, Stop};
 use crate::action::batch::probe::Probed;
+use crate::failure::Failure;
 use crate::outcome::Verdict;
 
 /// Notes about single elements. The rest are counted, and are all in the JSON's `done`.
@@ -17,8 +19,9 @@ const MOST_NOTES: usize = 8;
 
 impl Outcome for BatchOutcome {
     fn present(self: Box<Self>, to: &mut Presenter<'_>) {
-        let Self { net, done, not_done, stop, counted, buttons } = *self;
-        let is_single = done.len() + not_done.len() == 1;
+        let Self { net, done, may_be_done, not_done, stop, counted, buttons } = *self;
+        let is_single = done.len() + may_be_done.iter().len() + not_done.len() == 1;
+        let is_cut_off = matches!(stop, Some(Stop::Failed(Failure::Page(Fault::Disconnected | Fault::Interrupted))));
         let done_names = list(done.iter().map(|done| &done.item));
         if counted && stop.is_none() {
             to.report.notes.push(format!("all {} done", done.len()));
@@ -28,11 +31,13 @@ impl Outcome for BatchOutcome {
         to.report
             .notes
             .extend((!buttons.is_empty()).then(|| format!("buttons after the fields: {}", buttons.join(" "))));
+        to.report.set("may_be_done", may_be_done.iter().map(typed).collect::<Vec<_>>());
         to.report.set("not_done", not_done.iter().map(typed).collect::<Vec<_>>());
         to.report.failure = stop.map(|stop| {
-            let lines = [("done", done_names), ("not done", list(&not_done))].into_iter();
+            let lines =
+                [("done", done_names), ("may be done", list(&may_be_done)), ("not done", list(&not_done))].into_iter();
             let lines = lines
-                .filter(|(_, names)| !names.is_empty() && !is_single)
+                .filter(|(_, names)| !names.is_empty() && (!is_single || is_cut_off))
                 .map(|(word, names)| format!("{word}: {names}"));
             stopped(stop, not_done.first(), to).with_details(lines)
         });

@@ -21,8 +21,6 @@ impl Outcome for Downloaded {
             report.notes.extend(self.was_redirected.then(|| format!("redirected to {}", short_url(&response.url))));
             let is_page = response.media_type == "text/html";
             report.notes.extend(is_page.then(|| "what was saved is a web page, which may be a sign-in form".into()));
-            let unchecked = "the server declared no length, so a file that was cut short would not be noticed";
-            report.notes.extend((!response.has_declared_length).then(|| unchecked.to_owned()));
             report.set("url", browse_page::without_credentials(&response.url));
             report.set("type", &response.media_type);
         }

@@ -3,7 +3,8 @@
 use std::time::SystemTime;
 
 use browse_cdp::cookies::Cookie;
-use browse_view::escape;
+use browse_protocol::limits;
+use browse_view::{clip, escape, quote};
 use serde_json::{Value, json};
 
 use super::presenter::{Outcome, Presenter};
@@ -39,20 +40,43 @@ impl Outcome for Transfer {
     fn present(self: Box<Self>, to: &mut Presenter<'_>) {
         let (report, verb) = (&mut to.report, if self.saved { "saved" } else { "loaded" });
         let (cookies, origins) = (counted(self.cookies, "cookie"), counted(self.origins, "origin"));
-        report.confirm(format!("{verb} {cookies} and the localStorage of {origins}"));
+        report.confirm(match self.databases {
+            0 => format!("{verb} {cookies} and the localStorage of {origins}"),
+            count => {
+                format!("{verb} {cookies} and the storage of {origins}, with {}", counted(count, "IndexedDB database"))
+            }
+        });
+        report.set("databases", self.databases);
+        let database =
+            |name: &str, origin: &str| format!("the IndexedDB database {} of {origin}", quote(&clip(name, 100)));
         report.set("path", self.path.to_string_lossy());
         report.set("cookies", self.cookies);
         report.set("origins", self.origins);
         report.notes.extend(self.left_out.iter().map(|left_out| match left_out {
-            LeftOut::UnvisitedSites => "localStorage was saved only for the sites that this session has visited".into(),
+            LeftOut::UnvisitedSites => "storage was saved only for the sites that this session has visited".into(),
             LeftOut::LaterOrigins(most) => format!(
-                "origins visited after the first {most} may lack their localStorage; open one in a tab to have it saved"
+                "origins visited after the first {most} may lack their storage; open one in a tab to have it saved"
             ),
-            LeftOut::UnreadableStorage { origin } => format!("the localStorage of {origin} could not be read"),
+            LeftOut::UnreadableStorage { origin } => format!("the storage of {origin} could not be read"),
             LeftOut::RefusedStorage { origin } => format!("the browser refused some of the localStorage of {origin}"),
             LeftOut::ExpiredCookies(count) => format!("{} had expired", counted(*count, "cookie")),
             LeftOut::RefusedCookies(count) => format!("the browser refused {}", counted(*count, "cookie")),
-            LeftOut::IndexedDb => "the file's IndexedDB data was not loaded".into(),
+            LeftOut::UnreadDatabase { origin, name } => format!(
+                "{} was not saved: it did not open, or the databases are over {} MiB",
+                database(name, origin),
+                limits::STATE_DATABASE_BYTES >> 20
+            ),
+            LeftOut::Records { origin, name, count } => format!(
+                "{} of {} could not be saved, as a file or a key cannot be written down",
+                counted(*count, "record"),
+                database(name, origin)
+            ),
+            LeftOut::RefusedDatabase { origin, name } => {
+                format!(
+                    "{} was not loaded; close that site's tabs, or load it into a new --isolated session",
+                    database(name, origin)
+                )
+            }
         }));
     }
 }

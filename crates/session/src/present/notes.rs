@@ -113,8 +113,13 @@ fn add_notices(report: &mut Report, mut notices: Vec<Notice>) {
                 report.push("downloads", json!({ "path": path, "bytes": bytes }));
                 format!("downloaded {} ({bytes} bytes{})", escape(&path), if earlier { ", begun earlier" } else { "" })
             }
-            Notice::DownloadFailed { name, reason, earlier } => {
-                format!("the {}download of {} failed: {reason}", if earlier { "earlier " } else { "" }, quote(&name))
+            Notice::DownloadFailed { name, error, earlier } => {
+                format!(
+                    "the {}download of {} failed: {}",
+                    if earlier { "earlier " } else { "" },
+                    quote(&name),
+                    error.message
+                )
             }
             Notice::TabOpened { number, url } => format!("the page opened tab {number} {}", short_url(&url)),
             Notice::TabClosed { number } => format!("tab {number} closed"),
@@ -123,8 +128,8 @@ fn add_notices(report: &mut Report, mut notices: Vec<Notice>) {
             Notice::FileChooser => "it opens a file chooser; use `browse upload` on it".into(),
             Notice::Blocked { url } => format!("blocked {}: not an allowed host", short_url(&url)),
             Notice::Copied(copied) => super::documents::copy_note(report, &copied),
-            Notice::BrowserRestarted { asked_by, is_isolated, has_storage } => {
-                super::window::restart_note(asked_by.as_deref(), is_isolated, has_storage)
+            Notice::BrowserRestarted { asked_by, has_storage } => {
+                super::window::restart_note(asked_by.as_deref(), has_storage)
             }
             Notice::NotReopened { url } => format!("{} could not be loaded again", short_url(&url)),
         };

@@ -1,7 +1,7 @@
 //! The reports of the commands that look at a page.
 
 use browse_page::{Evaluated, clip, short_url};
-use browse_protocol::{Format, Reply};
+use browse_protocol::{Format, Reply, limits};
 use browse_view::escape;
 
 use super::presenter::{Outcome, Presenter};
@@ -100,8 +100,16 @@ impl Outcome for SavedFile {
 
 impl Outcome for SavedScreenshot {
     fn present(self: Box<Self>, to: &mut Presenter<'_>) {
-        let cut = |height| format!("only the top of {height} pixels fits in one picture; use --in for a part below");
-        to.report.notes.extend(self.full_height.map(cut));
+        let ((part, parts), most) = (self.part, limits::PICTURE_PIXELS);
+        let cut = || {
+            format!(
+                "this is part {part} of {parts}, as a model refuses a picture over {most} pixels; add --part {} for the next",
+                part + 1
+            )
+        };
+        to.report.notes.extend((part < parts).then(cut));
+        to.report.set("part", part);
+        to.report.set("parts", parts);
         let unmarked = self.controls_without_uid;
         to.report.notes.extend((unmarked > 0).then(|| format!("{unmarked} more controls have no uid drawn")));
         to.report.image = Some(self.file.path.clone());

@@ -26,15 +26,12 @@ impl Outcome for WindowState {
     }
 }
 
-pub(super) fn restart_note(asked_by: Option<&str>, is_isolated: bool, has_storage: bool) -> String {
+pub(super) fn restart_note(asked_by: Option<&str>, has_storage: bool) -> String {
     let cause = asked_by.map(|name| format!(" for `window` in session {}", quote(name))).unwrap_or_default();
-    let (kept, also_lost) = match (is_isolated, has_storage) {
-        (false, _) => ("cookies and storage", ""),
-        (true, true) => ("cookies and localStorage", "IndexedDB, "),
-        (true, false) => ("cookies", "localStorage, IndexedDB, "),
-    };
+    let (kept, also_lost) =
+        if has_storage { ("cookies and storage", "") } else { ("cookies", "some localStorage or IndexedDB data, ") };
     format!(
         "the browser was restarted{cause} and its tabs reloaded: {kept} are kept; unsaved input, {also_lost}\
-         sessionStorage, history and uids are lost"
+         sessionStorage, the way back and uids are lost"
     )
 }

@@ -10,6 +10,8 @@ pub(crate) struct BatchOutcome {
     /// The net change. None when no input was done, or the page could not be read after them.
     pub net: Option<ActionOutcome>,
     pub done: Vec<Done>,
+    /// The one that failed, if it had sent input by then.
+    pub may_be_done: Option<Item>,
     pub not_done: Vec<Item>,
     pub stop: Option<Stop>,
     /// The user does not know how many elements there were.

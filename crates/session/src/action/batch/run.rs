@@ -33,6 +33,7 @@ pub(crate) async fn batch(context: &mut CommandContext<'_>, batch: &Batch) -> Re
         return Ok(BatchOutcome {
             net: None,
             done: Vec::new(),
+            may_be_done: None,
             not_done: Vec::new(),
             stop,
             counted,
@@ -55,11 +56,13 @@ pub(crate) async fn batch(context: &mut CommandContext<'_>, batch: &Batch) -> Re
         last_field: None,
     };
     let (deadline, wants_views) = (context.deadline, std::mem::replace(&mut context.wants_views, false));
-    let mut stop = None;
+    let (mut stop, mut may_be_done) = (None, None);
     for item in &items {
+        let inputs_before = context.memory.inputs_sent;
         context.deadline = deadline.soft_limit(limits::DEFAULT_TIMEOUT);
         stop = run.step(context, item).await.err();
         if stop.is_some() {
+            may_be_done = (context.memory.inputs_sent > inputs_before).then(|| item.clone());
             break;
         }
     }
@@ -67,7 +70,7 @@ pub(crate) async fn batch(context: &mut CommandContext<'_>, batch: &Batch) -> Re
     if matches!(stop, Some(Stop::Failed(Failure::Page(Fault::Timeout(_) | Fault::Interrupted)))) {
         run.seen.notes.extend(tab.terminate_hung_script().await.then_some(Note::ScriptStopped));
     }
-    let not_done = items.split_off(run.done.len());
+    let not_done = items.split_off(run.done.len() + usize::from(may_be_done.is_some()));
     let net = run.net(context).await.unwrap_or_else(|failure| {
         stop.get_or_insert(failure.into());
         None
@@ -80,7 +83,7 @@ pub(crate) async fn batch(context: &mut CommandContext<'_>, batch: &Batch) -> Re
         }
         _ => Vec::new(),
     };
-    Ok(BatchOutcome { net, done: run.done, not_done, stop, counted, buttons })
+    Ok(BatchOutcome { net, done: run.done, may_be_done, not_done, stop, counted, buttons })
 }
 
 async fn targets(context: &mut CommandContext<'_>, batch: &Batch, start: &mut Start) -> Result<Vec<Target>, Failure> {

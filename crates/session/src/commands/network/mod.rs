@@ -8,7 +8,7 @@ use std::path::Path;
 use browse_page::{Fault, Headers, RequestEntry, Tab};
 use browse_protocol::limits;
 
-use self::masking::Masker;
+pub(crate) use self::masking::Masker;
 use super::save::{SavedFile, save};
 use crate::context::CommandContext;
 use crate::failure::Failure;
@@ -74,7 +74,7 @@ pub(crate) async fn save_har(context: &CommandContext<'_>, path: &Path) -> Resul
     let without_body = requests.iter().filter(lacks_body).count();
     let text = tokio::task::block_in_place(|| har::write(&requests, &context.session.secrets.redactor()));
     Ok(SavedHar {
-        file: save(context, Some(path), "requests.har", &text)?,
+        file: save(context, Some(path), "requests.har", &text[..])?,
         requests: requests.len(),
         without_body,
         dropped,
@@ -110,9 +110,9 @@ async fn in_full(
     let mut masker = Masker::new(given);
     masker.headers(&mut request_headers);
     masker.headers(&mut response_headers);
-    entry.url = masker.url(&entry.url);
+    entry.url = masker.text(&entry.url);
     if let Body::Text(text) = &mut request_body {
-        *text = masker.request_body(text);
+        *text = masker.text(text);
     }
     if let Body::Text(text) = &mut response_body {
         *text = masker.response_body(text);

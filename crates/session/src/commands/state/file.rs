@@ -1,13 +1,16 @@
 //! Playwright's storage-state file.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
 use browse_cdp::cookies::Cookie;
-use browse_protocol::{Code, Error, limits};
+use browse_protocol::{Code, Error, limits, text};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
+use serde_json::value::RawValue;
 
 #[derive(Serialize, Deserialize)]
 pub struct State {
@@ -42,8 +45,22 @@ pub struct Origin {
     pub origin: String,
     #[serde(default)]
     pub local_storage: Vec<Item>,
-    #[serde(default, rename = "indexedDB", skip_serializing)]
-    pub indexed_db: Vec<serde::de::IgnoredAny>,
+    /// Only the page reads these, so that numbers and deep values stay exactly as they were.
+    #[serde(default, rename = "indexedDB", skip_serializing_if = "Vec::is_empty")]
+    pub indexed_db: Vec<Box<RawValue>>,
+}
+
+/// `None` if it is not a saved database.
+pub fn name_of(database: &RawValue) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Outline {
+        name: String,
+        #[serde(rename = "version")]
+        _version: u64,
+        #[serde(rename = "stores")]
+        _stores: Vec<IgnoredAny>,
+    }
+    serde_json::from_str::<Outline>(database.get()).ok().map(|outline| outline.name)
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -70,13 +87,22 @@ impl State {
             let message = format!("{name} is not a storage-state file ({why}); make one with `browse state save`");
             Error::new(Code::InvalidArguments, message)
         };
+        let text = text::decode(&bytes).map_err(|why| {
+            Error::new(Code::InvalidArguments, format!("{name} cannot be read, as {why}; save it as UTF-8"))
+        })?;
         // The parser's own messages quote values, which may be logins.
-        let value: Value = browse_cdp::Raw::from(bytes).parse().map_err(|_| wrong("it is not JSON"))?;
-        if value.get("cookies").or(value.get("origins")).is_none() {
+        let json = browse_cdp::Raw::from(text.into_bytes());
+        let members: HashMap<String, IgnoredAny> =
+            json.parse().map_err(|_| wrong("it is not JSON, or not an object"))?;
+        if !members.contains_key("cookies") && !members.contains_key("origins") {
             return Err(wrong("it has neither cookies nor origins"));
         }
-        let mut state: Self = serde_json::from_value(value)
+        let mut state: Self = json
+            .parse()
             .map_err(|_| wrong("a cookie needs a name, a value and a domain, and an item a name and a value"))?;
+        if state.origins.iter().flat_map(|origin| &origin.indexed_db).any(|database| name_of(database).is_none()) {
+            return Err(wrong("a database needs a name, a version and stores"));
+        }
         for stored in &mut state.origins {
             stored.origin = super::web_origin(&stored.origin).ok_or_else(|| wrong("an origin is not http(s)"))?;
         }

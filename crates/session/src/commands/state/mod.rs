@@ -1,7 +1,7 @@
-//! `state save` and `state load`: cookies and `localStorage`, in Playwright's storage-state format.
+//! `state save` and `state load`: cookies, `localStorage` and IndexedDB, in Playwright's storage-state format.
 
 mod file;
-mod probe;
+mod storage;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -12,7 +12,6 @@ use url::Url;
 
 pub(crate) use self::file::Origin;
 use self::file::State;
-use self::probe::Probe;
 use super::cookies::{all, in_time};
 use crate::context::CommandContext;
 use crate::failure::Failure;
@@ -26,6 +25,7 @@ pub(crate) struct Transfer {
     pub path: PathBuf,
     pub cookies: usize,
     pub origins: usize,
+    pub databases: usize,
     pub left_out: Vec<LeftOut>,
 }
 
@@ -41,7 +41,21 @@ pub(crate) enum LeftOut {
     },
     ExpiredCookies(usize),
     RefusedCookies(usize),
-    IndexedDb,
+    /// It is too large, or did not open.
+    UnreadDatabase {
+        origin: String,
+        name: String,
+    },
+    /// Those of a database that the file cannot hold.
+    Records {
+        origin: String,
+        name: String,
+        count: usize,
+    },
+    RefusedDatabase {
+        origin: String,
+        name: String,
+    },
 }
 
 pub(crate) async fn save(context: &CommandContext<'_>, path: &Path) -> Result<Transfer, Failure> {
@@ -53,19 +67,21 @@ pub(crate) async fn save(context: &CommandContext<'_>, path: &Path) -> Result<Tr
         path: path.into(),
         cookies: state.cookies.len(),
         origins: state.origins.len(),
+        databases: state.origins.iter().map(|origin| origin.indexed_db.len()).sum(),
         left_out,
     })
 }
 
-/// The `localStorage` of the origins that `state save` would cover.
-pub(crate) async fn read_storage(context: &CommandContext<'_>) -> Result<Vec<Origin>, Fault> {
-    Ok(gather(context, &mut Vec::new()).await?.origins)
+/// The storage of the origins that `state save` would cover, and whether that is all of it.
+pub(crate) async fn read_storage(context: &CommandContext<'_>) -> Result<(Vec<Origin>, bool), Fault> {
+    let mut left_out = Vec::new();
+    Ok((gather(context, &mut left_out).await?.origins, left_out.is_empty()))
 }
 
 /// Returns whether the browser took all of it.
 pub(crate) async fn write_storage(context: &CommandContext<'_>, origins: Vec<Origin>) -> Result<bool, Fault> {
     let mut left_out = Vec::new();
-    load_storage(context, origins, &mut left_out).await?;
+    storage::write(context, origins, &mut left_out).await?;
     Ok(left_out.is_empty())
 }
 
@@ -80,18 +96,8 @@ async fn gather(context: &CommandContext<'_>, left_out: &mut Vec<LeftOut>) -> Re
     let open = context.session.tabs.all().into_iter().flat_map(|tab| tab.origins());
     candidates.extend(open.chain(context.memory.origins.clone()).filter_map(|address| web_origin(&address)));
 
-    let mut state = State { cookies: cookies.into_iter().map(Into::into).collect(), origins: Vec::new() };
-    if !candidates.is_empty() {
-        let probe = open_probe(context).await?;
-        for origin in candidates {
-            match in_time(context.deadline, probe.read(&origin)).await? {
-                Some(items) if items.is_empty() => {}
-                Some(local_storage) => state.origins.push(Origin { origin, local_storage, indexed_db: Vec::new() }),
-                None => left_out.push(LeftOut::UnreadableStorage { origin }),
-            }
-        }
-    }
-    Ok(state)
+    let origins = storage::read(context, candidates.into_iter(), left_out).await?;
+    Ok(State { cookies: cookies.into_iter().map(Into::into).collect(), origins })
 }
 
 /// Adds to what the browser has. A cookie or a key of the same name is replaced.
@@ -99,30 +105,8 @@ pub(crate) async fn load(context: &CommandContext<'_>, path: &Path) -> Result<Tr
     let State { cookies, origins } = State::read(path)?;
     let mut left_out = Vec::new();
     let cookies = load_cookies(context, cookies.into_iter().map(Into::into).collect(), &mut left_out).await?;
-    left_out.extend(origins.iter().any(|origin| !origin.indexed_db.is_empty()).then_some(LeftOut::IndexedDb));
-    let origins = load_storage(context, origins, &mut left_out).await?;
-    Ok(Transfer { saved: false, path: path.into(), cookies, origins, left_out })
-}
-
-/// Returns how many origins the browser took.
-async fn load_storage(
-    context: &CommandContext<'_>,
-    mut origins: Vec<Origin>,
-    left_out: &mut Vec<LeftOut>,
-) -> Result<usize, Fault> {
-    origins.retain(|origin| !origin.local_storage.is_empty());
-    let mut loaded = 0;
-    if !origins.is_empty() {
-        let probe = open_probe(context).await?;
-        for Origin { origin, local_storage, .. } in origins {
-            if in_time(context.deadline, probe.write(&origin, &local_storage)).await? {
-                loaded += 1;
-            } else {
-                left_out.push(LeftOut::RefusedStorage { origin });
-            }
-        }
-    }
-    Ok(loaded)
+    let (origins, databases) = storage::write(context, origins, &mut left_out).await?;
+    Ok(Transfer { saved: false, path: path.into(), cookies, origins, databases, left_out })
 }
 
 /// Returns how many the browser took.
@@ -139,11 +123,6 @@ async fn load_cookies(
     let refused = in_time(context.deadline, cookies::set(&root, browser_context, &cookies)).await?;
     left_out.extend((refused > 0).then_some(LeftOut::RefusedCookies(refused)));
     Ok(cookies.len() - refused)
-}
-
-async fn open_probe(context: &CommandContext<'_>) -> Result<Probe, Fault> {
-    let session = context.session;
-    in_time(context.deadline, Probe::open(&session.connection, session.browser_context.as_deref())).await
 }
 
 fn origin_of(cookie: &Cookie) -> Option<String> {
