@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use browse_tests::{Browse, Cdp, Signal, Site, assert_has, eventually, is_running, signal};
+use browse_tests::{Browse, Cdp, Response, Signal, Site, assert_has, eventually, is_running, signal};
 use serde_json::json;
 
 fn keeper_pid(browse: &Browse) -> i32 {
@@ -66,7 +66,9 @@ fn a_browser_that_no_daemon_comes_back_to_ends() {
 
 #[test]
 fn a_confined_page_reaches_nothing_while_no_daemon_runs() {
-    let (site, browse) = (Site::new().page("/", "<h1>Shop</h1>").page("/out", "").page("/in", ""), Browse::new());
+    let site =
+        Site::new().page("/", "<button onclick='location = `/file`'>Export</button>").page("/out", "").page("/in", "");
+    let (site, browse) = (site.respond("/file", Response::new("application/zip", "a,b")), Browse::new());
     browse.ok(&[&site.url("/"), "--allow-hosts", "127.0.0.1"]);
     kill(browse.daemon_pid());
 
@@ -81,4 +83,7 @@ fn a_confined_page_reaches_nothing_while_no_daemon_runs() {
 
     assert_eq!(browse.eval("fetch('/in').then((reply) => reply.status)"), "200");
     assert_eq!(site.hits("/out"), 0);
+    assert_eq!(fs::read(browse.ok(&["download", "Export", "got"])).unwrap(), b"a,b");
+    browse.ok(&["close"]);
+    assert!(!browse.home().keeper_socket().exists());
 }

@@ -131,6 +131,7 @@ impl BrowserPool {
             if let Some(launched) = self.saved.launched() {
                 remove_unfinished_downloads(&download_staging(&self.home, &launched.launch.executable));
             }
+            let _ = std::fs::remove_file(self.home.keeper_socket());
             let _ = self.saved.set_launched(None);
         }
     }

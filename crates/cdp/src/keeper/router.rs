@@ -15,7 +15,7 @@ use tokio::sync::oneshot;
 
 use super::HOLD;
 use super::queue::Sender;
-use super::sessions::{ClientId, Session, Sessions};
+use super::sessions::{ClientId, Sessions};
 use crate::connection::ID_RANGE;
 use crate::envelope::{self, Message};
 use crate::events::EventKind;
@@ -170,8 +170,7 @@ impl Router {
                 if let Message::Reply { result: Ok(result), .. } = envelope::open(self.message.clone())
                     && let Ok(Attached { session_id }) = result.parse()
                 {
-                    let (parent, target) = Default::default();
-                    self.sessions.add(session_id.clone(), Session { client, parent, target, is_held: false });
+                    self.sessions.add(session_id.clone(), client, "", "");
                     self.clients.entry(client).and_modify(|client| client.root = session_id);
                     let _ = ready.send(());
                     self.detach_unneeded();
@@ -208,8 +207,7 @@ impl Router {
     fn track(&mut self, client: ClientId, session: &str, event: &EventKind) {
         match event {
             EventKind::AttachedToTarget(child) => {
-                let (parent, target) = (session.to_owned(), child.target_info.target_id.clone());
-                self.sessions.add(child.session_id.clone(), Session { client, parent, target, is_held: false });
+                self.sessions.add(child.session_id.clone(), client, session, &child.target_info.target_id);
             }
             EventKind::DetachedFromTarget(child) => self.forget(&child.session_id),
             _ => {}
@@ -371,6 +369,6 @@ mod tests {
             .router
             .call(second, r#"{"id":1,"method":"Keeper.hold","params":{"held":false},"sessionId":"T2"}"#)
             .unwrap();
-        assert_eq!(bench.detached(), ["R1"]);
+        assert_eq!(bench.detached(), ["B1"]);
     }
 }

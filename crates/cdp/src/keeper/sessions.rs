@@ -7,17 +7,21 @@ pub(super) type ClientId = u64;
 pub(super) struct Session {
     pub client: ClientId,
     /// Empty for the session that stands for the client's whole connection.
-    pub parent: String,
-    pub target: String,
-    pub is_held: bool,
+    parent: String,
+    target: String,
+    is_held: bool,
+    /// For the top session of a client that has held a tab. Chrome forgets where downloads go when the session that
+    /// told it detaches, which would by then undo what the next client has set.
+    stays: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Sessions(HashMap<String, Session>);
 
 impl Sessions {
-    pub fn add(&mut self, id: String, session: Session) {
-        self.0.insert(id, session);
+    pub fn add(&mut self, id: String, client: ClientId, parent: &str, target: &str) {
+        self.0
+            .insert(id, Session { client, parent: parent.into(), target: target.into(), is_held: false, stays: false });
     }
 
     pub fn get(&self, id: &str) -> Option<&Session> {
@@ -37,6 +41,8 @@ impl Sessions {
         for (other, session) in self.0.iter_mut().filter(|(_, session)| session.target == target) {
             session.is_held = is_held && other == id;
         }
+        let top = self.line(id).last().map(str::to_owned).unwrap_or_default();
+        self.0.entry(top).and_modify(|top| top.stays |= is_held);
     }
 
     pub fn holds_target(&self, target: &str) -> bool {
@@ -53,7 +59,7 @@ impl Sessions {
         let held = self.0.iter().filter(|(_, session)| session.is_held);
         let above_held: Vec<&str> = held.flat_map(|(id, _)| self.line(id)).collect();
         let is_needed = |id: &str| {
-            self.get(id).is_none_or(|session| is_connected(session.client))
+            self.get(id).is_none_or(|session| session.stays || is_connected(session.client))
                 || above_held.contains(&id)
                 || self.is_in_held_tab(id)
         };
