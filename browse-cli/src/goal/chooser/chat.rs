@@ -170,11 +170,12 @@ impl Chat {
 }
 
 /// Whether a server that says it `read` so many tokens has dropped some of the messages, as Ollama does in silence.
-/// Its tokenizer is not ours, so the count must be far below ours, or be the size of a window.
+/// Every tokenizer needs a token for each word, so a lower count proves it. A count that is the size of a window, and
+/// not far above that bound, is taken for a cut too.
 fn was_cut(read: usize, messages: &[&str]) -> bool {
-    let sent = || messages.iter().map(|message| browse_view::count_tokens(message)).sum::<usize>();
-    let is_window = || (read - 8).next_power_of_two() <= read + 8;
-    read >= LEAST_WINDOW && read * 10 < sent() * if is_window() { 11 } else { 7 }
+    let words = |text: &&str| text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).count();
+    let least: usize = messages.iter().map(words).sum();
+    read >= LEAST_WINDOW && (read < least || ((read - 8).next_power_of_two() <= read + 8 && read < least * 3))
 }
 
 /// Models put their reasoning before the object, and a code fence around it.

@@ -4,7 +4,7 @@
 //! site's cookies, and no CORS or CSP applies. The body is read by a script, because only that learns whether a chunked
 //! or compressed one has ended or broken off. This works with a browser on another machine too.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -25,6 +25,7 @@ use crate::{Deadline, Fault, SessionState, Settings, Tabs, load_failure, short_u
 
 const SCRIPT: &str = include_str!("../../js/fetch.js");
 const CHUNK_BYTES: usize = 1 << 20;
+const PARTS_AHEAD: usize = 3;
 /// Only one request is made at a time, so only a few events are ever waiting.
 const QUEUED_EVENTS: usize = 64;
 /// As many as Chrome follows.
@@ -215,18 +216,21 @@ impl Fetcher<'_> {
             return Err(too_large(declared).into());
         }
         let (mut bytes, declared) = (0, declared.filter(|_| header("content-encoding").is_none()));
-        loop {
+        // The next parts are encoded while one is being written. They are answered in the order of the calls.
+        let next_part = || self.tab.call(SCRIPT, "nextPart", &[]);
+        let mut asked: VecDeque<Call> = (0..PARTS_AHEAD).map(|_| next_part()).collect();
+        while let Some(call) = asked.pop_front() {
             let so_far =
                 || declared.map_or(format!("{bytes} bytes"), |declared| format!("{bytes} of {declared} bytes"));
             let awaited = format!("a file that is still arriving ({} so far), so nothing was saved", so_far());
-            let reply =
-                until_stopped(self.session, self.tab.call(SCRIPT, "nextPart", &[]), self.deadline, awaited).await?;
+            let reply = until_stopped(self.session, call, self.deadline, awaited).await?;
             let part = match result_of::<Part>(&reply)? {
                 Some(Part { base64: Some(part) }) => decode_base64(&part)?,
                 Some(_) if declared.is_none_or(|declared| bytes >= declared) => break,
                 _ => return Err(failed(format!("broke off after {}, so nothing was saved; try again", so_far()))),
             };
             bytes += part.len() as u64;
+            asked.push_back(next_part());
             sink(&part)?;
         }
         let media_type = header("content-type").unwrap_or_default().split(';').next().unwrap_or_default();
