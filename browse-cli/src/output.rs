@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-use browse_protocol::{Code, Error, Reply};
+use browse_protocol::{Code, Error, Reply, limits};
 
 /// Whoever waits for a command.
 pub trait Caller {
@@ -68,6 +68,19 @@ impl Output for Streams {
 }
 
 impl Caller for Streams {
+    /// An agent is about to read the file, and an MCP client gets it in strips instead.
+    fn image(&mut self, path: &Path) {
+        let most = limits::MCP_IMAGE_PIXELS as u32;
+        let size = path
+            .is_file()
+            .then(|| image::ImageReader::open(path).ok()?.with_guessed_format().ok()?.into_dimensions().ok());
+        if let Some((width, height)) = size.flatten().filter(|(width, height)| *width.max(height) > most) {
+            self.note(&format!(
+                "the picture is {width}x{height}, and a model that holds many refuses a side over {most}; --in takes less"
+            ));
+        }
+    }
+
     fn progress(&mut self, text: &str) {
         if (self.progress_shown || !text.is_empty()) && io::stderr().is_terminal() {
             let _ = write!(io::stderr(), "\r\x1b[K{}", one_line(text, 78));

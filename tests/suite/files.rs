@@ -89,6 +89,7 @@ fn pictures_have_the_size_of_what_was_asked_for() {
     let size = |png: &[u8]| [16, 20].map(|at| u32::from_be_bytes(png[at..at + 4].try_into().unwrap()));
     assert_eq!(size(&picture(&[])), [800, 600]);
     assert_eq!(size(&picture(&["--full"]))[1], 3000);
+    assert_has(&browse.run(&["screenshot", "--full"]).stderr, "800x3000");
     browse.ok(&["emulate", "--device", "iPhone 15"]);
     browse.eval("document.body.firstChild.style.height = '5000px'");
     assert!((7990..=8000).contains(&size(&picture(&["--full"]))[1]));

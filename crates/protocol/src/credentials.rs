@@ -161,10 +161,14 @@ fn parameters(text: &str, depth: usize) -> Vec<Found> {
     let is_one_word = !text.contains(ends_address);
     let is_address = !is_one_word || text.contains(['?', '#', '/']);
     let is_separator = |c: char| "?&#".contains(c) || (c == ';' && is_one_word);
-    let mut found = Vec::new();
+    let (mut found, first_quote) = (Vec::new(), text.find(['\'', '`']));
     let starts = text.match_indices(is_separator).map(|(at, _)| at + 1);
     for start in (!is_address).then_some(0).into_iter().chain(starts) {
-        let pair = text[start..].split(|c| is_separator(c) || ends_address(c)).next().unwrap_or_default();
+        let is_quoted = first_quote.is_some_and(|quote| quote < start);
+        let pair = text[start..]
+            .split(|c| is_separator(c) || ends_address(c) || (is_quoted && "'`".contains(c)))
+            .next()
+            .unwrap_or_default();
         let Some((name, value)) = pair.split_once('=').filter(|(name, _)| name.len() <= MAX_NAME_BYTES) else {
             continue;
         };
@@ -330,6 +334,7 @@ mod tests {
             "/blog/sk-learn-for-beginners-in-2024?code=SHOE-7&max_tokens=100&author=ada",
             "/list?cursor=eyJpZCI6MTAwLCJwYWdlIjoyLCJzaXplIjo1MH0",
             r#"{"key":"K-1","token_type":"Bearer","passengers":["Ada"],"keys":["a"]}"#,
+            "location.search.includes('?token=')",
             "mailto:ada@a.test and http://a.test:8080/@ada",
         ] {
             assert_eq!(masked(text), text);

@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
+use browse_cdp::CdpError;
 use browse_cdp::cookies::Cookie;
 use browse_protocol::{Code, Error, limits, text};
 use serde::de::IgnoredAny;
@@ -90,16 +91,15 @@ impl State {
         let text = text::decode(&bytes).map_err(|why| {
             Error::new(Code::InvalidArguments, format!("{name} cannot be read, as {why}; save it as UTF-8"))
         })?;
-        // The parser's own messages quote values, which may be logins.
         let json = browse_cdp::Raw::from(text.into_bytes());
         let members: HashMap<String, IgnoredAny> =
-            json.parse().map_err(|_| wrong("it is not JSON, or not an object"))?;
+            json.parse().map_err(|cause| wrong(&format!("it is no JSON object{}", place(&cause))))?;
         if !members.contains_key("cookies") && !members.contains_key("origins") {
             return Err(wrong("it has neither cookies nor origins"));
         }
         let mut state: Self = json
             .parse()
-            .map_err(|_| wrong("a cookie needs a name, a value and a domain, and an item a name and a value"))?;
+            .map_err(|cause| wrong(&format!("a member is missing or has the wrong type{}", place(&cause))))?;
         if state.origins.iter().flat_map(|origin| &origin.indexed_db).any(|database| name_of(database).is_none()) {
             return Err(wrong("a database needs a name, a version and stores"));
         }
@@ -122,6 +122,13 @@ impl State {
             Error::new(Code::FileError, format!("{} cannot be written: {cause}; choose another path", path.display()))
         })
     }
+}
+
+/// Only the line, since the rest of the parser's message may quote a value.
+fn place(cause: &CdpError) -> String {
+    let line =
+        cause.to_string().rsplit_once(" at line ").and_then(|(_, rest)| rest.split(' ').next()?.parse::<usize>().ok());
+    line.map(|line| format!(", at line {line}")).unwrap_or_default()
 }
 
 /// Opening a pipe would wait for ever, and a device must not be replaced.
