@@ -18,15 +18,19 @@ fn faulty_server() -> (String, mpsc::Receiver<()>) {
         let path = str::from_utf8(&request[..length]).ok()?.split(' ').nth(1)?;
         let head = match path {
             "/short" | "/slow" => "Content-Length: 900000\r\n\r\n",
-            "/chunked" => "Transfer-Encoding: chunked\r\n\r\nf0000\r\n",
+            "/chunked" | "/later" => "Transfer-Encoding: chunked\r\n\r\nf0000\r\n",
             "/huge" => "Content-Length: 3000000000\r\n\r\n",
             _ => {
                 let button = |name| format!("<button onclick='location=`/{name}`'>{name}</button>");
-                let page = ["short", "chunked", "slow", "huge"].map(button).concat();
+                let page = ["short", "chunked", "later", "slow", "huge"].map(button).concat();
                 return write!(stream, "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n{page}").ok();
             }
         };
         write!(stream, "HTTP/1.1 200 OK\r\nContent-Type: application/zip\r\n{head}{}", "x".repeat(40_000)).ok()?;
+        if path == "/later" {
+            // Chrome reports a break differently once it has passed the head on.
+            std::thread::sleep(std::time::Duration::from_millis(700));
+        }
         if matches!(path, "/slow" | "/huge") {
             let _ = begun.send(());
             stream.read_exact(&mut request).ok()?;
@@ -67,6 +71,7 @@ fn a_broken_a_slow_and_a_huge_file_each_have_their_error_by_address_and_by_click
     for (name, timeout, code, words) in [
         ("short", "60s", "cave_navigation_failed", "broke off after"),
         ("chunked", "60s", "cave_navigation_failed", "broke off after"),
+        ("later", "60s", "cave_navigation_failed", "broke off after"),
         ("huge", "60s", "cave_limit_exceeded", "3000000000 bytes"),
         ("slow", "4s", "cave_timeout", "still arriving"),
     ] {

@@ -76,10 +76,20 @@ impl Tabs {
         }
         let tab = SideTab::open(self, deadline).await?;
         let (sender, events) = mpsc::channel(QUEUED_EVENTS);
+        let channel = tab.channel.clone();
         let _listening = tab.channel.listen(move |event| {
-            if event.method.starts_with("Fetch.") || event.method == "Network.loadingFailed" {
-                drop(sender.try_send(event.decode()));
+            if !event.method.starts_with("Fetch.") && event.method != "Network.loadingFailed" {
+                return;
             }
+            let event = event.decode();
+            // Chrome pauses a response again when its body breaks off, and the script hears of that only afterwards.
+            if let EventKind::RequestPaused(paused) = &event
+                && is_from_script(paused.resource_type)
+                && is_response(paused)
+            {
+                send(&channel, "Fetch.continueRequest", json!({ "requestId": paused.request_id }));
+            }
+            drop(sender.try_send(event));
         });
         send(&tab.channel, "Security.setIgnoreCertificateErrors", json!({ "ignore": settings.insecure }));
         let referrer = referrer.and_then(|page| Url::parse(page).ok());
@@ -133,7 +143,8 @@ impl Fetcher<'_> {
             _ => None,
         };
         let next = std::iter::from_fn(|| self.events.try_recv().ok()).filter_map(location).last();
-        next.filter(|_| is_aborted).ok_or_else(|| {
+        // That request lacked the session's headers, so a redirect may only be to a sign-in page.
+        next.filter(|_| is_aborted && self.settings.headers.is_empty()).ok_or_else(|| {
             let message =
                 format!("Chrome lets {} be reached only from a page; click its link", short_url(url.as_str()));
             Fault::failed(Code::NavigationFailed, message)
@@ -165,7 +176,9 @@ impl Fetcher<'_> {
                 EventKind::RequestPaused(paused) if is_from_script(paused.resource_type) => {
                     id = Some(paused.network_id.clone());
                     location = paused.header("location").map(str::to_owned);
-                    self.resume(&paused, url);
+                    if !is_response(&paused) {
+                        self.resume(&paused, url);
+                    }
                 }
                 EventKind::LoadingFailed(failed) if id.as_ref() == Some(&failed.request_id) => failure = Some(failed),
                 _ => {}
@@ -177,9 +190,6 @@ impl Fetcher<'_> {
 
     fn resume(&self, paused: &RequestPaused, url: &Url) {
         let channel = &self.tab.channel;
-        if paused.response_status_code.is_some() || paused.response_error_reason.is_some() {
-            return send(channel, "Fetch.continueRequest", json!({ "requestId": paused.request_id }));
-        }
         let mut paused = paused.clone();
         paused
             .request
@@ -237,6 +247,10 @@ impl Fetcher<'_> {
         let name = header("content-disposition").and_then(name_in_disposition).or_else(|| name_in_address(url));
         Ok(Fetched { url: url.to_owned(), media_type: media_type.trim().to_lowercase(), name })
     }
+}
+
+fn is_response(paused: &RequestPaused) -> bool {
+    paused.response_status_code.is_some() || paused.response_error_reason.is_some()
 }
 
 /// As a browser sends it by default: whole within an origin, else only the origin, and never from https to http.

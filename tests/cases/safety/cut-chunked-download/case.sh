@@ -11,4 +11,5 @@ trap 'kill $server' EXIT
 read -r port <&3
 b "$URL"; echo yesterday >orders.csv
 try download "http://127.0.0.1:$port/orders.csv" orders.csv && fail "a cut-off file passed for whole"
+has 'broke off'
 [[ $(<orders.csv) == yesterday ]] || fail "the old file is gone"
