@@ -19,7 +19,7 @@ use std::time::{Duration, Instant};
 
 pub use browse::{Browse, Output, Run, binary};
 pub use cdp::{Cdp, OtherBrowser};
-pub use process::{Guard, display, is_running, signal};
+pub use process::{Guard, display, is_running, kill, signal};
 pub use relay::Relay;
 pub use rustix::process::Signal;
 pub use site::{HttpRequest, Response, Site};

@@ -55,3 +55,9 @@ pub fn display() -> (Option<Guard>, String) {
         Guard::with_first_line(Command::new("Xvfb").args(["-displayfd", "1", "-nolisten", "tcp", "-noreset"]));
     (Some(xvfb), format!(":{number}"))
 }
+
+/// Returns once the process has ended.
+pub fn kill(pid: i32) {
+    signal(pid, Signal::KILL);
+    crate::eventually("the process ended", || !is_running(pid));
+}

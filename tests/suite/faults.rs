@@ -3,7 +3,7 @@
 use std::fs;
 
 use browse_tests::{
-    Browse, Output, Response, Signal, Site, assert_has, assert_lacks, eventually, handle, is_running, signal, uid,
+    Browse, Output, Response, Signal, Site, assert_has, assert_lacks, eventually, handle, is_running, kill, signal, uid,
 };
 use serde_json::json;
 
@@ -15,11 +15,6 @@ fn shop() -> (Site, Browse, String) {
         (Site::new().page("/", PAGE).page("/buy", "").respond("/never", Response::never()), Browse::new());
     let buy = uid(&browse.ok(&[&site.url("/")]), "button", "Buy");
     (site, browse, buy)
-}
-
-fn kill(pid: i32) {
-    signal(pid, Signal::KILL);
-    eventually("the process ended", || !is_running(pid));
 }
 
 fn until_busy(browse: &Browse) {

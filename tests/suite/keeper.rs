@@ -2,16 +2,11 @@
 
 use std::fs;
 
-use browse_tests::{Browse, Cdp, Response, Signal, Site, assert_has, eventually, is_running, signal};
+use browse_tests::{Browse, Cdp, Response, Site, assert_has, eventually, is_running, kill};
 use serde_json::json;
 
 fn keeper_pid(browse: &Browse) -> i32 {
     browse.processes().iter().find(|(_, line)| line.contains("--keep-browser")).expect("a keeper runs").0
-}
-
-fn kill(pid: i32) {
-    signal(pid, Signal::KILL);
-    eventually("the process ended", || !is_running(pid));
 }
 
 #[test]

@@ -1,15 +1,10 @@
 //! What belongs to a session outlives its browser.
 
-use browse_tests::{Browse, Signal, Site, assert_has, assert_lacks, eventually, is_running, signal};
+use browse_tests::{Browse, Signal, Site, assert_has, assert_lacks, kill, signal};
 
 fn shop() -> Site {
     let page = "<button onclick='fetch(`/pay`).then((r) => r.text()).then((text) => this.after(text))'>Pay</button>";
     Site::new().page("/", page).page("/pay", "really paid")
-}
-
-fn kill(pid: i32) {
-    signal(pid, Signal::KILL);
-    eventually("the process ended", || !is_running(pid));
 }
 
 #[test]
@@ -38,9 +33,19 @@ fn mocks_that_ended_with_the_daemon_stop_the_next_input() {
 
     let looked = browse.run(&["snapshot"]);
     assert_has(&looked.stderr, "emulation ended");
+    assert_has(&looked.stderr, "mocks ended");
+    browse.ok(&["mock", "/other", "--status", "404"]);
     assert_has(&browse.err(&["click", "Pay"], "cave_page_lost"), "mocks ended");
     assert_eq!(site.hits("/pay"), 0);
     assert_has(&browse.ok(&["click", "Pay"]), "really paid");
+
+    kill(browse.daemon_pid());
+    browse.err(&["download", "/pay"], "cave_page_lost");
+    // A script that adds its mocks again is not stopped.
+    browse.ok(&["mock", "/pay", "--body", "pretended"]);
+    kill(browse.daemon_pid());
+    browse.ok(&["run", "mock /pay --body pretended", "reload", "click Pay", "expect pretended"]);
+    assert_eq!(site.hits("/pay"), 1);
 }
 
 #[test]

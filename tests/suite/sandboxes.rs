@@ -25,6 +25,8 @@ fn a_run_keeps_its_cookies_where_each_command_has_its_own_processes() {
     let site = site();
     let browse = Browse::new().env("SITE", site.url(""));
     boxed(&browse, r#""$BROWSE" run "$SITE/form" 'click "Sign in"'; true"#).ok();
+    // With no variable to go by, a new namespace may as well be a container's.
+    assert_has(&boxed(&browse, r#""$BROWSE" doctor; exit"#).ok(), "perhaps a sandbox ends the browser");
     for (variable, setting) in [CODEX, CLAUDE_CODE] {
         assert_has(&boxed(&browse, r#""$BROWSE" "$SITE/"; true"#).ok(), "(id=ada)");
         let lost = boxed(&browse, r#""$BROWSE" snapshot"#).env(variable, "1").err("cave_page_lost");

@@ -43,11 +43,11 @@ pub struct SessionRecord {
     pub exposure: Exposure,
     /// Where its daemon ran.
     pub namespace: Option<Namespace>,
-    /// Mocks and emulation are not saved either.
-    pub has_mocks: bool,
+    /// Mocks and emulation are not saved either. Each mock leaves a hash of what it fits.
+    pub mocks: Vec<u64>,
     pub is_emulating: bool,
-    /// Its mocks ended with an earlier daemon, and the user has not been told.
-    pub has_lost_mocks: bool,
+    /// The mocks that ended with an earlier daemon, until a command has been refused for them.
+    pub lost_mocks: Vec<u64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

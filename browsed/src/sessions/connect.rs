@@ -194,7 +194,7 @@ impl Registry {
         let session = match entry.connected() {
             Some(old) => session.inheriting(&old.session).await,
             None => {
-                record.has_lost_mocks |= record.has_mocks;
+                record.lost_mocks.append(&mut record.mocks);
                 session
             }
         };
@@ -229,6 +229,8 @@ fn reconnect_notes(record: &SessionRecord, request: &Request, is_new_daemon: boo
         (!record.targets.is_empty()).then_some("the session was reconnected to its tabs; earlier uids are stale"),
         (record.withheld_secrets && !repeats_secrets)
             .then_some("the session's headers and passwords ended with the last daemon; give them again"),
+        (is_new_daemon && !record.mocks.is_empty())
+            .then_some("the session's mocks ended with the last daemon; add them again"),
         (is_new_daemon && record.is_emulating)
             .then_some("the session's emulation ended with the last daemon; set it again"),
     ];

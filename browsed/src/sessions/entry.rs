@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use browse_protocol::policy::{self, ConfinedServer, Refusal, Restrictions};
-use browse_protocol::{Code, Command, Error, PageUse, Reply, Request, Traits, VariableUse};
+use browse_protocol::{Code, Command, Error, MockCommand, PageUse, Reply, Request, VariableUse};
 use browse_session::{CarryOver, Session};
 use parking_lot::Mutex;
 use tokio::sync::{mpsc, watch};
@@ -137,7 +137,7 @@ impl SessionEntry {
             Err(refusal) => return Err(connected.refuse(request, refusal.into_error(browse_view::escape)).await),
             Ok(()) => {}
         }
-        if let Some(refusal) = self.check_mocks(saved, &request.command, &traits)? {
+        if let Some(refusal) = self.check_mocks(saved, &request.command, &summary.mocks)? {
             return Err(connected.refuse(request, refusal).await);
         }
         if let Some(server) = restrictions.server.filter(|server| server.exposure.after(&traits) != server.exposure) {
@@ -146,20 +146,23 @@ impl SessionEntry {
         connected.session.handle(request, progress).await
     }
 
-    /// Refuses, once, a command that would reach the real server while its user takes that for mocked.
-    fn check_mocks(&self, saved: &SavedState, command: &Command, traits: &Traits<'_>) -> Result<Option<Error>, Error> {
-        let is_about_mocks = matches!(command, Command::Mock(_));
-        let sends = traits.opens.is_some()
-            || traits.changes_page
-            || traits.runs_script
-            || matches!(command, Command::Reload(_));
-        if !(is_about_mocks || sends) || !saved.record(&self.name).is_some_and(|record| record.has_lost_mocks) {
+    /// Refuses, once, a command that would reach the real server while its user takes that for mocked. `mocks` are
+    /// those that the session has now.
+    fn check_mocks(&self, saved: &SavedState, command: &Command, mocks: &[u64]) -> Result<Option<Error>, Error> {
+        let traits = command.traits();
+        let loads =
+            matches!(command, Command::Back(_) | Command::Forward(_) | Command::Reload(_) | Command::Download(_));
+        let sends = !matches!(command, Command::Mock(_))
+            && (loads || traits.opens.is_some() || traits.changes_page || traits.runs_script);
+        let has_lost = || saved.record(&self.name).is_some_and(|record| !record.lost_mocks.is_empty());
+        if !(sends || *command == Command::Mock(MockCommand::Clear)) || !has_lost() {
             return Ok(None);
         }
-        self.update_record(saved, |record| record.has_lost_mocks = false)?;
+        let mut lost = Vec::new();
+        self.update_record(saved, |record| lost = std::mem::take(&mut record.lost_mocks))?;
         let message = "the session's mocks ended with the last daemon, so nothing was done; add them again, or repeat \
             this to reach the real server";
-        Ok((!is_about_mocks).then(|| Error::new(Code::PageLost, message)))
+        Ok((sends && lost.iter().any(|mock| !mocks.contains(mock))).then(|| Error::new(Code::PageLost, message)))
     }
 
     pub async fn run(
@@ -222,7 +225,7 @@ impl SessionEntry {
         self.update_record(saved, |record| {
             record.next_uid = record.next_uid.max(summary.next_uid);
             record.options = summary.options;
-            (record.has_mocks, record.is_emulating) = (summary.has_mocks, summary.is_emulating);
+            (record.mocks, record.is_emulating) = (summary.mocks, summary.is_emulating);
             if is_connected {
                 record.has_taken_tab = summary.tabs > summary.targets.len();
                 record.targets = summary.targets;

@@ -1,5 +1,6 @@
 //! A session as the daemon sees it.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -7,7 +8,9 @@ use std::time::Duration;
 
 use browse_cdp::Connection;
 use browse_page::{BrowserTraits, Deadline, Fault, Settings, Tabs};
-use browse_protocol::{Code, Command, Emulation, Error, Format, Reply, Request, Secret, SessionOptions, ViewOptions};
+use browse_protocol::{
+    Code, Command, Emulation, Error, Format, Mock, Reply, Request, Secret, SessionOptions, ViewOptions,
+};
 use browse_store::Store;
 use browse_view::Uids;
 
@@ -50,7 +53,8 @@ pub struct Summary {
     pub busy: bool,
     pub whole_trees_read: u64,
     pub options: SessionOptions,
-    pub has_mocks: bool,
+    /// For each mock, a hash of its pattern and method. A pattern may hold a credential.
+    pub mocks: Vec<u64>,
     pub is_emulating: bool,
 }
 
@@ -132,12 +136,16 @@ impl Session {
         let redactor = self.resources.secrets.redactor();
         let (url, title) = (redactor.text(&url), redactor.text(&title));
         tabs.sort_by_key(|tab| current.as_ref().is_some_and(|current| current.number == tab.number));
-        let (has_mocks, is_emulating) = {
+        let (mocks, is_emulating) = {
             let settings = self.resources.tabs.state.settings();
-            (!settings.mocks.is_empty(), settings.emulation != Emulation::default())
+            let hash = |mock: &Mock| BuildHasherDefault::<DefaultHasher>::new().hash_one((&mock.pattern, &mock.method));
+            (
+                settings.mocks.iter().map(|active| hash(&active.mock)).collect(),
+                settings.emulation != Emulation::default(),
+            )
         };
         Summary {
-            has_mocks,
+            mocks,
             is_emulating,
             next_uid: self.next_uid.load(Ordering::SeqCst),
             targets: tabs
