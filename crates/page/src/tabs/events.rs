@@ -172,7 +172,10 @@ impl TabState {
         let mut trees = vec![root];
         while let Some(FrameTree { frame: info, child_frames }) = trees.pop() {
             let frame = self.frames.get_or_insert(&info.id, info.parent_id.as_deref(), channel);
-            if frame.url.is_empty() {
+            // A parent knows only the blank page that a frame in another process started as. If that frame's document
+            // arrived before we attached, no event says so, and only its own tree has the address.
+            let is_placeholder = frame.url == "about:blank" && info.parent_id.is_some() && !info.url.is_empty();
+            if frame.url.is_empty() || is_placeholder {
                 frame.set_document(info);
                 if frame.url.starts_with("http") {
                     frame.navigating = None;
