@@ -7,7 +7,7 @@ use crate::facts::ElementId;
 use crate::find::{ControlKind, FindResult, count_lines_with, find_element, find_scope, is_mention, scope_of};
 use crate::flags::Flags;
 use crate::identity::Redraw;
-use crate::indexes::NodeIndex;
+use crate::indexes::{IndexRange, NodeIndex};
 use crate::role::Role;
 
 impl Document {
@@ -41,6 +41,19 @@ impl Document {
     pub fn controls_in(&self, element: ElementId) -> Vec<ElementId> {
         self.index_of(element)
             .map_or_else(Vec::new, |node_index| self.ids(self.controls_among(self.subtree(node_index))))
+    }
+
+    /// The control that an element is, or is a part of.
+    pub fn control_around(&self, element: ElementId) -> Option<ElementId> {
+        let node_index = self.index_of(element)?;
+        let mut around = std::iter::once(node_index).chain(self.ancestors(node_index));
+        around.find(|&at| self.nodes[at].is_control()).map(|at| self.nodes[at].id)
+    }
+
+    /// The text nodes of each row, list item and card.
+    pub fn record_texts(&self) -> Vec<Vec<ElementId>> {
+        let texts = |&item: &NodeIndex| self.ids(self.subtree(item).iter().filter(|&at| self.nodes[at].is_text()));
+        self.collections.iter().flat_map(|list| &list.items).map(texts).collect()
     }
 
     pub fn focused(&self) -> Option<ElementId> {

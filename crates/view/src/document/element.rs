@@ -19,6 +19,9 @@ pub struct ElementInfo {
     pub id: ElementId,
     pub role: String,
     pub name: String,
+    /// The name that a view prints, which may be the label beside it.
+    #[serde(skip)]
+    pub printed_name: String,
     /// The label beside it on the screen, or the tooltip or meaning of its icon.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
@@ -128,6 +131,7 @@ pub(crate) fn element_info(document: &Document, node_index: NodeIndex) -> Elemen
         id: node.id,
         role: role.word().to_owned(),
         name: if name.is_empty() { label.clone().unwrap_or_default() } else { name },
+        printed_name: clean_text(&node.name),
         label,
         looks_like: (role != node.role).then(|| node.role.word().to_owned()),
         value: has_value.then(|| display_value(document, node_index)),

@@ -1,0 +1,94 @@
+//! Scores what a name finds: the names that we print, and those that agents typed.
+
+use browse_protocol::Target;
+use browse_view::{ControlKind, Document, ElementId, Needs, Uids};
+
+use crate::tally::{Figure, Tally};
+use crate::walk::{Screen, TypedName};
+
+/// A screen's names are sampled evenly, since each lookup reads the whole page.
+const NAMES_PER_SCREEN: usize = 12;
+
+pub fn score(tally: &mut Tally, screen: &Screen) {
+    printed_names(tally, screen);
+    typed_into(tally, screen);
+    if let Some(typed) = &screen.typed {
+        typed_name(tally, screen, typed);
+    }
+}
+
+fn resolve(document: &Document, target: &str, within: Option<&str>, needs: Needs) -> Option<ElementId> {
+    let Ok(Target::Name { role, name }) = Target::parse(target) else { return None };
+    let within = match within.map(Target::parse) {
+        Some(Ok(Target::Name { role, name })) => Some((role, name)),
+        _ => None,
+    };
+    let is_label = |id: &ElementId| role.is_some() || !needs.click || !document.is_mention(*id, &name);
+    let direct = || {
+        let scope = within.as_ref().map(|(role, name)| document.scope(role.as_deref(), name)).transpose().ok()?;
+        let mut found = document.find(role.as_deref(), &name, scope.as_ref(), needs.kind).into_ids();
+        found.retain(is_label);
+        let outside = document.only_one_outside_ticked_rows(&found).filter(|_| found.len() > 1);
+        outside.or_else(|| Some(document.likeliest(&found, &name, needs)).filter(|found| found.len() == 1)?.pop())
+    };
+    direct().or_else(|| {
+        let (part_role, part) = within.as_ref()?;
+        document.find_by_both((role.as_deref(), &name), (part_role.as_deref(), part), needs).filter(is_label)
+    })
+}
+
+/// Whether a click on `found` would do what a click on `meant` does.
+fn is_same_control(document: &Document, found: ElementId, meant: ElementId) -> bool {
+    let url = |id: ElementId| document.element(id)?.url.filter(|url| !url.ends_with('#') && url.starts_with("http"));
+    found == meant || document.control_around(found) == Some(meant) || url(found).is_some() && url(found) == url(meant)
+}
+
+/// The label that an error or a list of candidates prints for a control must find it again.
+fn printed_names(tally: &mut Tally, screen: &Screen) {
+    let document = &screen.page.document;
+    let is_blocked = document.blocking_overlay_role() == Some("dialog");
+    let mut controls = document.controls();
+    controls.retain(|&id| !document.is_transparent(id) && (!is_blocked || document.is_in_dialog(id)));
+    controls.retain(|&id| document.element(id).is_some_and(|element| !element.name.is_empty()));
+    let mut uids = Uids::default();
+    for &id in controls.iter().skip(tally.screen % 3).step_by(controls.len() / NAMES_PER_SCREEN + 1) {
+        let label = uids.label(document, id);
+        let typed = label.split_once("] ").map_or(&*label, |(_, typed)| typed);
+        let found = resolve(document, typed, None, Needs::default());
+        let is_right = found.is_some_and(|found| is_same_control(document, found, id));
+        if let Some(found) = found {
+            tally.check(Figure::PrintedPrecision, is_right, || format!("{typed} found {}", uids.label(document, found)));
+        }
+        tally.check(Figure::PrintedRecall, is_right, || typed.to_owned());
+    }
+}
+
+/// The name of the field that took the recorded text must lead `fill` to that field, or be refused.
+fn typed_into(tally: &mut Tally, screen: &Screen) {
+    let document = &screen.page.document;
+    let Some(field) = screen.took_text.and_then(|node| document.element(screen.element(node))) else { return };
+    let target = Target::Name { role: None, name: field.printed_name.clone() }.to_string();
+    let needs = Needs { kind: ControlKind::Field, click: false, enabled: true };
+    if let Some(found) = resolve(document, &target, None, needs).filter(|_| !field.printed_name.is_empty()) {
+        tally.check(Figure::FieldTakesText, found == field.id, || target);
+    }
+}
+
+fn typed_name(tally: &mut Tally, screen: &Screen, TypedName { verb, target, within, meant }: &TypedName) {
+    let (document, Some(meant)) = (&screen.page.document, meant) else { return };
+    let kind = match verb.as_str() {
+        "fill" | "type" | "clear" => ControlKind::Field,
+        "check" | "uncheck" => ControlKind::Checkable,
+        "select" => ControlKind::Choice,
+        _ => ControlKind::Any,
+    };
+    let found = resolve(document, target, within.as_deref(), Needs { kind, click: verb == "click", enabled: true });
+    let is_right = found.is_some_and(|found| meant.iter().any(|&node| is_same_control(document, found, screen.element(node))));
+    let fault = || format!("{verb} {target} in {within:?} found {:?}", found.map(|id| Uids::default().label(document, id)));
+    if found.is_some() {
+        tally.check(Figure::TypedPrecision, is_right, fault);
+    }
+    if !meant.is_empty() {
+        tally.check(Figure::TypedRecall, is_right, fault);
+    }
+}
