@@ -68,12 +68,11 @@ interface RecordedScreen {
   typed?: TypedName;
 }
 
-/** `meant` is model-labelled: the ids of the elements that would be right, and none if the page has no such element. */
+/** Its label is in `<walk>.json.meant`, which gives each screen's number the ids of the controls that would be right. */
 interface TypedName {
   verb: string;
   target: string;
   within?: string;
-  meant?: number[];
 }
 
 interface Walk {

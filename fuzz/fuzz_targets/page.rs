@@ -80,5 +80,5 @@ fn details(pairs: &[u8]) -> (ElementFacts, Vec<Value>) {
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let text = String::from_utf8_lossy(data);
     let (before, after) = text.split_once('=').unwrap_or((&text, ""));
-    outputs::check(&document(before), &document(after));
+    outputs::check(document(before), document(after));
 });

@@ -13,5 +13,5 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let facts: Facts = serde_json::from_slice(line()).unwrap_or_default();
     let mut patched = tree.clone();
     let _ = patched.replace(2, line());
-    outputs::check(&Document::build(&[&tree], &facts), &Document::build(&[&patched], &facts));
+    outputs::check(Document::build(&[&tree], &facts), Document::build(&[&patched], &facts));
 });

@@ -215,6 +215,7 @@ export function installRecorder(channel, strippedAttributes) {
   }
 
   const holderOf = (/** @type {string} */ text) => nodes.findIndex((/** @type {any} */ node) => node.value?.includes?.(text));
-  const recorder = { id: Math.floor(Math.random() * 2 ** 40), record, nodes: () => nodes, candidates, pointOn, settle, strip, restore, holderOf };
+  const isIntact = () => nodes.every((node) => node.isConnected);
+  const recorder = { id: Math.floor(Math.random() * 2 ** 40), record, isIntact, nodes: () => nodes, candidates, pointOn, settle, strip, restore, holderOf };
   Object.defineProperty(window, "recorder", { value: recorder });
 }

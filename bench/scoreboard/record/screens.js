@@ -8,6 +8,7 @@ import { installRecorder } from "./in_page.js";
 /** @typedef {import("playwright-core").Page} Page */
 
 const OFFLINE = ["--disable-background-networking", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
+const MAX_TRIES = 3;
 const WORLD = "recorded build";
 /** The one way to get many nodes' backend ids in a single call. */
 const WITH_NODE_IDS = /** @type {const} */ ({ serialization: "deep", maxDepth: 2, additionalParameters: { maxNodeDepth: 0 } });
@@ -63,7 +64,8 @@ export async function prepare(page, { main, isolated }) {
   };
   const tree = async () => JSON.stringify(await cdp.send("Accessibility.getFullAXTree"));
 
-  return async (strips) => {
+  /** @type {(strips: boolean) => Promise<RecordedScreen>} */
+  const recordOnce = async (strips) => {
     const { frameTree } = await cdp.send("Page.getFrameTree");
     const world = await cdp.send("Page.createIsolatedWorld", { frameId: frameTree.frame.id, worldName: WORLD });
     const [scan, ...scanned] = await list(`browse(null, "scan")`, world.executionContextId);
@@ -82,5 +84,12 @@ export async function prepare(page, { main, isolated }) {
       await inPage(page, "restore");
     }
     return screen;
+  };
+  // If the page redraws between the two, the tree is of other nodes than the recording.
+  return async (strips) => {
+    for (let tries = 1; ; tries++) {
+      const screen = await recordOnce(strips);
+      if (tries === MAX_TRIES || (await inPage(page, "isIntact"))) return screen;
+    }
   };
 }

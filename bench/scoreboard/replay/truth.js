@@ -78,7 +78,7 @@ export function truthOf(recording) {
   for (const element of elements) paths.set(element, `${paths.get(element.parentElement) ?? ""}${recordKey(element) && `/${recordKey(element)}`}`);
   const keyOf = (/** @type {Element} */ element) => {
     const own = keyAttributes(element, CONTROL_KEY).join(" ");
-    return own || paths.get(element) ? `${paths.get(element)} ${element.localName} ${own}` : undefined;
+    return own || paths.get(element) ? `${paths.get(element)} <${element.localName} ${own}>` : undefined;
   };
 
   const isKeyed = (/** @type {Element | null} */ element) => element !== null && recordKey(element) !== "";

@@ -8,7 +8,7 @@ use crate::tally::{Figure, Tally};
 use crate::walk::Screen;
 
 pub fn score(tally: &mut Tally, (before, shown): (&Screen, &View), (after, now): (&Screen, &View), uids: &mut Uids) {
-    let document = &after.page.document;
+    let (document, target) = (&after.page.document, before.target());
     let has_same_address = before.page.document.url() == document.url();
     let names_after: HashMap<_, _> = now.elements.iter().map(|each| (each.element.id.node, label(each))).collect();
     for was in &shown.elements {
@@ -18,8 +18,13 @@ pub fn score(tally: &mut Tally, (before, shown): (&Screen, &View), (after, now):
             _ => None,
         };
         let counterpart = before.counterpart(node, after);
-        if let Some((key, key_now)) = before.truth.keys.get(&node).zip(live.and_then(|now| after.truth.keys.get(&now))) {
-            tally.check(Figure::UidPrecision, key == key_now, || format!("{:?} from {key} to {key_now}", label(was)));
+        if let Some((key, key_now)) = before.truth.keys.get(&node).zip(live.and_then(|now| after.truth.keys.get(&now)))
+        {
+            // A node that is kept, or a switch that was clicked, may get another address or action, but no other record.
+            let records = |key: &'_ str| key.split(" <").next().map(str::to_owned);
+            let is_right = key == key_now
+                || (live == Some(node) || target == Some(was.element.id)) && records(key) == records(key_now);
+            tally.check(Figure::UidPrecision, is_right, || format!("{:?} from {key} to {key_now}", label(was)));
         }
         if has_same_address && counterpart.is_some_and(|now| names_after.get(&now) == Some(&label(was))) {
             tally.check(Figure::UidRecall, live == counterpart, || format!("{node} {:?}", label(was)));
@@ -28,7 +33,7 @@ pub fn score(tally: &mut Tally, (before, shown): (&Screen, &View), (after, now):
     let (then, now) = (lone_names(shown), lone_names(now));
     for (name, uid) in now.iter().filter(|_| has_same_address) {
         if let Some(was) = then.get(name) {
-            let clicked = before.target().and_then(|id| before.page.document.element(id)).map(|target| target.name);
+            let clicked = target.and_then(|id| before.page.document.element(id)).map(|target| target.name);
             tally.check(Figure::LostUid, was == uid, || format!("{name:?} after {clicked:?}"));
         }
     }

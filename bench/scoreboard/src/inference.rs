@@ -105,7 +105,9 @@ fn states(tally: &mut Tally, screen: &Screen, stripped: &Page) {
     for element in controls(&screen.page) {
         let node = element.id.node;
         if screen.truth.states.get(&node) == Some(&true) && !is_native(&node) {
-            tally.check(Figure::StateRecall, told.contains(&node), || format!("{node} {} {:?}", element.role, element.name));
+            tally.check(Figure::StateRecall, told.contains(&node), || {
+                format!("{node} {} {:?}", element.role, element.name)
+            });
         }
     }
 }
@@ -114,11 +116,15 @@ fn contradictions(tally: &mut Tally, screen: &Screen) {
     for element in controls(&screen.page) {
         let node = element.id.node;
         if let Some(declared) = screen.truth.labels.get(&node).filter(|label| !words(&label.seen).is_empty()) {
-            let is_kept = claimed_label(&screen.page, &element).is_none_or(|claim| is_same_label(&claim, &declared.seen));
-            tally.check(Figure::LabelContradicts, is_kept, || format!("{node} {element:?}, declared {:?}", declared.seen));
+            let is_kept =
+                claimed_label(&screen.page, &element).is_none_or(|claim| is_same_label(&claim, &declared.seen));
+            tally.check(Figure::LabelContradicts, is_kept, || {
+                format!("{node} {element:?}, declared {:?}", declared.seen)
+            });
         }
         if let Some(declarer) = declaring(screen, node) {
-            let is_kept = claimed_state(&screen.page, &element).is_none_or(|claim| claim == screen.truth.states[&declarer]);
+            let is_kept =
+                claimed_state(&screen.page, &element).is_none_or(|claim| claim == screen.truth.states[&declarer]);
             tally.check(Figure::StateContradicts, is_kept, || format!("{node} {element:?}"));
         }
     }
@@ -131,7 +137,8 @@ fn flip(tally: &mut Tally, screen: &Screen, next: &Screen) {
     let (Some(claim), Some(now)) = (claimed_state(&screen.page, &was), now) else { return };
     let is_switch = was.actions.iter().any(|action| action == "uncheck") && was.seen_role() != "button";
     // A dialog may ask before the change is made, and one of several buttons may stay on.
-    let is_asking = next.page.document.blocking_overlay_role().is_some() && screen.page.document.blocking_overlay_role().is_none();
+    let is_asking =
+        next.page.document.blocking_overlay_role().is_some() && screen.page.document.blocking_overlay_role().is_none();
     if !is_asking && (is_switch || !claim) && !was.actions.is_empty() {
         let has_flipped = ON_STATES.iter().any(|state| now.has_state(*state)) != claim;
         tally.check(Figure::StateFlips, has_flipped, || format!("{} {was:?} then {:?}", was.id.node, now.states));
@@ -157,7 +164,9 @@ fn records(tally: &mut Tally, screen: &Screen) {
     }
     // One of ours is wrong if it takes a part of a declared record together with something outside that.
     for texts in &ours {
-        let cuts = |other: &BTreeSet<BackendId>| !other.is_disjoint(texts) && !other.is_subset(texts) && !texts.is_subset(other);
+        let cuts = |other: &BTreeSet<BackendId>| {
+            !other.is_disjoint(texts) && !other.is_subset(texts) && !texts.is_subset(other)
+        };
         let is_list = || declared.iter().filter(|other| other.is_subset(texts)).count() > 1;
         let is_part = || declared.iter().any(|other| texts.is_subset(other));
         let is_right = declared.contains(texts);

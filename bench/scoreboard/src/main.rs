@@ -25,11 +25,14 @@ struct Arguments {
     /// What the replay wrote
     replayed: PathBuf,
     /// Score the apps that are held back, and no others. Do so only for final figures
-    #[arg(long, conflicts_with = "faults")]
+    #[arg(long, conflicts_with_all = ["faults", "print"])]
     held_back: bool,
     /// Print the faults of the figures whose names contain this
     #[arg(long)]
     faults: Option<String>,
+    /// Print each report and view, and the candidates for each typed name that has no label yet
+    #[arg(long)]
+    print: bool,
     /// Score only the walks whose paths contain this
     #[arg(long, default_value = "")]
     only: String,
@@ -45,7 +48,9 @@ fn main() -> Outcome<()> {
             walks.extend(entries(&app)?);
         }
     }
-    walks.retain(|path| path.to_string_lossy().contains(&arguments.only));
+    walks.retain(|path| {
+        path.extension().is_some_and(|ending| ending == "gz") && path.to_string_lossy().contains(&arguments.only)
+    });
     let score = |path: &PathBuf| {
         let name = path.strip_prefix(&arguments.recordings)?;
         let screens = walk::read(path, &arguments.replayed.join(name).with_extension(""))
@@ -54,6 +59,9 @@ fn main() -> Outcome<()> {
     };
     let mut groups: BTreeMap<String, Tally> = BTreeMap::new();
     for (name, tally) in walks.par_iter().map(score).collect::<Outcome<Vec<_>>>()? {
+        if arguments.print {
+            print!("{}", tally.transcript);
+        }
         if let Some(wanted) = &arguments.faults {
             tally.faults(wanted).for_each(|fault| println!("{} {fault}", name.display()));
         }
@@ -75,9 +83,16 @@ fn score_walk(screens: &[Screen]) -> Tally {
     let mut tally = Tally::default();
     for (at, screen) in screens.iter().enumerate() {
         tally.screen = at;
-        inference::score(&mut tally, screen, screens.get(at + 1));
-        targets::score(&mut tally, screen);
+        match &screen.typed {
+            Some(typed) => targets::typed_name(&mut tally, screen, typed),
+            None => {
+                inference::score(&mut tally, screen, screens.get(at + 1));
+                targets::score(&mut tally, screen);
+            }
+        }
     }
-    reports::score(&mut tally, screens);
+    if screens.iter().all(|screen| screen.typed.is_none()) {
+        reports::score(&mut tally, screens);
+    }
     tally
 }

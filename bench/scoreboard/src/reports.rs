@@ -23,12 +23,13 @@ pub fn score(tally: &mut Tally, screens: &[Screen]) {
         tally.measure(Figure::ViewTokens, count_tokens(&first_look.text));
         let Some((earlier, shown)) = last.take().filter(|(earlier, _)| earlier.id == screen.id) else {
             uids.catch_up(after);
-            last = Some((screen, whole_view(after, &mut uids)));
+            let now = whole_view(after, &mut uids);
+            tally.transcript.push_str(&format!("#{at} view\n{}\n", now.text));
+            last = Some((screen, now));
             continue;
         };
         let (before, target) = (&earlier.page.document, earlier.target());
         uids.catch_up_with_action(after, target);
-        uids.after_action(before, after, target);
         let hidden = behind.take();
         if after.is_only_overlay() {
             behind = if before.is_only_overlay() { hidden.clone() } else { Some(before.clone()) };
@@ -36,8 +37,11 @@ pub fn score(tally: &mut Tally, screens: &[Screen]) {
         let is_uncovered = hidden.is_some();
         let options = DiffOptions { behind: hidden, ..DiffOptions::default() };
         let difference = Difference::new(before, after, options, &uids);
-        let [brief, full] = [Extent::Brief, Extent::Full].map(|extent| difference.text((before, after), extent, &mut uids));
+        let [brief, full] =
+            [Extent::Brief, Extent::Full].map(|extent| difference.text((before, after), extent, &mut uids));
         let now = whole_view(after, &mut uids);
+        let clicked = target.and_then(|id| before.element(id)).map(|target| target.name);
+        tally.transcript.push_str(&format!("#{at} after a click on {clicked:?}\n{brief}\n#{at} view\n{}\n", now.text));
         identity::score(tally, (earlier, &shown), (screen, &now), &mut uids);
         // An action that leads to another address gets a view instead.
         if before.url() == after.url() {
@@ -47,7 +51,9 @@ pub fn score(tally: &mut Tally, screens: &[Screen]) {
         if before.url() == after.url() && !is_uncovered {
             let told: HashSet<&str> = words(&shown.text).chain(words(&full)).collect();
             let untold: Vec<&str> = words(&now.text).filter(|word| !told.contains(word)).collect();
-            tally.check(Figure::ReportComplete, untold.is_empty(), || format!("lacks {:?}", &untold[..untold.len().min(8)]));
+            tally.check(Figure::ReportComplete, untold.is_empty(), || {
+                format!("lacks {:?}", &untold[..untold.len().min(8)])
+            });
         }
         last = Some((screen, now));
     }
@@ -82,7 +88,9 @@ fn score_report(tally: &mut Tally, report: &str, before: &View, after: &View) {
     for line in report.lines().filter(|line| line.starts_with(['+', '~'])) {
         let (bare, printed) = split_uids(&line[1..]);
         for uid in printed {
-            tally.check(Figure::DeadUid, after.elements.iter().any(|shown| shown.uid == uid), || format!("{uid} in {line}"));
+            tally.check(Figure::DeadUid, after.elements.iter().any(|shown| shown.uid == uid), || {
+                format!("{uid} in {line}")
+            });
         }
         let bare = bare.trim();
         if line.starts_with('+') && bare.len() >= MIN_TELLING_LEN {

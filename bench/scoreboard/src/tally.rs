@@ -64,6 +64,8 @@ impl Figure {
 pub struct Tally {
     /// The screen that is being scored.
     pub screen: usize,
+    /// The walk's reports and views.
+    pub transcript: String,
     /// Each figure's sum, and how many things it is over.
     counts: BTreeMap<Figure, (usize, usize)>,
     faults: Vec<(Figure, String)>,

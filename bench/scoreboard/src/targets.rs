@@ -12,9 +12,6 @@ const NAMES_PER_SCREEN: usize = 12;
 pub fn score(tally: &mut Tally, screen: &Screen) {
     printed_names(tally, screen);
     typed_into(tally, screen);
-    if let Some(typed) = &screen.typed {
-        typed_name(tally, screen, typed);
-    }
 }
 
 fn resolve(document: &Document, target: &str, within: Option<&str>, needs: Needs) -> Option<ElementId> {
@@ -57,7 +54,8 @@ fn printed_names(tally: &mut Tally, screen: &Screen) {
         let found = resolve(document, typed, None, Needs::default());
         let is_right = found.is_some_and(|found| is_same_control(document, found, id));
         if let Some(found) = found {
-            tally.check(Figure::PrintedPrecision, is_right, || format!("{typed} found {}", uids.label(document, found)));
+            tally
+                .check(Figure::PrintedPrecision, is_right, || format!("{typed} found {}", uids.label(document, found)));
         }
         tally.check(Figure::PrintedRecall, is_right, || typed.to_owned());
     }
@@ -74,8 +72,11 @@ fn typed_into(tally: &mut Tally, screen: &Screen) {
     }
 }
 
-fn typed_name(tally: &mut Tally, screen: &Screen, TypedName { verb, target, within, meant }: &TypedName) {
-    let (document, Some(meant)) = (&screen.page.document, meant) else { return };
+pub fn typed_name(tally: &mut Tally, screen: &Screen, TypedName { verb, target, within, meant }: &TypedName) {
+    let (document, Some(meant)) = (&screen.page.document, meant) else {
+        let heading = format!("#{} {verb} {target:?} in {within:?}\n", tally.screen);
+        return tally.transcript.extend([heading, candidates(&screen.page.document, target)]);
+    };
     let kind = match verb.as_str() {
         "fill" | "type" | "clear" => ControlKind::Field,
         "check" | "uncheck" => ControlKind::Checkable,
@@ -83,12 +84,37 @@ fn typed_name(tally: &mut Tally, screen: &Screen, TypedName { verb, target, with
         _ => ControlKind::Any,
     };
     let found = resolve(document, target, within.as_deref(), Needs { kind, click: verb == "click", enabled: true });
-    let is_right = found.is_some_and(|found| meant.iter().any(|&node| is_same_control(document, found, screen.element(node))));
-    let fault = || format!("{verb} {target} in {within:?} found {:?}", found.map(|id| Uids::default().label(document, id)));
+    let is_right =
+        found.is_some_and(|found| meant.iter().any(|&node| is_same_control(document, found, screen.element(node))));
+    let fault =
+        || format!("{verb} {target} in {within:?} found {:?}", found.map(|id| Uids::default().label(document, id)));
     if found.is_some() {
         tally.check(Figure::TypedPrecision, is_right, fault);
     }
     if !meant.is_empty() {
         tally.check(Figure::TypedRecall, is_right, fault);
     }
+}
+
+/// For whoever labels a name: the controls that have the start of one of its words, each by its node's id.
+fn candidates(document: &Document, target: &str) -> String {
+    const MOST: usize = 25;
+    let starts: Vec<String> =
+        target.to_lowercase().split_whitespace().map(|word| word.chars().take(4).collect()).collect();
+    let describe = |id: ElementId| {
+        let label = Uids::default().label(document, id).split_once("] ")?.1.to_owned();
+        let texts = document
+            .record_texts()
+            .into_iter()
+            .filter(|texts| texts.iter().any(|&text| document.control_around(text) == Some(id)));
+        let texts =
+            texts.flatten().take(6).filter_map(|text| Some(document.element(text)?.name)).collect::<Vec<_>>().join(" ");
+        let line = format!("{label} {}", browse_view::clip(&texts, 100));
+        let shared = starts.iter().filter(|start| line.to_lowercase().contains(*start)).count();
+        let place = if document.is_in_dialog(id) { " (in a dialog)" } else { "" };
+        (shared > 0).then(|| (usize::MAX - shared, format!("  {} {line}{place}\n", id.node)))
+    };
+    let mut lines: Vec<_> = document.controls().into_iter().filter_map(describe).collect();
+    lines.sort_by_key(|(rank, _)| *rank);
+    lines.into_iter().take(MOST).map(|(_, line)| line).collect()
 }

@@ -51,6 +51,8 @@ pub struct TypedName {
     pub verb: String,
     pub target: String,
     pub within: Option<String>,
+    /// Model-labelled: the controls that would be right, and none if the page has no such control.
+    #[serde(skip)]
     pub meant: Option<Vec<BackendId>>,
 }
 
@@ -84,7 +86,13 @@ struct Replayed {
 pub fn read(recording: &Path, replay: &Path) -> Outcome<Vec<Screen>> {
     let mut json = Vec::new();
     GzDecoder::new(fs::File::open(recording)?).read_to_end(&mut json)?;
-    let recorded: Screens<Recorded> = serde_json::from_slice(&json)?;
+    let mut recorded: Screens<Recorded> = serde_json::from_slice(&json)?;
+    if let Ok(labels) = fs::read(recording.with_extension("meant")) {
+        let mut labels: HashMap<usize, Vec<BackendId>> = serde_json::from_slice(&labels)?;
+        for (at, screen) in recorded.screens.iter_mut().enumerate() {
+            screen.typed.iter_mut().for_each(|typed| typed.meant = labels.remove(&at));
+        }
+    }
     let replayed: Screens<Replayed> = serde_json::from_slice(&fs::read(replay)?)?;
     let join = |(recorded, replayed): (Recorded, Replayed)| {
         let page = |tree: &str, facts: FactsById| -> Outcome<Page> {

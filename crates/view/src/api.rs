@@ -6,7 +6,6 @@ use crate::document::{
 use crate::facts::ElementId;
 use crate::find::{ControlKind, FindResult, count_lines_with, find_element, find_scope, is_mention, scope_of};
 use crate::flags::Flags;
-use crate::identity::Redraw;
 use crate::indexes::{IndexRange, NodeIndex};
 use crate::role::Role;
 
@@ -24,12 +23,6 @@ impl Document {
     /// Whether `name` found `element` only as a word in running text or code, which no click is meant for.
     pub fn is_mention(&self, element: ElementId, name: &str) -> bool {
         is_mention(self, element, name)
-    }
-
-    /// The control of this page that has replaced `target`, which was acted on in `before`.
-    pub fn redrawn_target(&self, before: &Document, target: ElementId) -> Option<ElementId> {
-        let was = before.index_of(target).filter(|_| self.index_of(target).is_none())?;
-        Redraw::new(before, self, Some(was)).successor(was).map(|now| self.nodes[now].id)
     }
 
     /// Everything that can be acted on, in page order.

@@ -1,5 +1,7 @@
 //! Makes every output of a page, and checks what must hold for any page.
 
+use std::sync::Arc;
+
 use browse_view::{
     ControlKind, DiffOptions, Document, Options, RecordSet, Rows, SeenRegions, Uids, count_tokens, diff, page_messages,
     read, records, records_like, view,
@@ -7,8 +9,9 @@ use browse_view::{
 
 const BUDGET: usize = 120;
 
-pub fn check(before: &Document, after: &Document) {
-    let mut uids = Uids::default();
+pub fn check(before: Document, after: Document) {
+    let (before, after, mut uids) = (&Arc::new(before), &Arc::new(after), Uids::default());
+    uids.catch_up(before);
     let some = Options { budget: Some(BUDGET), ..Options::default() };
     for options in [
         Options { full: true, ..Options::default() },
@@ -38,7 +41,7 @@ pub fn check(before: &Document, after: &Document) {
     }
 
     assert!(diff(before, before, &DiffOptions::default(), &mut uids).is_empty());
-    uids.after_action(before, after, before.controls().first().copied());
+    uids.catch_up_with_action(after, before.controls().first().copied());
     let difference = diff(before, after, &DiffOptions::default(), &mut uids).text;
     assert!(difference.lines().all(|line| line.starts_with(['+', '-', '~', '…'])), "{difference}");
 }

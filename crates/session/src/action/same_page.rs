@@ -31,8 +31,8 @@ pub(crate) async fn compare(
     details: &mut Details,
 ) -> Result<Evidence, Failure> {
     let tab = action.tab.clone();
-    if let (Some(expectation), Some(target)) = (&mut action.trace.expectation, action.baseline.target)
-        && let Some(redrawn) = block_in_place(|| after.document.redrawn_target(&before.document, target))
+    let redrawn = block_in_place(|| context.memory.uids.catch_up_with_action(&after.document, action.baseline.target));
+    if let (Some(expectation), Some(redrawn)) = (&mut action.trace.expectation, redrawn)
         && let Ok(element) = tab.element(redrawn, context.deadline).await
     {
         expectation.move_to(element);
@@ -74,12 +74,7 @@ pub(crate) async fn compare(
         announced,
         ..diff_options(action, after)
     };
-    let uids = &mut context.memory.uids;
-    let mut diff = block_in_place(|| {
-        uids.catch_up_with_action(new, action.baseline.target);
-        uids.after_action(old, new, action.baseline.target);
-        Difference::new(old, new, options.clone(), uids)
-    });
+    let mut diff = block_in_place(|| Difference::new(old, new, options.clone(), &context.memory.uids));
     let attached = action.trace.attached.take().filter(|names| !diff.mentions(new, names));
     evidence.effects.extend(attached.map(Effect::FilesAttached));
     evidence.tree_changed = !diff.is_empty();
@@ -92,6 +87,7 @@ pub(crate) async fn compare(
     if !evidence.shows_a_change() && after.may_miss_changes_since(before) {
         // A few regions cannot prove that the rest is the same.
         let whole = tab.read(Freshness::Whole, context.final_read_deadline()).await?;
+        block_in_place(|| context.memory.uids.catch_up(&whole.document));
         diff = block_in_place(|| Difference::new(old, &whole.document, options, &context.memory.uids));
         compared = whole.document.clone();
         evidence.tree_changed = !diff.is_empty();

@@ -40,6 +40,7 @@ pub(crate) async fn since(
     }
     // A few regions cannot prove that the rest is the same.
     let now = context.read(&tab, Freshness::Whole).await?;
+    context.memory.uids.catch_up(&now.document);
     Ok(block_in_place(|| compare(before, &now.document, options, &mut context.memory.uids)))
 }
 

@@ -176,9 +176,7 @@ impl Summary<'_> {
     /// `named` is the record that an earlier line of the `run` has named.
     fn add_joined(&mut self, lines: Range<LineIndex>, run: &Range<LineIndex>, named: &mut Option<String>) {
         let after = self.after;
-        let is_new = lines.iter().any(|line| self.kind_of(line) == Some(ChangeKind::Added))
-            || run.iter().take(MAX_RECORD_LINES).any(|line| self.difference.predecessors[line].is_none())
-                && small_record(after, lines.start).is_none();
+        let is_new = lines.iter().any(|line| self.kind_of(line) == Some(ChangeKind::Added));
         let mut out = OutputLine::default();
         for line in lines.iter() {
             let part = self.printer.new_line(line, self.budget);

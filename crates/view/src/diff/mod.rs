@@ -15,7 +15,7 @@ mod summary;
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::change::LineChange;
 pub use self::change::{Change, ChangeKind};
@@ -25,7 +25,7 @@ use self::printer::ChangePrinter;
 use self::summary::Summary;
 use crate::document::{Document, is_invisible, is_only_overlay, line_text, overlay_line};
 use crate::facts::ElementId;
-use crate::identity::{Uids, identity_of, matches_identity};
+use crate::identity::Uids;
 use crate::indexes::{IndexVec, LineIndex, NodeIndex};
 use crate::render::TokenMeter;
 
@@ -71,9 +71,10 @@ pub struct Difference {
     changes: Vec<LineChange>,
     /// For each old line, the new line that it is paired with.
     successors: IndexVec<LineIndex, Option<LineIndex>>,
-    predecessors: IndexVec<LineIndex, Option<LineIndex>>,
     /// Nodes of changed lines that are on both pages.
     stayed: FxHashSet<ElementId>,
+    /// The uids that have ended, by their elements on the old page.
+    lost: FxHashMap<ElementId, u64>,
     /// The uids that each renewed line has lost, by the index of its change.
     stale_uids: Vec<(usize, u64)>,
     /// The label of an overlay that has closed. The old lines are then those of `options.behind`.
@@ -86,9 +87,17 @@ impl Difference {
         let behind = options.behind.as_deref().filter(is_same_page);
         let closed = overlay_line(before).filter(|_| behind.is_some() && !is_only_overlay(after));
         let base = behind.filter(|_| closed.is_some()).unwrap_or(before);
-        let (mut old, mut new) = (Side::new(base, &options.ignore), Side::new(after, &options.ignore));
-        pairing::pair(&mut old, &mut new);
-        let mut changes = line_changes(&old, &new, &options, uids);
+        let correspondence = uids.correspondence(base, after);
+        let [old, new] = Side::both((base, after), &correspondence, &options.ignore);
+        let mut lost = uids.lost_on(after);
+        // A uid that was stale before is no news, or an action with no effect would be reported as a change.
+        lost.retain(|&id, _| {
+            let is_there = |was: NodeIndex| {
+                correspondence.successor((base, after), was).is_some_and(|now| after.nodes[now].id == id)
+            };
+            base.index_of(id).is_some_and(|was| base.nodes[was].is_control() && !is_there(was))
+        });
+        let mut changes = line_changes(&old, &new, &options, &lost);
         let stayed = reflow::drop_reflowed(&mut changes, base, after);
         messages::mark_messages(&mut changes, (base, after), &options.announced);
         if closed.is_some() {
@@ -97,11 +106,10 @@ impl Difference {
         let mut stale_uids = Vec::new();
         for (at, change) in changes.iter().enumerate().filter(|(_, change)| change.kind == ChangeKind::Renewed) {
             let ids = change.old.into_iter().flat_map(|line| base.controls_on(line)).map(|was| base.nodes[was].id);
-            let ended = ids.filter(|&id| uids.is_stale(id) || after.index_of(id).is_none());
-            stale_uids.extend(ended.filter_map(|id| Some((at, uids.known(id)?))));
+            stale_uids.extend(ids.filter_map(|id| Some((at, *lost.get(&id)?))));
         }
-        let (successors, predecessors) = (old.partners, new.partners);
-        Self { options, changes, successors, predecessors, stayed, stale_uids, closed }
+        let successors = old.partners;
+        Self { options, changes, successors, stayed, lost, stale_uids, closed }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -141,7 +149,7 @@ impl Difference {
 
     fn printer<'a>(&'a self, before: &'a Document, after: &'a Document, uids: &Uids) -> ChangePrinter<'a> {
         let base = self.options.behind.as_deref().filter(|_| self.closed.is_some()).unwrap_or(before);
-        let mut printer = ChangePrinter::new(base, after, self.options.urls, &self.stayed, uids);
+        let mut printer = ChangePrinter::new(base, after, self.options.urls, &self.stayed, &self.lost, uids);
         printer.closed = self.closed.map(|overlay| (before, overlay));
         printer
     }
@@ -168,7 +176,12 @@ pub fn diff(before: &Document, after: &Document, options: &DiffOptions, uids: &m
 }
 
 /// The changes in the order of the new page, with removals at their old positions.
-fn line_changes(old: &Side<'_>, new: &Side<'_>, options: &DiffOptions, uids: &Uids) -> Vec<LineChange> {
+fn line_changes(
+    old: &Side<'_>,
+    new: &Side<'_>,
+    options: &DiffOptions,
+    lost: &FxHashMap<ElementId, u64>,
+) -> Vec<LineChange> {
     let (before, after) = (old.document, new.document);
     let moved = pairing::moved(new);
     let line_change = |kind, old, new| LineChange { kind, old, new, is_message: false };
@@ -195,7 +208,9 @@ fn line_changes(old: &Side<'_>, new: &Side<'_>, options: &DiffOptions, uids: &Ui
             Some(a) if is_invisible(before, a) && !is_invisible(after, b) => Some(ChangeKind::Added),
             Some(a) if !pairing::is_unchanged(old, a, new, b) => Some(ChangeKind::Altered),
             Some(_) if moved.contains(&b) => Some(ChangeKind::Moved),
-            Some(a) => (!uids.is_disabled() && needs_new_uids(old, a, new, b, uids)).then_some(ChangeKind::Renewed),
+            Some(a) => {
+                before.controls_on(a).any(|was| lost.contains_key(&before.nodes[was].id)).then_some(ChangeKind::Renewed)
+            }
         };
         line_changes.extend(kind.map(|kind| match kind {
             ChangeKind::Removed => line_change(kind, partner, None),
@@ -208,17 +223,4 @@ fn line_changes(old: &Side<'_>, new: &Side<'_>, options: &DiffOptions, uids: &Ui
         line_changes.push(line_change(ChangeKind::Focused, None, None));
     }
     line_changes
-}
-
-/// Whether a line with unchanged text needs new uids: its controls were replaced, or now belong to another record.
-fn needs_new_uids(old: &Side<'_>, a: LineIndex, new: &Side<'_>, b: LineIndex, uids: &Uids) -> bool {
-    let (before, after) = (old.document, new.document);
-    if old.fingerprints[a].controls == new.fingerprints[b].controls {
-        // Ignore uids that were already stale, or an action with no effect would be reported as a change.
-        let has_just_ended = |(was, now): (NodeIndex, NodeIndex)| {
-            uids.is_stale(after.nodes[now].id) && !matches_identity(after, now, &identity_of(before, was))
-        };
-        return before.controls_on(a).zip(after.controls_on(b)).any(has_just_ended);
-    }
-    before.controls_on(a).any(|control| uids.known(before.nodes[control].id).is_some())
 }

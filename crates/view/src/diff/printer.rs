@@ -1,6 +1,6 @@
 //! Renders one change: the smallest part of its line that shows the difference, and its record's name.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::change::{Change, ChangeKind, LineChange};
 use super::focus::keyboard_target;
@@ -32,10 +32,8 @@ pub(super) struct RenderedChange {
 pub(super) struct ChangePrinter<'a> {
     pub old: Printer<'a>,
     pub new: Printer<'a>,
-    /// Controls with stale uids. A line that has one is printed whole.
-    ended: FxHashSet<ElementId>,
-    /// Old controls whose uids have not passed to another element.
-    lost: FxHashSet<ElementId>,
+    /// The old controls whose uids have ended. A line that had one is printed whole.
+    lost: &'a FxHashMap<ElementId, u64>,
     /// The label line of an overlay that has closed, in its own document.
     pub closed: Option<(&'a Document, LineIndex)>,
     /// Nodes of changed lines that are on both pages.
@@ -48,25 +46,15 @@ impl<'a> ChangePrinter<'a> {
         after: &'a Document,
         urls: bool,
         stayed: &'a FxHashSet<ElementId>,
+        lost: &'a FxHashMap<ElementId, u64>,
         uids: &Uids,
     ) -> Self {
         Self {
             closed: None,
-            lost: before
-                .nodes
-                .iter()
-                .filter(|node| node.is_control() && uids.known(node.id).is_some())
-                .map(|node| node.id)
-                .collect(),
+            lost,
             stayed,
             old: Printer { uids: false, bullets: false, ..Printer::new(before, Detail::Brief, false) },
             new: Printer { uids: !uids.is_disabled(), bullets: false, ..Printer::new(after, Detail::Brief, urls) },
-            ended: after
-                .nodes
-                .iter()
-                .filter(|node| node.is_control() && uids.is_stale(node.id))
-                .map(|node| node.id)
-                .collect(),
         }
     }
 
@@ -151,13 +139,7 @@ impl<'a> ChangePrinter<'a> {
     fn keeps_uids(&self, old: LineIndex, new: LineIndex) -> bool {
         let (before, after) = (self.old.document, self.new.document);
         before.controls_on(old).count() == after.controls_on(new).count()
-            && before.controls_on(old).zip(after.controls_on(new)).all(|(was, now)| self.keeps_uid(was, now))
-    }
-
-    /// Whether whoever knew the old control needs no other uid for the new one.
-    fn keeps_uid(&self, was: NodeIndex, now: NodeIndex) -> bool {
-        let (old, new) = (self.old.document.nodes[was].id, self.new.document.nodes[now].id);
-        !self.ended.contains(&new) && (old == new || !self.lost.contains(&old))
+            && before.controls_on(old).all(|was| !self.lost.contains_key(&before.nodes[was].id))
     }
 
     /// The removed part of a line.
@@ -277,8 +259,7 @@ impl<'a> ChangePrinter<'a> {
             let has_ended = matches!(piece, Piece::Control(at) if ended(printer.document.nodes[*at].id));
             (self.text(printer, std::slice::from_ref(piece)), has_ended)
         };
-        let is_lost =
-            |id: ElementId| self.ended.contains(&id) || self.lost.contains(&id) && after.index_of(id).is_none();
+        let is_lost = |id: ElementId| self.lost.contains_key(&id);
         let old: Vec<_> = was.iter().map(|piece| key(self.old, &is_lost, piece)).collect();
         let new: Vec<_> = now.iter().map(|piece| key(self.new, &|_| false, piece)).collect();
         let (head, tail) = common_ends(&old, &new);

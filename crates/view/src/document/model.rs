@@ -27,6 +27,8 @@ impl CacheSlot {
 /// A page, ready to be viewed, searched and compared.
 #[derive(Debug)]
 pub struct Document {
+    /// Tells it from every other document of this process.
+    pub(crate) serial: u64,
     pub(crate) nodes: IndexVec<NodeIndex, Node>,
     pub(crate) lines: IndexVec<LineIndex, Line>,
     pub(crate) spans: Vec<Span>,

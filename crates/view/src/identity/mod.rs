@@ -1,21 +1,20 @@
-//! Element identity: a uid refers to an element's name and its enclosing records.
+//! Which part of a page is the same as which part of an earlier one, and so what a uid refers to.
 //!
-//! A record is identified by its key: its first text that no other record of the collection has, such as a title or an
-//! id. Its other texts may change a little. In doubt the uid goes stale: that costs one call, while the opposite
-//! mistake would act on the wrong record.
+//! One [`Correspondence`] serves both the uids and the report. It guesses a pairing of everything that is printed, which
+//! is enough for a report. A uid passes along a pair only if `proof` shows that name, record and subject are the same.
+//! In doubt the uid goes stale: that costs one call, while the opposite mistake would act on the wrong record.
 
-mod action_effects;
-mod calendars;
+mod alignment;
 mod context;
-mod fingerprint;
+mod correspondence;
+mod items;
+mod proof;
 mod record_texts;
-mod redraw;
-mod surroundings;
+mod subject;
 mod text_kind;
 mod uids;
 
 pub(crate) use self::context::{control_context, distinguishing_text_before, record_name};
-pub(crate) use self::fingerprint::{identity_of, matches_identity};
+pub(crate) use self::correspondence::Correspondence;
 pub(crate) use self::record_texts::{has_duplicate_name, record_key};
-pub(crate) use self::redraw::Redraw;
 pub use self::uids::{UidStatus, Uids};

@@ -1,8 +1,7 @@
 //! Collects a record's texts, and finds its key: the first text that no other record of the collection has.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::calendars::{Calendar, find_calendars};
 use super::text_kind::{TextKind, is_brief, is_numbered_label, mask_clocks, text_kind};
 use crate::document::{Document, description_nodes};
 use crate::flags::Flags;
@@ -39,7 +38,10 @@ pub(crate) struct TextCounts {
     pub names: FxHashMap<u64, u32>,
     names_by_layer: FxHashMap<u64, u32>,
     pub name_patterns: FxHashMap<u64, u32>,
-    pub(super) calendars: Vec<Calendar>,
+    /// How many records have exactly the same texts.
+    signatures: FxHashMap<(usize, u64), u32>,
+    /// What the page's text fields hold.
+    pub values: FxHashSet<u64>,
 }
 
 fn record_text(node_index: NodeIndex, text: &str, at_best: Option<TextKind>) -> Option<RecordText> {
@@ -60,10 +62,11 @@ fn record_text(node_index: NodeIndex, text: &str, at_best: Option<TextKind>) -> 
 
 pub(super) fn text_counts(document: &Document) -> &TextCounts {
     document.text_counts.get_or_init(|| {
-        let mut counts = TextCounts { calendars: find_calendars(document), ..TextCounts::default() };
+        let mut counts = TextCounts::default();
         for (index, collection) in document.collections.iter().enumerate() {
             for &item in &collection.items {
                 let mut fields = record_texts(document, item);
+                *counts.signatures.entry((index, signature(&fields))).or_default() += 1;
                 fields.sort_by_key(|field| field.text);
                 fields.dedup_by_key(|field| field.text);
                 for field in fields {
@@ -74,6 +77,10 @@ pub(super) fn text_counts(document: &Document) -> &TextCounts {
         }
         for control in document.controls_among(document.nodes.range()) {
             let name = mask_clocks(&document.nodes[control].name);
+            let node = &document.nodes[control];
+            counts
+                .values
+                .extend((node.role.takes_text() && !node.value().is_empty()).then(|| hash(mask_clocks(node.value()))));
             *counts.names.entry(hash(&name)).or_default() += 1;
             *counts.names_by_layer.entry(name_key(document, control)).or_default() += 1;
             *counts.name_patterns.entry(hash(without_numbers(&name))).or_default() += 1;
@@ -140,14 +147,14 @@ pub(super) fn unique_texts(document: &Document, record: NodeIndex, except: Optio
     fields
 }
 
-/// For a record that has no key: its texts exactly as they are, which only together tell it from the others.
-pub(super) fn describing_texts(document: &Document, record: NodeIndex, except: Option<NodeIndex>) -> Vec<RecordText> {
-    let has_siblings = document.collection_of(record).is_some_and(|collection| collection.items.len() > 1);
-    let mut fields = if has_siblings { record_texts(document, record) } else { Vec::new() };
-    fields.retain(|field| {
-        Some(field.node_index) != except && !matches!(field.kind, TextKind::ButtonName | TextKind::Value)
-    });
-    fields
+fn signature(texts: &[RecordText]) -> u64 {
+    hash(texts.iter().map(|text| text.exact).collect::<Vec<_>>())
+}
+
+/// Whether another record of its list has exactly the same texts.
+pub(super) fn has_twin(document: &Document, record: NodeIndex) -> bool {
+    let key = document.memberships.get(&record).map(|&(list, _)| (list, signature(&record_texts(document, record))));
+    key.and_then(|key| text_counts(document).signatures.get(&key)).is_some_and(|&count| count > 1)
 }
 
 /// A hash of a record's key.

@@ -1,6 +1,6 @@
 //! Classifies a record's texts by how well they identify it.
 
-use crate::text::clean_text;
+use crate::text::{clean_text, without_numbers};
 use crate::vocabulary::{
     AMOUNT_SIGNS, CJK_AGO_UNITS, DATE_WORDS, DURATION_WORDS, ORDINAL_WORDS, RELATIVE_TIMES, SECOND_UNITS, TOGGLE_WORDS,
 };
@@ -120,4 +120,12 @@ pub(super) fn is_toggled(old: &str, new: &str) -> bool {
     };
     let are_sides = |sides: &&str| [a, b].iter().all(|word| sides.split(' ').any(|side| side == *word));
     is_form_of(a, b) || is_form_of(b, a) || TOGGLE_WORDS.iter().any(are_sides)
+}
+
+/// A text without its clocks, and without its numbers unless they say which thing it is.
+pub(super) fn without_counts(text: &str) -> String {
+    let text = mask_clocks(text);
+    let is_count = text.contains('(') || text.starts_with(char::is_numeric) || text.contains(": ");
+    let identifies = || text_kind(&text) == TextKind::Id || is_numbered_label(&text);
+    if (is_count || text_kind(&text) == TextKind::Quantity) && !identifies() { without_numbers(&text) } else { text }
 }

@@ -1,13 +1,16 @@
 //! What a difference says.
 
+use std::sync::Arc;
+
 use browse_view::{Canvas, CanvasText, DiffOptions, ElementFacts, ElementId, Uids, count_tokens, diff};
 
 use crate::page::{Node, button, field, labelled, list, node, page, paragraph, table, text, whole};
 
 fn between(before: Vec<Node>, after: Vec<Node>, options: &DiffOptions) -> browse_view::Diff {
-    let (before, after, mut uids) = (page(before), page(after), Uids::default());
+    let (before, after, mut uids) = (Arc::new(page(before)), Arc::new(page(after)), Uids::default());
+    uids.catch_up(&before);
     whole(&before, &mut uids);
-    uids.after_action(&before, &after, None);
+    uids.catch_up(&after);
     diff(&before, &after, options, &mut uids)
 }
 
@@ -54,15 +57,14 @@ fn a_change_names_its_record() {
 
 #[test]
 fn a_deleted_item_is_the_one_that_is_gone_whichever_node_went() {
-    assert_eq!(
-        said(list(&["Ada", "Bo", "Cy"]), list(&["Ada", "Cy"])),
-        "~ Cy [4] button \"Delete\" (new uid)\n- Bo button \"Delete\""
-    );
+    assert_eq!(said(list(&["Ada", "Bo", "Cy"]), list(&["Ada", "Cy"])), "- Bo button \"Delete\"");
 }
 
 #[test]
-fn new_nodes_and_a_new_order_are_changes() {
-    assert_eq!(said(button("Go").id(50), button("Go").id(60)), "~ [2] button \"Go\" (new uid)");
+fn a_redraw_is_a_change_only_if_it_ends_a_uid_or_has_a_new_order() {
+    assert_eq!(said(button("Go").id(50), button("Go").id(60)), "");
+    let twins = |id| list(&["Ada", "Ada"]).id(id);
+    assert_eq!(said(twins(50), twins(60)), "… stale uids 1-2");
     let items = |order: [(&str, u32); 3]| node("list", order.map(|(words, id)| node("listitem", [text(words)]).id(id)));
     let (a, b, c) = (("Ada", 50), ("Bo", 60), ("Cy", 70));
     assert_eq!(said(items([a, b, c]), items([b, c, a])), "~ Ada (moved to place 3)");

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use std::sync::Arc;
+
 use browse_view::{
     Clickable, ControlKind, DiffOptions, Display, Document, ElementFacts, Facts, FrameFacts, Options, Rows,
     SeenRegions, Tree, UidStatus, Uids, count_tokens, diff, page_messages, read, records, records_like, view,
@@ -188,10 +190,11 @@ proptest! {
         after in nodes(hostile().boxed()),
         budget in 0..400usize,
     ) {
-        let (before, after, mut uids) = (page(before), page(after), Uids::starting_at(990));
+        let (before, after, mut uids) = (Arc::new(page(before)), Arc::new(page(after)), Uids::starting_at(990));
         let differs = whole(&before, &mut Uids::default()) != whole(&after, &mut Uids::default());
+        uids.catch_up(&before);
         whole(&before, &mut uids);
-        uids.after_action(&before, &after, None);
+        uids.catch_up(&after);
         let found = diff(&before, &after, &DiffOptions { budget: Some(budget), ..DiffOptions::default() }, &mut uids);
         prop_assert!(!differs || !found.is_empty());
         prop_assert!(found.text.is_empty() || count_tokens(&format!("{}\n", found.text)) <= budget, "{}", found.text);

@@ -183,7 +183,6 @@ fn no_uid_follows_to_another_element_in_random_redraws() {
             let target = app.change(change).map(|index| controls[index]);
             let after = app.draw();
             uids.catch_up_with_action(&after, target);
-            uids.after_action(&before, &after, target);
             let truth: Vec<_> = after.controls().into_iter().zip(app.truth()).collect();
             for (uid, meant) in shown {
                 let same = truth.iter().find(|(_, is)| *is == meant).map(|(id, _)| *id);

@@ -1,22 +1,27 @@
 //! When a uid still stands for what it was shown with, and when it is stale.
 
+use std::sync::Arc;
+
 use browse_view::{Document, Options, SeenRegions, UidStatus, Uids, view};
 
 use crate::page::{Node, button, control, field, labelled, list, node, page, paragraph, table, text, whole};
 
-/// Whether the uid of a control outlives a change that the page made by itself.
-fn outlives(before: Node, (name, record): (&str, &str), after: Node) -> bool {
-    let (before, mut uids) = (page([before]), Uids::default());
-    let uid = uids.number(&before, control(&before, name, record));
-    matches!(uids.check(uid, &page([after])), UidStatus::Live(_))
+/// Whether a uid stays with its node through a change, which came of an action on `target` if there is one.
+fn stays(before: Node, (name, record): (&str, &str), target: Option<(&str, &str)>, after: Node) -> bool {
+    let (before, after, mut uids) = (Arc::new(page([before])), Arc::new(page([after])), Uids::default());
+    let element = control(&before, name, record);
+    uids.catch_up(&before);
+    let uid = uids.number(&before, element);
+    uids.catch_up_with_action(&after, target.map(|(name, record)| control(&before, name, record)));
+    uids.check(uid, &after) == UidStatus::Live(element)
 }
 
-/// The same, for a change that came of an action on `target`.
-fn outlives_action(before: Node, (name, record): (&str, &str), target: (&str, &str), after: Node) -> bool {
-    let (before, after, mut uids) = (page([before]), page([after]), Uids::default());
-    let uid = uids.number(&before, control(&before, name, record));
-    uids.after_action(&before, &after, Some(control(&before, target.0, target.1)));
-    matches!(uids.check(uid, &after), UidStatus::Live(_))
+fn outlives(before: Node, control: (&str, &str), after: Node) -> bool {
+    stays(before, control, None, after)
+}
+
+fn outlives_action(before: Node, control: (&str, &str), target: (&str, &str), after: Node) -> bool {
+    stays(before, control, Some(target), after)
 }
 
 #[test]
@@ -77,11 +82,12 @@ fn what_looks_like_a_clock_identifies_a_record_when_nothing_else_does() {
 #[test]
 fn a_row_that_only_its_texts_together_identify_does_not_become_another() {
     let rows = ["Ada|Tea", "Ada|Jam", "Bo|Tea", "Bo|Jam"];
-    let (before, mut uids) = (page([table("Who|What", &rows)]), Uids::default());
+    let (before, mut uids) = (Arc::new(page([table("Who|What", &rows)])), Uids::default());
+    uids.catch_up(&before);
     let uid = uids.number(&before, before.controls()[0]);
     assert!(matches!(uids.check(uid, &before), UidStatus::Live(_)));
-    let after = page([table("Who|What", &rows[1..])]);
-    uids.after_action(&before, &after, Some(before.controls()[0]));
+    let after = Arc::new(page([table("Who|What", &rows[1..])]));
+    uids.catch_up_with_action(&after, Some(before.controls()[0]));
     assert!(matches!(uids.check(uid, &after), UidStatus::Recycled { .. }));
 }
 

@@ -14,6 +14,7 @@ mod repeats;
 mod seen;
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use rustc_hash::FxHashMap;
 
@@ -29,6 +30,7 @@ use crate::tree::Tree;
 impl Document {
     /// Tree `n` belongs to `facts.frames[n]`. The facts may be empty.
     pub fn build(trees: &[&Tree], facts: &Facts) -> Self {
+        static NEXT_SERIAL: AtomicU64 = AtomicU64::new(1);
         let (nodes, documents) = assemble::assemble(trees, facts);
         let nodes = IndexVec::<NodeIndex, _>::from(nodes);
         let top = facts.frames.first();
@@ -36,6 +38,7 @@ impl Document {
             fact.map(String::as_str).filter(|fact| !fact.is_empty()).unwrap_or(fallback).to_owned()
         };
         let mut document = Self {
+            serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed),
             url: known(top.map(|frame| &frame.url), nodes[NodeIndex::ROOT].url()),
             title: clean_text(&known(top.map(|frame| &frame.title), &nodes[NodeIndex::ROOT].name)),
             lang: known(top.map(|frame| &frame.lang), ""),
