@@ -1,26 +1,7 @@
-import { readdirSync, readFileSync } from "node:fs";
-
 import js from "@eslint/js";
 import globals from "globals";
 
-const SCRIPTS = new URL("crates/page/js/", import.meta.url);
 const globalThisNames = { ...globals.builtin, ...globals.browser };
-
-/**
- * The page scripts of one folder are joined inside one function, so each sees the others' top-level names.
- * @param {string} folder
- * @returns {import("eslint").Linter.Config}
- */
-function group(folder) {
-  const files = readdirSync(new URL(folder, SCRIPTS)).map((file) => `${folder}/${file}`);
-  const source = ["shared.d.ts", ...files].map((file) => readFileSync(new URL(file, SCRIPTS), "utf8")).join("\n");
-  const declared = source.matchAll(/^(?:async |declare )?(?:function\*?|const|let|class) ([\w$]+|\{[^}]*\})/gm);
-  const names = [...declared].flatMap(([, pattern]) => pattern.match(/[\w$]+/g) ?? []);
-  return {
-    files: [`crates/page/js/${folder}/*.js`],
-    languageOptions: { globals: Object.fromEntries(names.map((name) => [name, "writable"])) },
-  };
-}
 
 /**
  * In the page's own world, a global may be read only at start-up: by the time a function runs, it may be the page's.
@@ -32,7 +13,8 @@ const noLateGlobals = {
       const scope = context.sourceCode.getScope(program);
       const builtIn = scope.variables.filter(({ name, defs }) => !defs.length && name in globalThisNames);
       for (const { identifier, from } of builtIn.flatMap(({ references }) => references)) {
-        if (from.variableScope === scope || /^(undefined|Infinity)$/.test(identifier.name)) continue;
+        if (/^(global|module)$/.test(from.variableScope.type) || /^(undefined|Infinity)$/.test(identifier.name))
+          continue;
         context.report({ node: identifier, message: `Take ${identifier.name} at start-up, as main/builtins.js does.` });
       }
     },
@@ -40,31 +22,43 @@ const noLateGlobals = {
 };
 
 export default [
-  { ignores: ["target/", "dist/", "**/node_modules/"] },
+  { ignores: ["target/", "dist/", "**/node_modules/", "crates/page/js/bundled/"] },
   js.configs.recommended,
   { rules: { eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": "error" } },
   { files: ["**/*.mjs", "**/*.cjs"], languageOptions: { globals: globals.node } },
   { files: ["**/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["bench/**/*.js"], languageOptions: { globals: globals.node } },
+  // Rust sends these whole, and calls their functions by name.
   {
-    files: ["crates/page/js/**/*.js"],
+    files: ["crates/page/js/*.js"],
     languageOptions: { sourceType: "script" },
-    // A top-level name may be used or assigned only by another file of its group, or by Rust.
-    rules: {
-      "no-redeclare": ["error", { builtinGlobals: false }],
-      "no-unused-vars": ["error", { vars: "local" }],
-      "prefer-const": "off",
+    rules: { "no-redeclare": ["error", { builtinGlobals: false }], "no-unused-vars": ["error", { vars: "local" }] },
+  },
+  // See shared.d.ts.
+  {
+    files: ["crates/page/js/{isolated,main}/**/*.js"],
+    languageOptions: {
+      globals: { CHANNEL: false, ALLOWED_HOSTS: false, LOG_ENTRIES: false, DOM_MEMBERS: false, MEMBER_SUFFIX: false },
     },
   },
-  group("isolated"),
-  group("main"),
+  // Each folder uses only those before it.
+  ...["record", "interpret", "watch"].map((folder, at) => ({
+    files: [`crates/page/js/isolated/${folder}/*.js`],
+    rules: {
+      "no-restricted-imports": [
+        "error",
+        { patterns: ["interpret", "watch", "act"].slice(at).map((later) => `../${later}/*`) },
+      ],
+    },
+  })),
   {
-    files: ["crates/page/js/isolated/*.js"],
+    files: ["crates/page/js/isolated/interpret/*.js"],
     rules: {
       "no-restricted-syntax": [
         "error",
         {
-          selector: String.raw`:matches(Literal[raw=/[\w)\]?]\.[a-z]{2}/], TemplateElement[value.raw=/[\w)\]?]\.[a-z]{2}/])`,
-          message: "The bundler would take this text for a member access. See src/scripts/members.rs.",
+          selector: ":matches(Program, ExportNamedDeclaration) > VariableDeclaration[kind=let]",
+          message: "A pass keeps no state between scans, so that the same page always gives the same facts.",
         },
       ],
     },

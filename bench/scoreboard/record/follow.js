@@ -13,12 +13,18 @@ import { prepare } from "./screens.js";
 const USAGE = "Usage: bench/run follow DEBUG_PORT SOCKET WALK.json.gz";
 const VERBS = /^(click|dblclick|hover|fill|type|clear|check|uncheck|select)$/;
 
-const { values, positionals } = parseArgs({ options: { scripts: { type: "string", default: BUNDLES } }, allowPositionals: true });
+const { values, positionals } = parseArgs({
+  options: { scripts: { type: "string", default: BUNDLES } },
+  allowPositionals: true,
+});
 if (positionals.length !== 3) throw new Error(USAGE);
 const [port, socket, path] = positionals;
 const scripts = readScripts(values.scripts);
 const browser = await chromium.connectOverCDP(`http://127.0.0.1:${port}`);
-const page = browser.contexts().flatMap((context) => context.pages()).at(-1);
+const page = browser
+  .contexts()
+  .flatMap((context) => context.pages())
+  .at(-1);
 if (!page) throw new Error("That browser has no tab; open one with browse first.");
 // Without a listener, Playwright would dismiss the agent's dialogs.
 page.on("dialog", () => {});

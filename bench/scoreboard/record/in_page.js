@@ -83,7 +83,9 @@ export function installRecorder(channel, strippedAttributes) {
    */
   function describe(element, intern) {
     const isSet = (/** @type {any} */ value) => value && typeof value !== "object";
-    const properties = Object.fromEntries(PROPERTIES.map((name) => [name, element[name]]).filter(([, value]) => isSet(value)));
+    const properties = Object.fromEntries(
+      PROPERTIES.map((name) => [name, element[name]]).filter(([, value]) => isSet(value)),
+    );
     if (element.validity) {
       const { valid, valueMissing, customError, badInput } = element.validity;
       properties.validity = { valid, valueMissing, customError, badInput };
@@ -113,7 +115,9 @@ export function installRecorder(channel, strippedAttributes) {
         listeners: listeners.get(element),
         delegates: listeners.get(element) ? ask("delegates", element) : undefined,
         drawing: element.localName === "canvas" ? ask("drawing", element) : undefined,
-        editor: element.matches(".monaco-editor,.CodeMirror,.cm-editor,.ace_editor") ? ask("editor", element) : undefined,
+        editor: element.matches(".monaco-editor,.CodeMirror,.cm-editor,.ace_editor")
+          ? ask("editor", element)
+          : undefined,
       },
       outline: length ? [0, 1 / 3, 2 / 3, 1].map(along).map(({ x, y }) => [x, y]) : undefined,
       key: reactKey(element),
@@ -138,7 +142,13 @@ export function installRecorder(channel, strippedAttributes) {
       const index = indexes.set(node, indexes.size).size - 1;
       if (node instanceof Text) {
         const [first, end] = [node.data.search(/\S/), node.data.trimEnd().length];
-        const boxes = first < 0 ? {} : { box: textBox(node, 0, node.length), ends: [textBox(node, first, first + 1), textBox(node, end - 1, end)] };
+        const boxes =
+          first < 0
+            ? {}
+            : {
+                box: textBox(node, 0, node.length),
+                ends: [textBox(node, first, first + 1), textBox(node, end - 1, end)],
+              };
         return void recorded.push({ parent, text: node.data, ...boxes });
       }
       recorded.push({ parent, ...describe(node, intern) });
@@ -150,11 +160,14 @@ export function installRecorder(channel, strippedAttributes) {
     nodes = /** @type {Node[]} */ ([...indexes.keys()]);
     const indexOf = (/** @type {Node | null} */ node) => indexes.get(node) ?? -1;
     for (const [index, node] of nodes.entries()) {
-      if (node instanceof HTMLElement && node.offsetParent) recorded[index].properties.offsetParent = indexOf(node.offsetParent);
+      if (node instanceof HTMLElement && node.offsetParent)
+        recorded[index].properties.offsetParent = indexOf(node.offsetParent);
     }
     const columns = Math.ceil(innerWidth / HIT_STEP);
     const hit = (/** @type {unknown} */ _, /** @type {number} */ at) =>
-      indexOf(document.elementFromPoint(((at % columns) + 0.5) * HIT_STEP, (Math.floor(at / columns) + 0.5) * HIT_STEP));
+      indexOf(
+        document.elementFromPoint(((at % columns) + 0.5) * HIT_STEP, (Math.floor(at / columns) + 0.5) * HIT_STEP),
+      );
     return {
       url: location.href,
       title: document.title,
@@ -166,19 +179,38 @@ export function installRecorder(channel, strippedAttributes) {
       delegates: ask("delegates", document) ?? [],
       focus: indexOf(document.activeElement),
       middle: document.elementsFromPoint(innerWidth / 2, innerHeight / 2).map(indexOf),
-      hits: { step: HIT_STEP, columns, nodes: Array.from({ length: columns * Math.ceil(innerHeight / HIT_STEP) }, hit) },
+      hits: {
+        step: HIT_STEP,
+        columns,
+        nodes: Array.from({ length: columns * Math.ceil(innerHeight / HIT_STEP) }, hit),
+      },
     };
   }
 
   /** @returns {[index: number, kind: string][]} What a person might click, each with a name for its kind. */
   function candidates() {
     return nodes.flatMap((node, index) => {
-      if (!(node instanceof Element) || !node.checkVisibility({ visibilityProperty: true }) || node.matches(":disabled")) return [];
-      const hasPointer = (/** @type {Element | null} */ element) => element !== null && getComputedStyle(element).cursor === "pointer";
-      const isSmallPart = node.hasAttribute("data-action") || (listeners.has(node) && node.getElementsByTagName("*").length < 12);
+      if (
+        !(node instanceof Element) ||
+        !node.checkVisibility({ visibilityProperty: true }) ||
+        node.matches(":disabled")
+      )
+        return [];
+      const hasPointer = (/** @type {Element | null} */ element) =>
+        element !== null && getComputedStyle(element).cursor === "pointer";
+      const isSmallPart =
+        node.hasAttribute("data-action") || (listeners.has(node) && node.getElementsByTagName("*").length < 12);
       if (!node.matches(CLICKABLE) && !isSmallPart && !(hasPointer(node) && !hasPointer(node.parentElement))) return [];
-      const leaves = node instanceof HTMLAnchorElement && node.href.startsWith("http") && (node.origin !== location.origin || node.target);
-      if (leaves || node.matches("[type=file],[type=color],[download]") || /(log|sign) ?(out|off)/i.test(node.outerHTML.slice(0, 400))) return [];
+      const leaves =
+        node instanceof HTMLAnchorElement &&
+        node.href.startsWith("http") &&
+        (node.origin !== location.origin || node.target);
+      if (
+        leaves ||
+        node.matches("[type=file],[type=color],[download]") ||
+        /(log|sign) ?(out|off)/i.test(node.outerHTML.slice(0, 400))
+      )
+        return [];
       return [[index, `${node.localName} ${node.getAttribute("class")} ${node.getAttribute("data-action")}`]];
     });
   }
@@ -190,22 +222,29 @@ export function installRecorder(channel, strippedAttributes) {
     const { x, y, width, height } = element.getBoundingClientRect();
     const hit = document.elementFromPoint(x + width / 2, y + height / 2);
     const inner = hit?.closest(`${CLICKABLE},[data-action]`) ?? null;
-    return element.contains(hit) && (inner === element || !element.contains(inner)) ? [x + width / 2, y + height / 2] : null;
+    return element.contains(hit) && (inner === element || !element.contains(inner))
+      ? [x + width / 2, y + height / 2]
+      : null;
   }
 
   /** @param {number} limit in milliseconds */
   async function settle(limit) {
     const start = performance.now();
     const isMoving = () =>
-      document.getAnimations().some((each) => each.playState === "running" && each.effect?.getComputedTiming().endTime !== Infinity);
-    const isQuiet = () => performance.now() - Math.max(lastMutation, start) > QUIET_MS && !isMoving() && document.body?.innerText.trim();
+      document
+        .getAnimations()
+        .some((each) => each.playState === "running" && each.effect?.getComputedTiming().endTime !== Infinity);
+    const isQuiet = () =>
+      performance.now() - Math.max(lastMutation, start) > QUIET_MS && !isMoving() && document.body?.innerText.trim();
     while (!isQuiet() && performance.now() - start < limit) await new Promise((resolve) => setTimeout(resolve, 30));
   }
 
   function strip() {
     const pattern = new RegExp(strippedAttributes);
     stripped = [...document.querySelectorAll("*")].flatMap((element) =>
-      [...element.attributes].filter(({ name }) => pattern.test(name)).map(({ name, value }) => /** @type {[Element, string, string]} */ ([element, name, value])),
+      [...element.attributes]
+        .filter(({ name }) => pattern.test(name))
+        .map(({ name, value }) => /** @type {[Element, string, string]} */ ([element, name, value])),
     );
     for (const [element, name] of stripped) element.removeAttribute(name);
   }
@@ -214,8 +253,20 @@ export function installRecorder(channel, strippedAttributes) {
     for (const [element, name, value] of stripped) element.setAttribute(name, value);
   }
 
-  const holderOf = (/** @type {string} */ text) => nodes.findIndex((/** @type {any} */ node) => node.value?.includes?.(text));
+  const holderOf = (/** @type {string} */ text) =>
+    nodes.findIndex((/** @type {any} */ node) => node.value?.includes?.(text));
   const isIntact = () => nodes.every((node) => node.isConnected);
-  const recorder = { id: Math.floor(Math.random() * 2 ** 40), record, isIntact, nodes: () => nodes, candidates, pointOn, settle, strip, restore, holderOf };
+  const recorder = {
+    id: Math.floor(Math.random() * 2 ** 40),
+    record,
+    isIntact,
+    nodes: () => nodes,
+    candidates,
+    pointOn,
+    settle,
+    strip,
+    restore,
+    holderOf,
+  };
   Object.defineProperty(window, "recorder", { value: recorder });
 }

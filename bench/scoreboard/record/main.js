@@ -9,7 +9,8 @@ import { inPage, launch, prepare, settle } from "./screens.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
-const USAGE = "Usage: bench/run record APPS RECORDINGS. It presses anything, so give it only throwaway apps on loopback.";
+const USAGE =
+  "Usage: bench/run record APPS RECORDINGS. It presses anything, so give it only throwaway apps on loopback.";
 const DEFAULT_STEPS = 5;
 /** Larger screens would take most of the time that scoring has. */
 const MAX_NODES = 12000;
@@ -61,7 +62,10 @@ async function logIn(page, { url, fill, submit }) {
   await settle(page);
 }
 
-const { values, positionals } = parseArgs({ options: { scripts: { type: "string", default: BUNDLES } }, allowPositionals: true });
+const { values, positionals } = parseArgs({
+  options: { scripts: { type: "string", default: BUNDLES } },
+  allowPositionals: true,
+});
 if (positionals.length !== 2) throw new Error(USAGE);
 const [apps, recordings] = positionals;
 const scripts = readScripts(values.scripts);
@@ -72,7 +76,10 @@ for (const file of filesIn(apps, ".json")) {
   /** @type {App} */
   const app = JSON.parse(readFileSync(join(apps, file), "utf8"));
   const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
-  page.on("dialog", (dialog) => void (dialog.type() === "beforeunload" ? dialog.accept() : dialog.dismiss()).catch(() => {}));
+  page.on(
+    "dialog",
+    (dialog) => void (dialog.type() === "beforeunload" ? dialog.accept() : dialog.dismiss()).catch(() => {}),
+  );
   page.on("popup", (popup) => void popup.close());
   const recordScreen = await prepare(page, scripts);
   if (app.login) await logIn(page, app.login);

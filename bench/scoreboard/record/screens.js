@@ -7,11 +7,19 @@ import { installRecorder } from "./in_page.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
-const OFFLINE = ["--disable-background-networking", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
+const OFFLINE = [
+  "--disable-background-networking",
+  "--no-proxy-server",
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+];
 const MAX_TRIES = 3;
 const WORLD = "recorded build";
 /** The one way to get many nodes' backend ids in a single call. */
-const WITH_NODE_IDS = /** @type {const} */ ({ serialization: "deep", maxDepth: 2, additionalParameters: { maxNodeDepth: 0 } });
+const WITH_NODE_IDS = /** @type {any} */ ({
+  serialization: "deep",
+  maxDepth: 2,
+  additionalParameters: { maxNodeDepth: 0 },
+});
 
 export function launch() {
   return chromium.launch({ executablePath: process.env.CAVEMAN_BROWSE_CHROME ?? "/usr/bin/chromium", args: OFFLINE });
@@ -51,14 +59,20 @@ export async function settle(page) {
 export async function prepare(page, { main, isolated }) {
   const cdp = await page.context().newCDPSession(page);
   await cdp.send("Page.enable");
-  const add = (/** @type {string} */ source, /** @type {string=} */ worldName) => cdp.send("Page.addScriptToEvaluateOnNewDocument", { source, worldName });
+  const add = (/** @type {string} */ source, /** @type {string | undefined} */ worldName = undefined) =>
+    cdp.send("Page.addScriptToEvaluateOnNewDocument", { source, worldName });
   await add(`((CHANNEL) => { "use strict";\n${isolated}\n})("${CHANNEL}")`, WORLD);
   await add(`(${installRecorder})("${CHANNEL}", ${JSON.stringify(STRIPPED.source)})`);
   await add(`((CHANNEL, ALLOWED_HOSTS, LOG_ENTRIES) => { "use strict";\n${main}\n})("${CHANNEL}", null, 500)`);
 
   /** @type {(expression: string, contextId?: number) => Promise<any[]>} The list that it gives, with ids for its nodes. */
   const list = async (expression, contextId) => {
-    const { result, exceptionDetails } = await cdp.send("Runtime.evaluate", { expression, contextId, awaitPromise: true, serializationOptions: WITH_NODE_IDS });
+    const { result, exceptionDetails } = await cdp.send("Runtime.evaluate", {
+      expression,
+      contextId,
+      awaitPromise: true,
+      serializationOptions: WITH_NODE_IDS,
+    });
     if (exceptionDetails) throw new Error(exceptionDetails.exception?.description);
     return result.deepSerializedValue?.value.map((/** @type {any} */ each) => each.value?.backendNodeId ?? each.value);
   };
@@ -69,13 +83,17 @@ export async function prepare(page, { main, isolated }) {
     const { frameTree } = await cdp.send("Page.getFrameTree");
     const world = await cdp.send("Page.createIsolatedWorld", { frameId: frameTree.frame.id, worldName: WORLD });
     const [scan, ...scanned] = await list(`browse(null, "scan")`, world.executionContextId);
-    const [json, document, ...ids] = await list("[JSON.stringify(recorder.record()), recorder.id, ...recorder.nodes()]");
+    const [json, document, ...ids] = await list(
+      "[JSON.stringify(recorder.record()), recorder.id, ...recorder.nodes()]",
+    );
     /** @type {RecordedScreen} */
     const screen = {
       document,
       dom: JSON.parse(json),
       tree: await tree(),
-      facts: Object.fromEntries(JSON.parse(scan, (_, value) => (value?.$node === undefined ? value : scanned[value.$node])).elements),
+      facts: Object.fromEntries(
+        JSON.parse(scan, (_, value) => (value?.$node === undefined ? value : scanned[value.$node])).elements,
+      ),
     };
     for (const [index, node] of screen.dom.nodes.entries()) node.id = ids[index];
     if (strips) {

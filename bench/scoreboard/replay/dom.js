@@ -4,8 +4,12 @@ import { matcher } from "./selectors.js";
 
 export class DOMRect {
   constructor(x = 0, y = 0, width = 0, height = 0) {
-    [this.x, this.y, this.width, this.height] = [x, y, width, height];
-    [this.left, this.top, this.right, this.bottom] = [x, y, x + width, y + height];
+    this.x = this.left = x;
+    this.y = this.top = y;
+    this.width = width;
+    this.height = height;
+    this.right = x + width;
+    this.bottom = y + height;
   }
 }
 
@@ -178,7 +182,10 @@ export class Element extends Node {
 const UNSET = [
   ["", "value type label autocomplete src alt"],
   [false, "checked indeterminate selected open multiple required complete isContentEditable"],
-  [0, "size colSpan rowSpan width height naturalWidth start clientWidth clientHeight clientLeft offsetWidth offsetHeight"],
+  [
+    0,
+    "size colSpan rowSpan width height naturalWidth start clientWidth clientHeight clientLeft offsetWidth offsetHeight",
+  ],
   [0, "scrollWidth scrollHeight scrollLeft scrollTop"],
   [undefined, "validity"],
 ];
@@ -192,9 +199,12 @@ for (const [unset, names] of UNSET) {
   }
 }
 define("href", function () {
-  return this.recorded.svg ? { baseVal: this.getAttribute("href") ?? this.getAttribute("xlink:href") ?? "" } : (this.recorded.properties?.href ?? "");
+  return this.recorded.svg
+    ? { baseVal: this.getAttribute("href") ?? this.getAttribute("xlink:href") ?? "" }
+    : (this.recorded.properties?.href ?? "");
 });
-const ARIA = "Hidden Label Expanded HasPopup Sort Current RowIndex PosInSet RowCount ColCount ColIndex ColSpan RowSpan ValueText ValueNow Placeholder Invalid Checked Selected Pressed Disabled";
+const ARIA =
+  "Hidden Label Expanded HasPopup Sort Current RowIndex PosInSet RowCount ColCount ColIndex ColSpan RowSpan ValueText ValueNow Placeholder Invalid Checked Selected Pressed Disabled";
 for (const name of ARIA.split(" ")) {
   const attribute = `aria-${name.toLowerCase()}`;
   define(`aria${name}`, function () {
@@ -225,7 +235,9 @@ class Labelable extends HTMLElement {
 
 class HTMLLabelElement extends HTMLElement {
   get control() {
-    const named = this.hasAttribute("for") ? this.ownerDocument.getElementById(this.getAttribute("for")) : this.querySelector(LABELABLE);
+    const named = this.hasAttribute("for")
+      ? this.ownerDocument.getElementById(this.getAttribute("for"))
+      : this.querySelector(LABELABLE);
     return named?.matches(LABELABLE) ? named : null;
   }
 }
@@ -293,7 +305,11 @@ export const CLASSES_BY_TAG = {
 function classOf({ tag, svg }) {
   if (!tag) return Text;
   if (!svg) return CLASSES_BY_TAG[tag] ?? HTMLElement;
-  return tag === "svg" ? SVGSVGElement : /^(path|line|polyline|polygon|circle|ellipse|rect)$/.test(tag) ? SVGGeometryElement : SVGElement;
+  return tag === "svg"
+    ? SVGSVGElement
+    : /^(path|line|polyline|polygon|circle|ellipse|rect)$/.test(tag)
+      ? SVGGeometryElement
+      : SVGElement;
 }
 
 /** One document shows each screen of a load in turn, as a page's does. */
@@ -301,6 +317,7 @@ export class Document extends Node {
   nodeType = 9;
   /** A script that arrives late keeps no fingerprints, which a replay has no use for. */
   readyState = "complete";
+  /** @type {object[]} */
   adoptedStyleSheets = [];
   /** @type {any[]} */
   nodes = [];
@@ -323,13 +340,31 @@ export class Document extends Node {
    * @param {RegExp} [stripped] the attributes to leave out
    */
   load(dom, stripped) {
-    [this.dom, this.childNodes, this.children, this.nodes, this.byId, this.knownLabels] = [dom, [], [], [], new Map(), undefined];
-    this.styleSheets = [{ cssRules: dom.pointerRules.map((selectorText) => ({ selectorText, style: { cursor: "pointer" } })) }];
+    [this.dom, this.childNodes, this.children, this.nodes, this.byId, this.knownLabels] = [
+      dom,
+      [],
+      [],
+      [],
+      new Map(),
+      undefined,
+    ];
+    this.styleSheets = [
+      { cssRules: dom.pointerRules.map((selectorText) => ({ selectorText, style: { cursor: "pointer" } })) },
+    ];
     for (const [index, recorded] of dom.nodes.entries()) {
-      const attributes = stripped && recorded.attributes && Object.entries(recorded.attributes).filter(([name]) => !stripped.test(name));
-      const node = new (classOf(recorded))(this, attributes ? { ...recorded, attributes: Object.fromEntries(attributes) } : recorded);
+      const attributes =
+        stripped && recorded.attributes && Object.entries(recorded.attributes).filter(([name]) => !stripped.test(name));
+      const node = new (classOf(recorded))(
+        this,
+        attributes ? { ...recorded, attributes: Object.fromEntries(attributes) } : recorded,
+      );
       const parent = this.nodes[recorded.parent] ?? this;
-      [node.index, node.end, node.parentNode, node.parentElement] = [index, index + 1, parent, parent === this ? null : parent];
+      [node.index, node.end, node.parentNode, node.parentElement] = [
+        index,
+        index + 1,
+        parent,
+        parent === this ? null : parent,
+      ];
       [node.previousSibling, node.previousElementSibling] = [parent.lastChild, parent.lastElementChild];
       if (node.previousSibling) node.previousSibling.nextSibling = node;
       parent.childNodes.push(node);
@@ -369,14 +404,17 @@ export class Document extends Node {
   labels() {
     if (this.knownLabels) return this.knownLabels;
     this.knownLabels = new Map();
-    for (const label of this.querySelectorAll("label")) this.knownLabels.set(label.control, [...(this.knownLabels.get(label.control) ?? []), label]);
+    for (const label of this.querySelectorAll("label"))
+      this.knownLabels.set(label.control, [...(this.knownLabels.get(label.control) ?? []), label]);
     return this.knownLabels;
   }
   /** @type {(x: number, y: number) => Element | null} */
   elementFromPoint(x, y) {
     const { step, columns, nodes } = this.dom.hits;
     const isMiddle = x === this.dom.viewport.width / 2 && y === this.dom.viewport.height / 2;
-    return this.nodes[isMiddle ? this.dom.middle[0] : nodes[Math.floor(y / step) * columns + Math.floor(x / step)]] ?? null;
+    return (
+      this.nodes[isMiddle ? this.dom.middle[0] : nodes[Math.floor(y / step) * columns + Math.floor(x / step)]] ?? null
+    );
   }
   /** Only the middle of the viewport is recorded. */
   elementsFromPoint() {
@@ -427,7 +465,11 @@ export class Range {
     const { first, last, offset } = this;
     if (offset !== null) return new DOMRect(...(first.recorded.ends?.[Number(offset > first.data.search(/\S/))] ?? []));
     /** @type {Rect[]} */
-    const boxes = first.ownerDocument.nodes.slice(first.index, last.end).flatMap((/** @type {Node} */ node) => (node instanceof Text && node.recorded.box?.[2] ? [node.recorded.box] : []));
+    const boxes = first.ownerDocument.nodes
+      .slice(first.index, last.end)
+      .flatMap((/** @type {Node} */ node) =>
+        node instanceof Text && node.recorded.box?.[2] ? [node.recorded.box] : [],
+      );
     if (!boxes.length) return new DOMRect();
     const [left, top] = [0, 1].map((axis) => Math.min(...boxes.map((box) => box[axis])));
     const [right, bottom] = [0, 1].map((axis) => Math.max(...boxes.map((box) => box[axis] + box[axis + 2])));

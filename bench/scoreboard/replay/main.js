@@ -33,14 +33,24 @@ async function replay(walk, { isolated, hash }) {
 }
 
 if (isMainThread) {
-  const { values, positionals } = parseArgs({ options: { scripts: { type: "string", default: BUNDLES } }, allowPositionals: true });
+  const { values, positionals } = parseArgs({
+    options: { scripts: { type: "string", default: BUNDLES } },
+    allowPositionals: true,
+  });
   const [recordings, output] = positionals;
   const next = new Int32Array(new SharedArrayBuffer(4));
-  const shared = { recordings, output, scripts: readScripts(values.scripts), files: filesIn(recordings, ".json.gz"), next };
-  for (let count = 0; count < availableParallelism(); count++) new Worker(new URL(import.meta.url), { workerData: shared });
+  const shared = {
+    recordings,
+    output,
+    scripts: readScripts(values.scripts),
+    files: filesIn(recordings, ".json.gz"),
+    next,
+  };
+  for (let count = 0; count < availableParallelism(); count++)
+    new Worker(new URL(import.meta.url), { workerData: shared });
 } else {
   const { recordings, output, scripts, files, next } = workerData;
-  for (let file; (file = files[Atomics.add(next, 0, 1)]); ) {
+  for (let file; (file = files[Atomics.add(next, 0, 1)]);) {
     const [source, target] = [join(recordings, file), join(output, file.replace(/\.gz$/, ""))];
     // A change to the Rust code needs no new replay.
     const start = `{"stamp":"${scripts.hash} ${statSync(source).mtimeMs}"`;

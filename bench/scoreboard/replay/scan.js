@@ -7,7 +7,10 @@ import * as dom from "./dom.js";
 class Absent {}
 
 class Event {
-  /** @type {(type: string, init: object) => void} */
+  /**
+   * @param {string} type
+   * @param {object} init
+   */
   constructor(type, init) {
     Object.assign(this, { type }, init);
   }
@@ -36,12 +39,17 @@ function stylesOf({ styleNames, styles }) {
     throw new Error(`the recording lacks the style ${name}; add it to record/in_page.js, and record again`);
   };
   const base = new Proxy({}, { get: (_, name) => missing(String(name)) });
-  const names = styleNames.map((name) => (name === "float" ? "cssFloat" : name.replace(/-(.)/g, (_, letter) => letter.toUpperCase())));
+  const names = styleNames.map((name) =>
+    name === "float" ? "cssFloat" : name.replace(/-(.)/g, (_, letter) => letter.toUpperCase()),
+  );
   /** @type {object[]} */
   const built = [];
   const build = (/** @type {string[]} */ values) => {
     const getPropertyValue = (/** @type {string} */ name) => values[styleNames.indexOf(name)] ?? missing(name);
-    const style = Object.fromEntries([...names.map((name, at) => [name, values[at]]), ["getPropertyValue", getPropertyValue]]);
+    const style = Object.fromEntries([
+      ...names.map((name, at) => [name, values[at]]),
+      ["getPropertyValue", getPropertyValue],
+    ]);
     return Object.setPrototypeOf(style, base);
   };
   return ({ recorded }, pseudo) => {
@@ -84,14 +92,18 @@ export function startScript(script) {
       getEntriesByType: () => [],
       addEventListener: listeners.set.bind(listeners),
       dispatchEvent(/** @type {any} */ { type, relatedTarget }) {
-        const detail = relatedTarget === document ? document.dom.delegates : relatedTarget?.recorded.answers?.[type.slice(CHANNEL.length)];
+        const detail =
+          relatedTarget === document
+            ? document.dom.delegates
+            : relatedTarget?.recorded.answers?.[type.slice(CHANNEL.length)];
         notify("answer", { detail: detail ?? null });
       },
     },
   };
   Object.assign(window, { window, top: window, globalThis: window });
   const [names, viewport] = [Object.keys(window), "innerWidth, innerHeight, scrollX, scrollY"];
-  const body = `let ${viewport}; { ${script}\n} return (...values) => ([${viewport}] = values);`;
+  // No page hides members here, so the script needs no second names for them.
+  const body = `let ${viewport}; { ${script.replaceAll(/(?<=\w)\$dom\b/g, "")}\n} return (...values) => ([${viewport}] = values);`;
   const setViewport = new Function(...names, `"use strict"; ${body}`)(...Object.values(window));
 
   return async (recording, stripped) => {
@@ -99,9 +111,12 @@ export function startScript(script) {
     setViewport(width, height, scrollX, scrollY);
     styleOf = stylesOf(recording);
     for (const node of document.load(recording, stripped).nodes) {
-      if (node.recorded.answers?.listeners) notify("listeners", { relatedTarget: node, detail: node.recorded.answers.listeners });
+      if (node.recorded.answers?.listeners)
+        notify("listeners", { relatedTarget: node, detail: node.recorded.answers.listeners });
     }
     const [json, ...nodes] = await window.browse(null, "scan");
-    return Object.fromEntries(JSON.parse(json, (_, value) => (value?.$node === undefined ? value : nodes[value.$node].recorded.id)).elements);
+    return Object.fromEntries(
+      JSON.parse(json, (_, value) => (value?.$node === undefined ? value : nodes[value.$node].recorded.id)).elements,
+    );
   };
 }

@@ -37,7 +37,8 @@ OPTIONS.pseudos["query-scope"] = (/** @type {unknown} */ element) => element ===
  */
 function compileEach(selector) {
   const [first] = selector;
-  if (selector.length === 1 && first.type === "pseudo" && first.name === "is" && Array.isArray(first.data)) return first.data.flatMap(compileEach);
+  if (selector.length === 1 && first.type === "pseudo" && first.name === "is" && Array.isArray(first.data))
+    return first.data.flatMap(compileEach);
   try {
     return [compile([selector], OPTIONS)];
   } catch {

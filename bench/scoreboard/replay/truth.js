@@ -2,7 +2,8 @@
 
 import { Document, Element, Text } from "./dom.js";
 
-const FIELDS = "input:not([type=hidden],[type=button],[type=submit],[type=reset],[type=image]),select,textarea,[role=textbox],[role=searchbox],[role=combobox],[role=checkbox],[role=radio],[role=switch],[role=slider],[role=spinbutton]";
+const FIELDS =
+  "input:not([type=hidden],[type=button],[type=submit],[type=reset],[type=image]),select,textarea,[role=textbox],[role=searchbox],[role=combobox],[role=checkbox],[role=radio],[role=switch],[role=slider],[role=spinbutton]";
 const RECORDS = "tbody>tr,li,article,[role=row],[role=listitem]";
 /** Attributes that say which record an element is, or belongs to. */
 const RECORD_KEY = /^data-(?!test|dropdown|toggle)(.*-)?(id|key)$/;
@@ -22,8 +23,12 @@ function isSeen(element) {
  * @returns {Text[]}
  */
 function seenTexts(element) {
-  const isShown = (/** @type {Text} */ text) => text.parentElement.checkVisibility({ visibilityProperty: true }) && !text.parentElement.closest("[aria-hidden=true],select,textarea");
-  return element.descendants().filter((node) => node instanceof Text && /[\p{L}\p{N}]/u.test(node.data) && isShown(node));
+  const isShown = (/** @type {Text} */ text) =>
+    text.parentElement.checkVisibility({ visibilityProperty: true }) &&
+    !text.parentElement.closest("[aria-hidden=true],select,textarea");
+  return element
+    .descendants()
+    .filter((node) => node instanceof Text && /[\p{L}\p{N}]/u.test(node.data) && isShown(node));
 }
 
 /**
@@ -32,10 +37,18 @@ function seenTexts(element) {
  */
 function declaredLabel(field) {
   const document = field.ownerDocument;
-  const referenced = (field.getAttribute("aria-labelledby") ?? "").split(" ").flatMap((id) => document.getElementById(id) ?? []);
+  const referenced = (field.getAttribute("aria-labelledby") ?? "")
+    .split(" ")
+    .flatMap((id) => document.getElementById(id) ?? []);
   /** @type {Element[]} */
-  const labels = [...referenced, ...(document.labels().get(field) ?? [])].filter((label) => !label.contains(field) && !field.contains(label));
-  const textOf = (/** @type {Element[]} */ elements) => [...new Set(elements)].flatMap(seenTexts).map((text) => text.data).join(" ");
+  const labels = [...referenced, ...(document.labels().get(field) ?? [])].filter(
+    (label) => !label.contains(field) && !field.contains(label),
+  );
+  const textOf = (/** @type {Element[]} */ elements) =>
+    [...new Set(elements)]
+      .flatMap(seenTexts)
+      .map((text) => text.data)
+      .join(" ");
   return { seen: textOf(labels.filter(isSeen)), spoken: field.getAttribute("aria-label") ?? textOf(labels) };
 }
 
@@ -44,7 +57,9 @@ function declaredLabel(field) {
  * @returns {boolean | undefined}
  */
 function declaredState(element) {
-  const said = ["checked", "pressed", "selected", "current"].map((name) => element.getAttribute(`aria-${name}`)).find((value) => value !== null);
+  const said = ["checked", "pressed", "selected", "current"]
+    .map((name) => element.getAttribute(`aria-${name}`))
+    .find((value) => value !== null);
   if (element.matches("input[type=checkbox],input[type=radio]")) return Boolean(element.recorded.properties?.checked);
   return said === undefined || said === "mixed" ? undefined : said !== "false";
 }
@@ -54,8 +69,11 @@ function declaredState(element) {
  * @param {RegExp} names
  */
 function keyAttributes(element, names) {
-  const isKey = (/** @type {string[]} */ [name, value]) => names.test(name) && !GENERATED.test(value) && !/^(true|false|#|)$/.test(value);
-  return Object.entries(element.attributeValues).filter(isKey).map((pair) => pair.join("="));
+  const isKey = (/** @type {string[]} */ [name, value]) =>
+    names.test(name) && !GENERATED.test(value) && !/^(true|false|#|)$/.test(value);
+  return Object.entries(element.attributeValues)
+    .filter(isKey)
+    .map((pair) => pair.join("="));
 }
 
 /** @param {Element} element */
@@ -71,11 +89,15 @@ export function truthOf(recording) {
   /** @type {Element[]} */
   const elements = document.nodes.filter((node) => node instanceof Element && node.recorded.visibility);
   /** @type {<T>(valueOf: (element: Element) => T | undefined) => Record<number, T>} */
-  const byId = (valueOf) => Object.fromEntries(elements.map((element) => [element.recorded.id, valueOf(element)]).filter(([, value]) => value !== undefined));
+  const byId = (valueOf) =>
+    Object.fromEntries(
+      elements.map((element) => [element.recorded.id, valueOf(element)]).filter(([, value]) => value !== undefined),
+    );
 
   /** @type {Map<Element, string>} The keys of the records around each element, its own included. */
   const paths = new Map();
-  for (const element of elements) paths.set(element, `${paths.get(element.parentElement) ?? ""}${recordKey(element) && `/${recordKey(element)}`}`);
+  for (const element of elements)
+    paths.set(element, `${paths.get(element.parentElement) ?? ""}${recordKey(element) && `/${recordKey(element)}`}`);
   const keyOf = (/** @type {Element} */ element) => {
     const own = keyAttributes(element, CONTROL_KEY).join(" ");
     return own || paths.get(element) ? `${paths.get(element)} <${element.localName} ${own}>` : undefined;
@@ -83,8 +105,11 @@ export function truthOf(recording) {
 
   const isKeyed = (/** @type {Element | null} */ element) => element !== null && recordKey(element) !== "";
   const isRecord = (/** @type {Element} */ element) => {
-    const peers = [element.previousElementSibling, element.nextElementSibling].filter((peer) => peer?.localName === element.localName);
-    if (element.closest("td,th,[role=cell],[role=gridcell]") || element.querySelector("[role=columnheader]")) return false;
+    const peers = [element.previousElementSibling, element.nextElementSibling].filter(
+      (peer) => peer?.localName === element.localName,
+    );
+    if (element.closest("td,th,[role=cell],[role=gridcell]") || element.querySelector("[role=columnheader]"))
+      return false;
     return element.matches(RECORDS) ? peers.length > 0 : isKeyed(element) && peers.some(isKeyed);
   };
   return {

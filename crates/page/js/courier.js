@@ -18,7 +18,18 @@ function courier() {
         const file = probe.files?.[index];
         if (!file || Math.abs(file.lastModified - modified) > 1) return false;
         // A sandbox may show a file and still refuse to open it.
-        if (!folder && (file.size !== size || !(await file.slice(0, 1).text().then(() => true, () => false)))) return false;
+        if (
+          !folder &&
+          (file.size !== size ||
+            !(await file
+              .slice(0, 1)
+              .text()
+              .then(
+                () => true,
+                () => false,
+              )))
+        )
+          return false;
       }
       return true;
     },
@@ -55,7 +66,7 @@ function courier() {
       for (const type of ["dragenter", "dragover", "drop"]) {
         // Found anew each time, since a page may cover itself with a drop target once a drag has entered.
         let target = document.elementFromPoint(x, y);
-        for (let inner; (inner = target?.shadowRoot?.elementFromPoint(x, y)) && inner !== target; ) target = inner;
+        for (let inner; (inner = target?.shadowRoot?.elementFromPoint(x, y)) && inner !== target;) target = inner;
         target?.dispatchEvent(new DragEvent(type, init));
       }
     },

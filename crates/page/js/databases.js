@@ -73,7 +73,12 @@ async function readDatabase(name, room) {
         name: store.name,
         ...savedKeyPath(store.keyPath),
         autoIncrement: store.autoIncrement,
-        indexes: indexes.map(({ name, keyPath, unique, multiEntry }) => ({ name, ...savedKeyPath(keyPath), unique, multiEntry })),
+        indexes: indexes.map(({ name, keyPath, unique, multiEntry }) => ({
+          name,
+          ...savedKeyPath(keyPath),
+          unique,
+          multiEntry,
+        })),
         records,
       });
     }
@@ -95,7 +100,10 @@ async function writeDatabase(json) {
     for (const wanted of saved.stores) {
       const store = request.result.objectStoreNames.contains(wanted.name)
         ? request.transaction?.objectStore(wanted.name)
-        : request.result.createObjectStore(wanted.name, { keyPath: keyPathOf(wanted), autoIncrement: wanted.autoIncrement });
+        : request.result.createObjectStore(wanted.name, {
+            keyPath: keyPathOf(wanted),
+            autoIncrement: wanted.autoIncrement,
+          });
       for (const index of wanted.indexes.filter(({ name }) => !store?.indexNames.contains(name))) {
         store?.createIndex(index.name, keyPathOf(index) ?? "", index);
       }
@@ -103,10 +111,14 @@ async function writeDatabase(json) {
   };
   const database = await opened(request);
   try {
-    const puts = saved.stores.flatMap(({ name, records }) => records.map((it) => ({ name, key: read(it, "key"), value: read(it, "value") })));
+    const puts = saved.stores.flatMap(({ name, records }) =>
+      records.map((it) => ({ name, key: read(it, "key"), value: read(it, "value") })),
+    );
     if (!puts.length) return true;
     const transaction = database.transaction([...new Set(puts.map(({ name }) => name))], "readwrite");
-    const committed = new Promise((resolve, reject) => Object.assign(transaction, { oncomplete: resolve, onabort: reject }));
+    const committed = new Promise((resolve, reject) =>
+      Object.assign(transaction, { oncomplete: resolve, onabort: reject }),
+    );
     try {
       for (const { name, key, value } of puts) transaction.objectStore(name).put(value, key);
     } catch {
@@ -125,7 +137,9 @@ async function writeDatabase(json) {
  * @returns {Promise<T>}
  */
 function resultOf(request) {
-  return new Promise((resolve, reject) => Object.assign(request, { onsuccess: () => resolve(request.result), onerror: reject }));
+  return new Promise((resolve, reject) =>
+    Object.assign(request, { onsuccess: () => resolve(request.result), onerror: reject }),
+  );
 }
 
 /**

@@ -18,8 +18,12 @@ async function viewersCopy() {
   const viewer = /** @type {any} */ (document.querySelector("pdf-viewer"));
   if (!viewer?.currentController || viewer.loadProgress_ < 100) return null;
   const blocks = [];
-  for (let offset = 0, total = 1; offset < total; ) {
-    const block = await viewer.currentController.getSaveDataBlock("ORIGINAL", offset, offset && Math.min(total - offset, 8e6));
+  for (let offset = 0, total = 1; offset < total;) {
+    const block = await viewer.currentController.getSaveDataBlock(
+      "ORIGINAL",
+      offset,
+      offset && Math.min(total - offset, 8e6),
+    );
     if (!block.dataToSave.byteLength) return null;
     blocks.push(block.dataToSave);
     offset += block.dataToSave.byteLength;
@@ -41,7 +45,9 @@ function linkOf(node) {
   const element = node instanceof Element ? node : node.parentElement;
   const linking = "a[href], area[href], img, embed, iframe, object, video, audio";
   const inside = element?.querySelectorAll("a[href]") ?? [];
-  const found = /** @type {any} */ (element?.matches(linking) ? element : (element?.closest("a[href]") ?? (inside.length === 1 && inside[0])));
+  const found = /** @type {any} */ (
+    element?.matches(linking) ? element : (element?.closest("a[href]") ?? (inside.length === 1 && inside[0]))
+  );
   if (!found) return null;
   const address = String(found.href ?? (found.currentSrc || found.src || found.data || ""));
   const staysOnPage = found.getAttribute("href")?.startsWith("#") || found.getAttribute("href") === "";

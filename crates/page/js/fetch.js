@@ -12,7 +12,12 @@ function transfer() {
 async function request(address) {
   // A server may choose what to send by this, and the user means what a visit would get.
   const headers = { Accept: "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8" };
-  const response = await fetch(address, { headers, redirect: "manual", cache: "no-store", referrerPolicy: "no-referrer" });
+  const response = await fetch(address, {
+    headers,
+    redirect: "manual",
+    cache: "no-store",
+    referrerPolicy: "no-referrer",
+  });
   transfer().body = response.body?.getReader();
   return { status: response.status, headers: Object.fromEntries(response.headers) };
 }

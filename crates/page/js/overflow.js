@@ -25,11 +25,15 @@ function measureOverflow() {
    * @returns {Element[]}
    */
   const boxesIn = (element) =>
-    [...(element instanceof HTMLSlotElement ? element.assignedElements() : (element.shadowRoot ?? element).querySelectorAll(":scope > *, :host > *"))].flatMap(
-      (child) => (getComputedStyle(child).display === "contents" ? boxesIn(child) : [child]),
-    );
+    [
+      ...(element instanceof HTMLSlotElement
+        ? element.assignedElements()
+        : (element.shadowRoot ?? element).querySelectorAll(":scope > *, :host > *")),
+    ].flatMap((child) => (getComputedStyle(child).display === "contents" ? boxesIn(child) : [child]));
 
-  const isHidden = [document.documentElement, document.body].some((element) => element && /hidden|clip/.test(getComputedStyle(element).overflowX));
+  const isHidden = [document.documentElement, document.body].some(
+    (element) => element && /hidden|clip/.test(getComputedStyle(element).overflowX),
+  );
   if (width <= viewport + 1 || isHidden) return { viewport, width: viewport, culprit: "", text: "" };
 
   // Go down to the outermost box that sticks out, or the innermost one whose text does.

@@ -21,6 +21,8 @@ interface Scan {
   lang: string;
   status: number | null;
   elements: [Node, ElementFacts][];
+  /** Set if long lists were passed over. `elements` then has only what differs, and these nodes have lost their facts. */
+  dropped: Node[] | null;
   frames: Element[];
   changed: Element[][] | null;
   since_tree: SinceTree | null;
@@ -129,7 +131,20 @@ interface Field {
   suggestions: [string, string][];
 }
 
-type FieldKind = "text" | "editor" | "code" | "terminal" | "date" | "parts" | "range" | "spinbutton" | "color" | "file" | "menu" | "list" | "other";
+type FieldKind =
+  | "text"
+  | "editor"
+  | "code"
+  | "terminal"
+  | "date"
+  | "parts"
+  | "range"
+  | "spinbutton"
+  | "color"
+  | "file"
+  | "menu"
+  | "list"
+  | "other";
 
 interface DatePart {
   node: Element;

@@ -12,7 +12,8 @@ async function serialize(maxLength) {
   const { hasOwnProperty, toString } = {};
   /** @type {Record<string, string>} */
   const escapes = { '"': '\\"', "\\": "\\\\", "\b": "\\b", "\f": "\\f", "\n": "\\n", "\r": "\\r", "\t": "\\t" };
-  const escape = (/** @type {string} */ sign) => escapes[sign] ?? `\\u${sign.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const escape = (/** @type {string} */ sign) =>
+    escapes[sign] ?? `\\u${sign.charCodeAt(0).toString(16).padStart(4, "0")}`;
   const quote = (/** @type {string} */ text) => `"${text.toWellFormed().replace(/["\\]|[^ -\uffff]/g, escape)}"`;
 
   /** @typedef {{item: object, outer: Path} | null} Path */
@@ -34,7 +35,8 @@ async function serialize(maxLength) {
     const kind = toString.call(item).slice("[object ".length, -1);
     if (/^(Number|String|Boolean)$/.test(kind)) return write(item.valueOf(), key, outer);
     if (/^(Error|DOMException|RegExp)$/.test(kind)) return quote(`${item}`);
-    if (kind !== "Object" && typeof item.cloneNode === "function") return quote(item.outerHTML ?? item.textContent ?? item.nodeName);
+    if (kind !== "Object" && typeof item.cloneNode === "function")
+      return quote(item.outerHTML ?? item.textContent ?? item.nodeName);
     // Old libraries give every array, or every object, a `toJSON` that returns text.
     if (kind !== "Array" && typeof item.toJSON === "function" && item.toJSON !== /** @type {any} */ ({}).toJSON) {
       const own = item.toJSON(key);
@@ -44,7 +46,9 @@ async function serialize(maxLength) {
     const add = (/** @type {string} */ member) => (members += members ? `,${member}` : member);
     if (/^(Array|Set|(Radio)?NodeList|HTML\w*Collection|DOMTokenList)$/.test(kind)) {
       if (kind === "Set") item.forEach((/** @type {unknown} */ each) => add(write(each, "", path) ?? "null"));
-      else for (let at = 0; at < item.length && members.length <= maxLength; at++) add(write(item[at], `${at}`, path) ?? "null");
+      else
+        for (let at = 0; at < item.length && members.length <= maxLength; at++)
+          add(write(item[at], `${at}`, path) ?? "null");
       return `[${members}]`;
     }
     const addNamed = (/** @type {unknown} */ each, /** @type {unknown} */ name) => {

@@ -41,6 +41,8 @@ interface MainWorldAnswers {
   begin: void;
   origin: TaskOrigin;
   work: PendingWork;
+  /** Whether a script listens to the pointer's moves, has work that may wait for a frame, or is asking for frames. */
+  reactions: { followsPointer: boolean; defersWork: boolean; isDrawing: boolean };
   /** A canvas's texts, in the canvas's own pixels. */
   drawing: Canvas;
   /** The selectors by which a node's press listeners pick among the elements in it. */
@@ -56,5 +58,5 @@ interface MainWorldAnswers {
   endUpload: boolean;
 }
 
-/** What the main world reports unasked: a change of listeners, a new shadow root, or something that may change any element. */
-type MainWorldNotice = "listeners" | "shadow" | "internals";
+/** What the main world reports unasked: a change of listeners, a new shadow root, an edited style sheet, or something that may change any element. */
+type MainWorldNotice = "listeners" | "shadow" | "styles" | "internals";

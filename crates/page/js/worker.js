@@ -9,7 +9,8 @@ function confineWorker(allowedHosts) {
   const { URL: NativeURL, DOMException: NativeException } = globalThis;
   const { apply, construct } = Reflect;
   const { exec } = RegExp.prototype;
-  const getter = (/** @type {string} */ name) => /** @type {Function} */ (Object.getOwnPropertyDescriptor(URL.prototype, name)?.get);
+  const getter = (/** @type {string} */ name) =>
+    /** @type {Function} */ (Object.getOwnPropertyDescriptor(URL.prototype, name)?.get);
   const [href, hostname, port, protocol] = ["href", "hostname", "port", "protocol"].map(getter);
   const patterns = allowedHosts.map((source) => new RegExp(source));
 
@@ -19,7 +20,8 @@ function confineWorker(allowedHosts) {
     const url = new NativeURL(`${address}`, location.href);
     const [name, scheme] = [apply(hostname, url, []), apply(protocol, url, [])];
     const place = `${name}:${apply(port, url, []) || (scheme === "https:" || scheme === "wss:" ? 443 : 80)}`;
-    for (let index = 0; index < patterns.length; index++) if (apply(exec, patterns[index], [place])) return apply(href, url, []);
+    for (let index = 0; index < patterns.length; index++)
+      if (apply(exec, patterns[index], [place])) return apply(href, url, []);
     throw new NativeException(`${name} is not an allowed host`, "SecurityError");
   }
 

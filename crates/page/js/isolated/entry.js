@@ -1,5 +1,34 @@
 // The methods that Rust calls. Arguments arrive as values, never as source, so user text cannot be run as script.
 
+import "./record/members.js";
+import "./act/clipboard.js";
+import { aim, bringIntoView, isDisabled, pointInParentFrame } from "./act/aim.js";
+import {
+  caretToEnd,
+  fieldFor,
+  isOpen,
+  normalizeValue,
+  paste,
+  preselect,
+  selectAll,
+  selectOption,
+  setColor,
+  takeFocus,
+} from "./act/fields.js";
+import { armGuard, disarmGuard, hoverState } from "./act/guard.js";
+import { stacking } from "./act/layers.js";
+import { blankPointNear, isInListOf, isMarkedChosen, isSuggestionOf } from "./act/lists.js";
+import { finishScroll, isInVirtualList, prepareScroll, scrollState } from "./act/scroll.js";
+import { wholeText } from "./act/whole_text.js";
+import { selectEditorText, setEditorText } from "./interpret/editors.js";
+import { contentBox, lineBoxes } from "./record/boxes.js";
+import { DOCUMENT_ID, askMainWorld } from "./record/bridge.js";
+import { elementAt, elementOf, flatSubtree, isShown } from "./record/dom.js";
+import { nextFrame } from "./record/timing.js";
+import { activity, awaitShortTimers } from "./watch/activity.js";
+import { beginAction, endAction, flushMutations, observer } from "./watch/mutations.js";
+import { beginTreeFirst, checkUnchanged, scan } from "./watch/scan.js";
+
 /**
  * @param {string} selector
  * @param {Node | null} within
@@ -11,7 +40,9 @@ function queryAll(selector, within) {
   } catch {
     return null;
   }
-  const all = [...flatSubtree(within ?? document.documentElement)].filter((node) => node instanceof Element && node.matches(selector));
+  const all = [...flatSubtree(within ?? document.documentElement)].filter(
+    (node) => node instanceof Element && node.matches(selector),
+  );
   const shown = /** @type {Element[]} */ (all).filter(isShown);
   return shown.length ? shown : /** @type {Element[]} */ (all);
 }
@@ -61,7 +92,7 @@ const METHODS = {
   contentBox,
   disarmGuard,
   drawUids,
-  endAction,
+  endAction: () => void [endAction(), disarmGuard()],
   expectUpload: (expected) => void askMainWorld(expected ? "expectUpload" : "endUpload"),
   field: fieldFor,
   finishScroll,
@@ -79,7 +110,11 @@ const METHODS = {
   pointInParentFrame,
   prepareScroll,
   preselect,
-  presence: (node) => ({ connected: node.isConnected, shown: isShown(elementOf(node)), disabled: isDisabled(elementOf(node)) }),
+  presence: (node) => ({
+    connected: node.isConnected,
+    shown: isShown(elementOf(node)),
+    disabled: isDisabled(elementOf(node)),
+  }),
   queryAll,
   scan,
   scrollState,

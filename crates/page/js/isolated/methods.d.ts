@@ -2,7 +2,7 @@
 interface Methods {
   activity(afterFrame: boolean): Promise<Activity>;
   aim(node: Node, required: Requirements, drawn: DrawnText | null, scroll: number | null): Promise<HitTest>;
-  armGuard(node: Node | null): void;
+  armGuard(node: Node | null, point?: Point | null): boolean;
   awaitShortTimers(): Promise<void>;
   beginAction(): void;
   beginTreeFirst(isUnknown: boolean): boolean;
@@ -34,7 +34,7 @@ interface Methods {
   preselect(select: HTMLSelectElement, index: number): void;
   presence(node: Node): Presence;
   queryAll(selector: string, within: Node | null): Element[] | null;
-  scan(): Scan;
+  scan(base?: number | null): Scan;
   scrollState(node: Node | null): string;
   selectAll(element: Element): Promise<void>;
   selectEditorText(input: Element): boolean;

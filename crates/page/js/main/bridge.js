@@ -4,6 +4,9 @@
 // worlds share no objects but do share events. `performance` carries them, because `document.open` strips the
 // window of its listeners, and because a target outside the DOM leaves `relatedTarget` unmasked by shadow roots.
 
+import { NativeCustomEvent, NativeFocusEvent, bare, builtIn, bus, dispatch, listen } from "./builtins.js";
+import { quietly } from "./wrappers.js";
+
 const relatedTargetOf = builtIn(FocusEvent.prototype, "relatedTarget");
 const LISTENER_OPTIONS = bare({ capture: true, passive: true });
 
@@ -12,7 +15,7 @@ const LISTENER_OPTIONS = bare({ capture: true, passive: true });
  * @param {string} type
  * @param {(event: Event) => void} listener
  */
-function on(target, type, listener) {
+export function on(target, type, listener) {
   listen(target, type, (/** @type {Event} */ event) => quietly(() => listener(event)), LISTENER_OPTIONS);
 }
 
@@ -22,7 +25,7 @@ function on(target, type, listener) {
  * @param {EventTarget | null} node
  * @param {number} [detail]
  */
-function notifyIsolatedWorld(topic, node, detail = 0) {
+export function notifyIsolatedWorld(topic, node, detail = 0) {
   dispatch(bus, new NativeFocusEvent(CHANNEL + topic, bare({ relatedTarget: node, detail })));
 }
 
@@ -32,7 +35,7 @@ function notifyIsolatedWorld(topic, node, detail = 0) {
  * @param {Topic} topic
  * @param {(node: any) => MainWorldAnswers[Topic] | null | undefined} reply
  */
-function answer(topic, reply) {
+export function answer(topic, reply) {
   on(bus, CHANNEL + topic, (event) => {
     const detail = reply(relatedTargetOf(event)) ?? null;
     dispatch(bus, new NativeCustomEvent(CHANNEL + "answer", bare({ detail })));

@@ -4,9 +4,9 @@
 // (spread, array destructuring, `for…of`) other than through these. ESLint checks the globals.
 
 /** @type {any} */
-const globals = window;
-const { apply, construct, defineProperty, getOwnPropertyDescriptor, ownKeys, setPrototypeOf } = Reflect;
-const { abs, floor, max, min } = Math;
+export const globals = window;
+export const { apply, construct, defineProperty, getOwnPropertyDescriptor, ownKeys, setPrototypeOf } = Reflect;
+export const { abs, floor, max, min } = Math;
 const { bind, call } = Function.prototype;
 
 /**
@@ -14,7 +14,7 @@ const { bind, call } = Function.prototype;
  * @param {string} name
  * @returns {(self: any, ...args: any[]) => any} The method or getter, as a function that takes its receiver first.
  */
-function builtIn(owner, name) {
+export function builtIn(owner, name) {
   const descriptor = owner && getOwnPropertyDescriptor(owner, name);
   return apply(bind, call, [descriptor?.get ?? descriptor?.value]);
 }
@@ -32,31 +32,36 @@ function privateCopy(Collection) {
   return /** @type {any} */ (Copy);
 }
 
-const OwnMap = privateCopy(Map);
-const OwnSet = privateCopy(Set);
-const OwnWeakMap = privateCopy(WeakMap);
+export const OwnMap = privateCopy(Map);
+export const OwnSet = privateCopy(Set);
+export const OwnWeakMap = privateCopy(WeakMap);
 
-const push = builtIn(Array.prototype, "push");
-const slice = builtIn(String.prototype, "slice");
-const trim = builtIn(String.prototype, "trim");
-const indexOf = builtIn(String.prototype, "indexOf");
-const exec = builtIn(RegExp.prototype, "exec");
-const sourceOf = builtIn(Function.prototype, "toString");
-const isPrototypeFor = builtIn(Object.prototype, "isPrototypeOf");
-const then = builtIn(Promise.prototype, "then");
-const listen = builtIn(EventTarget.prototype, "addEventListener");
-const dispatch = builtIn(EventTarget.prototype, "dispatchEvent");
+export const push = builtIn(Array.prototype, "push");
+export const slice = builtIn(String.prototype, "slice");
+export const trim = builtIn(String.prototype, "trim");
+export const indexOf = builtIn(String.prototype, "indexOf");
+export const exec = builtIn(RegExp.prototype, "exec");
+export const sourceOf = builtIn(Function.prototype, "toString");
+export const isPrototypeFor = builtIn(Object.prototype, "isPrototypeOf");
+export const then = builtIn(Promise.prototype, "then");
+export const listen = builtIn(EventTarget.prototype, "addEventListener");
+export const dispatch = builtIn(EventTarget.prototype, "dispatchEvent");
 
-const { CustomEvent: NativeCustomEvent, FocusEvent: NativeFocusEvent, Proxy: NativeProxy, performance: bus } = window;
-const now = bus.now.bind(bus);
-const microtask = window.queueMicrotask.bind(window);
+export const {
+  CustomEvent: NativeCustomEvent,
+  FocusEvent: NativeFocusEvent,
+  Proxy: NativeProxy,
+  performance: bus,
+} = window;
+export const now = bus.now.bind(bus);
+export const microtask = window.queueMicrotask.bind(window);
 
 /**
  * @template {object} T
  * @param {T} options
  * @returns {T} The same object, without what the page has added to `Object.prototype`.
  */
-function bare(options) {
+export function bare(options) {
   setPrototypeOf(options, null);
   return options;
 }
@@ -66,7 +71,7 @@ function bare(options) {
  * @param {Set<T> | Map<unknown, T>} collection
  * @returns {T[]}
  */
-function listOf(collection) {
+export function listOf(collection) {
   /** @type {T[]} */
   const list = [];
   collection.forEach((/** @type {T} */ item) => push(list, item));

@@ -3,6 +3,14 @@
 // Games and charts make these calls by the thousand for each frame, and asking a context for its state costs more than
 // most of them do. So the state is remembered until the page changes it, and nothing is asked while there is no text.
 
+import { answer } from "./bridge.js";
+import { OwnSet, OwnWeakMap, abs, builtIn, max, min, slice, trim } from "./builtins.js";
+import { Drawing, coverage } from "./drawing.js";
+import { after, afterAccess, afterNew } from "./wrappers.js";
+
+/** @import { Box } from "./drawing.js" */
+/** @import { Hook } from "./wrappers.js" */
+
 /** @typedef {{a: number, b: number, c: number, d: number, e: number, f: number}} Matrix */
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Bounds */
 /**
@@ -76,7 +84,8 @@ function watchPaths(prototype, onPart) {
       for (let at = 0; at + 1 < args.length && at < numbers; at += 2) onPart(self, args[at], args[at + 1], 0, 0);
     });
   }
-  for (const name of ["rect", "roundRect"]) after(prototype, name, (self, args) => onPart(self, args[0], args[1], args[2], args[3]));
+  for (const name of ["rect", "roundRect"])
+    after(prototype, name, (self, args) => onPart(self, args[0], args[1], args[2], args[3]));
   for (const name of ["arc", "ellipse"]) {
     after(prototype, name, (self, args) => {
       const radius = name === "arc" ? args[2] : max(args[2], args[3]);
@@ -90,10 +99,11 @@ function watchPaths(prototype, onPart) {
  * @param {object} surface the prototype of its canvas
  */
 function watchContexts(context, surface) {
-  const [canvasOf, fontOf, alphaOf, blendingOf, fillStyleOf, strokeStyleOf, getTransform, measureText, isPointInPath] = [
-    ...["canvas", "font", "globalAlpha", "globalCompositeOperation", "fillStyle", "strokeStyle"],
-    ...["getTransform", "measureText", "isPointInPath"],
-  ].map((name) => builtIn(context, name));
+  const [canvasOf, fontOf, alphaOf, blendingOf, fillStyleOf, strokeStyleOf, getTransform, measureText, isPointInPath] =
+    [
+      ...["canvas", "font", "globalAlpha", "globalCompositeOperation", "fillStyle", "strokeStyle"],
+      ...["getTransform", "measureText", "isPointInPath"],
+    ].map((name) => builtIn(context, name));
   const [widthOf, heightOf] = [builtIn(surface, "width"), builtIn(surface, "height")];
 
   /**
@@ -155,8 +165,12 @@ function watchContexts(context, surface) {
     if (!trim(whole) || alphaOf(ctx) === 0) return;
     const text = whole.length > MAX_TEXT_CHARS ? `${slice(whole, 0, MAX_TEXT_CHARS)}…` : whole;
     const pen = penOf(ctx);
-    const { actualBoundingBoxLeft: left, actualBoundingBoxRight: right, fontBoundingBoxAscent: up, fontBoundingBoxDescent: down } =
-      measureText(ctx, text);
+    const {
+      actualBoundingBoxLeft: left,
+      actualBoundingBoxRight: right,
+      fontBoundingBoxAscent: up,
+      fontBoundingBoxDescent: down,
+    } = measureText(ctx, text);
     const squeeze = widest < left + right ? widest / (left + right) : 1;
     const box = transformed(matrixOf(ctx, pen), x - left * squeeze, y - up, (left + right) * squeeze, up + down);
     const font = (pen.font ??= /** @type {string} */ (fontOf(ctx)));
@@ -171,12 +185,14 @@ function watchContexts(context, surface) {
     const path = typeof given === "object" ? given : null;
     const { left, top, right, bottom } = path ? (pathBounds.get(path) ?? anywhere()) : pen.path;
     const area = transformed(path ? matrixOf(ctx, pen) : IDENTITY, left, top, right - left, bottom - top);
-    const inside = (/** @type {number} */ x, /** @type {number} */ y) => (path ? isPointInPath(ctx, path, x, y) : isPointInPath(ctx, x, y));
+    const inside = (/** @type {number} */ x, /** @type {number} */ y) =>
+      path ? isPointInPath(ctx, path, x, y) : isPointInPath(ctx, x, y);
     if (right < left) return;
     pen.drawing.near(area, (text) => {
       const { x, y, width, height } = text;
       if (x + 1 < area.x || x + width - 1 > area.x + area.width) return;
-      if (inside(x + 1, y + height / 2) && inside(x + width - 1, y + height / 2) && fillsSolid(ctx)) pen.drawing.remove(text);
+      if (inside(x + 1, y + height / 2) && inside(x + width - 1, y + height / 2) && fillsSolid(ctx))
+        pen.drawing.remove(text);
     });
   }
 
@@ -190,7 +206,9 @@ function watchContexts(context, surface) {
     if (!written(ctx) && !from?.texts.size) return;
     const at = args.length === 9 ? 5 : 1;
     const source =
-      at === 5 ? transformed(IDENTITY, args[1], args[2], args[3], args[4]) : { x: 0, y: 0, width: image.width, height: image.height };
+      at === 5
+        ? transformed(IDENTITY, args[1], args[2], args[3], args[4])
+        : { x: 0, y: 0, width: image.width, height: image.height };
     const width = args[at + 2] ?? source.width;
     const height = args[at + 3] ?? source.height;
     /** @type {Set<DrawnText>} */

@@ -1,6 +1,22 @@
 // Tracks async causality through timers and messages. This lets us wait for exactly the work that an action started,
 // and keeps the updates of a timer that was already running from being reported as its effects.
 
+import { answer, on } from "./bridge.js";
+import {
+  OwnMap,
+  OwnSet,
+  OwnWeakMap,
+  apply,
+  builtIn,
+  globals,
+  listOf,
+  max,
+  microtask,
+  now,
+  sourceOf,
+} from "./builtins.js";
+import { after, afterNew, wrap } from "./wrappers.js";
+
 /**
  * @typedef {object} Cause
  * @property {number} epoch the action that it descends from; 0 is the load
@@ -21,20 +37,24 @@ const MAX_MESSAGES_IN_FLIGHT = 2000;
 
 const phaseOf = builtIn(Event.prototype, "eventPhase");
 
-let epoch = 0;
+export let epoch = 0;
 /** @type {Cause | null} Null in a task that was scheduled by an API that we do not wrap. */
 let taskCause = null;
 let entries = 0;
 /** @type {{event: Event, cause: Cause} | null} */
 let eventCause = null;
 /** @type {Map<unknown, Work>} It holds only what the browser is holding too. */
-const pending = new OwnMap();
+export const pending = new OwnMap();
 /** @type {Set<string>} */
 const started = new OwnSet();
 /** @type {Set<unknown>} The sockets and workers that this epoch has opened or asked, and that have not answered. */
-const unanswered = new OwnSet();
+export const unanswered = new OwnSet();
 /** The page has used something that can bring it content at any time, such as a socket, a worker or a database. */
 let hasSources = false;
+
+export function noteSources() {
+  hasSources = true;
+}
 
 /** @returns {Cause | null} */
 function knownCause() {
@@ -42,7 +62,7 @@ function knownCause() {
 }
 
 /** @returns {Cause} A task of unknown cause is attributed to the latest action, which at worst makes us wait longer. */
-function cause() {
+export function cause() {
   return knownCause() ?? { epoch, since: now(), repeats: false, timer: null };
 }
 
@@ -50,7 +70,7 @@ function cause() {
  * Makes `next` the cause of the rest of this task. No event marks a task's end, so it expires after some microtasks.
  * @param {Cause} next
  */
-function setTaskCause(next) {
+export function setTaskCause(next) {
   taskCause = next;
   const entry = ++entries;
   let hops = MICROTASK_HOPS;
@@ -67,7 +87,7 @@ function setTaskCause(next) {
  * @param {Event} event
  * @param {Cause} next
  */
-function setEventCause(event, next) {
+export function setEventCause(event, next) {
   eventCause = { event, cause: next };
 }
 
@@ -77,7 +97,7 @@ function setEventCause(event, next) {
  * @param {string} request
  * @param {number} [until] when to give up on a reply that may never come
  */
-function trackRequest(key, own, request, until = Infinity) {
+export function trackRequest(key, own, request, until = Infinity) {
   if (own.epoch !== epoch) return;
   pending.set(key, { cause: own, delay: 0, request, until });
   if (until !== Infinity) return;

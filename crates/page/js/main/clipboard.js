@@ -1,5 +1,10 @@
 // Tells the isolated world what the page writes with `navigator.clipboard`, which fires no event.
 
+import { NativeCustomEvent, bare, builtIn, bus, dispatch, now, then } from "./builtins.js";
+import { cause, pending, setTaskCause, trackRequest } from "./causes.js";
+import { REPLY_MS } from "./requests.js";
+import { after, onSettled } from "./wrappers.js";
+
 const itemTypeOf = builtIn(window.ClipboardItem?.prototype, "getType");
 const blobTextOf = builtIn(Blob.prototype, "text");
 
@@ -23,10 +28,19 @@ function followWrite(promise, done) {
   });
 }
 
-after(window.Clipboard?.prototype, "writeText", (_, args, promise) => followWrite(promise, () => reportCopy(`${args[0]}`)), 0);
+after(
+  window.Clipboard?.prototype,
+  "writeText",
+  (_, args, promise) => followWrite(promise, () => reportCopy(`${args[0]}`)),
+  0,
+);
 after(window.Clipboard?.prototype, "write", (_, args, promise) =>
   followWrite(promise, () => {
     const withoutText = () => reportCopy("");
-    then(itemTypeOf(args[0][0], "text/plain"), (/** @type {Blob} */ blob) => then(blobTextOf(blob), reportCopy, withoutText), withoutText);
+    then(
+      itemTypeOf(args[0][0], "text/plain"),
+      (/** @type {Blob} */ blob) => then(blobTextOf(blob), reportCopy, withoutText),
+      withoutText,
+    );
   }),
 );

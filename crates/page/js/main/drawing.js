@@ -1,5 +1,7 @@
 // The texts that are on one canvas now. They are filed by place, so that a stroke costs the same however many there are.
 
+import { OwnMap, OwnSet, floor, max, min, push } from "./builtins.js";
+
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */
 
 const MAX_TEXTS = 50000;
@@ -13,13 +15,13 @@ const CELLS_ACROSS = 4096;
  * @param {Box} box
  * @returns {number} The share of `box` that lies under `cover`.
  */
-function coverage(cover, box) {
+export function coverage(cover, box) {
   const width = min(cover.x + cover.width, box.x + box.width) - max(cover.x, box.x);
   const height = min(cover.y + cover.height, box.y + box.height) - max(cover.y, box.y);
   return width > 0 && height > 0 ? (width * height) / (box.width * box.height) : 0;
 }
 
-class Drawing {
+export class Drawing {
   /** Its text cannot be captured. */
   opaque = false;
   /** Texts past the limit were left out. */
@@ -54,7 +56,8 @@ class Drawing {
     const right = floor(min(x + width, this.surface.width) / CELL_WIDTH);
     const bottom = floor(min(y + height, this.surface.height) / CELL_HEIGHT);
     if (right < left || bottom < top) return;
-    if ((right - left + 1) * (bottom - top + 1) > 4 * this.texts.size + 16) return this.texts.forEach((_, text) => visit(text));
+    if ((right - left + 1) * (bottom - top + 1) > 4 * this.texts.size + 16)
+      return this.texts.forEach((_, text) => visit(text));
     for (let row = top; row <= bottom; row++) {
       for (let column = left; column <= right; column++) this.cells.get(row * CELLS_ACROSS + column)?.forEach(visit);
     }
@@ -82,7 +85,10 @@ class Drawing {
    */
   erase(cover, hides = () => true) {
     if (coverage(cover, this.surface) >= 1) return void (hides() && this.clear());
-    this.near(cover, (text) => coverage(cover, text) >= 0.6 * coverage(this.surface, text) && hides() && this.remove(text));
+    this.near(
+      cover,
+      (text) => coverage(cover, text) >= 0.6 * coverage(this.surface, text) && hides() && this.remove(text),
+    );
   }
 
   /** @returns {Canvas} */
@@ -91,7 +97,11 @@ class Drawing {
     const texts = [];
     this.texts.forEach((_, text) => push(texts, text));
     if (this.overflowed) {
-      push(texts, { ...texts[0], y: this.surface.height, text: `… only this canvas's first ${MAX_TEXTS} texts were read` });
+      push(texts, {
+        ...texts[0],
+        y: this.surface.height,
+        text: `… only this canvas's first ${MAX_TEXTS} texts were read`,
+      });
     }
     return { opaque: this.opaque, texts };
   }

@@ -1,5 +1,8 @@
 // Reaches the object behind a code editor. Only that knows the whole text, since an editor draws just the lines in sight.
 
+import { answer } from "./bridge.js";
+import { globals } from "./builtins.js";
+
 /**
  * @typedef {object} EditorModel
  * @property {() => string} text
@@ -20,7 +23,8 @@ function modelOf(root) {
   if (view) return codeMirror6Model(view);
   // An app that bundles Monaco seldom has this global.
   const editors = globals.monaco?.editor?.getEditors?.() ?? [];
-  for (let index = 0; index < editors.length; index++) if (editors[index].getDomNode() === root) return monacoModel(editors[index]);
+  for (let index = 0; index < editors.length; index++)
+    if (editors[index].getDomNode() === root) return monacoModel(editors[index]);
   return undefined;
 }
 

@@ -1,5 +1,9 @@
 // Reports what a MutationObserver cannot see: listeners, new shadow roots, and ARIA set through ElementInternals.
 
+import { answer, notifyIsolatedWorld } from "./bridge.js";
+import { OwnMap, OwnSet, OwnWeakMap, builtIn, exec, indexOf, isPrototypeFor, listOf, sourceOf } from "./builtins.js";
+import { after, afterAccess } from "./wrappers.js";
+
 const PRESSES = new OwnSet(["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "contextmenu"]);
 const DROPS = new OwnSet(["drop", "dragover"]);
 /** These are controls with or without a listener, and a long table has thousands of them. */
@@ -29,7 +33,10 @@ function noteDelegatedSelectors(owner, listener) {
   const selectors = delegatedSelectors.get(owner) ?? new OwnSet();
   const before = selectors.size;
   DELEGATION.lastIndex = 0;
-  for (let found; indexOf(source, ".target") >= 0 && selectors.size < MAX_DELEGATED_SELECTORS && (found = exec(DELEGATION, source)); ) {
+  for (
+    let found;
+    indexOf(source, ".target") >= 0 && selectors.size < MAX_DELEGATED_SELECTORS && (found = exec(DELEGATION, source));
+  ) {
     if (!found[1]) selectors.add(found[2]);
   }
   if (selectors.size === before) return;
@@ -77,7 +84,8 @@ for (const { prototype } of [HTMLElement, SVGElement]) {
 after(ELEMENT, "attachShadow", (_, __, root) => notifyIsolatedWorld("shadow", root));
 
 const internals = window.ElementInternals?.prototype ?? {};
-for (const name of Object.getOwnPropertyNames(internals)) afterAccess("set", internals, name, () => notifyIsolatedWorld("internals", null));
+for (const name of Object.getOwnPropertyNames(internals))
+  afterAccess("set", internals, name, () => notifyIsolatedWorld("internals", null));
 after(internals, "setValidity", () => notifyIsolatedWorld("internals", null));
 // This getter is the page's only way to a closed declarative shadow root.
 afterAccess("get", internals, "shadowRoot", (_, __, root) => root && notifyIsolatedWorld("shadow", root));

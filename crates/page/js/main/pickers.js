@@ -1,6 +1,11 @@
 // Lets `upload` answer `showOpenFilePicker`. Chrome's own picker takes no files from us, so during an upload, and only
 // then, a file input asks in its place.
 
+import { answer } from "./bridge.js";
+import { apply, builtIn, globals, listen, push, setPrototypeOf } from "./builtins.js";
+import { NativeDOMException, ownDocument } from "./requests.js";
+import { wrap } from "./wrappers.js";
+
 const newElement = builtIn(Document.prototype, "createElement");
 const clickOn = builtIn(HTMLElement.prototype, "click");
 const { FileSystemFileHandle: NativeFileHandle, Promise: NativePromise } = globals;

@@ -1,13 +1,26 @@
 // Propagates causes across requests and streams, and tracks the requests in flight.
 
+import { on } from "./bridge.js";
+import { OwnSet, OwnWeakMap, builtIn, exec, globals, indexOf, isPrototypeFor, min, now, slice } from "./builtins.js";
+import { cause, epoch, noteSources, pending, setEventCause, setTaskCause, trackRequest, unanswered } from "./causes.js";
+import { after, afterNew, onSettled, quietly, wrap } from "./wrappers.js";
+
+/** @import { Cause } from "./causes.js" */
+/** @import { Hook } from "./wrappers.js" */
+
 /** A message to a socket or a worker may never get a reply, so the wait for one is short. */
-const REPLY_MS = 500;
+export const REPLY_MS = 500;
 /** The start of an address is enough to find it in the tab's log. */
 const ADDRESS_CHARS = 1000;
 const { RegExp: NativeRegExp } = window;
 const ALLOWED_PATTERNS = (ALLOWED_HOSTS ?? []).map((source) => new NativeRegExp(source));
 
-const { URL: NativeURL, Request: NativeRequest, DOMException: NativeDOMException, document: ownDocument } = window;
+export const {
+  URL: NativeURL,
+  Request: NativeRequest,
+  DOMException: NativeDOMException,
+  document: ownDocument,
+} = window;
 const { OPENED, DONE } = XMLHttpRequest;
 const baseOf = builtIn(Node.prototype, "baseURI");
 const hrefOf = builtIn(URL.prototype, "href");
@@ -66,7 +79,7 @@ after(ReadableStream.prototype, "getReader", (_, __, reader) => readers.set(read
 after(window.ReadableStreamDefaultReader?.prototype, "read", (reader, _, promise) => {
   const own = readers.get(reader);
   if (!own) return;
-  hasSources = true;
+  noteSources();
   follow(promise, { ...own, repeats: true });
   trackRequest(promise, own, "a stream", now() + REPLY_MS);
 });
@@ -103,7 +116,7 @@ const streams = new OwnWeakMap();
 function watchStream(stream) {
   const state = { opened: { ...cause(), repeats: true, timer: null }, asked: /** @type {Cause | null} */ (null) };
   streams.set(stream, state);
-  hasSources = true;
+  noteSources();
   if (!cause().repeats && cause().epoch === epoch) unanswered.add(stream);
   on(stream, "message", (event) => {
     // A message that arrives soon after the page sent one is treated as its reply.
@@ -137,7 +150,8 @@ function checkAllowedHost(args) {
   args[0] = hrefOf(url);
   const name = hostnameOf(url);
   const port = portOf(url) || (protocolOf(url) === "https:" || protocolOf(url) === "wss:" ? 443 : 80);
-  for (let index = 0; index < ALLOWED_PATTERNS.length; index++) if (exec(ALLOWED_PATTERNS[index], `${name}:${port}`)) return;
+  for (let index = 0; index < ALLOWED_PATTERNS.length; index++)
+    if (exec(ALLOWED_PATTERNS[index], `${name}:${port}`)) return;
   throw new NativeDOMException(`${name} is not an allowed host`, "SecurityError");
 }
 
@@ -153,7 +167,7 @@ if (ALLOWED_HOSTS) {
 }
 
 function noteSource() {
-  hasSources = true;
+  noteSources();
 }
 
 afterNew("WebSocket", watchStream, checkAllowedHost);
@@ -167,4 +181,5 @@ after(WebSocket.prototype, "send", awaitReply);
 after(Worker.prototype, "postMessage", awaitReply);
 after(Worker.prototype, "terminate", (worker) => unanswered.delete(worker));
 after(window.IDBFactory?.prototype, "open", noteSource);
-for (const method of ["compile", "compileStreaming", "instantiate", "instantiateStreaming"]) after(window.WebAssembly, method, noteSource);
+for (const method of ["compile", "compileStreaming", "instantiate", "instantiateStreaming"])
+  after(window.WebAssembly, method, noteSource);

@@ -1,5 +1,19 @@
 // Wraps built-ins so that they look and behave as before. Nothing that goes wrong in a hook reaches the page.
 
+import {
+  NativeProxy,
+  OwnWeakMap,
+  apply,
+  bare,
+  construct,
+  defineProperty,
+  getOwnPropertyDescriptor,
+  globals,
+  setPrototypeOf,
+  sourceOf,
+  then,
+} from "./builtins.js";
+
 /** @typedef {(self: any, args: any[], result: any) => void} Hook */
 
 /** @type {WeakMap<Function, Function>} The class that each of our proxies stands for. */
@@ -28,7 +42,7 @@ function standIn(original, around) {
  * @param {string} name
  * @param {(original: Function, self: any, args: any[]) => unknown} around
  */
-function wrap(owner, name, around) {
+export function wrap(owner, name, around) {
   if (typeof owner?.[name] === "function") owner[name] = standIn(owner[name], around);
 }
 
@@ -39,7 +53,7 @@ function wrap(owner, name, around) {
  * @param {Hook} hook
  * @param {number} [textAt] an argument that the hook needs as text; the page's `toString` must still run only once
  */
-function after(owner, name, hook, textAt = -1) {
+export function after(owner, name, hook, textAt = -1) {
   wrap(owner, name, (original, self, args) => {
     if (textAt >= 0 && textAt < args.length && typeof args[textAt] === "object") args[textAt] = `${args[textAt]}`;
     const result = apply(original, self, args);
@@ -59,7 +73,7 @@ function after(owner, name, hook, textAt = -1) {
  * @param {string} name
  * @param {Hook} hook
  */
-function afterAccess(access, owner, name, hook) {
+export function afterAccess(access, owner, name, hook) {
   const descriptor = owner && getOwnPropertyDescriptor(owner, name);
   if (!descriptor?.[access]) return;
   after(descriptor, access, hook);
@@ -72,7 +86,7 @@ function afterAccess(access, owner, name, hook) {
  * @param {(made: any, args: any[]) => void} hook
  * @param {(args: any[]) => void} [check] runs first, and may throw to prevent the construction
  */
-function afterNew(name, hook, check) {
+export function afterNew(name, hook, check) {
   const original = globals[name];
   if (!original) return;
   /** @type {ProxyHandler<any>} */
@@ -94,7 +108,7 @@ function afterNew(name, hook, check) {
  * @param {() => T} work
  * @returns {T | undefined}
  */
-function quietly(work) {
+export function quietly(work) {
   try {
     return work();
   } catch {
@@ -133,7 +147,7 @@ const UNCLAIMED_PROMISE = Object.create(PROMISE, {
  * @param {Promise<unknown>} promise
  * @param {(value?: any) => void} hook gets no value after a rejection
  */
-function onSettled(promise, hook) {
+export function onSettled(promise, hook) {
   const fulfilled = (/** @type {unknown} */ value) => void quietly(() => hook(value));
   const rejected = (/** @type {unknown} */ reason) => {
     quietly(hook);

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::scripts::world::{IsolatedWorld, arg};
 use crate::{Deadline, ElementHandle, Fault, Tab};
 
-/// Each of `ALIGNMENTS` in `js/isolated/aim.js`, then the first again, so that a failure leaves the element centred.
+/// Each of `ALIGNMENTS` in `js/isolated/act/aim.js`, then the first again, so that a failure leaves the element centred.
 const SCROLL_ATTEMPTS: u32 = 4;
 /// For a button to become enabled, or an overlay to disappear.
 const OBSTACLE_TIMEOUT: Duration = Duration::from_millis(1000);

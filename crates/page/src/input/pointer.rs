@@ -1,4 +1,4 @@
-//! The mouse: hovering and clicking, verified by the input guard in `js/isolated/guard.js`.
+//! The mouse: hovering and clicking, verified by the input guard in `js/isolated/act/guard.js`.
 
 use std::time::Duration;
 
@@ -95,7 +95,24 @@ impl Tab {
         element: Option<&ElementHandle>,
         deadline: Deadline,
     ) -> Result<(), Fault> {
-        self.run(world, "armGuard", [element.map_or_else(|| arg(()), ElementHandle::arg)], deadline).await
+        self.run::<bool, _>(world, "armGuard", [element.map_or_else(|| arg(()), ElementHandle::arg)], deadline).await.map(drop)
+    }
+
+    /// Moves the pointer and presses in one batch, since a move alone waits for a frame. None if nothing was pressed: a
+    /// script follows the pointer, or hovering brought something else under it and the guard cancelled the press.
+    pub async fn click_at_once(&self, aim: &Aim, press: Press, deadline: Deadline) -> Result<Option<ClickOutcome>, Fault> {
+        let Some(element) = aim.element.as_ref().filter(|_| aim.world.frame == self.target && press != Press::AddToSelection) else {
+            return Ok(None);
+        };
+        if !self.run::<bool, _>(&aim.world, "armGuard", [element.arg(), arg(aim.local)], deadline).await? {
+            return Ok(None);
+        }
+        self.session.check_not_interrupted()?;
+        drop(self.mouse("mouseMoved", aim.point, "none", 0, 0));
+        match self.click_mouse(aim, press, 0, deadline).await? {
+            Some(InputReceipt { press: Some(PressResult::Missed), .. }) => Ok(None),
+            receipt => outcome_of(receipt, aim).map(Some),
+        }
     }
 
     /// Moves the pointer onto the aim. False when hovering has moved or covered the element, so that it must be
@@ -134,7 +151,7 @@ impl Tab {
             for down in held.down_events() {
                 self.call("Input.dispatchKeyEvent", down, deadline).await?;
             }
-            self.click_mouse(aim, press, held.bits(), deadline).await
+            outcome_of(self.click_mouse(aim, press, held.bits(), deadline).await?, aim)
         };
         let clicked = clicked.await;
         // Also after an error, or the page would take them for held from now on.
@@ -157,25 +174,14 @@ impl Tab {
         press: Press,
         modifiers: u32,
         deadline: Deadline,
-    ) -> Result<ClickOutcome, Fault> {
+    ) -> Result<Option<InputReceipt>, Fault> {
         let button = if press == Press::Right { "right" } else { "left" };
         // Sent in one batch, so that the page has the least time to move the element.
         let events = (1..=if press == Press::Double { 2 } else { 1 }).flat_map(|count| {
             ["mousePressed", "mouseReleased"].map(|kind| self.mouse(kind, aim.point, button, count, modifiers))
         });
         try_join_all(events.collect::<Vec<_>>().into_iter().map(|event| self.reply(event, deadline))).await?;
-        let Some(receipt) = self.receipt(&aim.world, deadline).await? else { return Ok(ClickOutcome::default()) };
-        match receipt.press {
-            Some(PressResult::Hit) => {
-                Ok(ClickOutcome { missed_release: receipt.missed_release, canvas: receipt.canvas })
-            }
-            // A bare point may lie on another frame.
-            None if aim.element.is_none() => Ok(ClickOutcome::default()),
-            None => Err(input_missed("the click never reached the element's frame")),
-            Some(PressResult::Missed) => {
-                Err(input_missed("something else came under the pointer, so the click was withheld"))
-            }
-        }
+        self.receipt(&aim.world, deadline).await
     }
 
     /// Disarms the guard and returns what it saw. None when the input started a navigation, which implies a hit.
@@ -201,6 +207,21 @@ impl Tab {
     pub fn disarm_input_guards(&self) {
         self.worlds().iter().for_each(|world| world.send("disarmGuard", []));
     }
+}
+
+fn outcome_of(receipt: Option<InputReceipt>, aim: &Aim) -> Result<ClickOutcome, Fault> {
+        let Some(receipt) = receipt else { return Ok(ClickOutcome::default()) };
+        match receipt.press {
+            Some(PressResult::Hit) => {
+                Ok(ClickOutcome { missed_release: receipt.missed_release, canvas: receipt.canvas })
+            }
+            // A bare point may lie on another frame.
+            None if aim.element.is_none() => Ok(ClickOutcome::default()),
+            None => Err(input_missed("the click never reached the element's frame")),
+            Some(PressResult::Missed) => {
+                Err(input_missed("something else came under the pointer, so the click was withheld"))
+            }
+        }
 }
 
 pub(super) fn input_missed(what: &str) -> Fault {

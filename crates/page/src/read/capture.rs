@@ -38,16 +38,16 @@ pub struct PageSnapshot {
 }
 
 impl PageSnapshot {
-    /// Whether some tree was updated by re-reading only its changed regions.
+    /// Whether some tree was updated by re-reading only its changed regions, or some scan passed over untouched rows.
     pub fn is_patched(&self) -> bool {
-        self.capture.raw_trees().is_none()
+        self.capture.raw_trees().is_none() || self.scans.iter().any(|frame| frame.scan.is_partial())
     }
 
     /// Whether a style that fingerprints do not cover may have changed text outside the regions that were re-read.
     pub fn may_miss_changes_since(&self, before: &Self) -> bool {
         let same_layout = self.scans.len() == before.scans.len()
             && self.scans.iter().zip(&before.scans).all(|(now, then)| now.has_layout_of(then));
-        self.is_patched() && !same_layout
+        self.is_patched() && !same_layout || self.scans.iter().any(|frame| frame.scan.is_partial())
     }
 }
 

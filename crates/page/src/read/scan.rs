@@ -1,11 +1,12 @@
 //! The result of scanning a frame's DOM, and what two scans say about the changes between them.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use browse_view::{BackendId, DocumentId, ElementFacts};
 use serde::Deserialize;
 
-/// The result of `scan` in `js/isolated/scan.js`.
+/// The result of `scan` in `js/isolated/watch/scan.js`.
 #[derive(Deserialize)]
 pub(crate) struct Scan {
     pub(super) serial: u64,
@@ -15,12 +16,28 @@ pub(crate) struct Scan {
     pub(super) lang: String,
     pub(super) status: Option<u16>,
     pub(super) elements: Vec<(BackendId, ElementFacts)>,
+    /// Set if the scan passed over long lists: the nodes that have lost their facts since the previous scan.
+    dropped: Option<Vec<BackendId>>,
     pub(super) frames: Vec<BackendId>,
     /// For each region that changed since the previous scan, its root and ancestors. None: anything may have changed.
     changed: Option<Vec<Vec<BackendId>>>,
     /// None unless the tree was read first.
     pub(super) since_tree: Option<SinceTree>,
     pub(super) observations: Observations,
+}
+
+impl Scan {
+    /// Whether it took the facts of untouched rows from the scan before it, and did not read their styles.
+    pub(super) fn is_partial(&self) -> bool {
+        self.dropped.is_some()
+    }
+
+    /// Adds the facts that a partial scan has left as they were.
+    pub(super) fn complete_from(&mut self, base: &Self) {
+        let Some(dropped) = &self.dropped else { return };
+        let replaced: HashSet<BackendId> = self.elements.iter().map(|(node, _)| node).chain(dropped).copied().collect();
+        self.elements.extend(base.elements.iter().filter(|(node, _)| !replaced.contains(node)).cloned());
+    }
 }
 
 /// What became of the page between the read of its tree and the scan, styles aside.

@@ -17,8 +17,10 @@ impl Tab {
         world: &IsolatedWorld,
         last: Option<&FrameScan>,
         has_tree: bool,
+        may_be_partial: bool,
         deadline: Deadline,
     ) -> Result<(FrameScan, Option<Call>), Fault> {
+        let document = world.document;
         let world = &IsolatedWorld { document: None, ..world.clone() };
         // A frame in another process gets less time for its scan than its tree may take.
         let has_time = has_tree && world.channel.id() == self.channel.id();
@@ -40,6 +42,7 @@ impl Tab {
         let passes = self.passes(world, deadline).await?;
         if let (Some(last), Some(unchanged)) = (last, unchanged)
             && (unchanged.document, unchanged.serial) == (last.scan.document, last.scan.serial)
+            && (may_be_partial || !last.scan.is_partial())
             && passes.is_some_and(|passes| Some(passes) == last.passes)
         {
             let observations = unchanged.observations;
@@ -47,10 +50,12 @@ impl Tab {
         }
 
         // A change between a scan and the tree after it is seen by the next scan. The other order needs proof.
+        let base = last.map(|last| &*last.scan).filter(|base| may_be_partial && Some(base.document) == document);
         let before = goes_first.then(|| self.whole_tree(world));
-        let scan = self.run::<Scan, _>(world, "scan", [], deadline);
+        let scan = self.run::<Scan, _>(world, "scan", [arg(base.map(|base| base.serial))], deadline);
         let after = (!goes_first && last.is_none() && has_tree).then(|| self.whole_tree(world));
-        let scan = scan.await?;
+        let mut scan = scan.await?;
+        base.inspect(|base| scan.complete_from(base));
         let (tree, may_follow_tree) = match scan.since_tree.filter(|_| goes_first) {
             None => (after, false),
             Some(SinceTree::Changed) => (Some(self.whole_tree(world)), false),

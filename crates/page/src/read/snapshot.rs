@@ -121,7 +121,7 @@ impl Tab {
             let index = known.capture.frames.iter().position(|tree| Some(tree.document) == world.document)?;
             Some((known.capture.frames.get(index)?, known.scans.get(index)?))
         });
-        let scanned = self.scan_frame(&world, known.map(|(_, frame_scan)| frame_scan), !frame.is_pdf(), limit).await;
+        let scanned = self.scan_frame(&world, known.map(|(_, frame_scan)| frame_scan), !frame.is_pdf(), freshness == Freshness::Current, limit).await;
         if let Some(frame) = self.state().frames.get_mut(&frame.id) {
             frame.unresponsive = frame.parent.is_some() && matches!(scanned, Err(Fault::Timeout(_)));
         }

@@ -2,7 +2,6 @@
 
 pub(crate) mod bundle;
 pub(crate) mod eval;
-mod members;
 pub(crate) mod owners;
 pub(crate) mod world;
 

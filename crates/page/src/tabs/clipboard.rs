@@ -28,7 +28,7 @@ impl Copied {
     }
 }
 
-/// What `js/isolated/clipboard.js` sends.
+/// What `js/isolated/act/clipboard.js` sends.
 #[derive(Deserialize)]
 pub(super) struct PageCopy {
     copied: String,

@@ -62,6 +62,12 @@ impl Input<'_> {
     }
 
     pub async fn click(&mut self, aim: &Aim, press: Press) -> Result<(), Failure> {
+        let was_sent = std::mem::replace(&mut self.action.trace.sent, true);
+        if let Some(landing) = self.tab.click_at_once(aim, press, self.deadline).await? {
+            self.action.trace.landing = landing;
+            return Ok(());
+        }
+        self.action.trace.sent = was_sent;
         let aim = self.approach(aim).await?;
         self.state.check_not_interrupted()?;
         self.action.trace.sent = true;

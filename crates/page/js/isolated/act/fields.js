@@ -1,0 +1,302 @@
+// Reads form controls and prepares them for trusted input. Only the functions at the end set a value from script,
+// where no input can.
+
+import { drawnNow } from "../interpret/drawn.js";
+import { editorFor, editorOf, isReadOnly, textAtHand } from "../interpret/editors.js";
+import { isDrawnSpinbutton, isSecret } from "../interpret/inputs.js";
+import { DOWN_ARROWS } from "../interpret/vocabulary.js";
+import {
+  CONTROLS,
+  TYPABLE,
+  ancestry,
+  closestDeep,
+  collapseWhitespace,
+  elementOf,
+  flatSubtree,
+  isShown,
+  textOf,
+} from "../record/dom.js";
+import { nextFrame } from "../record/timing.js";
+import { lastIcons } from "../watch/scan.js";
+import { TEXT_TYPES, isDisabled } from "./aim.js";
+import { dateAround, datePartsOf } from "./dates.js";
+import { hasFocus } from "./keys.js";
+import { isDeclaredOpen } from "./lists.js";
+
+const CHECKABLE = "input[type=checkbox],input[type=radio],[aria-checked],[aria-pressed]";
+
+/**
+ * Retargets a label or a wrapper to its form control.
+ * @param {Node} node
+ * @param {Purpose} purpose
+ * @returns {Element}
+ */
+function controlFor(node, purpose) {
+  const element = elementOf(node);
+  const selector = { text: `${TYPABLE},select`, check: CHECKABLE, choice: "select", file: "input[type=file]" }[purpose];
+  const label = closestDeep(element, "label");
+  const labelled =
+    label instanceof HTMLLabelElement && !element.matches(`${CONTROLS},${selector}`) ? label.control : null;
+  const editor = purpose === "text" && editorFor(labelled ?? element);
+  if (editor) return editor.input;
+  if (element.matches(selector) || (purpose === "text" && (isDrawnSpinbutton(element) || datePartsOf(element).length)))
+    return element;
+  if (labelled) return labelled;
+  if (purpose === "choice" && element.querySelector("input[type=radio],[role=radio]")) return element;
+  if (purpose === "text" && element instanceof HTMLElement && element.isContentEditable) {
+    return ancestry(element).findLast((each) => each instanceof HTMLElement && each.isContentEditable) ?? element;
+  }
+  const inner = [...flatSubtree(element)].filter((each) => each instanceof Element && each.matches(selector));
+  const usable = /** @type {Element[]} */ (inner).filter(
+    (each) => purpose === "file" || purpose === "check" || isShown(each),
+  );
+  return usable.length === 1 ? usable[0] : element;
+}
+
+/**
+ * Retargets a hidden `select` to the custom widget, beside or around it, that replaces it.
+ * @param {Element} control
+ * @returns {Element}
+ */
+function widgetFor(control) {
+  if (!(control instanceof HTMLSelectElement) || (isShown(control) && control.ariaHidden !== "true")) return control;
+  const beside = [control.nextElementSibling, control.previousElementSibling].flatMap((each) =>
+    each ? [...flatSubtree(each)] : [],
+  );
+  const around = [...beside, ...ancestry(control).slice(1, 4)];
+  const widget = around.find(
+    (each) => each instanceof Element && each.matches("[role=combobox],[aria-haspopup=listbox]") && isShown(each),
+  );
+  return /** @type {Element | undefined} */ (widget) ?? control;
+}
+
+/**
+ * @param {Node} node
+ * @param {Purpose} purpose
+ * @returns {Field}
+ */
+export function fieldFor(node, purpose) {
+  const control = controlFor(node, purpose);
+  const multiple = control.hasAttribute("multiple") || control.ariaMultiSelectable === "true";
+  return { ...field(purpose === "choice" ? widgetFor(control) : control), multiple };
+}
+
+/** @param {Element} element */
+function isAriaSlider(element) {
+  return element.role === "slider" && element.ariaValueNow !== null && !(element instanceof HTMLInputElement);
+}
+
+/**
+ * @param {Element} element
+ * @returns {FieldKind}
+ */
+function kindOf(element) {
+  const code = editorOf(element);
+  if (code) return code.kind === "terminal" ? "terminal" : "code";
+  if (element instanceof HTMLInputElement) {
+    if (TEXT_TYPES.test(element.type)) return "text";
+    if (/^(date|time|datetime-local|month|week)$/.test(element.type)) return "date";
+    const { type } = element;
+    return type === "range" || type === "color" || type === "file" ? type : "other";
+  }
+  if (element instanceof HTMLTextAreaElement) return "text";
+  if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "list" : "menu";
+  if (isAriaSlider(element)) return "range";
+  if (isDrawnSpinbutton(element)) return "spinbutton";
+  if (datePartsOf(element).length) return "parts";
+  const editor =
+    element instanceof HTMLElement && (element.isContentEditable || ("editContext" in element && element.editContext));
+  return editor || (element.role === "textbox" && isReadOnly(element)) ? "editor" : "other";
+}
+
+/**
+ * @param {Element} element
+ * @returns {boolean | null}
+ */
+function checkedState(element) {
+  if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type)) {
+    return element.checked && !element.indeterminate;
+  }
+  const state = element.ariaChecked ?? element.ariaPressed;
+  return state === null ? (/^(checkbox|radio|switch)$/.test(element.role ?? "") ? false : null) : state === "true";
+}
+
+/**
+ * @param {Element} element
+ * @returns {Omit<Field, "multiple">}
+ */
+function field(element) {
+  const input = element instanceof HTMLInputElement ? element : null;
+  const options = element instanceof HTMLSelectElement ? [...element.options] : [];
+  const valued = input ?? (element instanceof HTMLTextAreaElement ? element : null);
+  // A combobox often shows its choice beside its own input.
+  const around =
+    ancestry(element)
+      .slice(0, 4)
+      .findLast((each) => each.getBoundingClientRect().height <= 80) ?? element;
+  const drawn = drawnNow(element, lastIcons);
+  const [kind, editor] = [kindOf(element), editorOf(element)];
+  const isStepped = kind === "spinbutton" || isAriaSlider(element);
+  const bound = (/** @type {string | null} */ text) => (isStepped && text?.trim() ? Number(text) : null);
+  return {
+    node: element,
+    kind,
+    type: input?.type ?? drawn.looks_like ?? element.role ?? element.localName,
+    value: editor
+      ? textAtHand(editor).text
+      : (valued?.value ??
+        (isStepped ? (element.ariaValueNow ?? "") : element instanceof HTMLElement ? shownText(element, kind) : "")),
+    widget_text: textOf(around, 500, isShown).replace(DOWN_ARROWS, "").trim(),
+    secret: isSecret(element),
+    connected: element.isConnected,
+    disabled: isDisabled(element),
+    readonly: isReadOnly(element),
+    expanded: drawn.expanded ?? isDeclaredOpen(element),
+    checked: checkedState(element) ?? drawn.on ?? null,
+    mixed:
+      Boolean(input?.type === "checkbox" && input.indeterminate) ||
+      (element.ariaChecked ?? element.ariaPressed) === "mixed",
+    step:
+      input?.type === "range"
+        ? Number(input.step) || (input.step === "any" ? (Number(input.max || 100) - Number(input.min)) / 100 : 1)
+        : 0,
+    value_text: isStepped ? collapseWhitespace(element.ariaValueText ?? element.textContent ?? "") : "",
+    min: bound(element.ariaValueMin),
+    max: bound(element.ariaValueMax),
+    takes_digits: kind === "spinbutton" && element instanceof HTMLElement && element.isContentEditable,
+    takes_paste: editor !== null && !/^(lines|virtual)$/.test(editor.kind),
+    parts: kind === "parts" ? datePartsOf(element) : [],
+    date: dateAround(element),
+    suggestions: [...(input?.list?.options ?? [])].map((option) => [
+      collapseWhitespace(option.label) || option.value,
+      option.value,
+    ]),
+    options: options.map((option) => ({
+      node: option,
+      label: collapseWhitespace(option.label),
+      value: option.value,
+      selected: option.selected,
+      usable:
+        !option.matches(":disabled") &&
+        !closestDeep(option, "option[hidden],optgroup[hidden]") &&
+        getComputedStyle(option).display !== "none",
+    })),
+  };
+}
+
+/**
+ * @param {HTMLElement} element
+ * @param {FieldKind} kind
+ */
+function shownText(element, kind) {
+  return kind === "other" ? element.innerText.replace(DOWN_ARROWS, "").trim() : element.innerText;
+}
+
+/**
+ * @param {Node} node
+ * @returns {Promise<boolean>} Whether it still has the focus after the page's focus handlers have run.
+ */
+export async function takeFocus(node) {
+  const element = /** @type {HTMLElement} */ (elementOf(node));
+  if (hasFocus(element) && document.hasFocus()) return true;
+  element.focus?.({ preventScroll: true });
+  // Editors set their selection shortly after focus, and the browser needs a frame to route keys to an iframe.
+  if (element.isContentEditable || window !== top) await nextFrame();
+  return hasFocus(element);
+}
+
+/**
+ * @param {Element} element
+ * @returns {Promise<boolean>} False for the inputs whose selection a script cannot set.
+ */
+export async function caretToEnd(element) {
+  if (editorOf(element)) return false;
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
+    if (element.selectionStart === null) return false;
+    // An empty mask such as `(___) ___` keeps its own caret at the first blank.
+    if (!element.value.includes("__")) element.setSelectionRange(element.value.length, element.value.length);
+    return true;
+  }
+  return false;
+}
+
+/**
+ * Selects all of a field's text, unless the select-all key has. A page that filters keys swallows that one too.
+ * @param {Element} element
+ */
+export async function selectAll(element) {
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
+    if (element.selectionStart !== 0 || element.selectionEnd !== element.value.length) element.select();
+    return;
+  }
+  // Editors read the new selection on `selectionchange`, which fires asynchronously.
+  await nextFrame();
+  const selection = getSelection();
+  const isOwn = selection?.isCollapsed && element.contains(selection.anchorNode);
+  if (!isOwn || !element.textContent?.trim()) return;
+  selection.selectAllChildren(element);
+  await nextFrame();
+}
+
+/** @param {Element} select */
+export async function isOpen(select) {
+  await nextFrame();
+  return CSS.supports("selector(:open)") && select.matches(":open");
+}
+
+/**
+ * @param {HTMLInputElement} input
+ * @param {string} value
+ * @returns {string} The value as an input of this type sanitizes it; empty when it is invalid.
+ */
+export function normalizeValue(input, value) {
+  const probe = document.createElement("input");
+  probe.type = input.type;
+  probe.value = value;
+  return probe.value;
+}
+
+/**
+ * Sets the value from script, because Chrome's colour picker is a separate window that CDP input does not reach.
+ * @param {HTMLInputElement} input
+ * @param {string} value
+ */
+export function setColor(input, value) {
+  input.value = value;
+  announceChange(input);
+}
+
+/**
+ * Moves a list's selection without any event, so that one key can take it the rest of the way.
+ * @param {HTMLSelectElement} select
+ * @param {number} index
+ */
+export function preselect(select, index) {
+  select.selectedIndex = index;
+}
+
+/**
+ * For a list that keys cannot open. Typing the label is no way round that: it matches by prefix, and each key fires `change`.
+ * @param {HTMLSelectElement} select
+ * @param {number} index
+ */
+export function selectOption(select, index) {
+  select.selectedIndex = index;
+  announceChange(select);
+}
+
+/** @param {Element} control */
+function announceChange(control) {
+  for (const type of ["input", "change"]) control.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+}
+
+/**
+ * For an editor that ignores inserted text, or indents it as if it were typed. A real paste would overwrite the user's clipboard.
+ * @param {Element} editor
+ * @param {string} text
+ */
+export function paste(editor, text) {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", text);
+  editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true }));
+}
