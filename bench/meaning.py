@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Measures queries by meaning: recall, tokens, time and the daemon's memory. It prints Markdown, and needs Linux."""
 
 from __future__ import annotations
@@ -15,8 +14,8 @@ from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
 from typing import Any
 
-import harness
-from harness import Failure, Sandbox
+from bench import harness
+from bench.harness import Failure, Sandbox
 
 RANKING = harness.ROOT / "tests/ranking"
 # The model reads the page for the first, and has only the query to read for the others.

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Two endurance runs of the real binaries against a real browser, on Linux.
 
 kills: SIGKILL goes to the daemon, the browser or a client at a random moment

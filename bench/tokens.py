@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Counts the o200k_base tokens of browse's whole stdout on the bundled pages, and prints Markdown."""
 
 from __future__ import annotations
@@ -10,8 +9,8 @@ import sys
 import threading
 from collections.abc import Callable
 
-import harness
-from harness import Failure, Sandbox
+from bench import harness
+from bench.harness import Failure, Sandbox
 
 HEADERS = ["Order", "Customer", "Status", "Amount", "Action"]
 

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use browse_protocol::{Code, Error, limits, text};
 
-use crate::invalid;
+use crate::errors::invalid;
 use crate::output::one_line;
 
 pub fn read(path: Option<&Path>) -> Result<String, Error> {

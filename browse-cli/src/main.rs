@@ -3,6 +3,7 @@
 
 mod args;
 mod client;
+mod errors;
 mod goal;
 mod input;
 mod local;
@@ -11,16 +12,16 @@ mod outcome;
 mod output;
 mod present;
 mod script;
+mod sending;
 mod settings;
 mod skill;
 mod step;
 
 use std::env;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use browse_protocol::{Code, Error, Format, Home};
+use browse_protocol::{Error, Format, Home};
 use serde_json::json;
 
 use args::{Job, Parser, Source, Step};
@@ -30,6 +31,8 @@ use outcome::Outcome;
 use output::{Output, Streams};
 use script::Script;
 use settings::Settings;
+
+use crate::errors::invalid;
 
 fn main() -> ExitCode {
     let words: Vec<_> = env::args_os().skip(1).collect();
@@ -103,16 +106,4 @@ fn print(outcome: Outcome, settings: &Settings, streams: &mut Streams) -> Result
         streams.note(&error.to_string());
         error.code.exit_status()
     }))
-}
-
-fn invalid(message: impl Into<String>) -> Error {
-    Error::new(Code::InvalidArguments, message)
-}
-
-/// Paths are made absolute because the daemon has another working directory. `~` is expanded here because no shell does
-/// so in a script or a variable.
-fn absolute(path: &Path) -> Result<PathBuf, Error> {
-    let expanded = path.strip_prefix("~").ok().zip(env::home_dir()).map(|(rest, home)| home.join(rest));
-    std::path::absolute(expanded.as_deref().unwrap_or(path))
-        .map_err(|cause| invalid(format!("a path is unusable ({cause}); give an absolute one")))
 }

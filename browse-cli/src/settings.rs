@@ -14,7 +14,7 @@ use browse_protocol::{
 use browse_store::{Store, Viewer};
 
 use crate::args::values;
-use crate::{absolute, invalid};
+use crate::errors::{absolute, invalid};
 
 const PREFIX: &str = "CAVEMAN_BROWSE_";
 const SESSION: &str = "Flags for a new session";

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use browse_protocol::{Code, Error, write_atomically};
 
-use crate::absolute;
+use crate::errors::absolute;
 
 pub const GUIDE: &str = include_str!("../SKILL.md");
 pub const DEFAULT_FOLDER: &str = "~/.claude/skills";

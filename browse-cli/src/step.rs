@@ -1,15 +1,13 @@
 //! Runs one step, in the client or in the daemon. The command line, scripts and MCP tools all come through here.
 
-use std::path::Path;
-
-use browse_protocol::{Closed, Code, Command, DaemonOutcome, Error, Format, Home, Reply, Response};
+use browse_protocol::{Error, Format, Home, Reply};
 
 use crate::args::Step;
 use crate::local::{recover, store};
 use crate::outcome::Outcome;
-use crate::output::{Caller, one_line};
+use crate::output::Caller;
 use crate::settings::Settings;
-use crate::{client, goal, present};
+use crate::{goal, present, sending};
 
 /// Runs the step and renders its outcome. `--json` overrides `format`.
 pub fn perform(step: Step, settings: &Settings, format: Format, caller: &mut dyn Caller) -> Result<Reply, Error> {
@@ -18,56 +16,11 @@ pub fn perform(step: Step, settings: &Settings, format: Format, caller: &mut dyn
 
 pub fn execute(step: Step, settings: &Settings, format: Format, caller: &mut dyn Caller) -> Result<Outcome, Error> {
     let home = Home::from_env()?;
-    let traits = step.traits();
-    settings.authorize(&traits)?;
-    traits.reads_files.iter().try_for_each(|path| check_file(path, settings))?;
+    sending::check(&step.traits(), settings)?;
     match step {
-        Step::Send(mut command) => {
-            let is_quiet = command.view_mut().is_some_and(|view| view.quiet);
-            let mut request = settings.request(command, format);
-            // The session shortens an action's report itself, since that keeps its verdict.
-            if is_quiet && !request.is_quiet() && request.format == Format::Text {
-                request.format = Format::Digest;
-            }
-            let has_saved_sessions = || home.sessions_file().exists();
-            // Only a daemon can close what a dead one left behind.
-            let needs_daemon = || match request.command {
-                Command::Status => false,
-                Command::Close { .. } => has_saved_sessions(),
-                _ => true,
-            };
-            Ok(match client::send(&home, &request, &needs_daemon, caller)? {
-                Some(Response::Reply(reply)) => {
-                    if let Some(path) = &reply.image {
-                        caller.image(path);
-                    }
-                    Outcome::Session(reply)
-                }
-                Some(Response::Daemon(outcome)) => Outcome::Daemon(outcome),
-                None if request.command == Command::Status => {
-                    Outcome::NotRunning { has_saved_sessions: has_saved_sessions() }
-                }
-                None => Outcome::Daemon(DaemonOutcome::Closed(Closed::default())),
-            })
-        }
+        Step::Send(command) => sending::send(&home, command, settings, format, caller),
         Step::Do(asked) => goal::pursue(&asked, settings, format, caller).map(Outcome::Session),
         Step::Recover(args) => recover::recover(&home, &args).map(Outcome::Recovered),
         Step::Store(command) => store::perform(&home, &command, settings.json).map(Outcome::Store),
     }
-}
-
-/// Not done while parsing, since an earlier step of a script may create the file.
-fn check_file(path: &Path, settings: &Settings) -> Result<(), Error> {
-    let name = || one_line(&path.to_string_lossy(), 200);
-    let real = path.canonicalize().map_err(|cause| {
-        Error::new(Code::FileError, format!("{} could not be read ({cause}); check the path", name()))
-    })?;
-    // A process's `environ` has the variables that were not named.
-    if settings.named_variables.is_some() && real.starts_with("/proc") {
-        return Err(Error::new(
-            Code::Confined,
-            format!("{} is in /proc, which an MCP server does not read; give a file", name()),
-        ));
-    }
-    Ok(())
 }

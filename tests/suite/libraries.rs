@@ -69,8 +69,10 @@ fn react_controlled_inputs() {
     let of = |row: &str| uid(&view[view.find(row).unwrap()..], "button", "Remove");
     browse.ok(&["click", &of("Anchor")]);
     browse.err(&["click", &of("Anchor")], "cave_stale_uid");
-    browse.err(&["click", &of("Buoy")], "cave_stale_uid");
-    let expected = json!({ "name": "Ada", "code": "AB1", "size": "l", "terms": true, "day": "2031-03-09", "rows": ["Buoy", "Compass"] });
+    // Its uid has followed the record to the first row's node.
+    browse.ok(&["click", &of("Buoy")]);
+    let expected =
+        json!({ "name": "Ada", "code": "AB1", "size": "l", "terms": true, "day": "2031-03-09", "rows": ["Compass"] });
     assert_eq!(content(&browse), expected);
 }
 

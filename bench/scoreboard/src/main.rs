@@ -8,16 +8,13 @@ mod targets;
 mod walk;
 
 use std::collections::BTreeMap;
-use std::error::Error;
 use std::path::{Path, PathBuf};
 
 use clap::Parser;
 use rayon::prelude::*;
 
 use crate::tally::Tally;
-use crate::walk::Screen;
-
-type Outcome<T> = Result<T, Box<dyn Error + Send + Sync>>;
+use crate::walk::{Outcome, Screen};
 
 #[derive(Parser)]
 struct Arguments {

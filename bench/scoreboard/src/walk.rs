@@ -9,9 +9,9 @@ use std::sync::Arc;
 use browse_view::{BackendId, Document, DocumentId, ElementFacts, ElementId, Facts, FrameFacts, Tree};
 use flate2::read::GzDecoder;
 use serde::Deserialize;
+use std::error::Error;
 
-use crate::Outcome;
-
+pub type Outcome<T> = Result<T, Box<dyn Error + Send + Sync>>;
 pub type FactsById = BTreeMap<BackendId, ElementFacts>;
 
 pub struct Screen {

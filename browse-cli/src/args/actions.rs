@@ -12,7 +12,7 @@ use clap::{ArgMatches, Args, FromArgMatches, Subcommand};
 use super::errors;
 use super::values::{over_limit, within_limit};
 use super::view::{ViewFlags, view_options};
-use crate::{absolute, invalid};
+use crate::errors::{absolute, invalid};
 
 /// Keys that are unlikely to be a control's name. So `press Tab Enter` has no target, while `press Home Enter` has one.
 const PLAIN_KEYS: [&str; 6] = ["tab", "enter", "escape", "backspace", "pageup", "pagedown"];

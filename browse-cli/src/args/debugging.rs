@@ -8,8 +8,9 @@ use browse_protocol::{Command, Emulation, Error, Mock, MockCommand, Window, limi
 
 use super::values::{self, within_limit};
 use super::view::{ViewFlags, view_options};
+use crate::errors::{absolute, invalid};
 use crate::output::one_line;
-use crate::{absolute, invalid, settings};
+use crate::settings;
 
 const DISPLAY_VARIABLES: [&str; 5] =
     ["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR", "XDG_SESSION_TYPE"];

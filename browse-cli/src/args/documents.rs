@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use browse_protocol::{Command, Download, DownloadSource, Error, Target, limits, url};
 
 use super::values::{self, within_limit};
-use crate::{absolute, invalid};
+use crate::errors::{absolute, invalid};
 
 #[derive(Debug, clap::Args)]
 pub struct DownloadArgs {

@@ -6,7 +6,7 @@ use browse_protocol::{Code, Error, Verb};
 use clap::Command;
 use clap::error::{ContextKind, ErrorKind};
 
-use crate::invalid;
+use crate::errors::invalid;
 
 /// What other tools call our commands.
 const SYNONYMS: &[(&str, &str)] = &[

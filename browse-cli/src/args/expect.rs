@@ -5,7 +5,7 @@ use clap::Args;
 
 use super::values::{self, within_limit};
 use super::view::query;
-use crate::invalid;
+use crate::errors::invalid;
 
 #[derive(Debug, Args)]
 pub struct ExpectArgs {

@@ -5,8 +5,8 @@ use clap::Args;
 
 use super::values::{self, within_limit};
 use super::view::{ViewFlags, query, view_options};
+use crate::errors::invalid;
 use crate::goal::Goal;
-use crate::invalid;
 
 #[derive(Debug, Args)]
 pub struct DoArgs {

@@ -30,9 +30,9 @@ pub use job::{Block, Ending, Job, Source, Step};
 use values::within_limit;
 use view::{query, view_options};
 
+use crate::errors::{absolute, invalid};
 use crate::settings::Flags;
 use crate::skill;
-use crate::{absolute, invalid};
 
 pub struct Parsed {
     /// The subcommand's name.

@@ -5,7 +5,7 @@ use browse_protocol::{Code, Error, Target, roles, url};
 use clap::Command;
 
 use super::{actions, errors};
-use crate::invalid;
+use crate::errors::invalid;
 
 struct Flag {
     name: String,

@@ -5,7 +5,7 @@ use clap::Args;
 
 use super::values::within_limit;
 use super::view::{ViewFlags, view_options};
-use crate::invalid;
+use crate::errors::invalid;
 
 const SPELLING: &str = "write `browse set Email=a@b.c 'Full name=Ada King' Gift=on`";
 

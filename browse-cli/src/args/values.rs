@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use browse_protocol::{Error, Rows, Target, limits};
 
-use crate::invalid;
+use crate::errors::invalid;
 
 pub fn target(text: &str) -> Result<Target, String> {
     Target::parse(text).map_err(|error| error.message)

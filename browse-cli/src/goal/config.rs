@@ -6,7 +6,7 @@ use browse_protocol::{Error, Secret, limits};
 use ureq::http::Uri;
 
 use crate::args::values;
-use crate::invalid;
+use crate::errors::invalid;
 
 const SYSTEM_ONE_BASE: &str = "https://api.typesafe.ai";
 const SYSTEM_ONE_MODEL: &str = "jev-latest";

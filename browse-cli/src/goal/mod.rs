@@ -8,6 +8,7 @@
 //! | `session`, `secrets` | the requests to the daemon, and the variables that never reach a model |
 //! | `report` | the result as text or JSON |
 
+mod asked;
 mod chooser;
 mod config;
 mod progress;
@@ -20,8 +21,9 @@ mod spans;
 
 use std::time::Instant;
 
-use browse_protocol::{Error, Format, GoalCheck, Reply, ViewOptions, limits};
+use browse_protocol::{Error, Format, Reply, limits};
 
+pub use self::asked::Goal;
 use self::chooser::Chooser;
 use self::config::Config;
 use self::pursuit::Pursuit;
@@ -29,16 +31,6 @@ use self::secrets::Secrets;
 use self::session::Session;
 use crate::output::Caller;
 use crate::settings::Settings;
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Goal {
-    /// With `$NAME` where a variable's value is meant.
-    pub text: String,
-    pub check: GoalCheck,
-    pub max_steps: usize,
-    /// For the view that it ends with.
-    pub view: ViewOptions,
-}
 
 /// An `Err` means that nothing was sent to a model or to the page.
 pub fn pursue(goal: &Goal, settings: &Settings, format: Format, caller: &mut dyn Caller) -> Result<Reply, Error> {

@@ -8,8 +8,9 @@ use browse_protocol::{
 };
 use browse_view::{clip, quote};
 
-use super::Goal;
-use super::chooser::{Call, Chooser, Decision, Failure, Ranked};
+use super::asked::Goal;
+use super::chooser::Chooser;
+use super::chooser::exchange::{Call, Decision, Failure, Ranked};
 use super::progress::Progress;
 use super::questions::{Choice, Kind, Operation, Questions, Situation};
 use super::report::{End, Likely, Reason, TakenStep, Trail};

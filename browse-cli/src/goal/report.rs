@@ -7,8 +7,8 @@ use browse_view::{clip, quote};
 use serde::Serialize;
 use serde_json::json;
 
-use super::Goal;
-use super::chooser::Usage;
+use super::asked::Goal;
+use super::chooser::exchange::Usage;
 
 /// For the view after a goal that was reached, and after one that the caller must go on with.
 const VIEW_TOKENS: [usize; 2] = [300, 800];

@@ -5,7 +5,7 @@ use std::ops::Range;
 use browse_protocol::redact::Redactor;
 use browse_protocol::{Error, Secret};
 
-use crate::invalid;
+use crate::errors::invalid;
 
 pub struct Secrets {
     variables: Vec<(String, Secret)>,

@@ -8,10 +8,9 @@ use browse_protocol::{
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::args::Step;
 use crate::output::Caller;
+use crate::sending::perform_command;
 use crate::settings::Settings;
-use crate::step;
 
 /// For the view that a goal ends with, which is taken even when its time is up.
 const VIEW_TIMEOUT: Duration = Duration::from_secs(5);
@@ -83,8 +82,8 @@ impl<'a> Session<'a> {
 
     pub fn view(&mut self, view: ViewOptions) -> Option<String> {
         let settings = Settings { timeout: Some(VIEW_TIMEOUT), strict: Strictness::Off, ..self.settings.clone() };
-        let snapshot = Step::Send(Command::View { url: None, view, no_wait: true });
-        Some(match step::perform(snapshot, &settings, Format::Text, self.caller) {
+        let snapshot = Command::View { url: None, view, no_wait: true };
+        Some(match perform_command(snapshot, &settings, Format::Text, self.caller) {
             Ok(reply) => reply.output,
             Err(_) if self.caller.cancelled() => return None,
             Err(error) => format!("! no view: {}", error.message),
@@ -94,7 +93,7 @@ impl<'a> Session<'a> {
     fn send(&mut self, command: Command, secrets: Vec<(String, Secret)>) -> Result<Reply, Error> {
         let mut settings = self.settings.clone();
         settings.secrets.extend(secrets);
-        step::perform(Step::Send(command), &settings, Format::Json, self)
+        perform_command(command, &settings, Format::Json, self)
     }
 }
 

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use browse_meaning::{InstallError, MODEL_NAME, REPOSITORY, Source, Unusable};
 use browse_protocol::{Code, Error};
 
-use crate::absolute;
 use crate::args::ModelCommand;
+use crate::errors::absolute;
 use crate::output::Output;
 use crate::settings::Settings;
 

@@ -6,7 +6,7 @@ use browse_view::facts::Facts;
 use serde::Serialize;
 
 use crate::args::RecoverArgs;
-use crate::invalid;
+use crate::errors::invalid;
 
 pub enum Recovered {
     /// A tree or the facts, exactly as stored.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use browse_protocol::{Code, Error, limits};
 use parking_lot::Mutex;
 
-use crate::invalid;
+use crate::errors::invalid;
 
 const HANDLE_PREFIX: &str = "result_";
 

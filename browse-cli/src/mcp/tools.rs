@@ -9,10 +9,11 @@ use super::buffer::Buffer;
 use super::images::Images;
 use super::pages::{self, LongResults};
 use crate::args::{Ending, Job, Parser, Step, values};
+use crate::errors::invalid;
 use crate::output::{Caller, Output, one_line};
 use crate::script::Script;
 use crate::settings::Settings;
-use crate::{invalid, script, step};
+use crate::{script, step};
 
 pub struct ToolResult {
     pub texts: Vec<String>,

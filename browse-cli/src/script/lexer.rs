@@ -2,7 +2,8 @@
 
 use browse_protocol::Error;
 
-use crate::{input, invalid};
+use crate::errors::invalid;
+use crate::input;
 
 /// Unquoted, these would mean something to a shell, and must not silently become text.
 const SHELL_SYNTAX: [&str; 8] = ["&&", "||", "|", ";", ">", ">>", "<", "2>&1"];

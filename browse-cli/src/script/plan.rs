@@ -5,7 +5,7 @@ use browse_protocol::{Command, Error, PageUse, Scope, Target, Traits, VariableUs
 use super::lexer::Line;
 use super::variables;
 use crate::args::{Block, Ending, Job, Parser, Step};
-use crate::invalid;
+use crate::errors::invalid;
 use crate::settings::Settings;
 
 /// Where a step or a block stands, and the flags that hold for it.

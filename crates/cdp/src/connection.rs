@@ -13,9 +13,8 @@ use serde::Serialize;
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot, watch};
 
-use crate::envelope::Message;
+use crate::envelope::{Message, Outgoing};
 use crate::events::{Event, EventKind};
-use crate::transport::Outgoing;
 use crate::{CdpError, Raw};
 
 /// Chrome reads a call's id as a signed 32-bit number.

@@ -117,6 +117,11 @@ fn slice_result(bytes: &[u8]) -> Option<(u64, Range<usize>)> {
     (result.starts_with(b"{") && result.ends_with(b"}")).then_some((id, start..start + result.len()))
 }
 
+pub(crate) enum Outgoing {
+    Call(Vec<u8>),
+    Pong(Vec<u8>),
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::Raw;
-use crate::types::{ExceptionDetails, FrameInfo, RemoteObject, TargetInfo, lenient};
+use crate::types::{ExceptionDetails, FrameInfo, RemoteObject, StackTrace, TargetInfo, lenient};
 
 /// An event as it arrived. Listeners decode it only if they need it.
 #[derive(Debug, Clone)]
@@ -477,24 +477,6 @@ pub struct ConsoleCalled {
     pub kind: String,
     pub args: Vec<RemoteObject>,
     pub stack_trace: StackTrace,
-}
-
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct StackTrace {
-    pub call_frames: Vec<CallFrame>,
-}
-
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct CallFrame {
-    pub function_name: String,
-    pub url: String,
-    /// Zero-based, as the column is.
-    #[serde(deserialize_with = "lenient")]
-    pub line_number: Option<u64>,
-    #[serde(deserialize_with = "lenient")]
-    pub column_number: Option<u64>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]

@@ -1,8 +1,8 @@
 //! The command line that the browser gets.
 
+use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
-
-use crate::Launch;
+use std::path::PathBuf;
 
 /// For any browser that we drive, a Grid's included.
 pub(crate) const AUTOMATION: &[&str] = &[
@@ -120,3 +120,23 @@ pub(crate) fn arguments(launch: &Launch, key_flags: &[&str]) -> Vec<OsString> {
     arguments.extend(launch.arguments.iter().filter(|argument| !argument.starts_with(DISABLE)).map(OsString::from));
     arguments
 }
+
+/// All that is fixed when a browser starts. It holds no credential.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Launch {
+    pub executable: PathBuf,
+    pub profile: PathBuf,
+    pub headed: bool,
+    /// Listen on a loopback port as well, for other programs.
+    #[serde(default)]
+    pub debug_port: bool,
+    pub proxy: Option<String>,
+    /// From `--chrome-arg`.
+    #[serde(default)]
+    pub arguments: Vec<String>,
+    /// The variables that say where its window goes. If there are none, it gets our own.
+    #[serde(default)]
+    pub display: Vec<(String, String)>,
+}
+
+pub(crate) type KeyFlags = &'static [&'static str];

@@ -2,18 +2,16 @@
 //! profile's key is in doubt, each candidate is first tried on a copy.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{fs, io};
 
 use browse_protocol::Error;
 use rusqlite::OpenFlags;
 use tokio::time::timeout;
 
+use crate::flags::KeyFlags;
 use crate::{Launch, Launched, cookies, is_own_profile, profile, unavailable};
-
-pub(crate) type KeyFlags = &'static [&'static str];
 
 /// Chrome's built-in key. A keyring would ask for its password where nobody can answer.
 const FIXED_KEY: KeyFlags = &["--password-store=basic", "--use-mock-keychain"];

@@ -3,42 +3,23 @@
 use std::io;
 use std::io::ErrorKind::{NotFound, StorageFull, WouldBlock};
 use std::os::unix::net::UnixStream;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use browse_protocol::{Error, limits, sandbox};
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::net::unix::pipe::Receiver;
 use tokio::sync::oneshot;
 use tokio::time::timeout;
 
+use crate::flags::{KeyFlags, Launch};
 use crate::keeper::Keeper;
-use crate::keyring::{self, KeyFlags};
-use crate::{Connection, Process, flags, profile, profile_in_use, unavailable};
+use crate::{Connection, Process, flags, profile, unavailable};
 
 const STDERR_LINE_BYTES: u64 = 1024;
 const STDERR_LINES: usize = 40;
-
-/// All that is fixed when a browser starts. It holds no credential.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Launch {
-    pub executable: PathBuf,
-    pub profile: PathBuf,
-    pub headed: bool,
-    /// Listen on a loopback port as well, for other programs.
-    #[serde(default)]
-    pub debug_port: bool,
-    pub proxy: Option<String>,
-    /// From `--chrome-arg`.
-    #[serde(default)]
-    pub arguments: Vec<String>,
-    /// The variables that say where its window goes. If there are none, it gets our own.
-    #[serde(default)]
-    pub display: Vec<(String, String)>,
-}
 
 pub struct Launched {
     pub connection: Connection,
@@ -48,41 +29,6 @@ pub struct Launched {
 }
 
 impl Launch {
-    /// `lock_file` is the file by which [`Process::from_lock_file`] finds the browser again. Without a `keeper`, the
-    /// browser exits when the connection closes.
-    pub async fn start(
-        &self,
-        lock_file: &Path,
-        keeper: Option<&Keeper>,
-        time_limit: Duration,
-    ) -> Result<Launched, Error> {
-        let profile = self.profile.display();
-        if profile_in_use(&self.profile) {
-            return Err(unavailable(format!(
-                "another browser has the profile {profile} open; close it, attach to it with --cdp, or set \
-                 CAVEMAN_BROWSE_USER_DATA_DIR to another folder"
-            )));
-        }
-        profile::prepare(&self.profile).map_err(|cause| {
-            unavailable(format!("the profile {profile} cannot be written: {cause}; check its permissions and the disk"))
-        })?;
-        self.start_with(keyring::choose(self, lock_file, time_limit).await?, lock_file, keeper, time_limit).await
-    }
-
-    /// Starts the browser on an empty profile and ends it, to learn whether it can run before another is given up.
-    pub async fn try_out(&self, time_limit: Duration) -> Result<(), Error> {
-        // A snap has a /tmp of its own.
-        let parent = profile::snap_name(&self.executable).map_or_else(std::env::temp_dir, |_| self.profile.clone());
-        let folder = tempfile::tempdir_in(&parent).map_err(|cause| {
-            unavailable(format!("{} cannot be written: {cause}; check its permissions and the disk", parent.display()))
-        })?;
-        let trial = Self { profile: folder.path().join("profile"), ..self.clone() };
-        let Launched { connection, process, .. } = trial.start(&folder.path().join("lock"), None, time_limit).await?;
-        connection.close();
-        process.end(Duration::ZERO).await;
-        Ok(())
-    }
-
     pub(crate) async fn start_with(
         &self,
         key: KeyFlags,

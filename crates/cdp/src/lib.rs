@@ -19,6 +19,7 @@ mod pipe;
 mod process;
 mod profile;
 mod raw;
+mod start;
 mod transport;
 pub mod types;
 mod websocket;
@@ -31,8 +32,9 @@ pub use endpoint::Endpoint;
 pub use error::{CdpError, NetError, RemoteKind};
 pub use events::Event;
 pub use find::find_browser;
+pub use flags::Launch;
 pub use grid::{Lease, grid_status};
-pub use launch::{Launch, Launched};
+pub use launch::Launched;
 pub use process::Process;
 pub use profile::{
     default_profile, download_staging, is_own_profile, profile_in_use, remove_unfinished_downloads, snap_name,

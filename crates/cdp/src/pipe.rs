@@ -5,8 +5,9 @@ use std::io;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, BufReader};
 use tokio::sync::mpsc;
 
-use crate::Connection;
-use crate::transport::{self, MessageBuffer, Outgoing, READ_BUFFER};
+use crate::envelope::Outgoing;
+use crate::transport::{MessageBuffer, READ_BUFFER};
+use crate::{Connection, transport};
 
 impl Connection {
     /// A reply of more than `limit` bytes fails its call.

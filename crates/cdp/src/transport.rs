@@ -5,17 +5,12 @@ use std::io;
 use tokio::io::{AsyncWrite, AsyncWriteExt};
 use tokio::sync::mpsc;
 
-use crate::envelope::{self, Message};
+use crate::envelope::{self, Message, Outgoing};
 use crate::{CdpError, Connection};
 
 pub(crate) const READ_BUFFER: usize = 256 * 1024;
 /// Enough of a message to tell which call it answers.
 pub(crate) const HEAD: usize = 64;
-
-pub(crate) enum Outgoing {
-    Call(Vec<u8>),
-    Pong(Vec<u8>),
-}
 
 /// One message as it arrives. Each has an allocation of its own, so a large tree's memory goes when the tree does.
 #[derive(Default)]

@@ -4,8 +4,6 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use crate::events::StackTrace;
-
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct TargetInfo {
@@ -245,4 +243,22 @@ impl ExceptionDetails {
 /// Reads a value of the wrong type or range as `None`, so that one odd field does not lose a whole event.
 pub(crate) fn lenient<'de, D: Deserializer<'de>, T: DeserializeOwned>(from: D) -> Result<Option<T>, D::Error> {
     Ok(T::deserialize(Value::deserialize(from)?).ok())
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct StackTrace {
+    pub call_frames: Vec<CallFrame>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct CallFrame {
+    pub function_name: String,
+    pub url: String,
+    /// Zero-based, as the column is.
+    #[serde(deserialize_with = "lenient")]
+    pub line_number: Option<u64>,
+    #[serde(deserialize_with = "lenient")]
+    pub column_number: Option<u64>,
 }

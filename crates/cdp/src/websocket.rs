@@ -18,8 +18,9 @@ use tokio_tungstenite::tungstenite::http::{self, HeaderName, HeaderValue};
 use tokio_tungstenite::tungstenite::protocol::frame::coding::{Control, Data, OpCode};
 use tokio_tungstenite::tungstenite::protocol::frame::{Frame, FrameHeader};
 
-use crate::Connection;
-use crate::transport::{self, HEAD, MessageBuffer, Outgoing, READ_BUFFER};
+use crate::envelope::Outgoing;
+use crate::transport::{HEAD, MessageBuffer, READ_BUFFER};
+use crate::{Connection, transport};
 
 /// The most that a control frame may carry.
 const CONTROL_BYTES: u64 = 125;

@@ -4,9 +4,11 @@
 //! retried; input is sent only once. The scripts under `js/` run in the page: `js/isolated` in our isolated world,
 //! and `js/main` in the page's main world.
 //!
-//! `tabs/` defines [`Tab`] and feeds it events. Each other folder adds the methods for one job, and keeps its part of
-//! the tab's state in a type whose fields are private to the folder.
+//! `tabs/` defines [`Tab`] and feeds it events. Each other folder does one job through a type of its own, such as
+//! [`Reader`] or [`Pointer`], and keeps its part of the tab's state in a type whose fields are private to the folder.
 
+mod calls;
+mod copied;
 mod deadline;
 mod fault;
 mod input;
@@ -19,6 +21,7 @@ mod urls;
 mod wait;
 
 pub use browse_view::clip;
+pub use copied::Copied;
 pub use deadline::Deadline;
 pub use fault::Fault;
 pub use input::aim::{Aim, Obstacle, Point, Requirements};
@@ -34,18 +37,17 @@ pub use network::exchange::{Exchange, Headers, Phases};
 pub use network::fetch::{Fetched, Sink};
 pub use network::log::{LogPosition, RequestEntry};
 pub use network::mocks::ActiveMock;
-pub use read::capture::{Capture, PageSnapshot};
+pub use read::capture::{Capture, PageSnapshot, ShownPdf};
 pub use read::overflow::Overflow;
-pub use read::pdf::ShownPdf;
 pub use read::screenshot::Screenshot;
 pub use read::snapshot::Freshness;
 pub use read::source::Link;
 pub use read::storage::{Database, Storage};
 pub use scripts::eval::Evaluated;
 pub use scripts::world::{ElementHandle, Presence};
-pub use tabs::clipboard::Copied;
 pub use tabs::dialog::Dialog;
 pub use tabs::list::Tabs;
+pub use tabs::parts::{Fields, Keyboard, Logs, Navigator, Pointer, Reader, Runtime, Waiter};
 pub use tabs::session_state::{BrowserTraits, SessionState, Settings};
 pub use tabs::tab::{Location, Tab};
 pub use timeline::{Cursor, Message, Notice, Timeline};

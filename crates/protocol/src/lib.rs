@@ -17,6 +17,7 @@ pub mod limits;
 mod options;
 mod outcome;
 mod parts;
+pub(crate) mod permissions;
 pub mod policy;
 pub mod redact;
 mod request;
@@ -27,11 +28,12 @@ pub mod text;
 mod traits;
 pub mod url;
 mod verb;
+pub(crate) mod view_options;
 pub mod wire;
 
 pub use action::{Act, Action, ClickKind, Direction};
 pub use batch::{Batch, Inputs, Member, Probe};
-pub use command::{Command, Download, DownloadSource, Extract, RecordFormat, Rows, Screenshot, Until, ViewOptions};
+pub use command::{Command, Download, DownloadSource, Extract, RecordFormat, Screenshot, Until};
 pub use debugging::{Emulation, Mock, MockCommand, Window};
 pub use error::{Code, Error};
 pub use expect::{Expectation, Strictness};
@@ -42,7 +44,8 @@ pub use options::{BrowserOptions, Secret, SessionOptions, Viewport};
 pub use outcome::{
     Activity, BrowserKind, BrowserStatus, Closed, DaemonOutcome, DaemonStatus, LaunchStatus, SessionStatus, TokenStats,
 };
+pub use permissions::{LoginUse, PageUse, Scope, Traits, VariableUse};
 pub use request::{Answer, Format, Reply, Request, Response};
 pub use target::Target;
-pub use traits::{LoginUse, PageUse, Scope, Traits, VariableUse};
 pub use verb::{Argument, ElementKind, Pointer, Verb, VerbSpec};
+pub use view_options::{Rows, ViewOptions};

@@ -52,7 +52,7 @@ impl Session {
         for target in std::mem::take(&mut context.memory.to_adopt) {
             if let Ok(tab) = session.tabs.adopt(&target, context.deadline).await {
                 // Its address has arrived by the time that it answers.
-                tab.is_responsive().await;
+                tab.navigator().is_responsive().await;
             }
         }
         let (storage, has_all_storage) = match session.browser_context {
@@ -112,7 +112,7 @@ async fn reopen(context: &CommandContext<'_>, address: &str) -> Option<Arc<Tab>>
     let tabs = &context.session.tabs;
     let tab = tabs.open(context.deadline).await.ok()?;
     if address != "about:blank"
-        && tab.navigate(Navigation::To(address), false, context.deadline.within(STEP_TIME)).await.is_err()
+        && tab.navigator().navigate(Navigation::To(address), false, context.deadline.within(STEP_TIME)).await.is_err()
     {
         tabs.state.notify(Notice::NotReopened { url: address.to_owned() });
     }

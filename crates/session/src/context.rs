@@ -10,7 +10,7 @@ use browse_protocol::policy::Restrictions;
 use browse_store::Store;
 use browse_view::{Document, SeenRegions, Uids};
 
-use crate::action::batch::net::Start;
+use crate::action::batch::start::Start;
 use crate::action::pending::PendingAction;
 use crate::action::streak::Streak;
 use crate::failure::{Failure, Refusal};
@@ -143,7 +143,7 @@ impl CommandContext<'_> {
 
     /// The check comes after the read, since the page may navigate while it is being read.
     pub async fn read(&self, tab: &Tab, freshness: Freshness) -> Result<Arc<PageSnapshot>, Failure> {
-        let page = tab.read(freshness, self.deadline).await?;
+        let page = tab.reader().read(freshness, self.deadline).await?;
         self.check_page(tab)?;
         Ok(page)
     }

@@ -285,11 +285,11 @@ async fn by_css(
     selector: &str,
     scope: Option<&Scope>,
 ) -> Result<FindResult, Failure> {
-    let mut found = tab.select_css(selector, None, context.deadline).await?;
+    let mut found = tab.runtime().select_css(selector, None, context.deadline).await?;
     if let Some(scope) = scope {
         // Both tests are needed: the tree lacks some elements, and a heading's section is not one DOM element.
-        let inside = match tab.element(scope.element(), context.deadline).await {
-            Ok(element) => tab.select_css(selector, Some(&element), context.deadline).await?,
+        let inside = match tab.runtime().element(scope.element(), context.deadline).await {
+            Ok(element) => tab.runtime().select_css(selector, Some(&element), context.deadline).await?,
             Err(_) => Vec::new(),
         };
         found.retain(|id| document.is_within(*id, scope));

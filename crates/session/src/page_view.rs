@@ -78,11 +78,11 @@ pub(crate) async fn take(
         storing = Some(spawn_blocking(move || store_capture(&store, &secrets, &capture)));
     };
     let freshness = if options.fresh { Freshness::Fresh } else { Freshness::Whole };
-    let page = tab.read_with(freshness, context.deadline, start_storing).await?;
+    let page = tab.reader().read_with(freshness, context.deadline, start_storing).await?;
     context.check_page(tab)?;
     let scope = locate::scope(context, tab, &page.document, options.within.as_ref()).await?;
     // A page that has moved on since it was read has no width to tell.
-    let overflow = tab.overflow(context.deadline).await.ok().flatten();
+    let overflow = tab.reader().overflow(context.deadline).await.ok().flatten();
     let conditions = Conditions { pdfs: page.pdfs.clone(), overflow };
     let (options, handle) = (options.clone(), PendingHandle(storing));
     Ok(PageView::Whole(Box::new(WholeView { page, options, scope, asked, conditions, handle })))

@@ -189,7 +189,7 @@ async fn run(mut context: CommandContext<'_>, request: &Request) -> Result<Reply
         input_sent && matches!(outcome, Err(Failure::Page(Fault::Disconnected | Fault::Interrupted | Fault::Gone)));
     let timed_out = matches!(outcome, Err(Failure::Page(Fault::Timeout(_) | Fault::Interrupted)));
     let script_stopped = match session.tabs.current() {
-        Some(tab) if timed_out => tab.terminate_hung_script().await,
+        Some(tab) if timed_out => tab.navigator().terminate_hung_script().await,
         _ => false,
     };
     context.memory.is_confined |= request.from_confined_server;

@@ -28,7 +28,7 @@ impl Watch {
         {
             context.memory.last_step = tabs.state.timeline().now();
         }
-        Self(tabs.current().map(|tab| (tab.number, tab.log_position())))
+        Self(tabs.current().map(|tab| (tab.number, tab.logs().log_position())))
     }
 
     pub async fn finish(self, context: &mut CommandContext<'_>, request: &Request) -> Vec<Oddity> {
@@ -39,7 +39,9 @@ impl Watch {
         let tabs = &context.session.tabs;
         // A page that cannot be read has a verdict or an error that says so.
         let Some(tab) = tabs.current().filter(|_| tabs.state.dialog().is_none()) else { return Vec::new() };
-        let Ok(page) = tab.read(Freshness::Current, context.final_read_deadline()).await else { return Vec::new() };
+        let Ok(page) = tab.reader().read(Freshness::Current, context.final_read_deadline()).await else {
+            return Vec::new();
+        };
 
         let minds_wall = request.strict == Strictness::All && !only_fills(command);
         let is_odd = |message: &PageMessage| match message {
@@ -93,6 +95,7 @@ fn only_fills(command: &Command) -> bool {
 /// A missing picture or icon changes no data, and the page's own status is reported as an HTTP error.
 fn load_errors(tab: &Tab, mark: LogPosition) -> impl Iterator<Item = PageError> {
     let matters = |request: &RequestEntry| request.failed() && ["fetch", "xhr", "script"].contains(&&*request.kind);
-    let thrown = tab.exceptions_since(mark).into_iter().map(|entry| PageError::Uncaught(entry.text));
-    thrown.chain(tab.requests_since(mark).into_iter().filter(matters).map(Box::new).map(PageError::FailedRequest))
+    let thrown = tab.logs().exceptions_since(mark).into_iter().map(|entry| PageError::Uncaught(entry.text));
+    thrown
+        .chain(tab.logs().requests_since(mark).into_iter().filter(matters).map(Box::new).map(PageError::FailedRequest))
 }

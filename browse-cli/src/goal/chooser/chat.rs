@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
+use super::exchange::{Call, Decision, Failure, RULES, Usage, redacted};
 use super::http::{Client, Refusal};
-use super::{Call, Decision, Failure, RULES, Usage, redacted};
 use crate::goal::config::Server;
 use crate::goal::questions::{Choice, Kind, Operation, Questions};
 

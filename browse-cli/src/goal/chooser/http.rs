@@ -7,7 +7,7 @@ use browse_protocol::limits;
 use serde_json::Value;
 use ureq::http::{HeaderMap, Uri};
 
-use super::{Call, Failure, Usage};
+use super::exchange::{Call, Failure, Usage};
 use crate::goal::config::Server;
 use crate::output::one_line;
 

@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
+use super::exchange::{Call, Decision, Failure, RULES, Ranked, Usage, redacted};
 use super::http::Client;
-use super::{Call, Decision, Failure, RULES, Ranked, Usage, redacted};
 use crate::goal::questions::{Kind, Operation, Questions};
 
 const OPERATION: &str = "operation";

@@ -25,13 +25,10 @@ use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::protocol::frame::Frame;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::{Data, OpCode};
 
+pub use self::router::HOLD;
 use self::router::{Part, Router};
 use crate::{Process, pipe};
 
-/// A call of the keeper's own, on a tab's session, with the parameter `held`. If the client goes away while the tab is
-/// held, the session stays attached and each request that it intercepts fails. The same call on the same tab, from any
-/// client, ends that. A keeper outlives an upgrade, so this must keep its meaning.
-pub const HOLD: &str = "Keeper.hold";
 /// The program that starts a keeper must call [`serve`] when it is given this and the socket's path.
 pub const CHILD_FLAG: &str = "--keep-browser";
 

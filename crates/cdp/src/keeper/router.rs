@@ -13,7 +13,6 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
-use super::HOLD;
 use super::queue::Sender;
 use super::sessions::{ClientId, Sessions};
 use crate::connection::ID_RANGE;
@@ -276,6 +275,11 @@ impl Router {
         self.browser.send(bytes).map(|()| self.calls)
     }
 }
+
+/// A call of the keeper's own, on a tab's session, with the parameter `held`. If the client goes away while the tab is
+/// held, the session stays attached and each request that it intercepts fails. The same call on the same tab, from any
+/// client, ends that. A keeper outlives an upgrade, so this must keep its meaning.
+pub const HOLD: &str = "Keeper.hold";
 
 #[cfg(test)]
 mod tests {

@@ -2,16 +2,16 @@
 
 use serde_json::json;
 
+use crate::calls::send;
 use crate::input::state::InputState;
 use crate::scripts::world::OBJECT_GROUP;
-use crate::tabs::tab::send;
 use crate::{LogPosition, Tab};
 
 impl Tab {
     /// From here on, the page's timers, requests and mutations are attributed to this action. Call it before the input.
     pub fn begin_action(&self) -> LogPosition {
-        self.release_keys();
-        self.worlds().iter().for_each(|world| world.send("beginAction", []));
+        self.pointer().release_keys();
+        self.runtime().worlds().iter().for_each(|world| world.send("beginAction", []));
         self.session.downloads.begin_action();
         let mut state = self.state();
         state.input = InputState { acting: true, ..InputState::default() };
@@ -19,7 +19,7 @@ impl Tab {
         drop(state);
         // Only during an action, so that a person at the window still gets the real chooser.
         self.intercept_choosers(true);
-        self.log_position()
+        self.logs().log_position()
     }
 
     /// Ends the command's action, if it had one, and releases the remote objects that the command created.
@@ -29,7 +29,7 @@ impl Tab {
             (std::mem::take(&mut state.input.acting), std::mem::take(&mut state.has_remote_objects));
         drop(state);
         if acting {
-            self.worlds().iter().for_each(|world| world.send("endAction", []));
+            self.runtime().worlds().iter().for_each(|world| world.send("endAction", []));
             self.intercept_choosers(false);
         }
         for channel in self.channels().iter().filter(|_| has_objects) {

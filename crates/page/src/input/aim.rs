@@ -7,7 +7,7 @@ use browse_view::{BackendId, CanvasText, ElementId};
 use serde::{Deserialize, Serialize};
 
 use crate::scripts::world::{IsolatedWorld, arg};
-use crate::{Deadline, ElementHandle, Fault, Tab};
+use crate::{Deadline, ElementHandle, Fault, Pointer};
 
 /// Each of `ALIGNMENTS` in `js/isolated/act/aim.js`, then the first again, so that a failure leaves the element centred.
 const SCROLL_ATTEMPTS: u32 = 4;
@@ -107,7 +107,7 @@ impl HitTest {
     }
 }
 
-impl Tab {
+impl Pointer {
     /// `drawn` narrows the aim to one text on the canvas that `element` is.
     pub async fn aim(
         &self,
@@ -152,8 +152,10 @@ impl Tab {
         scroll: Option<u32>,
         deadline: Deadline,
     ) -> Result<Result<Aim, Obstacle>, Fault> {
-        let hit_test: HitTest =
-            self.run(&element.world, "aim", [element.arg(), arg(needs), arg(drawn), arg(scroll)], deadline).await?;
+        let hit_test: HitTest = self
+            .runtime()
+            .run(&element.world, "aim", [element.arg(), arg(needs), arg(drawn), arg(scroll)], deadline)
+            .await?;
         let page_changed = hit_test.changed;
         let local = match hit_test.point(element) {
             Ok(point) => point,
@@ -178,8 +180,9 @@ impl Tab {
         through_cover: bool,
         deadline: Deadline,
     ) -> Result<Result<Point, Obstacle>, Fault> {
-        for frame_element in self.frame_elements(from, deadline).await? {
+        for frame_element in self.runtime().frame_elements(from, deadline).await? {
             let hit_test: HitTest = self
+                .runtime()
                 .run(
                     &frame_element.world,
                     "pointInParentFrame",
@@ -197,8 +200,8 @@ impl Tab {
 
     /// A bare point of the viewport. None when it lies outside.
     pub async fn aim_at(&self, point: Point, deadline: Deadline) -> Result<Option<Aim>, Fault> {
-        let world = self.top_world(deadline).await?;
-        let hit: Option<BackendId> = self.run(&world, "nodeAt", [arg(point)], deadline).await?;
+        let world = self.runtime().top_world(deadline).await?;
+        let hit: Option<BackendId> = self.runtime().run(&world, "nodeAt", [arg(point)], deadline).await?;
         Ok(hit.map(|_| Aim { element: None, point, local: point, world, drawn: None, page_changed: false }))
     }
 }

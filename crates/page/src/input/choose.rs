@@ -6,7 +6,7 @@ use browse_view::{ElementId, OptionMatch, clip, normalize_option, quote};
 use crate::input::field::NativeOption;
 use crate::input::pointer::input_missed;
 use crate::scripts::world::arg;
-use crate::{Aim, ByScript, Chord, Deadline, ElementHandle, Fault, Field, Point, Press, Requirements, Tab};
+use crate::{Aim, ByScript, Chord, Deadline, ElementHandle, Fault, Field, Fields, Point, Press, Requirements};
 
 const MAX_LISTED: usize = 25;
 /// Each arrow key redraws an open list. For an option further down than this, the selection starts just above it.
@@ -64,7 +64,7 @@ pub fn match_option(options: &[(&str, &str)], wanted: &str) -> Result<usize, Err
     Err(error.with_details((!names.is_empty()).then(|| names.join(" "))))
 }
 
-impl Tab {
+impl Fields {
     /// Chooses in a drop-down that has the focus. It is opened first, or each arrow key would fire a change event.
     pub async fn choose_in_menu(
         &self,
@@ -76,32 +76,32 @@ impl Tab {
         if field.options.get(index).is_none_or(|option| option.selected) {
             return Ok(None);
         }
-        let is_open = || self.run::<bool, _>(&select.world, "isOpen", [select.arg()], deadline);
+        let is_open = || self.runtime().run::<bool, _>(&select.world, "isOpen", [select.arg()], deadline);
         // On macOS the list is a native menu, which CDP key events do not reach.
         if !cfg!(target_os = "macos") {
             let above: Vec<usize> = (0..index).filter(|&above| field.options[above].usable).collect();
             let start = above.last().copied().filter(|_| above.len() > MAX_ARROW_KEYS);
             if let Some(start) = start {
-                self.run::<(), _>(&select.world, "preselect", [select.arg(), arg(start)], deadline).await?;
+                self.runtime().run::<(), _>(&select.world, "preselect", [select.arg(), arg(start)], deadline).await?;
             }
             if !is_open().await? {
-                self.press_on(select, &[Chord::parse("Space")?], deadline).await?;
+                self.keyboard().press_on(select, &[Chord::parse("Space")?], deadline).await?;
             }
             if is_open().await? {
                 // The page may have put its own value back as the list opened.
-                let at: i64 = self.run(&select.world, "selectedIndex", [select.arg()], deadline).await?;
+                let at: i64 = self.runtime().run(&select.world, "selectedIndex", [select.arg()], deadline).await?;
                 if start.is_some_and(|start| start as i64 == at) {
-                    self.press_key("ArrowDown", 1, deadline).await?;
+                    self.keyboard().press_key("ArrowDown", 1, deadline).await?;
                 } else {
-                    self.press_key("Home", 1, deadline).await?;
-                    self.press_key("ArrowDown", above.len(), deadline).await?;
+                    self.keyboard().press_key("Home", 1, deadline).await?;
+                    self.keyboard().press_key("ArrowDown", above.len(), deadline).await?;
                 }
                 // Send only keydown, which closes the list. The keyup would reach the page, which may act on any Enter.
                 let down = Chord::parse("Enter")?.events().swap_remove(0);
                 return self.call("Input.dispatchKeyEvent", down, deadline).await.map(|_| None);
             }
         }
-        self.run::<(), _>(&select.world, "selectOption", [select.arg(), arg(index)], deadline).await?;
+        self.runtime().run::<(), _>(&select.world, "selectOption", [select.arg(), arg(index)], deadline).await?;
         Ok(Some(ByScript::ListDoesNotOpen))
     }
 
@@ -135,21 +135,21 @@ impl Tab {
         if option.document != widget.id.document {
             return Ok(false);
         }
-        match self.element(option, deadline).await {
+        match self.runtime().element(option, deadline).await {
             Err(Fault::Gone) => Ok(false),
-            option => self.run(&widget.world, method, [widget.arg(), option?.arg()], deadline).await,
+            option => self.runtime().run(&widget.world, method, [widget.arg(), option?.arg()], deadline).await,
         }
     }
 
     /// Whether an option's ARIA state or class says that it is the chosen one.
     pub async fn is_marked_chosen(&self, option: &ElementHandle, deadline: Deadline) -> Result<bool, Fault> {
-        self.run(&option.world, "isMarkedChosen", [option.arg()], deadline).await
+        self.runtime().run(&option.world, "isMarkedChosen", [option.arg()], deadline).await
     }
 
     /// A point outside a widget and its list, where a click does nothing but close the list.
     pub async fn aim_beside_list(&self, widget: &ElementHandle, deadline: Deadline) -> Result<Option<Aim>, Fault> {
-        match self.run::<Option<Point>, _>(&widget.world, "blankPointNear", [widget.arg()], deadline).await? {
-            Some(point) => self.aim_at(point, deadline).await,
+        match self.runtime().run::<Option<Point>, _>(&widget.world, "blankPointNear", [widget.arg()], deadline).await? {
+            Some(point) => self.pointer().aim_at(point, deadline).await,
             None => Ok(None),
         }
     }
@@ -163,13 +163,19 @@ impl Tab {
         deadline: Deadline,
     ) -> Result<(), Fault> {
         for (nth, option) in indexes.iter().filter_map(|index| field.options.get(*index)).enumerate() {
-            let element = self.element(select.sibling_id(option.node), deadline).await?;
+            let element = self.runtime().element(select.sibling_id(option.node), deadline).await?;
             let unreachable = || input_missed(&format!("the option {} cannot be reached", quote(&option.label)));
-            let aim = self.aim(&element, Requirements::default(), None, deadline).await?.map_err(|_| unreachable())?;
-            if !self.hover(&aim, deadline).await? {
+            let aim = self
+                .pointer()
+                .aim(&element, Requirements::default(), None, deadline)
+                .await?
+                .map_err(|_| unreachable())?;
+            if !self.pointer().hover(&aim, deadline).await? {
                 return Err(unreachable());
             }
-            self.press_mouse(&aim, if nth == 0 { Press::Click } else { Press::AddToSelection }, deadline).await?;
+            self.pointer()
+                .press_mouse(&aim, if nth == 0 { Press::Click } else { Press::AddToSelection }, deadline)
+                .await?;
         }
         Ok(())
     }

@@ -4,9 +4,9 @@ use browse_view::BackendId;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::{Chord, Deadline, ElementHandle, Fault, Tab};
+use crate::{Chord, Deadline, ElementHandle, Fault, Fields};
 
-impl Tab {
+impl Fields {
     pub(super) async fn fill_date(
         &self,
         input: &ElementHandle,
@@ -22,12 +22,12 @@ impl Tab {
         for (name, node) in parts {
             self.reply(channel.call("DOM.focus", json!({ "backendNodeId": node })), deadline).await?;
             // Emptying each part first keeps the page from seeing a mixture of the old date and the new.
-            self.press_key("Backspace", 1, deadline).await?;
+            self.keyboard().press_key("Backspace", 1, deadline).await?;
             match entry(&name, kind, value, twelve_hours) {
                 Some(Entry::Digits(digits)) => {
-                    self.press(&digits.chars().map(Chord::of_char).collect::<Vec<_>>(), deadline).await?
+                    self.keyboard().press(&digits.chars().map(Chord::of_char).collect::<Vec<_>>(), deadline).await?
                 }
-                Some(Entry::Nth(nth)) => self.press_key("ArrowUp", nth, deadline).await?,
+                Some(Entry::Nth(nth)) => self.keyboard().press_key("ArrowUp", nth, deadline).await?,
                 None => {}
             }
         }

@@ -1,41 +1,11 @@
 //! Enters an ISO date or time into a group that has a spinbutton, a text field or a list for each part.
 
 use browse_protocol::Code;
-use browse_view::{BackendId, clip, quote};
-use serde::Deserialize;
+use browse_view::{clip, quote};
 
+use super::field::{DatePart, DateUnit};
 use crate::input::pointer::input_missed;
-use crate::{ByScript, Deadline, ElementHandle, Fault, Field, FieldKind, Purpose, Tab};
-
-/// In the order of entry. The year and the month decide which days there are.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum DateUnit {
-    Year,
-    Month,
-    Day,
-    Hour,
-    Minute,
-    Second,
-    /// 0 for AM and 1 for PM.
-    Period,
-}
-
-#[derive(Debug, Clone, Deserialize)]
-pub(crate) struct DatePart {
-    node: BackendId,
-    unit: DateUnit,
-    /// January is 1.
-    value: Option<u32>,
-    /// What it shows.
-    text: String,
-    /// For a list, the number that each option stands for.
-    choices: Vec<Option<u32>>,
-    /// 1 for a spinbutton that counts the months from 0.
-    offset: u32,
-    /// A year in two digits.
-    short: bool,
-}
+use crate::{ByScript, Deadline, ElementHandle, Fault, Field, FieldKind, Fields, Purpose};
 
 impl Field {
     /// Whether the parts of a date hold this one. For an empty text, whether they are empty.
@@ -72,7 +42,7 @@ impl Field {
     }
 }
 
-impl Tab {
+impl Fields {
     /// `text` has passed [`Field::check_date`].
     pub(super) async fn fill_date_parts(
         &self,
@@ -95,7 +65,7 @@ impl Tab {
             let number = numbers.as_ref().map(|numbers| numbers[index]);
             if part.value != number {
                 by_script = self.fill_date_part(group, part, number, deadline).await?.or(by_script);
-                self.run::<(), _>(&group.world, "nextFrame", [], deadline).await?;
+                self.runtime().run::<(), _>(&group.world, "nextFrame", [], deadline).await?;
             }
         }
         Ok(by_script)
@@ -112,7 +82,7 @@ impl Tab {
         if part.unit != DateUnit::Year {
             return Ok(());
         }
-        let element = self.element(group.sibling_id(part.node), deadline).await?;
+        let element = self.runtime().element(group.sibling_id(part.node), deadline).await?;
         let years = || part.choices.iter().flatten().map(|&year| f64::from(year));
         let mut field = self.field(&element, Purpose::Text, deadline).await?;
         (field.min, field.max) = (field.min.or(years().reduce(f64::min)), field.max.or(years().reduce(f64::max)));
@@ -126,8 +96,8 @@ impl Tab {
         number: Option<u32>,
         deadline: Deadline,
     ) -> Result<Option<ByScript>, Fault> {
-        let element = self.element(group.sibling_id(part.node), deadline).await?;
-        if !self.focus(&element, deadline).await? {
+        let element = self.runtime().element(group.sibling_id(part.node), deadline).await?;
+        if !self.keyboard().focus(&element, deadline).await? {
             return Err(input_missed("a part of the date does not take the focus"));
         }
         let field = self.field(&element, Purpose::Text, deadline).await?;

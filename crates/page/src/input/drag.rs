@@ -2,14 +2,15 @@
 
 use serde_json::{Value, json};
 
+use crate::calls::send;
 use crate::input::pointer::input_missed;
-use crate::{Aim, Deadline, ElementHandle, Fault, Point, Requirements, Tab};
+use crate::{Aim, Deadline, ElementHandle, Fault, Point, Pointer, Requirements};
 
 /// Pages start a drag only after a few pixels, and sortable lists need the intermediate moves.
 const STEPS: u32 = 8;
 const START_DISTANCE: f64 = 12.0;
 
-impl Tab {
+impl Pointer {
     /// The pointer is on `from` already. `to` is aimed at again once the drag has begun, since it may have to be
     /// scrolled to, and a page often moves things to make room.
     pub async fn drag(&self, from: &Aim, to: &Aim, deadline: Deadline) -> Result<(), Fault> {
@@ -23,7 +24,7 @@ impl Tab {
             (Ok(()), None) => self.mouse("mouseReleased", at, "left", 1, 0),
             (Err(_), None) => self.mouse("mouseReleased", from.point, "left", 1, 0),
         };
-        crate::tabs::tab::send(&self.channel, "Input.setInterceptDrags", json!({ "enabled": false }));
+        send(&self.channel, "Input.setInterceptDrags", json!({ "enabled": false }));
         moved?;
         self.reply(release, deadline).await.map(drop)
     }
@@ -39,7 +40,7 @@ impl Tab {
             self.move_pressed(*at, deadline).await?;
         }
         // Chrome reports an HTML5 drag shortly after the move that started it.
-        self.run::<(), _>(&from.world, "nextFrame", [], deadline).await?;
+        self.runtime().run::<(), _>(&from.world, "nextFrame", [], deadline).await?;
         let end = match &to.element {
             Some(element) => self.destination(element, deadline).await?,
             None => to.point,
@@ -53,9 +54,9 @@ impl Tab {
         let data = self.state().input.drag.clone();
         for (kind, data) in ["dragEnter", "dragOver", "dragOver"].into_iter().zip(data.iter().cycle()) {
             self.reply(self.drag_event(kind, end, data), deadline).await?;
-            self.run::<(), _>(&to.world, "nextFrame", [], deadline).await?;
+            self.runtime().run::<(), _>(&to.world, "nextFrame", [], deadline).await?;
         }
-        self.run(&to.world, "awaitShortTimers", [], deadline).await
+        self.runtime().run(&to.world, "awaitShortTimers", [], deadline).await
     }
 
     async fn destination(&self, element: &ElementHandle, deadline: Deadline) -> Result<Point, Fault> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use crate::scripts::world::arg;
-use crate::{ByScript, Deadline, ElementHandle, Fault, Field, Tab};
+use crate::{ByScript, Deadline, ElementHandle, Fault, Field, Fields};
 
 /// Monaco asks its extensions what to make of a paste before it takes it.
 const PASTE_PATIENCE: Duration = Duration::from_millis(1000);
@@ -19,10 +19,10 @@ pub struct EditorText {
     pub whole: bool,
 }
 
-impl Tab {
+impl Fields {
     /// All the text of a code editor, a terminal or a rich editor. None for any other element.
     pub async fn editor_text(&self, element: &ElementHandle, deadline: Deadline) -> Result<Option<EditorText>, Fault> {
-        self.run(&element.world, "wholeText", [element.arg()], deadline).await
+        self.runtime().run(&element.world, "wholeText", [element.arg()], deadline).await
     }
 
     /// Replaces the text of an editor that has the focus. It is pasted, since an editor indents what is typed and closes
@@ -45,13 +45,13 @@ impl Tab {
                 return Ok(by_script);
             }
         }
-        if !self.run::<bool, _>(&input.world, "selectEditorText", [input.arg()], deadline).await? {
-            self.press_key("ControlOrMeta+a", 1, deadline).await?;
+        if !self.runtime().run::<bool, _>(&input.world, "selectEditorText", [input.arg()], deadline).await? {
+            self.keyboard().press_key("ControlOrMeta+a", 1, deadline).await?;
         }
         if text.is_empty() {
-            self.press_key("Backspace", 1, deadline).await?;
+            self.keyboard().press_key("Backspace", 1, deadline).await?;
         } else {
-            self.run::<(), _>(&input.world, "paste", [input.arg(), arg(&text)], deadline).await?;
+            self.runtime().run::<(), _>(&input.world, "paste", [input.arg(), arg(&text)], deadline).await?;
         }
         let pasted = self.changed_code(input, &old, deadline).await?;
         if pasted == text {
@@ -61,17 +61,18 @@ impl Tab {
         if is_reindented && self.undo_indenting(input, &text, deadline).await? {
             return Ok(None);
         }
-        let is_set: bool = self.run(&input.world, "setEditorText", [input.arg(), arg(&text)], deadline).await?;
+        let is_set: bool =
+            self.runtime().run(&input.world, "setEditorText", [input.arg(), arg(&text)], deadline).await?;
         Ok(is_set.then_some(ByScript::EditorApi))
     }
 
     /// An editor that indents what was pasted does so in a step of its own. Returns whether undoing that has helped.
     async fn undo_indenting(&self, input: &ElementHandle, text: &str, deadline: Deadline) -> Result<bool, Fault> {
-        self.press_key("ControlOrMeta+z", 1, deadline).await?;
+        self.keyboard().press_key("ControlOrMeta+z", 1, deadline).await?;
         if self.code_in(input, deadline).await? == text {
             return Ok(true);
         }
-        self.press_key("ControlOrMeta+Shift+z", 1, deadline).await.map(|()| false)
+        self.keyboard().press_key("ControlOrMeta+Shift+z", 1, deadline).await.map(|()| false)
     }
 
     async fn code_in(&self, input: &ElementHandle, deadline: Deadline) -> Result<String, Fault> {
@@ -83,8 +84,8 @@ impl Tab {
         let patience = deadline.within(PASTE_PATIENCE);
         loop {
             // Reading may move Monaco's selection, which would cancel a paste that is under way.
-            self.run::<(), _>(&input.world, "awaitShortTimers", [], deadline).await?;
-            self.run::<(), _>(&input.world, "nextFrame", [], deadline).await?;
+            self.runtime().run::<(), _>(&input.world, "awaitShortTimers", [], deadline).await?;
+            self.runtime().run::<(), _>(&input.world, "nextFrame", [], deadline).await?;
             let now = self.code_in(input, deadline).await?;
             if now != old || patience.passed() {
                 return Ok(now);

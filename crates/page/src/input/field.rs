@@ -5,9 +5,8 @@ use browse_view::{BackendId, quote};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::input::date_parts::DatePart;
 use crate::scripts::world::arg;
-use crate::{Deadline, ElementHandle, Fault, Tab};
+use crate::{Deadline, ElementHandle, Fault, Fields};
 
 /// The kind of control that an action needs. A label or a wrapper is retargeted to a control of this kind.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -98,9 +97,9 @@ pub enum ByScript {
     Paste,
 }
 
-impl Tab {
+impl Fields {
     pub async fn field(&self, element: &ElementHandle, purpose: Purpose, deadline: Deadline) -> Result<Field, Fault> {
-        self.run(&element.world, "field", [element.arg(), arg(purpose)], deadline).await
+        self.runtime().run(&element.world, "field", [element.arg(), arg(purpose)], deadline).await
     }
 
     /// The value that the field would hold for `text`. Refuses text that it cannot hold, before anything is lost.
@@ -128,7 +127,9 @@ impl Tab {
         };
         let text = text.trim();
         let value = match field.kind {
-            FieldKind::Date => self.run(&element.world, "normalizeValue", [element.arg(), arg(text)], deadline).await?,
+            FieldKind::Date => {
+                self.runtime().run(&element.world, "normalizeValue", [element.arg(), arg(text)], deadline).await?
+            }
             FieldKind::Color => {
                 let hex = text
                     .strip_prefix('#')
@@ -150,7 +151,7 @@ impl Tab {
         Ok(value)
     }
 
-    /// Replaces the value of a field that has the focus. `value` has passed [`Tab::check_value`].
+    /// Replaces the value of a field that has the focus. `value` has passed [`Fields::check_value`].
     pub async fn fill(
         &self,
         element: &ElementHandle,
@@ -165,7 +166,7 @@ impl Tab {
             FieldKind::Spinbutton => self.spin(element, field, value, deadline).await.map(|()| None),
             FieldKind::Code => self.fill_code(element, field, value, deadline).await,
             FieldKind::Color => {
-                self.run::<(), _>(&element.world, "setColor", [element.arg(), arg(value)], deadline).await?;
+                self.runtime().run::<(), _>(&element.world, "setColor", [element.arg(), arg(value)], deadline).await?;
                 Ok(Some(ByScript::Color))
             }
             _ => self.replace_text(element, field, value, deadline).await,
@@ -180,36 +181,36 @@ impl Tab {
         deadline: Deadline,
     ) -> Result<Option<ByScript>, Fault> {
         let editor = field.kind == FieldKind::Editor;
-        let select_all = || self.run::<(), _>(&element.world, "selectAll", [element.arg()], deadline);
+        let select_all = || self.runtime().run::<(), _>(&element.world, "selectAll", [element.arg()], deadline);
         let key_event =
             |kind| self.call("Input.dispatchKeyEvent", json!({ "type": kind, "key": "Unidentified" }), deadline);
-        self.arm_guard(&element.world, None, deadline).await?;
+        self.pointer().arm_guard(&element.world, None, deadline).await?;
         // A number input with a typo in it has no value, but does have text.
         let occupied = !field.value.is_empty() || field.type_name == "number";
         if occupied || text.is_empty() {
-            self.press_key("ControlOrMeta+a", 1, deadline).await?;
+            self.keyboard().press_key("ControlOrMeta+a", 1, deadline).await?;
             select_all().await?;
         }
         if text.is_empty() {
-            self.press_key("Backspace", 1, deadline).await?;
+            self.keyboard().press_key("Backspace", 1, deadline).await?;
         } else {
-            self.insert(text, deadline).await?;
+            self.keyboard().insert(text, deadline).await?;
             // Older widgets search, validate or copy their text to the form only on keyup.
             key_event("keyUp").await?;
         }
-        self.confirm_keys(element, deadline).await?;
+        self.keyboard().confirm_keys(element, deadline).await?;
 
         let may_be_ignored = if editor { !text.is_empty() } else { text.is_empty() };
         if !may_be_ignored || field.value.trim() == text.trim() || !self.still_holds(element, field, deadline).await? {
             return Ok(None);
         }
         if editor {
-            self.run::<(), _>(&element.world, "paste", [element.arg(), arg(text)], deadline).await?;
+            self.runtime().run::<(), _>(&element.world, "paste", [element.arg(), arg(text)], deadline).await?;
             return Ok((!self.still_holds(element, field, deadline).await?).then_some(ByScript::Paste));
         }
         // The page has swallowed Backspace, so an empty text replaces the selection.
         select_all().await?;
-        self.insert("", deadline).await?;
+        self.keyboard().insert("", deadline).await?;
         key_event("keyUp").await.map(|_| None)
     }
 
@@ -222,8 +223,38 @@ impl Tab {
         if !is_same().await? {
             return Ok(false);
         }
-        self.run::<(), _>(&element.world, "awaitShortTimers", [], deadline).await?;
-        self.run::<(), _>(&element.world, "nextFrame", [], deadline).await?;
+        self.runtime().run::<(), _>(&element.world, "awaitShortTimers", [], deadline).await?;
+        self.runtime().run::<(), _>(&element.world, "nextFrame", [], deadline).await?;
         is_same().await
     }
+}
+
+/// In the order of entry. The year and the month decide which days there are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum DateUnit {
+    Year,
+    Month,
+    Day,
+    Hour,
+    Minute,
+    Second,
+    /// 0 for AM and 1 for PM.
+    Period,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct DatePart {
+    pub(super) node: BackendId,
+    pub(super) unit: DateUnit,
+    /// January is 1.
+    pub(super) value: Option<u32>,
+    /// What it shows.
+    pub(super) text: String,
+    /// For a list, the number that each option stands for.
+    pub(super) choices: Vec<Option<u32>>,
+    /// 1 for a spinbutton that counts the months from 0.
+    pub(super) offset: u32,
+    /// A year in two digits.
+    pub(super) short: bool,
 }

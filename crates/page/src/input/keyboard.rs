@@ -5,15 +5,15 @@ use serde_json::json;
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::input::pointer::input_missed;
-use crate::{Chord, Deadline, ElementHandle, Fault, Tab};
+use crate::{Chord, Deadline, ElementHandle, Fault, Keyboard};
 
 /// Up to this length we wait between keys, since code and masked fields move the focus as they are typed into.
 const MAX_PACED_KEYS: usize = 64;
 
-impl Tab {
+impl Keyboard {
     /// Whether the element has the focus afterwards.
     pub async fn focus(&self, element: &ElementHandle, deadline: Deadline) -> Result<bool, Fault> {
-        self.run(&element.world, "takeFocus", [element.arg()], deadline).await
+        self.runtime().run(&element.world, "takeFocus", [element.arg()], deadline).await
     }
 
     pub async fn press(&self, chords: &[Chord], deadline: Deadline) -> Result<(), Fault> {
@@ -39,7 +39,7 @@ impl Tab {
     pub async fn type_text(&self, element: &ElementHandle, text: &str, deadline: Deadline) -> Result<(), Fault> {
         let text = text.replace("\r\n", "\n");
         let keys: Vec<&str> = text.graphemes(true).collect();
-        self.arm_guard(&element.world, None, deadline).await?;
+        self.pointer().arm_guard(&element.world, None, deadline).await?;
         for (index, key) in keys.iter().enumerate() {
             self.session.check_not_interrupted()?;
             if index + 1 == keys.len() {
@@ -55,7 +55,7 @@ impl Tab {
                 self.confirm_keys(element, deadline).await?;
             }
             if keys.len() <= MAX_PACED_KEYS && index + 1 < keys.len() {
-                match self.run::<(), _>(&element.world, "awaitShortTimers", [], deadline).await {
+                match self.runtime().run::<(), _>(&element.world, "awaitShortTimers", [], deadline).await {
                     Err(Fault::Gone) => {
                         return Err(input_missed(&format!(
                             "the page went away after {} of {} keys",
@@ -72,13 +72,13 @@ impl Tab {
 
     /// Presses chords on `element`, which has the focus.
     pub async fn press_on(&self, element: &ElementHandle, chords: &[Chord], deadline: Deadline) -> Result<(), Fault> {
-        self.arm_guard(&element.world, None, deadline).await?;
+        self.pointer().arm_guard(&element.world, None, deadline).await?;
         self.press(chords, deadline).await?;
         self.confirm_keys(element, deadline).await
     }
 
     pub(super) async fn confirm_keys(&self, element: &ElementHandle, deadline: Deadline) -> Result<(), Fault> {
-        match self.receipt(&element.world, deadline).await? {
+        match self.pointer().receipt(&element.world, deadline).await? {
             Some(receipt) if receipt.keys == 0 => Err(input_missed("the keys never reached the element's frame")),
             _ => Ok(()),
         }
@@ -86,10 +86,10 @@ impl Tab {
 
     /// Puts the caret after the text that is there.
     pub async fn caret_to_end(&self, element: &ElementHandle, deadline: Deadline) -> Result<(), Fault> {
-        if !self.run::<bool, _>(&element.world, "caretToEnd", [element.arg()], deadline).await? {
+        if !self.runtime().run::<bool, _>(&element.world, "caretToEnd", [element.arg()], deadline).await? {
             self.press_key("Control+End", 1, deadline).await?;
             // Editors read the new selection on `selectionchange`, which fires asynchronously.
-            self.run::<(), _>(&element.world, "nextFrame", [], deadline).await?;
+            self.runtime().run::<(), _>(&element.world, "nextFrame", [], deadline).await?;
         }
         Ok(())
     }

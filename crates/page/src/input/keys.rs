@@ -3,10 +3,8 @@
 use browse_protocol::{Code, Error};
 use serde_json::{Value, json};
 
-pub(super) const ALT: u32 = 1;
-pub(super) const CONTROL: u32 = 2;
-pub(super) const META: u32 = 4;
-pub(super) const SHIFT: u32 = 8;
+use super::modifier_bits::{ALT, CONTROL, META, SHIFT};
+
 /// The modifier of the platform's shortcuts.
 const PRIMARY: u32 = if cfg!(target_os = "macos") { META } else { CONTROL };
 

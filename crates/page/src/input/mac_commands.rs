@@ -1,7 +1,7 @@
 //! On macOS, the system turns keys into editing commands before Chrome sees them, so a synthetic key must bring its
 //! own. The chords of other systems work too, since agents write those.
 
-use super::keys::{ALT, CONTROL, META, SHIFT};
+use super::modifier_bits::{ALT, CONTROL, META, SHIFT};
 
 pub(super) fn editing_command(key: &str, modifiers: u32) -> Option<String> {
     let (selects, held) = (modifiers & SHIFT != 0, modifiers & !SHIFT);

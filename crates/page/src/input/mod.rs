@@ -11,6 +11,7 @@ pub(crate) mod field;
 pub(crate) mod keyboard;
 pub(crate) mod keys;
 mod mac_commands;
+pub(crate) mod modifier_bits;
 pub(crate) mod pointer;
 pub(crate) mod scroll;
 pub(crate) mod state;

@@ -8,9 +8,9 @@ use futures_util::future::try_join_all;
 use serde::Deserialize;
 use serde_json::json;
 
+use crate::calls::send;
 use crate::scripts::world::{IsolatedWorld, arg};
-use crate::tabs::tab::send;
-use crate::{Aim, Deadline, ElementHandle, Fault, Modifiers, Point, Tab};
+use crate::{Aim, Deadline, ElementHandle, Fault, Modifiers, Point, Pointer};
 
 /// After a scroll, the browser may send the pointer to the wrong frame until it has drawn the new positions.
 const POINTER_ROUTING_TIMEOUT: Duration = Duration::from_millis(1500);
@@ -74,7 +74,7 @@ pub(crate) struct HoverState {
     on_target: bool,
 }
 
-impl Tab {
+impl Pointer {
     pub(super) fn mouse(&self, kind: &str, point: Point, button: &str, clicks: u32, modifiers: u32) -> Call {
         let held = match (kind, button) {
             ("mouseReleased", _) | (_, "none") => 0,
@@ -95,16 +95,26 @@ impl Tab {
         element: Option<&ElementHandle>,
         deadline: Deadline,
     ) -> Result<(), Fault> {
-        self.run::<bool, _>(world, "armGuard", [element.map_or_else(|| arg(()), ElementHandle::arg)], deadline).await.map(drop)
+        self.runtime()
+            .run::<bool, _>(world, "armGuard", [element.map_or_else(|| arg(()), ElementHandle::arg)], deadline)
+            .await
+            .map(drop)
     }
 
     /// Moves the pointer and presses in one batch, since a move alone waits for a frame. None if nothing was pressed: a
     /// script follows the pointer, or hovering brought something else under it and the guard cancelled the press.
-    pub async fn click_at_once(&self, aim: &Aim, press: Press, deadline: Deadline) -> Result<Option<ClickOutcome>, Fault> {
-        let Some(element) = aim.element.as_ref().filter(|_| aim.world.frame == self.target && press != Press::AddToSelection) else {
+    pub async fn click_at_once(
+        &self,
+        aim: &Aim,
+        press: Press,
+        deadline: Deadline,
+    ) -> Result<Option<ClickOutcome>, Fault> {
+        let Some(element) =
+            aim.element.as_ref().filter(|_| aim.world.frame == self.target && press != Press::AddToSelection)
+        else {
             return Ok(None);
         };
-        if !self.run::<bool, _>(&aim.world, "armGuard", [element.arg(), arg(aim.local)], deadline).await? {
+        if !self.runtime().run::<bool, _>(&aim.world, "armGuard", [element.arg(), arg(aim.local)], deadline).await? {
             return Ok(None);
         }
         self.session.check_not_interrupted()?;
@@ -122,18 +132,18 @@ impl Tab {
         let limit = deadline.within(POINTER_ROUTING_TIMEOUT);
         loop {
             self.reply(self.mouse("mouseMoved", aim.point, "none", 0, 0), deadline).await?;
-            let hover: HoverState = self.run(&aim.world, "hoverState", [arg(aim.local)], deadline).await?;
+            let hover: HoverState = self.runtime().run(&aim.world, "hoverState", [arg(aim.local)], deadline).await?;
             if hover.arrived || aim.element.is_none() || aim.world.frame == self.target {
                 return Ok(hover.on_target);
             }
             if limit.passed() {
                 return Ok(false);
             }
-            self.run::<(), _>(&aim.world, "nextFrame", [], deadline).await?;
+            self.runtime().run::<(), _>(&aim.world, "nextFrame", [], deadline).await?;
         }
     }
 
-    /// Presses where [`Tab::hover`] has put the pointer.
+    /// Presses where [`Pointer::hover`] has put the pointer.
     pub async fn press_mouse(&self, aim: &Aim, press: Press, deadline: Deadline) -> Result<ClickOutcome, Fault> {
         let held = if press == Press::AddToSelection { Modifiers::primary() } else { Modifiers::default() };
         self.press_mouse_with(aim, press, &held, deadline).await
@@ -194,7 +204,7 @@ impl Tab {
             || self.state().frames.get(&world.frame).is_none_or(|frame| frame.navigating.is_some()).then_some(());
         tokio::select! {
             biased;
-            receipt = self.run(world, "disarmGuard", [], deadline) => match receipt {
+            receipt = self.runtime().run(world, "disarmGuard", [], deadline) => match receipt {
                 Err(Fault::Gone) => Ok(None),
                 receipt => receipt.map(Some),
             },
@@ -205,23 +215,21 @@ impl Tab {
 
     /// Disarms every frame's input guard, after input that was interrupted or needs no verification.
     pub fn disarm_input_guards(&self) {
-        self.worlds().iter().for_each(|world| world.send("disarmGuard", []));
+        self.runtime().worlds().iter().for_each(|world| world.send("disarmGuard", []));
     }
 }
 
 fn outcome_of(receipt: Option<InputReceipt>, aim: &Aim) -> Result<ClickOutcome, Fault> {
-        let Some(receipt) = receipt else { return Ok(ClickOutcome::default()) };
-        match receipt.press {
-            Some(PressResult::Hit) => {
-                Ok(ClickOutcome { missed_release: receipt.missed_release, canvas: receipt.canvas })
-            }
-            // A bare point may lie on another frame.
-            None if aim.element.is_none() => Ok(ClickOutcome::default()),
-            None => Err(input_missed("the click never reached the element's frame")),
-            Some(PressResult::Missed) => {
-                Err(input_missed("something else came under the pointer, so the click was withheld"))
-            }
+    let Some(receipt) = receipt else { return Ok(ClickOutcome::default()) };
+    match receipt.press {
+        Some(PressResult::Hit) => Ok(ClickOutcome { missed_release: receipt.missed_release, canvas: receipt.canvas }),
+        // A bare point may lie on another frame.
+        None if aim.element.is_none() => Ok(ClickOutcome::default()),
+        None => Err(input_missed("the click never reached the element's frame")),
+        Some(PressResult::Missed) => {
+            Err(input_missed("something else came under the pointer, so the click was withheld"))
         }
+    }
 }
 
 pub(super) fn input_missed(what: &str) -> Fault {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::scripts::world::{IsolatedWorld, arg};
-use crate::{Deadline, ElementHandle, Fault, Point, Tab};
+use crate::{Deadline, ElementHandle, Fault, Point, Pointer};
 
 /// The default step, as a share of the viewport. The overlap keeps a sticky bar from hiding any content.
 const SCREEN_SHARE: f64 = 0.8;
@@ -32,7 +32,7 @@ pub(crate) struct ScrollStart {
     position: ScrollPosition,
 }
 
-impl Tab {
+impl Pointer {
     /// Scrolls the area that `element` is or lies in; without one, the page.
     pub async fn scroll(
         &self,
@@ -54,12 +54,12 @@ impl Tab {
     ) -> Result<(Scrolled, IsolatedWorld, f64), Fault> {
         let world = match element {
             Some(element) => element.world.clone(),
-            None => self.top_world(deadline).await?,
+            None => self.runtime().top_world(deadline).await?,
         };
         let vertical = !matches!(direction, Direction::Left | Direction::Right);
         let node = element.map_or_else(|| arg(()), ElementHandle::arg);
         let ScrollStart { point, position } =
-            self.run(&world, "prepareScroll", [node, arg(vertical)], deadline).await?;
+            self.runtime().run(&world, "prepareScroll", [node, arg(vertical)], deadline).await?;
         let step = pixels.map_or((position.size * SCREEN_SHARE).round(), f64::from);
         // Clamp to the scroll range, or the excess would scroll the parent container.
         let delta = match direction {
@@ -85,11 +85,12 @@ impl Tab {
             self.wheel(point, across, down, deadline).await?;
         }
         let by_script = if point.is_none() { delta } else { 0.0 };
-        let end: ScrollPosition = self.run(&world, "finishScroll", [arg(vertical), arg(by_script)], deadline).await?;
+        let end: ScrollPosition =
+            self.runtime().run(&world, "finishScroll", [arg(vertical), arg(by_script)], deadline).await?;
         Ok((Scrolled { from: position.at, to: end.at, max: end.max }, world, delta))
     }
 
-    /// One screen, as [`Tab::scroll`], and by script if the wheel moved nothing. Once a wheel event has passed through an
+    /// One screen, as [`Pointer::scroll`], and by script if the wheel moved nothing. Once a wheel event has passed through an
     /// area at its end, Chrome gives the next ones to the area around it.
     pub async fn scroll_surely(
         &self,
@@ -103,8 +104,11 @@ impl Tab {
         // The wheel may only be late, so look once more first.
         for by in [0.0, delta] {
             if to == scrolled.from && delta != 0.0 && scrolled.max > 0.0 {
-                to =
-                    self.run::<ScrollPosition, _>(&world, "finishScroll", [arg(vertical), arg(by)], deadline).await?.at;
+                to = self
+                    .runtime()
+                    .run::<ScrollPosition, _>(&world, "finishScroll", [arg(vertical), arg(by)], deadline)
+                    .await?
+                    .at;
             }
         }
         Ok(Scrolled { to, ..scrolled })
@@ -117,21 +121,22 @@ impl Tab {
 
     /// Whether the scroll area around an item has room for many more items than it holds.
     pub async fn is_in_virtual_list(&self, item: &ElementHandle, deadline: Deadline) -> Result<bool, Fault> {
-        self.run(&item.world, "isInVirtualList", [item.arg()], deadline).await
+        self.runtime().run(&item.world, "isInVirtualList", [item.arg()], deadline).await
     }
 
     /// Differs whenever the page, or an area around the element or the focus, has scrolled.
     pub async fn scroll_state(&self, element: Option<&ElementHandle>, deadline: Deadline) -> Result<String, Fault> {
         let mut state = String::new();
         if let Some(element) = element {
-            state = self.run(&element.world, "scrollState", [element.arg()], deadline).await?;
+            state = self.runtime().run(&element.world, "scrollState", [element.arg()], deadline).await?;
         }
-        let top: String = self.run(&self.top_world(deadline).await?, "scrollState", [arg(())], deadline).await?;
+        let top: String =
+            self.runtime().run(&self.runtime().top_world(deadline).await?, "scrollState", [arg(())], deadline).await?;
         Ok(format!("{state};{top}"))
     }
 
     pub async fn bring_into_view(&self, element: &ElementHandle, deadline: Deadline) -> Result<(), Fault> {
         element.world.send("bringIntoView", [element.arg(), arg(0), arg(())]);
-        self.run(&element.world, "nextFrame", [], deadline).await
+        self.runtime().run(&element.world, "nextFrame", [], deadline).await
     }
 }

@@ -3,7 +3,7 @@
 use browse_protocol::Code;
 use browse_view::{clip, has_words, quote};
 
-use crate::{Chord, Deadline, ElementHandle, Fault, Field, Purpose, Tab};
+use crate::{Chord, Deadline, ElementHandle, Fault, Field, Fields, Purpose};
 
 const MAX_STEPS: f64 = 5000.0;
 /// A control that redraws itself after each key may miss some of a quick run, so what is left is sent again.
@@ -39,7 +39,7 @@ impl Field {
     }
 }
 
-impl Tab {
+impl Fields {
     /// Sets a spinbutton that has the focus to a number, or to the value that it shows in these words.
     pub(super) async fn spin(
         &self,
@@ -58,12 +58,12 @@ impl Tab {
             return self.slide(element, field, goal, deadline).await;
         }
         for digit in value.chars() {
-            self.press(&[Chord::of_char(digit)], deadline).await?;
-            self.run::<(), _>(&element.world, "awaitShortTimers", [], deadline).await?;
+            self.keyboard().press(&[Chord::of_char(digit)], deadline).await?;
+            self.runtime().run::<(), _>(&element.world, "awaitShortTimers", [], deadline).await?;
         }
         let typed = self.after_keys(element, deadline).await?;
         // A part of a date passes the focus on once it is full.
-        if !typed.is_at(value) && self.focus(element, deadline).await? {
+        if !typed.is_at(value) && self.keyboard().focus(element, deadline).await? {
             self.slide(element, &typed, goal, deadline).await?;
         }
         Ok(())
@@ -72,7 +72,7 @@ impl Tab {
     /// Backspace takes a digit at a time, and from an empty part of a date it goes on to the part before.
     async fn empty_spinbutton(&self, element: &ElementHandle, field: &Field, deadline: Deadline) -> Result<(), Fault> {
         for _ in 0..field.value.len().max(MAX_DIGITS) {
-            self.press_key("Backspace", 1, deadline).await?;
+            self.keyboard().press_key("Backspace", 1, deadline).await?;
             if self.after_keys(element, deadline).await?.value.is_empty() {
                 break;
             }
@@ -95,7 +95,7 @@ impl Tab {
             if distance == 0.0 || steps == 0.0 {
                 break;
             }
-            self.press_key(arrow(distance > 0.0), steps.min(MAX_STEPS) as usize, deadline).await?;
+            self.keyboard().press_key(arrow(distance > 0.0), steps.min(MAX_STEPS) as usize, deadline).await?;
             let now = self.after_keys(element, deadline).await?.number();
             if now == at || steps > MAX_STEPS {
                 break;
@@ -119,7 +119,7 @@ impl Tab {
         let (mut now, mut seen) = (start.clone(), vec![start.value_text.clone()]);
         'search: for is_up in [true, false] {
             for _ in 0..MAX_NAMED_VALUES {
-                self.press_key(arrow(is_up), 1, deadline).await?;
+                self.keyboard().press_key(arrow(is_up), 1, deadline).await?;
                 let before = std::mem::replace(&mut now, self.after_keys(element, deadline).await?);
                 if now.is_at(words) {
                     return Ok(());
@@ -144,7 +144,7 @@ impl Tab {
     }
 
     async fn after_keys(&self, element: &ElementHandle, deadline: Deadline) -> Result<Field, Fault> {
-        self.run::<(), _>(&element.world, "nextFrame", [], deadline).await?;
+        self.runtime().run::<(), _>(&element.world, "nextFrame", [], deadline).await?;
         self.field(element, Purpose::Text, deadline).await
     }
 }

@@ -9,14 +9,14 @@ use browse_protocol::Code;
 use browse_view::BackendId;
 use serde_json::json;
 
-use self::courier::Courier;
+use self::courier::{Courier, names};
 use crate::scripts::world::{IsolatedWorld, arg};
-use crate::{Aim, Deadline, ElementHandle, Fault, Field, Press, Tab};
+use crate::{Aim, Deadline, ElementHandle, Fault, Field, Fields, Press};
 
 /// A page may fetch something before it opens the chooser.
 const CHOOSER_TIMEOUT: Duration = Duration::from_millis(2000);
 
-impl Tab {
+impl Fields {
     pub async fn upload_to_input(
         &self,
         input: &ElementHandle,
@@ -29,14 +29,14 @@ impl Tab {
 
     /// The pointer is on `aim` already. Returns false when the click opened no chooser.
     pub async fn upload_by_click(&self, aim: &Aim, paths: &[PathBuf], deadline: Deadline) -> Result<bool, Fault> {
-        self.run::<(), _>(&aim.world, "expectUpload", [arg(true)], deadline).await?;
+        self.runtime().run::<(), _>(&aim.world, "expectUpload", [arg(true)], deadline).await?;
         let uploaded = self.answer_chooser(aim, paths, deadline).await;
         aim.world.send("expectUpload", [arg(false)]);
         uploaded
     }
 
     async fn answer_chooser(&self, aim: &Aim, paths: &[PathBuf], deadline: Deadline) -> Result<bool, Fault> {
-        self.press_mouse(aim, Press::Click, deadline).await?;
+        self.pointer().press_mouse(aim, Press::Click, deadline).await?;
         let opened = || self.blocker().map(Err).or_else(|| self.state().input.chooser.take().map(Ok));
         let Some(chooser) = self.session.until(deadline.soft_limit(CHOOSER_TIMEOUT), opened).await.transpose()? else {
             return Ok(false);
@@ -46,7 +46,7 @@ impl Tab {
                 "the page asks for a folder or for a place to save, which only a person can give; use --headed";
             return Err(Fault::failed(Code::WrongElement, message));
         };
-        let world = self.world(&chooser.frame, deadline).await?;
+        let world = self.runtime().world(&chooser.frame, deadline).await?;
         self.set_files(&world, input, chooser.multiple, paths, deadline).await.map(|()| true)
     }
 
@@ -56,7 +56,7 @@ impl Tab {
         }
         let data = json!({ "items": [], "files": names(paths), "dragOperationsMask": 1 });
         for kind in ["dragEnter", "dragOver", "drop"] {
-            self.reply(self.drag_event(kind, aim.point, &data), deadline).await?;
+            self.reply(self.pointer().drag_event(kind, aim.point, &data), deadline).await?;
         }
         Ok(())
     }
@@ -83,8 +83,4 @@ impl Tab {
             world.channel.call("DOM.setFileInputFiles", json!({ "files": names(paths), "backendNodeId": input }));
         self.reply(call, deadline).await.map(drop)
     }
-}
-
-fn names(paths: &[PathBuf]) -> Vec<String> {
-    paths.iter().map(|path| path.to_string_lossy().into_owned()).collect()
 }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use browse_cdp::Channel;
-use browse_cdp::events::{CallFrame, ConsoleCalled, LogEntry};
-use browse_cdp::types::{ExceptionDetails, ObjectKind, ObjectSubtype, RemoteObject};
+use browse_cdp::events::{ConsoleCalled, LogEntry};
+use browse_cdp::types::{CallFrame, ExceptionDetails, ObjectKind, ObjectSubtype, RemoteObject};
 use browse_view::clip;
 use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};

@@ -15,8 +15,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::active_downloads::Download;
-use crate::tabs::tab::send;
-use crate::{Cursor, Deadline, Fault, Notice, SessionState, Tabs};
+use crate::calls::send;
+use crate::{Deadline, Fault, Notice, SessionState};
 
 /// File systems allow 255 bytes, and a number may have to be added.
 const MAX_NAME_BYTES: usize = 200;
@@ -123,7 +123,7 @@ pub(crate) fn on_progress(session: &Arc<SessionState>, root: &Channel, progress:
     });
 }
 
-fn cancel(session: &SessionState, root: &Channel, id: &str) {
+pub(super) fn cancel(session: &SessionState, root: &Channel, id: &str) {
     let mut params = json!({ "guid": id });
     if let Some(context) = &session.context {
         params["browserContextId"] = json!(context);
@@ -137,47 +137,6 @@ pub fn too_large(bytes: u64) -> Error {
     let message =
         format!("the file has {bytes} bytes or more, over the limit of {most} GiB; `browse click` has no limit");
     Error::new(Code::LimitExceeded, message)
-}
-
-impl Tabs {
-    /// While this is set, a download that the latest action began is cancelled once it is known to be too large.
-    pub fn cap_downloads(&self, is_capped: bool) {
-        self.state.downloads.is_capped.store(is_capped, Ordering::Relaxed);
-    }
-
-    /// How the download of the action that began at `since` has ended. `None` if none has begun, which is waited for
-    /// only if `may_begin`. One that is still arriving at the deadline is cancelled.
-    pub async fn await_download(
-        &self,
-        since: Cursor,
-        may_begin: bool,
-        deadline: Deadline,
-    ) -> Option<Result<(PathBuf, u64), Fault>> {
-        let (state, downloads) = (&self.state, &self.state.downloads);
-        let ended = || {
-            let is_arriving = downloads.any_name().is_some();
-            let ended = state.timeline().claim_download(since).map(|ended| ended.map_err(Fault::from));
-            let ended = ended.or_else(|| state.is_interrupted().then_some(Err(Fault::Interrupted)));
-            (ended.is_some() || !(is_arriving || may_begin)).then_some(ended)
-        };
-        let ended = tokio::select! {
-            ended = state.until(deadline, ended) => ended.flatten(),
-            () = self.connection().closed() => Some(Err(Fault::Disconnected)),
-        };
-        if ended.as_ref().is_some_and(Result::is_ok) {
-            return ended;
-        }
-        let arriving: Vec<_> = downloads.active.lock().extract_if(|_, download| !download.earlier).collect();
-        arriving.iter().for_each(|(id, _)| cancel(state, &self.connection().root(), id));
-        let slow = |(_, file): &(String, Download)| {
-            Err(Fault::Timeout(format!(
-                "{}, which is still arriving ({} so far), so nothing was saved",
-                file.name,
-                file.so_far()
-            )))
-        };
-        ended.or_else(|| arriving.first().map(slow))
-    }
 }
 
 /// One visible path component, with nothing in it that a terminal or a shell would act on.

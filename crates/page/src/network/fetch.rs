@@ -19,8 +19,8 @@ use url::Url;
 use super::downloads::{name_in_address, name_in_disposition, too_large};
 use super::intercept;
 use super::state::AnsweredChallenges;
+use crate::calls::{decode_base64, send};
 use crate::tabs::side_tab::{SideTab, is_from_script, result_of};
-use crate::tabs::tab::{decode_base64, send};
 use crate::{Deadline, Fault, SessionState, Settings, Tabs, load_failure, short_url, without_credentials};
 
 const SCRIPT: &str = include_str!("../../js/fetch.js");

@@ -9,8 +9,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::console::Folded;
-use crate::tabs::tab::decode_base64;
-use crate::{ConsoleEntry, Deadline, Fault, LogPosition, RequestEntry, Tab};
+use crate::calls::decode_base64;
+use crate::{ConsoleEntry, Deadline, Fault, LogPosition, Logs, RequestEntry, Tab};
 
 /// A page that is stuck must not keep its console from being listed.
 const OPENING_TIME: Duration = Duration::from_secs(2);
@@ -30,7 +30,7 @@ impl Body {
     }
 }
 
-impl Tab {
+impl Logs {
     pub fn log_position(&self) -> LogPosition {
         self.state().log.position()
     }
@@ -45,12 +45,6 @@ impl Tab {
     /// The address that the tab has now, and the `visit` of a console message that came now.
     pub fn console_page(&self) -> (String, u64) {
         self.state().log.current_page()
-    }
-
-    /// Opens the objects of the message that has just been logged.
-    pub(crate) fn open_latest_message(self: &Arc<Self>) {
-        let (tab, Some((number, folded))) = (self.clone(), self.state().log.next_to_open()) else { return };
-        tokio::spawn(async move { tab.open_message(number, folded, Deadline::after(OPENING_TIME)).await });
     }
 
     async fn open_message(&self, number: u64, folded: Arc<Folded>, deadline: Deadline) {
@@ -74,7 +68,7 @@ impl Tab {
         }
     }
 
-    /// As [`Tab::console`], for requests.
+    /// As [`Logs::console`], for requests.
     pub fn requests(&self, clear: bool) -> (Vec<RequestEntry>, u64) {
         self.state().log.list_requests(clear)
     }
@@ -88,7 +82,7 @@ impl Tab {
         self.state().log.errors_since(since)
     }
 
-    /// As [`Tab::errors_since`], with the exceptions only.
+    /// As [`Logs::errors_since`], with the exceptions only.
     pub fn exceptions_since(&self, since: LogPosition) -> Vec<ConsoleEntry> {
         self.errors_since(since).into_iter().filter(|entry| !entry.is_blocked).collect()
     }
@@ -113,4 +107,10 @@ impl Tab {
 fn no_body(number: u64) -> Fault {
     let message = format!("the browser holds no body for request {number}; it keeps only the latest, so make it again");
     Fault::failed(Code::BrowserError, message)
+}
+
+/// Opens the objects of the message that has just been logged.
+pub(crate) fn open_latest_message(tab: &Arc<Tab>) {
+    let (tab, Some((number, folded))) = (tab.clone(), tab.state().log.next_to_open()) else { return };
+    tokio::spawn(async move { tab.logs().open_message(number, folded, Deadline::after(OPENING_TIME)).await });
 }

@@ -1,23 +1,16 @@
 //! Request interception: confines a session to its allowed hosts, adds headers, applies mocks, and answers auth
 //! challenges.
 
-use std::sync::Arc;
-use std::time::Duration;
-
 use browse_cdp::events::{AuthRequired, AuthSource, RequestPaused, ResourceType};
 use browse_cdp::{Call, Channel};
 use browse_protocol::url::host_allowed;
 use browse_protocol::{Code, Secret};
-use futures_util::future::join_all;
 use serde_json::{Value, json};
 use url::{Origin, Url};
 
 use super::state::AnsweredChallenges;
-use crate::tabs::tab::send;
-use crate::{ActiveMock, Deadline, Fault, Notice, Settings, Tab, Tabs, short_url};
-
-/// How long a page may take to learn of a new mock. One that is stuck learns of it later.
-const UPDATE_TIME: Duration = Duration::from_secs(2);
+use crate::calls::send;
+use crate::{Fault, Notice, Settings, Tab, short_url};
 
 /// Intercepting every request slows a page down, so it is done only when a setting needs it.
 pub(crate) fn enable(channel: &Channel, settings: &Settings) -> Vec<Call> {
@@ -47,27 +40,6 @@ pub(crate) fn hold(tab: &Tab, settings: &Settings) {
     if tab.session.browser.launched {
         let held = settings.allowed_hosts.is_some() || !settings.mocks.is_empty();
         send(&tab.channel, browse_cdp::keeper::HOLD, json!({ "held": held }));
-    }
-}
-
-impl Tabs {
-    /// Replaces the session's mocks. Of several that fit a request, the last applies.
-    pub async fn set_mocks(&self, mocks: Vec<Arc<ActiveMock>>, deadline: Deadline) {
-        self.state.settings().mocks = mocks;
-        let (settings, mut calls) = (self.state.settings().clone(), Vec::new());
-        for channel in self.all().iter().flat_map(|tab| tab.channels()) {
-            let needed = enable(&channel, &settings);
-            if settings.mocks.is_empty() {
-                calls.push(channel.call("Network.setCacheDisabled", json!({ "cacheDisabled": false })));
-            }
-            if needed.is_empty() {
-                calls.push(channel.call("Fetch.disable", json!({})));
-                calls.push(channel.call("Network.setBypassServiceWorker", json!({ "bypass": false })));
-            }
-            calls.extend(needed);
-        }
-        self.all().iter().for_each(|tab| hold(tab, &settings));
-        let _ = tokio::time::timeout_at(deadline.within(UPDATE_TIME).at(), join_all(calls)).await;
     }
 }
 

@@ -10,7 +10,7 @@ use browse_cdp::{Channel, ListenerGuard};
 use browse_protocol::url::host_allowed;
 use serde_json::json;
 
-use crate::tabs::tab::send;
+use crate::calls::send;
 use crate::{Deadline, Fault, SessionState};
 
 /// Chrome gives up a request 30 s after its page has gone.

@@ -9,7 +9,7 @@ use browse_cdp::events::RequestPaused;
 use browse_protocol::Mock;
 use serde_json::{Value, json};
 
-use crate::tabs::tab::send;
+use crate::calls::send;
 
 #[derive(Debug)]
 pub struct ActiveMock {

@@ -8,7 +8,7 @@ use browse_cdp::{Channel, ListenerGuard};
 use parking_lot::Mutex;
 use serde_json::json;
 
-use crate::tabs::tab::send;
+use crate::calls::send;
 
 /// Runs `script` in a worker that is still paused, and in each that it starts for as long as the result is kept.
 pub(crate) fn confine(worker: &Channel, script: Arc<str>) -> ListenerGuard {

@@ -3,10 +3,11 @@
 use std::sync::{Arc, OnceLock};
 
 use browse_cdp::Raw;
+use browse_pdf::Summary;
 use browse_view::{Document, DocumentId, ElementId, Facts, Tree};
 
+use crate::Fault;
 use crate::read::scan::FrameScan;
-use crate::{Fault, ShownPdf};
 
 /// The raw trees and facts of all frames, before parsing.
 pub struct Capture {
@@ -87,5 +88,19 @@ impl SnapshotCache {
 
     pub fn clear(&mut self) {
         self.0 = None;
+    }
+}
+
+pub struct ShownPdf {
+    pub summary: Summary,
+    /// The file's name in its address, if it has one.
+    pub name: String,
+    pub is_embedded: bool,
+    pub(super) tree: FrameTree,
+}
+
+impl ShownPdf {
+    pub(super) fn title(&self) -> &str {
+        if self.summary.title.is_empty() { &self.name } else { &self.summary.title }
     }
 }

@@ -4,7 +4,7 @@ use browse_cdp::types::Evaluation;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::{Deadline, Fault, Tab};
+use crate::{Deadline, Fault, Reader};
 
 const SCRIPT: &str = include_str!("../../js/overflow.js");
 
@@ -22,13 +22,13 @@ pub struct Overflow {
     pub text: String,
 }
 
-impl Tab {
+impl Reader {
     /// None if the page fits, or if no size has been chosen.
     pub async fn overflow(&self, deadline: Deadline) -> Result<Option<Overflow>, Fault> {
         let size = self.session.settings().size();
         let is_page = self.state().frames.top().media_type.contains("html") && self.location().url != "about:blank";
         let Some(size) = size.filter(|_| is_page) else { return Ok(None) };
-        let world = self.top_world(deadline).await?;
+        let world = self.runtime().top_world(deadline).await?;
         let expression = format!("(() => {{ {SCRIPT}\n return measureOverflow() }})()");
         let params =
             json!({ "expression": expression, "uniqueContextId": world.context.unique, "returnByValue": true });

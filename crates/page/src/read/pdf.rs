@@ -4,36 +4,22 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use browse_cdp::Raw;
-use browse_pdf::{PdfText, Problem, Summary};
+use browse_pdf::{PdfText, Problem};
 use browse_protocol::{Code, limits};
 use browse_view::{DocumentId, ElementId};
 
-use super::capture::FrameTree;
+use super::capture::{FrameTree, ShownPdf};
 use super::source::collect;
 use crate::network::downloads::name_in_address;
 use crate::scripts::world::arg;
 use crate::tabs::frames::Frame;
-use crate::{Deadline, Fault, Tab};
+use crate::{Deadline, Fault, Reader};
 
 /// How long Chrome's viewer may take to load a file that only it has.
 const VIEWER_TIME: Duration = Duration::from_secs(5);
 const VIEWER_POLL: Duration = Duration::from_millis(50);
 
-pub struct ShownPdf {
-    pub summary: Summary,
-    /// The file's name in its address, if it has one.
-    pub name: String,
-    pub is_embedded: bool,
-    pub(super) tree: FrameTree,
-}
-
-impl ShownPdf {
-    pub(super) fn title(&self) -> &str {
-        if self.summary.title.is_empty() { &self.name } else { &self.summary.title }
-    }
-}
-
-impl Tab {
+impl Reader {
     pub fn is_in_pdf(&self, id: ElementId) -> bool {
         self.state().frames.iter().any(|frame| frame.document == Some(id.document) && frame.is_pdf())
     }
@@ -89,7 +75,7 @@ impl Tab {
         let was_posted = self.state().log.request_by_id(&frame.loader).is_some_and(|request| request.method != "GET");
         let mut bytes = Vec::new();
         if !was_posted {
-            let world = self.world(&frame.id, deadline).await?;
+            let world = self.runtime().world(&frame.id, deadline).await?;
             let mut sink = collect(&mut bytes, limits::PDF_BYTES);
             self.read_blob(&world, "fetchBlob", &[arg(&frame.url)], &mut sink, deadline).await?;
         }

@@ -8,9 +8,9 @@ use serde_json::json;
 
 use crate::read::scan::{FrameScan, Metrics, RenderPasses, Scan, SinceTree, Unchanged};
 use crate::scripts::world::{IsolatedWorld, arg, gone_if_refused};
-use crate::{Deadline, Fault, Tab};
+use crate::{Deadline, Fault, Reader};
 
-impl Tab {
+impl Reader {
     /// Scans a frame, or reuses `last` if it is provably still valid. The call is for a whole tree that goes with the scan.
     pub(super) async fn scan_frame(
         &self,
@@ -31,9 +31,9 @@ impl Tab {
         // A page that did not stand still the last time is scanned first.
         let may_go_first = has_time && last.is_none_or(|last| !last.may_follow_tree);
         let last = last.filter(|last| !last.may_follow_tree);
-        let unchanged = self.run::<Option<Unchanged>, _>(world, "checkUnchanged", [], deadline);
-        let goes_first =
-            may_go_first.then(|| self.run::<bool, _>(world, "beginTreeFirst", [arg(last.is_none())], deadline));
+        let unchanged = self.runtime().run::<Option<Unchanged>, _>(world, "checkUnchanged", [], deadline);
+        let goes_first = may_go_first
+            .then(|| self.runtime().run::<bool, _>(world, "beginTreeFirst", [arg(last.is_none())], deadline));
         let unchanged = unchanged.await?;
         let goes_first = match goes_first {
             Some(answer) => answer.await?,
@@ -52,7 +52,7 @@ impl Tab {
         // A change between a scan and the tree after it is seen by the next scan. The other order needs proof.
         let base = last.map(|last| &*last.scan).filter(|base| may_be_partial && Some(base.document) == document);
         let before = goes_first.then(|| self.whole_tree(world));
-        let scan = self.run::<Scan, _>(world, "scan", [arg(base.map(|base| base.serial))], deadline);
+        let scan = self.runtime().run::<Scan, _>(world, "scan", [arg(base.map(|base| base.serial))], deadline);
         let after = (!goes_first && last.is_none() && has_tree).then(|| self.whole_tree(world));
         let mut scan = scan.await?;
         base.inspect(|base| scan.complete_from(base));

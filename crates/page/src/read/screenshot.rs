@@ -6,9 +6,9 @@ use futures_util::future::join_all;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::calls::decode_base64;
 use crate::scripts::world::arg;
-use crate::tabs::tab::decode_base64;
-use crate::{Deadline, ElementHandle, Fault, Tab};
+use crate::{Deadline, ElementHandle, Fault, Reader};
 
 #[derive(Debug, Clone, Copy, Deserialize)]
 pub(crate) struct Area {
@@ -56,7 +56,7 @@ impl Area {
     }
 }
 
-impl Tab {
+impl Reader {
     /// `format` is `png`, `jpeg` or `webp`. Shows `element`, else the whole page if `full`, else the viewport. `part`
     /// counts from 1.
     pub async fn screenshot(
@@ -72,7 +72,8 @@ impl Tab {
             None => None,
         };
         let metrics = self.channel.call("Page.getLayoutMetrics", json!({}));
-        let density: f64 = self.run(&self.top_world(deadline).await?, "pixelRatio", [], deadline).await?;
+        let density: f64 =
+            self.runtime().run(&self.runtime().top_world(deadline).await?, "pixelRatio", [], deadline).await?;
         let metrics: LayoutMetrics = self.parsed_reply(metrics, deadline).await?;
         let VisualViewport { page_x: x, page_y: y, client_width, client_height } = metrics.css_visual_viewport;
         let whole = match on_screen {
@@ -100,13 +101,14 @@ impl Tab {
 
     /// Scrolls the element into view, and gives its box in the top frame's viewport.
     async fn area_of(&self, element: &ElementHandle, deadline: Deadline) -> Result<Area, Fault> {
-        self.bring_into_view(element, deadline).await?;
-        let mut area: Area = self.run(&element.world, "box", [element.arg()], deadline).await?;
+        self.pointer().bring_into_view(element, deadline).await?;
+        let mut area: Area = self.runtime().run(&element.world, "box", [element.arg()], deadline).await?;
         if area.width < 1.0 || area.height < 1.0 {
             return Err(Fault::failed(Code::ElementHidden, "the element takes up no room; choose one that is on show"));
         }
-        for frame_element in self.frame_elements(&element.world, deadline).await? {
-            let frame: Area = self.run(&frame_element.world, "contentBox", [frame_element.arg()], deadline).await?;
+        for frame_element in self.runtime().frame_elements(&element.world, deadline).await? {
+            let frame: Area =
+                self.runtime().run(&frame_element.world, "contentBox", [frame_element.arg()], deadline).await?;
             (area.x, area.y) = (area.x + frame.x, area.y + frame.y);
         }
         Ok(area)
@@ -114,14 +116,14 @@ impl Tab {
 
     /// Draws each uid on its element, in place of those that were drawn before.
     pub async fn draw_uids(&self, uids: &[(u64, ElementId)], deadline: Deadline) -> Result<(), Fault> {
-        let elements = join_all(uids.iter().map(|(_, id)| self.element(*id, deadline))).await;
-        for world in self.worlds() {
+        let elements = join_all(uids.iter().map(|(_, id)| self.runtime().element(*id, deadline))).await;
+        for world in self.runtime().worlds() {
             let found =
                 uids.iter().zip(&elements).filter_map(|((uid, _), element)| Some((*uid, element.as_ref().ok()?)));
             let (numbers, here): (Vec<u64>, Vec<&ElementHandle>) =
                 found.filter(|(_, element)| element.world.frame == world.frame).unzip();
             let args: Vec<Value> = [arg(numbers)].into_iter().chain(here.into_iter().map(ElementHandle::arg)).collect();
-            self.run::<(), _>(&world, "drawUids", args, deadline).await?;
+            self.runtime().run::<(), _>(&world, "drawUids", args, deadline).await?;
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ use crate::read::capture::{Capture, FrameTree, PageSnapshot};
 use crate::read::scan::FrameScan;
 use crate::scripts::world::{IsolatedWorld, gone_if_refused};
 use crate::tabs::frames::Frame;
-use crate::{Deadline, Fault, ShownPdf, Tab, without_credentials};
+use crate::{Deadline, Fault, Reader, ShownPdf, without_credentials};
 
 /// A partial read waits for a frame to be drawn, which may never happen off the screen.
 const PATCH_TIMEOUT: Duration = Duration::from_secs(3);
@@ -31,7 +31,7 @@ pub enum Freshness {
     Fresh,
 }
 
-impl Tab {
+impl Reader {
     pub async fn read(&self, freshness: Freshness, deadline: Deadline) -> Result<Arc<PageSnapshot>, Fault> {
         self.read_with(freshness, deadline, |_| {}).await
     }
@@ -45,7 +45,7 @@ impl Tab {
     ) -> Result<Arc<PageSnapshot>, Fault> {
         for _ in 0..MAX_ATTEMPTS {
             match self.read_once(freshness, deadline, &mut on_capture).await {
-                Err(Fault::Gone) => self.await_document(deadline).await?,
+                Err(Fault::Gone) => self.waiter().await_document(deadline).await?,
                 outcome => return outcome,
             }
         }
@@ -70,7 +70,7 @@ impl Tab {
                 }
                 self.read_frame(frame, known, freshness, deadline).await
             };
-            tokio::join!(self.owner_of(frame, deadline), read)
+            tokio::join!(self.runtime().owner_of(frame, deadline), read)
         });
         let reads = join_all(reads).await;
 
@@ -115,13 +115,22 @@ impl Tab {
             return Err(Fault::Timeout("the frame".into()));
         }
         // A PDF's frame runs no script that could hang, but is slow while its viewer starts.
-        let limit = if frame.is_pdf() { deadline.with_reserve() } else { self.frame_deadline(frame, deadline) };
-        let world = self.world(&frame.id, limit).await?;
+        let limit =
+            if frame.is_pdf() { deadline.with_reserve() } else { self.runtime().frame_deadline(frame, deadline) };
+        let world = self.runtime().world(&frame.id, limit).await?;
         let known = known.and_then(|known| {
             let index = known.capture.frames.iter().position(|tree| Some(tree.document) == world.document)?;
             Some((known.capture.frames.get(index)?, known.scans.get(index)?))
         });
-        let scanned = self.scan_frame(&world, known.map(|(_, frame_scan)| frame_scan), !frame.is_pdf(), freshness == Freshness::Current, limit).await;
+        let scanned = self
+            .scan_frame(
+                &world,
+                known.map(|(_, frame_scan)| frame_scan),
+                !frame.is_pdf(),
+                freshness == Freshness::Current,
+                limit,
+            )
+            .await;
         if let Some(frame) = self.state().frames.get_mut(&frame.id) {
             frame.unresponsive = frame.parent.is_some() && matches!(scanned, Err(Fault::Timeout(_)));
         }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::network::fetch::{Sink, read_stream};
 use crate::scripts::world::{IsolatedWorld, OBJECT_GROUP, arg, gone_if_refused};
 use crate::tabs::frames::Frame;
-use crate::{Deadline, ElementHandle, Fault, Tab};
+use crate::{Deadline, ElementHandle, Fault, Reader};
 
 const SCRIPT: &str = include_str!("../../js/documents.js");
 
@@ -31,7 +31,7 @@ fn call_of(function: &str, args: &[Value]) -> Value {
     })
 }
 
-impl Tab {
+impl Reader {
     pub async fn link_of(&self, element: &ElementHandle, deadline: Deadline) -> Result<Option<Link>, Fault> {
         let mut params = call_of("linkOf", &[element.arg()]);
         (params["uniqueContextId"], params["returnByValue"]) = (json!(element.world.context.unique), json!(true));
@@ -49,7 +49,7 @@ impl Tab {
     ) -> Result<bool, Fault> {
         let world = match element {
             Some(element) => element.world.clone(),
-            None => self.top_world(deadline).await?,
+            None => self.runtime().top_world(deadline).await?,
         };
         self.read_blob(&world, "fetchBlob", &[arg(address)], sink, deadline).await
     }
@@ -71,7 +71,7 @@ impl Tab {
         if let Some(text) = sent.filter(|text| !text.contains('\0')) {
             return Ok(text);
         }
-        let (world, mut bytes) = (self.top_world(deadline).await?, Vec::new());
+        let (world, mut bytes) = (self.runtime().top_world(deadline).await?, Vec::new());
         self.read_blob(&world, "shownText", &[], &mut collect(&mut bytes, limits::TEXT_BYTES), deadline).await?;
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
@@ -85,7 +85,7 @@ impl Tab {
         });
         let ended = ended.await.ok_or_else(|| Fault::Timeout("the document, which is still arriving".into()))??;
         let Some(request) = ended.filter(|request| request.failure.is_none()) else { return Ok(None) };
-        match self.response_body(request.number, deadline).await {
+        match self.logs().response_body(request.number, deadline).await {
             Err(Fault::Failed(_)) => Ok(None),
             body => body.map(Some),
         }
@@ -106,7 +106,7 @@ impl Tab {
         self.drain_blob(&world.channel, blob, sink, deadline).await
     }
 
-    /// As [`Tab::read_blob`], in the main world of an out-of-process frame.
+    /// As [`Reader::read_blob`], in the main world of an out-of-process frame.
     pub(super) async fn read_blob_in_main_world(
         &self,
         channel: &Channel,

@@ -42,7 +42,8 @@ impl Scripts {
             limits::LOG_ENTRIES
         );
         // The script may be sent to a frame that already has it, and must not run twice there.
-        let isolated = format!("if (!({HAS_SCRIPT})) ((CHANNEL) => {{ 'use strict';\n{ISOLATED}\n}})({})", json!(channel));
+        let isolated =
+            format!("if (!({HAS_SCRIPT})) ((CHANNEL) => {{ 'use strict';\n{ISOLATED}\n}})({})", json!(channel));
         let worker = host_patterns.map(|patterns| format!("(\n{WORKER})({})", json!(patterns)).into());
         Self { main, isolated, channel, worker }
     }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::de::value::Error;
 use serde::de::{DeserializeOwned, Deserializer, Error as _, Visitor};
 
-use crate::input::{aim, date_parts, editor, field, pointer, scroll};
+use crate::input::{aim, editor, field, pointer, scroll};
 use crate::read::{scan, screenshot};
 use crate::scripts::{eval, world};
 use crate::wait::pending;
@@ -106,8 +106,8 @@ fn replies_have_the_same_fields_on_both_sides() {
         ("Purpose", members::<field::Purpose>()),
         ("Field", members::<field::Field>()),
         ("FieldKind", members::<field::FieldKind>()),
-        ("DatePart", members::<date_parts::DatePart>()),
-        ("DateUnit", members::<date_parts::DateUnit>()),
+        ("DatePart", members::<field::DatePart>()),
+        ("DateUnit", members::<field::DateUnit>()),
         ("EditorText", members::<editor::EditorText>()),
         ("NativeOption", members::<field::NativeOption>()),
         ("HoverState", members::<pointer::HoverState>()),

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::scripts::bundle::SERIALIZE;
 use crate::scripts::world::OBJECT_GROUP;
-use crate::{Deadline, Fault, Tab};
+use crate::{Deadline, Fault, Runtime};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Evaluated {
@@ -56,7 +56,7 @@ pub(super) enum SerializedKind {
     Long,
 }
 
-impl Tab {
+impl Runtime {
     pub async fn eval(&self, source: &str, deadline: Deadline) -> Result<Evaluated, Fault> {
         let source = self.wrap_source(source, deadline).await?;
         // The console's mode: top-level `await`, and `const` may be declared again by the next command.

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::scripts::world::IsolatedWorld;
 use crate::tabs::frames::Frame;
-use crate::{Deadline, ElementHandle, Fault, Tab};
+use crate::{Deadline, ElementHandle, Fault, Runtime};
 
 /// How long an out-of-process frame may take to answer, and how long once it has already failed to.
 const FRAME_TIMEOUT: Duration = Duration::from_millis(1500);
@@ -20,7 +20,7 @@ struct FrameOwner {
     backend_node_id: BackendId,
 }
 
-impl Tab {
+impl Runtime {
     /// The frame elements around a document, innermost first.
     pub(crate) async fn frame_elements(
         &self,

@@ -10,10 +10,10 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::calls::send;
 use crate::scripts::bundle::{HAS_SCRIPT, WORLD_NAME};
 use crate::tabs::frames::{Context, Frame};
-use crate::tabs::tab::send;
-use crate::{Deadline, Fault, Tab};
+use crate::{Deadline, Fault, Runtime};
 
 /// Handles are released together, at the end of each command.
 pub(crate) const OBJECT_GROUP: &str = "browse";
@@ -86,7 +86,7 @@ impl IsolatedWorld {
     }
 }
 
-impl Tab {
+impl Runtime {
     /// Runs a method of `js/isolated/methods.d.ts`. The call is queued at once; nodes in its result become backend ids.
     pub(crate) fn run<T: DeserializeOwned, A: IntoIterator<Item = Value>>(
         &self,
@@ -152,7 +152,7 @@ impl Tab {
 
     /// Fails with [`Fault::Gone`] when the node or its document no longer exists.
     pub async fn element(&self, id: ElementId, deadline: Deadline) -> Result<ElementHandle, Fault> {
-        if self.is_in_pdf(id) {
+        if self.reader().is_in_pdf(id) {
             let message = "that is a PDF's text, which has no elements; it can be viewed, read and extracted";
             return Err(Fault::failed(Code::WrongElement, message));
         }

@@ -3,30 +3,13 @@
 //! The browser has one clipboard for all sessions, and with a window that is the user's own. So it is never read.
 
 use browse_cdp::types::Evaluation;
-use browse_protocol::{Code, limits, text};
+use browse_protocol::{Code, limits};
 use serde::Deserialize;
 use serde_json::json;
 
+use crate::copied::{Copied, NOTICE_CHARS};
 use crate::scripts::world::arg;
 use crate::{Deadline, Fault, Notice, SessionState, Tab};
-
-/// A notice keeps only the start of a text.
-const NOTICE_CHARS: usize = 200;
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Copied {
-    /// Empty for a copy that has no text, such as an image.
-    pub text: String,
-    /// `text` is only the start.
-    pub is_cut: bool,
-}
-
-impl Copied {
-    fn at_most(whole: &str, chars: usize) -> Self {
-        let (text, is_cut) = text::head(whole, chars);
-        Self { text: text.to_owned(), is_cut }
-    }
-}
 
 /// What `js/isolated/act/clipboard.js` sends.
 #[derive(Deserialize)]
@@ -44,7 +27,7 @@ impl SessionState {
 impl Tab {
     /// Also sets the browser's clipboard, so that a key can paste the text.
     pub async fn set_clipboard(&self, text: &str, deadline: Deadline) -> Result<(), Fault> {
-        let world = self.top_world(deadline).await?;
+        let world = self.runtime().top_world(deadline).await?;
         let params = json!({
             "functionDeclaration": "function (text) { return setClipboard(text) }",
             "uniqueContextId": world.context.unique,

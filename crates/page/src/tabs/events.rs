@@ -14,12 +14,12 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
 
-use crate::network::{downloads, intercept, workers};
+use crate::calls::send;
+use crate::network::{downloads, inspect, intercept, workers};
 use crate::scripts::bundle::WORLD_NAME;
 use crate::tabs::frames::{Context, Frame, NAVIGATION_LAG};
 use crate::tabs::setup;
 use crate::tabs::state::{PendingPopup, TabState, TopDocument};
-use crate::tabs::tab::send;
 use crate::{Dialog, Fault, Notice, Tab};
 
 const MAX_DIALOG_CHARS: usize = 2000;
@@ -122,7 +122,7 @@ impl Tab {
                 state.on_frame_event(channel, event);
                 drop(state);
                 if is_message {
-                    self.open_latest_message();
+                    inspect::open_latest_message(self);
                 }
             }
         }

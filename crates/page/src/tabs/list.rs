@@ -13,10 +13,10 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::sync::OnceCell;
 
+use crate::calls::send;
 use crate::network::downloads;
 use crate::network::late_requests::LateRequestGuard;
 use crate::tabs::setup;
-use crate::tabs::tab::send;
 use crate::{BrowserTraits, Deadline, Fault, Notice, SessionState, Settings, Tab};
 
 /// How long a discarded tab may take to show that it has a page again.
@@ -124,7 +124,7 @@ impl Tabs {
     pub async fn adopt(self: &Arc<Self>, target: &str, deadline: Deadline) -> Result<Arc<Tab>, Fault> {
         let tab = self.attach_as_current(target, deadline).await?;
         // A tab that Chrome has discarded to save memory answers nothing until it is activated, which loads it again.
-        if !tab.is_responsive().await {
+        if !tab.navigator().is_responsive().await {
             send(self.browser(deadline).await?, "Target.activateTarget", json!({ "targetId": target }));
             self.state.until(deadline.within(WAKING), || (!tab.location().url.is_empty()).then_some(())).await;
         }

@@ -2,10 +2,12 @@
 
 pub(crate) mod clipboard;
 pub(crate) mod dialog;
+pub(crate) mod emulate;
 pub(crate) mod emulation;
 pub(crate) mod events;
 pub(crate) mod frames;
 pub(crate) mod list;
+pub(crate) mod parts;
 pub(crate) mod session_state;
 pub(crate) mod setup;
 pub(crate) mod side_tab;

@@ -5,10 +5,10 @@ use browse_protocol::Emulation;
 use serde_json::json;
 
 use crate::Tab;
+use crate::calls::send;
 use crate::network::intercept;
 use crate::scripts::bundle::WORLD_NAME;
 use crate::tabs::emulation;
-use crate::tabs::tab::send;
 
 /// How many bytes of response bodies Chrome keeps for `network --body`.
 const BODY_BUFFER: usize = 64 << 20;

@@ -13,8 +13,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use url::Url;
 
+use crate::calls::send;
 use crate::scripts::world::arg;
-use crate::tabs::tab::send;
 use crate::{Deadline, Fault, Tabs};
 
 /// It closes when it is dropped.

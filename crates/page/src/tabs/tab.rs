@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use browse_cdp::{Call, CdpError, Channel, Raw};
 use browse_view::DocumentId;
 use parking_lot::{Mutex, MutexGuard};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::calls::send;
 use crate::tabs::state::TabState;
 use crate::{Deadline, Fault, PageSnapshot, SessionState, short_url};
 
@@ -183,13 +183,4 @@ impl Tab {
     pub(crate) async fn parsed_reply<T: DeserializeOwned>(&self, call: Call, deadline: Deadline) -> Result<T, Fault> {
         Ok(self.reply(call, deadline).await?.parse()?)
     }
-}
-
-/// Queues a call whose reply tells us nothing that a later call would not.
-pub(crate) fn send(channel: &Channel, method: &str, params: Value) {
-    drop(channel.call(method, params));
-}
-
-pub(crate) fn decode_base64(data: &str) -> Result<Vec<u8>, Fault> {
-    BASE64_STANDARD.decode(data).map_err(|error| Fault::refused(error.to_string()))
 }

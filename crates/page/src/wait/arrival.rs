@@ -6,7 +6,7 @@ use browse_cdp::NetError;
 use serde::Deserialize;
 
 use crate::scripts::world::arg;
-use crate::{Deadline, ElementHandle, Fault, LogPosition, RequestEntry, Tab};
+use crate::{Deadline, ElementHandle, Fault, LogPosition, RequestEntry, Waiter};
 
 /// A frame's unfinished work that descends from the latest action, or else from its load.
 #[derive(Deserialize)]
@@ -49,16 +49,16 @@ impl RequestEntry {
     }
 }
 
-impl Tab {
+impl Waiter {
     /// For the frame of `element`, or without one for the top frame.
     pub async fn arrival(&self, element: Option<&ElementHandle>, deadline: Deadline) -> Result<Arrival, Fault> {
         let world = match element {
             Some(element) => element.world.clone(),
-            None => self.top_world(deadline).await?,
+            None => self.runtime().top_world(deadline).await?,
         };
-        let mut arrival: Arrival = self.run(&world, "activity", [arg(false)], deadline).await?;
+        let mut arrival: Arrival = self.runtime().run(&world, "activity", [arg(false)], deadline).await?;
         let url = self.state().frames.get(&world.frame).map(|frame| frame.url.clone()).unwrap_or_default();
-        let requests = self.requests_since(LogPosition::default());
+        let requests = self.logs().requests_since(LogPosition::default());
         // A script may have rewritten the query since the document was requested.
         let path = |url: &str| url.split(['?', '#']).next().map(str::to_owned);
         let document = requests.iter().rposition(|entry| entry.kind == "document" && path(&entry.url) == path(&url));

@@ -7,8 +7,8 @@ use browse_protocol::{Code, Error};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::tabs::tab::send;
-use crate::{After, Cursor, Deadline, Fault, Notice, Settled, Tab, short_url};
+use crate::calls::send;
+use crate::{After, Cursor, Deadline, Fault, Navigator, Notice, Settled, short_url};
 
 /// A page that cannot answer the simplest call in this time is taken to be stuck.
 const RESPONSIVENESS_CHECK: Duration = Duration::from_millis(1000);
@@ -53,7 +53,7 @@ struct HistoryEntry {
     url: String,
 }
 
-impl Tab {
+impl Navigator {
     pub async fn navigate(
         &self,
         navigation: Navigation<'_>,
@@ -72,7 +72,7 @@ impl Tab {
         wait: bool,
         deadline: Deadline,
     ) -> Result<NavigationOutcome, Fault> {
-        let (log_start, before) = (self.log_position(), self.location());
+        let (log_start, before) = (self.logs().log_position(), self.location());
         let since = self.session.timeline().now();
         let (method, params) = match navigation {
             Navigation::To(url) => ("Page.navigate", json!({ "url": url })),
@@ -98,7 +98,7 @@ impl Tab {
         } else if !matches!(navigation, Navigation::To(_)) || reply.loader_id.is_some() {
             self.await_commit(&before, deadline).await;
         }
-        if self.await_navigation(deadline.with_reserve()).await?.is_some() {
+        if self.waiter().await_navigation(deadline.with_reserve()).await?.is_some() {
             return Err(self.stop_loading_on_timeout(navigation));
         }
         let now = self.location();
@@ -107,7 +107,7 @@ impl Tab {
         }
         let after = if now.load == before.load { After::Action } else { After::Load };
         Ok(NavigationOutcome::Page(if wait {
-            self.settle(after, log_start, None, deadline).await?
+            self.waiter().settle(after, log_start, None, deadline).await?
         } else {
             Settled::default()
         }))

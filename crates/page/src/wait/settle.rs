@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use crate::scripts::world::{IsolatedWorld, arg};
 use crate::wait::pending::{Activity, After, Busy, LONG, MODERATE, Pending, ms};
-use crate::{Deadline, ElementHandle, Fault, LogPosition, Notice, Tab};
+use crate::{Deadline, ElementHandle, Fault, LogPosition, Notice, Waiter};
 
 /// How long an out-of-process frame may take to report its activity.
 const FRAME_TIMEOUT: Duration = ms(1000);
@@ -20,7 +20,7 @@ pub struct Settled {
     pub fetched: Vec<String>,
 }
 
-impl Tab {
+impl Waiter {
     /// `target` is the element that was acted on. Fails only when the page can no longer be observed.
     pub async fn settle(
         &self,
@@ -81,7 +81,7 @@ impl Tab {
     /// Waits for the next document, after the previous one was destroyed during a call.
     pub(crate) async fn await_document(&self, deadline: Deadline) -> Result<(), Fault> {
         self.session.pause(deadline.within(ms(10))).await?;
-        self.settle(After::Load, self.log_position(), None, deadline).await.map(drop)
+        self.settle(After::Load, self.logs().log_position(), None, deadline).await.map(drop)
     }
 
     async fn pending_in_frames(
@@ -91,15 +91,15 @@ impl Tab {
         fetched: &mut Vec<String>,
         deadline: Deadline,
     ) -> Result<Vec<Pending>, Fault> {
-        self.top_world(deadline).await?;
-        let worlds = self.worlds();
+        self.runtime().top_world(deadline).await?;
+        let worlds = self.runtime().worlds();
         let is_main = |world: &IsolatedWorld| {
             world.frame == self.target || target.is_some_and(|target| target.world.frame == world.frame)
         };
         let checks = worlds.iter().map(|world| {
             let own_process = world.channel.id() != self.channel.id() && !is_main(world);
             let limit = if own_process { deadline.within(FRAME_TIMEOUT) } else { deadline };
-            self.run::<Activity, _>(
+            self.runtime().run::<Activity, _>(
                 &IsolatedWorld { document: None, ..world.clone() },
                 "activity",
                 [arg(is_main(world))],

@@ -36,17 +36,20 @@ pub(crate) async fn check(
     deadline: Deadline,
 ) -> Result<Result<Subject, Obstacle>, Failure> {
     let (verb, spec) = (action.verb(), action.verb().spec());
-    let named = tab.element(id, deadline).await?;
+    let named = tab.runtime().element(id, deadline).await?;
     let mut element = named.clone();
     let mut subject = Subject { id: Some(id), ..Subject::page(page.clone()) };
     if let Some(purpose) = purpose(action) {
-        let mut field = tab.field(&element, purpose, deadline).await?;
+        let mut field = tab.fields().field(&element, purpose, deadline).await?;
         if !field.connected {
             return Ok(Err(Obstacle::Detached));
         }
         // The label of a date in parts is often taken for that of its first part.
         if let (Action::Fill { text, .. }, Some(date)) = (action, field.date) {
-            let whole = tab.field(&tab.element(element.sibling_id(date), deadline).await?, purpose, deadline).await?;
+            let whole = tab
+                .fields()
+                .field(&tab.runtime().element(element.sibling_id(date), deadline).await?, purpose, deadline)
+                .await?;
             if whole.takes_date(text) {
                 field = whole;
             }
@@ -55,7 +58,7 @@ pub(crate) async fn check(
             return Err(Refusal::Unsuited(ElementRef::new(&page.document, id), problem).into());
         }
         if field.node != id.node {
-            element = tab.element(element.sibling_id(field.node), deadline).await?;
+            element = tab.runtime().element(element.sibling_id(field.node), deadline).await?;
         }
         subject.field = Some(field);
     }
@@ -71,13 +74,14 @@ pub(crate) async fn check(
         };
         let drawn = page.document.element(id).and_then(|element| element.canvas_text);
         // A hidden checkbox is reached through the wrapper that was named.
-        let is_hidden_box = spec.element == ElementKind::Checkable && !tab.presence(&element, deadline).await?.shown;
-        match tab.aim(if is_hidden_box { &named } else { &element }, needs, drawn.as_ref(), deadline).await? {
+        let is_hidden_box =
+            spec.element == ElementKind::Checkable && !tab.runtime().presence(&element, deadline).await?.shown;
+        match tab.pointer().aim(if is_hidden_box { &named } else { &element }, needs, drawn.as_ref(), deadline).await? {
             Ok(aim) => subject.aim = Some(aim),
             Err(obstacle) => return Ok(Err(obstacle)),
         }
     } else {
-        let presence = tab.presence(&element, deadline).await?;
+        let presence = tab.runtime().presence(&element, deadline).await?;
         if !presence.connected {
             return Ok(Err(Obstacle::Detached));
         } else if presence.disabled && spec.needs_enabled {
@@ -92,8 +96,8 @@ pub(crate) async fn check(
 /// What has the focus, as the subject of keys that have no target.
 pub(crate) async fn check_focus(tab: &Tab, page: Arc<PageSnapshot>, deadline: Deadline) -> Result<Subject, Failure> {
     let id = page.document.focused().ok_or(Refusal::NothingFocused)?;
-    let element = tab.element(id, deadline).await?;
-    let field = tab.field(&element, Purpose::Text, deadline).await?;
+    let element = tab.runtime().element(id, deadline).await?;
+    let field = tab.fields().field(&element, Purpose::Text, deadline).await?;
     if let Some(problem) = unsuited(Verb::Type, &field) {
         return Err(Refusal::Unsuited(ElementRef::new(&page.document, id), problem).into());
     }

@@ -40,30 +40,30 @@ impl Input<'_> {
 
     /// Waits for what the input so far has started.
     pub async fn settle(&self, element: Option<&ElementHandle>) -> Result<(), Fault> {
-        self.tab.settle(After::Action, self.action.mark, element, self.deadline).await.map(drop)
+        self.tab.waiter().settle(After::Action, self.action.mark, element, self.deadline).await.map(drop)
     }
 
     /// Brings the pointer to rest on the element. Nothing is pressed.
     pub async fn approach(&self, aim: &Aim) -> Result<Aim, Failure> {
         let mut aim = aim.clone();
         for _ in 0..HOVERS {
-            if self.tab.hover(&aim, self.deadline).await? {
+            if self.tab.pointer().hover(&aim, self.deadline).await? {
                 return Ok(aim);
             }
-            aim = self.tab.aim_again(&aim, self.deadline).await?.ok_or(Refusal::CoveredOnHover)?;
+            aim = self.tab.pointer().aim_again(&aim, self.deadline).await?.ok_or(Refusal::CoveredOnHover)?;
         }
         Err(Refusal::CoveredOnHover.into())
     }
 
     pub async fn hover(&mut self, aim: &Aim) -> Result<(), Failure> {
         self.action.trace.sent = true;
-        self.tab.hover(aim, self.deadline).await?;
+        self.tab.pointer().hover(aim, self.deadline).await?;
         Ok(())
     }
 
     pub async fn click(&mut self, aim: &Aim, press: Press) -> Result<(), Failure> {
         let was_sent = std::mem::replace(&mut self.action.trace.sent, true);
-        if let Some(landing) = self.tab.click_at_once(aim, press, self.deadline).await? {
+        if let Some(landing) = self.tab.pointer().click_at_once(aim, press, self.deadline).await? {
             self.action.trace.landing = landing;
             return Ok(());
         }
@@ -71,7 +71,7 @@ impl Input<'_> {
         let aim = self.approach(aim).await?;
         self.state.check_not_interrupted()?;
         self.action.trace.sent = true;
-        self.action.trace.landing = self.tab.press_mouse(&aim, press, self.deadline).await?;
+        self.action.trace.landing = self.tab.pointer().press_mouse(&aim, press, self.deadline).await?;
         Ok(())
     }
 
@@ -79,7 +79,7 @@ impl Input<'_> {
         let aim = self.approach(aim).await?;
         self.state.check_not_interrupted()?;
         self.action.trace.sent = true;
-        self.action.trace.landing = self.tab.press_mouse_with(&aim, press, held, self.deadline).await?;
+        self.action.trace.landing = self.tab.pointer().press_mouse_with(&aim, press, held, self.deadline).await?;
         Ok(())
     }
 
@@ -99,11 +99,11 @@ impl Input<'_> {
                 break;
             }
             // Only a box that has just entered or left the mixed state is known to need another click.
-            let now = self.tab.field(control.element, Purpose::Check, self.deadline).await?;
+            let now = self.tab.fields().field(control.element, Purpose::Check, self.deadline).await?;
             if !now.connected || now.mixed == field.mixed || is_done(&now) {
                 break;
             }
-            let Some(again) = self.tab.aim_again(&aim, self.deadline).await? else { break };
+            let Some(again) = self.tab.pointer().aim_again(&aim, self.deadline).await? else { break };
             (aim, field) = (again, now);
         }
         Ok(())
@@ -111,13 +111,13 @@ impl Input<'_> {
 
     /// Some fields take the focus only from a click.
     pub async fn focus(&mut self, element: &ElementHandle, aim: Option<&Aim>) -> Result<(), Failure> {
-        if self.tab.focus(element, self.deadline).await? {
+        if self.tab.keyboard().focus(element, self.deadline).await? {
             self.action.trace.sent = true;
             return Ok(());
         }
         if let Some(aim) = aim {
             self.click(aim, Press::Click).await?;
-            if self.tab.focus(element, self.deadline).await? {
+            if self.tab.keyboard().focus(element, self.deadline).await? {
                 return Ok(());
             }
         }
@@ -130,7 +130,7 @@ impl Input<'_> {
         if field.kind == FieldKind::Terminal {
             return self.type_text(aim, control, text).await;
         }
-        let value = self.tab.check_value(element, field, text, self.deadline).await?;
+        let value = self.tab.fields().check_value(element, field, text, self.deadline).await?;
         if field.kind == FieldKind::Parts {
             self.action.trace.sent = true;
         } else {
@@ -138,9 +138,9 @@ impl Input<'_> {
         }
         self.expect(control, Expected::Value(value.clone()));
         // Getting the focus may have changed the text, as when a price loses its currency sign.
-        let focused = self.tab.field(element, Purpose::Text, self.deadline).await?;
+        let focused = self.tab.fields().field(element, Purpose::Text, self.deadline).await?;
         self.state.check_not_interrupted()?;
-        let by_script = self.tab.fill(element, &focused, &value, self.deadline).await?;
+        let by_script = self.tab.fields().fill(element, &focused, &value, self.deadline).await?;
         if matches!(field.kind, FieldKind::Parts | FieldKind::Spinbutton) {
             // The values on the way are no messages.
             self.state.timeline().mute_messages(self.tab.number);
@@ -152,7 +152,7 @@ impl Input<'_> {
     pub async fn type_text(&mut self, aim: Option<&Aim>, control: Control<'_>, text: &str) -> Result<(), Failure> {
         self.focus(control.element, aim).await?;
         if matches!(control.field.kind, FieldKind::Text | FieldKind::Editor | FieldKind::Code) {
-            self.tab.caret_to_end(control.element, self.deadline).await?;
+            self.tab.keyboard().caret_to_end(control.element, self.deadline).await?;
         }
         self.type_at_caret(control, text).await
     }
@@ -160,7 +160,7 @@ impl Input<'_> {
     pub async fn type_at_caret(&mut self, control: Control<'_>, text: &str) -> Result<(), Failure> {
         self.action.trace.sent = true;
         self.expect(control, Expected::Anything);
-        Ok(self.tab.type_text(control.element, text, self.deadline).await?)
+        Ok(self.tab.keyboard().type_text(control.element, text, self.deadline).await?)
     }
 
     pub async fn submit(&mut self) -> Result<(), Failure> {
@@ -171,18 +171,18 @@ impl Input<'_> {
         }
         self.action.trace.expectation = None;
         self.state.check_not_interrupted()?;
-        Ok(self.tab.press_key("Enter", 1, self.deadline).await?)
+        Ok(self.tab.keyboard().press_key("Enter", 1, self.deadline).await?)
     }
 
     pub async fn press(&mut self, element: Option<&ElementHandle>, chords: &[Chord]) -> Result<(), Failure> {
         if let Some(element) = element {
             self.focus(element, None).await?;
         }
-        self.action.trace.scroll_positions = Some(self.tab.scroll_state(element, self.deadline).await?);
+        self.action.trace.scroll_positions = Some(self.tab.pointer().scroll_state(element, self.deadline).await?);
         self.action.trace.sent = true;
         match element {
-            Some(element) => Ok(self.tab.press_on(element, chords, self.deadline).await?),
-            None => Ok(self.tab.press(chords, self.deadline).await?),
+            Some(element) => Ok(self.tab.keyboard().press_on(element, chords, self.deadline).await?),
+            None => Ok(self.tab.keyboard().press(chords, self.deadline).await?),
         }
     }
 
@@ -195,10 +195,11 @@ impl Input<'_> {
         let (tab, trace) = (&self.tab, &mut self.action.trace);
         trace.sent = true;
         if let (Some(element), None) = (element, direction) {
-            trace.scroll_positions = Some(tab.scroll_state(Some(element), self.deadline).await?);
-            return Ok(tab.bring_into_view(element, self.deadline).await?);
+            trace.scroll_positions = Some(tab.pointer().scroll_state(Some(element), self.deadline).await?);
+            return Ok(tab.pointer().bring_into_view(element, self.deadline).await?);
         }
-        let scrolled = tab.scroll(element, direction.unwrap_or(Direction::Down), pixels, self.deadline).await?;
+        let scrolled =
+            tab.pointer().scroll(element, direction.unwrap_or(Direction::Down), pixels, self.deadline).await?;
         trace.scrolled = (scrolled.to != scrolled.from).then_some(scrolled);
         Ok(())
     }
@@ -208,15 +209,15 @@ impl Input<'_> {
         if let Some(aim) = aim {
             let aim = self.approach(aim).await?;
             self.action.trace.sent = true;
-            if !self.tab.upload_by_click(&aim, paths, self.deadline).await? {
+            if !self.tab.fields().upload_by_click(&aim, paths, self.deadline).await? {
                 if !self.is_drop_zone(control.element) {
                     return Err(Refusal::NoFileChooser.into());
                 }
-                return Ok(self.tab.upload_by_drop(&aim, paths, self.deadline).await?);
+                return Ok(self.tab.fields().upload_by_drop(&aim, paths, self.deadline).await?);
             }
         } else {
             self.action.trace.sent = true;
-            self.tab.upload_to_input(control.element, control.field, paths, self.deadline).await?;
+            self.tab.fields().upload_to_input(control.element, control.field, paths, self.deadline).await?;
         }
         let names: Vec<_> =
             paths.iter().filter_map(|path| path.file_name()).map(|name| name.to_string_lossy()).collect();

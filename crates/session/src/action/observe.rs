@@ -71,7 +71,7 @@ async fn after_fault(
         Fault::Dialog(dialog) => Ok(Observed::Dialog((&dialog).into())),
         Fault::TabClosed => return_to_opener(context, action, details).await,
         Fault::Timeout(awaited) => {
-            details.notes.extend(action.tab.terminate_hung_script().await.then_some(Note::ScriptStopped));
+            details.notes.extend(action.tab.navigator().terminate_hung_script().await.then_some(Note::ScriptStopped));
             Ok(Observed::Unreadable(Doubt::TimedOut { awaited }))
         }
         Fault::Crashed => Ok(Observed::Unreadable(Doubt::Crashed)),
@@ -87,7 +87,7 @@ async fn look(
 ) -> Result<Observed, Failure> {
     let (tab, tabs) = (action.tab.clone(), &context.session.tabs);
     if action.baseline.waits {
-        *settled = tab.settle(After::Action, action.mark, action.element.as_ref(), context.deadline).await?;
+        *settled = tab.waiter().settle(After::Action, action.mark, action.element.as_ref(), context.deadline).await?;
     }
     let opened = tabs.all().into_iter().rfind(|new| new.number > action.newest_tab && new.opener == Some(tab.number));
     if let Some(popup) = opened {
@@ -95,7 +95,7 @@ async fn look(
             // It did its job and closed, or turned out to be a download.
             Err(Failure::Page(Fault::TabClosed)) => {
                 *details = Details::default();
-                tab.settle(After::Action, action.mark, None, context.deadline).await?;
+                tab.waiter().settle(After::Action, action.mark, None, context.deadline).await?;
             }
             followed => return followed,
         }
@@ -107,7 +107,7 @@ async fn look(
         return Ok(Observed::Blocked { url, in_new_tab: false });
     }
     if let (Some(before), false) = (action.before.clone(), has_navigated(&action.baseline, &tab.location())) {
-        let after = tab.read(freshness(&action.view), context.final_read_deadline()).await?;
+        let after = tab.reader().read(freshness(&action.view), context.final_read_deadline()).await?;
         if !has_navigated(&action.baseline, &tab.location()) {
             let evidence = compare(context, action, (&before, &after), settled, details).await?;
             if is_asked_for(&action.view) {
@@ -133,7 +133,7 @@ async fn follow_popup(
 ) -> Result<Observed, Failure> {
     let tabs = &context.session.tabs;
     tabs.select(popup);
-    let settled = popup.settle(After::Load, LogPosition::default(), None, context.deadline).await;
+    let settled = popup.waiter().settle(After::Load, LogPosition::default(), None, context.deadline).await;
     if matches!(settled, Err(Fault::Dialog(_))) {
         // The answer to the dialog will be followed in the new tab.
         *action = PendingAction { before: None, ..PendingAction::already_sent(popup) };
@@ -161,7 +161,7 @@ async fn return_to_opener(
     let Some(opener) = tabs.current() else { return Ok(Observed::LastTabClosed) };
     tabs.select(&opener);
     tabs.state.timeline().mute_tab_notices(action.tab.number);
-    let settled = opener.settle(After::Load, opener.log_position(), None, context.deadline).await?;
+    let settled = opener.waiter().settle(After::Load, opener.logs().log_position(), None, context.deadline).await?;
     details.tab = Some(opener.number);
     let change = TabChange::BackToOpener { opener: opener.number, closed: action.tab.number };
     arrive(context, &opener, change, &settled, action, details).await

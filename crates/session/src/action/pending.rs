@@ -61,7 +61,7 @@ impl PendingAction {
             baseline: Baseline { location: tab.location(), verb: None, target: None, waits: true },
             trace: InputTrace { sent: true, ..InputTrace::default() },
             before: tab.last_snapshot(),
-            mark: tab.log_position(),
+            mark: tab.logs().log_position(),
             since: Cursor::default(),
             newest_tab: u32::MAX,
             element: None,

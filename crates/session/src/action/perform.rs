@@ -113,10 +113,10 @@ pub(crate) async fn perform(
 async fn drag(input: &mut Input<'_>, subject: &Subject, destination: &Aim) -> Result<(), Failure> {
     // Aiming at the destination may have scrolled the source away.
     let source = match &subject.element {
-        Some(element) => input.tab.aim(element, Requirements::default(), None, input.deadline).await?.ok(),
+        Some(element) => input.tab.pointer().aim(element, Requirements::default(), None, input.deadline).await?.ok(),
         None => subject.aim.clone(),
     };
     let source = input.approach(&source.ok_or(Refusal::DragSourceGone)?).await?;
     input.action.trace.sent = true;
-    Ok(input.tab.drag(&source, destination, input.deadline).await?)
+    Ok(input.tab.pointer().drag(&source, destination, input.deadline).await?)
 }

@@ -58,7 +58,7 @@ impl Expectation {
             Expected::Options(_) | Expected::Choice(_) => Purpose::Choice,
             Expected::Value(_) | Expected::Anything => Purpose::Text,
         };
-        let mut now = match tab.field(&self.element, purpose, deadline).await {
+        let mut now = match tab.fields().field(&self.element, purpose, deadline).await {
             // A control that was replaced is in the difference, with what its successor holds.
             Ok(now) if !now.connected => return Ok(ReadBack::default()),
             Err(Fault::Gone) => return Ok(ReadBack::default()),
@@ -67,11 +67,11 @@ impl Expectation {
         let changed = now.value != self.before.value || now.checked != self.before.checked;
         if let (FieldKind::Code, Expected::Value(_)) = (now.kind, &self.expected) {
             // The field has only the lines that are drawn.
-            now.value = tab.editor_text(&self.element, deadline).await?.map_or(now.value, |held| held.text);
+            now.value = tab.fields().editor_text(&self.element, deadline).await?.map_or(now.value, |held| held.text);
         }
         match (kept(&self.expected, &now), &self.option) {
             (Some(Kept::Text(shown)), Some((option, was_marked)))
-                if !changed && tab.is_marked_chosen(option, deadline).await.unwrap_or(false) =>
+                if !changed && tab.fields().is_marked_chosen(option, deadline).await.unwrap_or(false) =>
             {
                 Ok(ReadBack { kept: Some(Kept::Unshown(shown)), changed: !was_marked })
             }

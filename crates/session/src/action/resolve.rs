@@ -41,8 +41,8 @@ async fn find_and_check(
     let deadline = context.deadline;
     if let (Target::Point { x, y }, None, true) = (target, purpose(action), uses_pointer(action, None)) {
         let point = Point { x: f64::from(*x), y: f64::from(*y) };
-        let aim = tab.aim_at(point, deadline).await?.ok_or(Refusal::PointOutsideViewport)?;
-        return Ok(Subject { aim: Some(aim), ..Subject::page(tab.read(freshness, deadline).await?) });
+        let aim = tab.pointer().aim_at(point, deadline).await?.ok_or(Refusal::PointOutsideViewport)?;
+        return Ok(Subject { aim: Some(aim), ..Subject::page(tab.reader().read(freshness, deadline).await?) });
     }
     let query = Query { target, within, want: want(action), for_click: action.verb() == Verb::Click };
     reveal_in_scope(context, tab, query, freshness).await?;
@@ -76,7 +76,7 @@ async fn find_and_check(
             hover(context, tab, &record).await?;
             continue;
         }
-        let now = tab.read(Freshness::Current, deadline).await?;
+        let now = tab.reader().read(Freshness::Current, deadline).await?;
         return Err(Refusal::obstructed(target.clone(), &now.document, found.id, obstacle).into());
     }
 }

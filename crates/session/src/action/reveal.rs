@@ -30,11 +30,13 @@ pub(super) async fn reveal_in_scope(
 
 pub(super) async fn hover(context: &CommandContext<'_>, tab: &Tab, scope: &Scope) -> Result<(), Failure> {
     let deadline = context.deadline;
-    let Ok(element) = tab.element(scope.element(), deadline).await else { return Ok(()) };
-    if let Ok(aim) =
-        tab.aim(&element, Requirements { through_cover: true, ..Requirements::default() }, None, deadline).await?
+    let Ok(element) = tab.runtime().element(scope.element(), deadline).await else { return Ok(()) };
+    if let Ok(aim) = tab
+        .pointer()
+        .aim(&element, Requirements { through_cover: true, ..Requirements::default() }, None, deadline)
+        .await?
     {
-        tab.hover(&aim, deadline).await?;
+        tab.pointer().hover(&aim, deadline).await?;
     }
     Ok(())
 }

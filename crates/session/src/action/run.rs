@@ -25,9 +25,10 @@ pub(crate) async fn act(context: &mut CommandContext<'_>, act: &Act) -> Result<A
     let subject = match &act.target {
         Some(target) => resolve(context, &tab, target, act.within.as_ref(), &act.action, freshness(&act.view)).await?,
         None if act.action.verb() == Verb::Type => {
-            check_focus(&tab, tab.read(freshness(&act.view), context.deadline).await?, context.deadline).await?
+            check_focus(&tab, tab.reader().read(freshness(&act.view), context.deadline).await?, context.deadline)
+                .await?
         }
-        None => Subject::page(tab.read(freshness(&act.view), context.deadline).await?),
+        None => Subject::page(tab.reader().read(freshness(&act.view), context.deadline).await?),
     };
     if subject.field.as_ref().is_some_and(|field| field.secret) {
         context.session.secrets.note_input(&act.action, &subject.before.document);
@@ -69,7 +70,7 @@ async fn begin(
     act: &Act,
 ) -> Result<PendingAction, Failure> {
     let watched = match &act.watch {
-        Some(source) => Some((source.clone(), tab.eval(source, context.deadline).await?.to_json())),
+        Some(source) => Some((source.clone(), tab.runtime().eval(source, context.deadline).await?.to_json())),
         None => None,
     };
     context.memory.inbox.end_phase(tab, Phase::Idle);
@@ -105,8 +106,8 @@ pub(crate) async fn answer_dialog(
     pending.view = view.clone();
     pending.since = state.timeline().now();
     state.answer_dialog(accept, text, context.deadline).await?;
-    pending.tab.disarm_input_guards();
-    pending.tab.release_keys();
+    pending.tab.pointer().disarm_input_guards();
+    pending.tab.pointer().release_keys();
     let outcome = observe(context, pending, Ok(())).await?;
     history::record_answer(context, accept, text, &outcome);
     Ok(outcome)

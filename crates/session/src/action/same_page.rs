@@ -33,7 +33,7 @@ pub(crate) async fn compare(
     let tab = action.tab.clone();
     let redrawn = block_in_place(|| context.memory.uids.catch_up_with_action(&after.document, action.baseline.target));
     if let (Some(expectation), Some(redrawn)) = (&mut action.trace.expectation, redrawn)
-        && let Ok(element) = tab.element(redrawn, context.deadline).await
+        && let Ok(element) = tab.runtime().element(redrawn, context.deadline).await
     {
         expectation.move_to(element);
     }
@@ -86,7 +86,7 @@ pub(crate) async fn compare(
     let mut compared = new.clone();
     if !evidence.shows_a_change() && after.may_miss_changes_since(before) {
         // A few regions cannot prove that the rest is the same.
-        let whole = tab.read(Freshness::Whole, context.final_read_deadline()).await?;
+        let whole = tab.reader().read(Freshness::Whole, context.final_read_deadline()).await?;
         block_in_place(|| context.memory.uids.catch_up(&whole.document));
         diff = block_in_place(|| Difference::new(old, &whole.document, options, &context.memory.uids));
         compared = whole.document.clone();
@@ -127,12 +127,12 @@ async fn effects_outside_tree(action: &PendingAction, deadline: Deadline) -> Res
     effects.extend((old != new).then_some(Effect::Address { old, new }));
     effects.extend(action.trace.scrolled.map(Effect::ScrolledTo));
     if let Some(old) = &action.trace.scroll_positions
-        && tab.scroll_state(action.element.as_ref(), deadline).await.is_ok_and(|new| new != *old)
+        && tab.pointer().scroll_state(action.element.as_ref(), deadline).await.is_ok_and(|new| new != *old)
     {
         effects.push(Effect::Scrolled);
     }
     if let Some((source, old)) = &action.watched {
-        match tab.eval(source, deadline).await {
+        match tab.runtime().eval(source, deadline).await {
             Ok(new) => {
                 let (first, more) = differences(old, &new.to_json());
                 effects.extend(first.into_iter().map(Effect::Watched));
@@ -165,7 +165,7 @@ fn faint_effects(action: &PendingAction, after: &PageSnapshot, value_changed: bo
 
 /// The exceptions and failed requests that the action caused.
 pub(crate) fn page_errors(action: &PendingAction, settled: &Settled) -> Vec<PageError> {
-    let mut thrown = action.tab.errors_since(action.mark);
+    let mut thrown = action.tab.logs().errors_since(action.mark);
     thrown.dedup_by(|a, b| a.text == b.text);
     // The policy of a page that the action has led to is not about the action.
     thrown.retain(|entry| !entry.is_blocked || action.tab.location().load == action.baseline.location.load);
@@ -185,7 +185,7 @@ pub(crate) fn sent_requests(action: &PendingAction, settled: &Settled) -> Vec<Re
 /// The requests that the action made, as against the page's own polling, and a new page's images.
 fn requests_of(action: &PendingAction, settled: &Settled) -> Vec<RequestEntry> {
     let same_page = action.tab.location().load == action.baseline.location.load;
-    let mut requests = action.tab.requests_since(action.mark);
+    let mut requests = action.tab.logs().requests_since(action.mark);
     requests.retain(|request| match request.kind.as_str() {
         "fetch" | "xhr" => settled.fetched.iter().any(|url| request.url.starts_with(url)),
         "script" | "stylesheet" | "document" | "image" => same_page,

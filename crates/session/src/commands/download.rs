@@ -54,11 +54,11 @@ async fn of_target(context: &mut CommandContext<'_>, target: &Target, asked: &Do
     let (tab, path) = (context.tab()?, asked.path.as_deref());
     let query = Query { within: asked.within.as_ref(), ..Query::anywhere(target) };
     let id = locate(context, &tab, query, Freshness::Current).await?.id;
-    let element = tab.element(id, context.deadline).await?;
+    let element = tab.runtime().element(id, context.deadline).await?;
     if let Some(file) = shown_pdf(context, &tab, Some(&element), path).await? {
         return Ok(file.into());
     }
-    match tab.link_of(&element, context.deadline).await? {
+    match tab.reader().link_of(&element, context.deadline).await? {
         Some(link) => follow(context, link, Some(&element), path).await,
         None => by_click(context, target, asked).await.map(Into::into),
     }
@@ -71,7 +71,7 @@ async fn shown_pdf(
     element: Option<&ElementHandle>,
     path: Option<&Path>,
 ) -> Result<Option<SavedFile>, Failure> {
-    let (name, bytes) = match tab.shown_pdf_bytes(element.map(|element| element.id), context.deadline).await {
+    let (name, bytes) = match tab.reader().shown_pdf_bytes(element.map(|element| element.id), context.deadline).await {
         Ok(Some(pdf)) => pdf,
         // One that is too large to read can still be saved from its address.
         Ok(None) | Err(Fault::Failed(_)) => return Ok(None),
@@ -107,7 +107,7 @@ async fn follow(
         })
     };
     let response = if is_local {
-        if !context.tab()?.read_local_address(&address, element, &mut sink, context.deadline).await? {
+        if !context.tab()?.reader().read_local_address(&address, element, &mut sink, context.deadline).await? {
             let message = "the page has withdrawn that file's address; have it make the file again";
             return Err(Error::new(Code::NavigationFailed, message).into());
         }

@@ -34,14 +34,14 @@ pub(crate) async fn emulate(
     let identity = |of: &Emulation| (of.device.clone(), of.locale.clone(), of.timezone.clone());
     let needs_reload = has_page && identity(&now) != identity(&before.emulation);
     if now != before.emulation {
-        let since = tab.log_position();
+        let since = tab.logs().log_position();
         if has_page {
             tab.begin_action();
         }
         tabs.emulate(now, context.deadline).await?;
         context.memory.streak = None;
         if has_page {
-            tab.settle(After::Action, since, None, context.deadline).await?;
+            tab.waiter().settle(After::Action, since, None, context.deadline).await?;
             context.memory.inbox.end_phase(&tab, Phase::Waiting);
         }
     }

@@ -12,5 +12,5 @@ pub(crate) async fn eval(context: &mut CommandContext<'_>, source: &str) -> Resu
     };
     context.check_page(&tab)?;
     context.memory.streak = None;
-    Ok(tab.eval(source, context.deadline).await?)
+    Ok(tab.runtime().eval(source, context.deadline).await?)
 }

@@ -57,7 +57,7 @@ async fn test(context: &mut CommandContext<'_>, expectation: &Expectation) -> Re
     let tab = context.any_tab()?;
     // A page that is still loading lacks every text.
     if tab.has_unread_navigation() {
-        tab.settle(After::Load, tab.log_position(), None, context.deadline).await?;
+        tab.waiter().settle(After::Load, tab.logs().log_position(), None, context.deadline).await?;
     }
     let document = context.read(&tab, Freshness::Current).await?.document.clone();
     let (text, gone, within) = match expectation {

@@ -29,9 +29,9 @@ pub(crate) async fn console(
     clear: bool,
 ) -> Result<Console, Failure> {
     let tab = context.any_tab()?;
-    let (mut entries, dropped) = tab.console(clear, context.deadline).await;
+    let (mut entries, dropped) = tab.logs().console(clear, context.deadline).await;
     entries.retain(|entry| !only_errors || ["error", "exception", "assert"].contains(&entry.level.as_str()));
-    Ok(Console { log: Log { entries, dropped, filter: filter.clone() }, page: tab.console_page() })
+    Ok(Console { log: Log { entries, dropped, filter: filter.clone() }, page: tab.logs().console_page() })
 }
 
 pub(crate) fn network(
@@ -40,7 +40,7 @@ pub(crate) fn network(
     only_failed: bool,
     clear: bool,
 ) -> Result<Log<RequestEntry>, Failure> {
-    let (mut entries, dropped) = context.any_tab()?.requests(clear);
+    let (mut entries, dropped) = context.any_tab()?.logs().requests(clear);
     entries.retain(|entry| !only_failed || entry.failed());
     for entry in &mut entries {
         entry.url = Masker::new(Vec::new()).text(&entry.url);
@@ -49,6 +49,6 @@ pub(crate) fn network(
 }
 
 pub(crate) async fn response_body(context: &CommandContext<'_>, number: u64) -> Result<ResponseBody, Failure> {
-    let body = context.any_tab()?.response_body(number, context.deadline).await?;
+    let body = context.any_tab()?.logs().response_body(number, context.deadline).await?;
     Ok(ResponseBody(String::from_utf8(body).map_err(|error| Refusal::BodyNotText { bytes: error.as_bytes().len() })?))
 }

@@ -20,7 +20,7 @@ pub(crate) struct Article {
 
 pub(crate) async fn read(context: &mut CommandContext<'_>, page: u32, view: &ViewOptions) -> Result<Article, Failure> {
     let tab = context.tab()?;
-    let snapshot = tab.read(freshness(view), context.deadline).await?;
+    let snapshot = tab.reader().read(freshness(view), context.deadline).await?;
     let document = &snapshot.document;
     let markdown = match editor_text(context, &tab, &snapshot, view.within.as_ref()).await? {
         Some(EditorText { text, whole }) => {
@@ -55,6 +55,6 @@ async fn editor_text(
             return Ok(None);
         }
     }
-    let Ok(element) = tab.element(found.id, context.deadline).await else { return Ok(None) };
-    Ok(tab.editor_text(&element, context.deadline).await?)
+    let Ok(element) = tab.runtime().element(found.id, context.deadline).await else { return Ok(None) };
+    Ok(tab.fields().editor_text(&element, context.deadline).await?)
 }

@@ -38,9 +38,9 @@ pub(crate) async fn screenshot(
     };
     let controls_without_uid = if asked.uids { draw_uids(context, &tab).await? } else { 0 };
     let part = asked.part.unwrap_or(1).max(1);
-    let picture = tab.screenshot(format, element.as_ref(), asked.full, part, context.deadline).await;
+    let picture = tab.reader().screenshot(format, element.as_ref(), asked.full, part, context.deadline).await;
     if asked.uids {
-        tab.draw_uids(&[], Deadline::after(Duration::from_secs(2))).await?;
+        tab.reader().draw_uids(&[], Deadline::after(Duration::from_secs(2))).await?;
     }
     let picture = picture?;
     let file = save(context, asked.path.as_deref(), "screenshot.png", &picture.bytes[..])?;
@@ -48,7 +48,7 @@ pub(crate) async fn screenshot(
 }
 
 pub(crate) async fn pdf(context: &CommandContext<'_>, path: Option<&Path>) -> Result<SavedFile, Failure> {
-    let bytes = context.tab()?.pdf(context.deadline).await?;
+    let bytes = context.tab()?.reader().pdf(context.deadline).await?;
     Ok(save(context, path, "page.pdf", &bytes[..])?)
 }
 
@@ -58,7 +58,7 @@ async fn element_or_container(
     tab: &Tab,
     target: &Target,
 ) -> Result<ElementHandle, Failure> {
-    let document = &tab.read(Freshness::Current, context.deadline).await?.document;
+    let document = &tab.reader().read(Freshness::Current, context.deadline).await?.document;
     let container = match target {
         Target::Name { role, name }
             if !matches!(document.find(role.as_deref(), name, None, ControlKind::Any), FindResult::One(_)) =>
@@ -71,16 +71,16 @@ async fn element_or_container(
         Some(scope) => scope.element(),
         None => locate(context, tab, Query::anywhere(target), Freshness::Current).await?.id,
     };
-    Ok(tab.element(id, context.deadline).await?)
+    Ok(tab.runtime().element(id, context.deadline).await?)
 }
 
 /// Returns the number of controls that got none.
 async fn draw_uids(context: &mut CommandContext<'_>, tab: &Tab) -> Result<usize, Failure> {
-    let document = &tab.read(Freshness::Current, context.deadline).await?.document;
+    let document = &tab.reader().read(Freshness::Current, context.deadline).await?.document;
     context.memory.uids.catch_up(document);
     let controls = document.controls();
     let drawn = controls.iter().filter(|id| id.part == 0).take(MOST_DRAWN_UIDS);
     let uids: Vec<_> = drawn.map(|id| (context.memory.uids.number(document, *id), *id)).collect();
-    tab.draw_uids(&uids, context.deadline).await?;
+    tab.reader().draw_uids(&uids, context.deadline).await?;
     Ok(controls.len() - uids.len())
 }

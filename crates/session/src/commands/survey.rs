@@ -45,7 +45,7 @@ pub(crate) async fn survey(context: &mut CommandContext<'_>, asked: &SurveyReque
 
 async fn of_page(context: &mut CommandContext<'_>, tab: &Tab, asked: &SurveyRequest) -> Result<Survey, Failure> {
     if tab.has_unread_navigation() {
-        tab.settle(After::Load, tab.log_position(), None, context.deadline).await?;
+        tab.waiter().settle(After::Load, tab.logs().log_position(), None, context.deadline).await?;
     }
     let page = context.read(tab, Freshness::Current).await?;
     let (document, frames) = (&page.document, &page.capture.facts.frames);

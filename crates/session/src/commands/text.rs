@@ -17,12 +17,12 @@ pub(crate) struct ExactText {
 }
 
 pub(crate) fn applies(context: &CommandContext<'_>, view: &ViewOptions) -> bool {
-    view.within.is_none() && context.session.tabs.current().is_some_and(|tab| tab.shows_text())
+    view.within.is_none() && context.session.tabs.current().is_some_and(|tab| tab.reader().shows_text())
 }
 
 pub(crate) async fn read(context: &CommandContext<'_>, page: u32, view: &ViewOptions) -> Result<ExactText, Failure> {
     let tab = context.tab()?;
-    let whole = tab.exact_text(context.deadline).await?;
+    let whole = tab.reader().exact_text(context.deadline).await?;
     context.check_page(&tab)?;
     let pages = match view.budget.or((!view.full).then_some(DEFAULT_BUDGET)) {
         Some(budget) => block_in_place(|| browse_view::split_verbatim(&whole, budget)),

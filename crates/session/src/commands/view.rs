@@ -53,9 +53,9 @@ async fn prepare_to_leave<'t>(
         notes.push(Note::DialogDismissed((&dialog).into()));
     }
     let crashed = tab.has_crashed();
-    tab.cancel_navigation();
+    tab.navigator().cancel_navigation();
     // A page that opens another dialog at once would do so for ever.
-    if tab.is_responsive().await && tabs.state.dialog().is_none() {
+    if tab.navigator().is_responsive().await && tabs.state.dialog().is_none() {
         return Ok((tab, travel));
     }
     let travel = match travel {
@@ -63,7 +63,7 @@ async fn prepare_to_leave<'t>(
         Navigation::To(_) => travel,
         Navigation::Back | Navigation::Forward if crashed => return Err(Fault::Crashed),
         Navigation::Back | Navigation::Forward => {
-            tab.terminate_hung_script().await;
+            tab.navigator().terminate_hung_script().await;
             return Ok((tab, travel));
         }
     };
@@ -85,7 +85,7 @@ pub(crate) async fn load(
     context.memory.before_actions.clear();
     context.memory.inbox.end_phase(tab, Phase::Leaving);
     let mut visit = Visit { notes, ..Visit::default() };
-    let settled = match tab.navigate(travel, wait, context.deadline).await {
+    let settled = match tab.navigator().navigate(travel, wait, context.deadline).await {
         Ok(NavigationOutcome::Page(settled)) => settled,
         Ok(NavigationOutcome::Download) => return Ok(visit),
         Err(Fault::Dialog(dialog)) => return Ok(Visit { verdict: Some(Verdict::Dialog((&dialog).into())), ..visit }),
@@ -141,7 +141,9 @@ async fn current_page(
     let mut notes = Vec::new();
     // A script or a timer may have started a navigation since the last command.
     if wait && tab.has_unread_navigation() {
-        notes.extend(busy_note(&tab.settle(After::Load, tab.log_position(), None, context.deadline).await?));
+        notes.extend(busy_note(
+            &tab.waiter().settle(After::Load, tab.logs().log_position(), None, context.deadline).await?,
+        ));
     }
     context.check_page(&tab)?;
     Ok(Visit { verdict: None, notes, view: Some(page_view::take(context, &tab, options, asked).await?) })

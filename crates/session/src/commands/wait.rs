@@ -77,7 +77,7 @@ async fn poll(context: &CommandContext<'_>, until: &Until) -> Result<WaitEnd, Fa
             }
             // The fault names what holds the page up: a server, or a script.
             (Err(Failure::Page(fault @ Fault::Timeout(_))), Some(tab))
-                if tab.pending_navigation().is_some() || !tab.is_responsive().await =>
+                if tab.pending_navigation().is_some() || !tab.navigator().is_responsive().await =>
             {
                 return Err(fault.into());
             }
@@ -118,12 +118,12 @@ async fn test(context: &CommandContext<'_>, until: &Until) -> Result<Option<Wait
                 return Ok(None);
             }
             if tab.has_unread_navigation() {
-                tab.settle(After::Load, tab.log_position(), None, context.deadline).await?;
+                tab.waiter().settle(After::Load, tab.logs().log_position(), None, context.deadline).await?;
             }
             Some(WaitEnd::At { url: tab.location().url })
         }
         Until::Js(source) => {
-            let value = context.tab()?.eval(source, context.deadline).await?;
+            let value = context.tab()?.runtime().eval(source, context.deadline).await?;
             value.is_truthy().then_some(WaitEnd::True(value))
         }
     })

@@ -21,8 +21,8 @@ pub(super) async fn on_top(
     }
     let mut uncovered = Vec::new();
     for &id in found {
-        let element = tab.element(id, context.deadline).await.ok()?;
-        let (layers, is_covered) = tab.stacking(&element, context.deadline).await.ok()?;
+        let element = tab.runtime().element(id, context.deadline).await.ok()?;
+        let (layers, is_covered) = tab.runtime().stacking(&element, context.deadline).await.ok()?;
         uncovered.extend((!is_covered).then_some((layers, id)));
     }
     uncovered.sort_unstable();

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use tokio::task::block_in_place;
 
 use super::effects::describe;
+use super::names::label;
 use super::presenter::{Outcome, Presenter};
-use super::refusal::label;
 use super::verdict::{add_verdict, shorten_destination};
 use crate::action::effects::Effect;
 use crate::action::outcome::{ActionOutcome, Changes};

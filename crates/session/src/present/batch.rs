@@ -4,9 +4,10 @@ use browse_page::Fault;
 use browse_protocol::{Code, Error, Target, Verb, limits};
 use serde_json::json;
 
+use super::names::spell;
 use super::notes::add_notes;
 use super::presenter::{Outcome, Presenter};
-use super::refusal::{error, spell};
+use super::refusal::error;
 use super::report::Report;
 use super::verdict;
 use crate::action::batch::outcome::{BatchOutcome, Done, Item, Remark, Stop};

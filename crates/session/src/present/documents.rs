@@ -1,18 +1,12 @@
 //! The reports of `download`, `clipboard` and an exact `read`, and the notes on a copy and on a PDF.
 
-use browse_page::{Copied, ShownPdf, short_url};
+use browse_page::{Copied, short_url};
 use browse_protocol::limits;
-use browse_view::quote;
-use serde_json::json;
 
 use super::presenter::{Outcome, Presenter};
-use super::report::Report;
 use crate::commands::clipboard::Clipboard;
 use crate::commands::download::Downloaded;
 use crate::commands::text::ExactText;
-use crate::page_view::Conditions;
-
-const MOST_PAGE_RANGES: usize = 8;
 
 impl Outcome for Downloaded {
     fn present(self: Box<Self>, to: &mut Presenter<'_>) {
@@ -60,64 +54,5 @@ impl Outcome for ExactText {
         report.set("pages", pages);
         report.set("url", url);
         report.set("title", "");
-    }
-}
-
-pub(super) fn copy_note(report: &mut Report, Copied { text, is_cut }: &Copied) -> String {
-    let text = format!("{text}{}", if *is_cut { "…" } else { "" });
-    report.set("copied", &text);
-    match text.as_str() {
-        "" => "copied something that has no text to the clipboard".into(),
-        text => format!("copied to the clipboard: {}", quote(text)),
-    }
-}
-
-pub(super) fn add_conditions(report: &mut Report, conditions: &Conditions) {
-    for pdf in &conditions.pdfs {
-        let summary = &pdf.summary;
-        let fields = json!({
-            "name": pdf.name, "embedded": pdf.is_embedded, "pages": summary.pages, "pages_read": summary.pages_read,
-            "pages_without_text": summary.without_text,
-        });
-        report.push("pdfs", fields);
-        report.notes.push(pdf_note(pdf));
-    }
-    conditions.overflow.iter().for_each(|overflow| super::debugging::add_overflow(report, overflow));
-}
-
-fn pdf_note(pdf: &ShownPdf) -> String {
-    let summary = &pdf.summary;
-    let what = match (pdf.is_embedded, pdf.name.as_str()) {
-        (false, _) => "PDF".to_owned(),
-        (true, "") => "embedded PDF".to_owned(),
-        (true, name) => format!("embedded PDF {}", quote(name)),
-    };
-    if let Some(problem) = summary.problem {
-        return format!("{what} not read: {}; take a screenshot, or `browse download` it", problem.describe());
-    }
-    let mut note = format!("{what}, {} page{}", summary.pages, if summary.pages == 1 { "" } else { "s" });
-    for (pages, lack) in [(&summary.without_text, "no text layer"), (&summary.undecodable, "undecodable text")] {
-        match pages.len() {
-            0 => {}
-            all if all == summary.pages => note += &format!("; {lack}, so take a screenshot"),
-            _ => note += &format!("; {lack} on page {}", page_ranges(pages)),
-        }
-    }
-    if summary.pages_read < summary.pages {
-        note += &format!("; only the first {} were read within the limits", summary.pages_read);
-    }
-    note
-}
-
-fn page_ranges(pages: &[usize]) -> String {
-    let range = |run: &[usize]| match run {
-        [first, .., last] => format!("{first}-{last}"),
-        _ => run.iter().map(usize::to_string).collect(),
-    };
-    let runs: Vec<&[usize]> = pages.chunk_by(|a, b| a + 1 == *b).collect();
-    let listed: Vec<String> = runs.iter().take(MOST_PAGE_RANGES).map(|run| range(run)).collect();
-    match runs.iter().skip(MOST_PAGE_RANGES).map(|run| run.len()).sum() {
-        0 => listed.join(", "),
-        more @ 1usize.. => format!("{} and {more} more", listed.join(", ")),
     }
 }

@@ -4,7 +4,7 @@ use browse_page::{Scrolled, clip, short_url};
 use browse_view::{Uids, escape, quote};
 use serde_json::{Value, json};
 
-use super::refusal::label;
+use super::names::label;
 use crate::action::effects::Effect;
 use crate::action::json_diff::Difference;
 

@@ -5,8 +5,9 @@ use browse_protocol::{Code, Error, Expectation};
 use browse_view::{Document, Options, Scope, SeenRegions, Uids, quote};
 use tokio::task::block_in_place;
 
+use super::names::spell;
 use super::presenter::{Outcome, Presenter};
-use super::refusal::{error, spell};
+use super::refusal::error;
 use crate::commands::expect::{Checked, Finding};
 
 /// For what is there instead.

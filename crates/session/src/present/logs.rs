@@ -4,6 +4,7 @@ use browse_page::{ConsoleEntry, RequestEntry, clip, short_url};
 use browse_view::escape;
 use serde::Serialize;
 
+use super::notes::request_result;
 use super::presenter::{Outcome, Presenter};
 use super::report::Report;
 use crate::commands::logs::{Console, Log, ResponseBody};
@@ -54,24 +55,6 @@ fn message(entry: &ConsoleEntry, repeats: usize, is_picked: bool) -> String {
         line += &format!("\n  at {}", escape(&entry.stack.join(" < ")));
     }
     line
-}
-
-/// How a request ended, in a word or a few.
-pub(super) fn request_result(request: &RequestEntry) -> String {
-    let result = match (request.status, &request.failure, &request.reason) {
-        (Some(status @ 400..), _, Some(reason)) => format!("{status}, {}", escape(reason)),
-        (_, Some(failure), Some(reason)) => {
-            format!("{}, {}", escape(failure), escape(reason)).trim_start_matches(", ").to_owned()
-        }
-        (Some(status), failure, _) if status >= 400 || failure.as_ref().is_none_or(|why| why == "net::ERR_ABORTED") => {
-            status.to_string()
-        }
-        (_, Some(failure), _) => escape(failure),
-        _ if request.kind == "worker" => "unseen".into(),
-        _ if request.finished => "cancelled".into(),
-        _ => "pending".into(),
-    };
-    if request.mocked { format!("{result} mocked") } else { result }
 }
 
 impl Outcome for Log<RequestEntry> {

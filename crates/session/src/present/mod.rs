@@ -6,6 +6,7 @@
 mod action;
 mod batch;
 pub mod budget;
+mod conditions;
 mod debugging;
 mod documents;
 mod effects;
@@ -13,6 +14,7 @@ mod expect;
 mod history;
 mod logins;
 mod logs;
+mod names;
 mod network;
 mod notes;
 mod pages;

@@ -5,7 +5,7 @@ use browse_protocol::text::head;
 use browse_view::escape;
 use serde_json::{Value, json};
 
-use super::logs::request_result;
+use super::notes::request_result;
 use super::presenter::{Outcome, Presenter};
 use crate::commands::network::{Body, FullRequest, RequestDetails, SavedHar};
 

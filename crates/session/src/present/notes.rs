@@ -1,11 +1,10 @@
 //! The lines that start with `!`.
 
-use browse_page::{ByScript, Message, Notice, RequestEntry, clip, short_url};
+use browse_page::{ByScript, Copied, Message, Notice, RequestEntry, clip, short_url};
 use browse_protocol::limits;
 use browse_view::{escape, quote};
 use serde_json::json;
 
-use super::logs::request_result;
 use super::report::Report;
 use super::verdict::dialog;
 use crate::outcome::{Kept, Note, PageError};
@@ -127,10 +126,8 @@ fn add_notices(report: &mut Report, mut notices: Vec<Notice>) {
             Notice::ExternalProtocol { url } => format!("it leads to {}, which is no web page", short_url(&url)),
             Notice::FileChooser => "it opens a file chooser; use `browse upload` on it".into(),
             Notice::Blocked { url } => format!("blocked {}: not an allowed host", short_url(&url)),
-            Notice::Copied(copied) => super::documents::copy_note(report, &copied),
-            Notice::BrowserRestarted { asked_by, has_storage } => {
-                super::window::restart_note(asked_by.as_deref(), has_storage)
-            }
+            Notice::Copied(copied) => copy_note(report, &copied),
+            Notice::BrowserRestarted { asked_by, has_storage } => restart_note(asked_by.as_deref(), has_storage),
             Notice::NotReopened { url } => format!("{} could not be loaded again", short_url(&url)),
         };
         report.notes.push(line);
@@ -162,4 +159,41 @@ pub(super) fn add_messages(report: &mut Report, label: &str, messages: Vec<Messa
         report.notes.push(format!("{label}: {}", quote(&message.text)));
     }
     report.notes.extend((more > 0).then(|| format!("{label}: {at_least}{more} more texts")));
+}
+
+/// How a request ended, in a word or a few.
+pub(super) fn request_result(request: &RequestEntry) -> String {
+    let result = match (request.status, &request.failure, &request.reason) {
+        (Some(status @ 400..), _, Some(reason)) => format!("{status}, {}", escape(reason)),
+        (_, Some(failure), Some(reason)) => {
+            format!("{}, {}", escape(failure), escape(reason)).trim_start_matches(", ").to_owned()
+        }
+        (Some(status), failure, _) if status >= 400 || failure.as_ref().is_none_or(|why| why == "net::ERR_ABORTED") => {
+            status.to_string()
+        }
+        (_, Some(failure), _) => escape(failure),
+        _ if request.kind == "worker" => "unseen".into(),
+        _ if request.finished => "cancelled".into(),
+        _ => "pending".into(),
+    };
+    if request.mocked { format!("{result} mocked") } else { result }
+}
+
+pub(super) fn copy_note(report: &mut Report, Copied { text, is_cut }: &Copied) -> String {
+    let text = format!("{text}{}", if *is_cut { "…" } else { "" });
+    report.set("copied", &text);
+    match text.as_str() {
+        "" => "copied something that has no text to the clipboard".into(),
+        text => format!("copied to the clipboard: {}", quote(text)),
+    }
+}
+
+pub(super) fn restart_note(asked_by: Option<&str>, has_storage: bool) -> String {
+    let cause = asked_by.map(|name| format!(" for `window` in session {}", quote(name))).unwrap_or_default();
+    let (kept, also_lost) =
+        if has_storage { ("cookies and storage", "") } else { ("cookies", "some localStorage or IndexedDB data, ") };
+    format!(
+        "the browser was restarted{cause} and its tabs reloaded: {kept} are kept; unsaved input, {also_lost}\
+         sessionStorage, the way back and uids are lost"
+    )
 }

@@ -58,7 +58,7 @@ impl<'a> Presenter<'a> {
 
     pub async fn success(mut self, outcome: Box<dyn Outcome>, oddities: Vec<Oddity>) -> Result<Reply, Error> {
         outcome.present(&mut self);
-        super::strict::fail_if_odd(&mut self, oddities);
+        super::strict::fail_if_odd(&mut self.report, self.request, oddities);
         let Some(Viewed { page, handle, raw_tokens }) = self.viewed.take() else {
             self.read_inbox();
             self.add_meanwhile();
@@ -101,7 +101,7 @@ impl<'a> Presenter<'a> {
     /// Says which mocks and emulation are active.
     fn add_overrides(&mut self) {
         let settings = self.settings();
-        super::debugging::add_overrides(&mut self.report, &settings);
+        super::conditions::add_overrides(&mut self.report, &settings);
     }
 
     pub(super) fn notes(&mut self, notes: impl IntoIterator<Item = Note>) {
@@ -125,7 +125,7 @@ impl<'a> Presenter<'a> {
 
     fn whole_view(&mut self, WholeView { page, options, scope, asked, conditions, handle }: WholeView) {
         self.add_overrides();
-        super::documents::add_conditions(&mut self.report, &conditions);
+        super::conditions::add_conditions(&mut self.report, &conditions);
         self.read_inbox();
         let query = options.query.as_deref();
         self.report.notes.extend(super::refusal::words_seen_elsewhere(

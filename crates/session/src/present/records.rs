@@ -6,11 +6,11 @@ use browse_view::{Document, RecordSet, Uids};
 use serde_json::{Map, Value};
 use tokio::task::block_in_place;
 
+use super::names::spell;
 use super::presenter::{Outcome, Presenter};
-use super::refusal::{error, spell};
+use super::refusal::error;
 use super::verdict;
-use crate::commands::extract::crawl::Absence;
-use crate::commands::extract::crawl::{End, Remark};
+use crate::commands::extract::crawl::{Absence, End, Remark};
 use crate::commands::extract::run::Extracted;
 use crate::context::Progress;
 

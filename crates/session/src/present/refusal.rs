@@ -8,10 +8,10 @@ use browse_view::{Document, ElementId, Uids, escape, quote};
 
 pub(crate) use self::miss::{name_seen_elsewhere, words_seen_elsewhere};
 use self::miss::{not_found, only_mentioned};
+use super::names::{label, list, spell};
 use super::verdict::dialog;
 use crate::failure::{ElementRef, Failure, Obstructed, Refusal, StaleCause, Unsuited};
 
-const MOST_CANDIDATES: usize = 10;
 const MOST_WAYS_OUT: usize = 4;
 /// Words on the controls that make a cover go away, which are listed first.
 #[rustfmt::skip]
@@ -24,21 +24,6 @@ pub(crate) fn error(failure: Failure, uids: &mut Uids) -> Error {
     match failure {
         Failure::Page(fault) => fault.into(),
         Failure::Refused(refusal) => refused(refusal, uids),
-    }
-}
-
-pub(super) fn label(uids: &mut Uids, document: &Document, id: ElementId) -> String {
-    match document.element(id) {
-        Some(_) => uids.label(document, id),
-        None => "an element that the view does not show".into(),
-    }
-}
-
-/// A target as the user typed it, safe to print.
-pub(super) fn spell(target: &Target) -> String {
-    match target {
-        Target::Uid(uid) => format!("uid {uid}"),
-        _ => escape(&clip(&target.to_string(), 100)),
     }
 }
 
@@ -187,15 +172,6 @@ fn stale(uid: u64, cause: StaleCause, uids: &mut Uids) -> Error {
                 .with_details([now].into_iter().chain(moved))
         }
     }
-}
-
-fn list(document: &Document, candidates: &[ElementId], uids: &mut Uids) -> Vec<String> {
-    let more = candidates.len().saturating_sub(MOST_CANDIDATES);
-    let (shown, unshown): (Vec<_>, Vec<_>) =
-        candidates.iter().take(MOST_CANDIDATES).partition(|id| document.element(**id).is_some());
-    let labels =
-        uids.labels_apart(document, &shown).into_iter().chain(unshown.into_iter().map(|id| label(uids, document, id)));
-    labels.chain((more > 0).then(|| format!("and {more} more"))).collect()
 }
 
 fn unsuited(problem: Unsuited) -> &'static str {

@@ -1,31 +1,30 @@
 //! Under `--strict`, turns a report with something odd in it into a failure.
 
 use browse_page::clip;
-use browse_protocol::{Code, Error, Strictness};
+use browse_protocol::{Code, Error, Request, Strictness};
 use browse_view::{PageMessage, quote};
 use serde_json::Value;
 
 use super::notes::add_notes;
-use super::presenter::Presenter;
 use super::report::Report;
 use crate::outcome::Note;
 use crate::strict::Oddity;
 
 /// The report is still printed, since input may have been sent.
-pub(super) fn fail_if_odd(to: &mut Presenter<'_>, oddities: Vec<Oddity>) {
-    if to.request.strict == Strictness::Off || to.report.failure.is_some() {
+pub(super) fn fail_if_odd(report: &mut Report, request: &Request, oddities: Vec<Oddity>) {
+    if request.strict == Strictness::Off || report.failure.is_some() {
         return;
     }
-    let mut reasons = oddities.into_iter().map(reason).chain(reasons_in(&to.report));
+    let mut reasons = oddities.into_iter().map(reason).chain(reasons_in(report));
     let Some(first) = reasons.next() else { return };
-    let advice = if to.request.command.traits().changes_page {
+    let advice = if request.command.traits().changes_page {
         "the input was sent, so look at the page before repeating it"
     } else {
         "look at the page, or run this step without --strict"
     };
     let error = Error::new(Code::ExpectationFailed, format!("--strict: {first}; {advice}"));
     let error = error.with_details(reasons.take(3).map(|reason| format!("! {reason}")));
-    to.report.failure = Some(error);
+    report.failure = Some(error);
 }
 
 fn reason(oddity: Oddity) -> String {

@@ -1,7 +1,5 @@
 //! The report of `window`, and the note on a restart of the browser.
 
-use browse_view::quote;
-
 use super::presenter::{Outcome, Presenter};
 use crate::commands::window::WindowState;
 
@@ -24,14 +22,4 @@ impl Outcome for WindowState {
             visit.present(to);
         }
     }
-}
-
-pub(super) fn restart_note(asked_by: Option<&str>, has_storage: bool) -> String {
-    let cause = asked_by.map(|name| format!(" for `window` in session {}", quote(name))).unwrap_or_default();
-    let (kept, also_lost) =
-        if has_storage { ("cookies and storage", "") } else { ("cookies", "some localStorage or IndexedDB data, ") };
-    format!(
-        "the browser was restarted{cause} and its tabs reloaded: {kept} are kept; unsaved input, {also_lost}\
-         sessionStorage, the way back and uids are lost"
-    )
 }

@@ -1,8 +1,11 @@
 //! The types for one change.
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use crate::indexes::LineIndex;
+use super::options::DiffOptions;
+use crate::facts::ElementId;
+use crate::indexes::{IndexVec, LineIndex};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -36,4 +39,21 @@ pub(super) struct LineChange {
     pub old: Option<LineIndex>,
     pub new: Option<LineIndex>,
     pub is_message: bool,
+}
+
+/// The changes from one document to another. Its methods take those two again. Uids are assigned only as it is printed.
+#[derive(Debug)]
+pub struct Difference {
+    pub(super) options: DiffOptions,
+    pub(super) changes: Vec<LineChange>,
+    /// For each old line, the new line that it is paired with.
+    pub(super) successors: IndexVec<LineIndex, Option<LineIndex>>,
+    /// Nodes of changed lines that are on both pages.
+    pub(super) stayed: FxHashSet<ElementId>,
+    /// The uids that have ended, by their elements on the old page.
+    pub(super) lost: FxHashMap<ElementId, u64>,
+    /// The uids that each renewed line has lost, by the index of its change.
+    pub(super) stale_uids: Vec<(usize, u64)>,
+    /// The label of an overlay that has closed. The old lines are then those of `options.behind`.
+    pub(super) closed: Option<LineIndex>,
 }

@@ -1,8 +1,8 @@
 //! Fits a report's lines into its budget, and counts the changes that they do not tell of.
 
-use super::change::ChangeKind;
+use super::change::{ChangeKind, Difference};
+use super::options::Extent;
 use super::summary::Entry;
-use super::{Difference, Extent};
 use crate::render::{Draft, OutputLine, TokenMeter};
 use crate::text::counted;
 

@@ -6,6 +6,7 @@ mod change;
 mod fitting;
 mod focus;
 mod messages;
+mod options;
 mod pairing;
 mod parts;
 mod printer;
@@ -13,73 +14,23 @@ mod reflow;
 mod removals;
 mod summary;
 
-use std::sync::Arc;
-
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use self::change::LineChange;
-pub use self::change::{Change, ChangeKind};
+pub use self::change::{Change, ChangeKind, Difference};
 use self::focus::keyboard_target_id;
+pub use self::options::{DiffOptions, Extent};
 use self::pairing::Side;
 use self::printer::ChangePrinter;
 use self::summary::Summary;
 use crate::document::{Document, is_invisible, is_only_overlay, line_text, overlay_line};
 use crate::facts::ElementId;
 use crate::identity::Uids;
-use crate::indexes::{IndexVec, LineIndex, NodeIndex};
+use crate::indexes::{LineIndex, NodeIndex};
 use crate::render::TokenMeter;
 
 /// Tokens for a difference.
 const DEFAULT_BUDGET: usize = 800;
-
-#[derive(Debug, Clone, Default)]
-pub struct DiffOptions {
-    /// The most tokens of output, `reserved` included.
-    pub budget: Option<usize>,
-    /// Tokens that the caller adds to the text.
-    pub reserved: usize,
-    /// Text changes inside these nodes, such as clocks, are ignored.
-    pub ignore: Vec<ElementId>,
-    /// Whether to report a change of focus.
-    pub focus: bool,
-    pub urls: bool,
-    /// A choice has been made, so the other options of a list that stays open are only counted.
-    pub after_choice: bool,
-    /// A field has been given its value, so a calendar that opened beside it is folded.
-    pub after_entry: bool,
-    /// Texts that the page has shown as toasts. Their lines are messages.
-    pub announced: Vec<String>,
-    /// The page before an overlay hid it. When the overlay closes, the difference is taken from this page.
-    pub behind: Option<Arc<Document>>,
-}
-
-/// How much of a difference is printed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Extent {
-    /// Alerts, statuses, errors, short new texts, and what a new dialog is about.
-    Messages,
-    /// What is new, with long lists, like changes and what went folded.
-    Brief,
-    /// Every change, on a line of its own.
-    Full,
-}
-
-/// The changes from one document to another. Its methods take those two again. Uids are assigned only as it is printed.
-#[derive(Debug)]
-pub struct Difference {
-    options: DiffOptions,
-    changes: Vec<LineChange>,
-    /// For each old line, the new line that it is paired with.
-    successors: IndexVec<LineIndex, Option<LineIndex>>,
-    /// Nodes of changed lines that are on both pages.
-    stayed: FxHashSet<ElementId>,
-    /// The uids that have ended, by their elements on the old page.
-    lost: FxHashMap<ElementId, u64>,
-    /// The uids that each renewed line has lost, by the index of its change.
-    stale_uids: Vec<(usize, u64)>,
-    /// The label of an overlay that has closed. The old lines are then those of `options.behind`.
-    closed: Option<LineIndex>,
-}
 
 impl Difference {
     pub fn new(before: &Document, after: &Document, options: DiffOptions, uids: &Uids) -> Self {

@@ -5,7 +5,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::change::{Change, ChangeKind, LineChange};
 use super::focus::keyboard_target;
 use super::parts::{blocks, common_ends, joined};
-use super::removals::popup_name;
 use crate::document::{
     Document, LineKind, Piece, Span, State, StyleMarkers, container_name, display_name, element_info, element_states,
     line_len, line_pieces, line_text, pieces_from_spans, pieces_text, sentences, truncate_pieces,
@@ -446,3 +445,15 @@ fn needs_record(out: &OutputLine, record: &str, document: &Document, line: LineI
     let quoted = quote(record);
     is_listed && !out.bare().contains(quoted[1..quoted.len() - 1].trim_end_matches('…'))
 }
+
+/// `dialog "Sure?"`, by its name or else its heading.
+pub(super) fn popup_name(document: &Document, label: LineIndex) -> OutputLine {
+    let owner = document.lines[label].owner;
+    let mut inside = document.lines_of(document.subtree(owner)).iter().take(4);
+    let heading = inside.find(|&line| matches!(document.lines[line].kind, LineKind::Heading(_)));
+    let name = line_text(document, heading.filter(|_| !document.nodes[owner].has_name()).unwrap_or(label));
+    let role = document.nodes[owner].role.word();
+    if name.is_empty() { role.into() } else { format!("{role} {}", quote(&shorten(&name, MAX_TITLE_LEN))).into() }
+}
+
+pub(super) const MAX_TITLE_LEN: usize = 60;

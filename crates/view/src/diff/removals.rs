@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use super::additions::small_record;
 use super::change::ChangeKind;
+use super::printer::popup_name;
 use super::summary::{Place, Summary, runs};
-use crate::document::{Document, LineKind, line_text};
+use crate::document::LineKind;
 use crate::identity::record_name;
 use crate::indexes::{IndexRange, LineIndex};
-use crate::render::{OutputLine, is_separator_line};
+use crate::render::is_separator_line;
 use crate::role::Role;
-use crate::text::{counted, quote, shorten};
+use crate::text::{counted, quote};
 
 /// After so many new lines, other removals are those of the pane that they replaced.
 const MIN_REPLACING_LINES: usize = 4;
@@ -20,7 +21,6 @@ const MAX_REMOVALS: usize = 4;
 const MAX_RUN_LINES: usize = 2;
 /// The most items that are named.
 const MAX_NAMED: usize = 5;
-const MAX_TITLE_LEN: usize = 60;
 
 impl Summary<'_> {
     /// Whether most of some old lines were removed.
@@ -105,14 +105,4 @@ impl Summary<'_> {
             }
         }
     }
-}
-
-/// `dialog "Sure?"`, by its name or else its heading.
-pub(super) fn popup_name(document: &Document, label: LineIndex) -> OutputLine {
-    let owner = document.lines[label].owner;
-    let mut inside = document.lines_of(document.subtree(owner)).iter().take(4);
-    let heading = inside.find(|&line| matches!(document.lines[line].kind, LineKind::Heading(_)));
-    let name = line_text(document, heading.filter(|_| !document.nodes[owner].has_name()).unwrap_or(label));
-    let role = document.nodes[owner].role.word();
-    if name.is_empty() { role.into() } else { format!("{role} {}", quote(&shorten(&name, MAX_TITLE_LEN))).into() }
 }

@@ -4,9 +4,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::change::{ChangeKind, LineChange};
+use super::change::{ChangeKind, Difference, LineChange};
+use super::options::Extent;
 use super::printer::ChangePrinter;
-use super::{Difference, Extent};
 use crate::document::{Document, Node};
 use crate::flags::Flags;
 use crate::indexes::{IndexRange, IndexVec, LineIndex};

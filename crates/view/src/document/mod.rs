@@ -28,6 +28,7 @@ pub(crate) use self::form_fields::{MAX_LABEL_DISTANCE, description_nodes, invali
 pub(crate) use self::line_run::LineRun;
 pub(crate) use self::lines::{LineKind, Section, Span};
 pub(crate) use self::messages::urgent_lines;
+pub(crate) use self::model::CacheSlot;
 pub use self::model::Document;
 pub(crate) use self::node::Node;
 pub(crate) use self::overlays::{blocking_overlay_role, is_only_overlay, overlay_line};

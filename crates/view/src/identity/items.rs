@@ -77,7 +77,7 @@ impl Item<'_> {
         let node = &document.nodes[self.node];
         let text = if self.is_control() { without_badge(document, self.node) } else { self.text };
         let role = (self.kind == Kind::Label).then_some(node.role);
-        hash((node.id.document, self.kind, role, without_counts(text)))
+        hash((node.id.document, self.kind, role, without_counts(text, self.kind == Kind::Text)))
     }
 }
 

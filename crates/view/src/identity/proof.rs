@@ -5,7 +5,7 @@ use super::record_texts::{
     MAX_NESTED_RECORDS, RecordText, has_duplicate_name, has_twin, preceding_texts, record_texts, records_with_text,
     text_counts, unique_texts,
 };
-use super::subject::NewSubject;
+use super::subject::{NewSubject, Sign};
 use super::text_kind::{TextKind, is_numbered_label, is_toggled, mask_clocks, text_kind};
 use crate::document::{Document, Node, is_navigable_url};
 use crate::flags::Flags;
@@ -199,11 +199,12 @@ impl Proof<'_> {
         let matters = |subject: &NewSubject| {
             let is_day = node.name.trim().parse::<u8>().is_ok() && subject.has_days(before);
             let is_in_card = before.records_around(was).any(|record| subject.nodes.start >= record && record != was);
-            match (subject.is_chosen, is_kept) {
-                (true, _) => is_day || is_in_row && !node.role.is_field() || !is_kept && is_hazardous(node),
+            match (subject.sign, is_kept) {
+                (Sign::Choice, _) => is_day || is_in_row && !node.role.is_field() || !is_kept && is_hazardous(node),
+                (_, false) => true,
+                (Sign::Update, true) => is_day || !is_in_row && is_hazardous(node),
                 // The same node under the same name does no harm by itself.
-                (false, true) => is_day || is_in_row || is_in_card || is_hazardous(node),
-                (false, false) => true,
+                (Sign::Title, true) => is_day || is_in_row || is_in_card || is_hazardous(node),
             }
         };
         !has_new_route && !subjects.any(matters)
@@ -305,10 +306,21 @@ fn has_same_neighbour(old: Placed<'_>, new: Placed<'_>) -> bool {
             && row_of(placed).is_none()
             && address(document, &document.nodes[control]).is_none()
     };
-    let neighbour = |(document, control): Placed<'_>| preceding_texts(document, control).last().map(|text| text.text);
-    let is_kept = old.0.nodes[old.1].id == new.0.nodes[new.1].id;
-    let has_it = |text: u64| preceding_texts(new.0, new.1).iter().any(|other| other.text == text);
-    !needs_one(old) || row_of(new).is_some() || neighbour(old).map_or(is_kept || neighbour(new).is_none(), has_it)
+    let ((before, was), (after, now)) = (old, new);
+    if !needs_one(old) || row_of(new).is_some() {
+        return true;
+    }
+    let (is_kept, texts_now) = (before.nodes[was].id == after.nodes[now].id, preceding_texts(after, now));
+    let Some(neighbour) = preceding_texts(before, was).pop() else { return is_kept || texts_now.is_empty() };
+    // A menu may have opened between the two.
+    let is_further_off = || {
+        let text = &before.nodes[neighbour.node_index];
+        let kept = after.index_of(text.id).filter(|&at| at < now && after.nodes[at].name == text.name);
+        kept.is_some_and(|at| {
+            after.controls_among(at + 1..now).all(|other| after.nodes[other].name != after.nodes[now].name)
+        })
+    };
+    texts_now.iter().any(|text| text.text == neighbour.text) || is_kept && is_further_off()
 }
 
 /// Where a link leads, unless it only names a place on its page, as one that a script handles often does.

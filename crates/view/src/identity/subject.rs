@@ -20,18 +20,30 @@ const MAX_CONTROLS_BEFORE_TITLE: usize = 12;
 #[derive(Debug)]
 pub(super) struct NewSubject {
     pub nodes: Range<NodeIndex>,
-    /// The action itself chose it, as in a form's first field.
-    pub is_chosen: bool,
+    pub sign: Sign,
+}
+
+/// What says so.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Sign {
+    Title,
+    /// The action's own choice, which may be only a form's first field.
+    Choice,
+    /// A plain text that the page replaced by itself, which may be only a news ticker.
+    Update,
 }
 
 pub(super) fn new_subjects(old: &Side<'_>, new: &Side<'_>, gaps: &[Gap], target: Option<NodeIndex>) -> Vec<NewSubject> {
     let (before, after) = (old.document, new.document);
     let mut subjects = Vec::new();
-    let mut add = |nodes, item: &Item<'_>| subjects.push(NewSubject { nodes, is_chosen: Some(item.node) == target });
+    let mut add = |nodes, sign| subjects.push(NewSubject { nodes, sign });
     for (were, are) in gaps {
         let (lost, gained) = (possible_titles(old, were), possible_titles(new, are));
         for item in lost.iter().filter(|item| is_replaced(before, item, &lost, &gained, target)) {
-            add(pane_of(before, item), item);
+            add(
+                pane_of(before, item),
+                if item.kind == Kind::Text && target.is_none() { Sign::Update } else { Sign::Title },
+            );
         }
     }
     let is_selected_on = |side: &Side<'_>, at: usize| is_selected(&side.document.nodes[side.items[at].node]);
@@ -44,12 +56,12 @@ pub(super) fn new_subjects(old: &Side<'_>, new: &Side<'_>, gaps: &[Gap], target:
             let limit = before.ancestors(item.node).find(is_limit).unwrap_or(NodeIndex::ROOT);
             let list = listed_around(before, item.node).next().and_then(|record| before.collection_of(record));
             let start = list.and_then(|list| list.items.last()).map_or(item.node, |&last| before.nodes[last].end());
-            add(start..before.nodes[limit].end(), &Item { node: NodeIndex::ROOT, ..*item });
+            add(start..before.nodes[limit].end(), Sign::Title);
         }
         // Typing keeps the subject, and so does emptying a field. Another value in a field that names the pane does not.
         let is_typed_in = Some(item.node) == target && !was.is(Flags::SELECT) && was.role != Role::Combobox;
         if now.is_some_and(|now| are_unlike(was.value(), now.value())) && !is_typed_in && may_be_title(before, item) {
-            add(pane_of(before, item), item);
+            add(pane_of(before, item), if Some(item.node) == target { Sign::Choice } else { Sign::Title });
         }
     }
     subjects

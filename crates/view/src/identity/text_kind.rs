@@ -123,9 +123,11 @@ pub(super) fn is_toggled(old: &str, new: &str) -> bool {
 }
 
 /// A text without its clocks, and without its numbers unless they say which thing it is.
-pub(super) fn without_counts(text: &str) -> String {
+pub(super) fn without_counts(text: &str, is_prose: bool) -> String {
     let text = mask_clocks(text);
-    let is_count = text.contains('(') || text.starts_with(char::is_numeric) || text.contains(": ");
+    // In a sentence, any number that has a noun after it is a count.
+    let has_noun = text.starts_with(char::is_numeric) || is_prose && !text.ends_with(char::is_numeric);
+    let is_count = has_noun || text.contains('(') || text.contains(": ");
     let identifies = || text_kind(&text) == TextKind::Id || is_numbered_label(&text);
     if (is_count || text_kind(&text) == TextKind::Quantity) && !identifies() { without_numbers(&text) } else { text }
 }

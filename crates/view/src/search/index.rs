@@ -1,14 +1,12 @@
 //! The inverted index. A unit is a line, a sentence of a long line, or a sentence of collapsed content.
 
-use std::sync::OnceLock;
-
 use rustc_hash::FxHashMap;
 
 use super::expansion::{is_kind, kinds_of_element, kinds_of_text};
-use super::passages::Passages;
 use super::words::{Language, each_word};
 use crate::document::{
-    Document, LineKind, Piece, line_len, line_pieces, line_text, pieces_text, select_options, sentences, state_words,
+    CacheSlot, Document, LineKind, Piece, line_len, line_pieces, line_text, pieces_text, select_options, sentences,
+    state_words,
 };
 use crate::flags::Flags;
 use crate::indexes::{IndexVec, LineIndex, NodeIndex, TypedIndex, UnitIndex};
@@ -43,7 +41,7 @@ pub(crate) struct SearchIndex {
     pub(super) postings: FxHashMap<Box<str>, Vec<UnitIndex>>,
     pub(super) language: Language,
     /// Built for the first query by meaning.
-    pub(super) passages: OnceLock<Passages>,
+    pub(super) passages: CacheSlot,
 }
 
 #[derive(Default)]
@@ -61,7 +59,7 @@ impl SearchIndex {
             }
             let Builder { units, postings } = builder;
             let language = Language::of(&document.lang, |word| postings.get(word).map_or(0, Vec::len));
-            Self { units, postings, language, passages: OnceLock::new() }
+            Self { units, postings, language, passages: CacheSlot::default() }
         })
     }
 

@@ -11,7 +11,9 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::by_meaning::{ByMeaning, CAVEAT};
-use self::weights::{ALIKE_BUDGET, MAX_ALIKE, NEAREST_BEFORE_WORDS, NEAREST_TOKENS};
+use self::weights::{
+    ALIKE_BUDGET, MAX_ALIKE, NEAREST_BEFORE_WORDS, NEAREST_BESIDE_WAYS_ON_TOKENS, NEAREST_TOKENS, WELL_SHOWN_NEAREST,
+};
 use super::excerpts::Excerpts;
 use super::request::{Options, ViewRequest};
 use super::weights::{
@@ -343,5 +345,45 @@ impl<'a> Answer<'a> {
             (more, _) => draft.push(format!("… {}", counted(more, "more match"))),
         }
         draft
+    }
+}
+
+impl Answer<'_> {
+    /// What the words found for certain, and then the nearest passages. `most` is as for [`Answer::choose`].
+    pub(super) fn choose_nearest(&self, budget: usize, most: usize) -> Draft {
+        let request = self.request;
+        let usual = if self.has_no_match { NEAREST_BESIDE_WAYS_ON_TOKENS } else { NEAREST_TOKENS };
+        let size = if request.options.budget.is_some() { budget } else { request.budget(usual).min(budget) };
+        let mut excerpts = Excerpts::default();
+        if budget == usize::MAX {
+            let units = self.hits.iter().map(|hit| hit.unit).chain(self.nearest.iter().copied().take(MAX_MATCHES));
+            units.for_each(|unit| excerpts.add(request, &self.index.units[unit], WIDE_CONTEXT));
+            return self.print(&excerpts, Detail::Usual);
+        }
+        self.add_nearest(&mut excerpts, if self.is_question { NEAREST_BEFORE_WORDS } else { 0 }, size);
+        let mut shown: Vec<_> = self.hits.iter().filter(|hit| hit.is_best_for_term).collect();
+        let room = if self.is_question { size } else { most };
+        shown.retain(|hit| self.try_add(&mut excerpts, hit.unit, NARROW_CONTEXT, room));
+        self.add_nearest(&mut excerpts, WELL_SHOWN_NEAREST, size);
+        // Records that match alike get more room only if they have all that was asked for.
+        self.add_alike(&mut excerpts, &mut shown, size, if most > budget { most } else { size });
+        self.add_nearest(&mut excerpts, if request.options.budget.is_some() { usize::MAX } else { MAX_MATCHES }, size);
+        match self.nearest.first().filter(|_| excerpts.lines().next().is_none()) {
+            Some(&unit) => self.truncated_hit(self.index.units[unit].line, budget),
+            None => self.print(&excerpts, Detail::Brief),
+        }
+    }
+
+    /// Adds the nearest `count` of the passages that fit in `size` tokens.
+    fn add_nearest(&self, excerpts: &mut Excerpts, count: usize, size: usize) {
+        let is_added = |&(nth, &unit): &(usize, &UnitIndex)| {
+            let reaches: &[usize] = match nth {
+                0 => &[WIDE_CONTEXT, NARROW_CONTEXT, 0],
+                1..WELL_SHOWN_NEAREST => &[NARROW_CONTEXT, 0],
+                _ => &[0],
+            };
+            reaches.iter().any(|&reach| self.try_add(excerpts, unit, reach, size))
+        };
+        self.nearest.iter().enumerate().filter(is_added).take(count).for_each(drop);
     }
 }

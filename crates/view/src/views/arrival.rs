@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::request::ViewRequest;
+use super::request::{Departure, ViewRequest};
 use super::seen::SeenRegions;
 use crate::document::{Document, LineKind, State, element_states, line_text, urgent_lines};
 use crate::flags::Flags;
@@ -17,14 +17,6 @@ const SAME_PAGE_PERCENT: usize = 60;
 const MIN_CONTENT_RUN: usize = 3;
 /// Fewer controls of a header and sidebars that were never printed are printed, and not only named.
 const MIN_UNSEEN_CONTROLS: usize = 4;
-
-/// The page that an action has left.
-#[derive(Debug, Clone)]
-pub struct Departure {
-    pub page: std::sync::Arc<Document>,
-    /// The action may have submitted a form, which may have come back.
-    pub may_come_back: bool,
-}
 
 /// The lines to leave out, in order.
 #[derive(Default)]

@@ -14,10 +14,9 @@ mod weights;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-pub use self::arrival::Departure;
 pub use self::notices::{PageMessage, page_messages};
 use self::request::ViewRequest;
-pub use self::request::{DEFAULT_BUDGET, Options, Rows};
+pub use self::request::{DEFAULT_BUDGET, Departure, Options, Rows};
 pub use self::seen::SeenRegions;
 use crate::document::{Document, ElementInfo, element_info, scope_lines, scope_nodes};
 use crate::identity::Uids;

@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::arrival::Departure;
 use super::weights::TABLE_ROW_WEIGHT;
 use crate::document::{
     Collection, CollectionKind, Document, LineKind, Scope, Section, line_len, line_text, urgent_lines,
@@ -194,4 +193,12 @@ impl ViewRequest<'_> {
         };
         document.collection_at(self.root).or_else(|| candidates.rev().max_by_key(size))
     }
+}
+
+/// The page that an action has left.
+#[derive(Debug, Clone)]
+pub struct Departure {
+    pub page: std::sync::Arc<Document>,
+    /// The action may have submitted a form, which may have come back.
+    pub may_come_back: bool,
 }

@@ -49,7 +49,7 @@ impl<'a> Courier<'a> {
         let files = paths.iter().map(|path| describe(path).map_err(|cause| unreadable(path, &cause)));
         let files = files.collect::<Result<Vec<_>, _>>()?;
         let courier = Self::new(tab, world, deadline).await?;
-        let probe = json!({ "files": super::names(paths), "objectId": courier.call("probe", []).await?.object_id });
+        let probe = json!({ "files": names(paths), "objectId": courier.call("probe", []).await?.object_id });
         let seen = match tab.reply(world.channel.call("DOM.setFileInputFiles", probe), deadline).await {
             Ok(_) => courier.call("sees", [arg(&files)]).await?.value == true,
             Err(Fault::Refused { .. }) => false,
@@ -144,4 +144,8 @@ fn check_sendable(files: &[LocalFile]) -> Result<(), Fault> {
 fn unreadable(path: &Path, cause: &io::Error) -> Fault {
     let message = format!("{} cannot be read: {cause}; check the path", quote(&path.to_string_lossy()));
     Fault::failed(Code::FileError, message)
+}
+
+pub(super) fn names(paths: &[PathBuf]) -> Vec<String> {
+    paths.iter().map(|path| path.to_string_lossy().into_owned()).collect()
 }

@@ -39,8 +39,8 @@ pub(super) async fn fitting(
 
 /// A selector also finds elements that the tree lacks, hidden or not.
 async fn is_shown(context: &CommandContext<'_>, tab: &Tab, id: ElementId) -> bool {
-    let Ok(element) = tab.element(id, context.deadline).await else { return false };
-    tab.presence(&element, context.deadline).await.is_ok_and(|presence| presence.connected && presence.shown)
+    let Ok(element) = tab.runtime().element(id, context.deadline).await else { return false };
+    tab.runtime().presence(&element, context.deadline).await.is_ok_and(|presence| presence.connected && presence.shown)
 }
 
 /// `1,250` reads as two uids. It is a name if a control has just that one, or if it is a text and no list of live uids.

@@ -86,7 +86,10 @@ fn switch_action(value: &str) -> Option<Action> {
 
 /// Several are parted by commas, unless one option has them all.
 async fn options(context: &CommandContext<'_>, tab: &Tab, id: ElementId, value: &str) -> Result<Vec<String>, Failure> {
-    let field = tab.field(&tab.element(id, context.deadline).await?, Purpose::Choice, context.deadline).await?;
+    let field = tab
+        .fields()
+        .field(&tab.runtime().element(id, context.deadline).await?, Purpose::Choice, context.deadline)
+        .await?;
     if field.options.iter().any(|option| option.label.eq_ignore_ascii_case(value)) {
         return Ok(vec![value.to_owned()]);
     }
@@ -137,8 +140,8 @@ async fn kind(
         return Ok(Kind::Switch);
     }
     // A label or a wrapper stands for its control, which only the page knows.
-    let handle = tab.element(id, context.deadline).await?;
-    let field = tab.field(&handle, Purpose::Text, context.deadline).await?;
+    let handle = tab.runtime().element(id, context.deadline).await?;
+    let field = tab.fields().field(&handle, Purpose::Text, context.deadline).await?;
     let is_multiple = field.multiple || element.is_some_and(|element| element.has_state(State::Multiple));
     Ok(match field.kind {
         FieldKind::Menu | FieldKind::List | FieldKind::Other if is_multiple => Kind::Choices,
@@ -147,7 +150,7 @@ async fn kind(
         FieldKind::Text if takes(Verb::Select) && field.suggestions.is_empty() => Kind::Suggesting,
         FieldKind::Text if field.type_name != "textarea" => Kind::Line,
         FieldKind::Other if takes(Verb::Select) => Kind::Choice,
-        FieldKind::Other if tab.field(&handle, Purpose::Check, context.deadline).await?.checked.is_some() => {
+        FieldKind::Other if tab.fields().field(&handle, Purpose::Check, context.deadline).await?.checked.is_some() => {
             Kind::Switch
         }
         FieldKind::Other => Kind::Other,
@@ -196,7 +199,7 @@ pub(super) async fn submission(
         return Ok((Target::Uid(uid), Action::Press { keys: vec!["Enter".to_owned()] }));
     }
     let page = context.read(tab, Freshness::Current).await?;
-    let buttons = tab.select_css(SUBMIT_BUTTONS, None, context.deadline).await?;
+    let buttons = tab.runtime().select_css(SUBMIT_BUTTONS, None, context.deadline).await?;
     let button = buttons.into_iter().find(|id| page.document.element(*id).is_some()).ok_or(Stop::NothingSubmits)?;
     Ok((Target::Uid(context.memory.uids.number(&page.document, button)), Action::Click))
 }

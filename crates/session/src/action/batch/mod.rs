@@ -6,4 +6,5 @@ pub mod net;
 pub mod outcome;
 pub mod probe;
 pub mod run;
+pub mod start;
 mod undone;

@@ -1,13 +1,10 @@
 //! The net change over several actions: one difference, from the page before the first to the page after the last.
 
-use std::sync::Arc;
-
-use browse_page::{Cursor, Location, Message, PageSnapshot, Tab};
+use browse_page::{Message, Tab};
 use browse_protocol::{Verb, ViewOptions};
-use browse_view::Document;
-use serde_json::Value;
 use tokio::task::block_in_place;
 
+use super::start::Start;
 use crate::action::flashed;
 use crate::action::observe::observe;
 use crate::action::outcome::ActionOutcome;
@@ -15,17 +12,6 @@ use crate::action::pending::PendingAction;
 use crate::context::CommandContext;
 use crate::failure::Failure;
 use crate::page_view::freshness;
-
-/// How things stood before the first action.
-pub(crate) struct Start {
-    tab: u32,
-    location: Location,
-    pub page: Arc<PageSnapshot>,
-    behind_overlay: Option<Arc<Document>>,
-    since: Cursor,
-    /// The expression of `--watch`, and its value.
-    pub watched: Option<(String, Value)>,
-}
 
 impl Start {
     pub async fn now(context: &CommandContext<'_>, tab: &Tab, view: &ViewOptions) -> Result<Self, Failure> {

@@ -9,7 +9,7 @@ use browse_protocol::{Member, Target, Verb, ViewOptions};
 use browse_view::{Document, ElementId, UidStatus};
 
 use super::all::fitting;
-use super::net::Start;
+use super::start::Start;
 use crate::action::outcome::ActionOutcome;
 use crate::context::CommandContext;
 use crate::failure::{Failure, Refusal};

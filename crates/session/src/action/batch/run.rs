@@ -6,9 +6,9 @@ use browse_view::ElementId;
 
 use super::all::{fitting, number_as_name};
 use super::fields::{Kind, Setting, setting, submission};
-use super::net::Start;
 use super::outcome::{BatchOutcome, Done, Item, Remark, Stop};
 use super::probe::without_query;
+use super::start::Start;
 use super::undone::{Changed, held};
 use crate::action::check::want;
 use crate::action::effects::Effect;
@@ -41,7 +41,7 @@ pub(crate) async fn batch(context: &mut CommandContext<'_>, batch: &Batch) -> Re
         });
     }
     if let Some(source) = &batch.watch {
-        start.watched = Some((source.clone(), tab.eval(source, context.deadline).await?.to_json()));
+        start.watched = Some((source.clone(), tab.runtime().eval(source, context.deadline).await?.to_json()));
     }
     let mut items: Vec<Item> = targets.into_iter().map(Item::Element).collect();
     items.extend(matches!(batch.inputs, Inputs::Fields { submit: true, .. }).then_some(Item::Submit));
@@ -68,7 +68,7 @@ pub(crate) async fn batch(context: &mut CommandContext<'_>, batch: &Batch) -> Re
     }
     (context.deadline, context.wants_views) = (deadline.within(limits::DEFAULT_TIMEOUT), wants_views);
     if matches!(stop, Some(Stop::Failed(Failure::Page(Fault::Timeout(_) | Fault::Interrupted)))) {
-        run.seen.notes.extend(tab.terminate_hung_script().await.then_some(Note::ScriptStopped));
+        run.seen.notes.extend(tab.navigator().terminate_hung_script().await.then_some(Note::ScriptStopped));
     }
     let not_done = items.split_off(run.done.len() + usize::from(may_be_done.is_some()));
     let net = run.net(context).await.unwrap_or_else(|failure| {

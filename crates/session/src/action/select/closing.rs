@@ -21,7 +21,7 @@ pub(super) async fn close_list(input: &mut Input<'_>, widget: &Subject, chosen: 
     // A list that the user has opened is theirs to close.
     if !field.expanded && !has_confirming_button(input, widget).await? {
         // A click outside comes first, since Escape takes the choice back on some pages.
-        if let Some(aim) = input.tab.aim_beside_list(element, input.deadline).await? {
+        if let Some(aim) = input.tab.fields().aim_beside_list(element, input.deadline).await? {
             let landing = input.action.trace.landing;
             input.click(&aim, Press::Click).await?;
             input.action.trace.landing = landing;
@@ -31,7 +31,7 @@ pub(super) async fn close_list(input: &mut Input<'_>, widget: &Subject, chosen: 
         }
         // The key might close a dialog around the widget too, and lose what is in it.
         if !widget.before.document.is_in_dialog(element.id) {
-            input.tab.press_key("Escape", 1, input.deadline).await?;
+            input.tab.keyboard().press_key("Escape", 1, input.deadline).await?;
             if !is_open(input, widget, chosen).await? {
                 return Ok(());
             }
@@ -47,15 +47,15 @@ async fn is_open(input: &Input<'_>, widget: &Subject, chosen: ElementId) -> Resu
     if input.tab.location().load != input.action.baseline.location.load || input.tab.pending_navigation().is_some() {
         return Ok(false);
     }
-    let page = input.tab.read(Freshness::Current, input.deadline).await?;
+    let page = input.tab.reader().read(Freshness::Current, input.deadline).await?;
     let options = BeforeOpening::of(widget).options_in(page).options;
     // A widget without ARIA does not say that it is open, but still shows the option.
     Ok(options.iter().any(|option| option.id == chosen)
-        || (!options.is_empty() && input.tab.field(element, Purpose::Choice, input.deadline).await?.expanded))
+        || (!options.is_empty() && input.tab.fields().field(element, Purpose::Choice, input.deadline).await?.expanded))
 }
 
 async fn has_confirming_button(input: &Input<'_>, widget: &Subject) -> Result<bool, Failure> {
-    let page = input.tab.read(Freshness::Current, input.deadline).await?;
+    let page = input.tab.reader().read(Freshness::Current, input.deadline).await?;
     let new = BeforeOpening::of(widget).new_controls(&page.document);
     let confirms = |name: &str| CONFIRMING_NAMES.contains(&name.to_lowercase().as_str());
     Ok(new.iter().any(|control| control.role == "button" && confirms(&control.name)))

@@ -18,10 +18,10 @@ pub(crate) async fn select(input: &mut Input<'_>, list: Control<'_>, wanted: &[S
     input.focus(element, None).await?;
     match (field.kind, &indexes[..]) {
         (FieldKind::Menu, [index]) => {
-            let by_script = input.tab.choose_in_menu(element, field, *index, input.deadline).await?;
+            let by_script = input.tab.fields().choose_in_menu(element, field, *index, input.deadline).await?;
             input.action.trace.notes.extend(by_script.map(Note::SetByScript));
             Ok(())
         }
-        _ => Ok(input.tab.choose_in_list(element, field, &indexes, input.deadline).await?),
+        _ => Ok(input.tab.fields().choose_in_list(element, field, &indexes, input.deadline).await?),
     }
 }

@@ -63,7 +63,7 @@ async fn options_now(input: &Input<'_>, before: &BeforeOpening) -> Result<Option
         {
             return Err(Fault::Gone);
         }
-        input.tab.read(Freshness::Current, input.deadline).await
+        input.tab.reader().read(Freshness::Current, input.deadline).await
     };
     match read.await {
         Err(Fault::Gone) => Ok(None),

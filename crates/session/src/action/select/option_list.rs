@@ -83,7 +83,7 @@ impl BeforeOpening {
             if own >= ENOUGH_OWN_OPTIONS && outside.is_empty() {
                 break;
             } else if own + outside.len() < MOST_CHECKED_OPTIONS
-                && input.tab.is_in_list_of(widget, option.id, input.deadline).await?
+                && input.tab.fields().is_in_list_of(widget, option.id, input.deadline).await?
             {
                 own += 1;
             } else {
@@ -95,7 +95,7 @@ impl BeforeOpening {
             // Those were another list's options, and this widget's have no role.
             let others = self.new_controls(&list.page.document).into_iter().filter(|new| !outside.contains(&new.id));
             for option in others.take(MOST_CHECKED_OPTIONS) {
-                if input.tab.is_in_list_of(widget, option.id, input.deadline).await? {
+                if input.tab.fields().is_in_list_of(widget, option.id, input.deadline).await? {
                     list.options.push(option);
                 }
             }
@@ -130,7 +130,7 @@ impl BeforeOpening {
         let whole = self.wanted.join(" ");
         items.sort_by_key(|item| (item.name.to_lowercase() != whole, !fits(item)));
         for item in items.into_iter().take(MOST_CHECKED_OPTIONS) {
-            if input.tab.is_suggestion_of(widget, item.id, input.deadline).await? {
+            if input.tab.fields().is_suggestion_of(widget, item.id, input.deadline).await? {
                 list.options.push(item);
             }
         }
@@ -204,7 +204,7 @@ pub(crate) async fn await_options(
     input.settle(input.action.element.as_ref()).await?;
     let patience = input.deadline.soft_limit(OPTION_PATIENCE).within(OPTION_PATIENCE);
     loop {
-        let list = before.options_in(input.tab.read(Freshness::Current, input.deadline).await?);
+        let list = before.options_in(input.tab.reader().read(Freshness::Current, input.deadline).await?);
         let list = before.add_plain(input, before.keep_own(input, list).await?).await?;
         if !list.options.is_empty() || !expect_some || patience.passed() {
             return Ok(list);
@@ -239,7 +239,12 @@ async fn scroll_to_option(
 ) -> Result<(OptionList, OptionList), Failure> {
     let (mut list, mut all) = (first.clone(), first.clone());
     let Some(middle) = first.options.get(first.options.len() / 2) else { return Ok((list, all)) };
-    if !input.tab.is_in_virtual_list(&input.tab.element(middle.id, input.deadline).await?, input.deadline).await? {
+    if !input
+        .tab
+        .pointer()
+        .is_in_virtual_list(&input.tab.runtime().element(middle.id, input.deadline).await?, input.deadline)
+        .await?
+    {
         return Ok((list, all));
     }
     let Ok(Subject { aim: Some(aim), .. }) =
@@ -249,7 +254,7 @@ async fn scroll_to_option(
     };
     for pixels in [WHEEL_PIXELS, -WHEEL_PIXELS] {
         for _ in 0..MOST_WHEEL_TURNS {
-            input.tab.wheel(aim.point, 0.0, pixels, input.deadline).await?;
+            input.tab.pointer().wheel(aim.point, 0.0, pixels, input.deadline).await?;
             let mut next = await_options(input, before, false).await?;
             if next.names() == list.names() {
                 // The page gets the scroll event some frames after the wheel has turned.
@@ -288,17 +293,17 @@ pub(crate) async fn press_option(
         Err(obstacle) => return Err(Refusal::obstructed(target, &list.page.document, option.id, obstacle).into()),
     };
     if aim.page_changed {
-        let now = input.tab.read(Freshness::Current, input.deadline).await?;
+        let now = input.tab.reader().read(Freshness::Current, input.deadline).await?;
         let name_in = |page: &PageSnapshot| page.document.element(option.id).map(|option| option.name);
         if name_in(&now).is_none_or(|name| Some(name) != name_in(&list.page)) {
             return Err(Refusal::OptionsChanged.into());
         }
     }
     if let (Some(element), true) = (&aim.element, input.action.trace.expectation.is_some()) {
-        let was_marked = input.tab.is_marked_chosen(element, input.deadline).await?;
+        let was_marked = input.tab.fields().is_marked_chosen(element, input.deadline).await?;
         input.approach(&aim).await?;
         // A mark that comes with the pointer says nothing of the choice.
-        let is_highlight = !was_marked && input.tab.is_marked_chosen(element, input.deadline).await?;
+        let is_highlight = !was_marked && input.tab.fields().is_marked_chosen(element, input.deadline).await?;
         if let Some(expectation) = input.action.trace.expectation.as_mut().filter(|_| !is_highlight) {
             expectation.watch_option(element.clone(), was_marked);
         }

@@ -82,13 +82,13 @@ async fn select_one(
     // A search box may come with the list.
     let search = match opened.page.document.focused() {
         _ if typable => Some(element.clone()),
-        Some(focused) => Some(input.tab.element(focused, input.deadline).await?),
+        Some(focused) => Some(input.tab.runtime().element(focused, input.deadline).await?),
         None => None,
     };
     let mut typed_in = None;
     let mut narrowed = None;
     if let Some(search) = search.filter(|_| !opened.has_exactly(wanted)) {
-        let search_box = input.tab.field(&search, Purpose::Text, input.deadline).await?;
+        let search_box = input.tab.fields().field(&search, Purpose::Text, input.deadline).await?;
         if search_box.kind == FieldKind::Text && !search_box.readonly && search_box.node == search.id.node {
             input.focus(&search, None).await?;
             narrowed = Some(search_for(input, before, Control { element: &search, field: &search_box }, wanted).await?);
@@ -120,16 +120,16 @@ async fn select_one(
             let error = if list.options.is_empty() { opened.pick(wanted).err().unwrap_or(error) } else { error };
             // A failed choice leaves the widget as it was.
             if let Some((search, held)) = typed_in {
-                let now = input.tab.field(&search, Purpose::Text, input.deadline).await?;
-                input.tab.fill(&search, &now, &held.value, input.deadline).await?;
+                let now = input.tab.fields().field(&search, Purpose::Text, input.deadline).await?;
+                input.tab.fields().fill(&search, &now, &held.value, input.deadline).await?;
                 input.settle(Some(element)).await?;
             }
-            if !field.expanded && input.tab.field(element, Purpose::Choice, input.deadline).await?.expanded {
+            if !field.expanded && input.tab.fields().field(element, Purpose::Choice, input.deadline).await?.expanded {
                 // A drawn list seldom heeds the key, which may close the dialog around it instead.
                 let is_drawn = subject.before.document.element(id).is_some_and(|widget| widget.looks_like.is_some());
                 match subject.aim.as_ref().filter(|_| is_drawn) {
                     Some(aim) => input.click(aim, Press::Click).await?,
-                    None => input.tab.press_key("Escape", 1, input.deadline).await?,
+                    None => input.tab.keyboard().press_key("Escape", 1, input.deadline).await?,
                 }
                 input.settle(Some(element)).await?;
             }
@@ -146,7 +146,7 @@ async fn search_for(
     search: Control<'_>,
     wanted: &str,
 ) -> Result<OptionList, Failure> {
-    input.tab.fill(search.element, search.field, wanted, input.deadline).await?;
+    input.tab.fields().fill(search.element, search.field, wanted, input.deadline).await?;
     let mut list = await_options(input, before, true).await?;
     // Some lists heed only real keys. Others search one column, and find nothing for all that an option shows.
     let first_word = wanted.split([' ', ',']).next().filter(|word| word.len() < wanted.len() && !word.is_empty());
@@ -155,9 +155,9 @@ async fn search_for(
             break;
         }
         let last = words.char_indices().last().map_or(0, |(at, _)| at);
-        let held = input.tab.field(search.element, Purpose::Text, input.deadline).await?;
-        input.tab.fill(search.element, &held, &words[..last], input.deadline).await?;
-        input.tab.type_text(search.element, &words[last..], input.deadline).await?;
+        let held = input.tab.fields().field(search.element, Purpose::Text, input.deadline).await?;
+        input.tab.fields().fill(search.element, &held, &words[..last], input.deadline).await?;
+        input.tab.keyboard().type_text(search.element, &words[last..], input.deadline).await?;
         let found = await_options(input, before, false).await?;
         if !found.options.is_empty() || list.options.is_empty() {
             list = found;

@@ -56,10 +56,12 @@ async fn work(
 ) -> Result<Work, Failure> {
     let arrival = async {
         let grid = match records {
-            Some(records) if !tab.is_in_pdf(records.grid) => Some(tab.element(records.grid, context.deadline).await?),
+            Some(records) if !tab.reader().is_in_pdf(records.grid) => {
+                Some(tab.runtime().element(records.grid, context.deadline).await?)
+            }
             _ => None,
         };
-        tab.arrival(grid.as_ref(), context.deadline).await
+        tab.waiter().arrival(grid.as_ref(), context.deadline).await
     };
     let arrival = match arrival.await {
         Err(Fault::Gone) => return Ok(Work { loading: Some(Busy::Changing), ..Work::default() }),
@@ -183,5 +185,5 @@ fn failed_request(tab: &Tab, since: LogPosition) -> Option<Absence> {
     let is_blocked = |entry: &RequestEntry| entry.failure.as_ref().is_some_and(|name| name.contains("BLOCKED"));
     let failed =
         |entry: &RequestEntry| entry.is_for_data() && entry.failed() && entry.status != Some(404) && !is_blocked(entry);
-    tab.requests_since(since).into_iter().rfind(failed).map(|entry| Absence::Failed(Box::new(entry)))
+    tab.logs().requests_since(since).into_iter().rfind(failed).map(|entry| Absence::Failed(Box::new(entry)))
 }

@@ -52,7 +52,7 @@ pub(super) async fn follow_pager(
             return Ok(limit);
         }
         let tab = context.tab()?;
-        let (since, load) = (tab.log_position(), tab.location().load);
+        let (since, load) = (tab.logs().log_position(), tab.location().load);
         let shown = crawl.read_rows(context, &tab).await?.as_ref().map(content);
         match click(context, crawl, next).await {
             Err(Failure::Refused(Refusal::Obstructed(refusal))) if is_switched_off(&refusal.obstacle) => {
@@ -92,7 +92,7 @@ pub(super) async fn follow_pager(
             let is_failed_fetch =
                 |request: &RequestEntry| request.failed() && ["fetch", "xhr"].contains(&&*request.kind);
             // A 404 may mean that there is no further page, but does not prove it.
-            if Some(content(&page)) == shown && tab.requests_since(since).iter().any(is_failed_fetch) {
+            if Some(content(&page)) == shown && tab.logs().requests_since(since).iter().any(is_failed_fetch) {
                 return Ok(End::PageWithoutRecords { after: crawl.pages, page: crawl.page.clone(), failed: false });
             }
             crawl.remarks.extend((crawl.pages == 1).then(|| Remark::PagerDidNothing(target.clone())));
@@ -142,7 +142,9 @@ async fn next_control(
         (Target::Name { role, name }, ..) => document.find(role.as_deref(), name, None, ControlKind::Any),
         (Target::Uid(_), Some(last), _) if document.element(last.id).is_some() => FindResult::One(last.id),
         (Target::Uid(_), Some(last), _) => document.find(Some(&last.role), &last.name, None, ControlKind::Any),
-        (Target::Css(selector), ..) => FindResult::Many(tab.select_css(selector, None, context.deadline).await?),
+        (Target::Css(selector), ..) => {
+            FindResult::Many(tab.runtime().select_css(selector, None, context.deadline).await?)
+        }
         _ => FindResult::One(locate::find(context, &tab, &crawl.page, Query::anywhere(target)).await?.id),
     };
     let mut found = match found {

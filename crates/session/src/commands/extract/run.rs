@@ -30,7 +30,7 @@ pub(crate) struct Extracted {
 
 pub(crate) async fn extract(context: &mut CommandContext<'_>, asked: &Extract) -> Result<Extracted, Failure> {
     let tab = context.tab()?;
-    if tab.shows_text()
+    if tab.reader().shows_text()
         && let Some(extracted) = from_json(context, &tab, asked).await?
     {
         return Ok(extracted);
@@ -70,7 +70,7 @@ pub(crate) async fn extract(context: &mut CommandContext<'_>, asked: &Extract) -
 
 /// None if the tab's text is not JSON.
 async fn from_json(context: &CommandContext<'_>, tab: &Tab, asked: &Extract) -> Result<Option<Extracted>, Failure> {
-    let text = tab.exact_text(context.deadline).await?;
+    let text = tab.reader().exact_text(context.deadline).await?;
     context.check_page(tab)?;
     let Some(mut arrays) = block_in_place(|| json::arrays(&text)) else { return Ok(None) };
     let fits = |array: &json::Array<'_>| {

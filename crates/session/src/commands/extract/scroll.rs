@@ -41,7 +41,7 @@ pub(super) async fn scroll_through(
         // A list that loads more and keeps all its rows hides nothing between here and its end.
         let keeps_rows = crawl.pages > 1 && crawl.latest.rows.len() == crawl.collected.len();
         let direction = if keeps_rows { Direction::Bottom } else { Direction::Down };
-        let since = tab.log_position();
+        let since = tab.logs().log_position();
         let scrolled = scroll(tab, last_row(&crawl.latest), direction, context.deadline).await?;
         let is_stuck = scrolled.to == scrolled.from;
 
@@ -127,11 +127,11 @@ async fn scroll(
     deadline: Deadline,
 ) -> Result<Scrolled, Fault> {
     let element = match element {
-        Some(element) => Some(tab.element(element, deadline).await?),
+        Some(element) => Some(tab.runtime().element(element, deadline).await?),
         None => None,
     };
     let mark = tab.begin_action();
-    let scrolled = tab.scroll_surely(element.as_ref(), direction, deadline).await?;
-    tab.settle(After::Action, mark, None, deadline).await?;
+    let scrolled = tab.pointer().scroll_surely(element.as_ref(), direction, deadline).await?;
+    tab.waiter().settle(After::Action, mark, None, deadline).await?;
     Ok(scrolled)
 }

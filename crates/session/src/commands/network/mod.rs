@@ -46,12 +46,13 @@ pub(crate) struct SavedHar {
 
 /// The request that a filter names, if that is only a request's number.
 pub(crate) fn named_by(context: &CommandContext<'_>, filter: Option<&str>) -> Option<RequestEntry> {
-    context.session.tabs.current()?.request(filter?.parse().ok()?)
+    context.session.tabs.current()?.logs().request(filter?.parse().ok()?)
 }
 
 pub(crate) async fn details(context: &CommandContext<'_>, filter: Option<&str>) -> Result<RequestDetails, Failure> {
     let (tab, entry) = (context.any_tab()?, named_by(context, filter).ok_or(Fault::Gone)?);
-    let is_also_a_status = tab.requests(false).0.iter().any(|any| any.status.map(u64::from) == Some(entry.number));
+    let is_also_a_status =
+        tab.logs().requests(false).0.iter().any(|any| any.status.map(u64::from) == Some(entry.number));
     Ok(RequestDetails { request: in_full(context, &tab, entry, true).await?, is_also_a_status })
 }
 
@@ -59,7 +60,7 @@ pub(crate) async fn save_har(context: &CommandContext<'_>, path: &Path) -> Resul
     context.any_tab()?;
     let (mut requests, mut dropped, mut bytes) = (Vec::new(), 0, 0);
     for tab in context.session.tabs.all() {
-        let (entries, dropped_here) = tab.requests(false);
+        let (entries, dropped_here) = tab.logs().requests(false);
         dropped += dropped_here;
         for entry in entries {
             let request = in_full(context, &tab, entry, bytes < limits::HAR_BODY_BYTES).await?;
@@ -95,13 +96,13 @@ async fn in_full(
     let mut request_body = match (entry.exchange.has_request_body, with_bodies) {
         (false, _) => Body::None,
         (true, false) => Body::NotKept,
-        (true, true) => kept(tab.request_body(&entry, context.deadline).await)?,
+        (true, true) => kept(tab.logs().request_body(&entry, context.deadline).await)?,
     };
     let has_response = entry.status.is_some_and(|status| status != 204) && !entry.exchange.was_redirected;
     let mut response_body = match (has_response, with_bodies) {
         (false, _) => Body::None,
         (true, false) => Body::NotKept,
-        (true, true) => kept(tab.response_body(entry.number, context.deadline).await)?,
+        (true, true) => kept(tab.logs().response_body(entry.number, context.deadline).await)?,
     };
     let (mut request_headers, mut response_headers) =
         (entry.exchange.request_headers(), entry.exchange.response_headers());

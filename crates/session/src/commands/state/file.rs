@@ -12,6 +12,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use serde_json::value::RawValue;
+use url::Url;
 
 #[derive(Serialize, Deserialize)]
 pub struct State {
@@ -104,7 +105,7 @@ impl State {
             return Err(wrong("a database needs a name, a version and stores"));
         }
         for stored in &mut state.origins {
-            stored.origin = super::web_origin(&stored.origin).ok_or_else(|| wrong("an origin is not http(s)"))?;
+            stored.origin = web_origin(&stored.origin).ok_or_else(|| wrong("an origin is not http(s)"))?;
         }
         Ok(state)
     }
@@ -175,4 +176,9 @@ impl From<StoredCookie> for Cookie {
             source_port: None,
         }
     }
+}
+
+pub(super) fn web_origin(address: &str) -> Option<String> {
+    let url = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
+    Some(url.origin().ascii_serialization())
 }

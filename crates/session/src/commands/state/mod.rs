@@ -8,10 +8,9 @@ use std::path::{Path, PathBuf};
 
 use browse_cdp::cookies::{self, Cookie};
 use browse_page::Fault;
-use url::Url;
 
 pub(crate) use self::file::Origin;
-use self::file::State;
+use self::file::{State, web_origin};
 use super::cookies::{all, in_time};
 use crate::context::CommandContext;
 use crate::failure::Failure;
@@ -129,9 +128,4 @@ fn origin_of(cookie: &Cookie) -> Option<String> {
     let scheme = if cookie.source_scheme.as_deref() == Some("NonSecure") { "http" } else { "https" };
     let port = cookie.source_port.filter(|port| *port > 0)?;
     web_origin(&format!("{scheme}://{}:{port}", cookie.domain.trim_start_matches('.')))
-}
-
-fn web_origin(address: &str) -> Option<String> {
-    let url = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
-    Some(url.origin().ascii_serialization())
 }

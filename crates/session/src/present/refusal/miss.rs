@@ -5,10 +5,10 @@ use browse_protocol::{Code, Error, Target};
 use browse_view::{Document, Sought, Uids, quote};
 use tokio::task::block_in_place;
 
-use super::{list, spell};
 use crate::context::{Memory, Resources};
 use crate::failure::{Failure, Miss, Refusal};
 use crate::locate::sightings;
+use crate::present::names::{list, spell};
 
 const MOST_MENTIONS: usize = 3;
 const LONGEST_QUOTE: usize = 60;

@@ -1,0 +1,1 @@
+"""Measures browse. `bench/run` lists the benchmarks."""

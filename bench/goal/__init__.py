@@ -1,0 +1,1 @@
+"""Gives tasks to `browse do`, and replays them."""

@@ -1,0 +1,1 @@
+"""Times whole commands, beside the peers."""
