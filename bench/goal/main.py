@@ -25,8 +25,8 @@ from bench.goal import relay as goal_relay
 from bench.goal.relay import ANSWER_SECONDS, Relay
 from bench.goal.report import Result, report
 from bench.harness import BENCH, Failure, Sandbox, Timeout
-from bench.trial.main import count, place_program, try_apps
 from bench.trial.folder import Shard, Trial, read_lines, write_whole
+from bench.trial.main import count, place_program, try_apps
 from bench.trial.server import Server, free_port, start_server, start_time, wait_until
 from bench.trial.stage import APP_RUNNER, SYNC_SECONDS, run_checker, sandbox_of
 from bench.trial.tasks import Task, app_tasks, draw

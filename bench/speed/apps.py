@@ -29,7 +29,13 @@ class Mcp:
         pipe = subprocess.PIPE
         self.process = subprocess.Popen(command, env=sandbox.environment, stdin=pipe, stdout=pipe, text=True)
         client = {"name": "bench", "version": "1"}
-        self.send({"id": 0, "method": "initialize", "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}})
+        self.send(
+            {
+                "id": 0,
+                "method": "initialize",
+                "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client},
+            }
+        )
         self.send({"method": "notifications/initialized"})
 
     def send(self, message: dict[str, Any]) -> Any:
@@ -39,7 +45,9 @@ class Mcp:
 
     def run(self, script: str) -> float:
         started = time.perf_counter()
-        reply = self.send({"id": 1, "method": "tools/call", "params": {"name": "browser_run", "arguments": {"script": script}}})
+        reply = self.send(
+            {"id": 1, "method": "tools/call", "params": {"name": "browser_run", "arguments": {"script": script}}}
+        )
         if "error" in reply or reply["result"].get("isError"):
             raise Failure(f"`{script}` failed over MCP: {json.dumps(reply)[:300]}")
         return time.perf_counter() - started

@@ -9,8 +9,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.speed.bare_cdp import BareClient
 from bench.harness import Failure, Sandbox
+from bench.speed.bare_cdp import BareClient
 
 REDRAW = "redraw"
 

@@ -8,8 +8,8 @@ import shlex
 import sys
 from collections.abc import Iterator
 
-from bench.trial import meter as trial_meter
 from bench.harness import Failure, Sandbox
+from bench.trial import meter as trial_meter
 from bench.trial.folder import GUIDE, Shard, Trial
 from bench.trial.meter import CALL_SECONDS, MAX_CALLS
 from bench.trial.stage import Stage, sandbox_of

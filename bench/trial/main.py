@@ -14,10 +14,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+from bench.harness import BENCH, MODULES, ROOT, Failure, find_peers, progress
 from bench.trial import agent as trial_agent
 from bench.trial import gitea as trial_gitea
 from bench.trial import report as trial_report
-from bench.harness import BENCH, MODULES, ROOT, Failure, find_peers, progress
 from bench.trial.folder import Trial
 from bench.trial.stage import run_checker, serve_app
 from bench.trial.tasks import GITEA, Task, app_tasks, draw, gitea_tasks

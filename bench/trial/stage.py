@@ -12,8 +12,8 @@ import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from bench.trial import gitea as trial_gitea
 from bench.harness import BENCH, Failure, Sandbox
+from bench.trial import gitea as trial_gitea
 from bench.trial.folder import Shard, Trial, Verdict, write_whole
 from bench.trial.gitea_api import Api
 from bench.trial.gitea_tasks import JOBS

@@ -1,7 +1,7 @@
 //! Scores what a name finds: the names that we print, and those that agents typed.
 
 use browse_protocol::Target;
-use browse_view::{ControlKind, Document, ElementId, Needs, Uids};
+use browse_view::{ControlKind, Document, ElementId, Needs, Uids, Wanted, Within};
 
 use crate::tally::{Figure, Tally};
 use crate::walk::{Screen, TypedName};
@@ -16,22 +16,13 @@ pub fn score(tally: &mut Tally, screen: &Screen) {
 
 fn resolve(document: &Document, target: &str, within: Option<&str>, needs: Needs) -> Option<ElementId> {
     let Ok(Target::Name { role, name }) = Target::parse(target) else { return None };
-    let within = match within.map(Target::parse) {
-        Some(Ok(Target::Name { role, name })) => Some((role, name)),
-        _ => None,
+    let within = within.and_then(|within| Target::parse(within).ok());
+    let within = match &within {
+        Some(Target::Name { role, name }) => Within::Named((role.as_deref(), name)),
+        _ => Within::Page,
     };
-    let is_label = |id: &ElementId| role.is_some() || !needs.click || !document.is_mention(*id, &name);
-    let direct = || {
-        let scope = within.as_ref().map(|(role, name)| document.scope(role.as_deref(), name)).transpose().ok()?;
-        let mut found = document.find(role.as_deref(), &name, scope.as_ref(), needs.kind).into_ids();
-        found.retain(is_label);
-        let outside = document.only_one_outside_ticked_rows(&found).filter(|_| found.len() > 1);
-        outside.or_else(|| Some(document.likeliest(&found, &name, needs)).filter(|found| found.len() == 1)?.pop())
-    };
-    direct().or_else(|| {
-        let (part_role, part) = within.as_ref()?;
-        document.find_by_both((role.as_deref(), &name), (part_role.as_deref(), part), needs).filter(is_label)
-    })
+    let found = document.resolve(&Wanted { name: (role.as_deref(), &name), within, needs, is_exact: false }).ok()?;
+    (found.meant.len() == 1).then(|| found.meant[0])
 }
 
 /// Whether a click on `found` would do what a click on `meant` does.

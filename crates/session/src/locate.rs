@@ -8,7 +8,10 @@ use std::time::Duration;
 
 use browse_page::{Freshness, PageSnapshot, Tab};
 use browse_protocol::Target;
-use browse_view::{ControlKind, Document, ElementId, FindResult, Needs, Scope, UidStatus, Uids};
+use browse_view::{
+    ControlKind, Document, ElementId, FindResult, Found, Name, Needs, Offer, Scope, UidStatus, Uids, Unresolved,
+    Wanted, Within,
+};
 use tokio::task::block_in_place;
 
 pub(crate) use self::elsewhere::{remember_view, sightings};
@@ -33,15 +36,6 @@ pub(crate) struct Query<'a> {
 impl<'a> Query<'a> {
     pub fn anywhere(target: &'a Target) -> Self {
         Self { target, within: None, want: ControlKind::Any, for_click: false }
-    }
-
-    /// Whether `--exact` lets the names stand for this element.
-    fn is_exact_for(self, document: &Document, id: ElementId) -> bool {
-        let name = |target: &'a Target| match target {
-            Target::Name { name, .. } => Some(name.as_str()),
-            Target::Uid(_) | Target::Css(_) | Target::Point { .. } => None,
-        };
-        document.fits_exactly(id, name(self.target), self.within.and_then(name))
     }
 
     pub fn needs(self) -> Needs {
@@ -83,29 +77,39 @@ pub(crate) async fn find_all(
     query: Query<'_>,
 ) -> Result<Vec<ElementId>, Failure> {
     let document = &page.document;
-    let scope = match scope(context, tab, document, query.within).await {
-        Err(Failure::Refused(Refusal::Ambiguous { candidates, .. })) if !matches!(query.target, Target::Uid(_)) => {
-            return fits_in_each(context, tab, document, &candidates, query).await;
-        }
-        scope => scope?,
+    let Some(name) = name_of(query.target) else {
+        let scope = scope(context, tab, document, query.within).await;
+        return match (query.target, scope) {
+            (Target::Uid(_), _) => Ok(vec![find(context, tab, page, query).await?.id]),
+            (_, Err(Failure::Refused(Refusal::Ambiguous { candidates, .. }))) => {
+                let mut found = Vec::new();
+                for scope in candidates.iter().filter_map(|&part| document.scope_of(part)) {
+                    found.push(by_selector(context, tab, document, Some(scope), query).await);
+                }
+                in_any(found)
+            }
+            (_, scope) => by_selector(context, tab, document, scope?, query).await,
+        };
     };
-    match query.target {
-        Target::Uid(_) => Ok(vec![find(context, tab, page, query).await?.id]),
-        _ => fits(context, tab, document, scope, query).await,
+    let wanted = wanted(context, tab, document, name, query).await?;
+    let refuse = |offer| refusal(context, document, query, offer);
+    match document.fitting(&wanted) {
+        Err(Offer { reason: Unresolved::SeveralScopes, elements, .. }) => {
+            let scopes = elements.iter().filter_map(|&part| document.scope_of(part));
+            in_any(
+                scopes
+                    .map(|scope| document.fitting(&Wanted { within: Within::Scope(scope), ..wanted }).map_err(refuse)),
+            )
+        }
+        found => found.map_err(refuse),
     }
 }
 
 /// What fits in any of several parts, as in `check Select --all --in Overdue`.
-async fn fits_in_each(
-    context: &CommandContext<'_>,
-    tab: &Tab,
-    document: &Arc<Document>,
-    parts: &[ElementId],
-    query: Query<'_>,
-) -> Result<Vec<ElementId>, Failure> {
+fn in_any(parts: impl IntoIterator<Item = Result<Vec<ElementId>, Failure>>) -> Result<Vec<ElementId>, Failure> {
     let (mut found, mut first_miss) = (Vec::new(), None);
-    for scope in parts.iter().filter_map(|&part| document.scope_of(part)) {
-        match fits(context, tab, document, Some(scope), query).await {
+    for part in parts {
+        match part {
             Ok(ids) => found.extend(ids.into_iter().filter(|id| !found.contains(id)).collect::<Vec<_>>()),
             Err(failure) if failure.is_miss() => first_miss = first_miss.or(Some(failure)),
             Err(failure) => return Err(failure),
@@ -139,83 +143,89 @@ pub(crate) async fn find(
     page: &Arc<PageSnapshot>,
     query: Query<'_>,
 ) -> Result<Located, Failure> {
-    let failure = match find_in_scope(context, tab, &page.document, query).await {
-        Ok((id, absent)) => return Ok(Located { page: page.clone(), id, absent }),
-        Err(failure) => failure,
-    };
-    let is_unclear = failure.is_miss() || matches!(failure, Failure::Refused(Refusal::Ambiguous { .. }));
-    let (Target::Name { role, name }, Some(Target::Name { role: part_role, name: part }), true) =
-        (query.target, query.within, is_unclear)
-    else {
-        return Err(failure);
-    };
-    let found = page.document.find_by_both((role.as_deref(), name), (part_role.as_deref(), part), query.needs());
-    let found = found.filter(|&id| !query.for_click || !page.document.is_mention(id, name));
-    let found = found.filter(|&id| !context.exact || query.is_exact_for(&page.document, id));
-    found.map(|id| Located { page: page.clone(), id, absent: false }).ok_or(failure)
-}
-
-/// The element, and whether it is absent from the tree.
-async fn find_in_scope(
-    context: &mut CommandContext<'_>,
-    tab: &Tab,
-    document: &Arc<Document>,
-    query: Query<'_>,
-) -> Result<(ElementId, bool), Failure> {
-    let scope = scope(context, tab, document, query.within).await?;
-    if let Target::Uid(uid) = query.target {
+    let document = &page.document;
+    let located = |id, absent| Located { page: page.clone(), id, absent };
+    let Some(name) = name_of(query.target) else {
+        let scope = scope(context, tab, document, query.within).await?;
+        let Target::Uid(uid) = query.target else {
+            let found = by_selector(context, tab, document, scope, query).await?;
+            return Ok(located(only_one(found, query.target, document)?, false));
+        };
         let (id, absent) = by_uid(&mut context.memory.uids, *uid, document)?;
         if !absent && scope.is_some_and(|scope| !document.is_within(id, &scope)) {
             return Err(Refusal::OutsideScope(ElementRef::new(document, id)).into());
         }
-        return Ok((id, absent));
-    }
-    let mut found = fits(context, tab, document, scope, query).await?;
-    if let (Target::Name { role, name }, 2..) = (query.target, found.len()) {
-        let has_appeared = |id: ElementId| {
-            context.memory.before_actions.iter().filter(|before| before.url() == document.url()).any(|before| {
-                let mut then = before.find(role.as_deref(), name, None, query.want).into_ids();
-                then.retain(|&id| !before.is_transparent(id));
-                let now = document.find(role.as_deref(), name, None, query.want).into_ids();
-                !then.contains(&id) && then.len() < now.iter().filter(|&&id| !document.is_transparent(id)).count()
-            })
+        return Ok(located(id, absent));
+    };
+    let wanted = wanted(context, tab, document, name, query).await?;
+    let Found { fitting, meant } =
+        document.resolve(&wanted).map_err(|offer| refusal(context, document, query, offer))?;
+    let has_appeared = |id: ElementId| {
+        let shown_on = |page: &Document| {
+            let mut found = page.fitting(&Wanted { within: Within::Page, ..wanted }).unwrap_or_default();
+            found.retain(|&id| !page.is_transparent(id));
+            found
         };
-        // What is on top is meant even if it is disabled, and then the action is refused.
-        let for_ticked = document.only_one_outside_ticked_rows(&found);
-        found = match on_top(context, tab, &found, has_appeared).await.or(for_ticked) {
-            Some(top) => vec![top],
-            None => document.likeliest(&found, name, query.needs()),
-        };
-    }
-    Ok((only_one(found, query.target, document)?, false))
+        let mut earlier = context.memory.before_actions.iter().filter(|before| before.url() == document.url());
+        earlier.any(|before| {
+            Some(shown_on(before)).is_some_and(|then| !then.contains(&id) && then.len() < shown_on(document).len())
+        })
+    };
+    // Only the page knows what lies on top. That is meant even if it is disabled, and then the action is refused.
+    let top = if fitting.len() > 1 { on_top(context, tab, &fitting, has_appeared).await } else { None };
+    Ok(located(top.map_or_else(|| only_one(meant, query.target, document), Ok)?, false))
 }
 
-/// The elements that fit a name or a selector, of which there is at least one.
-async fn fits(
+fn name_of(target: &Target) -> Option<Name<'_>> {
+    match target {
+        Target::Name { role, name } => Some((role.as_deref(), name)),
+        Target::Uid(_) | Target::Css(_) | Target::Point { .. } => None,
+    }
+}
+
+async fn wanted<'a>(
+    context: &mut CommandContext<'_>,
+    tab: &Tab,
+    document: &Arc<Document>,
+    name: Name<'a>,
+    query: Query<'a>,
+) -> Result<Wanted<'a>, Failure> {
+    let named = query.within.and_then(name_of).map(Within::Named);
+    let scope = scope(context, tab, document, query.within.filter(|_| named.is_none())).await?;
+    let within = named.or(scope.map(Within::Scope)).unwrap_or(Within::Page);
+    Ok(Wanted { name, within, needs: query.needs(), is_exact: context.exact })
+}
+
+fn refusal(context: &CommandContext<'_>, document: &Arc<Document>, query: Query<'_>, offer: Offer) -> Failure {
+    let Offer { reason, elements, scope } = offer;
+    let part = query.within.unwrap_or(query.target);
+    let missed = |nearest| Box::new(Miss { want: query.want, scope, ..miss(context, document, query.target, nearest) });
+    Failure::from(match reason {
+        Unresolved::NoScope => {
+            Refusal::NotFound(Box::new(Miss { is_scope: true, ..miss(context, document, part, elements) }))
+        }
+        Unresolved::SeveralScopes => {
+            Refusal::Ambiguous { target: part.clone(), document: document.clone(), candidates: elements }
+        }
+        Unresolved::NotFound => Refusal::NotFound(missed(elements)),
+        Unresolved::OnlyMentioned => Refusal::OnlyMentioned(missed(elements)),
+    })
+}
+
+/// The elements that fit a selector, of which there is at least one.
+async fn by_selector(
     context: &CommandContext<'_>,
     tab: &Tab,
     document: &Arc<Document>,
     scope: Option<Scope>,
     query: Query<'_>,
 ) -> Result<Vec<ElementId>, Failure> {
-    let miss = |nearest| Box::new(Miss { want: query.want, scope, ..miss(context, document, query.target, nearest) });
-    let found = match query.target {
-        Target::Name { role, name } => document.find(role.as_deref(), name, scope.as_ref(), query.want),
-        Target::Css(selector) => by_css(context, tab, document, selector, scope.as_ref()).await?,
-        Target::Uid(_) | Target::Point { .. } => return Err(Refusal::PointNotUsable.into()),
-    };
-    let found = match found {
-        FindResult::None { nearest } => return Err(Refusal::NotFound(miss(nearest)).into()),
-        found => found.into_ids(),
-    };
-    let (found, loose): (Vec<_>, Vec<_>) =
-        found.into_iter().partition(|&id| !context.exact || query.is_exact_for(document, id));
-    if found.is_empty() {
-        return Err(Refusal::NotFound(miss(loose)).into());
-    }
-    let (Target::Name { role: None, name }, true) = (query.target, query.for_click) else { return Ok(found) };
-    let (mentions, labels): (Vec<_>, Vec<_>) = found.into_iter().partition(|id| document.is_mention(*id, name));
-    if labels.is_empty() { Err(Refusal::OnlyMentioned(miss(mentions)).into()) } else { Ok(labels) }
+    let Target::Css(selector) = query.target else { return Err(Refusal::PointNotUsable.into()) };
+    let mut found = by_css(context, tab, document, selector, scope.as_ref()).await?.into_ids();
+    let within = query.within.and_then(name_of).filter(|_| context.exact);
+    found.retain(|&id| within.is_none_or(|(_, within)| document.fits_exactly(id, None, Some(within))));
+    let offer = || Offer { reason: Unresolved::NotFound, elements: Vec::new(), scope };
+    if found.is_empty() { Err(refusal(context, document, query, offer())) } else { Ok(found) }
 }
 
 pub(crate) fn miss(

@@ -4,7 +4,7 @@ use crate::document::{
     Document, ElementInfo, Scope, blocking_overlay_role, element_info, is_only_overlay, scope_nodes,
 };
 use crate::facts::ElementId;
-use crate::find::{ControlKind, FindResult, count_lines_with, find_element, find_scope, is_mention, scope_of};
+use crate::find::{ControlKind, FindResult, count_lines_with, find_element, find_scope, scope_of};
 use crate::flags::Flags;
 use crate::indexes::{IndexRange, NodeIndex};
 use crate::role::Role;
@@ -20,11 +20,6 @@ impl Document {
         count_lines_with(self, text)
     }
 
-    /// Whether `name` found `element` only as a word in running text or code, which no click is meant for.
-    pub fn is_mention(&self, element: ElementId, name: &str) -> bool {
-        is_mention(self, element, name)
-    }
-
     /// Everything that can be acted on, in page order.
     pub fn controls(&self) -> Vec<ElementId> {
         self.ids(self.controls_among(self.nodes.range()))
@@ -38,9 +33,7 @@ impl Document {
 
     /// The control that an element is, or is a part of.
     pub fn control_around(&self, element: ElementId) -> Option<ElementId> {
-        let node_index = self.index_of(element)?;
-        let mut around = std::iter::once(node_index).chain(self.ancestors(node_index));
-        around.find(|&at| self.nodes[at].is_control()).map(|at| self.nodes[at].id)
+        self.control_at(self.index_of(element)?).map(|at| self.nodes[at].id)
     }
 
     /// The text nodes of each row, list item and card.

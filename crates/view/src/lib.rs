@@ -5,11 +5,11 @@
 //!
 //! | layer | job |
 //! |---|---|
-//! | `indexes`, `vocabulary`, `text`, `matching`, `tokens` | index types, word lists, text helpers, token counts |
+//! | `indexes`, `text`, `words`, `tokens` | index types, safe text, words and numbers, token counts |
 //! | `facts`, `tree` | the stored input: DOM [`Facts`], and a [`Tree`] for each frame |
 //! | `document` | all frames as one [`Document`]: nodes, lines, sections and collections |
-//! | `identity` | what a uid refers to, and when it goes stale ([`Uids`]) |
-//! | `search`, `find` | hits for a query, and elements for a name; neither prints |
+//! | `identity` | what is the same on two pages, and so what a uid refers to ([`Uids`]) |
+//! | `search`, `find` | hits for a query, and elements for a name ([`Document::resolve`]); neither prints |
 //! | `render` | lines and elements as text |
 //! | `views`, `diff`, `read`, `records` | the outputs: [`view`], [`diff`], [`read`] and [`records`] |
 //! | `replay`, `survey` | names that last, for `history`; the table of controls, for `do` |
@@ -23,7 +23,6 @@ mod find;
 mod flags;
 mod identity;
 mod indexes;
-mod matching;
 mod read;
 mod records;
 mod render;
@@ -36,18 +35,17 @@ mod tokens;
 mod tree;
 mod verbatim;
 mod views;
-mod vocabulary;
+mod words;
 
 pub use browse_protocol::text::clip;
 pub use diff::{Change, ChangeKind, Diff, DiffOptions, Difference, Extent, diff};
 pub use document::{Document, ElementInfo, Scope, State};
 pub use facts::*;
-pub use find::{ControlKind, FindResult, Needs, Sought, TextNodes};
+pub use find::{ControlKind, FindResult, Found, Name, Needs, Offer, Sought, TextNodes, Unresolved, Wanted, Within};
 pub use identity::{UidStatus, Uids};
-pub use matching::{OptionMatch, has_words, match_option, normalize_option};
 pub use read::{MarkdownPage, read, read_editor};
 pub use records::{Record, RecordSet, Records, records, records_like};
-pub use replay::{Clues, Evidence, Naming, evidence, steady_path};
+pub use replay::{Clues, Evidence, Naming, evidence};
 pub use search::{Likeness, Meaning, NoModel, matching_nodes};
 pub use survey::{SurveyOptions, question_hazard, survey};
 pub use text::{clip_escaped, escape, is_loading_text, quote};
@@ -57,3 +55,7 @@ pub use verbatim::split_verbatim;
 pub use views::{
     DEFAULT_BUDGET, Departure, Options, PageMessage, Rows, SeenRegions, ShownElement, View, page_messages, view,
 };
+pub use words::boundaries::has_words;
+pub use words::counts::without_numbers;
+pub use words::matching::{OptionMatch, match_option, normalize_option};
+pub use words::steady::steady_path;

@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::role::Role;
-use crate::vocabulary::{RESERVED_PREFIXES, VERDICT_WORDS};
+use crate::words::vocabulary::{RESERVED_PREFIXES, VERDICT_WORDS};
 
 /// Page text made safe on one line: it cannot imitate an element, move the cursor or reorder what follows.
 pub fn escape(text: &str) -> String {
@@ -192,19 +192,6 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
         _ => "s",
     };
     format!("{count} {noun}{ending}")
-}
-
-/// The text with each run of digits as one `0`.
-pub(crate) fn without_numbers(text: &str) -> String {
-    let mut out = String::with_capacity(text.len());
-    for c in text.chars() {
-        if !c.is_numeric() {
-            out.push(c);
-        } else if !out.ends_with('0') {
-            out.push('0');
-        }
-    }
-    out
 }
 
 /// SipHash, because a collision between two texts would hide a change.

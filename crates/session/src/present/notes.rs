@@ -139,7 +139,7 @@ fn add_notices(report: &mut Report, mut notices: Vec<Notice>) {
 pub(super) fn add_messages(report: &mut Report, label: &str, messages: Vec<Message>) {
     let at_least = at_least(messages.len());
     let mut distinct: Vec<Message> = Vec::new();
-    let shape = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
+    let shape = browse_view::without_numbers;
     for message in messages {
         // The steps of a counter are one message.
         let steps = distinct.iter().filter(|other| shape(&other.text) == shape(&message.text)).count();

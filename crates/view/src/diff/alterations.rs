@@ -7,7 +7,8 @@ use super::summary::{Place, Summary};
 use crate::document::{LineKind, line_text};
 use crate::flags::Flags;
 use crate::indexes::LineIndex;
-use crate::text::{counted, quote, without_numbers};
+use crate::text::{counted, quote};
+use crate::words::counts::without_numbers;
 
 /// So many changes of one kind are counted.
 const MIN_ALIKE: usize = 4;

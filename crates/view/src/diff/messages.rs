@@ -6,7 +6,7 @@ use super::change::{ChangeKind, LineChange};
 use crate::document::{Document, LineKind, is_invisible, line_len, line_text, urgent_lines};
 use crate::flags::Contents;
 use crate::indexes::{IndexRange, LineIndex, NodeIndex};
-use crate::text::without_numbers;
+use crate::words::counts::without_numbers;
 
 /// Added text up to this long counts as a message, if there are only a few such lines.
 const MAX_PLAIN_MESSAGE_LEN: usize = 200;

@@ -12,7 +12,7 @@ use crate::document::{
 use crate::facts::ElementId;
 use crate::identity::Correspondence;
 use crate::indexes::{IndexRange, IndexVec, LineIndex, NodeIndex};
-use crate::text::without_numbers;
+use crate::words::counts::without_numbers;
 
 pub(super) struct Side<'a> {
     pub document: &'a Document,

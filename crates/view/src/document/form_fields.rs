@@ -9,7 +9,7 @@ use crate::flags::{Contents, Flags};
 use crate::indexes::{IndexRange, LineIndex, NodeIndex, TypedIndex};
 use crate::role::Role;
 use crate::text::fold;
-use crate::vocabulary::ERROR_PHRASES;
+use crate::words::vocabulary::ERROR_PHRASES;
 
 /// A container with more lines or bytes than this is not one field's group.
 const MAX_GROUP_LINES: usize = 6;

@@ -107,6 +107,11 @@ impl Document {
         node_range.iter().filter(|&node_index| self.nodes[node_index].is_control())
     }
 
+    /// The control that a node is, or is a part of.
+    pub(crate) fn control_at(&self, node_index: NodeIndex) -> Option<NodeIndex> {
+        std::iter::once(node_index).chain(self.ancestors(node_index)).find(|&at| self.nodes[at].is_control())
+    }
+
     pub(crate) fn children(&self, node_index: NodeIndex) -> impl Iterator<Item = NodeIndex> {
         let end = self.nodes[node_index].end();
         let within = move |child: NodeIndex| (child < end).then_some(child);

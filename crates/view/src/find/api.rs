@@ -1,74 +1,21 @@
 //! What other crates ask of a [`Document`] when a name fits several elements, or none.
 
 use super::by_name::{ControlKind, find_element};
-use super::contexts::has_context;
-use super::likeliest::{Needs, are_in_like_records, likeliest};
+use super::likeliest::are_in_like_records;
 use super::nearest::other_open_tab;
-use super::scope::find_scope;
 use crate::document::{Document, Scope, Span, scope_lines};
 use crate::facts::ElementId;
-use crate::flags::Flags;
 use crate::indexes::{IndexRange, LineIndex, NodeIndex};
-use crate::matching::{NameMatch, match_name, normalize_name};
 use crate::role::Role;
 use crate::search::{missing_words, search};
+use crate::words::matching::{NameMatch, match_name, normalize_name};
 
-/// With more scopes than this, the words of `--in` name none.
-const MAX_SCOPES_TRIED: usize = 12;
 const MAX_FORM_BUTTONS: usize = 4;
 
-/// A role, if one was given, and a name.
-type Name<'a> = (Option<&'a str>, &'a str);
-
 impl Document {
-    /// Of the elements that fit `name`, those that a person could mean: one, if there is no real doubt.
-    pub fn likeliest(&self, found: &[ElementId], name: &str, needs: Needs) -> Vec<ElementId> {
-        let nodes = self.indexes_of(found);
-        if nodes.len() < found.len().max(2) { found.to_vec() } else { self.ids(likeliest(self, nodes, name, needs)) }
-    }
-
     /// Whether the elements are in several records of one table or list.
     pub fn are_in_like_records(&self, found: &[ElementId]) -> bool {
         are_in_like_records(self, &self.indexes_of(found))
-    }
-
-    /// The one element that `target` and `within` name together, when `within` alone does not lead to one: it is the
-    /// context that we print for that element, or it fits several unlike parts of which only one has the target.
-    pub fn find_by_both(&self, target: Name<'_>, within: Name<'_>, needs: Needs) -> Option<ElementId> {
-        let fits = |scope: Option<&Scope>| find_element(self, target.0, target.1, scope, needs.kind).into_ids();
-        let mut printed = self.indexes_of(&fits(None));
-        let has_namesakes = printed.len() > 1;
-        printed.retain(|&at| within.0.is_none() && has_context(self, at, within.1));
-        if let (&[one], true) = (&printed[..], has_namesakes) {
-            return Some(self.nodes[one].id);
-        }
-        let scopes = find_scope(self, within.0, within.1).err()?.into_ids();
-        let holding = |&element: &ElementId| {
-            Some((element, fits(Some(&Scope { element })))).filter(|(_, found)| !found.is_empty())
-        };
-        let holders: Vec<_> = scopes.iter().filter(|_| scopes.len() <= MAX_SCOPES_TRIED).filter_map(holding).collect();
-        let [(holder, found)] = &holders[..] else { return None };
-        // The row that was meant may be the one that lacks the control.
-        let has_like = scopes.iter().any(|other| self.are_in_like_records(&[*holder, *other]));
-        match self.likeliest(found, target.1, needs)[..] {
-            [one] if !has_like && self.index_of(one).is_some_and(|at| self.nodes[at].is_control()) => Some(one),
-            _ => None,
-        }
-    }
-
-    /// The one of `found` that is in no ticked row, if the others are all in one of several ticked rows. The toolbar is
-    /// then meant, and not the row's own button, which shows because the pointer is still there.
-    pub fn only_one_outside_ticked_rows(&self, found: &[ElementId]) -> Option<ElementId> {
-        let row = |at| self.records_around(at).find(|record| self.memberships.contains_key(record));
-        let is_ticked = |row| self.controls_among(self.subtree(row)).any(|at| self.nodes[at].is(Flags::CHECKED));
-        let (inside, outside): (Vec<_>, Vec<_>) =
-            self.indexes_of(found).into_iter().partition(|&at| row(at).is_some_and(is_ticked));
-        let ticked = row(*inside.first()?)?;
-        let list = self.collection_of(ticked)?;
-        let is_one_of_several = inside.iter().all(|&at| row(at) == Some(ticked))
-            && list.items.iter().any(|&other| other != ticked && is_ticked(other));
-        matches!(outside[..], [one] if is_one_of_several && !list.node_range.contains(&one))
-            .then(|| self.nodes[outside[0]].id)
     }
 
     /// The checkbox with this name, in a run of checkboxes that has nothing but `label` before it.
@@ -120,7 +67,7 @@ impl Document {
         other_open_tab(self, now)
     }
 
-    fn indexes_of(&self, elements: &[ElementId]) -> Vec<NodeIndex> {
+    pub(super) fn indexes_of(&self, elements: &[ElementId]) -> Vec<NodeIndex> {
         elements.iter().filter_map(|&id| self.index_of(id)).collect()
     }
 }

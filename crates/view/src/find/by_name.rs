@@ -11,9 +11,10 @@ use crate::document::{Document, MAX_LABEL_DISTANCE, Node, Scope, display_name, i
 use crate::facts::Clickable;
 use crate::flags::Flags;
 use crate::indexes::{IndexRange, NodeIndex};
-use crate::matching::{NameMatch, best_ranked, match_name, normalize_name};
 use crate::role::Role;
-use crate::vocabulary::{COMMITTING_WORDS, REMOVING_WORDS, SEVERING_WORDS};
+use crate::words::counts::without_count;
+use crate::words::hazards::is_risky_verb;
+use crate::words::matching::{NameMatch, best_ranked, match_name, normalize_name};
 
 const MAX_TOOLBAR_NODES: usize = 400;
 
@@ -220,7 +221,7 @@ fn fits(
             } else if fit == NameMatch::Part && want == ControlKind::Any && role.is_none() {
                 // Prefer exact text to a partial name: `age` means the header "Age", not the button "Next page".
                 Some(exact_texts(document, node_range.clone(), &wanted)).filter(|texts| !texts.is_empty())
-            } else if fit == NameMatch::Exact && want == ControlKind::Any {
+            } else if fit == NameMatch::Exact && want == ControlKind::Any && role.is_none() {
                 local_link(document, node_range.clone(), &wanted, &found).map(|link| vec![link])
             } else {
                 None
@@ -233,8 +234,7 @@ fn fits(
 /// Whether `wanted` names only what a button acts on, and not the hard-to-undo thing that it does: `GitHub` for
 /// `Disconnect GitHub`.
 fn lacks_the_verb(node: &Node, name: &str, wanted: &str) -> bool {
-    let is_risky =
-        |word: &String| [REMOVING_WORDS, COMMITTING_WORDS, SEVERING_WORDS].iter().any(|verbs| verbs.contains(&&**word));
+    let is_risky = |word: &String| is_risky_verb(word);
     matches!(node.role, Role::Button | Role::MenuItem)
         && [name, &node.name].iter().any(|name| plain_words(name).first().is_some_and(is_risky))
         && !plain_words(wanted).iter().any(is_risky)
@@ -256,7 +256,7 @@ fn local_link(
     let is_in_frame = |&at: &NodeIndex| document.nodes[at].is(Flags::BOILERPLATE);
     let depth = exact.iter().map(|&at| shared_depth(at).filter(|_| is_in_frame(&at))).collect::<Option<Vec<_>>>()?;
     let is_counted = |&at: &NodeIndex| {
-        let name = document.nodes[at].name.trim_end_matches(|c: char| c.is_ascii_digit() || "()".contains(c));
+        let name = without_count(&document.nodes[at].name).trim_end_matches(char::is_numeric);
         !exact.contains(&at) && match_name(name, wanted) == Some(NameMatch::Exact)
     };
     let deeper = |&at: &NodeIndex| shared_depth(at) > depth.iter().copied().max() && !is_behind_modal(document, at);

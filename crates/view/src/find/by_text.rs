@@ -6,8 +6,8 @@ use crate::document::{Document, LineKind, Node, Scope, Span, scope_lines, subtre
 use crate::facts::ElementId;
 use crate::flags::Flags;
 use crate::indexes::{IndexRange, LineIndex};
-use crate::matching::has_words;
 use crate::text::comparable_text;
+use crate::words::boundaries::has_words;
 
 /// The page script leaves a message's buttons out of its text, and does not see generated content.
 const MAX_SKIPPED_NODES: usize = 3;

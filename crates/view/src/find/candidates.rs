@@ -5,8 +5,8 @@ use std::ops::Range;
 use crate::document::{Document, LineKind, line_text};
 use crate::facts::ElementId;
 use crate::indexes::{IndexRange, LineIndex, NodeIndex};
-use crate::matching::{best_ranked, match_name, normalize_name};
 use crate::text::shorten;
+use crate::words::matching::{best_ranked, match_name, normalize_name};
 
 /// A name that is less similar than this is not suggested.
 const MIN_SIMILARITY: f64 = 0.55;

@@ -3,8 +3,8 @@
 use crate::document::{Document, container_name, line_text, subtree_text};
 use crate::identity::{control_context, distinguishing_text_before, record_name};
 use crate::indexes::{IndexRange, NodeIndex};
-use crate::matching::normalize_name;
 use crate::text::shorten;
+use crate::words::matching::normalize_name;
 
 const MAX_CONTEXT_LEN: usize = 60;
 const MAX_OUTER_HEADINGS: usize = 2;

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::candidates::is_behind_modal;
 use crate::document::{Document, Node};
 use crate::indexes::{IndexRange, NodeIndex};
-use crate::matching::{NameMatch, best_ranked, match_name};
 use crate::role::Role;
+use crate::words::matching::{NameMatch, best_ranked, match_name};
 
 /// How many boxes up from a text the radio buttons that it names are looked for.
 const MAX_CAPTION_DISTANCE: usize = 3;

@@ -4,9 +4,10 @@ use super::by_name::ControlKind;
 use crate::document::{Document, Node, is_navigable_url};
 use crate::flags::Flags;
 use crate::indexes::{IndexRange, NodeIndex};
-use crate::matching::{NameMatch, match_name, normalize_name};
 use crate::role::Role;
 use crate::text::clean_text;
+use crate::words::counts::without_count;
+use crate::words::matching::{NameMatch, match_name, normalize_name};
 
 /// A control with more texts than this is a row or a card, which no one of them names.
 const MAX_LABEL_LEAVES: u32 = 4;
@@ -20,7 +21,7 @@ pub struct Needs {
 }
 
 pub(super) fn likeliest(document: &Document, mut found: Vec<NodeIndex>, name: &str, needs: Needs) -> Vec<NodeIndex> {
-    let control = |at: NodeIndex| control_around(document, at).unwrap_or(at);
+    let control = |at: NodeIndex| document.control_at(at).unwrap_or(at);
     // The title and the summary of one row lead to the same place.
     if found.iter().all(|&at| control(at) == control(found[0]) && document.nodes[control(at)].is(Flags::RECORD)) {
         found.truncate(1);
@@ -77,10 +78,6 @@ fn prefer(found: &mut Vec<NodeIndex>, passes: impl Fn(NodeIndex) -> bool) {
     }
 }
 
-fn control_around(document: &Document, node_index: NodeIndex) -> Option<NodeIndex> {
-    std::iter::once(node_index).chain(document.ancestors(node_index)).find(|&at| document.nodes[at].is_control())
-}
-
 /// Whether all are in records of one table or list, and not all in the same.
 pub(super) fn are_in_like_records(document: &Document, found: &[NodeIndex]) -> bool {
     let Some(&first) = found.first() else { return false };
@@ -95,9 +92,8 @@ pub(super) fn are_in_like_records(document: &Document, found: &[NodeIndex]) -> b
 fn is_bare_name(document: &Document, control: NodeIndex, wanted: &str) -> bool {
     let node = &document.nodes[control];
     let is_it = |text: &str| {
-        let text = text.trim_matches(|c: char| !c.is_alphanumeric());
-        let counted = text.trim_end_matches(char::is_numeric).strip_suffix('(');
-        match_name(counted.unwrap_or(text), wanted) == Some(NameMatch::Exact)
+        let bare = without_count(text).trim_matches(|c: char| !c.is_alphanumeric());
+        match_name(bare, wanted) == Some(NameMatch::Exact)
     };
     let has_it_apart = || {
         let texts = document.subtree(control).iter().map(|at| &document.nodes[at]).filter(|node| node.is_text());

@@ -5,12 +5,14 @@ mod by_name;
 mod by_text;
 mod candidates;
 mod contexts;
+pub(crate) mod exact;
 mod groups;
 mod likeliest;
 mod names;
 mod nearest;
 mod options;
 mod prose;
+mod resolve;
 mod scope;
 mod spelling;
 mod vocabulary;
@@ -27,5 +29,5 @@ pub(crate) use self::nearest::{
     appeared_since, blocker, controls_sharing_words, is_command, is_search_box, list_with_option, navigation_rank,
     opener_of, reachable,
 };
-pub(crate) use self::prose::is_mention;
+pub use self::resolve::{Found, Name, Offer, Unresolved, Wanted, Within};
 pub(crate) use self::scope::{find_scope, scope_of};

@@ -11,10 +11,11 @@ use crate::facts::ElementId;
 use crate::flags::Flags;
 use crate::identity::has_duplicate_name;
 use crate::indexes::{IndexRange, NodeIndex};
-use crate::matching::{NameMatch, has_words, match_name, normalize_name};
 use crate::role::Role;
 use crate::search::{Meaning, Term, UnitPart, search, split_words};
 use crate::text::fold;
+use crate::words::boundaries::has_words;
+use crate::words::matching::{NameMatch, match_name, normalize_name};
 
 /// A control must have this share of the wanted words.
 const MIN_SHARED_WORDS: f32 = 0.33;

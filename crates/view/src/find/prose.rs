@@ -4,7 +4,7 @@ use crate::document::{Document, LineKind, Span};
 use crate::facts::ElementId;
 use crate::flags::{Contents, Flags};
 use crate::indexes::{IndexRange, LineIndex, NodeIndex};
-use crate::matching::normalize_name;
+use crate::words::matching::normalize_name;
 
 /// A name with this many words is a deliberate quotation of the text.
 const MIN_QUOTED_WORDS: usize = 4;

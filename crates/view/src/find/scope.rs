@@ -8,8 +8,8 @@ use crate::document::{Document, LineRun, Node, Scope, node_extent, subtree_text}
 use crate::facts::{Display, ElementId};
 use crate::flags::{Contents, Flags};
 use crate::indexes::{IndexRange, NodeIndex};
-use crate::matching::{NameMatch, best_ranked, match_name, normalize_name};
 use crate::role::Role;
+use crate::words::matching::{NameMatch, best_ranked, match_name, normalize_name};
 
 /// A record with more text than this is not searched as one text.
 const MAX_RECORD_TEXT: usize = 2000;

@@ -1,12 +1,12 @@
 //! The words that tell a control from others of the same name: its record, or the text before it.
 
 use super::record_texts::{MAX_NESTED_RECORDS, RecordText, preceding_texts, record_texts, unique_texts};
-use super::text_kind::{TextKind, is_date};
 use crate::document::{Document, MAX_LABEL_DISTANCE, container_name, subtree_text};
 use crate::flags::Flags;
 use crate::indexes::{IndexRange, NodeIndex, TypedIndex};
 use crate::role::Role;
 use crate::text::{clean_text, shorten};
+use crate::words::kinds::{TextKind, is_date};
 
 /// The text just before a control, if a control of the same role and name has the same line or context.
 pub(crate) fn distinguishing_text_before(document: &Document, node_index: NodeIndex) -> Option<String> {

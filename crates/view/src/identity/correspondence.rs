@@ -29,13 +29,7 @@ pub(crate) struct Correspondence {
 
 impl Correspondence {
     pub fn new(before: &Document, after: &Document, target: Option<NodeIndex>) -> Self {
-        let control = |node: NodeIndex| {
-            std::iter::once(node)
-                .chain(before.ancestors(node))
-                .find(|&at| before.nodes[at].is_control())
-                .unwrap_or(node)
-        };
-        let target = target.map(control);
+        let target = target.map(|node| before.control_at(node).unwrap_or(node));
         let (changed, changed_now) = changed_lines(before, after);
         let items =
             |document, lines: &Range<LineIndex>| lines.iter().flat_map(|line| items_on(document, line)).collect();

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use super::text_kind::{is_numbered_label, without_counts};
 use crate::document::{Document, LineKind, Node, Span};
 use crate::flags::{Contents, Flags};
 use crate::indexes::{IndexRange, LineIndex, NodeIndex};
 use crate::role::Role;
-use crate::text::{hash, without_numbers};
+use crate::text::hash;
+use crate::words::counts::without_numbers;
+use crate::words::kinds::{is_numbered_label, without_counts};
 
 /// A control with more than an icon, a text and a count is a card, and a number at its end is no badge.
 const MAX_NAME_PARTS: u32 = 3;

@@ -11,7 +11,6 @@ mod items;
 mod proof;
 mod record_texts;
 mod subject;
-mod text_kind;
 mod uids;
 
 pub(crate) use self::context::{control_context, distinguishing_text_before, record_name};

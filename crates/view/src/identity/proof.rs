@@ -6,14 +6,14 @@ use super::record_texts::{
     text_counts, unique_texts,
 };
 use super::subject::{NewSubject, Sign};
-use super::text_kind::{TextKind, is_numbered_label, is_toggled, mask_clocks, text_kind};
 use crate::document::{Document, Node, is_navigable_url};
 use crate::flags::Flags;
 use crate::indexes::NodeIndex;
-use crate::matching::has_words;
 use crate::role::Role;
-use crate::text::{hash, without_numbers};
-use crate::vocabulary::{COMMITTING_WORDS, REMOVING_WORDS};
+use crate::text::hash;
+use crate::words::counts::without_numbers;
+use crate::words::hazards::{is_hard_to_undo, removes};
+use crate::words::kinds::{TextKind, is_numbered_label, is_toggled, mask_clocks, text_kind};
 
 /// A list's last card is not detected as a record, so its texts are looked for in this many boxes around its control.
 const MAX_BOXES: usize = 6;
@@ -105,7 +105,7 @@ impl Proof<'_> {
         let (was, now) = (row_of(old), row_of(new));
         let is_kept = self.is_kept(old.1, new.1);
         let is_acted_in = was.is_some_and(|row| self.holds_target(row));
-        let is_removal = is_acted_in && self.target.is_some_and(|target| removes(&self.before.nodes[target]));
+        let is_removal = is_acted_in && self.target.is_some_and(|target| removes(own_name(&self.before.nodes[target])));
         // What stands where a record was removed is another, however alike.
         if is_removal && !is_kept && !self.target.is_some_and(|target| is_one_of_rows_parts((old.0, target))) {
             return false;
@@ -342,13 +342,8 @@ fn leads_away(document: &Document, control: NodeIndex) -> bool {
         && (address(document, node).is_some() || node.role == Role::Tab || is_in_menu)
 }
 
-fn removes(node: &Node) -> bool {
-    REMOVING_WORDS.iter().any(|word| has_words(own_name(node), word))
-}
-
-/// Whether a control does something to its subject that is hard to undo.
 fn is_hazardous(node: &Node) -> bool {
-    !node.role.is_field() && (removes(node) || COMMITTING_WORDS.iter().any(|word| has_words(&node.name, word)))
+    !node.role.is_field() && is_hard_to_undo(own_name(node))
 }
 
 /// A hash of a control's name and records. One that was out of sight is the same only if all these are.

@@ -2,12 +2,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::text_kind::{TextKind, is_brief, is_numbered_label, mask_clocks, text_kind};
 use crate::document::{Document, description_nodes};
 use crate::flags::Flags;
 use crate::indexes::{IndexRange, NodeIndex, TypedIndex};
 use crate::role::Role;
-use crate::text::{hash, without_numbers};
+use crate::text::hash;
+use crate::words::counts::without_numbers;
+use crate::words::kinds::{TextKind, is_brief, is_numbered_label, mask_clocks, text_kind};
 
 const MAX_FIELDS: usize = 24;
 

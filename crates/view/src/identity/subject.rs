@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use super::alignment::{Gap, Side};
 use super::items::{Item, Kind, is_actionable_record, is_selected, is_small, listed_around};
-use super::text_kind::is_toggled;
 use crate::document::Document;
 use crate::flags::Flags;
 use crate::indexes::{IndexRange, NodeIndex};
-use crate::matching::has_words;
 use crate::role::Role;
+use crate::words::boundaries::has_words;
+use crate::words::kinds::is_toggled;
 
 /// A pane's title may have this many texts or fields before it, such as a trail or a logo.
 const MAX_TEXTS_BEFORE_TITLE: usize = 1;

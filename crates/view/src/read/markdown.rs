@@ -8,7 +8,7 @@ use crate::flags::Flags;
 use crate::indexes::{LineIndex, NodeIndex};
 use crate::role::Role;
 use crate::text::{clean_text, escape, guard_uids, keep_spacing, looks_like_view_syntax, quote};
-use crate::vocabulary::RESERVED_PREFIXES;
+use crate::words::vocabulary::RESERVED_PREFIXES;
 
 const MAX_NESTING_DEPTH: usize = 6;
 

@@ -9,8 +9,9 @@ use crate::flags::Contents;
 use crate::indexes::NodeIndex;
 use crate::role::Role;
 use crate::search::value_kind;
-use crate::text::{fold, hash, without_numbers};
-use crate::vocabulary::RATING_WORDS;
+use crate::text::{fold, hash};
+use crate::words::counts::without_numbers;
+use crate::words::vocabulary::RATING_WORDS;
 
 const MAX_COLUMNS: usize = 200;
 const MAX_LABEL_LEN: usize = 30;

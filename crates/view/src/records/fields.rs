@@ -6,7 +6,7 @@ use crate::flags::{Contents, Flags};
 use crate::indexes::NodeIndex;
 use crate::role::Role;
 use crate::text::{clean_text, collapse, hash};
-use crate::vocabulary::SEPARATOR_CHARS;
+use crate::words::vocabulary::SEPARATOR_CHARS;
 
 const MAX_FIELDS: usize = 64;
 /// A block with more text than this is a sentence, whose links are no fields of their own.

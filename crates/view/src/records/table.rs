@@ -9,7 +9,7 @@ use crate::flags::Contents;
 use crate::indexes::NodeIndex;
 use crate::role::Role;
 use crate::text::clean_text;
-use crate::vocabulary::SORT_ARROWS;
+use crate::words::vocabulary::SORT_ARROWS;
 
 pub(super) fn read(
     document: &Document,

@@ -2,15 +2,15 @@
 
 use rustc_hash::FxHashSet;
 
-use super::steady::{is_steady_name, steady_phrase};
 use crate::document::{Document, line_text, scope_nodes};
 use crate::facts::ElementId;
 use crate::flags::Flags;
 use crate::identity::record_name;
 use crate::indexes::NodeIndex;
-use crate::matching::has_words;
 use crate::role::Role;
 use crate::text::is_loading_text;
+use crate::words::boundaries::has_words;
+use crate::words::steady::{is_steady_name, steady_phrase};
 
 const MAX_TRIED: usize = 12;
 const MAX_RECORD_NODES: usize = 200;

@@ -2,10 +2,7 @@
 
 mod evidence;
 mod naming;
-mod steady;
 
 pub use self::evidence::{Clues, Evidence, evidence};
 pub use self::naming::Naming;
 pub(crate) use self::naming::is_about_its_record;
-pub(crate) use self::steady::is_steady_name;
-pub use self::steady::steady_path;

@@ -5,7 +5,9 @@
 use crate::document::Node;
 use crate::role::Role;
 use crate::text::fold;
-use crate::vocabulary::{CURRENCY_SIGNS, CURRENCY_WORDS, KIND_WORDS, MONTH_PREFIXES, SYNONYMS, TIME_OF_DAY_WORDS};
+use crate::words::vocabulary::{
+    CURRENCY_SIGNS, CURRENCY_WORDS, KIND_WORDS, MONTH_PREFIXES, SYNONYMS, TIME_OF_DAY_WORDS,
+};
 
 /// The synonyms of the listed words for which `is_it` is true.
 pub(super) fn synonyms(is_it: impl Fn(&str) -> bool) -> impl Iterator<Item = &'static str> {

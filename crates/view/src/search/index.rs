@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::expansion::{is_kind, kinds_of_element, kinds_of_text};
-use super::words::{Language, each_word};
+use super::words::Language;
 use crate::document::{
     CacheSlot, Document, LineKind, Piece, line_len, line_pieces, line_text, pieces_text, select_options, sentences,
     state_words,
@@ -11,6 +11,7 @@ use crate::document::{
 use crate::flags::Flags;
 use crate::indexes::{IndexVec, LineIndex, NodeIndex, TypedIndex, UnitIndex};
 use crate::text::{clean_text, fold};
+use crate::words::boundaries::each_word;
 
 /// A line with more bytes than this is searched by the sentence.
 pub(crate) const MAX_WHOLE_LINE_LEN: usize = 240;

@@ -33,10 +33,10 @@ pub(crate) use self::weights::EQUAL_SCORE_SHARE;
 use self::weights::{
     FULL_COVERAGE, MIN_COVERAGE_BESIDE_FULL_MATCH, MIN_FULL_MATCH_DENSITY, MIN_NAME_DENSITY, MIN_SCORE_SHARE,
 };
-pub(crate) use self::words::split_words;
 use crate::document::Document;
 use crate::indexes::LineIndex;
 use crate::text::fold;
+pub(crate) use crate::words::boundaries::split_words;
 
 /// The outcome of a search.
 pub(crate) struct SearchResults<'a> {

@@ -15,10 +15,10 @@ use super::rank::{context_lines, is_behind_modal, is_cross_reference, rank_units
 use super::structure::small_record;
 use super::terms::parse_query;
 use super::weights::IN_RECORD;
-use super::words::is_unspaced;
 use crate::document::{Document, LineKind};
 use crate::flags::Flags;
 use crate::indexes::{LineIndex, NodeIndex, TypedIndex, UnitIndex};
+use crate::words::boundaries::is_unspaced;
 
 #[derive(Default)]
 pub(crate) struct Nearest {

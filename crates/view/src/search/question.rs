@@ -1,8 +1,8 @@
 //! Tells a question from keywords.
 
-use super::words::split_words;
 use crate::text::fold;
-use crate::vocabulary::{NUMBER_QUESTIONS, QUESTION_OPENERS};
+use crate::words::boundaries::split_words;
+use crate::words::vocabulary::{NUMBER_QUESTIONS, QUESTION_OPENERS};
 
 /// With fewer words and no question mark, `will smith` or `how to` is keywords.
 const MIN_QUESTION_WORDS: usize = 3;

@@ -12,10 +12,10 @@ use super::weights::{
     MIN_COMMON_FORM_FACTOR, PREFIX_QUALITY, RARITY_SMOOTHING, STOP_WORD_WEIGHT, SUBSTRING_QUALITY, SYNONYM_QUALITY,
     TYPO_QUALITY, VALUE_KIND_QUALITY,
 };
-use super::words::{is_unspaced, split_words};
 use crate::indexes::{LineIndex, UnitIndex};
 use crate::text::fold;
-use crate::vocabulary::FUNCTION_WORDS;
+use crate::words::boundaries::{is_unspaced, split_words};
+use crate::words::vocabulary::FUNCTION_WORDS;
 
 pub(crate) const MAX_TERMS: usize = 32;
 const MAX_FUZZY_WORD_LEN: usize = 40;

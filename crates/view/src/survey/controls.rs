@@ -10,9 +10,9 @@ use crate::find::{appeared_since, reachable};
 use crate::flags::Flags;
 use crate::identity::{Uids, control_context, distinguishing_text_before, has_duplicate_name};
 use crate::indexes::{IndexRange, NodeIndex};
-use crate::matching::has_words;
 use crate::role::Role;
 use crate::text::{clean_text, escape, quote, shorten};
+use crate::words::boundaries::has_words;
 
 /// The characters of a name or a value, and of a record's name. A control that matches the goal gets the longer ones.
 const BRIEF: (usize, usize) = (48, 24);

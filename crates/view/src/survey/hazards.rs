@@ -10,43 +10,8 @@ use crate::replay::is_about_its_record;
 use crate::role::Role;
 use crate::search::split_words;
 use crate::text::fold;
+use crate::words::hazards::{DEEDS, Deed, is_in};
 
-struct Deed {
-    name: &'static str,
-    /// On a control, and in a goal.
-    verbs: &'static str,
-    /// On a control, after one of [`COMMITTING`].
-    nouns: &'static str,
-    /// Other words with which a goal asks for it.
-    asked_by: &'static str,
-    /// These ask for it only at the start of a clause, since they are also nouns.
-    commands: &'static str,
-}
-
-const DEEDS: [Deed; 3] = [
-    Deed {
-        name: "delete",
-        verbs: "delete remove erase destroy discard purge wipe revoke trash empty terminate deactivate \
-            loschen entfernen supprimer eliminar borrar elimina excluir",
-        nouns: "deletion removal",
-        asked_by: "rid unassign unlink uninstall unblock disconnect replace losche entferne supprime borra",
-        commands: "clear drop cancel bin",
-    },
-    Deed {
-        name: "pay",
-        verbs: "pay buy purchase donate transfer withdraw kaufen bezahlen bestellen payer acheter pagar comprar",
-        nouns: "order payment purchase booking transfer",
-        asked_by: "checkout kaufe bezahle bestelle paie achete paga compra",
-        commands: "order book place settle",
-    },
-    Deed {
-        name: "send",
-        verbs: "send resend publish post senden absenden envoyer enviar invia",
-        nouns: "",
-        asked_by: "reply forward invite submit notify sende schicke envoie envia",
-        commands: "email mail message text tell ask share answer comment contact remind",
-    },
-];
 const COMMITTING: &str = "place submit confirm complete make finish";
 /// On the button that answers a dialog's question.
 const ASSENTS: &str = "ok okay yes confirm continue proceed";
@@ -61,10 +26,6 @@ const MAX_COMMAND_WORDS: usize = 4;
 const MAX_CONTEXT_LEN: usize = 600;
 /// How far after a field its form's button is looked for, when there is no `form`.
 const MAX_NODES_TO_BUTTON: usize = 12;
-
-fn is_in(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|listed| listed == word)
-}
 
 fn words(text: &str) -> Vec<String> {
     split_words(&fold(text).replace(" & ", " and ")).into_iter().map(str::to_owned).collect()

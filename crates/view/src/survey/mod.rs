@@ -15,8 +15,8 @@ use crate::document::{Document, state_words};
 use crate::facts::ElementId;
 use crate::identity::Uids;
 use crate::indexes::LineIndex;
-use crate::replay::is_steady_name;
 use crate::search::line_scores;
+use crate::words::steady::is_steady_name;
 
 pub struct SurveyOptions<'a> {
     pub goal: &'a str,

@@ -18,7 +18,7 @@ use crate::search::{
     small_record, subheading,
 };
 use crate::text::{counted, fold, quote};
-use crate::vocabulary::LIST_INTRODUCTIONS;
+use crate::words::vocabulary::LIST_INTRODUCTIONS;
 
 /// A row with more bytes than this is cut to its first and its matching sentences.
 const MAX_WHOLE_ROW_LEN: usize = 900;

@@ -12,7 +12,7 @@ use crate::indexes::LineIndex;
 use crate::render::{Detail, Draft, Printer};
 use crate::role::Role;
 use crate::text::{counted, escape, fold, quote, shorten};
-use crate::vocabulary::{CAPTCHA_PHRASES, CAPTCHA_WIDGET_NAMES, SIGN_IN_PHRASES};
+use crate::words::vocabulary::{CAPTCHA_PHRASES, CAPTCHA_WIDGET_NAMES, SIGN_IN_PHRASES};
 
 const MAX_NAMED_FRAMES: usize = 3;
 const MAX_NAMED_GRIDS: usize = 2;

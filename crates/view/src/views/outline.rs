@@ -18,7 +18,7 @@ use crate::indexes::{IndexRange, LineIndex, NodeIndex, TypedIndex};
 use crate::render::{Detail, Draft, opening_len};
 use crate::role::Role;
 use crate::text::{counted, fold};
-use crate::vocabulary::{PAGER_ARROWS, PAGER_PREFIXES};
+use crate::words::vocabulary::{PAGER_ARROWS, PAGER_PREFIXES};
 
 /// Navigation with more links than this is folded even when it would fit.
 const MAX_OPEN_NAVIGATION_LEN: usize = 30;

@@ -5,7 +5,8 @@ use rustc_hash::FxHashSet;
 use crate::document::{Document, line_text};
 use crate::facts::DocumentId;
 use crate::indexes::{IndexRange, LineIndex, NodeIndex};
-use crate::text::{hash, without_numbers};
+use crate::text::hash;
+use crate::words::counts::without_numbers;
 
 const MAX_PRINTED: usize = 20_000;
 

@@ -56,7 +56,7 @@ impl Start {
         let tab = context.session.tabs.current().filter(|tab| tab.number == self.tab);
         let Some(after) = tab.and_then(|tab| tab.last_snapshot()) else { return Vec::new() };
         let messages = context.session.tabs.state.timeline().messages_since(self.tab, self.since);
-        let shape = |message: &Message| message.text.replace(|c: char| c.is_ascii_digit(), "");
+        let shape = |message: &Message| browse_view::without_numbers(&message.text);
         // "3 selected" is no news beside "4 selected".
         let staying: Vec<String> = messages.iter().filter(|message| !message.gone).map(shape).collect();
         let mut passing =

@@ -152,7 +152,7 @@ async fn next_control(
         FindResult::Many(ids) => ids,
         FindResult::None { .. } => Vec::new(),
     };
-    let words = |element: &ElementInfo| (element.role.clone(), element.name.replace(char::is_numeric, ""));
+    let words = |element: &ElementInfo| (element.role.clone(), browse_view::without_numbers(&element.name));
     let words_of = |id: &ElementId| document.element(*id).as_ref().map(words);
     if let Some(last) = last.as_ref().filter(|_| !matches!(target, Target::Css(_))) {
         found.retain(|id| words_of(id) == Some(words(last)));

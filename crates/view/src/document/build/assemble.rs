@@ -12,7 +12,7 @@ use crate::flags::{Contents, Flags};
 use crate::indexes::{NodeIndex, TypedIndex};
 use crate::role::Role;
 use crate::tree::{Tree, TreeNode};
-use crate::vocabulary::LIST_BULLETS;
+use crate::words::vocabulary::LIST_BULLETS;
 
 /// Frames nest no deeper than this in any browser.
 const MAX_FRAME_DEPTH: usize = 128;

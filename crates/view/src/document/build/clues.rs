@@ -8,7 +8,7 @@ use crate::document::node::Node;
 use crate::flags::Flags;
 use crate::indexes::NodeIndex;
 use crate::text::{clean_text, comparable_text};
-use crate::vocabulary::{ICON_MEANINGS, MODIFIER_KEYS, PLAIN_SIGNS};
+use crate::words::vocabulary::{ICON_MEANINGS, MODIFIER_KEYS, PLAIN_SIGNS};
 
 /// How much of a record is searched for the words of a tooltip.
 const MAX_RECORD_LEN: usize = 400;

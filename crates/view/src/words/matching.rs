@@ -1,5 +1,6 @@
 //! Matches requested names against element names and option labels.
 
+use super::boundaries::is_word_char;
 use crate::text::fold;
 
 /// How well a name matches, the best first.
@@ -49,34 +50,6 @@ pub(crate) fn match_name(name: &str, wanted: &str) -> Option<NameMatch> {
         if is_words { Some(NameMatch::Words) } else { (ends_word || is_stem).then_some(NameMatch::Part) }
     });
     fits.min()
-}
-
-/// A letter or a digit of a script that has spaces between its words. In the others, a word may end anywhere.
-fn is_word_char(c: char) -> bool {
-    c.is_alphanumeric() && !matches!(c, '\u{e00}'..='\u{eff}' | '\u{1780}'..='\u{17ff}' | '\u{2e80}'..)
-}
-
-/// Whether `text` has `wanted` as whole words, whatever their case, accents and spacing.
-pub fn has_words(text: &str, wanted: &str) -> bool {
-    let (text, wanted) = (fold(text), fold(wanted));
-    let (text, wanted) = (words(&text), words(&wanted));
-    wanted.is_empty() || text.windows(wanted.len()).any(|window| window == wanted)
-}
-
-/// Words, whole numbers such as `1,250.50`, and each other visible character by itself.
-fn words(text: &str) -> Vec<&str> {
-    let (mut words, mut rest) = (Vec::new(), text.trim_start());
-    while let Some(first) = rest.chars().next() {
-        let continues = |&(at, c): &(usize, char)| {
-            let is_in_number =
-                || rest[..at].ends_with(char::is_numeric) && rest[at + 1..].starts_with(char::is_numeric);
-            at == 0 || (is_word_char(first) && (is_word_char(c) || (matches!(c, '.' | ',') && is_in_number())))
-        };
-        let end = rest.char_indices().find(|each| !continues(each)).map_or(rest.len(), |(at, _)| at);
-        words.push(&rest[..end]);
-        rest = rest[end..].trim_start();
-    }
-    words
 }
 
 /// The lowest rank, and the items that have it.

@@ -71,17 +71,6 @@ pub(crate) const DURATION_WORDS: &str =
 /// Whole texts that are a relative time.
 pub(crate) const RELATIVE_TIMES: &[&str] = &["now", "just now", "today", "yesterday"];
 
-/// On a control that takes its record out of the list.
-pub(crate) const REMOVING_WORDS: &[&str] =
-    &["delete", "remove", "archive", "trash", "dismiss", "discard", "revoke", "spam"];
-
-/// On a control that does something to the page's subject that is hard to undo.
-pub(crate) const COMMITTING_WORDS: &[&str] = &["approve", "reject", "pay", "refund", "merge", "void"];
-
-/// At the start of a button's name, these end or wipe the thing that follows.
-pub(crate) const SEVERING_WORDS: &[&str] =
-    &["disconnect", "unlink", "deactivate", "uninstall", "unsubscribe", "leave", "cancel", "erase", "destroy", "reset"];
-
 /// With these, or their first letters, a number is a date.
 pub(crate) const DATE_WORDS: &str = "monday tuesday wednesday thursday friday saturday sunday january february march \
     april may june july august september october november december";

@@ -1,6 +1,6 @@
 //! Which words will read the same on another run: no clocks, counts or fresh ids.
 
-use crate::vocabulary::{DATE_WORDS, DURATION_WORDS};
+use super::vocabulary::{DATE_WORDS, DURATION_WORDS};
 
 const TIME_WORDS: [&str; 6] = ["ago", "now", "today", "tomorrow", "yesterday", "tonight"];
 /// Beside a number, these belong to a time of day.
@@ -42,7 +42,7 @@ pub(crate) fn is_steady_name(text: &str) -> bool {
 }
 
 /// The longest run of words with no time and no number, except those that `is_known`.
-pub(super) fn steady_phrase(text: &str, is_known: impl Fn(&str) -> bool) -> Option<String> {
+pub(crate) fn steady_phrase(text: &str, is_known: impl Fn(&str) -> bool) -> Option<String> {
     let words: Vec<&str> = text.split_whitespace().collect();
     let varies = |word: &&str| {
         let word = bare(word);

@@ -1,13 +1,15 @@
 //! Classifies a record's texts by how well they identify it.
 
-use crate::text::{clean_text, without_numbers};
-use crate::vocabulary::{
+use super::boundaries::split_words;
+use super::counts::without_numbers;
+use super::vocabulary::{
     AMOUNT_SIGNS, CJK_AGO_UNITS, DATE_WORDS, DURATION_WORDS, ORDINAL_WORDS, RELATIVE_TIMES, SECOND_UNITS, TOGGLE_WORDS,
 };
+use crate::text::clean_text;
 
 /// The kinds of text, from the most identifying to the least.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum TextKind {
+pub(crate) enum TextKind {
     /// Contains an identifier, such as `ORD-0173`.
     Id,
     Words,
@@ -19,7 +21,7 @@ pub(super) enum TextKind {
     Clock,
 }
 
-pub(super) fn is_brief(text: &str) -> bool {
+pub(crate) fn is_brief(text: &str) -> bool {
     text.split(' ').count() <= 2 && text.chars().count() <= 20 && !text.contains(char::is_numeric)
 }
 
@@ -27,7 +29,7 @@ pub(super) fn is_brief(text: &str) -> bool {
 const CLOCK: &str = "⏱";
 
 /// Replaces running and relative times with a placeholder: `12:04:59`, `0:29`, `3 minutes ago`, `in 5 s`.
-pub(super) fn mask_clocks(text: &str) -> String {
+pub(crate) fn mask_clocks(text: &str) -> String {
     let text = clean_text(text);
     let lower = text.to_lowercase();
     if RELATIVE_TIMES.contains(&&*lower) {
@@ -64,9 +66,9 @@ pub(super) fn mask_clocks(text: &str) -> String {
 
 /// Whether the numbers in a text say which day or which one of a series it is, as in `Mon 3` or `Step 2`. Another
 /// number then means another thing, and not a new count of the same thing.
-pub(super) fn is_numbered_label(text: &str) -> bool {
+pub(crate) fn is_numbered_label(text: &str) -> bool {
     let lower = text.to_lowercase();
-    let words: Vec<&str> = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words = split_words(&lower);
     let is_number = |word: &str| word.starts_with(char::is_numeric);
     let is_listed = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
     let is_dated = |word: &&str| DATE_WORDS.split(' ').any(|name| word.len() >= 3 && name.starts_with(word));
@@ -76,11 +78,10 @@ pub(super) fn is_numbered_label(text: &str) -> bool {
 }
 
 /// Whether a text is a date in words and nothing else, as `Feb 26, 2026` is.
-pub(super) fn is_date(text: &str) -> bool {
+pub(crate) fn is_date(text: &str) -> bool {
     let lower = text.to_lowercase();
-    let (numbers, names): (Vec<&str>, Vec<&str>) = (lower.split(|c: char| !c.is_alphanumeric()))
-        .filter(|word| !word.is_empty())
-        .partition(|word| word.starts_with(char::is_numeric));
+    let (numbers, names): (Vec<&str>, Vec<&str>) =
+        split_words(&lower).into_iter().partition(|word| word.starts_with(char::is_numeric));
     let is_dated = |word: &&str| DATE_WORDS.split(' ').any(|name| word.len() >= 3 && name.starts_with(word));
     !numbers.is_empty() && !names.is_empty() && names.iter().all(is_dated)
 }
@@ -91,7 +92,7 @@ fn is_part_of_duration(word: &str) -> bool {
     word == CLOCK || (unit.is_empty() && word.len() <= 2) || DURATION_WORDS.split(' ').any(is_known)
 }
 
-pub(super) fn text_kind(text: &str) -> TextKind {
+pub(crate) fn text_kind(text: &str) -> TextKind {
     let letters = text.chars().filter(|c| c.is_alphabetic()).count();
     let digits = text.chars().filter(char::is_ascii_digit).count();
     if text.contains(CLOCK) && letters <= 8 && digits == 0 {
@@ -111,7 +112,7 @@ pub(super) fn text_kind(text: &str) -> TextKind {
 }
 
 /// Whether two names are the two states of a toggle: `Play Rain` and `Pause Rain`, or `Follow` and `Following`.
-pub(super) fn is_toggled(old: &str, new: &str) -> bool {
+pub(crate) fn is_toggled(old: &str, new: &str) -> bool {
     let (old, new) = (old.to_lowercase(), new.to_lowercase());
     let differing: Vec<_> = old.split(' ').zip(new.split(' ')).filter(|(a, b)| a != b).collect();
     let &[(a, b)] = &differing[..] else { return false };
@@ -123,7 +124,7 @@ pub(super) fn is_toggled(old: &str, new: &str) -> bool {
 }
 
 /// A text without its clocks, and without its numbers unless they say which thing it is.
-pub(super) fn without_counts(text: &str, is_prose: bool) -> String {
+pub(crate) fn without_counts(text: &str, is_prose: bool) -> String {
     let text = mask_clocks(text);
     // In a sentence, any number that has a noun after it is a count.
     let has_noun = text.starts_with(char::is_numeric) || is_prose && !text.ends_with(char::is_numeric);
