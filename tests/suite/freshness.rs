@@ -140,6 +140,27 @@ fn a_difference_equals_that_of_fresh_trees() {
     assert_eq!(browse.ok(&["diff", "--full"]), browse.ok(&["diff", "--full", "--fresh", "--session", "whole"]));
 }
 
+/// A scan passes over the items of a long list that nothing has touched, and these changes touch none.
+#[test]
+fn a_far_item_of_a_long_list_that_only_a_style_or_a_property_changes_is_reported() {
+    let items: String = (0..300).map(|n| format!("<li><input type=checkbox aria-label='Pick {n}'> Item {n}")).collect();
+    let changes = [
+        ("list.children[200].firstChild.checked = true", "Pick 200"),
+        ("list.firstChild.className = `open`", "sold out"),
+        ("sheet.sheet.insertRule(`li:nth-child(101) { visibility: hidden }`)", "Item 100"),
+    ];
+    let buttons: String =
+        (0..).zip(changes).map(|(n, (run, _))| format!("<button onclick='{run}'>Go {n}</button>")).collect();
+    let page = format!(
+        "<style id=sheet>.open ~ li:nth-child(151)::after {{ content: 'sold out' }}</style>{buttons}<ul id=list>{items}</ul>"
+    );
+    let (site, browse) = (Site::new().page("/", &page), Browse::new());
+    browse.ok(&[&site.url("/"), "--full"]);
+    for (n, (_, told)) in changes.iter().enumerate() {
+        assert_has(&browse.ok(&["click", &format!("Go {n}")]), told);
+    }
+}
+
 #[test]
 fn the_whole_tree_is_read_only_when_it_must_be() {
     let (site, browse) = (Site::new(), Browse::new());

@@ -54,6 +54,18 @@ fn a_cover_that_comes_with_the_pointer_gets_no_click() {
     assert_eq!(browse.eval("window.hit"), "undefined");
 }
 
+/// No script follows the pointer here, so the move and the press are sent together.
+#[test]
+fn a_cover_that_a_style_brings_with_the_pointer_gets_no_click() {
+    let (_site, browse, _) = open(
+        "<style>#trap { display: none; position: absolute; inset: 0 } #box:hover #trap { display: block }</style>
+         <div id=box style=position:relative><button onclick='hit = `button`'>Pay</button>
+         <div id=trap onclick='hit = `trap`' onmousedown='hit = `trap`'>Offer</div></div>",
+    );
+    browse.err(&["click", "Pay"], "cave_element_covered");
+    assert_eq!(browse.eval("window.hit"), "undefined");
+}
+
 #[test]
 fn a_button_that_is_pushed_away_between_press_and_release_is_an_error() {
     let (_site, browse, _) = open(
@@ -116,6 +128,29 @@ fn a_control_that_was_drawn_anew_keeps_its_uid_under_the_same_heading_only() {
 
     browse.eval("folder.textContent = 'Spam'; list.innerHTML += ''");
     assert_has(&browse.err(&["click", &first], "cave_stale_uid"), "\"Open\" in \"Choir rota\"");
+}
+
+/// `show` keeps the nodes and writes other texts into them, as a list that is keyed by position does.
+const REUSED_ROWS: &str = "<ul id=list onclick='hit = event.target.parentNode.querySelector(`i`).textContent'>
+    <li><b>Passenger 1</b> <i>Ada Finch</i> <button>Remove</button>
+    <li><b>Passenger 2</b> <i>Bo Wren</i> <button>Remove</button>
+    <li><b>Passenger 3</b> <i>Cy Stone</i> <button>Remove</button></ul>
+    <script>show = (...names) => list.querySelectorAll('i').forEach((who, at) => who.textContent = names[at])</script>";
+
+#[test]
+fn a_position_is_no_key() {
+    let (_site, browse, view) = open(REUSED_ROWS);
+    browse.eval("show('Di Marsh', 'Bo Wren', 'Cy Stone')");
+    browse.err(&["click", &uid(&view, "button", "Remove")], "cave_stale_uid");
+    assert_eq!(browse.eval("window.hit"), "undefined");
+}
+
+#[test]
+fn a_uid_follows_its_record_to_other_nodes() {
+    let (_site, browse, view) = open(&REUSED_ROWS.replace(|c: char| c.is_ascii_digit(), ""));
+    browse.eval("show('Cy Stone', 'Bo Wren', 'Ada Finch')");
+    browse.ok(&["click", &uid(&view, "button", "Remove")]);
+    assert_eq!(browse.eval("hit"), "Ada Finch");
 }
 
 #[test]

@@ -99,7 +99,7 @@ export function afterNew(name, hook, check) {
     },
   };
   const proxy = new NativeProxy(original, bare(traps));
-  originalClasses.set(proxy, original);
+  originalClasses.set(proxy, originalClasses.get(original) ?? original);
   globals[name] = original.prototype.constructor = proxy;
 }
 

@@ -94,9 +94,24 @@ impl Reader {
             params["clip"] = json!({ "x": x, "y": y, "width": width, "height": height, "scale": 1 });
             params["captureBeyondViewport"] = json!(whole.width > client_width || whole.height > client_height);
         }
-        let reply: Base64Reply =
-            self.parsed_reply(self.channel.call("Page.captureScreenshot", params), deadline).await?;
+        let capture = self.parsed_reply::<Base64Reply>(self.channel.call("Page.captureScreenshot", params), deadline);
+        let reply = tokio::select! {
+            biased;
+            reply = capture => reply?,
+            never = self.ask_for_frames(deadline) => match never {},
+        };
         Ok(Screenshot { bytes: decode_base64(&reply.data)?, parts })
+    }
+
+    /// The first capture of a tab that is behind another waits for a frame, which Chrome draws only if the page asks.
+    async fn ask_for_frames(&self, deadline: Deadline) -> std::convert::Infallible {
+        loop {
+            tokio::time::sleep(std::time::Duration::from_millis(250)).await;
+            // The capture reports whatever is wrong with the page.
+            if let Ok(world) = self.runtime().top_world(deadline).await {
+                let _ = self.runtime().run::<(), _>(&world, "nextFrame", [], deadline).await;
+            }
+        }
     }
 
     /// Scrolls the element into view, and gives its box in the top frame's viewport.

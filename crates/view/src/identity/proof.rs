@@ -149,10 +149,12 @@ impl Proof<'_> {
             return is_kept && !has_moved_here && (is_renamed || is_acted_in && gained.iter().any(is_counted));
         }
         // A text that only went, as a date does under the pointer, says nothing against it.
-        let is_telling = |text: &&RecordText| !is_minor(text) && records_with_text(before, was, text.text) <= 1;
+        // Beside a mere position, even a brief text may be all that says whose record it is.
+        let has_weight = |text: &RecordText| !is_minor(text) || is_numbered && text.kind < TextKind::Quantity;
+        let is_telling = |text: &&RecordText| has_weight(text) && records_with_text(before, was, text.text) <= 1;
         let telling: Vec<&RecordText> = lost.iter().filter(is_telling).filter(|_| !gained.is_empty()).collect();
-        let may_be_edited =
-            key.kind == TextKind::Id && 2 * telling.len() <= old_texts.len() || is_acted_in && !is_removal;
+        let has_id = key.kind == TextKind::Id && !is_numbered;
+        let may_be_edited = has_id && 2 * telling.len() <= old_texts.len() || is_acted_in && !is_removal;
         records_with_text(after, now, key.text) <= 1
             && (key.kind <= TextKind::Words || is_kept)
             && (is_kept || !is_removal)

@@ -106,7 +106,8 @@ pub fn match_option(options: &[(&str, &str)], wanted: &str) -> OptionMatch {
 
 #[cfg(test)]
 mod tests {
-    use super::{OptionMatch, has_words, match_name, match_option};
+    use super::{OptionMatch, match_name, match_option};
+    use crate::words::boundaries::has_words;
 
     #[test]
     fn a_name_never_matches_the_middle_of_a_word() {

@@ -94,7 +94,8 @@ export function stateWordsOf(element) {
  * @returns {boolean | undefined} Whether the markup of a control's parts says that it is on or off.
  */
 export function statedOn(parts) {
-  const words = parts.flatMap(stateWordsOf).filter(({ word, bare }) => bare || word !== "on");
+  // After a prefix, `active` is as often the class that styles a press, which every button has.
+  const words = parts.flatMap(stateWordsOf).filter(({ word, bare }) => bare || !/^(on|active)$/.test(word));
   if (words.some(({ word }) => OFF_WORDS.test(word))) return false;
   return words.some(({ word }) => ON_WORDS.test(word) || KEPT_WORDS.test(word)) || undefined;
 }

@@ -192,7 +192,8 @@ function boxFacts(part, box, words, around, text) {
   const isEmpty = !hasTick && !shown.length && !pseudos.length && style.backgroundImage === "none";
   const isBlank = isEmpty && hasOutline(style) && background.pale;
   // An unnamed box may be a colour sample, a dot or an icon button.
-  const isButton = part.localName === "button" && !background.vivid && hasTick;
+  const isFilled = background.vivid && !readColor(style.color).vivid;
+  const isButton = part.localName === "button" && !isFilled && hasTick;
   if (!isNamed && (isRound || isButton || !(isBlank || hasTick) || /background/.test(part.getAttribute("style") ?? "")))
     return null;
   const stated = statedOn([...around, ...inner]);
