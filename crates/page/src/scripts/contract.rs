@@ -63,8 +63,13 @@ fn declared(source: &str) -> BTreeMap<&str, Members<'_>> {
             let body = lines.by_ref().take_while(|line| *line != "}").map(str::trim);
             let fields = body.filter(|line| !line.starts_with(['/', '*'])).filter_map(|line| line.split_once(':'));
             types.insert(name.trim_end_matches(" {"), fields.map(|(field, _)| field.trim_end_matches('?')).collect());
-        } else if let Some((name, union)) = line.strip_prefix("type ").and_then(|rest| rest.split_once(" = ")) {
-            types.insert(name, union.split('"').skip(1).step_by(2).collect());
+        } else if let Some((name, union)) = line.strip_prefix("type ").and_then(|rest| rest.split_once(" =")) {
+            // A long union is wrapped over several lines.
+            let mut parts = vec![union];
+            while parts.last().is_some_and(|part| !part.ends_with(';')) {
+                parts.push(lines.next().expect("a type ends with a semicolon"));
+            }
+            types.insert(name, parts.iter().flat_map(|part| part.split('"').skip(1).step_by(2)).collect());
         }
     }
     types
