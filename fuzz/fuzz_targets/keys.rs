@@ -6,6 +6,8 @@
 mod keys;
 #[path = "../../crates/page/src/input/mac_commands.rs"]
 mod mac_commands;
+#[path = "../../crates/page/src/input/modifier_bits.rs"]
+mod modifier_bits;
 
 libfuzzer_sys::fuzz_target!(|typed: &str| {
     let Ok(chord) = keys::Chord::parse(typed) else { return };

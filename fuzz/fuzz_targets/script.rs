@@ -2,17 +2,16 @@
 #![no_main]
 #![allow(dead_code, reason = "only the parsers of the included files are called")]
 
+#[path = "../../browse-cli/src/errors.rs"]
+mod errors;
 #[path = "../../browse-cli/src/input.rs"]
 mod input;
 #[path = "../../browse-cli/src/script/lexer.rs"]
 mod lexer;
 
-use browse_protocol::{Code, Error, redact};
+use browse_protocol::redact;
 
 // What the included files take from the rest of their crate.
-fn invalid(message: impl Into<String>) -> Error {
-    Error::new(Code::InvalidArguments, message)
-}
 mod output {
     pub use browse_protocol::text::clip as one_line;
 }
