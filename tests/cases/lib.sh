@@ -3,6 +3,7 @@
 fail() { echo "FAIL: $*"; exit 1; }
 try() { out=$("$B" "$@" 2>&1); local status=$?; printf '$ browse %s\n%s\n' "$*" "$out"; return $status; }
 b() { try "$@" || fail "refused: $*"; }
+not_kept() { try "$@" && fail "exit 0: $*"; has cave_value_not_kept; }
 has() { grep -qiE -- "$1" <<<"$out" || fail "the output lacks /$1/"; }
 lacks() { ! grep -qiE -- "$1" <<<"$out" || fail "the output has /$1/"; }
 at_most() { ((${#out} <= $1)) || fail "${#out} characters, where $1 would do"; }

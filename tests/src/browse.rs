@@ -147,6 +147,15 @@ impl Browse {
         self.run(arguments).err(code)
     }
 
+    /// The report of an action whose field must hold another value afterwards.
+    #[track_caller]
+    pub fn not_kept(&self, arguments: &[&str]) -> String {
+        let output = self.run(arguments).run();
+        let report = output.stdout.clone();
+        output.err("cave_value_not_kept");
+        report
+    }
+
     /// What a command that must succeed prints with `--json`.
     #[track_caller]
     pub fn json(&self, arguments: &[&str]) -> Value {

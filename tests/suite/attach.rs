@@ -300,7 +300,7 @@ fn a_browser_that_cannot_read_our_files_is_sent_their_bytes() {
     assert!(upload("Attach", &["only-here/a.png"]) == expected[..1]);
     assert!(upload("Drop here", &["only-here/a.png"]) == expected[..1]);
     browse.err(&["upload", "Photos", "only-here/huge"], "cave_limit_exceeded");
-    browse.err(&["upload", "Photos", "only-here"], "cave_file_error");
+    browse.err(&["upload", "Photos", "only-here"], "cave_wrong_element");
     browse.ok(&["close"]);
 
     let site = site.page("/folder", "<input id=all type=file webkitdirectory aria-label=Folder>");

@@ -135,7 +135,7 @@ fn drawn_sliders_and_stand_ins_take_what_their_fields_would() {
     let browse = Browse::new();
     open(&browse, &site, "/", &[]);
     assert_eq!(browse.ok(&["fill", "Volume", "35"]), "changed\n~ [1] slider \"Volume\" = \"35\"");
-    assert_has(&browse.ok(&["fill", "Volume", "70"]), "the page kept \"50\"");
+    assert_has(&browse.not_kept(&["fill", "Volume", "70"]), "the page kept \"50\"");
     browse.ok(&["fill", "Story", "Once"]);
     assert_eq!(browse.eval("editor.textContent"), "Once");
 }

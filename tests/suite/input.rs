@@ -89,9 +89,9 @@ fn what_the_page_kept_is_said_and_a_password_is_not() {
          <label>Plan <select onchange='this.selectedIndex = 0'><option>Free<option>Pro</select></label>
          <button onclick='secret.type = `text`'>Show</button>",
     );
-    assert_has(&browse.ok(&["fill", "Pin", "123456"]), "the page kept \"1234\"");
-    assert_has(&browse.ok(&["check", "Locked"]), "the page kept it unchecked");
-    assert_has(&browse.ok(&["select", "Plan", "Pro"]), "the page kept \"Free\"");
+    assert_has(&browse.not_kept(&["fill", "Pin", "123456"]), "the page kept \"1234\"");
+    assert_has(&browse.not_kept(&["check", "Locked"]), "the page kept it unchecked");
+    assert_has(&browse.not_kept(&["select", "Plan", "Pro"]), "the page kept \"Free\"");
     let filled = browse.ok(&["fill", "Password", "hunter2"]);
     assert_verdict(&filled, "changed");
     let shown = browse.ok(&["click", "Show"]);

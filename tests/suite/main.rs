@@ -44,6 +44,7 @@ mod scripted_model;
 mod scripts;
 mod sessions;
 mod store;
+mod streams;
 mod strict;
 mod support;
 mod surface;

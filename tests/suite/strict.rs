@@ -65,7 +65,7 @@ fn strict_fails_on_each_oddity_and_on_nothing_else() {
 
     browse.ok(&[&site.url("/"), "--strict"]);
     browse.ok(&["snapshot", "sync", "--strict"]);
-    browse.ok(&["click", "Idle", "--strict"]);
+    odd(&["click", "Idle"], "the click did nothing");
     odd(&["snapshot", "zebra"], "no match for \"zebra\"");
     odd(&["click", "Sync"], "/api (503)");
     odd(&["click", "Crash"], "missing is not defined");

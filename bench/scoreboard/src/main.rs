@@ -22,8 +22,11 @@ struct Arguments {
     /// What the replay wrote
     replayed: PathBuf,
     /// Score the apps that are held back, and no others. Do so only for final figures
-    #[arg(long, conflicts_with_all = ["faults", "print"])]
+    #[arg(long, conflicts_with_all = ["faults", "print", "every_app"])]
     held_back: bool,
+    /// Score every app, for recordings that are all new or all known
+    #[arg(long)]
+    every_app: bool,
     /// Print the faults of the figures whose names contain this
     #[arg(long)]
     faults: Option<String>,
@@ -40,7 +43,10 @@ fn main() -> Outcome<()> {
     let mut walks = Vec::new();
     for group in entries(&arguments.recordings)? {
         // Every third app of a group, in the order of their names.
-        let apps = entries(&group)?.into_iter().enumerate().filter(|(at, _)| (at % 3 == 2) == arguments.held_back);
+        let apps = entries(&group)?
+            .into_iter()
+            .enumerate()
+            .filter(|(at, _)| arguments.every_app || (at % 3 == 2) == arguments.held_back);
         for (_, app) in apps {
             walks.extend(entries(&app)?);
         }

@@ -400,7 +400,9 @@ impl<'a, 'b> Pursuit<'a, 'b> {
         match self.session.act(command, secrets) {
             Ok(acted) => {
                 step.result = if acted.verdict.is_empty() { "done".into() } else { acted.verdict };
-                (step.notes, failure) = (acted.notes, acted.failure.map(Reason::Page));
+                // The model reads what the page kept, and may give another value.
+                let fatal = acted.failure.filter(|error| error.code != Code::ValueNotKept);
+                (step.notes, failure) = (acted.notes, fatal.map(Reason::Page));
             }
             Err(_) if self.session.cancelled() => (step.result, failure) = ("unknown".into(), Some(self.why_stopped())),
             Err(error) => {

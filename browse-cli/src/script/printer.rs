@@ -142,9 +142,9 @@ impl<'a> Printer<'a> {
         }
         // After a miss, the controls that the error offers take the place of the view.
         let is_miss = error.code == Code::TargetNotFound && !self.json && !has_printed;
-        let ways_on = if is_miss { std::mem::take(&mut error.details) } else { Vec::new() };
+        let suggestions = if is_miss { std::mem::take(&mut error.details) } else { Vec::new() };
         self.output.note(&error.with_details(loops.iter().map(Progress::line)).to_string());
-        shown.iter().chain(&ways_on).try_for_each(|line| self.output.line(line))
+        shown.iter().chain(&suggestions).try_for_each(|line| self.output.line(line))
     }
 
     fn step_object(&self, place: &Place, ok: bool, mut result: Value) -> String {

@@ -29,7 +29,6 @@ pub struct Runner<'a> {
 
 struct Loop {
     place: Place,
-    target: Target,
     members: Vec<Member>,
     current: usize,
     /// A step has sent input for the current member, or may have.
@@ -179,14 +178,42 @@ impl<'a> Runner<'a> {
         if count == 0 {
             self.nothing_fits(place, target);
         }
-        let depth = self.loops.len();
-        self.loops.push(Loop { place: place.clone(), target: target.clone(), members, current: 0, is_begun: false });
-        for current in 0..count {
-            (self.loops[depth].current, self.loops[depth].is_begun) = (current, false);
+        let mut this = Loop { place: place.clone(), members, current: 0, is_begun: false };
+        while this.current < this.members.len() {
+            // The loop is not entered yet, so that an `it` in its own line means the outer loop's element.
+            if this.current > 0 && !self.still_fits(&mut this, target, within)? {
+                continue;
+            }
+            self.loops.push(this);
             self.nodes(body, false, body.first())?;
+            let Some(done) = self.loops.pop() else { return Ok(count) };
+            this = Loop { current: done.current + 1, is_begun: false, ..done };
         }
-        self.loops.pop();
-        Ok(count)
+        Ok(this.members.len())
+    }
+
+    /// Drops the current member if its record no longer meets the loop's condition.
+    fn still_fits(&mut self, each: &mut Loop, target: &Target, within: &Option<Target>) -> Result<bool, Halt> {
+        let member = each.members[each.current].clone();
+        let uid = member.uid;
+        let recheck = Probe::Recheck { target: target.clone(), within: within.clone(), member };
+        match self.probe(&each.place, recheck).map(|mut probed| probed.members.pop()) {
+            Ok(Some(member)) => each.members[each.current] = member,
+            Ok(None) => {
+                each.members.remove(each.current);
+                if each.place.settings.json {
+                    self.printer.block(&each.place, json!({ "skipped": uid }))?;
+                } else {
+                    self.printer
+                        .hold(&Reply::new(format!("! line {}: skipped {uid}: no longer fitted", each.place.line)));
+                }
+                return Ok(false);
+            }
+            // The member's first step meets the same fault, and reports it with the loop's progress.
+            Err(Halt::Failed(_)) => {}
+            Err(halt) => return Err(halt),
+        }
+        Ok(true)
     }
 
     fn end_each(&mut self, line: usize, end: &Place, count: usize, ends: bool) -> Result<(), Halt> {
@@ -194,7 +221,7 @@ impl<'a> Runner<'a> {
             return Ok(());
         }
         if self.has_acted && !end.settings.json {
-            self.printer.hold(&Reply::new(format!("! each of line {line} ran for {count}")));
+            self.printer.hold(&Reply::new(format!("! line {line}: {count} done")));
         }
         if ends && self.has_acted {
             let mut view = ViewOptions::default();
@@ -248,7 +275,7 @@ impl<'a> Runner<'a> {
         let mut its = command.targets_mut();
         its.retain(|target| matches!(target, Target::Name { role: None, name } if name == "it"));
         let Some(inner) = self.loops.last().filter(|_| !its.is_empty()) else { return Ok(()) };
-        let again = Probe::Again { target: inner.target.clone(), member: inner.members[inner.current].clone() };
+        let again = Probe::Again(inner.members[inner.current].clone());
         let member = self.probe(place, again)?.members.pop();
         if let Some((member, inner)) = member.zip(self.loops.last_mut()) {
             its.into_iter().for_each(|target| *target = Target::Uid(member.uid));

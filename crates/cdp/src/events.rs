@@ -402,6 +402,7 @@ pub enum Disposition {
 pub struct NavigationScheduled {
     pub frame_id: String,
     pub reason: NavigationReason,
+    pub url: String,
     /// In seconds.
     pub delay: Option<f64>,
 }
@@ -409,6 +410,7 @@ pub struct NavigationScheduled {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum NavigationReason {
+    #[serde(alias = "httpHeaderRefresh")]
     MetaTagRefresh,
     #[default]
     #[serde(other)]

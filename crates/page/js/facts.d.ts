@@ -50,6 +50,7 @@ interface ElementFacts {
   ligature?: boolean;
   looks_like?: Look;
   on?: boolean;
+  solid?: boolean;
   choice?: string;
   offers?: string[];
   expanded?: boolean;

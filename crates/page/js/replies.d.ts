@@ -24,6 +24,8 @@ interface Scan {
   /** Set if long lists were passed over. `elements` then has only what differs, and these nodes have lost their facts. */
   dropped: Node[] | null;
   frames: Element[];
+  lazy_frames: [Element, string][];
+  fingerprinted: boolean;
   changed: Element[][] | null;
   since_tree: SinceTree | null;
   observations: Observations;
@@ -38,7 +40,7 @@ interface Unchanged {
 }
 
 interface Observations {
-  self_updating: Element[];
+  self_updating: Node[];
   restyled: Restyling[];
 }
 
@@ -54,6 +56,7 @@ interface Activity {
   timers: number[];
   loops: number[];
   unanswered: boolean;
+  streaming: boolean;
   has_sources: boolean;
   transitions: number[];
   changing: boolean;
@@ -97,6 +100,7 @@ interface InputReceipt {
   missed_release: MissedRelease | null;
   canvas: boolean;
   keys: number;
+  rewritten: [string, string] | null;
 }
 
 type PressResult = "hit" | "missed";
@@ -116,6 +120,8 @@ interface Field {
   disabled: boolean;
   readonly: boolean;
   expanded: boolean;
+  has_list: boolean;
+  hidden_text: string;
   checked: boolean | null;
   mixed: boolean;
   multiple: boolean;
@@ -166,6 +172,7 @@ interface EditorText {
 interface NativeOption {
   node: Element;
   label: string;
+  group: string;
   value: string;
   selected: boolean;
   usable: boolean;

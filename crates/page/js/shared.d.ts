@@ -31,6 +31,8 @@ interface PendingWork {
   loops: number[];
   /** A socket or a worker that it opened or wrote to has not answered. */
   unanswered: boolean;
+  /** A stream that it opened has not ended. */
+  streaming: boolean;
   /** The page has used a socket, a worker or something else that can bring it content at any time. */
   has_sources: boolean;
 }
@@ -58,5 +60,5 @@ interface MainWorldAnswers {
   endUpload: boolean;
 }
 
-/** What the main world reports unasked: a change of listeners, a new shadow root, an edited style sheet, or something that may change any element. */
-type MainWorldNotice = "listeners" | "shadow" | "styles" | "internals";
+/** What the main world reports unasked: a change of listeners, a new shadow root, an edited style sheet, something that may change any element, or a request to print. */
+type MainWorldNotice = "listeners" | "shadow" | "styles" | "internals" | "print";

@@ -44,6 +44,14 @@ pub enum Notice {
     /// The page opened a tab over the session's limit, and we closed it.
     TabRefused,
     FileChooser,
+    Print {
+        in_frame: bool,
+    },
+    /// The page has declared that it will load this address.
+    Refresh {
+        seconds: u32,
+        url: String,
+    },
     /// The page put something on the clipboard.
     Copied(Copied),
     /// For `window`. `asked_by` names the session that ran it, if that was another.

@@ -43,17 +43,37 @@ pub enum Probe {
     /// `each`: every element that fits, under `members`. For an outermost loop, the session also remembers the page as it is.
     Members { target: Target, within: Option<Target>, outermost: bool },
     /// The member with its present uid, which is another one if the page has been loaded again.
-    Again { target: Target, member: Member },
+    Again(Member),
+    /// The same, or no member if its record is there and no longer fits.
+    Recheck { target: Target, within: Option<Target>, member: Member },
     /// The report of what has changed since the outermost loop began.
     NetChange(ViewOptions),
     /// What `do` reads before each step, under `survey`.
     Survey(SurveyRequest),
 }
 
-/// An element that an `each` runs for.
+/// An element that a batch or an `each` runs for.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Member {
     pub uid: u64,
-    /// A hash of what the element and its record show. None unless that tells it from all the others.
-    pub key: Option<String>,
+    /// None if its uid was not live.
+    pub key: Option<RecordKey>,
+}
+
+/// Hashes by which a member's record is found again once its uid has ended.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RecordKey {
+    pub role: u64,
+    /// What the element and its record show, less the record's position.
+    pub content: u64,
+    /// The same with its position.
+    pub numbered: u64,
+    /// The patterns of the texts that give a position.
+    pub positions: Vec<u64>,
+    /// The address, the title and the choices above the list.
+    pub subject: Vec<u64>,
+    /// How many elements had the same content, itself included.
+    pub twins: usize,
+    /// How many of those are still to be done at its turn. None unless all are members.
+    pub twins_left: Option<usize>,
 }

@@ -46,6 +46,7 @@ codes! {
     WrongElement = "cave_wrong_element", 1;
     OptionNotFound = "cave_option_not_found", 1;
     InputMissed = "cave_input_missed", 1;
+    ValueNotKept = "cave_value_not_kept", 1;
     NoProgress = "cave_no_progress", 1;
     ExpectationFailed = "cave_expectation_failed", 1;
     GoalNotReached = "cave_goal_not_reached", 1;

@@ -32,7 +32,7 @@ pub(crate) mod view_options;
 pub mod wire;
 
 pub use action::{Act, Action, ClickKind, Direction};
-pub use batch::{Batch, Inputs, Member, Probe};
+pub use batch::{Batch, Inputs, Member, Probe, RecordKey};
 pub use command::{Command, Download, DownloadSource, Extract, RecordFormat, Screenshot, Until};
 pub use debugging::{Emulation, Mock, MockCommand, Window};
 pub use error::{Code, Error};

@@ -39,9 +39,11 @@ impl Command {
                 targets.extend(&mut batch.within);
                 Parts { targets, view: Some(&mut batch.view) }
             }
-            Self::Probe(Probe::Presence { target, within } | Probe::Members { target, within, .. }) => {
-                without_view(within.iter_mut().chain([target]).collect())
-            }
+            Self::Probe(
+                Probe::Presence { target, within }
+                | Probe::Members { target, within, .. }
+                | Probe::Recheck { target, within, .. },
+            ) => without_view(within.iter_mut().chain([target]).collect()),
             Self::Expect(Expectation::Text { within, .. }) => without_view(within.iter_mut().collect()),
             Self::Extract(extract) => without_view(extract.within.iter_mut().chain(&mut extract.next).collect()),
             Self::Download(Download { source, within, .. }) => {
@@ -61,7 +63,7 @@ impl Command {
             | Self::TabNew { view, .. }
             | Self::Emulate { view, .. }
             | Self::Read { view, .. } => Parts { view: Some(view), targets: Vec::new() },
-            Self::Probe(Probe::Again { .. } | Probe::Survey(_))
+            Self::Probe(Probe::Again(_) | Probe::Survey(_))
             | Self::Expect(Expectation::Url(_))
             | Self::History { .. }
             | Self::Eval { .. }

@@ -11,6 +11,7 @@ use browse_store::Store;
 use browse_view::{Document, SeenRegions, Uids};
 
 use crate::action::batch::start::Start;
+use crate::action::entered::Entered;
 use crate::action::pending::PendingAction;
 use crate::action::streak::Streak;
 use crate::failure::{Failure, Refusal};
@@ -54,6 +55,7 @@ pub(crate) struct Memory {
     /// How many actions have sent input, or may have.
     pub inputs_sent: u64,
     pub streak: Option<Streak>,
+    pub entered: Entered,
     /// How things stood when a script's outermost `each` began.
     pub loop_start: Option<Start>,
     /// Where the last action or load began in the timeline.
@@ -85,6 +87,7 @@ impl Memory {
             done_before_failure: Vec::new(),
             inputs_sent: 0,
             streak: None,
+            entered: Entered::default(),
             loop_start: None,
             last_step: Cursor::default(),
             history: History::default(),

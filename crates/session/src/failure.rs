@@ -96,6 +96,8 @@ pub(crate) enum Refusal {
     NoProgress {
         repeats: u32,
     },
+    /// Each field, with what was entered and what it holds now.
+    ValuesLost(Vec<(ElementRef, String, String)>),
     UnreadableUpload {
         path: PathBuf,
         cause: std::io::Error,
@@ -191,6 +193,7 @@ pub(crate) enum Unsuited {
     NotCheckable,
     CheckedRadio,
     HasNoOptions,
+    HoldsNoValue,
     TakesFiles,
     IsOptionList,
     NotFillable,

@@ -22,6 +22,8 @@ use crate::failure::{ElementRef, Failure, Miss, Refusal, StaleCause};
 /// How long a name or a selector waits for its element.
 const NAME_PATIENCE: Duration = Duration::from_millis(2000);
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
+/// A form repeats its button above it, below it and in a bar.
+const MOST_TWINS: usize = 3;
 
 /// What the user asked for.
 #[derive(Clone, Copy)]
@@ -173,6 +175,11 @@ pub(crate) async fn find(
     };
     // Only the page knows what lies on top. That is meant even if it is disabled, and then the action is refused.
     let top = if fitting.len() > 1 { on_top(context, tab, &fitting, has_appeared).await } else { None };
+    let may_be_twins =
+        top.is_none() && (2..=MOST_TWINS).contains(&meant.len()) && !document.are_in_like_records(&meant);
+    if may_be_twins && tab.runtime().do_the_same(&meant, context.deadline).await.unwrap_or(false) {
+        return Ok(located(meant[0], false));
+    }
     Ok(located(top.map_or_else(|| only_one(meant, query.target, document), Ok)?, false))
 }
 

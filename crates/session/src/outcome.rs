@@ -62,6 +62,15 @@ pub(crate) enum Note {
     Notices(Vec<Notice>),
     CameAndWent(Vec<Message>),
     Kept(Kept),
+    /// What got the input, where the name that was given is only a part of its own.
+    Matched {
+        role: String,
+        name: String,
+    },
+    /// `--submit` was dropped, since the field holds another value.
+    NotSubmitted,
+    /// A click has had no effect that we could see, and has sent nothing.
+    DidNothing,
     SetByScript(ByScript),
     ListStillOpen,
     /// Texts that appeared and stay, which the tree does not have.
@@ -94,7 +103,21 @@ pub(crate) enum Kept {
     AnotherPassword,
     /// A drop-down still shows this text, and has marked the option as chosen.
     Unshown(String),
+    /// The same value, written another way.
+    Reformatted(String),
     Text(String),
+}
+
+impl Kept {
+    pub fn is_other_value(&self) -> bool {
+        !matches!(self, Self::Unshown(_) | Self::Reformatted(_))
+    }
+}
+
+impl Note {
+    pub fn is_other_value(&self) -> bool {
+        matches!(self, Self::Kept(kept) if kept.is_other_value())
+    }
 }
 
 #[derive(Clone)]

@@ -176,6 +176,10 @@ async fn run(mut context: CommandContext<'_>, request: &Request) -> Result<Reply
         // A tab that has gone meanwhile needs no taking over.
         let _ = session.tabs.adopt(&target, context.deadline).await;
     }
+    if request.command.traits().runs_script && !matches!(request.command, Command::Wait { .. } | Command::Act(_)) {
+        // The script may set values on purpose.
+        context.memory.entered.forget();
+    }
     let inputs_before = context.memory.inputs_sent;
     let watch = strict::Watch::begin(&mut context, request);
     let step = history::begin(&mut context, request);

@@ -8,6 +8,7 @@ use crate::find::{ControlKind, FindResult, count_lines_with, find_element, find_
 use crate::flags::Flags;
 use crate::indexes::{IndexRange, NodeIndex};
 use crate::role::Role;
+use crate::words::values::is_same_value;
 
 impl Document {
     /// Whether one line of the page shows `text` as whole words, in a value too, whatever their case and spacing.
@@ -18,6 +19,16 @@ impl Document {
     /// On how many lines the page shows `text`.
     pub fn count_text(&self, text: &str) -> usize {
         count_lines_with(self, text)
+    }
+
+    /// How many fields, tokens and runs of one-letter boxes hold just this value.
+    pub fn count_holders(&self, value: &str) -> usize {
+        let value = value.trim().trim_end_matches([',', ';']);
+        let is_it = |text: &str| !text.is_empty() && is_same_value(value, text);
+        let fields = || self.nodes.iter().filter(|node| node.role.takes_text());
+        let boxes: String = fields().map(|field| field.value()).filter(|held| held.chars().count() == 1).collect();
+        let tokens = self.nodes.iter().filter(|node| node.is_text() && node.name.trim().eq_ignore_ascii_case(value));
+        fields().filter(|field| is_it(field.value())).count() + tokens.count() + usize::from(is_it(&boxes))
     }
 
     /// Everything that can be acted on, in page order.
@@ -60,6 +71,23 @@ impl Document {
     /// Whether an element is in the tree, and not on the screen.
     pub fn is_transparent(&self, element: ElementId) -> bool {
         self.index_of(element).is_some_and(|node_index| self.nodes[node_index].is(Flags::TRANSPARENT))
+    }
+
+    /// Whether it is clipped away, or off the screen where no scrolling reaches.
+    pub fn is_clipped(&self, element: ElementId) -> bool {
+        self.index_of(element).is_some_and(|node_index| self.nodes[node_index].is(Flags::CLIPPED))
+    }
+
+    /// The nearest record around an element that can be seen, and so hovered over.
+    pub fn row_scope_of(&self, element: ElementId) -> Option<Scope> {
+        let at = self.index_of(element)?;
+        let is_seen = |&row: &NodeIndex| {
+            let is_own =
+                |text: NodeIndex| !self.nodes[text].is(Flags::TRANSPARENT) && !self.subtree(at).contains(&text);
+            self.subtree(row).iter().any(|text| self.nodes[text].is_text() && is_own(text))
+        };
+        let row = self.records_around(at).find(is_seen).map(|row| Scope { element: self.nodes[row].id });
+        row.or_else(|| self.scope_of(element))
     }
 
     /// Whether an option is in a list that takes several.

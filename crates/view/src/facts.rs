@@ -209,6 +209,9 @@ pub struct ElementFacts {
     /// Whether a drawn control is on or chosen. None where that cannot be told.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub on: Option<bool>,
+    /// A solid icon that says nothing of its state. It is called on only while its like are drawn hollow.
+    #[serde(skip_serializing_if = "is_default")]
+    pub solid: bool,
     /// The value that a drawn drop-down shows.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub choice: Option<String>,

@@ -41,7 +41,9 @@ pub use browse_protocol::text::clip;
 pub use diff::{Change, ChangeKind, Diff, DiffOptions, Difference, Extent, diff};
 pub use document::{Document, ElementInfo, Scope, State};
 pub use facts::*;
-pub use find::{ControlKind, FindResult, Found, Name, Needs, Offer, Sought, TextNodes, Unresolved, Wanted, Within};
+pub use find::{
+    ControlKind, FindResult, Fit, Found, Name, Needs, Offer, Sought, TextNodes, Unresolved, Wanted, Within,
+};
 pub use identity::{UidStatus, Uids};
 pub use read::{MarkdownPage, read, read_editor};
 pub use records::{Record, RecordSet, Records, records, records_like};
@@ -53,9 +55,11 @@ pub use tokens::{count_tokens, load_tokenizer};
 pub use tree::{Tree, TreeError};
 pub use verbatim::split_verbatim;
 pub use views::{
-    DEFAULT_BUDGET, Departure, Options, PageMessage, Rows, SeenRegions, ShownElement, View, page_messages, view,
+    DEFAULT_BUDGET, Departure, Options, PageMessage, Rows, SeenRegions, ShownElement, View, page_messages, unread_part,
+    view,
 };
 pub use words::boundaries::has_words;
-pub use words::counts::without_numbers;
+pub use words::counts::{without_count, without_numbers};
 pub use words::matching::{OptionMatch, match_option, normalize_option};
 pub use words::steady::steady_path;
+pub use words::values::is_same_value;

@@ -2,6 +2,7 @@
 
 import "./record/members.js";
 import "./act/clipboard.js";
+import "./watch/printing.js";
 import { aim, bringIntoView, isDisabled, pointInParentFrame } from "./act/aim.js";
 import {
   caretToEnd,
@@ -19,6 +20,7 @@ import { armGuard, disarmGuard, hoverState } from "./act/guard.js";
 import { stacking } from "./act/layers.js";
 import { blankPointNear, isInListOf, isMarkedChosen, isSuggestionOf } from "./act/lists.js";
 import { finishScroll, isInVirtualList, prepareScroll, scrollState } from "./act/scroll.js";
+import { doTheSame } from "./act/twins.js";
 import { wholeText } from "./act/whole_text.js";
 import { selectEditorText, setEditorText } from "./interpret/editors.js";
 import { contentBox, lineBoxes } from "./record/boxes.js";
@@ -26,7 +28,8 @@ import { DOCUMENT_ID, askMainWorld } from "./record/bridge.js";
 import { elementAt, elementOf, flatSubtree, isShown } from "./record/dom.js";
 import { nextFrame } from "./record/timing.js";
 import { activity, awaitShortTimers } from "./watch/activity.js";
-import { beginAction, endAction, flushMutations, observer } from "./watch/mutations.js";
+import { countUnloaded } from "./watch/lazy.js";
+import { backgroundUpdates, beginAction, endAction, flushMutations, observer } from "./watch/mutations.js";
 import { beginTreeFirst, checkUnchanged, scan } from "./watch/scan.js";
 
 /**
@@ -82,6 +85,7 @@ const METHODS = {
   aim,
   armGuard,
   awaitShortTimers,
+  backgroundUpdates,
   beginAction,
   beginTreeFirst,
   blankPointNear,
@@ -90,7 +94,9 @@ const METHODS = {
   caretToEnd,
   checkUnchanged,
   contentBox,
+  countUnloaded,
   disarmGuard,
+  doTheSame,
   drawUids,
   endAction: () => void [endAction(), disarmGuard()],
   expectUpload: (expected) => void askMainWorld(expected ? "expectUpload" : "endUpload"),

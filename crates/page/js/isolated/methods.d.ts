@@ -4,6 +4,7 @@ interface Methods {
   aim(node: Node, required: Requirements, drawn: DrawnText | null, scroll: number | null): Promise<HitTest>;
   armGuard(node: Node | null, point?: Point | null): boolean;
   awaitShortTimers(): Promise<void>;
+  backgroundUpdates(): Node[];
   beginAction(): void;
   beginTreeFirst(isUnknown: boolean): boolean;
   blankPointNear(widget: Node): Point | null;
@@ -13,7 +14,9 @@ interface Methods {
   checkUnchanged(): Unchanged | null;
   pixelRatio(): number;
   contentBox(element: Element): Area;
+  countUnloaded(): number;
   disarmGuard(): InputReceipt;
+  doTheSame(...nodes: Node[]): boolean;
   drawUids(uids: number[], ...nodes: Node[]): void;
   endAction(): void;
   expectUpload(expected: boolean): void;

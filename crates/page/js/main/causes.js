@@ -49,6 +49,8 @@ export const pending = new OwnMap();
 const started = new OwnSet();
 /** @type {Set<unknown>} The sockets and workers that this epoch has opened or asked, and that have not answered. */
 export const unanswered = new OwnSet();
+/** @type {Set<unknown>} The streams that this epoch has opened, and that have not ended. */
+export const openStreams = new OwnSet();
 /** The page has used something that can bring it content at any time, such as a socket, a worker or a database. */
 let hasSources = false;
 
@@ -201,6 +203,7 @@ answer("begin", () => {
   pending.clear();
   started.clear();
   unanswered.clear();
+  openStreams.clear();
 });
 
 answer("work", () => {
@@ -219,6 +222,7 @@ answer("work", () => {
     timers: listOf(timers),
     loops: listOf(loops),
     unanswered: unanswered.size > 0,
+    streaming: openStreams.size > 0,
     has_sources: hasSources,
   };
 });

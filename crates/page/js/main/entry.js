@@ -9,3 +9,4 @@ import "./editors.js";
 import "./pickers.js";
 import "./canvas.js";
 import "./clipboard.js";
+import "./printing.js";

@@ -2,7 +2,17 @@
 
 import { on } from "./bridge.js";
 import { OwnSet, OwnWeakMap, builtIn, exec, globals, indexOf, isPrototypeFor, min, now, slice } from "./builtins.js";
-import { cause, epoch, noteSources, pending, setEventCause, setTaskCause, trackRequest, unanswered } from "./causes.js";
+import {
+  cause,
+  epoch,
+  noteSources,
+  openStreams,
+  pending,
+  setEventCause,
+  setTaskCause,
+  trackRequest,
+  unanswered,
+} from "./causes.js";
 import { after, afterNew, onSettled, quietly, wrap } from "./wrappers.js";
 
 /** @import { Cause } from "./causes.js" */
@@ -10,6 +20,10 @@ import { after, afterNew, onSettled, quietly, wrap } from "./wrappers.js";
 
 /** A message to a socket or a worker may never get a reply, so the wait for one is short. */
 export const REPLY_MS = 500;
+/** How long the second and third part of a reply are waited for. Most replies have only one. */
+const NEXT_PART_MS = 120;
+const QUIET_MS = 400;
+const { prototype: SOCKET } = WebSocket;
 /** The start of an address is enough to find it in the tab's log. */
 const ADDRESS_CHARS = 1000;
 const { RegExp: NativeRegExp } = window;
@@ -48,6 +62,7 @@ function addressOf(resource) {
 function follow(promise, own, arrived) {
   onSettled(promise, (value) => {
     pending.delete(promise);
+    openStreams.delete(promise);
     setTaskCause(own);
     if (value) arrived?.(value);
   });
@@ -80,6 +95,7 @@ after(window.ReadableStreamDefaultReader?.prototype, "read", (reader, _, promise
   const own = readers.get(reader);
   if (!own) return;
   noteSources();
+  if (own.epoch === epoch && !own.repeats) openStreams.add(promise);
   follow(promise, { ...own, repeats: true });
   trackRequest(promise, own, "a stream", now() + REPLY_MS);
 });
@@ -109,30 +125,65 @@ after(XMLHttpRequest.prototype, "send", (xhr) => {
   }
 });
 
-/** @type {WeakMap<EventTarget, {opened: Cause, asked: Cause | null}>} */
+/**
+ * @typedef {object} Stream
+ * @property {Cause} opened
+ * @property {Cause | null} asked the page's last message; `since` is its time, or that of the last part of its reply
+ * @property {number} parts how many messages the reply has had; -1 if the stream was writing before it was asked
+ * @property {number} at the time of the last message
+ */
+
+/** @type {WeakMap<EventTarget, Stream>} */
 const streams = new OwnWeakMap();
 
 /** @param {EventTarget} stream */
 function watchStream(stream) {
-  const state = { opened: { ...cause(), repeats: true, timer: null }, asked: /** @type {Cause | null} */ (null) };
+  /** @type {Stream} */
+  const state = { opened: { ...cause(), repeats: true, timer: null }, asked: null, parts: -1, at: -Infinity };
   streams.set(stream, state);
   noteSources();
   if (!cause().repeats && cause().epoch === epoch) unanswered.add(stream);
   on(stream, "message", (event) => {
     // A message that arrives soon after the page sent one is treated as its reply.
     const asked = state.asked && now() - state.asked.since < REPLY_MS ? state.asked : null;
+    state.at = now();
     pending.delete(stream);
     unanswered.delete(stream);
     setEventCause(event, asked ?? state.opened);
+    // A reply on a socket that was quiet may come in many parts, as a chat's does.
+    if (asked && state.parts >= 0 && isPrototypeFor(SOCKET, stream)) {
+      asked.since = now();
+      trackRequest(stream, asked, "a stream", now() + (++state.parts > 2 ? REPLY_MS : NEXT_PART_MS));
+    }
   });
-  on(stream, "error", () => unanswered.delete(stream));
-  on(stream, "close", () => unanswered.delete(stream));
+  on(stream, "error", () => forgetStream(stream));
+  on(stream, "close", () => forgetStream(stream));
+}
+
+/** @param {EventTarget} stream */
+function forgetStream(stream) {
+  pending.delete(stream);
+  unanswered.delete(stream);
+  openStreams.delete(stream);
+}
+
+/** @param {EventTarget} source */
+function watchEventSource(source) {
+  watchStream(source);
+  const own = cause();
+  if (own.repeats || own.epoch !== epoch) return;
+  openStreams.add(source);
+  // After a load, an open source is only a feed.
+  const awaitNext = () => own.epoch > 0 && trackRequest(source, own, "a stream", now() + REPLY_MS);
+  on(source, "message", awaitNext);
+  awaitNext();
 }
 
 /** @param {EventTarget} stream */
 function awaitReply(stream) {
   const state = streams.get(stream);
   if (!state || cause().repeats) return;
+  if (state.asked?.epoch !== cause().epoch) state.parts = cause().epoch > 0 && now() - state.at > QUIET_MS ? 0 : -1;
   state.asked = { ...cause(), since: now() };
   if (state.asked.epoch === epoch) unanswered.add(stream);
   trackRequest(stream, state.asked, "a reply", now() + REPLY_MS);
@@ -173,7 +224,8 @@ function noteSource() {
 afterNew("WebSocket", watchStream, checkAllowedHost);
 afterNew("WebSocketStream", noteSource, checkAllowedHost);
 afterNew("WebTransport", noteSource, checkAllowedHost);
-afterNew("EventSource", watchStream);
+afterNew("EventSource", watchEventSource);
+after(window.EventSource?.prototype, "close", forgetStream);
 afterNew("Worker", watchStream);
 afterNew("SharedWorker", noteSource);
 afterNew("BroadcastChannel", noteSource);

@@ -13,9 +13,20 @@ const MAX_LISTED: usize = 25;
 const MAX_ARROW_KEYS: usize = 12;
 
 impl Field {
+    /// `Tuesday > Morning`, where another group has an option of that name.
+    fn full_label(&self, option: &NativeOption) -> String {
+        let is_namesake = |other: &NativeOption| other.label == option.label && other.group != option.group;
+        match !option.group.is_empty() && self.options.iter().any(is_namesake) {
+            true => format!("{} > {}", option.group, option.label),
+            false => option.label.clone(),
+        }
+    }
+
     /// The indexes of the options that `wanted` names.
     pub fn find_options(&self, wanted: &[String]) -> Result<Vec<usize>, Error> {
-        let pairs: Vec<_> = self.options.iter().map(|option| (option.label.as_str(), option.value.as_str())).collect();
+        let labels: Vec<String> = self.options.iter().map(|option| self.full_label(option)).collect();
+        let pairs: Vec<_> =
+            labels.iter().zip(&self.options).map(|(label, option)| (&**label, &*option.value)).collect();
         // An unquoted label arrives as several words.
         let whole = match_option(&pairs, &wanted.join(" "));
         let found = match whole {
@@ -27,7 +38,8 @@ impl Field {
         };
         let names_value = |option: &NativeOption| wanted.contains(&option.value) && !wanted.contains(&option.label);
         for option in found.iter().filter_map(|index| self.options.get(*index)).filter(|option| !names_value(option)) {
-            let namesakes = || self.options.iter().filter(|other| other.usable && other.label == option.label);
+            let is_alike = |other: &&NativeOption| (&other.label, &other.group) == (&option.label, &option.group);
+            let namesakes = || self.options.iter().filter(|other| other.usable).filter(is_alike);
             if namesakes().any(|other| other.value != option.value) {
                 let message =
                     format!("several options are {}; give one of their values", quote(&clip(&option.label, 80)));

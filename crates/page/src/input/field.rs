@@ -57,6 +57,10 @@ pub struct Field {
     pub disabled: bool,
     pub readonly: bool,
     pub expanded: bool,
+    /// It shows that it has options, or may bring some up.
+    pub has_list: bool,
+    /// The text of the hidden element after it, which may be its closed list.
+    pub hidden_text: String,
     /// None when it is not checkable.
     pub checked: Option<bool>,
     /// It is neither on nor off, and `checked` is false.
@@ -83,6 +87,8 @@ pub struct Field {
 pub struct NativeOption {
     pub node: BackendId,
     pub label: String,
+    /// The label of its `optgroup`.
+    pub group: String,
     pub value: String,
     pub selected: bool,
     pub usable: bool,

@@ -72,14 +72,28 @@ impl Keyboard {
 
     /// Presses chords on `element`, which has the focus.
     pub async fn press_on(&self, element: &ElementHandle, chords: &[Chord], deadline: Deadline) -> Result<(), Fault> {
+        if self.press_in_frame_of(element, chords, deadline).await? { Ok(()) } else { Err(keys_missed()) }
+    }
+
+    /// Presses chords under the guard of an element's frame. Returns whether they reached that frame.
+    pub async fn press_in_frame_of(
+        &self,
+        element: &ElementHandle,
+        chords: &[Chord],
+        deadline: Deadline,
+    ) -> Result<bool, Fault> {
         self.pointer().arm_guard(&element.world, None, deadline).await?;
         self.press(chords, deadline).await?;
-        self.confirm_keys(element, deadline).await
+        let Some(receipt) = self.pointer().receipt(&element.world, deadline).await? else { return Ok(true) };
+        if receipt.was_withheld_for_format()? {
+            self.press_key("Enter", 1, deadline).await?;
+        }
+        Ok(receipt.keys > 0)
     }
 
     pub(super) async fn confirm_keys(&self, element: &ElementHandle, deadline: Deadline) -> Result<(), Fault> {
         match self.pointer().receipt(&element.world, deadline).await? {
-            Some(receipt) if receipt.keys == 0 => Err(input_missed("the keys never reached the element's frame")),
+            Some(receipt) if receipt.keys == 0 => Err(keys_missed()),
             _ => Ok(()),
         }
     }
@@ -93,4 +107,8 @@ impl Keyboard {
         }
         Ok(())
     }
+}
+
+fn keys_missed() -> Fault {
+    input_missed("the keys never reached the element's frame")
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use browse_cdp::Call;
 use browse_protocol::Code;
+use browse_view::{clip, is_same_value, quote};
 use futures_util::future::try_join_all;
 use serde::Deserialize;
 use serde_json::json;
@@ -51,6 +52,8 @@ pub(crate) struct InputReceipt {
     canvas: bool,
     /// How many key and text input events reached the frame.
     pub(super) keys: u32,
+    /// What a field held before and after the input made the page rewrite it. The click or the submit was withheld.
+    rewritten: Option<(String, String)>,
 }
 
 #[derive(Debug, PartialEq, Deserialize)]
@@ -64,6 +67,18 @@ pub(crate) enum PressResult {
 impl InputReceipt {
     pub(super) fn hit(&self) -> bool {
         self.press == Some(PressResult::Hit)
+    }
+
+    /// True if the input is to be repeated, since the value was only written another way. Fails if it is another.
+    pub(super) fn was_withheld_for_format(&self) -> Result<bool, Fault> {
+        match &self.rewritten {
+            Some((was, now)) if !is_same_value(was, now) => {
+                let [was, now] = [was, now].map(|value| quote(&clip(value, 80)));
+                let what = format!("the page changed {was} to {now} as its field was left, so nothing was sent");
+                Err(Fault::failed(Code::ValueNotKept, format!("{what}; set it again, or repeat this to go on")))
+            }
+            rewritten => Ok(rewritten.is_some()),
+        }
     }
 }
 
@@ -186,12 +201,21 @@ impl Pointer {
         deadline: Deadline,
     ) -> Result<Option<InputReceipt>, Fault> {
         let button = if press == Press::Right { "right" } else { "left" };
-        // Sent in one batch, so that the page has the least time to move the element.
-        let events = (1..=if press == Press::Double { 2 } else { 1 }).flat_map(|count| {
-            ["mousePressed", "mouseReleased"].map(|kind| self.mouse(kind, aim.point, button, count, modifiers))
-        });
-        try_join_all(events.collect::<Vec<_>>().into_iter().map(|event| self.reply(event, deadline))).await?;
-        self.receipt(&aim.world, deadline).await
+        let click = async || {
+            // Sent in one batch, so that the page has the least time to move the element.
+            let events = (1..=if press == Press::Double { 2 } else { 1 }).flat_map(|count| {
+                ["mousePressed", "mouseReleased"].map(|kind| self.mouse(kind, aim.point, button, count, modifiers))
+            });
+            try_join_all(events.collect::<Vec<_>>().into_iter().map(|event| self.reply(event, deadline))).await?;
+            self.receipt(&aim.world, deadline).await
+        };
+        match click().await? {
+            Some(receipt) if receipt.was_withheld_for_format()? => {
+                self.arm_guard(&aim.world, aim.element.as_ref(), deadline).await?;
+                click().await
+            }
+            receipt => Ok(receipt),
+        }
     }
 
     /// Disarms the guard and returns what it saw. None when the input started a navigation, which implies a hit.

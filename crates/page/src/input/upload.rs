@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use browse_protocol::Code;
 use browse_view::BackendId;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use self::courier::{Courier, names};
 use crate::scripts::world::{IsolatedWorld, arg};
@@ -71,6 +71,17 @@ impl Fields {
     ) -> Result<(), Fault> {
         if paths.len() > 1 && !multiple {
             return Err(Fault::failed(Code::WrongElement, "this input takes one file; upload one at a time"));
+        }
+        let described = world.channel.call("DOM.describeNode", json!({ "backendNodeId": input }));
+        let described: Value = self.parsed_reply(described, deadline).await?;
+        let attributes = described["node"]["attributes"].as_array().into_iter().flatten();
+        let takes_folder = attributes.step_by(2).any(|name| name == "webkitdirectory");
+        if paths.iter().any(|path| path.is_dir() != takes_folder) {
+            let message = match takes_folder {
+                true => "this input takes a folder; give the folder that holds the files",
+                false => "this input takes files, not a folder; name the files",
+            };
+            return Err(Fault::failed(Code::WrongElement, message));
         }
         if let Some(courier) = Courier::if_needed(self, world, paths, deadline).await? {
             return courier.fill(input).await;

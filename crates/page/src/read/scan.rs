@@ -19,6 +19,10 @@ pub(crate) struct Scan {
     /// Set if the scan passed over long lists: the nodes that have lost their facts since the previous scan.
     dropped: Option<Vec<BackendId>>,
     pub(super) frames: Vec<BackendId>,
+    /// Those that load only when scrolled to, with their addresses.
+    pub(super) lazy_frames: Vec<(BackendId, String)>,
+    /// False on a small page, whose whole tree is read after any change.
+    pub(super) fingerprinted: bool,
     /// For each region that changed since the previous scan, its root and ancestors. None: anything may have changed.
     changed: Option<Vec<Vec<BackendId>>>,
     /// None unless the tree was read first.

@@ -53,7 +53,8 @@ impl Reader {
         let base = last.map(|last| &*last.scan).filter(|base| may_be_partial && Some(base.document) == document);
         let before = goes_first.then(|| self.whole_tree(world));
         let scan = self.runtime().run::<Scan, _>(world, "scan", [arg(base.map(|base| base.serial))], deadline);
-        let after = (!goes_first && last.is_none() && has_tree).then(|| self.whole_tree(world));
+        let needs_whole_tree = last.is_none_or(|last| !last.scan.fingerprinted && has_time);
+        let after = (!goes_first && needs_whole_tree && has_tree).then(|| self.whole_tree(world));
         let mut scan = scan.await?;
         base.inspect(|base| scan.complete_from(base));
         let (tree, may_follow_tree) = match scan.since_tree.filter(|_| goes_first) {

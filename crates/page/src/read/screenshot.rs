@@ -43,6 +43,8 @@ pub struct Screenshot {
     pub bytes: Vec<u8>,
     /// How many pictures the whole area takes.
     pub parts: usize,
+    /// How many pictures and frames of a whole page wait to be scrolled to.
+    pub unloaded: usize,
 }
 
 impl Area {
@@ -100,7 +102,9 @@ impl Reader {
             reply = capture => reply?,
             never = self.ask_for_frames(deadline) => match never {},
         };
-        Ok(Screenshot { bytes: decode_base64(&reply.data)?, parts })
+        let top = self.runtime().top_world(deadline).await?;
+        let unloaded = if full { self.runtime().run(&top, "countUnloaded", [], deadline).await? } else { 0 };
+        Ok(Screenshot { bytes: decode_base64(&reply.data)?, parts, unloaded })
     }
 
     /// The first capture of a tab that is behind another waits for a frame, which Chrome draws only if the page asks.

@@ -134,8 +134,8 @@ impl Reader {
         if let Some(frame) = self.state().frames.get_mut(&frame.id) {
             frame.unresponsive = frame.parent.is_some() && matches!(scanned, Err(Fault::Timeout(_)));
         }
-        let (frame_scan, early) = scanned?;
-        let scan = &frame_scan.scan;
+        let (mut frame_scan, early) = scanned?;
+        let scan = frame_scan.scan.clone();
 
         let known = known.filter(|(tree, _)| tree.document == scan.document);
         let regions = known.filter(|_| early.is_none()).and_then(|(_, last)| frame_scan.changed_since(last));
@@ -162,6 +162,13 @@ impl Reader {
                 same.map_or_else(fresh, |(tree, _)| tree.clone())
             }
         };
+        if !frame_scan.observations.self_updating.is_empty() {
+            // A feed goes on to other cells while the tree is read.
+            let later = self.runtime().run::<Vec<BackendId>, _>(&world, "backgroundUpdates", [], limit).await;
+            frame_scan.observations.self_updating.extend(later.unwrap_or_default());
+            frame_scan.observations.self_updating.sort_unstable();
+            frame_scan.observations.self_updating.dedup();
+        }
         // The facts and the tree must be those of one document.
         let mut state = self.state();
         let frame = state.frames.get_mut(&frame.id).filter(|frame| frame.context.as_ref() == Some(&world.context));
@@ -219,11 +226,21 @@ struct SnapshotParts {
 }
 
 impl SnapshotParts {
+    fn lazy_address(&self, owner: ElementId) -> Option<&str> {
+        let parent = self.scans.iter().find(|parent| parent.scan.document == owner.document)?;
+        parent.scan.lazy_frames.iter().find(|(node, _)| *node == owner.node).map(|(_, url)| &**url)
+    }
+
     fn add(&mut self, frame: &Frame, owner: Option<BackendId>, read: Result<FrameRead, Fault>) -> Result<(), Fault> {
         let parent = self.parents.iter().find(|(id, ..)| Some(id) == frame.parent.as_ref());
         let owner = parent.zip(owner).filter(|((.., shown), owner)| shown.contains(owner));
         let owner = owner.map(|((_, document, _), node)| ElementId { document: *document, node, part: 0 });
         let stored_url = |url: &str| clip(&without_credentials(url), MAX_STORED_URL);
+        if let Some(url) = owner.and_then(|owner| self.lazy_address(owner)).filter(|_| !frame.url.starts_with("http")) {
+            let reason = if frame.navigating.is_some() { "is loading" } else { "it loads when scrolled to" };
+            self.facts.missing.push(MissingFrame { owner, url: stored_url(url), reason: reason.into() });
+            return Ok(());
+        }
         let FrameRead { frame_scan, tree, pdf } = match read {
             Err(fault) if frame.parent.is_none() || matches!(fault, Fault::Dialog(_)) => return Err(fault),
             _ if frame.parent.is_some() && owner.is_none() => return Ok(()),

@@ -184,6 +184,26 @@ impl Runtime {
         self.run(&element.world, "stacking", [element.arg()], deadline).await
     }
 
+    /// Whether these buttons are known to have the same effect.
+    pub async fn do_the_same(&self, buttons: &[ElementId], deadline: Deadline) -> Result<bool, Fault> {
+        let mut handles = Vec::new();
+        for &id in buttons {
+            handles.push(self.element(id, deadline).await?);
+        }
+        match handles.first().filter(|first| buttons.iter().all(|id| id.document == first.id.document)) {
+            Some(first) => {
+                self.run(
+                    &first.world,
+                    "doTheSame",
+                    handles.iter().map(ElementHandle::arg).collect::<Vec<_>>(),
+                    deadline,
+                )
+                .await
+            }
+            None => Ok(false),
+        }
+    }
+
     /// The elements that match a CSS selector, in every frame that has been read or below `within`.
     pub async fn select_css(
         &self,

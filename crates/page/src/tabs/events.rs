@@ -1,5 +1,6 @@
 //! Applies CDP events to a tab's state. This runs on the connection's reader task, and must not block.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -23,6 +24,14 @@ use crate::tabs::state::{PendingPopup, TabState, TopDocument};
 use crate::{Dialog, Fault, Notice, Tab};
 
 const MAX_DIALOG_CHARS: usize = 2000;
+/// A refresh that comes sooner is followed as a redirect, and one that comes later is no news yet.
+const TOLD_REFRESH_SECONDS: Range<f64> = 1.001..61.0;
+
+/// What `js/isolated/watch/printing.js` sends.
+#[derive(Deserialize)]
+struct PrintRequest {
+    prints_frame: bool,
+}
 
 impl Tab {
     /// Listens to the tab's own channel or an out-of-process frame's, and sets it up.
@@ -90,6 +99,8 @@ impl Tab {
                     self.session.timeline().add_message(self.number, message);
                 } else if let Ok(copy) = serde_json::from_str(&call.payload) {
                     self.session.on_copy(copy);
+                } else if let Ok(PrintRequest { prints_frame }) = serde_json::from_str(&call.payload) {
+                    self.session.notify(Notice::Print { in_frame: prints_frame });
                 }
             }
             EventKind::FrameNavigated(navigated) => {
@@ -109,6 +120,12 @@ impl Tab {
                     && is_external_protocol(&request.url)
                 {
                     self.session.notify(Notice::ExternalProtocol { url: request.url.clone() });
+                }
+                if let EventKind::NavigationScheduled(refresh) = &event
+                    && let Some(delay) = refresh.delay.filter(|delay| TOLD_REFRESH_SECONDS.contains(delay))
+                    && refresh.frame_id == self.target
+                {
+                    self.session.notify(Notice::Refresh { seconds: delay.round() as u32, url: refresh.url.clone() });
                 }
                 if let EventKind::RequestWillBeSent(sent) = &event
                     && sent.kind == "Document"

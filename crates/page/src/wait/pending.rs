@@ -39,6 +39,7 @@ pub enum Busy {
     Request(String),
     /// This file is being downloaded.
     Downloading(String),
+    Streaming,
     Timers,
     LoadingIndicator,
     Blank,
@@ -54,6 +55,7 @@ impl fmt::Display for Busy {
             Self::Parsing => f.write_str("the document is still arriving"),
             Self::Request(url) => write!(f, "waiting for {}", short_url(url)),
             Self::Downloading(name) => write!(f, "downloading {name}"),
+            Self::Streaming => f.write_str("a stream is open, and may write more"),
             Self::Timers => f.write_str("its timers are still running"),
             Self::LoadingIndicator => f.write_str("the page says that it is loading"),
             Self::Blank => f.write_str("the page is blank"),
@@ -82,6 +84,8 @@ pub(crate) struct Activity {
     loops: Vec<f64>,
     /// A socket or a worker that it opened or wrote to has not answered.
     unanswered: bool,
+    /// A stream that it opened has not ended.
+    streaming: bool,
     /// The page has used a socket, a worker or something else that can bring it content at any time.
     has_sources: bool,
     /// The remaining time of each animation.
@@ -135,6 +139,9 @@ impl Activity {
         if let Some(request) = self.requests.first() {
             let limit = if action || (main && self.unfinished.is_some()) { LONG } else { MODERATE };
             pending.push(Pending::reported(limit, Busy::Request(request.clone())));
+        }
+        if self.streaming && action {
+            pending.push(Pending::reported(Duration::ZERO, Busy::Streaming));
         }
         if !main && !action {
             return pending;

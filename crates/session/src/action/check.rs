@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use browse_page::{Aim, Deadline, ElementHandle, Field, FieldKind, Obstacle, PageSnapshot, Purpose, Requirements, Tab};
 use browse_protocol::{Action, ElementKind, Pointer, Verb};
-use browse_view::{ControlKind, ElementId};
+use browse_view::{ControlKind, ElementId, has_words};
 
 use crate::failure::{ElementRef, Failure, Refusal, Unsuited};
 
@@ -54,7 +54,17 @@ pub(crate) async fn check(
                 field = whole;
             }
         }
-        if let Some(problem) = unsuited(verb, &field) {
+        let is_list = || {
+            let is_drawn = page.document.element(id).is_some_and(|element| element.seen_role() == "combobox");
+            let has_option = matches!(action, Action::Select { options } if options.iter().all(|it| has_words(&field.hidden_text, it)));
+            has_option
+                || field.has_list
+                || field.kind != FieldKind::Other
+                || is_drawn
+                || !page.document.options_inside(id).is_empty()
+        };
+        let holds_no_value = || (verb == Verb::Select && !is_list()).then_some(Unsuited::HoldsNoValue);
+        if let Some(problem) = unsuited(verb, &field).or_else(holds_no_value) {
             return Err(Refusal::Unsuited(ElementRef::new(&page.document, id), problem).into());
         }
         if field.node != id.node {

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use browse_page::{
-    After, Aim, Chord, Deadline, ElementHandle, Fault, Field, FieldKind, Modifiers, Press, Purpose, SessionState, Tab,
+    After, Aim, Chord, Deadline, ElementHandle, Fault, Field, FieldKind, Freshness, Modifiers, PageSnapshot, Press,
+    Purpose, SessionState, Tab,
 };
 use browse_protocol::Direction;
 use browse_view::Clickable;
@@ -12,7 +13,7 @@ use browse_view::Clickable;
 use super::pending::PendingAction;
 use super::readback::{Expectation, Expected};
 use crate::failure::{Failure, Refusal};
-use crate::outcome::Note;
+use crate::outcome::{Kept, Note};
 
 /// Hovering can move an element or raise a tooltip over it, and then it is aimed at again.
 const HOVERS: u32 = 3;
@@ -150,6 +151,7 @@ impl Input<'_> {
     }
 
     pub async fn type_text(&mut self, aim: Option<&Aim>, control: Control<'_>, text: &str) -> Result<(), Failure> {
+        self.check_keys(control, text).await?;
         self.focus(control.element, aim).await?;
         if matches!(control.field.kind, FieldKind::Text | FieldKind::Editor | FieldKind::Code) {
             self.tab.keyboard().caret_to_end(control.element, self.deadline).await?;
@@ -158,20 +160,49 @@ impl Input<'_> {
     }
 
     pub async fn type_at_caret(&mut self, control: Control<'_>, text: &str) -> Result<(), Failure> {
+        self.check_keys(control, text).await?;
         self.action.trace.sent = true;
-        self.expect(control, Expected::Anything);
+        let is_plain = control.field.kind == FieldKind::Text && !text.is_empty() && !text.contains(char::is_control);
+        self.expect(control, if is_plain { Expected::Typed(text.to_owned()) } else { Expected::Anything });
         Ok(self.tab.keyboard().type_text(control.element, text, self.deadline).await?)
     }
 
-    pub async fn submit(&mut self) -> Result<(), Failure> {
+    /// A number field drops the keys that it does not take, which turns `9,99` into `999`.
+    async fn check_keys(&self, Control { element, field }: Control<'_>, text: &str) -> Result<(), Fault> {
+        if field.type_name == "number"
+            && !text.chars().all(|key| key.is_ascii_digit() || key.is_control() || ".-".contains(key))
+        {
+            self.tab.fields().check_value(element, field, text, self.deadline).await?;
+        }
+        Ok(())
+    }
+
+    /// Presses Enter, unless the field holds another value.
+    pub async fn submit(&mut self, control: Control<'_>) -> Result<(), Failure> {
         // A form that is sent often empties its field, so what it held is checked first.
         if let Some(expectation) = &self.action.trace.expectation {
-            let kept = expectation.read_back(&self.tab, self.deadline).await?.kept;
+            let mut kept = expectation.read_back(&self.tab, self.deadline).await?.kept;
+            if kept.as_ref().is_some_and(Kept::is_other_value) {
+                self.settle(Some(control.element)).await?;
+                let now = self.tab.reader().read(Freshness::Current, self.deadline).await?;
+                let is_met = |before: &Arc<PageSnapshot>| expectation.is_met_elsewhere(&before.document, &now.document);
+                kept = expectation.read_back(&self.tab, self.deadline).await?.kept;
+                kept.take_if(|_| self.action.before.as_ref().is_some_and(is_met));
+            }
+            if kept.as_ref().is_some_and(Kept::is_other_value) {
+                self.action.trace.notes.push(Note::NotSubmitted);
+                return Ok(());
+            }
             self.action.trace.notes.extend(kept.map(Note::Kept));
         }
         self.action.trace.expectation = None;
         self.state.check_not_interrupted()?;
-        Ok(self.tab.keyboard().press_key("Enter", 1, self.deadline).await?)
+        Ok(self
+            .tab
+            .keyboard()
+            .press_in_frame_of(control.element, &[Chord::parse("Enter")?], self.deadline)
+            .await
+            .map(drop)?)
     }
 
     pub async fn press(&mut self, element: Option<&ElementHandle>, chords: &[Chord]) -> Result<(), Failure> {
@@ -182,8 +213,19 @@ impl Input<'_> {
         self.action.trace.sent = true;
         match element {
             Some(element) => Ok(self.tab.keyboard().press_on(element, chords, self.deadline).await?),
-            None => Ok(self.tab.keyboard().press(chords, self.deadline).await?),
+            None => match self.focused_field().await {
+                Some(field) => {
+                    Ok(self.tab.keyboard().press_in_frame_of(&field, chords, self.deadline).await.map(drop)?)
+                }
+                None => Ok(self.tab.keyboard().press(chords, self.deadline).await?),
+            },
         }
+    }
+
+    async fn focused_field(&self) -> Option<ElementHandle> {
+        let page = &self.action.before.as_ref()?.document;
+        let field = page.focused().filter(|&id| page.element(id).is_some_and(|it| it.value.is_some()))?;
+        self.tab.runtime().element(field, self.deadline).await.ok()
     }
 
     pub async fn scroll(

@@ -4,6 +4,7 @@
 pub mod batch;
 mod check;
 pub mod effects;
+pub mod entered;
 mod flashed;
 mod input;
 pub mod json_diff;

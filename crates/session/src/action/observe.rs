@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use browse_page::{After, Fault, LogPosition, MissedRelease, Settled, Tab};
-use browse_view::Extent;
+use browse_page::{After, Fault, Freshness, LogPosition, MissedRelease, Settled, Tab};
+use browse_protocol::Verb;
+use browse_view::{Document, ElementId, Extent, State};
+use tokio::task::block_in_place;
 
 use super::outcome::{ActionOutcome, Details};
 use super::pending::PendingAction;
@@ -44,8 +46,11 @@ pub(crate) async fn observe(
         }
     })?;
     if verdict == Verdict::Unchanged {
-        details.notes.push(Note::Sent(sent_requests(&action, &settled)));
+        let sent = sent_requests(&action, &settled);
         let target = action.before.as_ref().zip(action.baseline.target);
+        let is_click = action.baseline.verb.is_some_and(|verb| verb.spec().is_click);
+        let is_dead = is_click && sent.is_empty() && target.is_some_and(|(page, id)| !is_as_wanted(&page.document, id));
+        details.notes.extend([Note::Sent(sent)].into_iter().chain(is_dead.then_some(Note::DidNothing)));
         details.idle_target = target.map(|(before, id)| ElementRef::new(&before.document, id));
     }
     if details.changes.is_some() {
@@ -58,6 +63,15 @@ pub(crate) async fn observe(
         context.memory.suspended = Some(action);
     }
     Ok(ActionOutcome { verdict, details, earlier: Vec::new(), repeats: None })
+}
+
+/// A click on a field only gives it the focus, and one on the open tab has nothing left to do.
+fn is_as_wanted(document: &Document, id: ElementId) -> bool {
+    document.element(id).is_some_and(|element| {
+        element.actions.iter().any(|action| action == Verb::Fill.name())
+            || [State::Selected, State::Current].into_iter().any(|state| element.has_state(state))
+            || element.seen_role() == "radio" && element.has_state(State::Checked)
+    })
 }
 
 /// Once input has gone out, these faults are facts about the page rather than failures of the command.
@@ -115,6 +129,11 @@ async fn look(
             }
             return Ok(Observed::SamePage(evidence));
         }
+    }
+    if action.baseline.target.is_some() && tab.location().load == action.baseline.location.load {
+        // A router keeps the document, and which uids outlive its redraw depends on what was clicked.
+        let after = tab.reader().read(Freshness::Whole, context.final_read_deadline()).await?;
+        block_in_place(|| context.memory.uids.catch_up_with_action(&after.document, action.baseline.target));
     }
     details.notes.append(&mut action.trace.notes);
     details.notes.push(Note::PageErrors(page_errors(action, settled)));

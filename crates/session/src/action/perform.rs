@@ -79,14 +79,14 @@ pub(crate) async fn perform(
                 return native::select(&mut input, list, std::slice::from_ref(text)).await;
             }
             input.fill(subject.aim.as_ref(), control()?, text).await?;
-            if *submit { input.submit().await } else { Ok(()) }
+            if *submit { input.submit(control()?).await } else { Ok(()) }
         }
         Action::Type { text, submit } => {
             match act.target {
                 Some(_) => input.type_text(subject.aim.as_ref(), control()?, text).await?,
                 None => input.type_at_caret(control()?, text).await?,
             }
-            if *submit { input.submit().await } else { Ok(()) }
+            if *submit { input.submit(control()?).await } else { Ok(()) }
         }
         Action::Select { options } => match (native_list, &control()?.field.suggestions[..]) {
             (Some(list), _) => native::select(&mut input, list, options).await,

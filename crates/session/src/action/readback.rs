@@ -2,7 +2,7 @@
 
 use browse_page::{Deadline, ElementHandle, Fault, Field, FieldKind, Purpose, Tab};
 
-use browse_view::Document;
+use browse_view::{Document, has_words, is_same_value};
 
 use crate::outcome::Kept;
 
@@ -12,8 +12,14 @@ pub(crate) enum Expected {
     /// The labels of a native select's chosen options.
     Options(Vec<String>),
     /// An option of a widget, which may show it anywhere in itself.
-    Choice(String),
-    /// Typed keys may be masked, or go on to other fields.
+    Choice {
+        label: String,
+        /// The list's other options.
+        others: Vec<String>,
+    },
+    /// Keys that were typed into what it held.
+    Typed(String),
+    /// What a terminal or an editor makes of keys is its own business.
     Anything,
 }
 
@@ -47,16 +53,24 @@ impl Expectation {
         self.element = element;
     }
 
-    /// Some widgets show only their own label, and list what was chosen elsewhere on the page.
+    /// A widget may list what was chosen elsewhere. A text may become a token, go on to the next boxes of a code, or
+    /// stand in the field that has replaced its own.
     pub fn is_met_elsewhere(&self, before: &Document, after: &Document) -> bool {
-        matches!(&self.expected, Expected::Choice(label) if after.count_text(label) > before.count_text(label))
+        match &self.expected {
+            Expected::Choice { label, .. } => after.count_text(label) > before.count_text(label),
+            Expected::Value(text) | Expected::Typed(text) => {
+                let is_new = |value: &str| after.count_holders(value) > before.count_holders(value);
+                !text.trim().is_empty() && (is_new(text) || text.contains(',') && text.split(',').any(is_new))
+            }
+            Expected::Ticked(_) | Expected::Options(_) | Expected::Anything => false,
+        }
     }
 
     pub async fn read_back(&self, tab: &Tab, deadline: Deadline) -> Result<ReadBack, Fault> {
         let purpose = match self.expected {
             Expected::Ticked(_) => Purpose::Check,
-            Expected::Options(_) | Expected::Choice(_) => Purpose::Choice,
-            Expected::Value(_) | Expected::Anything => Purpose::Text,
+            Expected::Options(_) | Expected::Choice { .. } => Purpose::Choice,
+            Expected::Value(_) | Expected::Typed(_) | Expected::Anything => Purpose::Text,
         };
         let mut now = match tab.fields().field(&self.element, purpose, deadline).await {
             // A control that was replaced is in the difference, with what its successor holds.
@@ -69,7 +83,7 @@ impl Expectation {
             // The field has only the lines that are drawn.
             now.value = tab.fields().editor_text(&self.element, deadline).await?.map_or(now.value, |held| held.text);
         }
-        match (kept(&self.expected, &now), &self.option) {
+        match (kept(&self.expected, &self.before, &now), &self.option) {
             (Some(Kept::Text(shown)), Some((option, was_marked)))
                 if !changed && tab.fields().is_marked_chosen(option, deadline).await.unwrap_or(false) =>
             {
@@ -81,13 +95,23 @@ impl Expectation {
 }
 
 /// What the field holds, if that is not what was expected.
-fn kept(expected: &Expected, field: &Field) -> Option<Kept> {
+fn kept(expected: &Expected, before: &Field, field: &Field) -> Option<Kept> {
     let words = |text: &str| {
         text.replace(['\u{200b}', '\u{feff}', '\u{2060}'], "").split_whitespace().collect::<Vec<_>>().join(" ")
     };
     let shown = |text: &str| Kept::Text(text.to_owned());
     match expected {
         Expected::Anything => None,
+        Expected::Typed(text) if field.secret => (!field.value.contains(text)).then_some(Kept::AnotherPassword),
+        Expected::Typed(text) => {
+            // A mask may put its signs between the keys, and a field may complete a word.
+            let plain =
+                |text: &str| text.to_lowercase().replace(|c: char| c.is_whitespace() || "-()/_".contains(c), "");
+            let is_there = field.value != before.value && plain(&field.value).contains(&plain(text));
+            let is_formatted =
+                [text.clone(), before.value.clone() + text].iter().any(|it| is_same_value(it, &field.value));
+            (!is_there && !is_formatted).then(|| shown(&field.value))
+        }
         Expected::Ticked(_) if field.mixed => Some(Kept::Mixed),
         Expected::Ticked(wanted) => (field.checked == Some(!wanted)).then_some(Kept::Checked(!wanted)),
         Expected::Value(value) if field.kind == FieldKind::Parts => {
@@ -104,7 +128,11 @@ fn kept(expected: &Expected, field: &Field) -> Option<Kept> {
                 FieldKind::Date => field.value.trim_end_matches(":00") == value.trim_end_matches(":00"),
                 _ => field.value == value.replace("\r\n", "\n"),
             };
-            (!same).then(|| if field.secret { Kept::AnotherPassword } else { shown(&field.value) })
+            (!same).then(|| match () {
+                () if field.secret => Kept::AnotherPassword,
+                () if is_same_value(value, &words(&field.value)) => Kept::Reformatted(field.value.clone()),
+                () => shown(&field.value),
+            })
         }
         Expected::Options(labels) => {
             let chosen: Vec<&str> =
@@ -112,13 +140,25 @@ fn kept(expected: &Expected, field: &Field) -> Option<Kept> {
             let same = chosen.len() == labels.len() && labels.iter().all(|label| chosen.contains(&label.as_str()));
             (!same).then(|| shown(&chosen.join(", ")))
         }
-        Expected::Choice(label) => {
-            // A list may say more of an option than the closed widget does.
+        Expected::Choice { label, others } => {
             let (label, value) = (words(label).to_lowercase(), words(&field.value).to_lowercase());
-            let taken = words(&field.widget_text).to_lowercase().contains(&label)
-                || value.contains(&label)
-                || (!value.is_empty() && label.starts_with(&value));
-            (!taken).then(|| shown(if field.value.is_empty() { &field.widget_text } else { &field.value }))
+            let text = if field.value.is_empty() { &field.widget_text } else { &field.value };
+            let is_other = others.iter().any(|other| words(other).to_lowercase() == value) && value != label;
+            let is_shown = [&field.widget_text, &field.value].iter().any(|text| has_words(&words(text), &label));
+            // A list may say more of an option than the closed widget does.
+            if is_shown && !(is_other && has_words(&value, &label))
+                || !is_other && !value.is_empty() && label.starts_with(&value)
+            {
+                return None;
+            }
+            // A widget may show a code or a count for its choice, as in `US` or `2 selected`.
+            let has_changed = field.value != before.value || field.widget_text != before.widget_text;
+            let names_other = || others.iter().any(|it| has_words(text, it) && !has_words(&before.widget_text, it));
+            Some(if has_changed && !text.is_empty() && !is_other && !names_other() {
+                Kept::Reformatted(text.clone())
+            } else {
+                shown(text)
+            })
         }
     }
 }

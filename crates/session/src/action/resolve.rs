@@ -55,6 +55,15 @@ async fn find_and_check(
             return Ok(Subject { before: found.page, ..subject });
         }
         rechecks += 1;
+        // A row may keep its buttons out of sight until the mouse is over it.
+        if rechecks == 1
+            && uses_pointer(action, None)
+            && found.page.document.is_clipped(found.id)
+            && let Some(record) = found.page.document.row_scope_of(found.id)
+        {
+            hover(context, tab, &record).await?;
+            continue;
+        }
         let obstacle = match check(tab, &found.page, found.id, action, deadline).await {
             Ok(Ok(_)) if found.absent => Obstacle::Hidden,
             Ok(Ok(subject)) if !subject.aim.as_ref().is_some_and(|aim| aim.page_changed) => return Ok(subject),
@@ -71,8 +80,10 @@ async fn find_and_check(
         if obstacle == Obstacle::Detached && !found.absent && rechecks <= RECHECKS {
             continue;
         }
-        // A row's buttons may let clicks through until the mouse is over it.
-        if let (Obstacle::Inert, 1, Some(record)) = (&obstacle, rechecks, found.page.document.scope_of(found.id)) {
+        // They may also let clicks through, or lie under something, until then.
+        let is_for_hover = matches!(obstacle, Obstacle::Inert | Obstacle::Offscreen)
+            || matches!(obstacle, Obstacle::Covered { .. }) && found.page.document.is_transparent(found.id);
+        if let (true, 1, Some(record)) = (is_for_hover, rechecks, found.page.document.row_scope_of(found.id)) {
             hover(context, tab, &record).await?;
             continue;
         }

@@ -3,20 +3,22 @@
 use std::sync::Arc;
 
 use browse_page::Tab;
-use browse_protocol::{Act, Verb, ViewOptions};
+use browse_protocol::{Act, Target, Verb, ViewOptions};
+use browse_view::Fit;
 
 use super::check::{Subject, check_focus};
+use super::entered::field_to_set;
 use super::observe::observe;
 use super::outcome::ActionOutcome;
 use super::pending::PendingAction;
 use super::perform::{check_arguments, perform};
 use super::resolve::resolve;
 use super::streak::{Attempt, LONGEST_STREAK, Streak};
-use crate::context::CommandContext;
+use crate::context::{CommandContext, Memory};
 use crate::failure::{Failure, Refusal};
 use crate::history::{self, Draft};
 use crate::inbox::Phase;
-use crate::outcome::Verdict;
+use crate::outcome::{Note, Verdict};
 use crate::page_view::freshness;
 
 pub(crate) async fn act(context: &mut CommandContext<'_>, act: &Act) -> Result<ActionOutcome, Failure> {
@@ -41,6 +43,11 @@ pub(crate) async fn act(context: &mut CommandContext<'_>, act: &Act) -> Result<A
 
     context.session.tabs.state.check_not_interrupted()?;
     context.memory.uids.catch_up(&before.document);
+    let Memory { entered, uids, .. } = &mut *context.memory;
+    if !act.force {
+        entered.check(&act.action, subject.id, &before.document, uids)?;
+    }
+    let own_field = field_to_set(&act.action, subject.id, &before.document, uids);
     let is_password = subject.field.as_ref().is_some_and(|field| field.secret);
     let draft = Draft::new(context, act, &before.document, subject.id, is_password);
     let mut pending = begin(context, &tab, &subject, act).await?;
@@ -51,6 +58,17 @@ pub(crate) async fn act(context: &mut CommandContext<'_>, act: &Act) -> Result<A
     let mut outcome = observed.inspect_err(|_| context.memory.inbox.rewind_notices(earlier.start))?;
     outcome.earlier = context.session.tabs.state.timeline().notices(earlier);
 
+    if let (Some(Target::Name { name, .. }), Some(id)) = (&act.target, subject.id)
+        && before.document.fit(id, name) == Fit::Partial
+    {
+        let element = before.document.element(id).map(|element| (element.seen_role().to_owned(), element.name));
+        let is_told = outcome.details.idle_target.is_some() && act.action.verb().spec().is_click;
+        outcome.details.notes.extend(element.filter(|_| !is_told).map(|(role, name)| Note::Matched { role, name }));
+    }
+
+    let after = outcome.details.changes.as_ref().map(|changes| &*changes.after);
+    let Memory { entered, uids, .. } = &mut *context.memory;
+    entered.update(&act.action, subject.id, (&before.document, after), own_field, uids);
     draft.record(context, act, &outcome);
 
     context.memory.streak = None;

@@ -16,7 +16,7 @@ use super::readback::{Expectation, ReadBack};
 use crate::context::{CommandContext, Memory};
 use crate::failure::{ElementRef, Failure};
 use crate::inbox::Phase;
-use crate::outcome::{Note, PageError};
+use crate::outcome::{Kept, Note, PageError};
 use crate::page_view::busy_note;
 use crate::present::budget::tokens_beside_diff;
 
@@ -53,7 +53,10 @@ pub(crate) async fn compare(
         ..Evidence::default()
     };
     let is_met_elsewhere = |expectation: &Expectation| expectation.is_met_elsewhere(&before.document, &after.document);
-    let kept = read_back.kept.filter(|_| !action.trace.expectation.as_ref().is_some_and(is_met_elsewhere));
+    let kept = read_back.kept.filter(|kept| {
+        matches!(kept, Kept::Reformatted(_)) && action.baseline.verb != Some(Verb::Select)
+            || !action.trace.expectation.as_ref().is_some_and(is_met_elsewhere)
+    });
     let notes = &mut details.notes;
     notes.append(&mut action.trace.notes);
     notes.extend(kept.map(Note::Kept));
@@ -88,6 +91,7 @@ pub(crate) async fn compare(
         // A few regions cannot prove that the rest is the same.
         let whole = tab.reader().read(Freshness::Whole, context.final_read_deadline()).await?;
         block_in_place(|| context.memory.uids.catch_up(&whole.document));
+        let options = DiffOptions { ignore: [&options.ignore[..], &whole.self_updating].concat(), ..options };
         diff = block_in_place(|| Difference::new(old, &whole.document, options, &context.memory.uids));
         compared = whole.document.clone();
         evidence.tree_changed = !diff.is_empty();

@@ -12,6 +12,7 @@ use crate::action::batch::run::batch;
 use crate::action::run as action;
 use crate::context::CommandContext;
 use crate::failure::{Failure, Refusal};
+use crate::locate::Query;
 use crate::present::Outcome;
 
 #[deny(clippy::wildcard_enum_match_arm)]
@@ -32,7 +33,11 @@ pub(crate) async fn run(context: &mut CommandContext<'_>, command: &Command) -> 
         Command::Probe(Probe::Members { target, within, outermost }) => {
             Box::new(probe::members(context, target, within.as_ref(), *outermost).await?)
         }
-        Command::Probe(Probe::Again { target, member }) => Box::new(probe::again(context, target, member).await?),
+        Command::Probe(Probe::Again(member)) => Box::new(probe::again(context, member, None).await?),
+        Command::Probe(Probe::Recheck { target, within, member }) => {
+            let query = Query { within: within.as_ref(), ..Query::anywhere(target) };
+            Box::new(probe::again(context, member, Some(query)).await?)
+        }
         Command::Probe(Probe::NetChange(view)) => Box::new(probe::net_change(context, view).await?),
         Command::Probe(Probe::Survey(asked)) => Box::new(survey::survey(context, asked).await?),
         Command::Expect(asked) => Box::new(expect::expect(context, asked).await?),

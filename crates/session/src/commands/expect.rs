@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use browse_page::{After, Fault, Freshness, Tab};
 use browse_protocol::Expectation;
-use browse_view::{Document, Scope, has_words};
+use browse_view::{Document, Scope, has_words, unread_part};
 
 use crate::context::CommandContext;
 use crate::failure::Failure;
@@ -28,6 +28,8 @@ pub(crate) enum Finding {
         document: Arc<Document>,
         scope: Option<Scope>,
     },
+    /// The text was not seen, but may be in this part of the page.
+    Unproved(String),
     /// What `--in` names is not there, so nothing can be said of its text.
     NoScope(Failure),
 }
@@ -70,7 +72,7 @@ async fn test(context: &mut CommandContext<'_>, expectation: &Expectation) -> Re
         scope => scope?,
     };
     Ok(if document.contains_text_in(text, scope.as_ref()) != gone {
-        Finding::Holds
+        unread_part(&document, scope.as_ref()).filter(|_| gone).map_or(Finding::Holds, Finding::Unproved)
     } else if !gone && scope.is_none() && has_flashed(context, &tab, text) {
         Finding::CameAndWent
     } else {

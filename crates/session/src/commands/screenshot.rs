@@ -19,6 +19,7 @@ pub(crate) struct SavedScreenshot {
     /// Which part of the area it shows, and how many there are.
     pub part: (usize, usize),
     pub controls_without_uid: usize,
+    pub unloaded: usize,
 }
 
 pub(crate) async fn screenshot(
@@ -44,7 +45,7 @@ pub(crate) async fn screenshot(
     }
     let picture = picture?;
     let file = save(context, asked.path.as_deref(), "screenshot.png", &picture.bytes[..])?;
-    Ok(SavedScreenshot { file, part: (part, picture.parts), controls_without_uid })
+    Ok(SavedScreenshot { file, part: (part, picture.parts), controls_without_uid, unloaded: picture.unloaded })
 }
 
 pub(crate) async fn pdf(context: &CommandContext<'_>, path: Option<&Path>) -> Result<SavedFile, Failure> {

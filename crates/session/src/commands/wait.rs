@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use browse_page::{After, Deadline, Evaluated, Fault, Freshness, Tab};
 use browse_protocol::{Code, Until, ViewOptions};
 
-use browse_view::has_words;
+use browse_view::{has_words, unread_part};
 
 use crate::context::CommandContext;
 use crate::failure::{Failure, Refusal};
@@ -31,6 +31,10 @@ pub(crate) enum WaitEnd {
     Found,
     FoundAndGone,
     Gone,
+    /// The text may be in this part of the page.
+    NotSeen {
+        unread: String,
+    },
     At {
         url: String,
     },
@@ -111,7 +115,11 @@ async fn test(context: &CommandContext<'_>, until: &Until) -> Result<Option<Wait
                 .any(|message| message.gone && has_words(&message.text, text))
                 .then_some(WaitEnd::FoundAndGone)
         }
-        Until::Gone(text) => (!has_text(&*context.any_tab()?, text).await?).then_some(WaitEnd::Gone),
+        Until::Gone(text) => {
+            let page = context.read(&*context.any_tab()?, Freshness::Current).await?;
+            let end = unread_part(&page.document, None).map_or(WaitEnd::Gone, |unread| WaitEnd::NotSeen { unread });
+            (!page.document.contains_text(text)).then_some(end)
+        }
         Until::Url(part) => {
             let tab = context.any_tab()?;
             if !tab.location().url.contains(part) {

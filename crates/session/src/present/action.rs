@@ -8,6 +8,7 @@ use tokio::task::block_in_place;
 use super::effects::describe;
 use super::names::label;
 use super::presenter::{Outcome, Presenter};
+use super::refusal::value_not_kept;
 use super::verdict::{add_verdict, shorten_destination};
 use crate::action::effects::Effect;
 use crate::action::outcome::{ActionOutcome, Changes};
@@ -22,6 +23,9 @@ impl Outcome for ActionOutcome {
     fn present(self: Box<Self>, to: &mut Presenter<'_>) {
         let Self { verdict, details, earlier, repeats } = *self;
         details.tab.inspect(|tab| to.report.set("tab", tab));
+        if details.notes.iter().any(Note::is_other_value) {
+            to.report.failure = Some(value_not_kept());
+        }
         to.notes(details.notes);
         let watched = details.changes.as_ref().filter(|changes| changes.watched).map(|changes| {
             let watched = changes.effects.iter().filter(|effect| is_watched(effect));
@@ -91,29 +95,16 @@ fn add_changes(to: &mut Presenter<'_>, changes: &Changes, watched: Vec<String>, 
     let is_digest = to.format == Format::Digest && to.report.failure.is_none();
     let is_terse = is_digest || to.request.is_quiet();
     let extent = match asked {
-        _ if is_terse => Extent::Messages,
+        _ if to.request.is_quiet() => Extent::Messages,
+        _ if is_digest => Extent::Digest,
         Some(options) if options.query.is_some() || options.rows.is_some() => Extent::Messages,
         Some(options) if options.full => Extent::Full,
         _ => Extent::Brief,
     };
-    let mut text = changes.text(extent, to.uids());
-    if is_digest && !to.request.is_quiet() {
-        text = without_dialog_title(&text);
-    }
+    let text = changes.text(extent, to.uids());
     let others = changes.difference.count_beside_messages();
     let count = (extent == Extent::Messages && !is_terse && others > 0)
         .then(|| format!("… {others} change{}", if others == 1 { "" } else { "s" }));
     let lines = if is_terse { watched } else { effects }.into_iter().chain([text]).chain(count);
     to.report.body = lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
-}
-
-/// A script expects the dialog that its step opens, and the next step shows it if that fails. Only what the dialog says
-/// under its title is kept, since the script will answer that unseen.
-fn without_dialog_title(messages: &str) -> String {
-    let mut is_title = false;
-    let is_kept = |line: &&str| {
-        is_title = *line == "+ dialog:" || (is_title && line.starts_with("+ #"));
-        !is_title
-    };
-    messages.lines().filter(is_kept).collect::<Vec<_>>().join("\n")
 }

@@ -7,10 +7,10 @@ use serde_json::json;
 use super::names::spell;
 use super::notes::add_notes;
 use super::presenter::{Outcome, Presenter};
-use super::refusal::error;
+use super::refusal::{error, value_not_kept};
 use super::report::Report;
 use super::verdict;
-use crate::action::batch::outcome::{BatchOutcome, Done, Item, Remark, Stop};
+use crate::action::batch::outcome::{BatchOutcome, Done, Extent, Item, Remark, Stop};
 use crate::action::batch::probe::Probed;
 use crate::failure::Failure;
 use crate::outcome::Verdict;
@@ -20,12 +20,21 @@ const MOST_NOTES: usize = 8;
 
 impl Outcome for BatchOutcome {
     fn present(self: Box<Self>, to: &mut Presenter<'_>) {
-        let Self { net, done, may_be_done, not_done, stop, counted, buttons } = *self;
+        let Self { net, done, may_be_done, not_done, stop, skipped, extent, buttons } = *self;
         let is_single = done.len() + may_be_done.iter().len() + not_done.len() == 1;
         let is_cut_off = matches!(stop, Some(Stop::Failed(Failure::Page(Fault::Disconnected | Fault::Interrupted))));
-        let done_names = list(done.iter().map(|done| &done.item));
-        if counted && stop.is_none() {
-            to.report.notes.push(format!("all {} done", done.len()));
+        let done_names = list(done.iter().filter(|done| !done.has_other_value()).map(|done| &done.item));
+        if let Some(extent) = extent {
+            to.report.set("complete", matches!(extent, Extent::All));
+            to.report.notes.push(match extent {
+                Extent::All => format!("all {} done", done.len()),
+                Extent::MoreFit(more) => format!("{} done; {more} more fit now", done.len()),
+                Extent::Unread(part) => format!("{} done; there may be more: {part}", done.len()),
+            });
+        }
+        if !skipped.is_empty() {
+            to.report.set("skipped", skipped.iter().map(typed).collect::<Vec<_>>());
+            to.report.notes.push(format!("skipped {}: no longer fitted", list(&skipped)));
         }
         let is_all_in_vain = net.as_ref().is_some_and(|net| net.verdict == Verdict::Unchanged);
         add_done(&mut to.report, done, is_all_in_vain);
@@ -56,7 +65,10 @@ impl Outcome for Probed {
     fn present(self: Box<Self>, to: &mut Presenter<'_>) {
         match *self {
             Self::Presence(present) => to.report.set("present", present),
-            Self::Members(members) => to.report.set("members", members),
+            Self::Members(members, unread) => {
+                to.report.set("members", members);
+                to.report.notes.extend(unread.map(|part| format!("there may be more: {part}")));
+            }
             Self::TooMany(count) => to.report.failure = Some(too_many(count)),
         }
     }
@@ -77,6 +89,7 @@ fn add_done(report: &mut Report, done: Vec<Done>, is_all_in_vain: bool) {
         }
         report.push("done", object);
         report.fields.append(&mut own.fields);
+        report.has_dead_click |= own.has_dead_click;
         for note in own.notes {
             match grouped.iter_mut().find(|(known, _)| *known == note) {
                 Some((_, items)) => items.push(done.item.clone()),
@@ -112,6 +125,7 @@ fn stopped(stop: Stop, next: Option<&Item>, to: &mut Presenter<'_>) -> Error {
         Stop::Unreadable => {
             Error::new(Code::Timeout, "the page could not be read, so the rest was not sent; take a snapshot")
         }
+        Stop::NotKept => value_not_kept(),
         Stop::TooMany(count) => too_many(count),
         Stop::NeitherOnNorOff => {
             Error::new(Code::WrongElement, format!("{} is ticked or not; set it to on or off", list(next)))

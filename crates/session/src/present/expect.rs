@@ -22,6 +22,10 @@ impl Outcome for Checked {
                 None
             }
             Finding::Fails { document, scope } => Some(unmet(&self.expectation, &document, scope, to.uids())),
+            Finding::Unproved(unread) => {
+                let message = "the text was not seen, but not all was read; name the part that matters with --in";
+                Some(Error::new(Code::ExpectationFailed, message).with_details([format!("! {unread}")]))
+            }
             Finding::NoScope(failure) => Some(Error { code: Code::ExpectationFailed, ..error(failure, to.uids()) }),
         };
         to.report.set("ok", failure.is_none());

@@ -14,6 +14,7 @@ const MOST_MESSAGES: usize = 4;
 const MOST_ERRORS: usize = 3;
 const MOST_SENT: usize = 3;
 const LONGEST_QUOTE: usize = 200;
+const LONGEST_NAME: usize = 80;
 
 pub(super) fn add_notes(report: &mut Report, notes: impl IntoIterator<Item = Note>) {
     notes.into_iter().for_each(|note| add_note(report, note));
@@ -38,11 +39,14 @@ fn add_note(report: &mut Report, note: Note) {
                 Kept::Checked(false) => "it unchecked".into(),
                 Kept::Mixed => "it mixed".into(),
                 Kept::AnotherPassword => "another password than the one given".into(),
-                Kept::Text(text) | Kept::Unshown(text) => quote(&clip(&text, LONGEST_QUOTE)),
+                Kept::Text(text) | Kept::Unshown(text) | Kept::Reformatted(text) => quote(&clip(&text, LONGEST_QUOTE)),
             };
             report.set("kept", &kept);
             format!("the page kept {kept}")
         }
+        Note::NotSubmitted => "Enter was not pressed".into(),
+        Note::DidNothing => return report.has_dead_click = true,
+        Note::Matched { role, name } => format!("matched {role} {}", quote(&clip(&name, LONGEST_NAME))),
         Note::SetByScript(ByScript::Color) => "set by script, since Chrome's colour picker takes no input".into(),
         Note::SetByScript(ByScript::ListDoesNotOpen) => "set by script, since keys do not open this list".into(),
         Note::SetByScript(ByScript::Paste) => "pasted by script, since the editor ignores typed text".into(),
@@ -126,6 +130,9 @@ fn add_notices(report: &mut Report, mut notices: Vec<Notice>) {
             Notice::ExternalProtocol { url } => format!("it leads to {}, which is no web page", short_url(&url)),
             Notice::FileChooser => "it opens a file chooser; use `browse upload` on it".into(),
             Notice::Blocked { url } => format!("blocked {}: not an allowed host", short_url(&url)),
+            Notice::Print { in_frame: false } => "the page asked to print; `browse pdf` saves it".into(),
+            Notice::Print { in_frame: true } => "a frame of the page asked to print; nothing was printed".into(),
+            Notice::Refresh { seconds, url } => format!("the page will refresh to {} in {seconds} s", short_url(&url)),
             Notice::Copied(copied) => copy_note(report, &copied),
             Notice::BrowserRestarted { asked_by, has_storage } => restart_note(asked_by.as_deref(), has_storage),
             Notice::NotReopened { url } => format!("{} could not be loaded again", short_url(&url)),

@@ -81,6 +81,7 @@ impl Outcome for Waited {
             WaitEnd::Found => "found".into(),
             WaitEnd::FoundAndGone => "found, and gone again".into(),
             WaitEnd::Gone => "gone".into(),
+            WaitEnd::NotSeen { unread } => format!("not in what was read\n! {unread}"),
             WaitEnd::At { url } => format!("at {}", short_url(&url)),
             WaitEnd::True(value) => escape(&clip(&value.to_json().to_string(), 200)),
         });
@@ -112,6 +113,11 @@ impl Outcome for SavedScreenshot {
         to.report.set("parts", parts);
         let unmarked = self.controls_without_uid;
         to.report.notes.extend((unmarked > 0).then(|| format!("{unmarked} more controls have no uid drawn")));
+        if let count @ 1.. = self.unloaded {
+            to.report
+                .notes
+                .push(format!("pictures or frames not loaded yet: {count}; scroll to them, and take it again"));
+        }
         to.report.image = Some(self.file.path.clone());
         Box::new(self.file).present(to);
     }

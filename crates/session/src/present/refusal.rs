@@ -27,6 +27,10 @@ pub(crate) fn error(failure: Failure, uids: &mut Uids) -> Error {
     }
 }
 
+pub(super) fn value_not_kept() -> Error {
+    Error::new(Code::ValueNotKept, "a field does not hold the value that was given; set it again, or give another")
+}
+
 fn refused(refusal: Refusal, uids: &mut Uids) -> Error {
     use Code::*;
     let new = |code, message: &str| Error::new(code, message);
@@ -79,6 +83,19 @@ fn refused(refusal: Refusal, uids: &mut Uids) -> Error {
             NoProgress,
             format!("this click has done nothing {repeats} times in a row; try another way, or add --force"),
         ),
+        Refusal::ValuesLost(lost) => {
+            let message =
+                "the page has changed what was entered, so nothing was sent; set it again, or repeat this to go on";
+            let line = |(ElementRef { document, id }, was, now): &(ElementRef, String, String)| {
+                format!(
+                    "{} held {}, and now {}",
+                    label(uids, document, *id),
+                    quote(&clip(was, 80)),
+                    quote(&clip(now, 80))
+                )
+            };
+            new(ValueNotKept, message).with_details(lost.iter().map(line))
+        }
         Refusal::UnreadableUpload { path, cause } => {
             Error::new(FileError, format!("cannot upload {}: {cause}; check the path", escape(&path.to_string_lossy())))
         }
@@ -179,6 +196,7 @@ fn unsuited(problem: Unsuited) -> &'static str {
         Unsuited::NotCheckable => "cannot be checked; use `click`",
         Unsuited::CheckedRadio => "is a radio button, which cannot be unchecked; check another of its group",
         Unsuited::HasNoOptions => "has no options; use `check` or `click`",
+        Unsuited::HoldsNoValue => "holds no value, and shows no sign of a list; `click` it if you mean to press it",
         Unsuited::TakesFiles => "takes files; use `upload`",
         Unsuited::IsOptionList => "is a list of options; use `select`",
         Unsuited::NotFillable => "takes no text; use `click`, `check` or `select`, or fill a textbox",

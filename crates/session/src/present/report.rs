@@ -25,6 +25,7 @@ pub(crate) struct Report {
     pub fields: Map<String, Value>,
     /// Why the body is not all that was asked for.
     pub failure: Option<Error>,
+    pub has_dead_click: bool,
     /// The file of a screenshot.
     pub image: Option<PathBuf>,
 }

@@ -50,6 +50,7 @@ fn reasons_in(report: &Report) -> Vec<String> {
     {
         reasons.push("the verdict is unknown".into());
     }
+    reasons.extend(report.has_dead_click.then(|| "the click did nothing".to_owned()));
     if report.fields.get("complete") == Some(&Value::Bool(false)) {
         reasons.push("the records may be cut off".into());
     }

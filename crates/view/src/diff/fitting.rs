@@ -19,7 +19,7 @@ pub(super) fn fit(
 ) -> Draft {
     let draft = |entries: &[Entry], is_cut: bool| {
         let lines = entries.iter().map(|entry| entry.out.clone());
-        let tail = (extent != Extent::Messages || is_cut).then(|| left_out(difference, entries, is_cut)).flatten();
+        let tail = (!extent.is_only_messages() || is_cut).then(|| left_out(difference, entries, is_cut)).flatten();
         Draft::from(lines.chain(tail.map(OutputLine::from)).collect::<Vec<_>>())
     };
     let whole = draft(&entries, false);

@@ -6,6 +6,7 @@ use super::change::{ChangeKind, LineChange};
 use crate::document::{Document, LineKind, is_invisible, line_len, line_text, urgent_lines};
 use crate::flags::Contents;
 use crate::indexes::{IndexRange, LineIndex, NodeIndex};
+use crate::role::Role;
 use crate::words::counts::without_numbers;
 
 /// Added text up to this long counts as a message, if there are only a few such lines.
@@ -85,6 +86,15 @@ fn dialog_around(document: &Document, line: LineIndex) -> Option<LineIndex> {
         document.lines[at].kind == LineKind::Label && document.nodes[document.lines[at].owner].role.is_dialog()
     };
     std::iter::once(line).chain(document.labels_around(line)).take(6).find(is_dialog)
+}
+
+/// Whether a line opens a dialog that has no name, or is one of the headings that follow that line.
+pub(super) fn is_dialog_title(document: &Document, line: LineIndex) -> bool {
+    let is_heading = |at: LineIndex| matches!(document.lines[at].kind, LineKind::Heading(_));
+    dialog_around(document, line).is_some_and(|label| {
+        let dialog = &document.nodes[document.lines[label].owner];
+        dialog.role == Role::Dialog && !dialog.has_name() && (label + 1..line + 1).iter().all(is_heading)
+    })
 }
 
 /// Whether a line says what a dialog is about. In a form that is only its title, as its other texts are labels.

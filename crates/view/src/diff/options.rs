@@ -31,8 +31,17 @@ pub struct DiffOptions {
 pub enum Extent {
     /// Alerts, statuses, errors, short new texts, and what a new dialog is about.
     Messages,
+    /// The same without a new dialog's title, since a script expects the dialog that its step opens. What the dialog
+    /// says is kept, since the script will answer that unseen.
+    Digest,
     /// What is new, with long lists, like changes and what went folded.
     Brief,
     /// Every change, on a line of its own.
     Full,
+}
+
+impl Extent {
+    pub fn is_only_messages(self) -> bool {
+        matches!(self, Self::Messages | Self::Digest)
+    }
 }

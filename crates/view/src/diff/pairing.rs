@@ -10,6 +10,7 @@ use crate::document::{
     select_options,
 };
 use crate::facts::ElementId;
+use crate::flags::Flags;
 use crate::identity::Correspondence;
 use crate::indexes::{IndexRange, IndexVec, LineIndex, NodeIndex};
 use crate::words::counts::without_numbers;
@@ -79,7 +80,13 @@ fn content(document: &Document, line: LineIndex, ignored: &[Range<NodeIndex>]) -
                 } else {
                     (&node.name, node.value()).hash(&mut hasher);
                 }
-                (node.role, element_states(document, node_index), node.marks(), node.url()).hash(&mut hasher);
+                (node.role, node.url()).hash(&mut hasher);
+                // What is said of a solid star depends on the other stars, and is no change in this one.
+                if node.facts.as_ref().is_some_and(|facts| facts.solid) {
+                    node.is(Flags::DISABLED).hash(&mut hasher);
+                } else {
+                    (element_states(document, node_index), node.marks()).hash(&mut hasher);
+                }
                 select_options(document, node_index).for_each(|option| option.name.hash(&mut hasher));
             }
         }
@@ -92,8 +99,17 @@ pub(super) fn is_unchanged(old: &Side<'_>, a: LineIndex, new: &Side<'_>, b: Line
     let ((was, had_ignored), (now, has_ignored)) =
         (content(old.document, a, &old.ignored), content(new.document, b, &new.ignored));
     let pattern = |side: &Side<'_>, line: LineIndex| without_numbers(&line_text(side.document, line));
-    was == now
-        || had_ignored != has_ignored && (old.is_blank(a) || new.is_blank(b) || pattern(old, a) == pattern(new, b))
+    // No clock changes what a field holds.
+    held(old.document, a).eq(held(new.document, b))
+        && (was == now
+            || had_ignored != has_ignored && (old.is_blank(a) || new.is_blank(b) || pattern(old, a) == pattern(new, b)))
+}
+
+/// The value and the tick of each field on a line.
+fn held(document: &Document, line: LineIndex) -> impl Iterator<Item = (&str, bool)> {
+    let nodes = document.spans_of(line).iter().filter_map(|span| Some(&document.nodes[span.node()?]));
+    let fields = nodes.filter(|node| node.role.takes_text() || node.role.is_checkable() || node.is(Flags::SELECT));
+    fields.map(|field| (field.value(), field.is(Flags::CHECKED)))
 }
 
 /// The new lines that moved: those outside a longest increasing subsequence of the pairs.

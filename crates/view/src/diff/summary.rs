@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::change::{ChangeKind, Difference, LineChange};
+use super::messages::is_dialog_title;
 use super::options::Extent;
 use super::printer::ChangePrinter;
 use crate::document::{Document, Node};
@@ -65,7 +66,8 @@ impl<'a> Summary<'a> {
         };
         for (at, change) in difference.changes.iter().enumerate() {
             match (change.old, change.new) {
-                _ if extent == Extent::Messages && !change.is_message => {}
+                _ if extent.is_only_messages() && !change.is_message => {}
+                (None, Some(line)) if extent == Extent::Digest && is_dialog_title(after, line) => {}
                 (_, Some(line)) => summary.open[line] = Some(at),
                 (Some(line), None) => summary.gone[line] = Some(at),
                 (None, None) if change.kind == ChangeKind::Focused => summary.add_plain(Place::Focus, at),

@@ -82,17 +82,22 @@ impl Node {
         self.role.matches_word(word) || self.declared().0.matches_word(word)
     }
 
-    /// What it is called besides `name`: its declared name, its label, its tooltip and its icon's meanings.
-    pub fn other_names(&self) -> impl Iterator<Item = &str> {
+    /// What a person reads or hears as its name besides `name`: its declared name, its label and its tooltip.
+    pub fn readable_names(&self) -> impl Iterator<Item = &str> {
         let declared = Some(self.declared().1).filter(|name| **name != *self.name);
-        let stored = self.facts.iter().flat_map(|facts| [&facts.label, &facts.tooltip, &facts.hint, &facts.choice]);
-        let meanings = self.inferred.iter().flat_map(|inferred| inferred.meanings.split(','));
-        declared
-            .into_iter()
-            .chain(stored.flatten().map(String::as_str))
-            .chain(self.clue())
-            .chain(meanings)
-            .filter(|name| !name.is_empty())
+        let stored = self.facts.iter().flat_map(|facts| [&facts.label, &facts.tooltip, &facts.choice]);
+        let clue = self.clue().filter(|&clue| self.fact(|facts| facts.hint.as_deref()) != Some(clue));
+        declared.into_iter().chain(stored.flatten().map(String::as_str)).chain(clue).filter(|name| !name.is_empty())
+    }
+
+    /// What its sign or its icon may stand for.
+    pub fn meanings(&self) -> impl Iterator<Item = &str> {
+        self.inferred.iter().flat_map(|inferred| inferred.meanings.split_terminator(','))
+    }
+
+    /// All that it can be searched by besides `name`, guesses included.
+    pub fn other_names(&self) -> impl Iterator<Item = &str> {
+        self.readable_names().chain(self.fact(|facts| facts.hint.as_deref())).chain(self.meanings())
     }
 
     /// A tooltip or an icon's meaning, to print after a name that says too little.

@@ -1,7 +1,7 @@
 //! What other crates ask of a [`Document`] when a name fits several elements, or none.
 
 use super::by_name::{ControlKind, find_element};
-use super::likeliest::are_in_like_records;
+use super::candidates::are_in_like_records;
 use super::nearest::other_open_tab;
 use crate::document::{Document, Scope, Span, scope_lines};
 use crate::facts::ElementId;
@@ -46,6 +46,14 @@ impl Document {
             self.controls_among(field + 1..end).filter(|&at| self.nodes[at].role == Role::Button).collect();
         let skipped = form.map_or(0, |_| buttons.len().saturating_sub(MAX_FORM_BUTTONS));
         self.ids(buttons.into_iter().skip(skipped).take(MAX_FORM_BUTTONS))
+    }
+
+    /// Whether two controls may be parts of one field, as a slider and its number are: no text stands between them.
+    pub fn may_be_one_field(&self, a: ElementId, b: ElementId) -> bool {
+        self.index_of(a).zip(self.index_of(b)).is_none_or(|(a, b)| {
+            let is_label = |at: NodeIndex| self.nodes[at].is_text() && self.control_at(at).is_none();
+            !(a.min(b)..a.max(b)).iter().any(|at| is_label(at) && self.nodes[at].name.contains(char::is_alphabetic))
+        })
     }
 
     pub fn has_heading(&self, text: &str) -> bool {

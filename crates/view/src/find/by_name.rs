@@ -2,19 +2,21 @@
 
 use std::ops::Range;
 
-use super::candidates::{FindResult, is_behind_modal, lines_containing, similar_names};
+use super::candidates::{FindResult, are_in_like_records, is_behind_modal, lines_containing, similar_names};
 use super::contexts::has_context;
+use super::fit::{content_fit, control_fit};
 use super::groups::{holds_options, may_hold_date, named_groups, radios_after};
-use super::names::{other_names, passes_for};
+use super::names::{Source, passes_for};
 use super::spelling::{Reading, other_readings};
-use crate::document::{Document, MAX_LABEL_DISTANCE, Node, Scope, display_name, is_navigable_url, scope_nodes};
+use crate::document::{
+    Document, MAX_LABEL_DISTANCE, Node, Scope, display_name, is_navigable_url, line_text, scope_nodes,
+};
 use crate::facts::Clickable;
 use crate::flags::Flags;
-use crate::indexes::{IndexRange, NodeIndex};
+use crate::indexes::{IndexRange, NodeIndex, TypedIndex};
 use crate::role::Role;
 use crate::words::counts::without_count;
-use crate::words::hazards::is_risky_verb;
-use crate::words::matching::{NameMatch, best_ranked, match_name, normalize_name};
+use crate::words::matching::{NameMatch, best_ranked, match_name, match_with_rest, normalize_name};
 
 const MAX_TOOLBAR_NODES: usize = 400;
 
@@ -39,7 +41,8 @@ impl ControlKind {
     }
 }
 
-/// The control that a text labels: the only suitable one in its record, or an unnamed one right after it.
+/// The control that a text labels: the only suitable one in its record, an unnamed checkbox that starts its line, or
+/// an unnamed control right after it.
 fn control_beside(document: &Document, text: NodeIndex, suits: impl Fn(NodeIndex) -> bool) -> Option<NodeIndex> {
     let mut end = text;
     for around in document.ancestors(text).take(MAX_LABEL_DISTANCE) {
@@ -56,6 +59,23 @@ fn control_beside(document: &Document, text: NodeIndex, suits: impl Fn(NodeIndex
             [one] if is_record || node.is(Flags::RECORD) => return Some(one),
             _ => break,
         }
+    }
+    let earlier = (text.saturating_sub(MAX_LABEL_DISTANCE)..text).iter().rev();
+    let mut leaves = earlier.filter(|&at| {
+        document.nodes[at].end() <= text && (document.nodes[at].is_text() || document.nodes[at].is_control())
+    });
+    let is_its_box = |&at: &NodeIndex| {
+        let node = &document.nodes[at];
+        let line = |at: NodeIndex| document.lines_of(document.subtree(at)).start;
+        let starts_line = || document.spans_of(line(at)).iter().find_map(|span| span.node()) == Some(at);
+        node.role.is_checkable()
+            && !node.has_name()
+            && suits(at)
+            && starts_line()
+            && line(at) == line(document.control_at(text).unwrap_or(text))
+    };
+    if let Some(checkbox) = leaves.next().filter(is_its_box) {
+        return Some(checkbox);
     }
     // One more text may stand between them, such as the field's type.
     let mut following =
@@ -82,8 +102,7 @@ pub(crate) fn find_element(
         let readings = other_readings(role.as_deref(), name).into_iter().chain(role.is_some().then_some(typed));
         readings.filter_map(|reading| fits_reading(document, &reading, node_range.clone(), want)).find(is_open)
     };
-    let loosely = || fits_loosely(document, role.as_deref(), name, node_range.clone(), want);
-    let found = if plain.as_ref().is_some_and(is_open) { plain } else { reread().or_else(loosely).or(plain) };
+    let found = if plain.as_ref().is_some_and(is_open) { plain } else { reread().or(plain) };
     match found.as_deref() {
         Some(&[one]) => FindResult::One(document.nodes[one].id),
         Some(many) => FindResult::Many(document.ids(many.iter().copied())),
@@ -106,10 +125,9 @@ fn fits_reading(
         let mut found = fits(document, None, name, node_range.clone(), want)?;
         found.retain(|&at| {
             let node = &document.nodes[at];
-            let mut names = other_names(document, at).into_iter().chain([node.name.to_string()]);
             node.is_control()
                 && passes_for(node, word)
-                && names.any(|name| match_name(&name, &wanted) == Some(NameMatch::Exact))
+                && control_fit(document, at, &wanted, false).is_some_and(|(fit, _)| fit == NameMatch::Exact)
         });
         Some(found)
     };
@@ -118,38 +136,16 @@ fn fits_reading(
     Some(found).filter(|found| !found.is_empty())
 }
 
-/// The controls with a name's words but other punctuation. A tab, a menu's link or a text field may also have one more
-/// word in between: `Custom Sigs` finds `Custom Rx Sigs`. On a button, that word could be `all` or `not`.
-fn fits_loosely(
-    document: &Document,
-    role: Option<&str>,
-    name: &str,
-    node_range: Range<NodeIndex>,
-    want: ControlKind,
-) -> Option<Vec<NodeIndex>> {
-    let wanted = plain_words(name);
-    // Signs and points are part of a number.
-    if wanted.len() < 2 || name.contains(char::is_numeric) {
-        return None;
-    }
-    let ranked = document.controls_among(node_range).filter_map(|at| {
-        let node = &document.nodes[at];
-        let suits = want.suits(node) && role.is_none_or(|word| node.has_role(word)) && !is_behind_modal(document, at);
-        let words = suits.then(|| plain_words(&node.name))?;
-        let only_leads =
-            node.role == Role::Tab || node.role.takes_text() || node.role == Role::Link && node.is(Flags::BOILERPLATE);
-        let is_spare = |gap: usize| words[..gap].iter().chain(&words[gap + 1..]).eq(&wanted);
-        let has_one_more = only_leads && words.len() == wanted.len() + 1 && (1..wanted.len()).any(is_spare);
-        (words == wanted || has_one_more).then_some((words.len(), at))
-    });
-    best_ranked(ranked).map(|(_, found)| without_duplicates(document, found))
-}
-
-/// Signs such as `+` and `<` carry meaning, so only those that join or end words are dropped.
-fn plain_words(name: &str) -> Vec<String> {
-    let name = normalize_name(name);
-    let words = name.split([' ', ':', '/', '-', '_', '.', ',', '(', ')']);
-    words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
+/// How well a control fits. The least is the best.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    is_behind_modal: bool,
+    /// 0 if it suits the action, 1 if it may, and 2 if not.
+    misfit: u8,
+    is_hint: bool,
+    fit: NameMatch,
+    source: Source,
+    is_repeat: bool,
 }
 
 /// The elements that fit best, of which there is at least one.
@@ -160,84 +156,99 @@ fn fits(
     node_range: Range<NodeIndex>,
     want: ControlKind,
 ) -> Option<Vec<NodeIndex>> {
-    let wanted = normalize_name(name);
-    let has_role = |node: &Node| role.is_none_or(|word| node.has_role(word));
-    let controls =
-        document.controls_among(node_range.clone()).filter(|&node_index| has_role(&document.nodes[node_index]));
-    let ranked = controls.filter_map(|node_index| {
-        let node = &document.nodes[node_index];
-        let any_name = (role.is_some() && wanted.is_empty()).then_some(NameMatch::Part);
-        let fit_of = |name: &str| {
-            match_name(name, &wanted).filter(|&fit| fit == NameMatch::Exact || !lacks_the_verb(node, name, &wanted))
-        };
-        let own = fit_of(&node.name).or(any_name);
-        let fit = own.or_else(|| other_names(document, node_index).iter().filter_map(|name| fit_of(name)).min())?;
-        // An autocomplete is often a plain textbox, so that is the second choice for `select`.
-        let misfit =
-            if want.suits(node) { 0 } else { 2 - u8::from(want == ControlKind::Choice && node.role.takes_text()) };
-        let rank = (is_behind_modal(document, node_index), misfit, fit, own.is_none(), node.is(Flags::REPEATED));
-        Some((rank, node_index))
-    });
-    let narrow = |node_index: NodeIndex| match want {
-        ControlKind::Any => named_text_inside(document, node_index, &wanted).unwrap_or(vec![node_index]),
-        ControlKind::Field => editor_after(document, node_index).unwrap_or(vec![node_index]),
-        _ => vec![node_index],
-    };
-    let beside = || {
-        let suits = |at: NodeIndex| {
-            node_range.contains(&at) && want.suits(&document.nodes[at]) && has_role(&document.nodes[at])
-        };
-        find_beside(document, node_range.clone(), &wanted, suits)
-    };
-    let best = best_ranked(ranked);
-    let is_group = |at: NodeIndex| {
-        has_role(&document.nodes[at])
-            && (want == ControlKind::Choice && holds_options(document, at)
-                || want == ControlKind::Field && may_hold_date(document, at))
-    };
-    let groups = named_groups(document, node_range.clone(), &wanted, role.is_some() && wanted.is_empty(), is_group);
-    let is_meant = |(group_fit, groups): &(NameMatch, Vec<NodeIndex>)| match &best {
-        None => true,
-        Some(((is_behind, misfit, fit, ..), _)) if want == ControlKind::Choice => {
-            *is_behind || (0, *group_fit) < (*misfit, *fit) && (*misfit > 1 || group_fit <= fit)
-        }
-        // The parts of a date often have its name in theirs.
-        Some(((_, misfit, ..), found)) => {
-            *misfit > 0 || found.len() > 1 && found.iter().all(|at| document.subtree(groups[0]).contains(at))
-        }
-    };
-    let groups = groups.filter(is_meant).map(|(_, groups)| innermost(document, groups));
-    match best {
-        None if want == ControlKind::Any => find_non_control(document, node_range.clone(), role, &wanted),
-        _ if groups.is_some() => groups,
-        None if want == ControlKind::Choice => beside().or_else(|| radios_after(document, node_range.clone(), &wanted)),
-        None => beside(),
-        Some(((is_behind, misfit, fit, is_by_other_name, _), found)) => {
-            let better = if is_behind && want != ControlKind::Any {
-                beside().filter(|found| !is_behind_modal(document, found[0]))
-            } else if misfit > 0 && is_by_other_name {
-                // A label may stand before several controls, of which only one suits.
-                beside()
-            } else if fit == NameMatch::Part && want == ControlKind::Any && role.is_none() {
-                // Prefer exact text to a partial name: `age` means the header "Age", not the button "Next page".
-                Some(exact_texts(document, node_range.clone(), &wanted)).filter(|texts| !texts.is_empty())
-            } else if fit == NameMatch::Exact && want == ControlKind::Any && role.is_none() {
-                local_link(document, node_range.clone(), &wanted, &found).map(|link| vec![link])
-            } else {
-                None
-            };
-            better.or_else(|| Some(without_duplicates(document, found).into_iter().flat_map(narrow).collect()))
-        }
-    }
+    let search = Search { document, role, wanted: &normalize_name(name), node_range, want };
+    let controls = search.controls();
+    if want == ControlKind::Any { search.for_any(controls) } else { search.for_value(controls) }
 }
 
-/// Whether `wanted` names only what a button acts on, and not the hard-to-undo thing that it does: `GitHub` for
-/// `Disconnect GitHub`.
-fn lacks_the_verb(node: &Node, name: &str, wanted: &str) -> bool {
-    let is_risky = |word: &String| is_risky_verb(word);
-    matches!(node.role, Role::Button | Role::MenuItem)
-        && [name, &node.name].iter().any(|name| plain_words(name).first().is_some_and(is_risky))
-        && !plain_words(wanted).iter().any(is_risky)
+struct Search<'a> {
+    document: &'a Document,
+    role: Option<&'a str>,
+    wanted: &'a str,
+    node_range: Range<NodeIndex>,
+    want: ControlKind,
+}
+
+type Best = Option<(Rank, Vec<NodeIndex>)>;
+
+impl Search<'_> {
+    fn has_role(&self, at: NodeIndex) -> bool {
+        self.role.is_none_or(|word| self.document.nodes[at].has_role(word))
+    }
+
+    fn takes_any_name(&self) -> bool {
+        self.role.is_some() && self.wanted.is_empty()
+    }
+
+    fn controls(&self) -> Best {
+        let Self { document, want, .. } = *self;
+        let rank = |at: NodeIndex| {
+            let node = &document.nodes[at];
+            let any_name = self.takes_any_name().then_some((NameMatch::Part, Source::Name));
+            let (fit, source) = control_fit(document, at, self.wanted, want != ControlKind::Any).or(any_name)?;
+            // An autocomplete is often a plain textbox, so that is the second choice for `select`.
+            let may_suit = want == ControlKind::Choice && node.role.takes_text();
+            let misfit = if want.suits(node) { 0 } else { 2 - u8::from(may_suit) };
+            let (is_hint, is_repeat) = (source == Source::Hint, node.is(Flags::REPEATED));
+            Some((Rank { is_behind_modal: is_behind_modal(document, at), misfit, is_hint, fit, source, is_repeat }, at))
+        };
+        best_ranked(document.controls_among(self.node_range.clone()).filter(|&at| self.has_role(at)).filter_map(rank))
+    }
+
+    /// For an action that takes any element: a control, or else a container or a text.
+    fn for_any(&self, controls: Best) -> Option<Vec<NodeIndex>> {
+        let Self { document, wanted, role, .. } = *self;
+        let node_range = self.node_range.clone();
+        let Some((rank, found)) = controls else { return find_non_control(document, node_range, role, wanted) };
+        let better = match rank.fit {
+            _ if role.is_some() => None,
+            // `Age` means the header "Age", and not the button "Agent".
+            NameMatch::Part => Some(exact_texts(document, node_range, wanted)).filter(|texts| !texts.is_empty()),
+            NameMatch::Exact => local_link(document, node_range, wanted, &found).map(|link| vec![link]),
+            _ => None,
+        };
+        let narrow = |at: NodeIndex| named_text_inside(document, at, wanted).unwrap_or(vec![at]);
+        better.or_else(|| Some(without_duplicates(document, found).into_iter().flat_map(narrow).collect()))
+    }
+
+    /// For an action that sets a value: a group of options or of a date's parts, a control, or the one beside a text.
+    fn for_value(&self, controls: Best) -> Option<Vec<NodeIndex>> {
+        let Self { document, wanted, want, .. } = *self;
+        if let Some(groups) = self.groups(&controls) {
+            return Some(groups);
+        }
+        let suits =
+            |at: NodeIndex| self.node_range.contains(&at) && want.suits(&document.nodes[at]) && self.has_role(at);
+        let beside = || find_beside(document, self.node_range.clone(), wanted, suits);
+        let Some((rank, found)) = controls else {
+            let radios = || radios_after(document, self.node_range.clone(), wanted);
+            return beside().or_else(|| radios().filter(|_| want == ControlKind::Choice));
+        };
+        // A label may stand before several controls, of which only one suits. A checkbox's label may take clicks itself.
+        let may_be_label = rank.misfit > 0 && (rank.source != Source::Name || want == ControlKind::Checkable);
+        let better = (rank.is_behind_modal || may_be_label).then(beside).flatten();
+        let narrow = |at: NodeIndex| editor_after(document, at).filter(|_| want == ControlKind::Field).unwrap_or(at);
+        let better = better.filter(|found| !rank.is_behind_modal || !is_behind_modal(document, found[0]));
+        better.or_else(|| Some(without_duplicates(document, found).into_iter().map(narrow).collect()))
+    }
+
+    /// The groups that fit better than the controls do.
+    fn groups(&self, controls: &Best) -> Option<Vec<NodeIndex>> {
+        let Self { document, want, .. } = *self;
+        let is_group = |at: NodeIndex| {
+            self.has_role(at)
+                && (want == ControlKind::Choice && holds_options(document, at)
+                    || want == ControlKind::Field && may_hold_date(document, at))
+        };
+        let (fit, groups) =
+            named_groups(document, self.node_range.clone(), self.wanted, self.takes_any_name(), is_group)?;
+        let is_better = controls.as_ref().is_none_or(|(rank, found)| match want {
+            ControlKind::Choice => rank.is_behind_modal || rank.misfit > 1 || (fit, 0) < (rank.fit, rank.misfit),
+            // The parts of a date often have its name in theirs.
+            _ => rank.misfit > 0 || found.len() > 1 && found.iter().all(|at| document.subtree(groups[0]).contains(at)),
+        });
+        is_better.then(|| innermost(document, groups))
+    }
 }
 
 /// The link that has the name but for a count, and stays in the present part of the site where the `exact` ones leave it:
@@ -265,11 +276,11 @@ fn local_link(
 }
 
 /// The rich editor that replaces a label's hidden field: the first textbox after it, past any toolbar.
-fn editor_after(document: &Document, label: NodeIndex) -> Option<Vec<NodeIndex>> {
+fn editor_after(document: &Document, label: NodeIndex) -> Option<NodeIndex> {
     document.nodes[label].fact(|facts| facts.clickable).filter(|&why| why == Clickable::Label)?;
     let after = document.nodes[label].end()..document.nodes.end().min(label + MAX_TOOLBAR_NODES);
     let editor = document.controls_among(after).find(|&at| document.nodes[at].role == Role::Textbox)?;
-    document.nodes[editor].fact(|facts| facts.editor.then(|| vec![editor]))
+    document.nodes[editor].fact(|facts| facts.editor.then_some(editor))
 }
 
 fn exact_texts(document: &Document, node_range: Range<NodeIndex>, wanted: &str) -> Vec<NodeIndex> {
@@ -279,7 +290,7 @@ fn exact_texts(document: &Document, node_range: Range<NodeIndex>, wanted: &str) 
     node_range
         .iter()
         .filter(is_shown)
-        .filter(|&at| match_name(&document.nodes[at].name, wanted) == Some(NameMatch::Exact))
+        .filter(|&at| content_fit(document, at, &document.nodes[at].name, wanted) == Some(NameMatch::Exact))
         .collect()
 }
 
@@ -295,7 +306,7 @@ fn named_text_inside(document: &Document, node_index: NodeIndex, wanted: &str) -
         .subtree(node_index)
         .iter()
         .filter(|&at| document.nodes[at].role == Role::Text && document.nodes[at].id.node != 0);
-    best_ranked(texts.filter_map(|at| Some((match_name(&document.nodes[at].name, wanted)?, at))))
+    best_ranked(texts.filter_map(|at| Some((content_fit(document, at, &document.nodes[at].name, wanted)?, at))))
         .map(|(_, found)| found)
 }
 
@@ -307,7 +318,8 @@ fn find_beside(
     suits: impl Fn(NodeIndex) -> bool,
 ) -> Option<Vec<NodeIndex>> {
     let ranked = node_range.iter().filter(|&node_index| document.nodes[node_index].is_text()).filter_map(|text| {
-        let fit = match_name(&document.nodes[text].name, wanted).filter(|&fit| fit != NameMatch::Part)?;
+        let (fit, rest) = match_with_rest(&normalize_name(&document.nodes[text].name), wanted)?;
+        let fit = Some(fit).filter(|&fit| fit <= NameMatch::Words && !rest.turns())?;
         let control = control_beside(document, text, &suits)?;
         Some(((is_behind_modal(document, control), fit), control))
     });
@@ -316,12 +328,19 @@ fn find_beside(
 
 /// Links with one name and address count as one, and so do a control and another inside it.
 fn without_duplicates(document: &Document, mut found: Vec<NodeIndex>) -> Vec<NodeIndex> {
-    let first = &document.nodes[found[0]];
-    let is_twin = |node: &Node| node.role == Role::Link && node.url() == first.url() && is_navigable_url(node.url());
-    if found.iter().all(|&node_index| is_twin(&document.nodes[node_index])) {
+    if lead_to_one_place(document, &found) {
         found.truncate(1);
     }
     innermost(document, found)
+}
+
+/// Whether all are links to one address. Rows' links to one place on this page, such as a dialog, each act on their row.
+pub(super) fn lead_to_one_place(document: &Document, found: &[NodeIndex]) -> bool {
+    let url = document.nodes[found[0]].url();
+    let is_anchor = url.split_once('#').is_some_and(|(_, fragment)| !fragment.contains('/'));
+    is_navigable_url(url)
+        && found.iter().all(|&at| document.nodes[at].role == Role::Link && document.nodes[at].url() == url)
+        && !(is_anchor && are_in_like_records(document, found))
 }
 
 fn innermost(document: &Document, mut found: Vec<NodeIndex>) -> Vec<NodeIndex> {
@@ -338,11 +357,6 @@ fn find_non_control(
     role: Option<&str>,
     wanted: &str,
 ) -> Option<Vec<NodeIndex>> {
-    // A click on a button's text presses the button.
-    let is_risky_button = |at: NodeIndex| {
-        let node = &document.nodes[at];
-        lacks_the_verb(node, &node.name, wanted) && match_name(&node.name, wanted).is_some()
-    };
     let ranked = node_range.iter().filter(|&node_index| node_index != NodeIndex::ROOT).filter_map(|node_index| {
         let node = &document.nodes[node_index];
         let is_text = node.role == Role::Text;
@@ -352,14 +366,16 @@ fn find_non_control(
             Some(_) if wanted.is_empty() => Some(NameMatch::Part),
             Some(_) => match_name(&display_name(document, node_index), wanted),
             None if node.role.is_row() || node.role.is_cell() || !node.has_name() => None,
-            None => match_name(&node.name, wanted),
-        };
-        let fit = fit.filter(|&fit| fit == NameMatch::Exact || !document.ancestors(node_index).any(is_risky_button))?;
+            None => content_fit(document, node_index, &node.name, wanted),
+        }?;
         Some(((is_behind_modal(document, node_index), fit, is_text), node_index))
     });
     let across_nodes = || {
         let mut lines = lines_containing(document, node_range, wanted).filter(|_| role.is_none())?;
-        lines.retain(|&line| !document.controls_on(line).any(is_risky_button));
+        // A control's own name has been tried, by the rules for its kind.
+        let is_refused = |control: NodeIndex| match_name(&document.nodes[control].name, wanted).is_some();
+        let is_meant = |line| content_fit(document, document.lines[line].owner, &line_text(document, line), wanted);
+        lines.retain(|&line| !document.controls_on(line).any(is_refused) && is_meant(line).is_some());
         (!lines.is_empty()).then(|| lines.into_iter().map(|line| document.lines[line].owner).collect())
     };
     best_ranked(ranked).map(|(_, found)| found).or_else(across_nodes).map(|found| innermost(document, found))

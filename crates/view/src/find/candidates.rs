@@ -69,3 +69,13 @@ pub(super) fn similar_names(
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     document.ids(ranked.into_iter().take(MAX_NEAREST).map(|(_, node_index)| node_index))
 }
+
+/// Whether all are in records of one table or list, and not all in the same.
+pub(super) fn are_in_like_records(document: &Document, found: &[NodeIndex]) -> bool {
+    let Some(&first) = found.first() else { return false };
+    document.records_around(first).any(|record| {
+        let Some(list) = document.collection_of(record) else { return false };
+        found.iter().all(|at| list.node_range.contains(at))
+            && !found.iter().all(|at| document.subtree(record).contains(at))
+    })
+}

@@ -1,7 +1,8 @@
 //! Of several elements that fit a name, the ones that a person could mean.
 
-use super::by_name::ControlKind;
-use crate::document::{Document, Node, is_navigable_url};
+use super::by_name::{ControlKind, lead_to_one_place};
+use super::candidates::are_in_like_records;
+use crate::document::{Document, Node};
 use crate::flags::Flags;
 use crate::indexes::{IndexRange, NodeIndex};
 use crate::role::Role;
@@ -62,10 +63,7 @@ pub(super) fn likeliest(document: &Document, mut found: Vec<NodeIndex>, name: &s
     if is_exact && are_in_like_records(document, &found) {
         prefer(&mut found, |at| clean_text(&node(at).name) == name.trim());
     }
-    let first = node(found[0]);
-    if is_navigable_url(first.url())
-        && found.iter().all(|&at| node(at).role == Role::Link && node(at).url() == first.url())
-    {
+    if lead_to_one_place(document, &found.iter().map(|&at| control(at)).collect::<Vec<_>>()) {
         found.truncate(1);
     }
     found
@@ -76,16 +74,6 @@ fn prefer(found: &mut Vec<NodeIndex>, passes: impl Fn(NodeIndex) -> bool) {
     if found.iter().any(|&at| passes(at)) {
         found.retain(|&at| passes(at));
     }
-}
-
-/// Whether all are in records of one table or list, and not all in the same.
-pub(super) fn are_in_like_records(document: &Document, found: &[NodeIndex]) -> bool {
-    let Some(&first) = found.first() else { return false };
-    document.records_around(first).any(|record| {
-        let Some(list) = document.collection_of(record) else { return false };
-        found.iter().all(|at| list.node_range.contains(at))
-            && !found.iter().all(|at| document.subtree(record).contains(at))
-    })
 }
 
 /// Whether a control has this name but for an icon, an ellipsis, a count or a shortcut: `+ New`, `Inbox (12)`.

@@ -6,6 +6,7 @@ mod by_text;
 mod candidates;
 mod contexts;
 pub(crate) mod exact;
+mod fit;
 mod groups;
 mod likeliest;
 mod names;
@@ -23,6 +24,7 @@ pub use self::by_text::TextNodes;
 pub(crate) use self::by_text::count_lines_with;
 pub use self::candidates::FindResult;
 pub(crate) use self::contexts::contexts;
+pub use self::fit::Fit;
 pub use self::likeliest::Needs;
 pub use self::nearest::Sought;
 pub(crate) use self::nearest::{

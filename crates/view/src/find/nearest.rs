@@ -62,7 +62,9 @@ pub(crate) fn controls_sharing_words(document: &Document, wanted: &str, kind: Co
     let terms: Vec<(&Term, Vec<&str>)> = terms.into_iter().map(|term| (term, synonyms(term))).collect();
     let score = |at: NodeIndex| {
         let node = &document.nodes[at];
-        let others = other_names(document, at).into_iter().filter(|name| name.len() <= MAX_OTHER_NAME_LEN);
+        let guesses = node.other_names().map(str::to_owned);
+        let others =
+            other_names(document, at).into_iter().chain(guesses).filter(|name| name.len() <= MAX_OTHER_NAME_LEN);
         let names = fold(&others.fold(format!("{} {}", node.name, node.value()), |all, name| all + " " + &name));
         let words = split_words(&names);
         let quality = |(term, synonyms): &(&Term, Vec<&str>)| {
@@ -167,6 +169,7 @@ pub(crate) fn is_search_box(document: &Document, control: NodeIndex) -> bool {
         && !node.is(Flags::SELECT)
         && (node.role == Role::Searchbox
             || says_so(&node.name)
+            || node.other_names().any(says_so)
             || other_names(document, control).iter().any(|name| says_so(name))
             || document.ancestors(control).any(|at| document.nodes[at].role == Role::Search))
 }

@@ -19,6 +19,11 @@ pub(crate) fn is_mention(document: &Document, element: ElementId, name: &str) ->
     if has_own_name || node.role.is_control() || node.is(Flags::SELECT) {
         return false;
     }
+    // A card that takes clicks is found by any of its text.
+    let is_card = |card: NodeIndex| document.collection_of(card).is_some() || name.contains(' ');
+    if document.control_at(index).is_some_and(|control| document.nodes[control].leaf_count > 1 && is_card(control)) {
+        return false;
+    }
     // The words of a row or a card are its title, wherever in it they stand.
     let is_in_record = document.records_around(index).any(|record| {
         let record = &document.nodes[record];

@@ -3,12 +3,15 @@
 use super::by_name::find_element;
 use super::candidates::FindResult;
 use super::contexts::has_context;
+use super::exact::MAX_BOX_LEN;
 use super::likeliest::{Needs, likeliest};
 use super::prose::is_mention;
 use super::scope::find_scope;
 use crate::document::{Document, Scope};
 use crate::facts::ElementId;
 use crate::flags::Flags;
+use crate::indexes::NodeIndex;
+use crate::role::Role;
 
 /// With more scopes than this, the words of `--in` name none.
 const MAX_SCOPES_TRIED: usize = 12;
@@ -82,10 +85,56 @@ impl Document {
                 several => offer(Unresolved::SeveralScopes, several.into_ids(), None),
             })?),
         };
-        match find_element(self, wanted.name.0, wanted.name.1, scope.as_ref(), wanted.needs.kind) {
-            FindResult::None { nearest } => Err(offer(Unresolved::NotFound, nearest, scope)),
-            found => self.filter(found.into_ids(), wanted, scope),
-        }
+        let find = |scope: Option<&Scope>| find_element(self, wanted.name.0, wanted.name.1, scope, wanted.needs.kind);
+        let found = match find(scope.as_ref()) {
+            FindResult::None { nearest } => {
+                let outer = scope.and_then(|scope| self.in_record_around(scope, |outer| find(Some(outer)).into_ids()));
+                outer.ok_or_else(|| offer(Unresolved::NotFound, nearest, scope))?
+            }
+            found => found.into_ids(),
+        };
+        self.filter(found, wanted, scope)
+    }
+
+    /// For a part of a row that lacks the target, such as its title with a button of its own: the row's own controls.
+    fn in_record_around(&self, scope: Scope, find: impl Fn(&Scope) -> Vec<ElementId>) -> Option<Vec<ElementId>> {
+        let part = self.index_of(scope.element)?;
+        let row = self.records_around(part).find(|&row| row != part && self.collection_of(row).is_some())?;
+        // An item of an inner list is a thing of its own. The Delete of its post is not that of a reply.
+        let is_own_thing = self.collection_of(part).is_some() || self.nodes[part].role == Role::Heading;
+        let is_small = self.nodes[row].text_len <= MAX_BOX_LEN;
+        let mut found =
+            if is_own_thing || !is_small { Vec::new() } else { find(&Scope { element: self.nodes[row].id }) };
+        found.retain(|&id| {
+            self.index_of(id).is_some_and(|at| self.nodes[at].is_control() && self.item_around_control(at) == Some(row))
+        });
+        Some(found).filter(|found| !found.is_empty())
+    }
+
+    fn item_around_control(&self, control: NodeIndex) -> Option<NodeIndex> {
+        let has_own_text = |&item: &NodeIndex| {
+            let in_controls: u32 = self
+                .controls_among(self.subtree(item))
+                .filter(|&at| at != item && self.nodes[at].role != Role::Link)
+                .map(|at| self.nodes[at].leaf_count)
+                .sum();
+            self.nodes[item].leaf_count > in_controls.max(self.nodes[control].leaf_count)
+        };
+        self.records_around(control)
+            .filter(|&item| item != control && self.collection_of(item).is_some())
+            .find(has_own_text)
+    }
+
+    /// Of the elements in a record, those that are its own and not those of the records in it, such as its replies.
+    fn own_elements(&self, fitting: &[ElementId], wanted: &Wanted<'_>) -> Option<Vec<ElementId>> {
+        let scope = match wanted.within {
+            Within::Named((role, name)) if fitting.len() > 1 => find_scope(self, role, name).ok()?,
+            Within::Scope(scope) => scope,
+            _ => return None,
+        };
+        let record = self.index_of(scope.element).filter(|&record| self.collection_of(record).is_some())?;
+        let own = self.indexes_of(fitting).into_iter().filter(|&at| self.item_around_control(at) == Some(record));
+        Some(self.ids(own)).filter(|own| !own.is_empty())
     }
 
     fn filter(
@@ -108,6 +157,8 @@ impl Document {
     }
 
     fn rank(&self, fitting: &[ElementId], wanted: &Wanted<'_>) -> Vec<ElementId> {
+        let own = self.own_elements(fitting, wanted);
+        let fitting = own.as_deref().unwrap_or(fitting);
         let outside = self.only_one_outside_ticked_rows(fitting);
         outside.map_or_else(|| self.likeliest(fitting, wanted.name.1, wanted.needs), |one| vec![one])
     }

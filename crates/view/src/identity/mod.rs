@@ -8,6 +8,7 @@ mod alignment;
 mod context;
 mod correspondence;
 mod items;
+mod members;
 mod proof;
 mod record_texts;
 mod subject;

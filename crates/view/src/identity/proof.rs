@@ -11,12 +11,14 @@ use crate::flags::Flags;
 use crate::indexes::NodeIndex;
 use crate::role::Role;
 use crate::text::hash;
+use crate::words::boundaries::has_words;
 use crate::words::counts::without_numbers;
 use crate::words::hazards::{is_hard_to_undo, removes};
 use crate::words::kinds::{TextKind, is_numbered_label, is_toggled, mask_clocks, text_kind};
 
 /// A list's last card is not detected as a record, so its texts are looked for in this many boxes around its control.
 const MAX_BOXES: usize = 6;
+const MIN_MENU_ITEMS: usize = 3;
 
 pub(super) struct Proof<'a> {
     pub before: &'a Document,
@@ -130,7 +132,23 @@ impl Proof<'_> {
         let links_now: Vec<_> = links(after, now).collect();
         let leads_elsewhere =
             |link: (&str, &str)| !links_now.contains(&link) && links_now.iter().any(|now| now.0 == link.0);
-        if (!is_acted_in || is_removal) && links(before, was).any(leads_elsewhere) {
+        // A click may change its own row's addresses, but not to or from those of another row.
+        let has_moved_link = || {
+            let links_before: Vec<_> = links(before, was).collect();
+            let is_on = |page: &Document, link: &(&str, &str)| page.nodes.iter().any(|node| node.url() == link.1);
+            links_now.iter().any(|link| !links_before.contains(link) && is_on(before, link))
+                || links_before.iter().any(|link| !links_now.contains(link) && is_on(after, link))
+        };
+        if links(before, was).any(leads_elsewhere) && (!is_acted_in || is_removal || is_numbered || has_moved_link()) {
+            return false;
+        }
+        // A position is no key, so a row whose texts were replaced needs another.
+        let has_other_key = || {
+            let unique_now = unique_texts(after, now, Some(new.1));
+            let mut keys = unique_texts(before, was, Some(old.1)).into_iter().skip(1);
+            keys.any(|key| key.kind <= TextKind::Words && unique_now.iter().any(|text| text.text == key.text))
+        };
+        if is_numbered && !is_typed_in && !lost.is_empty() && !gained.is_empty() && !(is_acted_in && has_other_key()) {
             return false;
         }
         if lost.is_empty() && gained.is_empty() {
@@ -179,6 +197,30 @@ impl Proof<'_> {
         })
     }
 
+    /// Whether a control stands in or before the menu whose item has just led to a page of that item's name.
+    fn is_in_menu_of_routes(&self, was: NodeIndex) -> bool {
+        let (before, after) = (self.before, self.after);
+        let Some(target) = self.target.filter(|_| before.url() != after.url()) else { return false };
+        let name = without_badge(before, target);
+        let has_led_there = || {
+            let mut headings = after.sections.iter().map(|section| &after.nodes[section.node_range.start].name);
+            name.contains(char::is_alphabetic)
+                && (headings.any(|heading| has_words(heading, name)) || has_words(after.url(), name))
+        };
+        let has_items =
+            |&menu: &NodeIndex| before.controls_among(before.subtree(menu)).nth(MIN_MENU_ITEMS - 1).is_some();
+        let is_menu = |&menu: &NodeIndex| {
+            let mut items = before.controls_among(before.subtree(menu));
+            items.all(|item| before.nodes[item].role == before.nodes[target].role)
+        };
+        let menu = before.ancestors(target).take(3).find(has_items).filter(is_menu);
+        let is_after_a_title = |menu: NodeIndex| before.sections.iter().any(|section| section.node_range.start < menu);
+        let node = &before.nodes[was];
+        menu.is_some_and(|menu| was < before.nodes[menu].end() && (was > menu || !is_after_a_title(menu)))
+            && !is_hazardous(node)
+            && has_led_there()
+    }
+
     fn has_same_subject(&self, was: NodeIndex, now: NodeIndex) -> bool {
         let (before, node) = (self.before, &self.before.nodes[was]);
         let is_kept = self.is_kept(was, now);
@@ -190,7 +232,7 @@ impl Proof<'_> {
         }
         let mut subjects = self.subjects.iter().filter(|subject| subject.nodes.contains(&was)).peekable();
         let has_new_route = !is_kept && before.url() != self.after.url();
-        if subjects.peek().is_none() && !has_new_route || leads_away(before, was) {
+        if subjects.peek().is_none() && !has_new_route || leads_away(before, was) || self.is_in_menu_of_routes(was) {
             return true;
         }
         // A search box may keep its words in the address, and in the title of its results.
@@ -237,7 +279,7 @@ fn is_key((document, control): Placed<'_>) -> bool {
     key.is_some_and(|key| document.subtree(control).contains(&key.node_index))
 }
 
-fn is_identifying(text: &RecordText) -> bool {
+pub(super) fn is_identifying(text: &RecordText) -> bool {
     !matches!(text.kind, TextKind::ButtonName | TextKind::Value)
 }
 
@@ -248,21 +290,35 @@ fn identifying_texts((document, control): Placed<'_>, record: NodeIndex) -> Vec<
     texts
 }
 
-fn values(document: &Document, record: NodeIndex) -> impl Iterator<Item = &str> {
+pub(super) fn values(document: &Document, record: NodeIndex) -> impl Iterator<Item = &str> {
     document.controls_among(document.subtree(record)).map(|at| document.nodes[at].value())
 }
 
 /// The name and the address of each link in a record.
-fn links(document: &Document, record: NodeIndex) -> impl Iterator<Item = (&str, &str)> {
+pub(super) fn links(document: &Document, record: NodeIndex) -> impl Iterator<Item = (&str, &str)> {
     let controls = document.controls_among(document.subtree(record)).map(|at| &document.nodes[at]);
     controls.filter_map(|node| Some((&*node.name, address(document, node)?)))
 }
 
 /// Whether a record's key only says where it stands in its list, as `Passenger 3` does.
-fn is_position(document: &Document, record: NodeIndex, key: &RecordText) -> bool {
-    let number = document.nodes[key.node_index].name.trim_matches(|c: char| !c.is_ascii_digit()).parse::<usize>();
+pub(super) fn is_position(document: &Document, record: NodeIndex, key: &RecordText) -> bool {
+    // Pages hold a multiple of this many rows, and go on counting.
+    const PAGE_STEP: usize = 5;
+    let digits = document.nodes[key.node_index].name.trim_matches(|c: char| !c.is_ascii_digit());
+    let number = digits.parse::<usize>().ok().filter(|_| digits.len() <= 2 || !digits.starts_with('0'));
     let place = document.memberships.get(&record).map(|&(_, place)| place + 1);
-    number.ok() == place && !is_counter(document, record, key)
+    let start = number.zip(place).and_then(|(number, place)| number.checked_sub(place));
+    let counts_on = || {
+        let items = document.collection_of(record).map_or(&[][..], |list| &list.items[..]);
+        items.iter().zip(1..).take(3).all(|(&item, place)| {
+            let mut alike = record_texts(document, item).into_iter().filter(|text| text.pattern == key.pattern);
+            alike.any(|text| {
+                let digits = document.nodes[text.node_index].name.trim_matches(|c: char| !c.is_ascii_digit());
+                digits.parse().ok() == start.map(|start| start + place)
+            })
+        })
+    };
+    start.is_some_and(|start| start == 0 || start % PAGE_STEP == 0 && counts_on()) && !is_counter(document, record, key)
 }
 
 /// Whether a text's number is a count: no other record of the list has the same words with a number of its own.
@@ -326,7 +382,7 @@ fn has_same_neighbour(old: Placed<'_>, new: Placed<'_>) -> bool {
 }
 
 /// Where a link leads, unless it only names a place on its page, as one that a script handles often does.
-fn address<'a>(document: &Document, node: &'a Node) -> Option<&'a str> {
+pub(super) fn address<'a>(document: &Document, node: &'a Node) -> Option<&'a str> {
     let page = document.url().split('#').next().unwrap_or_default();
     let fragment = node.url().strip_prefix(page).and_then(|rest| rest.strip_prefix('#'));
     let is_elsewhere = is_navigable_url(node.url()) && fragment.is_none_or(|fragment| fragment.contains('/'));
@@ -355,8 +411,11 @@ pub(super) fn description(document: &Document, control: NodeIndex) -> u64 {
         return 0;
     }
     let key = |record: NodeIndex| match unique_texts(document, record, Some(control)).into_iter().find(is_identifying) {
-        Some(key) => key.text,
-        None => hash(identifying_texts((document, control), record).iter().map(|text| text.exact).collect::<Vec<_>>()),
+        Some(key) if !is_position(document, record, &key) => key.text,
+        _ => {
+            let texts: Vec<u64> = identifying_texts((document, control), record).iter().map(|it| it.exact).collect();
+            hash((texts, links(document, record).collect::<Vec<_>>()))
+        }
     };
     let records: Vec<u64> = document.records_around(control).take(MAX_NESTED_RECORDS).map(key).collect();
     let neighbour = (records.is_empty() && has_duplicate_name(document, control))

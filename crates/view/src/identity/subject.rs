@@ -141,8 +141,9 @@ impl NewSubject {
     /// Whether it holds the days of a month, which read the same in every month.
     pub fn has_days(&self, document: &Document) -> bool {
         const MIN_DAYS: usize = 28;
-        let is_day =
-            |&at: &NodeIndex| document.nodes[at].is_text() && document.nodes[at].name.trim().parse::<u8>().is_ok();
-        self.nodes.iter().filter(is_day).nth(MIN_DAYS - 1).is_some()
+        let texts = self.nodes.iter().filter(|&at| document.nodes[at].is_text());
+        let numbers: Vec<u8> = texts.filter_map(|at| document.nodes[at].name.trim().parse().ok()).collect();
+        // A list of minutes has those numbers too, and goes on.
+        numbers.len() >= MIN_DAYS && !numbers.windows(2).any(|pair| pair == [31, 32])
     }
 }

@@ -101,7 +101,7 @@ impl OutputLine {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Draft {
     pub lines: Vec<OutputLine>,
-    /// The query has no match, and the controls in the text are only the ways on.
+    /// The query has no match, and the controls in the text are only the suggestions.
     pub is_miss: bool,
 }
 

@@ -275,7 +275,17 @@ impl<'a> Printer<'a> {
         let options: Vec<_> = select_options(self.document, select).collect();
         let print = |option: &&Node| {
             let is_disabled = option.fact(|facts| facts.disabled.then_some(())).is_some();
-            escape(&option.name).replace('|', "\\|") + if is_disabled { " (disabled)" } else { "" }
+            // Only their groups tell options of one name apart.
+            let around =
+                [option.parent(), self.document.nodes[option.parent()].parent()].map(|at| &self.document.nodes[at]);
+            let group = around.into_iter().find(|group| group.role == Role::Group && group.has_name());
+            let has_namesake =
+                || options.iter().any(|other| other.name == option.name && other.parent() != option.parent());
+            let name = match group.filter(|_| has_namesake()) {
+                Some(group) => format!("{} > {}", group.name, option.name),
+                None => option.name.to_string(),
+            };
+            escape(&name).replace('|', "\\|") + if is_disabled { " (disabled)" } else { "" }
         };
         let length: usize = options.iter().map(|option| option.name.len()).sum();
         let is_short = options.len() <= MAX_LISTED_OPTIONS && length <= MAX_OPTION_LIST_LEN;

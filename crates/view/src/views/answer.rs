@@ -3,7 +3,7 @@
 mod by_meaning;
 mod by_purpose;
 mod candidates;
-mod ways_on;
+mod suggestions;
 mod weights;
 
 use std::ops::Range;
@@ -12,15 +12,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::by_meaning::{ByMeaning, CAVEAT};
 use self::weights::{
-    ALIKE_BUDGET, MAX_ALIKE, NEAREST_BEFORE_WORDS, NEAREST_BESIDE_WAYS_ON_TOKENS, NEAREST_TOKENS, WELL_SHOWN_NEAREST,
+    ALIKE_BUDGET, MAX_ALIKE, NEAREST_BEFORE_WORDS, NEAREST_BESIDE_SUGGESTIONS_TOKENS, NEAREST_TOKENS,
+    WELL_SHOWN_NEAREST,
 };
 use super::excerpts::Excerpts;
-use super::request::{Options, ViewRequest};
+use super::request::ViewRequest;
 use super::weights::{
     ANSWER_BUDGET, EQUAL_HITS_TOKENS, MAX_HITS_TRIED, MAX_MATCHES, MAX_WHOLE_MATCHES, NARROW_CONTEXT,
     WEAKER_CHECK_TOKENS, WEAKER_HITS_TOKENS, WIDE_CONTEXT,
 };
-use crate::document::{LineKind, is_navigable_url, urgent_lines};
+use crate::document::{LineKind, is_navigable_url};
 use crate::indexes::{IndexRange, LineIndex, UnitIndex};
 use crate::render::{Detail, Draft, OutputLine, Printer};
 use crate::role::Role;
@@ -30,14 +31,7 @@ use crate::search::{
 };
 use crate::text::{counted, escape, fold, quote, shorten};
 
-/// The most messages that are shown with the ways on, and the characters of each.
-const MAX_MESSAGES: usize = 6;
-const MAX_MESSAGE_LEN: usize = 200;
-
-impl Options {
-    /// A query that cannot be typed. It asks for only the page's messages and the ways on, as after a failed script.
-    pub const WAYS_ON_QUERY: &str = "\0";
-}
+/// The most messages that are shown with the suggestions, and the characters of each.
 
 struct Answer<'a> {
     request: &'a ViewRequest<'a>,
@@ -59,9 +53,6 @@ struct Answer<'a> {
 
 pub(crate) fn answer(request: &ViewRequest<'_>, query: &str) -> Draft {
     let document = request.document;
-    if query == Options::WAYS_ON_QUERY {
-        return with_ways_on(request, messages(request), ANSWER_BUDGET);
-    }
     let results = search(document, query, &request.lines);
     let ByMeaning { units: nearest, note } = by_meaning::rank(request, &results.for_meaning);
     let budget = request.budget(ANSWER_BUDGET);
@@ -81,7 +72,7 @@ pub(crate) fn answer(request: &ViewRequest<'_>, query: &str) -> Draft {
     draft.lines.extend(notes);
     if request.meter.fits(&draft, most) {
         let size = if answer.nearest.is_empty() { ANSWER_BUDGET } else { NEAREST_TOKENS };
-        return if answer.has_no_match { with_ways_on(request, draft, size) } else { draft };
+        return if answer.has_no_match { with_suggestions(request, draft, size) } else { draft };
     }
     let count = counted(answer.hits.len(), "match");
     let brief = match () {
@@ -120,20 +111,10 @@ fn no_match(request: &ViewRequest<'_>, query: &str, results: &SearchResults<'_>,
     line
 }
 
-fn messages(request: &ViewRequest<'_>) -> Draft {
-    let (mut draft, printer) = (request.notices.clone(), request.printer(Detail::Brief));
-    let urgent = urgent_lines(request.document, request.lines.clone());
-    draft.lines.extend(urgent.iter().take(MAX_MESSAGES).map(|&line| printer.line_start(line, MAX_MESSAGE_LEN)));
-    if let more @ 1.. = urgent.len().saturating_sub(MAX_MESSAGES) {
-        draft.push(format!("… {}", counted(more, "more message")));
-    }
-    draft
-}
-
-/// Adds those of the ways on that the budget has room for.
-fn with_ways_on(request: &ViewRequest<'_>, mut draft: Draft, default_budget: usize) -> Draft {
+/// Adds those of the suggestions that the budget has room for.
+fn with_suggestions(request: &ViewRequest<'_>, mut draft: Draft, default_budget: usize) -> Draft {
     draft.is_miss = true;
-    for line in ways_on::after_query(request.document, request.meter, request.options.within) {
+    for line in suggestions::after_query(request.document, request.meter, request.options.within) {
         draft.push(line);
         if !request.meter.fits(&draft, request.budget(default_budget)) {
             draft.lines.pop();
@@ -352,7 +333,7 @@ impl Answer<'_> {
     /// What the words found for certain, and then the nearest passages. `most` is as for [`Answer::choose`].
     pub(super) fn choose_nearest(&self, budget: usize, most: usize) -> Draft {
         let request = self.request;
-        let usual = if self.has_no_match { NEAREST_BESIDE_WAYS_ON_TOKENS } else { NEAREST_TOKENS };
+        let usual = if self.has_no_match { NEAREST_BESIDE_SUGGESTIONS_TOKENS } else { NEAREST_TOKENS };
         let size = if request.options.budget.is_some() { budget } else { request.budget(usual).min(budget) };
         let mut excerpts = Excerpts::default();
         if budget == usize::MAX {

@@ -78,7 +78,7 @@ impl ViewRequest<'_> {
             draft.push(out);
         }
         if let count @ 1.. = selection.known.iter().copied().filter(is_hidden).count() - unseen.len() {
-            let uids = if selection.has_stale_uids { ", but for their uids" } else { "" };
+            let uids = if selection.has_stale_uids { ", with new uids" } else { "" };
             draft.push(format!("… {} as before{uids}", counted(count, "line")));
         }
         draft

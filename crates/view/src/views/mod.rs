@@ -14,7 +14,7 @@ mod weights;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-pub use self::notices::{PageMessage, page_messages};
+pub use self::notices::{PageMessage, page_messages, unread_part};
 use self::request::ViewRequest;
 pub use self::request::{DEFAULT_BUDGET, Departure, Options, Rows};
 pub use self::seen::SeenRegions;

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use super::request::ViewRequest;
 use crate::document::{
-    Collection, CollectionKind, Document, Node, blocking_overlay_role, claimed_rows, is_password, subtree_text,
-    urgent_lines,
+    Collection, CollectionKind, Document, Node, Scope, blocking_overlay_role, claimed_rows, is_password, scope_nodes,
+    subtree_text, urgent_lines,
 };
+use crate::facts::MissingFrame;
 use crate::flags::Flags;
 use crate::indexes::LineIndex;
 use crate::render::{Detail, Draft, Printer};
@@ -61,12 +62,28 @@ pub(super) fn notices(document: &Document) -> Vec<String> {
     }
     notices.extend(partial_editors(document));
     for frame in document.missing.iter().take(MAX_NAMED_FRAMES) {
-        notices.push(format!("! frame {} not read: {}", quote(&shorten(&frame.url, 100)), escape(&frame.reason)));
+        notices.push(missing_frame(frame));
     }
     if let more @ 1.. = document.missing.len().saturating_sub(MAX_NAMED_FRAMES) {
         notices.push(format!("! {} not read", counted(more, "more frame")));
     }
     notices
+}
+
+fn missing_frame(frame: &MissingFrame) -> String {
+    format!("! frame {} not read: {}", quote(&shorten(&frame.url, 100)), escape(&frame.reason))
+}
+
+/// Words for a frame or a grid in `scope` that may hold more than was read.
+pub fn unread_part(document: &Document, scope: Option<&Scope>) -> Option<String> {
+    let nodes = scope_nodes(document, scope);
+    let is_inside = |frame: &&MissingFrame| {
+        scope.is_none() || frame.owner.and_then(|owner| document.index_of(owner)).is_some_and(|at| nodes.contains(&at))
+    };
+    let frame = document.missing.iter().find(is_inside).map(missing_frame);
+    let mut grids = tables(document).filter(|table| nodes.contains(&table.node()));
+    let notice = frame.or_else(|| grids.find_map(|table| partial_grid(document, table)))?;
+    Some(notice.trim_start_matches("! ").to_owned())
 }
 
 fn partial_editors(document: &Document) -> Option<String> {

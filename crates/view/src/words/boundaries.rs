@@ -60,3 +60,35 @@ pub(super) fn words(text: &str) -> Vec<&str> {
     }
     words
 }
+
+/// A name's words, without the punctuation that joins or ends them. Signs such as `+` and `<` carry meaning and stay,
+/// and so does the punctuation inside a number.
+pub(crate) fn plain_words(name: &str) -> Vec<&str> {
+    let pieces = name.split(' ').flat_map(|piece| {
+        let has_number = piece.contains(char::is_numeric);
+        let piece = piece.trim_start_matches('(').trim_end_matches(['.', ',', ':', ')']);
+        piece.split(move |c| !has_number && matches!(c, ':' | '/' | '-' | '_' | '.' | ',' | '(' | ')'))
+    });
+    pieces.filter(|word| !word.is_empty()).collect()
+}
+
+/// Whether `part` starts or ends in the middle of a number, given the texts around it. A number has its sign, its
+/// separators and a letter that follows it: `-1,250.5k`, `10:30`, `5 000`.
+pub(super) fn cuts_number(before: &str, part: &str, after: &str) -> bool {
+    const SEPARATORS: [char; 6] = ['.', ',', ':', '/', '-', '\''];
+    let is_group = |text: &str| text.chars().take_while(|c| c.is_numeric()).count() == 3;
+    let cuts_start = || {
+        let is_sign = |sign: char| before.strip_suffix(sign).is_some_and(|rest| !rest.ends_with(char::is_alphanumeric));
+        before.strip_suffix(SEPARATORS).unwrap_or(before).ends_with(char::is_numeric)
+            || is_sign('-')
+            || is_sign('.')
+            || part.starts_with('0') && is_group(part) && before.trim_end().ends_with(char::is_numeric)
+    };
+    let cuts_end = || {
+        let digits = part.chars().rev().take_while(|c| c.is_numeric()).count();
+        after.starts_with(is_word_char)
+            || after.strip_prefix(SEPARATORS).is_some_and(|rest| rest.starts_with(char::is_numeric))
+            || digits <= 3 && after.strip_prefix(' ').is_some_and(|rest| is_group(rest) && rest.get(1..3) == Some("00"))
+    };
+    part.starts_with(char::is_numeric) && cuts_start() || part.ends_with(char::is_numeric) && cuts_end()
+}

@@ -14,7 +14,7 @@ pub fn without_numbers(text: &str) -> String {
 }
 
 /// `Inbox` of `Inbox (12)`.
-pub(crate) fn without_count(name: &str) -> &str {
+pub fn without_count(name: &str) -> &str {
     let start = name.strip_suffix(')').map(|rest| rest.trim_end_matches(char::is_numeric));
     start.and_then(|start| start.strip_suffix('(')).map(str::trim_end).filter(|start| !start.is_empty()).unwrap_or(name)
 }

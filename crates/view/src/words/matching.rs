@@ -1,14 +1,20 @@
 //! Matches requested names against element names and option labels.
 
-use super::boundaries::is_word_char;
-use crate::text::fold;
+use super::boundaries::{cuts_number, is_word_char, plain_words};
+use super::meaning::LeftOut;
+use super::vocabulary::ORDERING_WORDS;
+use crate::text::{clean_text, fold};
 
 /// How well a name matches, the best first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum NameMatch {
     Exact,
-    /// As whole words.
+    /// With other punctuation, or in another order.
+    SameWords,
+    /// As a run of whole words.
     Words,
+    /// With one more word between two of them.
+    Gapped,
     /// As the start of a word.
     Part,
 }
@@ -25,31 +31,73 @@ pub(crate) fn normalize_name(name: &str) -> String {
     if bare.is_empty() { name } else { bare.to_owned() }
 }
 
+/// `wanted` has been through [`normalize_name`].
 pub(crate) fn match_name(name: &str, wanted: &str) -> Option<NameMatch> {
     let name = normalize_name(name);
-    if name.chars().filter(|&c| c != ' ').eq(wanted.chars().filter(|&c| c != ' ')) {
+    whole_match(&name, wanted).or_else(|| Some(best_occurrence(&name, wanted)?.0))
+}
+
+/// As [`match_name`], for a normalized name, with what the match leaves out. It also allows [`NameMatch::Gapped`].
+pub(crate) fn match_with_rest(name: &str, wanted: &str) -> Option<(NameMatch, LeftOut)> {
+    let whole = whole_match(name, wanted).map(|fit| (fit, LeftOut::default()));
+    let contiguous = || {
+        let (fit, at) = best_occurrence(name, wanted)?;
+        Some((fit, LeftOut { before: name[..at].to_owned(), after: name[at + wanted.len()..].to_owned() }))
+    };
+    whole.or_else(contiguous).or_else(|| Some((NameMatch::Gapped, gapped(name, wanted)?)))
+}
+
+fn whole_match(name: &str, wanted: &str) -> Option<NameMatch> {
+    /// Punctuation makes up no more than this many bytes of the difference between two spellings of a name.
+    const MAX_PUNCTUATION: usize = 8;
+    let numbers = |text: &'_ str| text.split(|c: char| !c.is_numeric()).filter(|run| !run.is_empty()).count();
+    if name.chars().filter(|&c| c != ' ').eq(wanted.chars().filter(|&c| c != ' ')) && numbers(name) == numbers(wanted) {
         return Some(NameMatch::Exact);
     }
-    let fits = name.match_indices(wanted).filter(|_| !wanted.is_empty()).filter_map(|(at, _)| {
+    if name.len().abs_diff(wanted.len()) > MAX_PUNCTUATION || wanted.chars().all(char::is_alphanumeric) {
+        return None;
+    }
+    let (mut words, mut wanted) = (plain_words(name), plain_words(wanted));
+    // `USD to EUR` is not `EUR to USD`, and `1 of 2` is not `2 of 1`.
+    let has_order = numbers(name) > 1 || words.iter().any(|word| ORDERING_WORDS.contains(word));
+    if !has_order {
+        words.sort_unstable();
+        wanted.sort_unstable();
+    }
+    (wanted.len() > 1 && words == wanted).then_some(NameMatch::SameWords)
+}
+
+/// How well `wanted` stands in `name`, and where.
+fn best_occurrence(name: &str, wanted: &str) -> Option<(NameMatch, usize)> {
+    let (first, last) = (wanted.chars().next()?, wanted.chars().next_back()?);
+    let fits = name.match_indices(wanted).filter_map(|(at, _)| {
         let (before, after) = (&name[..at], &name[at + wanted.len()..]);
-        // `lock` is not `Unlock`, and `Invoice 50` is not `Invoice 501`.
-        let rest = after.chars().take_while(|&c| is_word_char(c)).count();
-        let (first, last) = (wanted.chars().next()?, wanted.chars().next_back()?);
-        if before
-            .chars()
-            .next_back()
-            .is_some_and(|c| is_word_char(c) && is_word_char(first) && c.is_numeric() == first.is_numeric())
-            || (last.is_numeric() && after.starts_with(char::is_numeric))
-        {
+        // `lock` is not `Unlock`.
+        let joins = |c: char| is_word_char(c) && is_word_char(first) && c.is_numeric() == first.is_numeric();
+        if before.ends_with(joins) || cuts_number(before, wanted, after) {
             return None;
         }
-        let is_words = !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric);
-        let letters = wanted.chars().count();
+        if !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric) {
+            return Some((NameMatch::Words, at));
+        }
+        let (letters, rest) = (wanted.chars().count(), after.chars().take_while(|&c| is_word_char(c)).count());
         let is_stem = letters >= MIN_PREFIX_CHARS || (letters >= MIN_STEM_CHARS && rest <= MAX_ENDING_CHARS);
         let ends_word = rest == 0 || !last.is_alphabetic() || after.starts_with(char::is_numeric);
-        if is_words { Some(NameMatch::Words) } else { (ends_word || is_stem).then_some(NameMatch::Part) }
+        (ends_word || is_stem).then_some((NameMatch::Part, at))
     });
     fits.min()
+}
+
+/// `Add Location` for `+ Add Office Location`. Only signs may stand before and after.
+fn gapped(name: &str, wanted: &str) -> Option<LeftOut> {
+    let (first, _) = wanted.split_once(' ')?;
+    let start = name.find(first)?;
+    let is_word = |word: &&str| word.contains(char::is_alphanumeric);
+    let (words, wanted): (Vec<&str>, _) =
+        (plain_words(name).into_iter().filter(is_word).collect(), plain_words(wanted));
+    let is_spare = |&gap: &usize| words[..gap].iter().chain(&words[gap + 1..]).eq(&wanted);
+    let gap = (1..wanted.len()).filter(|_| words.len() == wanted.len() + 1).find(is_spare)?;
+    Some(LeftOut { before: name[..start].to_owned(), after: format!(" {}", words[gap]) })
 }
 
 /// The lowest rank, and the items that have it.
@@ -59,12 +107,6 @@ pub(crate) fn best_ranked<Rank: Ord + Copy, Item>(
     let ranked: Vec<_> = ranked.into_iter().collect();
     let least = ranked.iter().map(|&(rank, _)| rank).min()?;
     Some((least, ranked.into_iter().filter(|(rank, _)| *rank == least).map(|(_, item)| item).collect()))
-}
-
-/// The characters before and after each occurrence of `wanted` in `text`. An empty `wanted` never occurs.
-fn adjacent_chars(text: &str, wanted: &str) -> impl Iterator<Item = (Option<char>, Option<char>)> {
-    let starts = text.match_indices(wanted).filter(|_| !wanted.is_empty());
-    starts.map(|(at, _)| (text[..at].chars().next_back(), text[at + wanted.len()..].chars().next()))
 }
 
 /// The result of [`match_option`], as indexes into the options.
@@ -77,7 +119,7 @@ pub enum OptionMatch {
 
 /// Lower case with single spaces. Accents and punctuation are kept, because options may differ only in those.
 pub fn normalize_option(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+    clean_text(text).to_lowercase()
 }
 
 /// Finds `wanted` among `(label, value)` pairs: by whole label, then by value, then as whole words within a label.
@@ -90,11 +132,13 @@ pub fn match_option(options: &[(&str, &str)], wanted: &str) -> OptionMatch {
     if let Some(index) = exact {
         return OptionMatch::One(index);
     }
-    // Whole words only: "Male" must not pick "Female", nor "1" pick "12".
-    let is_boundary = |c: Option<char>| !c.is_some_and(is_word_char);
+    // `Male` must not pick `Female`, `5 mg` not `2.5 mg`, and `Paid` not `Not paid`.
     let has_words = |index: &usize| {
-        adjacent_chars(&normalize_option(options[*index].0), &normalized)
-            .any(|(before, after)| is_boundary(before) && is_boundary(after))
+        let label = normalize_option(options[*index].0);
+        match_with_rest(&label, &normalized).is_some_and(|(fit, rest)| {
+            let is_in_word = rest.before.ends_with(is_word_char) || rest.after.starts_with(is_word_char);
+            fit != NameMatch::Gapped && !is_in_word && !rest.turns()
+        })
     };
     let partial: Vec<_> = (0..options.len()).filter(has_words).collect();
     match partial[..] {
@@ -121,6 +165,50 @@ mod tests {
         {
             assert!(match_name(name, wanted).is_some(), "{name}");
         }
+    }
+
+    #[test]
+    fn a_number_matches_only_itself() {
+        let pairs = [
+            ("Donate $5,000", "donate $5"),
+            ("Give 5 000", "give 5"),
+            ("2.5 mg", "5 mg"),
+            (".5 mg", "5 mg"),
+            ("1/2 cup", "2 cup"),
+            ("-5 °C", "5 °c"),
+            ("Room 5a", "room 5"),
+            ("5k", "5"),
+            ("10-20", "10"),
+            ("At 10:30", "30"),
+            ("Size 1 5", "size 15"),
+            ("2 of 1", "1 of 2"),
+        ];
+        for (name, wanted) in pairs {
+            assert_eq!(match_name(name, wanted), None, "{name}");
+        }
+        for (name, wanted) in
+            [("ORD-0173", "0173"), ("Pay $5.", "pay $5"), ("Order 5, paid", "order 5"), ("5 mg", "5mg")]
+        {
+            assert!(match_name(name, wanted).is_some(), "{name}");
+        }
+    }
+
+    #[test]
+    fn the_order_of_words_matters_only_where_it_has_a_meaning() {
+        assert!(
+            match_name("King, Ada", "ada king").is_some() && match_name("Priority::High", "priority high").is_some()
+        );
+        assert_eq!(match_name("Convert USD to EUR", "convert eur to usd"), None);
+    }
+
+    #[test]
+    fn an_option_is_not_picked_by_a_part_that_means_something_else() {
+        let options = [("2.5 mg", "a"), ("Not paid", "b"), ("Haft\u{ad}pflicht", "c")];
+        assert_eq!(
+            ["5 mg", "paid"].map(|wanted| match_option(&options, wanted)),
+            [OptionMatch::None, OptionMatch::None]
+        );
+        assert_eq!(match_option(&options, "Haftpflicht"), OptionMatch::One(2));
     }
 
     #[test]

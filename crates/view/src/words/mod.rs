@@ -6,5 +6,7 @@ pub(crate) mod counts;
 pub(crate) mod hazards;
 pub(crate) mod kinds;
 pub(crate) mod matching;
+pub(crate) mod meaning;
 pub(crate) mod steady;
+pub(crate) mod values;
 pub(crate) mod vocabulary;

@@ -51,6 +51,51 @@ pub(crate) const PAGER_ARROWS: &[char] = &['›', '»', '→', '>'];
 /// Marks a sentence that introduces the list after it.
 pub(crate) const LIST_INTRODUCTIONS: &[&str] = &["below", "following", "as follows"];
 
+/// These turn the meaning of a name, wherever they stand.
+pub(crate) const NEGATIONS: &[&str] = &[
+    "not", "never", "don't", "dont", "without", "except", "off", "nicht", "nie", "ohne", "pas", "sans", "sin", "nunca",
+    "nao", "senza", "niet", "не", "без",
+];
+
+/// These turn what follows them.
+pub(crate) const REVERSING_WORDS: &[&str] =
+    &["no", "non", "un", "stop", "cancel", "undo", "disable", "kein", "keine", "geen"];
+
+pub(crate) const UNSPACED_NEGATIONS: &[&str] = &["不", "未", "非", "ない", "取消", "解除"];
+
+/// These make a command do more.
+pub(crate) const WIDENING_WORDS: &[&str] = &[
+    "all",
+    "every",
+    "everything",
+    "everyone",
+    "everywhere",
+    "forever",
+    "permanently",
+    "alle",
+    "alles",
+    "tout",
+    "tous",
+    "todo",
+    "todos",
+    "tutti",
+    "все",
+    "全",
+    "すべて",
+];
+
+/// These join a second command to the first.
+pub(crate) const JOINING_WORDS: &[&str] = &["and", "&", "+", "then", "und", "et", "y", "и"];
+
+/// With these, the order of a name's words has a meaning.
+pub(crate) const ORDERING_WORDS: &[&str] = &[
+    "to", "from", "into", "before", "after", "than", "over", "by", "for", "with", "of", "then", "→", "←", ">", "<",
+    "nach", "zu", "vers", "en", "a",
+];
+
+/// The languages in which a button's verb comes last.
+pub(crate) const VERB_LAST_LANGUAGES: &[&str] = &["de", "nl", "ja", "ko", "tr", "hi", "hu", "fa"];
+
 /// Each entry has the words that one toggle button alternates between.
 pub(crate) const TOGGLE_WORDS: &[&str] = &[
     "play pause resume",

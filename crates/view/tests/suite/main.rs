@@ -1,5 +1,6 @@
 //! The pure side of views, on trees in Chrome's format that are built here. `tests/` at the top has the real browser.
 
+mod batches;
 mod collected;
 mod diffs;
 mod names;

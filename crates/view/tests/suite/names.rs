@@ -40,7 +40,42 @@ fn what_a_destructive_button_acts_on_does_not_name_it() {
     assert!(!finds("Calendar").contains("button"), "{}", finds("Calendar"));
     assert_eq!(finds("photos"), "");
     assert_eq!(finds("Disconnect"), "button Disconnect Calendar");
-    assert_eq!(finds("Drive"), "button Open Drive");
+    assert_eq!(finds("Drive"), "");
+}
+
+#[test]
+fn a_part_of_a_name_picks_only_where_the_rest_keeps_its_meaning() {
+    let link = |name: &str| labelled("link", name).with("url", "http://a/b");
+    let checkbox = |name: &str| node("checkbox", []).named(name);
+    let picks = |control, name| !found(&page([control]), None, name, ControlKind::Any).is_empty();
+    let icon_button = node("button", [node("image", []).named("plus"), text("Add item")]).named("plus Add item");
+    for (control, name) in [
+        (button("Save order"), "Save"),
+        (button("+ Add Office Location"), "Add location"),
+        (icon_button, "Add"),
+        (button("注文を保存"), "保存"),
+        (link("Terms and conditions"), "conditions"),
+        (link("Why tests do not catch the slow leaks in a daemon"), "slow leaks"),
+        (checkbox("I accept the terms"), "terms"),
+    ] {
+        assert!(picks(control, name), "{name}");
+    }
+    for (control, name) in [
+        (button("Do not renew"), "Renew"),
+        (button("Save and close"), "Save"),
+        (button("Delete all"), "Delete"),
+        (button("Delete all drafts"), "Delete drafts"),
+        (button("Following"), "Follow"),
+        (button("Konto löschen"), "Konto"),
+        (button("保存しない"), "保存"),
+        (node("button", [text("Drop "), node("strong", [text("Analytics")])]).named("Drop Analytics"), "Analytics"),
+        (link("Don't renew"), "renew"),
+        (link("Delete Ada"), "Ada"),
+        (checkbox("Do not track"), "track"),
+        (checkbox("Select all"), "Select"),
+    ] {
+        assert!(!picks(control, name), "{name}");
+    }
 }
 
 #[test]

@@ -7,7 +7,8 @@ has '^changed'; has Sent; lacks opensesame7
 page '[...new FormData(order).values()].join("|")' 'Ada King|a=b+c||opensesame7|2030-05-17|New Zealand||Ham|Corn|on|yes|n'
 page sound.ariaChecked false
 b set Street=Elm Row --in Home delivery; page '[billing.value, delivery.value].join()' ',Elm Row'
-b set City=Lima Country=Peru Code=12345; has '"City": a later field has reset it'; has '"Code": the page kept "123"'
+not_kept set City=Lima Country=Peru Code=12345; has '"City": a later field has reset it'; has '^not done: "Code"$'
+not_kept set City=Lima Code=12345; has '"Code": the page kept "123"'
 
 b eval 'sent.textContent = ""'
 try set Formula=x Street=y Code=z --submit && fail "an ambiguous label was taken"

@@ -2,5 +2,5 @@
 . "$LIB"
 b "$URL"
 b select Reason Late; has '^changed'; has 'still shows "Select reason...", but the option is marked'
-b select Reason Other; has '^unchanged'; has 'the page kept "Select reason..."$'
+not_kept select Reason Other; has '^unchanged'; has 'the page kept "Select reason..."$'
 try select Reason Lost; has '"Damaged" "Late" "Other"'

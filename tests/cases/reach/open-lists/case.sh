@@ -7,7 +7,7 @@ b select Sides Olives Ham; has '^unchanged'
 b select Sides Red onion; page 'chosen(keyed)' 'Red onion'
 try select Sides Ham Kale; has 'no option is "Kale"'; page 'chosen(keyed)' 'Red onion'
 b set Sides=Ham,Corn; page 'chosen(keyed)' 'Ham,Corn'
-b select Crust Deep; has 'the page kept "Thin"'
+not_kept select Crust Deep; has 'the page kept "Thin"'
 b select Size Extra large; lacks kept
 try select Size Huge --timeout 1s; has disabled
 b select Delivery Van

@@ -2,4 +2,4 @@
 . "$LIB"
 b "$URL"; b check Toppings; page box.ariaChecked true
 b eval 'box.ariaChecked = "mixed"'; b uncheck Toppings; has unchecked; page box.ariaChecked false
-b uncheck Frozen; has 'kept it mixed'; page clicks 1
+not_kept uncheck Frozen; has 'kept it mixed'; page clicks 1

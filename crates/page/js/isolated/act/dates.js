@@ -24,6 +24,7 @@ const DATE_UNIT_WORDS = [
   ["minute", /\b(min|minutes?|minuten|minutos?)\b|分/],
   ["second", /\b(ss|seconds?|sekunden?|secondes?|segundos?)\b|秒/],
 ];
+const MONTH_LANGUAGES = ["en", "de", "fr", "es", "it", "nl", "pt"];
 const MAX_DATE_PARTS = 7;
 const MAX_PART_DEPTH = 4;
 
@@ -95,6 +96,27 @@ export function dateAround(part) {
 }
 
 /**
+ * @param {HTMLSelectElement} list
+ * @returns {(number | null)[]} The month that each option stands for, if it can be told.
+ */
+function monthsOf(list) {
+  const labels = [...list.options].map((option) => option.label.trim().toLowerCase().replace(/\.$/, ""));
+  const hasAll = (/** @type {(number | null)[]} */ months) => new Set(months.filter(Boolean)).size === 12;
+  const numbered = labels.map((label) => Number(label.match(/\d+/)?.[0]) || null);
+  const named = MONTH_LANGUAGES.map((language) => {
+    const format = new Intl.DateTimeFormat(language, { month: "long" });
+    const names = Array.from({ length: 12 }, (_, month) => format.format(new Date(2001, month, 15)).toLowerCase());
+    return labels.map((label) => (label.length >= 3 && names.findIndex((name) => name.startsWith(label)) + 1) || null);
+  });
+  const known = [numbered, ...named].find(hasAll);
+  if (known) return known;
+  // In another language, the months are twelve options that follow a prompt at most.
+  const first = Number(/^(|0|-1)$/.test(list.options[0]?.value) && list.length === 13);
+  if (list.length - first === 12) return labels.map((_, at) => (at < first ? null : at - first + 1));
+  return numbered.some(Boolean) ? numbered : named[0];
+}
+
+/**
  * @param {Element} node
  * @param {DateUnit} unit
  * @returns {DatePart}
@@ -105,11 +127,7 @@ function datePart(node, unit) {
     return /\d/.test(text ?? "") ? Number(text?.match(/\d+/)?.[0]) : null;
   };
   if (node instanceof HTMLSelectElement) {
-    // Months may be named in any language, but they are the last twelve options.
-    const first = unit === "month" && node.length <= 13 ? node.length - 12 : -1;
-    const choices = [...node.options].map((option, at) =>
-      first < 0 ? numberIn(option.label) : at < first ? null : at - first + 1,
-    );
+    const choices = unit === "month" ? monthsOf(node) : [...node.options].map((option) => numberIn(option.label));
     const short = unit === "year" && choices.every((year) => (year ?? 0) < 100);
     return {
       node,

@@ -2,11 +2,13 @@
 // where no input can.
 
 import { drawnNow } from "../interpret/drawn.js";
+import { dropdownOf } from "../interpret/dropdowns.js";
 import { editorFor, editorOf, isReadOnly, textAtHand } from "../interpret/editors.js";
 import { isDrawnSpinbutton, isSecret } from "../interpret/inputs.js";
 import { DOWN_ARROWS } from "../interpret/vocabulary.js";
 import {
   CONTROLS,
+  MAX_SEARCHED_NODES,
   TYPABLE,
   ancestry,
   closestDeep,
@@ -24,6 +26,8 @@ import { hasFocus } from "./keys.js";
 import { isDeclaredOpen } from "./lists.js";
 
 const CHECKABLE = "input[type=checkbox],input[type=radio],[aria-checked],[aria-pressed]";
+const OPENS_LIST =
+  "[aria-haspopup],[aria-expanded],[popovertarget],[role=combobox],[role=listbox],[data-toggle=dropdown],[data-bs-toggle=dropdown]";
 
 /**
  * Retargets a label or a wrapper to its form control.
@@ -50,7 +54,23 @@ function controlFor(node, purpose) {
   const usable = /** @type {Element[]} */ (inner).filter(
     (each) => purpose === "file" || purpose === "check" || isShown(each),
   );
-  return usable.length === 1 ? usable[0] : element;
+  if (usable.length === 1) return usable[0];
+  return (purpose === "file" && fileInputOver(element)) || element;
+}
+
+/**
+ * @param {Element} button
+ * @returns {Element | undefined} The transparent file input that takes the clicks which seem to go to the button.
+ */
+function fileInputOver(button) {
+  const { x, y, width, height } = button.getBoundingClientRect();
+  const covers = (/** @type {Element} */ input) => {
+    const box = input.getBoundingClientRect();
+    return (
+      box.left <= x + width / 2 && x + width / 2 < box.right && box.top <= y + height / 2 && y + height / 2 < box.bottom
+    );
+  };
+  return [...(ancestry(button).slice(0, 4).at(-1)?.querySelectorAll("input[type=file]") ?? [])].find(covers);
 }
 
 /**
@@ -152,6 +172,8 @@ function field(element) {
     disabled: isDisabled(element),
     readonly: isReadOnly(element),
     expanded: drawn.expanded ?? isDeclaredOpen(element),
+    has_list: hasList(element),
+    hidden_text: hiddenTextAfter(element),
     checked: checkedState(element) ?? drawn.on ?? null,
     mixed:
       Boolean(input?.type === "checkbox" && input.indeterminate) ||
@@ -174,6 +196,7 @@ function field(element) {
     options: options.map((option) => ({
       node: option,
       label: collapseWhitespace(option.label),
+      group: collapseWhitespace(option.closest("optgroup")?.label ?? ""),
       value: option.value,
       selected: option.selected,
       usable:
@@ -182,6 +205,31 @@ function field(element) {
         getComputedStyle(option).display !== "none",
     })),
   };
+}
+
+/**
+ * Whether an element shows that it has options, or opens some. A click on any other may do anything.
+ * @param {Element} element
+ */
+function hasList(element) {
+  if (element.matches("input:not([type=button],[type=submit],[type=image],[type=reset]),textarea,select,summary"))
+    return true;
+  const control = closestDeep(element, CONTROLS) ?? element;
+  const isDeclared = (/** @type {Element} */ part) => part.matches(OPENS_LIST) && part.ariaHasPopup !== "false";
+  const isDrawn = (/** @type {Element} */ part) => dropdownOf(part) !== null;
+  // The name may have found the text in a drop-down, or the box around one.
+  const boxes = control.matches(CONTROLS) ? [control] : ancestry(element).slice(0, 3);
+  return boxes.some((box) => isDeclared(box) || isDrawn(box)) || control.querySelector(`${OPENS_LIST},input`) !== null;
+}
+
+/** @param {Element} element */
+function hiddenTextAfter(element) {
+  const next = element.nextElementSibling;
+  return next && !isShown(next)
+    ? [...flatSubtree(next).take(MAX_SEARCHED_NODES)]
+        .flatMap((node) => (node instanceof Text ? node.data : []))
+        .join(" ")
+    : "";
 }
 
 /**

@@ -6,6 +6,7 @@ import { elementAt, elementOf, isShown, labelsOf } from "../record/dom.js";
 import { notePress } from "../watch/action.js";
 import { followsPointer } from "../watch/rest.js";
 import { classifyHit, hitTest, visibleWrapper } from "./aim.js";
+import { followEdits, rewriteBefore } from "./rewrites.js";
 
 const PRESS_EVENTS = [
   "pointerdown",
@@ -18,6 +19,7 @@ const PRESS_EVENTS = [
   "contextmenu",
 ];
 const KEY_EVENTS = ["keydown", "beforeinput", "input"];
+const FORM_EVENTS = ["change", "blur", "submit"];
 const GUARD_LIFETIME_MS = 30000;
 
 /**
@@ -29,6 +31,7 @@ const GUARD_LIFETIME_MS = 30000;
  * @property {MissedRelease | null} missed_release why the release did not reach the pressed element
  * @property {boolean} canvas the press was on a canvas
  * @property {number} keys
+ * @property {[string, string] | null} rewritten the value of a field that the input left, before and after
  * @property {number} until when the guard expires, so that it stops cancelling input if the daemon dies
  */
 
@@ -38,8 +41,17 @@ let guard = null;
 /** @param {Event} event */
 function checkInput(event) {
   if (!event.isTrusted) return;
-  if (event.type !== "pointermove") notePress();
+  followEdits(event);
+  const isInput = !FORM_EVENTS.includes(event.type);
+  if (isInput && event.type !== "pointermove") notePress(event.composedPath()[0]);
   if (!guard || performance.now() > guard.until) return;
+  const rewritten = rewriteBefore(event);
+  if (rewritten) {
+    guard.rewritten = rewritten;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+  if (!isInput) return;
   if (!(event instanceof MouseEvent)) {
     guard.keys++;
     return;
@@ -75,7 +87,8 @@ function missedReleaseReason(element, { clientX: x, clientY: y }) {
 
 /** Our listeners are added before the page's, so it cannot stop an event from reaching them. */
 function listenToInput() {
-  for (const type of ["pointermove", ...PRESS_EVENTS, ...KEY_EVENTS]) addEventListener(type, checkInput, true);
+  for (const type of ["pointermove", ...PRESS_EVENTS, ...KEY_EVENTS, ...FORM_EVENTS])
+    addEventListener(type, checkInput, true);
 }
 listenToInput();
 
@@ -96,6 +109,7 @@ export function armGuard(node, point) {
     missed_release: null,
     canvas: false,
     keys: 0,
+    rewritten: null,
     until: performance.now() + GUARD_LIFETIME_MS,
   };
   return unhovered !== null;
@@ -133,7 +147,8 @@ export function disarmGuard() {
     missed_release = null,
     canvas = false,
     keys = 0,
+    rewritten = null,
   } = isScriptless() ? { ...guard, press: "hit", keys: 1 } : (guard ?? {});
   guard = null;
-  return { press, missed_release, canvas, keys };
+  return { press, missed_release, canvas, keys, rewritten };
 }

@@ -96,9 +96,9 @@ export function iconFacts({ kind, keeping, stated, solid, vivid, color, faded },
   if (stated !== undefined) return { on: stated, marks: color && known && known.colors.size > 1 ? [color] : [] };
   if (!keeping) return known?.stated && !/\b(btn|button|icon) /.test(kind) ? { on: false, marks } : { marks };
   if (solid === false) return { on: false };
-  if (solid && known?.hollow && !faded) return { on: true };
+  if (solid && known?.hollow && !faded) return { on: true, solid };
   if (!vivid && known?.stated) return { on: false };
-  return { marks: solid && vivid && !faded ? ["filled"] : marks };
+  return { marks: solid && vivid && !faded ? ["filled"] : marks, solid: (solid && !faded) || undefined };
 }
 
 /**

@@ -1,7 +1,15 @@
 // Adds the facts that depend on an element's surroundings: its label, the kind of control that it looks like, and its
 // drawn state. They are worked out once a traversal has seen the whole page.
 
-import { CONTROLS, collapseWhitespace, contentNodes, isShown, referencedElements, labelsOf } from "../record/dom.js";
+import {
+  CONTROLS,
+  collapseWhitespace,
+  contentNodes,
+  isShown,
+  referencedElements,
+  labelsOf,
+  textOf,
+} from "../record/dom.js";
 import { MAX_CONTROL_CHARS, STATED_BY_ARIA, drawnControl, isWordless, optionFacts, rowMarks } from "./drawn.js";
 import { fewOptionsIn, optionsIn } from "./dropdowns.js";
 import { NATIVE_CONTROL } from "./facts.js";
@@ -36,6 +44,7 @@ import {
  */
 
 const ROW_TAGS = /^(tr|li|article)$/;
+const MAX_COMPARED_ROWS = 12;
 
 export class Surroundings {
   /** @param {Map<Node, ElementFacts>} facts the traversal's, which this adds to */
@@ -172,7 +181,16 @@ export class Surroundings {
     const isNamedByText =
       (toggle && !(element instanceof HTMLInputElement) && !isWordless(element)) ||
       referencedElements(element, "aria-labelledby").length > 0;
-    if (isNamedByText || labels.some((label) => !isWordless(label))) return;
+    const label = labels.find((each) => !isWordless(each));
+    // The tree has only the name for screen readers, and a person reads the label.
+    if (label && label !== element && element.ariaLabel && !isNamedByText) {
+      const text = textOf(label, MAX_LABEL_CHARS, (part) => part !== element && isShown(part)).replace(
+        /[\s:：*]+$/,
+        "",
+      );
+      if (text && !element.ariaLabel.includes(text)) this.add(element, { label: text });
+    }
+    if (isNamedByText || label) return;
     // The box in a table's header is for all its rows, and the title beside it is another column's.
     if (toggle && element.closest("th")) return;
     const cell = element.closest("td");
@@ -294,16 +312,35 @@ function labelFactsOf({ text, texts }) {
 
 /**
  * @param {HTMLTableCellElement} cell
- * @returns {string | null} Null in a table that is for layout.
+ * @returns {string | null} Null where the header does not name the field, as in a table that is for layout.
  */
 function columnHeaderOf(cell) {
   const table = cell.closest("table");
   const headers = table?.tHead?.rows[0] ?? table?.querySelector("tr");
   if (!headers || (!table?.tHead && headers.querySelector(":scope>td"))) return null;
   const isAligned = headers.cells.length === cell.parentElement?.childElementCount;
+  if (isAligned && table && holdsSettings(table, cell.cellIndex)) return null;
   return isAligned
     ? collapseWhitespace(headers.cells[cell.cellIndex]?.textContent ?? "").slice(0, MAX_LABEL_CHARS)
     : "";
+}
+
+/**
+ * Whether a table's only fields are in its second column, and are of several kinds. Each row is then a setting, which
+ * its first cell names.
+ * @param {HTMLTableElement} table
+ * @param {number} column
+ */
+function holdsSettings(table, column) {
+  if (column !== 1) return false;
+  const kinds = new Set();
+  for (let at = 0; at < Math.min(table.rows.length, MAX_COMPARED_ROWS); at++) {
+    const [name, value, ...others] = table.rows[at].cells;
+    if ([name, ...others].some((cell) => value && cell?.querySelector(FIELDS))) return false;
+    const field = value?.querySelector(FIELDS);
+    if (field) kinds.add(`${field.localName} ${field.getAttribute("type") ?? "text"}`);
+  }
+  return kinds.size > 1;
 }
 
 /** @param {Element} trigger */

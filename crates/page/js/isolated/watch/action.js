@@ -28,17 +28,20 @@ export function countLoadingIndicators() {
 export let acting = false;
 /** The action's press or key has arrived. Changes before that are only hover effects. */
 export let pressed = false;
+/** @type {EventTarget | null} Where it arrived. */
+export let pressedOn = null;
 /** @type {Set<Animation>} */
 export let animationsBefore = new Set();
 export let loadingIndicatorsBefore = 0;
 
 export function noteActionBegun() {
-  [acting, pressed] = [true, false];
+  [acting, pressed, pressedOn] = [true, false, null];
   [animationsBefore, loadingIndicatorsBefore] = [new Set(allAnimations()), countLoadingIndicators()];
 }
 
-export function notePress() {
-  pressed = true;
+/** @param {EventTarget} target */
+export function notePress(target) {
+  [pressed, pressedOn] = [true, target];
 }
 
 export function noteActionEnded() {

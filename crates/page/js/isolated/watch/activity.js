@@ -63,7 +63,15 @@ function looksUnfinished() {
 /** @returns {PendingWork} */
 function work() {
   return (
-    askMainWorld("work") ?? { requests: [], started: [], timers: [], loops: [], unanswered: false, has_sources: false }
+    askMainWorld("work") ?? {
+      requests: [],
+      started: [],
+      timers: [],
+      loops: [],
+      unanswered: false,
+      streaming: false,
+      has_sources: false,
+    }
   );
 }
 

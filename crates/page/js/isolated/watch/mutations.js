@@ -1,10 +1,10 @@
 // Observes DOM mutations, and separates an action's effects from background updates such as clocks and polling.
 
 import { INJECTED_LATE, askMainWorld, onMainWorld } from "../record/bridge.js";
-import { ancestry, isShown, parentOf, shadowRoots, shorten, textOf } from "../record/dom.js";
+import { ancestry, closestDeep, containsDeep, isShown, parentOf, shadowRoots, shorten, textOf } from "../record/dom.js";
 import { listenerKinds } from "../record/listeners.js";
 import { selfMoved } from "../record/past.js";
-import { acting, noteActionBegun, noteActionEnded, pressed } from "./action.js";
+import { acting, noteActionBegun, noteActionEnded, pressed, pressedOn } from "./action.js";
 import { NON_LOCAL, dirty, markAllDirty, markDirty } from "./dirty.js";
 import { revealed } from "./fingerprints.js";
 import {
@@ -31,6 +31,8 @@ const MANY_RECORDS = 400;
 /** One more than a report shows, to detect truncation. */
 const MAX_RESTYLINGS = 4;
 const RECENT_MS = 2500;
+const MAX_COLUMNS = 200;
+const ROW = "tr,li,article,[role=row],[role=listitem]";
 /** Attributes that change only their own accessibility node, not the structure around it. */
 const OWN_STATE = /^(class|style|data-.*|aria-(selected|checked|pressed|expanded|current|busy|sort|value.*))$/;
 /** Attributes that link one element to another. */
@@ -46,6 +48,10 @@ export const observer = new MutationObserver(processMutations);
 const observed = new WeakSet();
 /** @type {WeakMap<Element, UpdateHistory>} */
 const updateHistories = new WeakMap();
+/** @type {Map<string, {changes: number, at: number}>} The background updates of numbers, by the column that they are in. */
+const columnHistories = new Map();
+/** @type {WeakMap<Element, Set<Node> | null>} The texts that background updates wrote beside other elements. Null if they did more. */
+const ownTexts = new WeakMap();
 /** @type {Set<Element>} Changed by background updates since the action began, or shortly before. */
 export let selfUpdating = new Set();
 /** @type {Set<Element>} Changed by anything else since then. */
@@ -149,7 +155,10 @@ function onContentChange(container, old, added, origin) {
   const updatesOften = past.changes >= 3 && performance.now() - past.at < RECENT_MS;
   // A render loop also paints an action's results. Ignore the change only if this element was already changing in
   // the same way before the action.
-  const fitsHistory = reworded ? past.rewordings > 0 : past.changes > 0 || old === text || Boolean(origin?.recent);
+  const isInLiveColumn = byRepeatingTask && !reworded && old !== text && noteColumnUpdate(container);
+  const fitsHistory = reworded
+    ? past.rewordings > 0
+    : past.changes > 0 || old === text || isInLiveColumn || Boolean(origin?.recent);
   const isBackground = fitsHistory && (byRepeatingTask || (!origin && updatesOften));
   if (old !== text && (byRepeatingTask || !acting)) {
     updateHistories.set(container, {
@@ -159,10 +168,41 @@ function onContentChange(container, old, added, origin) {
     });
   }
   (isBackground ? selfUpdating : affected).add(container);
-  if (!isBackground) effects++;
+  if (isBackground) noteOwnTexts(container, added);
+  else effects++;
   // A framework may batch a clock's update into the action's task. That may show in the diff, but is not a message.
   const isMessage = reworded ? !isBackground || isLive(container) : !isBackground && !updatesOften;
   if (old !== text && isMessage) reportMessages(container, added);
+}
+
+/**
+ * A feed may give one row after another a new price, so that no cell has a history of its own.
+ * @param {Element} cell
+ * @returns {boolean} Whether its column was updating before the action, and it is not in the row that was acted on.
+ */
+function noteColumnUpdate(cell) {
+  const row = closestDeep(cell, ROW);
+  if (!row) return false;
+  const path = ancestry(cell);
+  const inRow = path.slice(0, path.indexOf(row)).map((each) => [...(each.parentNode?.children ?? [])].indexOf(each));
+  const column = [inRow, path.map((each) => each.localName)].join();
+  const past = columnHistories.get(column);
+  const changes = past && performance.now() - past.at < RECENT_MS ? past.changes : 0;
+  if (columnHistories.size >= MAX_COLUMNS) columnHistories.clear();
+  columnHistories.set(column, { changes: changes + Number(!acting), at: performance.now() });
+  return changes >= 3 && !(acting && pressedOn instanceof Element && containsDeep(row, pressedOn));
+}
+
+/**
+ * A clock's text may lie straight in a form, whose other content must still be compared.
+ * @param {Element} container
+ * @param {Node[]} added
+ */
+function noteOwnTexts(container, added) {
+  const known = ownTexts.get(container);
+  const isText = known !== null && added.length > 0 && added.every((node) => node instanceof Text);
+  const texts = [...(known ?? []), ...added].filter((node) => node.isConnected);
+  ownTexts.set(container, isText && container.firstElementChild ? new Set(texts) : null);
 }
 
 /**
@@ -235,13 +275,16 @@ function forgetChanges() {
 
 export let effectsAtScan = 0;
 
+/** @returns {Node[]} What only background updates have changed. */
+export function backgroundUpdates() {
+  const holdsEffect = new Set(selfUpdating.size ? [...affected].flatMap(ancestry) : []);
+  const updated = [...selfUpdating].filter((element) => element.isConnected && !holdsEffect.has(element));
+  return updated.flatMap((element) => [...(ownTexts.get(element) ?? [element])]);
+}
+
 /** @returns {Observations} What the mutations since the last scan have shown. */
 export function takeObservations() {
-  const holdsEffect = new Set(selfUpdating.size ? [...affected].flatMap(ancestry) : []);
-  const observations = {
-    self_updating: [...selfUpdating].filter((element) => element.isConnected && !holdsEffect.has(element)),
-    restyled: acting ? restylings() : [],
-  };
+  const observations = { self_updating: backgroundUpdates(), restyled: acting ? restylings() : [] };
   if (!acting) forgetChanges();
   effectsAtScan = effects;
   reportGoneGeneratedTexts();

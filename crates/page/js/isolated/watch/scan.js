@@ -2,7 +2,7 @@
 
 import { Traversal } from "../interpret/traversal.js";
 import { scrollOffsets } from "../record/boxes.js";
-import { DOCUMENT_ID } from "../record/bridge.js";
+import { DOCUMENT_ID, INJECTED_LATE } from "../record/bridge.js";
 import { focusedElement } from "../record/dom.js";
 import { readClickEvidence } from "../record/listeners.js";
 import { dirty, markAllClean, markDirty } from "./dirty.js";
@@ -16,6 +16,7 @@ import {
   reveal,
 } from "./fingerprints.js";
 import { documentState, hasStateInTree, liveState, scannedEditors } from "./live_state.js";
+import { isLazyFrame } from "./lazy.js";
 import { LongLists, reachesFar } from "./long_lists.js";
 import { reportRemovedMessages } from "./messages.js";
 import { flushMutations, observe, takeObservations } from "./mutations.js";
@@ -94,14 +95,14 @@ class Watcher {
   enter(element, style, { display, visibility, opacity, whiteSpace }) {
     if (visibility !== "visible" || opacity === "0") invisible.add(element);
     else invisible.delete(element);
+    const state = liveState(element);
+    if (state) this.states.push([element, state]);
     if (!this.fingerprinting) return;
     this.lists.enter(element);
     const generated = this.generated ? generatedContent(element, display) : "";
     this.counters ||= generated.includes("counter");
     const marker = display === "list-item" ? style.listStyleType : "";
     const more = this.contentVisibility + style.textTransform + whiteSpace + style.getPropertyValue("interactivity");
-    const state = liveState(element);
-    if (state) this.states.push([element, state]);
     fingerprint(
       element,
       display + visibility + more + marker + generated + (state && hasStateInTree(element) ? state : ""),
@@ -145,7 +146,8 @@ export function checkUnchanged() {
   document.documentElement?.getBoundingClientRect();
   const last = latest;
   if (
-    !last?.watcher.fingerprinting ||
+    !last ||
+    INJECTED_LATE ||
     dirty?.size !== 0 ||
     documentState() !== last.documentState ||
     focusedElement() !== last.focus
@@ -244,6 +246,8 @@ export function scan(base) {
     elements: elements.filter(isWorthSending),
     dropped: partial && [...partial.dropped, ...elements.filter((each) => !isWorthSending(each)).map(([node]) => node)],
     frames,
+    lazy_frames: frames.filter(isLazyFrame).map((frame) => [frame, frame.src]),
+    fingerprinted: fingerprinting,
     changed,
     since_tree: sinceTree(watcher.states, watcher.hasRevealed),
     observations: takeObservations(),

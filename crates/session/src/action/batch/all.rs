@@ -1,16 +1,20 @@
-//! Every element that a target stands for.
+//! Every element that a target stands for, and whether each still does when its turn comes.
 
 use std::sync::Arc;
 
-use browse_page::{PageSnapshot, Tab};
-use browse_protocol::{Target, roles};
-use browse_view::{ControlKind, Document, ElementId, FindResult, UidStatus, Uids};
+use browse_page::{Freshness, PageSnapshot, Tab};
+use browse_protocol::{Member, Target, roles};
+use browse_view::{ControlKind, Document, ElementId, FindResult, Fit, UidStatus, Uids, unread_part, without_count};
 
 use crate::context::CommandContext;
 use crate::failure::{Failure, Refusal};
 use crate::locate::{Query, find_all, miss};
 
-/// Those that fit now and are shown, in page order. A role's word that names nothing stands for all of that role.
+/// `if dialog` asks whether one is open, whatever else has that word.
+const ROLES_OF_EVENTS: [&str; 3] = ["dialog", "alertdialog", "alert"];
+
+/// Those that fit now and are shown, in page order. A role's word stands for all of that role, unless it is a control's
+/// whole name.
 pub(super) async fn fitting(
     context: &mut CommandContext<'_>,
     tab: &Tab,
@@ -20,10 +24,17 @@ pub(super) async fn fitting(
     let mut found = find_all(context, tab, page, query).await;
     if let Target::Name { role: None, name } = query.target
         && roles::is_role(name)
-        && found.as_ref().is_err_and(Failure::is_miss)
+        && name.starts_with(char::is_lowercase)
     {
-        let any_name = Target::Name { role: Some(name.clone()), name: String::new() };
-        found = find_all(context, tab, page, Query { target: &any_name, ..query }).await.or(found);
+        let document = &page.document;
+        let is_so_named =
+            |&id: &ElementId| document.control_around(id).is_some() && document.fit(id, name) == Fit::Whole;
+        let is_a_name =
+            !ROLES_OF_EVENTS.contains(&&**name) && found.as_ref().is_ok_and(|ids| ids.iter().all(is_so_named));
+        if !is_a_name && !found.as_ref().is_err_and(|failure| !failure.is_miss()) {
+            let any_name = Target::Name { role: Some(name.clone()), name: String::new() };
+            found = find_all(context, tab, page, Query { target: &any_name, ..query }).await;
+        }
     }
     let mut shown = Vec::new();
     for id in found? {
@@ -35,6 +46,71 @@ pub(super) async fn fitting(
         return Err(Refusal::NotFound(Box::new(miss(context, &page.document, query.target, Vec::new()))).into());
     }
     Ok(shown)
+}
+
+pub(super) enum Turn {
+    Found(Arc<PageSnapshot>),
+    /// Its record is there, and does not meet the condition any more.
+    NoLongerFits,
+    Lost,
+}
+
+/// Finds a member on the page as it is now, and gives it its present uid.
+pub(super) async fn whose_turn(
+    context: &mut CommandContext<'_>,
+    tab: &Tab,
+    member: &mut Member,
+    condition: Option<Query<'_>>,
+) -> Result<Turn, Failure> {
+    let page = context.read(tab, Freshness::Current).await?;
+    context.memory.uids.catch_up(&page.document);
+    let Some(id) = context.memory.uids.follow_member(member, &page.document) else { return Ok(Turn::Lost) };
+    // The action itself says that a dialog is in the way.
+    let condition = condition.filter(|_| page.document.blocking_overlay_role().is_none());
+    let Some(query) = condition else { return Ok(Turn::Found(page)) };
+    Ok(match fitting_again(context, tab, &page, query).await? {
+        Some(found) if !found.contains(&id) => Turn::NoLongerFits,
+        _ => Turn::Found(page),
+    })
+}
+
+/// What fits after some inputs, which may have changed a count in a name. None if a uid in the query has ended.
+pub(super) async fn fitting_again(
+    context: &mut CommandContext<'_>,
+    tab: &Tab,
+    page: &Arc<PageSnapshot>,
+    query: Query<'_>,
+) -> Result<Option<Vec<ElementId>>, Failure> {
+    let uncounted = query.within.and_then(|within| match within {
+        Target::Name { role, name } if without_count(name) != name => {
+            Some(Target::Name { role: role.clone(), name: without_count(name).to_owned() })
+        }
+        _ => None,
+    });
+    let mut found = fitting(context, tab, page, query).await;
+    if uncounted.is_some() && found.as_ref().is_err_and(Failure::is_miss) {
+        found = fitting(context, tab, page, Query { within: uncounted.as_ref(), ..query }).await;
+    }
+    match found {
+        Err(failure) if failure.is_miss() => Ok(Some(Vec::new())),
+        Err(Failure::Refused(_)) => Ok(None),
+        found => found.map(Some),
+    }
+}
+
+/// Words for what may hold more elements like these than the page has drawn.
+pub(super) async fn unrendered(
+    context: &CommandContext<'_>,
+    tab: &Tab,
+    document: &Document,
+    found: &[ElementId],
+) -> Option<String> {
+    if let Some(part) = unread_part(document, None) {
+        return Some(part);
+    }
+    let last = tab.runtime().element(*found.last()?, context.deadline).await.ok()?;
+    let is_virtual = tab.pointer().is_in_virtual_list(&last, context.deadline).await.ok()?;
+    is_virtual.then(|| "the list draws only the rows in view; scroll for more".to_owned())
 }
 
 /// A selector also finds elements that the tree lacks, hidden or not.

@@ -8,7 +8,7 @@ use browse_view::{ControlKind, ElementId, ElementInfo, FindResult, State, has_wo
 
 use super::outcome::Stop;
 use crate::context::CommandContext;
-use crate::failure::Failure;
+use crate::failure::{Failure, Refusal};
 use crate::locate::{self, Query, find_all, locate_all};
 
 const ON: [&str; 6] = ["on", "true", "yes", "1", "checked", "enabled"];
@@ -118,9 +118,22 @@ async fn best_candidate(
         };
         candidates.push(Candidate { id, kind: kind(context, tab, id, element.as_ref()).await?, is_exact });
     }
-    let rank =
-        |it: &Candidate| (it.kind == Kind::Other, !it.is_exact, (it.kind == Kind::Switch) != value_is_switch, it.kind);
-    Ok(candidates.into_iter().min_by_key(rank))
+    let rank = |it: &Candidate| (it.kind == Kind::Other, !it.is_exact, (it.kind == Kind::Switch) != value_is_switch);
+    candidates.sort_by_key(|it| (rank(it), it.kind));
+    let mut rivals: Vec<ElementId> =
+        candidates.iter().filter(|it| rank(it) == rank(&candidates[0])).map(|it| it.id).collect();
+    let first = rivals.first().copied();
+    rivals.retain(|&id| first.is_some_and(|first| id == first || !page.document.may_be_one_field(first, id)));
+    if rivals.len() > 1
+        && !page
+            .document
+            .blocking_overlay_role()
+            .is_some_and(|_| rivals.iter().any(|&id| !page.document.is_in_dialog(id)))
+    {
+        let (target, document) = (query.target.clone(), page.document.clone());
+        return Err(Refusal::Ambiguous { target, document, candidates: rivals }.into());
+    }
+    Ok(candidates.into_iter().next())
 }
 
 fn is_same_name(name: &str, wanted: &str) -> bool {

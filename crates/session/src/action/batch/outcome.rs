@@ -14,10 +14,21 @@ pub(crate) struct BatchOutcome {
     pub may_be_done: Option<Item>,
     pub not_done: Vec<Item>,
     pub stop: Option<Stop>,
-    /// The user does not know how many elements there were.
-    pub counted: bool,
+    /// Those that no longer fitted when their turn came.
+    pub skipped: Vec<Item>,
+    /// For `--all`, whose user does not know how many elements there were.
+    pub extent: Option<Extent>,
     /// The labels of the form's buttons, when `--submit` did nothing.
     pub buttons: Vec<String>,
+}
+
+/// Whether `--all` has reached all.
+pub(crate) enum Extent {
+    All,
+    /// This many have come to fit since it began, as when a next page's rows move up.
+    MoreFit(usize),
+    /// The page has not drawn this part.
+    Unread(String),
 }
 
 /// One of the inputs that were asked for.
@@ -34,6 +45,12 @@ pub(crate) struct Done {
     /// Those that are about this element rather than about the page.
     pub notes: Vec<Note>,
     pub remark: Option<Remark>,
+}
+
+impl Done {
+    pub fn has_other_value(&self) -> bool {
+        self.remark == Some(Remark::Undone) || self.notes.iter().any(Note::is_other_value)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,6 +70,8 @@ pub(crate) enum Stop {
     TooMany(usize),
     NeitherOnNorOff,
     NothingSubmits,
+    /// A field that was set holds another value. Its note says which.
+    NotKept,
 }
 
 impl<T: Into<Failure>> From<T> for Stop {

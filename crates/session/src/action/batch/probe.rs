@@ -1,14 +1,12 @@
 //! What a script's `if` and `each` ask of the page.
 
-use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use browse_page::{Freshness, PageSnapshot, Tab};
 use browse_protocol::{Member, Target, Verb, ViewOptions};
-use browse_view::{Document, ElementId, UidStatus};
+use browse_view::{ElementId, Fit};
 
-use super::all::fitting;
+use super::all::{Turn, fitting, unrendered, whose_turn};
 use super::start::Start;
 use crate::action::outcome::ActionOutcome;
 use crate::context::CommandContext;
@@ -17,7 +15,8 @@ use crate::locate::Query;
 
 pub(crate) enum Probed {
     Presence(bool),
-    Members(Vec<Member>),
+    /// With what may hide more of them.
+    Members(Vec<Member>, Option<String>),
     TooMany(usize),
 }
 
@@ -31,7 +30,10 @@ pub(crate) async fn presence(
     match fitting_or_none(context, &tab, &page, target, within).await {
         Err(Failure::Refused(Refusal::Stale { uid, .. })) if *target == Target::Uid(uid) => Ok(Probed::Presence(false)),
         Err(Failure::Refused(Refusal::OutsideScope(_))) => Ok(Probed::Presence(false)),
-        found => Ok(Probed::Presence(!found?.is_empty())),
+        found => {
+            let is_guess = |&id: &ElementId| matches!(target, Target::Name { name, .. } if page.document.fit(id, name) == Fit::Hint);
+            Ok(Probed::Presence(!found?.iter().all(is_guess)))
+        }
     }
 }
 
@@ -51,29 +53,30 @@ pub(crate) async fn members(
     if outermost {
         context.memory.loop_start = Some(start);
     }
-    let keys: HashMap<_, _> =
-        by_key(context, &tab, &page, target).await?.into_iter().map(|(key, id)| (id, key)).collect();
-    let member = |id| Member { uid: context.memory.uids.number(&page.document, id), key: keys.get(&id).cloned() };
-    Ok(Probed::Members(found.into_iter().map(member).collect()))
+    let uids: Vec<u64> = found.iter().map(|&id| context.memory.uids.number(&page.document, id)).collect();
+    let unread = unrendered(context, &tab, &page.document, &found).await;
+    Ok(Probed::Members(context.memory.uids.hold(&page.document, &uids), unread))
 }
 
-/// A member that cannot be told for certain keeps its old uid, which the next step then refuses.
+/// `condition` is given when a member's turn begins. Later in its turn, its own steps may have changed its record.
 pub(crate) async fn again(
     context: &mut CommandContext<'_>,
-    target: &Target,
     member: &Member,
+    condition: Option<Query<'_>>,
 ) -> Result<Probed, Failure> {
     let mut member = member.clone();
-    if let (Some(key), Ok(tab), None) = (&member.key, context.tab(), context.session.tabs.state.dialog()) {
-        let page = context.read(&tab, Freshness::Current).await?;
-        context.memory.uids.catch_up(&page.document);
-        if !matches!(context.memory.uids.check(member.uid, &page.document), UidStatus::Live(_))
-            && let Some(id) = by_key(context, &tab, &page, target).await?.get(key)
-        {
-            member.uid = context.memory.uids.number(&page.document, *id);
+    if let (Ok(tab), None) = (context.tab(), context.session.tabs.state.dialog()) {
+        match whose_turn(context, &tab, &mut member, condition).await? {
+            Turn::NoLongerFits => return Ok(Probed::Members(Vec::new(), None)),
+            Turn::Found(page) if condition.is_none() => {
+                let now = context.memory.uids.hold(&page.document, &[member.uid]).pop().and_then(|now| now.key);
+                member.key =
+                    now.filter(|now| member.key.as_ref().is_none_or(|key| key.content != now.content)).or(member.key);
+            }
+            Turn::Found(_) | Turn::Lost => {}
         }
     }
-    Ok(Probed::Members(vec![member]))
+    Ok(Probed::Members(vec![member], None))
 }
 
 pub(crate) async fn net_change(context: &mut CommandContext<'_>, view: &ViewOptions) -> Result<ActionOutcome, Failure> {
@@ -92,32 +95,6 @@ async fn fitting_or_none(
         Err(failure) if failure.is_miss() => Ok(Vec::new()),
         found => found,
     }
-}
-
-/// The elements anywhere on the page that fit, and whose key no other one has.
-async fn by_key(
-    context: &mut CommandContext<'_>,
-    tab: &Tab,
-    page: &Arc<PageSnapshot>,
-    target: &Target,
-) -> Result<HashMap<String, ElementId>, Failure> {
-    let mut keyed: HashMap<String, Option<ElementId>> = HashMap::new();
-    if matches!(target, Target::Name { .. } | Target::Css(_)) {
-        for id in fitting_or_none(context, tab, page, target, None).await? {
-            if let Some(key) = key(&page.document, id) {
-                keyed.entry(key).and_modify(|only| *only = None).or_insert(Some(id));
-            }
-        }
-    }
-    Ok(keyed.into_iter().filter_map(|(key, id)| Some((key, id?))).collect())
-}
-
-fn key(document: &Document, id: ElementId) -> Option<String> {
-    let element = document.element(id)?;
-    let record = document.element(document.scope_of(id)?.element())?;
-    let mut hasher = DefaultHasher::new();
-    (without_query(document.url()), element.role, element.name, element.url, record.name).hash(&mut hasher);
-    Some(format!("{:x}", hasher.finish()))
 }
 
 pub(super) fn without_query(url: &str) -> &str {

@@ -1,12 +1,12 @@
 //! Sends the inputs in turn, stops at the first that fails, and joins what they showed into one outcome.
 
 use browse_page::{Fault, Freshness, Notice};
-use browse_protocol::{Act, Action, Batch, Code, Inputs, Target, Verb, ViewOptions, limits};
+use browse_protocol::{Act, Action, Batch, Code, Inputs, Member, Target, Verb, ViewOptions, limits};
 use browse_view::ElementId;
 
-use super::all::{fitting, number_as_name};
+use super::all::{Turn, fitting, fitting_again, number_as_name, unrendered, whose_turn};
 use super::fields::{Kind, Setting, setting, submission};
-use super::outcome::{BatchOutcome, Done, Item, Remark, Stop};
+use super::outcome::{BatchOutcome, Done, Extent, Item, Remark, Stop};
 use super::probe::without_query;
 use super::start::Start;
 use super::undone::{Changed, held};
@@ -15,7 +15,7 @@ use crate::action::effects::Effect;
 use crate::action::outcome::ActionOutcome;
 use crate::action::run::act;
 use crate::context::CommandContext;
-use crate::failure::Failure;
+use crate::failure::{Failure, Refusal};
 use crate::locate::{Query, locate_all};
 use crate::outcome::{Destination, Doubt, Note, PageError, TabChange, Verdict};
 use crate::page_view::freshness;
@@ -27,7 +27,6 @@ pub(crate) async fn batch(context: &mut CommandContext<'_>, batch: &Batch) -> Re
     let mut start = Start::now(context, &tab, &batch.view).await?;
     context.memory.uids.catch_up(&start.page.document);
     let targets = targets(context, batch, &mut start).await?;
-    let counted = matches!(batch.inputs, Inputs::All { .. });
     if targets.len() > limits::BATCH_ELEMENTS {
         let stop = Some(Stop::TooMany(targets.len()));
         return Ok(BatchOutcome {
@@ -36,20 +35,34 @@ pub(crate) async fn batch(context: &mut CommandContext<'_>, batch: &Batch) -> Re
             may_be_done: None,
             not_done: Vec::new(),
             stop,
-            counted,
+            skipped: Vec::new(),
+            extent: None,
             buttons: Vec::new(),
         });
     }
     if let Some(source) = &batch.watch {
         start.watched = Some((source.clone(), tab.runtime().eval(source, context.deadline).await?.to_json()));
     }
+    let uid_of = |target: &Target| if let Target::Uid(uid) = target { Some(*uid) } else { None };
+    let uids: Vec<u64> = targets.iter().filter_map(uid_of).filter(|_| batch.inputs.action().is_some()).collect();
+    let members = context.memory.uids.hold(&start.page.document, &uids);
+    let unread = match batch.inputs {
+        Inputs::All { .. } => {
+            let document = &start.page.document;
+            let last = members.last().and_then(|last| context.memory.uids.follow_member(&mut last.clone(), document));
+            unrendered(context, &tab, document, last.as_slice()).await
+        }
+        _ => None,
+    };
     let mut items: Vec<Item> = targets.into_iter().map(Item::Element).collect();
     items.extend(matches!(batch.inputs, Inputs::Fields { submit: true, .. }).then_some(Item::Submit));
 
     let mut run = Run {
         batch,
         start,
+        members,
         done: Vec::new(),
+        skipped: Vec::new(),
         seen: Seen::default(),
         changed: Vec::new(),
         line: None,
@@ -58,11 +71,12 @@ pub(crate) async fn batch(context: &mut CommandContext<'_>, batch: &Batch) -> Re
     let (deadline, wants_views) = (context.deadline, std::mem::replace(&mut context.wants_views, false));
     let (mut stop, mut may_be_done) = (None, None);
     for item in &items {
-        let inputs_before = context.memory.inputs_sent;
+        let (inputs_before, done_before) = (context.memory.inputs_sent, run.done.len());
         context.deadline = deadline.soft_limit(limits::DEFAULT_TIMEOUT);
         stop = run.step(context, item).await.err();
         if stop.is_some() {
-            may_be_done = (context.memory.inputs_sent > inputs_before).then(|| item.clone());
+            may_be_done =
+                (context.memory.inputs_sent > inputs_before && run.done.len() == done_before).then(|| item.clone());
             break;
         }
     }
@@ -70,7 +84,7 @@ pub(crate) async fn batch(context: &mut CommandContext<'_>, batch: &Batch) -> Re
     if matches!(stop, Some(Stop::Failed(Failure::Page(Fault::Timeout(_) | Fault::Interrupted)))) {
         run.seen.notes.extend(tab.navigator().terminate_hung_script().await.then_some(Note::ScriptStopped));
     }
-    let not_done = items.split_off(run.done.len() + usize::from(may_be_done.is_some()));
+    let not_done = items.split_off(run.done.len() + run.skipped.len() + usize::from(may_be_done.is_some()));
     let net = run.net(context).await.unwrap_or_else(|failure| {
         stop.get_or_insert(failure.into());
         None
@@ -83,7 +97,18 @@ pub(crate) async fn batch(context: &mut CommandContext<'_>, batch: &Batch) -> Re
         }
         _ => Vec::new(),
     };
-    Ok(BatchOutcome { net, done: run.done, may_be_done, not_done, stop, counted, buttons })
+    let extent = match (condition(batch), &stop, unread) {
+        (None, ..) | (_, Some(_), _) => None,
+        (Some(_), None, Some(part)) => Some(Extent::Unread(part)),
+        (Some(query), None, None) => Some(run.extent(context, query).await),
+    };
+    Ok(BatchOutcome { net, done: run.done, may_be_done, not_done, stop, skipped: run.skipped, extent, buttons })
+}
+
+/// What an element must fit, for `--all`.
+fn condition(batch: &Batch) -> Option<Query<'_>> {
+    let Inputs::All { target, action } = &batch.inputs else { return None };
+    Some(Query { target, within: batch.within.as_ref(), want: want(action), for_click: action.verb() == Verb::Click })
 }
 
 async fn targets(context: &mut CommandContext<'_>, batch: &Batch, start: &mut Start) -> Result<Vec<Target>, Failure> {
@@ -93,10 +118,8 @@ async fn targets(context: &mut CommandContext<'_>, batch: &Batch, start: &mut St
             Some(name) => vec![name],
             None => uids.iter().copied().map(Target::Uid).collect(),
         },
-        Inputs::All { target, action } => {
-            let (tab, for_click) = (context.tab()?, action.verb() == Verb::Click);
-            let query =
-                Query { within: batch.within.as_ref(), want: want(action), for_click, ..Query::anywhere(target) };
+        Inputs::All { .. } => {
+            let (tab, query) = (context.tab()?, condition(batch).ok_or(Refusal::NeedsTarget)?);
             let found = match fitting(context, &tab, &start.page, query).await {
                 Err(failure) if failure.is_miss() => {
                     start.page = locate_all(context, &tab, query, freshness(&batch.view)).await?.0;
@@ -112,7 +135,10 @@ async fn targets(context: &mut CommandContext<'_>, batch: &Batch, start: &mut St
 struct Run<'a> {
     batch: &'a Batch,
     start: Start,
+    /// One for each item, where those are uids.
+    members: Vec<Member>,
     done: Vec<Done>,
+    skipped: Vec<Item>,
     seen: Seen,
     changed: Vec<Changed>,
     /// The uid of the last one-line field that was set.
@@ -140,12 +166,14 @@ impl Run<'_> {
         self.check_can_go_on(item)?;
         context.session.tabs.state.check_not_interrupted()?;
         let (verb, outcome, remark) = match (item, &self.batch.inputs) {
-            (Item::Element(target), Inputs::Uids { action, .. }) => {
-                (action.verb(), self.send(context, target, self.batch.within.as_ref(), action).await?, None)
-            }
-            // They were inside `--in` when they were found, and an input may change what that names.
-            (Item::Element(target), Inputs::All { action, .. }) => {
-                (action.verb(), self.send(context, target, None, action).await?, None)
+            (Item::Element(target), Inputs::Uids { action, .. } | Inputs::All { action, .. }) => {
+                let Some(target) = self.follow(context, target).await? else {
+                    self.skipped.push(item.clone());
+                    return Ok(());
+                };
+                // For `--all`, `follow` has checked `--in`, which may name several parts.
+                let within = self.batch.within.as_ref().filter(|_| condition(self.batch).is_none());
+                (action.verb(), self.send(context, &target, within, action).await?, None)
             }
             (Item::Element(target), Inputs::Fields { fields, submit }) => {
                 let index = self.done.len();
@@ -163,7 +191,26 @@ impl Run<'_> {
         if *item != Item::Submit {
             self.mark_undone(context);
         }
-        Ok(())
+        if self.done.iter().any(Done::has_other_value) { Err(Stop::NotKept) } else { Ok(()) }
+    }
+
+    /// The next member's present uid. None if it no longer fits.
+    async fn follow(&mut self, context: &mut CommandContext<'_>, target: &Target) -> Result<Option<Target>, Failure> {
+        let turn = self.done.len() + self.skipped.len();
+        let Some(member) = self.members.get_mut(turn).filter(|_| turn > 0) else { return Ok(Some(target.clone())) };
+        let turn = whose_turn(context, &*context.tab()?, member, condition(self.batch)).await?;
+        Ok((!matches!(turn, Turn::NoLongerFits)).then_some(Target::Uid(member.uid)))
+    }
+
+    async fn extent(&self, context: &mut CommandContext<'_>, query: Query<'_>) -> Extent {
+        let tab = context.tab().ok().filter(|_| context.session.tabs.state.dialog().is_none());
+        let Some((page, tab)) = tab.and_then(|tab| Some((tab.last_snapshot()?, tab))) else { return Extent::All };
+        let found = fitting_again(context, &tab, &page, query).await.ok().flatten().unwrap_or_default();
+        let is_same_page = without_query(page.document.url()) == without_query(self.start.page.document.url());
+        match found.iter().filter(|&&id| page.document.is_in_new_record(id, &self.start.page.document)).count() {
+            more @ 1.. if is_same_page => Extent::MoreFit(more),
+            _ => Extent::All,
+        }
     }
 
     fn check_can_go_on(&self, item: &Item) -> Result<(), Stop> {

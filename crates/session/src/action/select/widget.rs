@@ -107,7 +107,9 @@ async fn select_one(
             let is_combobox =
                 subject.before.document.element(id).is_some_and(|widget| widget.seen_role() == "combobox");
             if is_combobox || field.type_name == "combobox" || typable {
-                input.expect(Control { element, field }, Expected::Choice(option.name.clone()));
+                let names = opened.options.iter().chain(&list.options).map(|other| other.name.clone());
+                let others = names.filter(|name| *name != option.name && !name.is_empty()).collect();
+                input.expect(Control { element, field }, Expected::Choice { label: option.name.clone(), others });
             }
             // Some lists mark the option under the highlight too, so the widget itself must have shown it.
             let was_shown = [&field.widget_text, &field.value].iter().any(|text| text.contains(&option.name));

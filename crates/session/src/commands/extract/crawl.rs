@@ -47,6 +47,8 @@ pub(crate) enum End {
         rows: Option<(usize, usize)>,
         columns: Option<(usize, usize)>,
     },
+    /// Words for a frame that may hold more of the records.
+    FrameUnread(String),
     StillArriving(Busy),
     /// The end of a list was reached, and what that asked for did not come.
     MoreDidNotCome(Absence),
@@ -111,5 +113,10 @@ impl<'a> Crawl<'a> {
         self.unfinished
             .take()
             .or((rows.is_some() || columns.is_some()).then_some(End::GridClaimsMore { rows, columns }))
+            .or_else(|| {
+                // Most frames that are missing are adverts and videos, so only those that a limit has cut off count.
+                let is_cut = self.page.capture.facts.missing.iter().any(|frame| frame.reason == "over the limit");
+                browse_view::unread_part(&self.page.document, None).filter(|_| is_cut).map(End::FrameUnread)
+            })
     }
 }

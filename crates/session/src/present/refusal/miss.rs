@@ -14,16 +14,16 @@ const MOST_MENTIONS: usize = 3;
 const LONGEST_QUOTE: usize = 60;
 
 pub(super) fn not_found(miss: &Miss, uids: &mut Uids) -> Error {
-    let ways = ways_on(miss, &miss.nearest, uids);
+    let offered = suggestions(miss, &miss.nearest, uids);
     let rest = match miss.document.blocking_overlay_role() {
         Some(popup) => format!(" while a {popup} is open; use it, or close it (`browse press Escape`)"),
-        None if ways.is_empty() => "; take a snapshot to see what is there".into(),
+        None if offered.is_empty() => "; take a snapshot to see what is there".into(),
         None => "; use one of these, or take a snapshot".into(),
     };
     let (flag, place) =
         (if miss.is_scope { "--in " } else { "" }, if miss.scope.is_some() { " in that part" } else { "" });
     Error::new(Code::TargetNotFound, format!("nothing fits {flag}{}{place}{rest}", spell(&miss.target)))
-        .with_details(ways)
+        .with_details(offered)
 }
 
 pub(super) fn only_mentioned(miss: &Miss, uids: &mut Uids) -> Error {
@@ -33,19 +33,19 @@ pub(super) fn only_mentioned(miss: &Miss, uids: &mut Uids) -> Error {
     );
     let mentions = list(&miss.document, &miss.nearest[..miss.nearest.len().min(MOST_MENTIONS)], uids);
     let more = miss.nearest.len().checked_sub(MOST_MENTIONS + 1).map(|more| format!("and {} more", more + 1));
-    Error::new(Code::TargetNotFound, message).with_details(mentions).with_details(more).with_details(ways_on(
+    Error::new(Code::TargetNotFound, message).with_details(mentions).with_details(more).with_details(suggestions(
         miss,
         &[],
         uids,
     ))
 }
 
-fn ways_on(miss: &Miss, nearest: &[browse_view::ElementId], uids: &mut Uids) -> Vec<String> {
+fn suggestions(miss: &Miss, nearest: &[browse_view::ElementId], uids: &mut Uids) -> Vec<String> {
     let words = name(miss).unwrap_or_default();
     // A part of the page is not found among the controls.
     let (before, meaning) = (miss.before.as_deref(), (!miss.is_scope).then_some(&*miss.meaning));
     let sought = Sought { words, kind: miss.want, within: miss.scope, nearest, before, meaning };
-    uids.ways_on(&miss.document, sought)
+    uids.suggestions(&miss.document, sought)
 }
 
 fn name(miss: &Miss) -> Option<&str> {

@@ -1,5 +1,5 @@
 //! How an answer spends its tokens on records that match alike, on passages that are near in meaning, and on
-//! the ways on after a miss.
+//! the suggestions after a miss.
 
 /// Records that match alike are all shown if they fit in this many tokens.
 pub(super) const ALIKE_BUDGET: usize = 1000;
@@ -8,8 +8,8 @@ pub(super) const MAX_ALIKE: usize = 30;
 
 /// The default budget of an answer by meaning.
 pub(super) const NEAREST_TOKENS: usize = 300;
-/// The same where no word matches, which leaves room for the ways on.
-pub(super) const NEAREST_BESIDE_WAYS_ON_TOKENS: usize = 220;
+/// The same where no word matches, which leaves room for the suggestions.
+pub(super) const NEAREST_BESIDE_SUGGESTIONS_TOKENS: usize = 220;
 /// For a question, this many passages come before what its words have found.
 pub(super) const NEAREST_BEFORE_WORDS: usize = 2;
 /// This many passages are shown with their context.

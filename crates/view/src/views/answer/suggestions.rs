@@ -1,4 +1,4 @@
-//! The ways on after a miss: the open modal, or else the nearest controls, the search box and the navigation.
+//! The suggestions after a miss: the open modal, or else the nearest controls, the search box and the navigation.
 
 use rustc_hash::FxHashSet;
 
@@ -21,7 +21,7 @@ use crate::text::{quote, shorten};
 
 impl Uids {
     /// A few lines of controls with which to go on, when nothing fits.
-    pub fn ways_on(&mut self, document: &Document, sought: Sought<'_>) -> Vec<String> {
+    pub fn suggestions(&mut self, document: &Document, sought: Sought<'_>) -> Vec<String> {
         let mut ways = WaysOn::new(document, TokenMeter::new(self));
         ways.add_blocker();
         ways.add_scope(sought.within);
@@ -125,7 +125,7 @@ impl<'a> WaysOn<'a> {
         }
         if let Some(before) = sought.before.filter(|before| before.url() == document.url()) {
             let mut appeared = appeared_since(document, before);
-            // Rows are drawn anew for many reasons, but a menu's items are the ways on.
+            // Rows are drawn anew for many reasons, but a menu's items are the suggestions.
             appeared.retain(|&at| is_command(document, at) || node(at).role.is_choice());
             self.add("new", appeared, if self.lines.len() > earlier_lines { COMMANDS_TOKENS } else { SUITED_TOKENS });
         }
