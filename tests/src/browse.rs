@@ -150,7 +150,7 @@ impl Browse {
     /// The report of an action whose field must hold another value afterwards.
     #[track_caller]
     pub fn not_kept(&self, arguments: &[&str]) -> String {
-        let output = self.run(arguments).run();
+        let output = self.run(arguments);
         let report = output.stdout.clone();
         output.err("cave_value_not_kept");
         report

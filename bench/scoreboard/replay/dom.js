@@ -286,6 +286,7 @@ export const CLASSES_BY_TAG = {
   canvas: class HTMLCanvasElement extends HTMLElement {},
   details: class HTMLDetailsElement extends HTMLElement {},
   form: class HTMLFormElement extends HTMLElement {},
+  iframe: class HTMLIFrameElement extends HTMLElement {},
   img: class HTMLImageElement extends HTMLElement {},
   input: class HTMLInputElement extends Labelable {},
   label: HTMLLabelElement,

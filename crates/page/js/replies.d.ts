@@ -121,6 +121,7 @@ interface Field {
   readonly: boolean;
   expanded: boolean;
   has_list: boolean;
+  is_picker: boolean;
   hidden_text: string;
   checked: boolean | null;
   mixed: boolean;

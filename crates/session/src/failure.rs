@@ -195,6 +195,7 @@ pub(crate) enum Unsuited {
     HasNoOptions,
     HoldsNoValue,
     TakesFiles,
+    TakesNoFiles,
     IsOptionList,
     NotFillable,
     NotTypable,

@@ -59,6 +59,8 @@ pub struct Field {
     pub expanded: bool,
     /// It shows that it has options, or may bring some up.
     pub has_list: bool,
+    /// It is read-only, and shows that a click on it brings up something to pick from.
+    pub is_picker: bool,
     /// The text of the hidden element after it, which may be its closed list.
     pub hidden_text: String,
     /// None when it is not checkable.

@@ -64,7 +64,13 @@ pub(crate) async fn check(
                 || !page.document.options_inside(id).is_empty()
         };
         let holds_no_value = || (verb == Verb::Select && !is_list()).then_some(Unsuited::HoldsNoValue);
-        if let Some(problem) = unsuited(verb, &field).or_else(holds_no_value) {
+        let leads_away = || {
+            let address = page.document.element(id)?.url?;
+            let is_elsewhere =
+                address.starts_with("http") && address.split('#').next() != page.document.url().split('#').next();
+            (verb == Verb::Upload && field.kind != FieldKind::File && is_elsewhere).then_some(Unsuited::TakesNoFiles)
+        };
+        if let Some(problem) = unsuited(verb, &field).or_else(holds_no_value).or_else(leads_away) {
             return Err(Refusal::Unsuited(ElementRef::new(&page.document, id), problem).into());
         }
         if field.node != id.node {

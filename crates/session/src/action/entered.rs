@@ -45,13 +45,14 @@ impl Entered {
         if lost.is_empty() { Ok(()) } else { Err(Refusal::ValuesLost(lost)) }
     }
 
-    /// Call this after each action. `after` is None if the page did not stay.
+    /// Call this after each action. `after` is None if the page did not stay. `own` is the field that it set, with its
+    /// old value unless it did not take the new one.
     pub fn update(
         &mut self,
         action: &Action,
         target: Option<ElementId>,
         (before, after): (&Document, Option<&Document>),
-        own: Option<(u64, String)>,
+        own: Option<(u64, Option<String>)>,
         uids: &mut Uids,
     ) {
         let Some(after) = after.filter(|_| !may_send(action, target, before)) else { return self.forget() };
@@ -63,7 +64,7 @@ impl Entered {
                 && held(entry.uid, after, uids)
                     .is_some_and(|(id, now)| entry.is_kept(&now) || is_reset(&now) || entry.was_lost(id, before))
         });
-        if let Some((uid, before)) = own
+        if let Some((uid, Some(before))) = own
             && let Some((_, value)) = held(uid, after, uids).filter(|(_, value)| !value.is_empty())
         {
             self.0.drain(..self.0.len().saturating_sub(MOST_FIELDS - 1));

@@ -62,7 +62,13 @@ impl Expectation {
                 let is_new = |value: &str| after.count_holders(value) > before.count_holders(value);
                 !text.trim().is_empty() && (is_new(text) || text.contains(',') && text.split(',').any(is_new))
             }
-            Expected::Ticked(_) | Expected::Options(_) | Expected::Anything => false,
+            // A list such as "Add filter" goes back to its prompt, and puts the choice on the page.
+            Expected::Options(labels) => {
+                let was_at_prompt =
+                    self.before.options.first().is_some_and(|first| first.selected && first.value.is_empty());
+                was_at_prompt && labels.iter().all(|label| after.count_holders(label) > before.count_holders(label))
+            }
+            Expected::Ticked(_) | Expected::Anything => false,
         }
     }
 

@@ -68,6 +68,8 @@ pub(crate) async fn act(context: &mut CommandContext<'_>, act: &Act) -> Result<A
 
     let after = outcome.details.changes.as_ref().map(|changes| &*changes.after);
     let Memory { entered, uids, .. } = &mut *context.memory;
+    let own_field = own_field
+        .map(|(uid, was)| (uid, Some(was).filter(|_| !outcome.details.notes.iter().any(Note::is_other_value))));
     entered.update(&act.action, subject.id, (&before.document, after), own_field, uids);
     draft.record(context, act, &outcome);
 

@@ -2,7 +2,7 @@
 
 use browse_page::{RequestEntry, short_url};
 use browse_protocol::{Code, Error, Extract, Format, RecordFormat, limits};
-use browse_view::{Document, RecordSet, Uids};
+use browse_view::{Document, RecordSet, Uids, quote};
 use serde_json::{Map, Value};
 use tokio::task::block_in_place;
 
@@ -60,6 +60,11 @@ fn objects(records: &RecordSet) -> Vec<Map<String, Value>> {
 fn remark(remark: &Remark) -> String {
     match remark {
         Remark::Chosen { label, others } => format!("this is {label}; a query picks another: {}", others.join("; ")),
+        Remark::Guessed(label) => format!("no records have all of these words; this is {label}"),
+        Remark::LeftOut(rows) => {
+            let first = rows.first().map_or("", String::as_str);
+            format!("rows that span the table or repeat its header are left out, such as {}", quote(first))
+        }
         Remark::NoPager(target) => format!("nothing fits {}, so only this page was read", spell(target)),
         Remark::PagerDidNothing(target) => format!("a click on {} brought no new rows", spell(target)),
         Remark::StillWaiting(url) => format!("the page is still waiting for {}, which may add rows", short_url(url)),

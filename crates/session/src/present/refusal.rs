@@ -198,6 +198,7 @@ fn unsuited(problem: Unsuited) -> &'static str {
         Unsuited::HasNoOptions => "has no options; use `check` or `click`",
         Unsuited::HoldsNoValue => "holds no value, and shows no sign of a list; `click` it if you mean to press it",
         Unsuited::TakesFiles => "takes files; use `upload`",
+        Unsuited::TakesNoFiles => "leads to another page; upload to the file input, or to the button that opens it",
         Unsuited::IsOptionList => "is a list of options; use `select`",
         Unsuited::NotFillable => "takes no text; use `click`, `check` or `select`, or fill a textbox",
         Unsuited::NotTypable => "takes no text; use `click` or `press`, or type in a textbox",

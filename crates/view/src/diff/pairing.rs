@@ -6,7 +6,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use crate::document::{
-    Document, LineKind, Piece, Span, StyleMarkers, element_states, is_invisible, line_text, pieces_from_spans,
+    Document, LineKind, Node, Piece, Span, StyleMarkers, element_states, is_invisible, line_text, pieces_from_spans,
     select_options,
 };
 use crate::facts::ElementId;
@@ -84,6 +84,8 @@ fn content(document: &Document, line: LineIndex, ignored: &[Range<NodeIndex>]) -
                 // What is said of a solid star depends on the other stars, and is no change in this one.
                 if node.facts.as_ref().is_some_and(|facts| facts.solid) {
                     node.is(Flags::DISABLED).hash(&mut hasher);
+                } else if is_drawn_on(node) {
+                    (true, node.is(Flags::DISABLED), node.is(Flags::EXPANDED)).hash(&mut hasher);
                 } else {
                     (element_states(document, node_index), node.marks()).hash(&mut hasher);
                 }
@@ -92,6 +94,16 @@ fn content(document: &Document, line: LineIndex, ignored: &[Range<NodeIndex>]) -
         }
     }
     (hasher.finish(), has_ignored)
+}
+
+/// A class such as `active` is a mere mark while all its like have it, and a state once one has lost it. That is no change
+/// in those that have kept it.
+fn is_drawn_on(node: &Node) -> bool {
+    match node.marks() {
+        [] => node.fact(|facts| facts.on) == Some(true) && !node.role.is_checkable(),
+        [mark] => matches!(mark.as_str(), "active" | "on" | "current" | "toggled"),
+        _ => false,
+    }
 }
 
 /// Whether two paired lines are equal. If only one side has an ignored node, numbers are not compared.

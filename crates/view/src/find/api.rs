@@ -48,11 +48,15 @@ impl Document {
         self.ids(buttons.into_iter().skip(skipped).take(MAX_FORM_BUTTONS))
     }
 
-    /// Whether two controls may be parts of one field, as a slider and its number are: no text stands between them.
+    /// Whether two controls may be parts of one field, as a slider and its number are: one holds the other, or
+    /// no text stands between them.
     pub fn may_be_one_field(&self, a: ElementId, b: ElementId) -> bool {
         self.index_of(a).zip(self.index_of(b)).is_none_or(|(a, b)| {
             let is_label = |at: NodeIndex| self.nodes[at].is_text() && self.control_at(at).is_none();
-            !(a.min(b)..a.max(b)).iter().any(|at| is_label(at) && self.nodes[at].name.contains(char::is_alphabetic))
+            self.subtree(a.min(b)).contains(&a.max(b))
+                || !(a.min(b)..a.max(b))
+                    .iter()
+                    .any(|at| is_label(at) && self.nodes[at].name.contains(char::is_alphabetic))
         })
     }
 

@@ -222,14 +222,51 @@ impl Search<'_> {
         let beside = || find_beside(document, self.node_range.clone(), wanted, suits);
         let Some((rank, found)) = controls else {
             let radios = || radios_after(document, self.node_range.clone(), wanted);
-            return beside().or_else(|| radios().filter(|_| want == ControlKind::Choice));
+            return beside().or_else(|| radios().filter(|_| want == ControlKind::Choice)).or_else(|| self.captioned());
         };
         // A label may stand before several controls, of which only one suits. A checkbox's label may take clicks itself.
         let may_be_label = rank.misfit > 0 && (rank.source != Source::Name || want == ControlKind::Checkable);
         let better = (rank.is_behind_modal || may_be_label).then(beside).flatten();
+        let better = better.or_else(|| self.captioned().filter(|_| rank.misfit > 1));
         let narrow = |at: NodeIndex| editor_after(document, at).filter(|_| want == ControlKind::Field).unwrap_or(at);
         let better = better.filter(|found| !rank.is_behind_modal || !is_behind_modal(document, found[0]));
         better.or_else(|| Some(without_duplicates(document, found).into_iter().map(narrow).collect()))
+    }
+
+    /// The nameless field that is alone in a box which starts with the name, as under a legend or a label that is a button.
+    fn captioned(&self) -> Option<Vec<NodeIndex>> {
+        const MAX_DEPTH: usize = 6;
+        let Self { document, wanted, want, .. } = *self;
+        let is_text = |at: NodeIndex| document.nodes[at].is_text() && !document.nodes[at].name.trim().is_empty();
+        let fields = |around| {
+            let controls = document.controls_among(document.subtree(around));
+            controls.filter(|&at| document.nodes[at].role.takes_text() || want.suits(&document.nodes[at])).take(2)
+        };
+        let field_of = |caption: NodeIndex| {
+            let around = document.ancestors(caption).take(MAX_DEPTH).find(|&at| fields(at).next().is_some())?;
+            let [field] = fields(around).collect::<Vec<_>>()[..] else { return None };
+            let node = &document.nodes[field];
+            let is_nameless = !node.has_name() || node.fact(|facts| facts.placeholder.as_deref()) == Some(&node.name);
+            let is_only_text = (around..field)
+                .iter()
+                .filter(|&at| is_text(at) && at != caption)
+                .all(|at| at > caption && document.control_at(at).is_some());
+            let suits = want.suits(node) || want == ControlKind::Choice;
+            (field > caption
+                && is_nameless
+                && is_only_text
+                && suits
+                && self.has_role(field)
+                && self.node_range.contains(&field))
+            .then_some(field)
+        };
+        let is_caption = |&at: &NodeIndex| {
+            is_text(at)
+                && !is_behind_modal(document, at)
+                && match_name(&document.nodes[at].name, wanted) == Some(NameMatch::Exact)
+        };
+        Some(self.node_range.clone().iter().filter(is_caption).filter_map(field_of).collect::<Vec<_>>())
+            .filter(|found| !found.is_empty())
     }
 
     /// The groups that fit better than the controls do.

@@ -14,7 +14,7 @@ use super::uids::{UidStatus, Uids};
 use crate::document::Document;
 use crate::facts::ElementId;
 use crate::flags::Flags;
-use crate::indexes::NodeIndex;
+use crate::indexes::{IndexRange, NodeIndex};
 use crate::text::hash;
 use crate::words::counts::without_numbers;
 use crate::words::kinds::{mask_clocks, without_counts};
@@ -114,7 +114,11 @@ fn content(document: &Document, at: NodeIndex, positions: &[u64]) -> u64 {
     };
     let texts: Vec<u64> = record_texts(document, record).iter().filter(|it| is_identifying(it)).map(text).collect();
     let addresses: Vec<&str> = links(document, record).map(|(_, address)| address).collect();
-    hash((own, texts, addresses, values(document, record).collect::<Vec<_>>()))
+    // A card's picture and its title are often two links of one name.
+    let is_like =
+        |&other: &NodeIndex| document.nodes[other].role == node.role && document.nodes[other].name == node.name;
+    let place = (record..at).iter().filter(is_like).count();
+    hash((own, place, texts, addresses, values(document, record).collect::<Vec<_>>()))
 }
 
 /// What says whose records these are: the address, the first title, and the tabs and choices above the list.

@@ -3,7 +3,7 @@
 use crate::document::{Document, display_value, is_navigable_url, subtree_text, superscript_mark};
 use crate::facts::Display;
 use crate::flags::{Contents, Flags};
-use crate::indexes::NodeIndex;
+use crate::indexes::{IndexRange, NodeIndex};
 use crate::role::Role;
 use crate::text::{clean_text, collapse, hash};
 use crate::words::vocabulary::SEPARATOR_CHARS;
@@ -28,10 +28,23 @@ pub(super) struct Field {
 pub(super) fn words_in(document: &Document, root: NodeIndex) -> String {
     let node = &document.nodes[root];
     let mut controls = document.controls_among(document.subtree(root)).map(|node_index| &document.nodes[node_index]);
+    // A box may have its label beside it, and a button around it.
+    let says_more = |check: NodeIndex| {
+        let mut others = document.subtree(root).iter().filter(|at| !document.subtree(check).contains(at));
+        others.any(|at| {
+            let other = &document.nodes[at];
+            let is_label =
+                || other.is(Flags::REPEATED) || clean_text(&other.name) == clean_text(&document.nodes[check].name);
+            other.is_control() && other.end() <= check
+                || other.is_control() && at > check
+                || other.is_text() && !other.name.trim().is_empty() && !is_label()
+        })
+    };
+    let check = document.controls_among(document.subtree(root)).find(|&at| document.nodes[at].role.is_checkable());
+    if let Some(check) = check.filter(|&check| (node.leaf_count == 1 || node.role.is_cell()) && !says_more(check)) {
+        return document.nodes[check].is(Flags::CHECKED).to_string();
+    }
     match (controls.next(), node.leaf_count) {
-        (Some(only), 1) if only.role.is_checkable() => {
-            if only.is(Flags::CHECKED) { "true" } else { "false" }.to_owned()
-        }
         (Some(only), 1) if only.role.is_field() => clean_text(only.value()),
         (Some(only), _) if only.role == Role::Link && only.text_len == node.text_len => {
             // A title that is cut short is often whole in its tooltip.

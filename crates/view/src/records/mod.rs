@@ -26,6 +26,7 @@ use crate::render::{Detail, Printer};
 use crate::role::Role;
 use crate::search::line_scores;
 use crate::text::{counted, quote, shorten};
+use crate::words::matching::{NameMatch, match_name, normalize_name};
 
 const MAX_OTHERS: usize = 5;
 /// The candidates that are compared with an earlier page's records.
@@ -54,6 +55,15 @@ pub fn records(document: &Document, query: Option<&str>, within: Option<&Scope>,
         None => 0,
     };
     let chosen = (chosen < candidates.len()).then(|| candidates.remove(chosen))?;
+    let is_guess = query.is_some_and(|query| !chosen.has_every_word(document, query));
+    let is_heading = |query: &str| {
+        let mut headings = document.sections.iter().map(|section| &document.nodes[section.node_range.start].name);
+        headings.any(|heading| match_name(heading, &normalize_name(query)) == Some(NameMatch::Exact))
+    };
+    // The query names a part of the page, and these records are not in it.
+    if is_guess && query.is_some_and(is_heading) {
+        return None;
+    }
     let is_rival = |other: &&Candidate<'_>| {
         let is_inside = chosen.collection.node_range.contains(&other.collection.node());
         !is_inside
@@ -62,7 +72,7 @@ pub fn records(document: &Document, query: Option<&str>, within: Option<&Scope>,
                 || other.size(document) * MAX_ALTERNATIVE_RATIO >= chosen.size(document))
     };
     let others = candidates.iter().filter(is_rival).take(MAX_OTHERS).map(|other| other.label(document)).collect();
-    Some(Records { others, ..chosen.read(document, None, urls) })
+    Some(Records { others, is_guess, ..chosen.read(document, None, urls) })
 }
 
 /// The collection that continues `earlier` on the next page or after a scroll, with the same columns.
@@ -244,6 +254,23 @@ impl Candidate<'_> {
         self.items.iter().map(data).sum::<f32>() * table * if is_aside { BOILERPLATE_SIZE_PENALTY } else { 1.0 }
     }
 
+    /// Whether each word of a query is in its rows, or in the headings and labels over them.
+    fn has_every_word(&self, document: &Document, query: &str) -> bool {
+        let end = self.items.last().map_or(NodeIndex::ROOT, |&item| document.nodes[item].end());
+        let lines = document.lines_of(self.collection.node()..end.max(self.collection.node_range.end));
+        let over: Vec<LineIndex> = lines
+            .iter()
+            .take(1)
+            .flat_map(|line| {
+                document.sections_around(line).map(|section| section.line).chain(document.labels_around(line))
+            })
+            .collect();
+        query.split_whitespace().all(|word| {
+            let found = line_scores(document, word);
+            found.iter().any(|(line, _)| lines.contains(line) || over.contains(line))
+        })
+    }
+
     fn id(&self, document: &Document) -> ElementId {
         document.nodes[self.collection.body(document)].id
     }
@@ -283,8 +310,12 @@ impl Candidate<'_> {
     }
 
     fn read(&self, document: &Document, earlier: Option<&Template>, urls: bool) -> Records {
-        let (columns, sources, cells, template) = if self.collection.kind == CollectionKind::Table {
-            let (columns, sources, cells) = table::read(document, self.collection, &self.items, urls);
+        let is_table = self.collection.kind == CollectionKind::Table;
+        let other_rows = if is_table { table::other_rows(document, self.collection) } else { Vec::new() };
+        let (left_out, items): (Vec<NodeIndex>, Vec<NodeIndex>) =
+            self.items.iter().partition(|item| other_rows.binary_search(item).is_ok());
+        let (columns, sources, cells, template) = if is_table {
+            let (columns, sources, cells) = table::read(document, self.collection, &items, urls);
             (columns, sources, cells, None)
         } else {
             let (template, cells) = Template::read(document, &self.items, earlier, urls);
@@ -294,13 +325,15 @@ impl Candidate<'_> {
             let node = &document.nodes[item];
             Record { cells, element: node.id, index: node.fact(|facts| facts.index) }
         };
-        let rows = self.items.iter().zip(cells).map(record).collect();
+        let rows = items.iter().zip(cells).map(record).collect();
         Records {
             columns,
             rows,
             label: self.label(document),
             others: Vec::new(),
-            claimed: claimed_rows(document, self.collection),
+            is_guess: false,
+            left_out: left_out.iter().map(|&row| shorten(&subtree_text(document, row, 200), 40)).collect(),
+            claimed: claimed_rows(document, self.collection).map(|rows| rows.saturating_sub(left_out.len())),
             grid: self.id(document),
             is_busy: self.is_busy(document),
             claimed_columns: self.collection.declared_columns(document),

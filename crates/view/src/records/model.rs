@@ -12,6 +12,10 @@ pub struct Records {
     pub label: String,
     /// The labels of the other collections that could have been meant.
     pub others: Vec<String>,
+    /// They were chosen by a query of which they lack a word.
+    pub is_guess: bool,
+    /// The start of each row that is no record.
+    pub left_out: Vec<String>,
     /// The table's declared row count, if it exceeds the rendered rows.
     pub claimed: Option<usize>,
     /// The table or list that holds the rows.

@@ -11,6 +11,29 @@ use crate::role::Role;
 use crate::text::clean_text;
 use crate::words::vocabulary::SORT_ARROWS;
 
+/// The rows that are no records: one cell across the table, such as a group's title, or the header again.
+pub(super) fn other_rows(document: &Document, table: &Collection) -> Vec<NodeIndex> {
+    let grid: Vec<(NodeIndex, Vec<GridSlot>)> = table_grid(document, table).collect();
+    let (head, body) = grid.split_at(table.headers.len());
+    let width = grid.iter().map(|(_, slots)| slots.len()).max().unwrap_or(0);
+    let cells = |slots: &[GridSlot]| {
+        let mut cells: Vec<NodeIndex> = slots.iter().filter_map(|slot| slot.cell()).collect();
+        cells.dedup();
+        cells
+    };
+    let titles = |slots: &[GridSlot]| cells(slots).into_iter().map(|cell| header_words(document, cell));
+    let headers: Vec<Vec<String>> = head.iter().map(|(_, slots)| titles(slots).collect()).collect();
+    let is_other = |(row, slots): &&(NodeIndex, Vec<GridSlot>)| {
+        let spans = width > 1
+            && (slots.is_empty()
+                || slots.len() == width && cells(slots).len() == 1 && slots.iter().all(|slot| slot.cell().is_some()));
+        // A virtual grid's rows are joined by their numbers, which must have no gaps.
+        document.nodes[*row].fact(|facts| facts.index).is_none()
+            && (spans || headers.iter().any(|header| header.len() > 1 && titles(slots).eq(header.iter().cloned())))
+    };
+    body.iter().filter(is_other).map(|(row, _)| *row).collect()
+}
+
 pub(super) fn read(
     document: &Document,
     table: &Collection,

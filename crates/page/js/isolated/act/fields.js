@@ -173,6 +173,9 @@ function field(element) {
     readonly: isReadOnly(element),
     expanded: drawn.expanded ?? isDeclaredOpen(element),
     has_list: hasList(element),
+    is_picker:
+      isReadOnly(element) &&
+      (closestDeep(element, OPENS_LIST) !== null || getComputedStyle(element).cursor === "pointer"),
     hidden_text: hiddenTextAfter(element),
     checked: checkedState(element) ?? drawn.on ?? null,
     mixed:

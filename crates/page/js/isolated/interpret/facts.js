@@ -236,6 +236,13 @@ function attributeFacts(element) {
   const facts = {};
   const whole = (/** @type {unknown} */ value) => Math.min(Math.max(Math.trunc(Number(value)) || 0, 0), 2 ** 31);
   if (element.ariaSort && element.ariaSort !== "none") facts.sort = element.ariaSort;
+  // The tree drops `aria-pressed` from these roles, and then calls them unchecked.
+  if (
+    element.ariaPressed === "true" &&
+    element.ariaChecked === null &&
+    /^(checkbox|switch|radio)$/.test(element.role ?? "")
+  )
+    facts.on = true;
   if (element.ariaCurrent && element.ariaCurrent !== "false") facts.current = true;
   if (whole(element.ariaRowIndex ?? element.ariaPosInSet))
     facts.index = whole(element.ariaRowIndex ?? element.ariaPosInSet);

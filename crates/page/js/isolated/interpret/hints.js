@@ -6,7 +6,7 @@ import { KEEPING_ICONS, KEPT_WORDS, TOOLTIP_ATTRIBUTES } from "./vocabulary.js";
 
 /** Words of class names that say nothing about what an icon means. */
 const FILLER =
-  /^(fa[srlbd]?|bi|mdi|el|ui|js|ic|(ant|oct|glyph)?icons?|material|symbols|outlined|svg|use|btn|button|link|solid|regular|light|lucide|feather|[sx]?[smlx][dgl]?|primary|secondary|ghost|outline|default|mui|root|font|size|small|medium|large|inherit|html?|php|png|gif|jpe?g|index)$/;
+  /^(fa[srlbd]?|bi|mdi|el|ui|js|ic|(ant|oct|glyph)?icons?|material|symbols|outlined|svg|use|btn|button|link|solid|regular|light|lucide|feather|[sx]?[smlx][dgl]?|primary|secondary|ghost|outline|default|mui|root|only|font|size|small|medium|large|inherit|html?|php|png|gif|jpe?g|index)$/;
 
 const MAX_TOOLTIP_CHARS = 120;
 

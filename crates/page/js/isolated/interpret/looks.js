@@ -52,7 +52,8 @@ export function classWords(element) {
 /**
  * A state word in an element's markup. It is `bare` if the class or attribute says nothing else: `selected-tags` is no
  * state at all, and `row-selected` only may be one.
- * @typedef {{word: string, bare: boolean}} StateWord
+ * It is `pictured` if the class names an icon, as `icon-checked` does.
+ * @typedef {{word: string, bare: boolean, pictured?: boolean}} StateWord
  */
 
 /**
@@ -73,7 +74,11 @@ export function stateWordsOf(element) {
     if (!isState(word) || words.some((each) => DISOWNING_WORDS.test(each))) continue;
     const isModifier =
       name.includes("--") || names.some((other) => other !== name && wordsIn(other).join() === words.join());
-    found.push({ word, bare: isModifier || words.every((each) => STATE_PREFIXES.test(each)) });
+    found.push({
+      word,
+      bare: isModifier || words.every((each) => STATE_PREFIXES.test(each)),
+      pictured: words[0] === "icon",
+    });
   }
   for (const name of element.getAttributeNames()) {
     if (!name.startsWith("data-") && !name.startsWith("aria-")) continue;

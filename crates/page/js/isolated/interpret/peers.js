@@ -49,7 +49,7 @@ export class Peers {
     const parts = item.childElementCount === 1 && item.firstElementChild ? [item, item.firstElementChild] : [item];
     return parts
       .flatMap((part) => this.wordsOf(part))
-      .filter(({ word, bare }) => ON_WORDS.test(word) && (bare || !/^(on|enabled)$/.test(word)))
+      .filter(({ word, bare, pictured }) => ON_WORDS.test(word) && !pictured && (bare || !/^(on|enabled)$/.test(word)))
       .map(({ word }) => word);
   }
 
@@ -109,6 +109,8 @@ export class Peers {
     const isBare = [item, control].some((part) =>
       this.wordsOf(part).some(({ word, bare }) => bare && own.includes(word)),
     );
+    // What is enabled is not thereby chosen.
+    if (own.every((word) => word === "enabled")) return { ...facts, marks: own.slice(0, 1) };
     if (off && looksDifferent(item, off)) return { ...facts, on: true };
     // A toolbar marks the item at which the focus enters it.
     if (item.getAttribute("tabindex") === "0" && off?.getAttribute("tabindex") === "-1") return facts;

@@ -7,7 +7,11 @@ import { flatSubtree, isShown } from "../record/dom.js";
  * @returns {element is HTMLIFrameElement}
  */
 export function isLazyFrame(element) {
-  return element instanceof HTMLIFrameElement && element.loading === "lazy" && /^https?:/.test(element.src);
+  return (
+    element.getAttribute("loading")?.toLowerCase() === "lazy" &&
+    element instanceof HTMLIFrameElement &&
+    /^https?:/.test(element.src)
+  );
 }
 
 /** @param {Node} node */

@@ -8,7 +8,7 @@ use browse_view::{ControlKind, Document, ElementId, FindResult, Fit, UidStatus, 
 
 use crate::context::CommandContext;
 use crate::failure::{Failure, Refusal};
-use crate::locate::{Query, find_all, miss};
+use crate::locate::{Query, find_all, miss, scope};
 
 /// `if dialog` asks whether one is open, whatever else has that word.
 const ROLES_OF_EVENTS: [&str; 3] = ["dialog", "alertdialog", "alert"];
@@ -68,10 +68,34 @@ pub(super) async fn whose_turn(
     // The action itself says that a dialog is in the way.
     let condition = condition.filter(|_| page.document.blocking_overlay_role().is_none());
     let Some(query) = condition else { return Ok(Turn::Found(page)) };
-    Ok(match fitting_again(context, tab, &page, query).await? {
-        Some(found) if !found.contains(&id) => Turn::NoLongerFits,
-        _ => Turn::Found(page),
-    })
+    let fits = match fitting_again(context, tab, &page, query).await? {
+        Some(found) => found.contains(&id) || fits_by_itself(context, tab, &page, id, query).await?,
+        None => true,
+    };
+    Ok(if fits { Turn::Found(page) } else { Turn::NoLongerFits })
+}
+
+/// A name finds only what fits it best, so an element may drop out because something else on the page has changed. This
+/// looks at its own record alone.
+async fn fits_by_itself(
+    context: &mut CommandContext<'_>,
+    tab: &Tab,
+    page: &Arc<PageSnapshot>,
+    id: ElementId,
+    query: Query<'_>,
+) -> Result<bool, Failure> {
+    let document = &page.document;
+    let Some(record) = document.row_scope_of(id).or_else(|| document.scope_of(id)) else { return Ok(false) };
+    let says = |name: &str| document.contains_text_in(without_count(name), Some(&record));
+    let is_in_scope = match query.within {
+        Some(Target::Name { name, .. }) if says(name) => true,
+        within => {
+            scope(context, tab, document, within).await.is_ok_and(|it| it.is_none_or(|it| document.is_within(id, &it)))
+        }
+    };
+    let own = Target::Uid(context.memory.uids.number(document, record.element()));
+    let found = fitting_again(context, tab, page, Query { within: Some(&own), ..query }).await?;
+    Ok(is_in_scope && found.is_none_or(|found| !found.is_empty()))
 }
 
 /// What fits after some inputs, which may have changed a count in a name. None if a uid in the query has ended.

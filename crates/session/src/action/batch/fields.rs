@@ -159,6 +159,7 @@ async fn kind(
     Ok(match field.kind {
         FieldKind::Menu | FieldKind::List | FieldKind::Other if is_multiple => Kind::Choices,
         FieldKind::Menu | FieldKind::List => Kind::Choice,
+        FieldKind::Text | FieldKind::Editor if field.is_picker => Kind::Choice,
         FieldKind::Text if takes(Verb::Select) && field.readonly => Kind::Choice,
         FieldKind::Text if takes(Verb::Select) && field.suggestions.is_empty() => Kind::Suggesting,
         FieldKind::Text if field.type_name != "textarea" => Kind::Line,

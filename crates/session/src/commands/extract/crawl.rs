@@ -29,6 +29,10 @@ pub(crate) enum Remark {
         label: String,
         others: Vec<String>,
     },
+    /// No records have all the words of the query. These have some.
+    Guessed(String),
+    /// The start of each row on the first page that is no record.
+    LeftOut(Vec<String>),
     NoPager(Target),
     PagerDidNothing(Target),
     /// A request for this URL is in flight, and nothing shows that it is for rows.

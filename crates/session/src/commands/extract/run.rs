@@ -119,8 +119,10 @@ async fn first_page<'a>(context: &mut CommandContext<'_>, tab: &Tab, asked: &'a 
     let is_open_choice = asked.query.is_none() && asked.within.is_none() && !records.others.is_empty();
     let remark =
         is_open_choice.then(|| Remark::Chosen { label: records.label.clone(), others: records.others.clone() });
+    let guessed = records.is_guess.then(|| Remark::Guessed(records.label.clone()));
+    let left_out = (!records.left_out.is_empty()).then(|| Remark::LeftOut(records.left_out.clone()));
     Ok(Crawl {
-        remarks: remark.into_iter().chain(waiting).collect(),
+        remarks: [remark, guessed, left_out, waiting].into_iter().flatten().collect(),
         unfinished: end,
         ..Crawl::new(asked, page, records)
     })
