@@ -27,7 +27,10 @@ impl Document {
         let is_it = |text: &str| !text.is_empty() && is_same_value(value, text);
         let fields = || self.nodes.iter().filter(|node| node.role.takes_text());
         let boxes: String = fields().map(|field| field.value()).filter(|held| held.chars().count() == 1).collect();
-        let tokens = self.nodes.iter().filter(|node| node.is_text() && node.name.trim().eq_ignore_ascii_case(value));
+        let tokens = self
+            .nodes
+            .iter()
+            .filter(|node| node.is_text() && node.name.trim().trim_end_matches(':').eq_ignore_ascii_case(value));
         fields().filter(|field| is_it(field.value())).count() + tokens.count() + usize::from(is_it(&boxes))
     }
 

@@ -33,10 +33,10 @@ impl Entered {
         if !may_send(action, target, page) {
             return Ok(());
         }
-        let sets_target = matches!(action, Action::Fill { .. } | Action::Type { .. });
+        let own = target.filter(|_| matches!(action, Action::Fill { .. } | Action::Type { .. }));
         let mut lost = Vec::new();
         self.0.retain(|entry| match held(entry.uid, page, uids) {
-            Some((id, now)) if !entry.is_kept(&now) && !(sets_target && target == Some(id)) => {
+            Some((id, now)) if !entry.is_kept(&now) && own != Some(id) => {
                 lost.push((ElementRef::new(page, id), entry.value.clone(), now));
                 false
             }

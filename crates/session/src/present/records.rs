@@ -94,6 +94,7 @@ fn ending(end: End, asked: &Extract, uids: &mut Uids) -> Result<Option<String>, 
                 .collect();
             format!("incomplete: {} that the grid says it has{advice}", amounts.join(" and "))
         }
+        End::Virtual => "incomplete: the list draws only the rows in view; add --scroll".into(),
         End::FrameUnread(frame) => format!("incomplete: {frame}"),
         End::StillArriving(busy) => {
             format!("incomplete: more rows may come ({busy}); raise --timeout to wait for them")

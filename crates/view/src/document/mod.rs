@@ -39,4 +39,4 @@ pub(crate) use self::pieces::{
 pub use self::scope::Scope;
 pub(crate) use self::scope::{container_name, node_extent, scope_lines, scope_nodes};
 pub use self::state::State;
-pub(crate) use self::tables::{GridSlot, claimed_rows, row_cells, table_grid};
+pub(crate) use self::tables::{GridSlot, claimed_rows, has_group_headings, row_cells, table_grid};

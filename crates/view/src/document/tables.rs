@@ -8,6 +8,7 @@ use super::collection::{Collection, CollectionKind};
 use super::model::Document;
 use super::pieces::line_text;
 use crate::facts::ElementFacts;
+use crate::flags::{Contents, Flags};
 use crate::indexes::{IndexRange, NodeIndex};
 use crate::role::Role;
 use crate::text::shorten;
@@ -111,6 +112,19 @@ pub(super) fn outermost_nodes(document: &Document, root: NodeIndex, wanted: fn(R
         node_index = if is_barrier { node.end() } else { node_index + 1 };
     }
     found
+}
+
+/// The heading in a row that has one cell, which is the title of the rows after it.
+pub(crate) fn group_heading(document: &Document, row: NodeIndex) -> Option<NodeIndex> {
+    let node = &document.nodes[row];
+    let has_heading = node.is(Flags::DATA_ROW) && node.contents.contains(Contents::HEADING);
+    let is_wide = |cells: Vec<NodeIndex>| matches!(cells[..], [cell] if document.nodes[cell].fact(|facts| facts.span).is_some_and(|(across, _)| across > 1));
+    let mut inside = (has_heading && is_wide(row_cells(document, row))).then(|| document.subtree(row).iter())?;
+    inside.find(|&at| document.nodes[at].role == Role::Heading)
+}
+
+pub(crate) fn has_group_headings(document: &Document, table: &Collection) -> bool {
+    table.items.iter().any(|&row| group_heading(document, row).is_some())
 }
 
 pub(crate) fn row_cells(document: &Document, row: NodeIndex) -> Vec<NodeIndex> {

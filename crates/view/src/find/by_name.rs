@@ -204,6 +204,12 @@ impl Search<'_> {
             _ if role.is_some() => None,
             // `Age` means the header "Age", and not the button "Agent".
             NameMatch::Part => Some(exact_texts(document, node_range, wanted)).filter(|texts| !texts.is_empty()),
+            // A card's title is one of its texts, and the whole of one is better than a part of another.
+            NameMatch::Words if found.len() > 1 => {
+                let has_title = |&at: &NodeIndex| !exact_texts(document, document.subtree(at), wanted).is_empty();
+                let titled: Vec<NodeIndex> = found.iter().copied().filter(has_title).collect();
+                (titled.len() == 1 && document.nodes[titled[0]].role == Role::Link).then_some(titled)
+            }
             NameMatch::Exact => local_link(document, node_range, wanted, &found).map(|link| vec![link]),
             _ => None,
         };

@@ -4,7 +4,7 @@ use super::candidates::{FindResult, is_behind_modal, lines_containing, similar_n
 use super::names::other_names;
 use super::spelling::other_readings;
 use super::vocabulary::{CELL_MARKS, KIND_NOUNS};
-use crate::document::{Document, LineRun, Node, Scope, node_extent, subtree_text};
+use crate::document::{Document, LineRun, Node, Scope, has_group_headings, node_extent, subtree_text};
 use crate::facts::{Display, ElementId};
 use crate::flags::{Contents, Flags};
 use crate::indexes::{IndexRange, NodeIndex};
@@ -114,7 +114,15 @@ fn as_scope(
             u8::from(node.role.word() != wanted && !node.role.is_landmark()),
             node_index,
         ));
-        let by_name = || Some((match_name(&node.name, wanted)?, 1, node_index));
+        // A heading in the caption of a table with more such headings is the title of the first group only.
+        let is_grouped = || {
+            document.table_at(node_index).is_some_and(|table| {
+                let mut above =
+                    (node_index..table.headers.iter().chain(&table.items).next().map_or(node_index, |row| *row)).iter();
+                above.any(|at| document.nodes[at].role == Role::Heading) && has_group_headings(document, table)
+            })
+        };
+        let by_name = || Some((match_name(&node.name, wanted).filter(|_| !is_grouped())?, 1, node_index));
         return by_role.or_else(by_name);
     }
     if node.role == Role::Heading {

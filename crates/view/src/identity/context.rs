@@ -39,8 +39,20 @@ fn telling_text(document: &Document, record: NodeIndex, except: Option<NodeIndex
     texts.iter().find(|text| text.kind <= TextKind::Words && !says_little(text)).or(texts.first()).copied()
 }
 
+/// In a row of several pairs of a header and a value, the header of the value that holds a node.
+fn header_before(document: &Document, node_index: NodeIndex) -> Option<NodeIndex> {
+    let cell = document.ancestors(node_index).take(6).find(|&at| document.nodes[at].role.is_cell())?;
+    let is_header = |&at: &NodeIndex| matches!(document.nodes[at].role, Role::RowHeader | Role::ColumnHeader);
+    let before: Vec<NodeIndex> = document.children(document.nodes[cell].parent()).take_while(|&at| at < cell).collect();
+    let [.., first, value, header] = before[..] else { return None };
+    (is_header(&first) && !is_header(&value) && is_header(&header) && !is_header(&cell)).then_some(header)
+}
+
 /// A short name for the record around a node, from its key.
 pub(crate) fn record_name(document: &Document, node_index: NodeIndex, except: Option<NodeIndex>) -> Option<String> {
+    if let Some(header) = header_before(document, node_index) {
+        return Some(subtree_text(document, header, MAX_RECORD_NAME_LEN));
+    }
     // A menu item must not be named after a sibling item.
     let mut around = std::iter::once(node_index).chain(document.ancestors(node_index)).take(4);
     let menu = around.find(|&at| matches!(document.nodes[at].role, Role::Menu | Role::Listbox));

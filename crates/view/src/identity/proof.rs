@@ -148,7 +148,8 @@ impl Proof<'_> {
             let mut keys = unique_texts(before, was, Some(old.1)).into_iter().skip(1);
             keys.any(|key| key.kind <= TextKind::Words && unique_now.iter().any(|text| text.text == key.text))
         };
-        if is_numbered && !is_typed_in && !lost.is_empty() && !gained.is_empty() && !(is_acted_in && has_other_key()) {
+        let is_own_edit = || is_typed_in || is_acted_in && has_other_key();
+        if is_numbered && !lost.is_empty() && !gained.is_empty() && !is_own_edit() {
             return false;
         }
         if lost.is_empty() && gained.is_empty() {

@@ -28,21 +28,13 @@ pub(super) struct Field {
 pub(super) fn words_in(document: &Document, root: NodeIndex) -> String {
     let node = &document.nodes[root];
     let mut controls = document.controls_among(document.subtree(root)).map(|node_index| &document.nodes[node_index]);
-    // A box may have its label beside it, and a button around it.
-    let says_more = |check: NodeIndex| {
-        let mut others = document.subtree(root).iter().filter(|at| !document.subtree(check).contains(at));
-        others.any(|at| {
-            let other = &document.nodes[at];
-            let is_label =
-                || other.is(Flags::REPEATED) || clean_text(&other.name) == clean_text(&document.nodes[check].name);
-            other.is_control() && other.end() <= check
-                || other.is_control() && at > check
-                || other.is_text() && !other.name.trim().is_empty() && !is_label()
-        })
-    };
-    let check = document.controls_among(document.subtree(root)).find(|&at| document.nodes[at].role.is_checkable());
-    if let Some(check) = check.filter(|&check| (node.leaf_count == 1 || node.role.is_cell()) && !says_more(check)) {
-        return document.nodes[check].is(Flags::CHECKED).to_string();
+    if let Some(boxes) = checkboxes_in(document, root).filter(|_| node.leaf_count == 1 || node.role.is_cell()) {
+        let labelled =
+            |&(is_checked, ref label): &(bool, String)| format!("{}{label}", if is_checked { "[x] " } else { "" });
+        return match &boxes[..] {
+            [(is_checked, label)] if label.is_empty() => is_checked.to_string(),
+            _ => boxes.iter().map(labelled).collect::<Vec<_>>().join(", "),
+        };
     }
     match (controls.next(), node.leaf_count) {
         (Some(only), 1) if only.role.is_field() => clean_text(only.value()),
@@ -56,6 +48,28 @@ pub(super) fn words_in(document: &Document, root: NodeIndex) -> String {
         _ if matches!(node.role, Role::Progress | Role::Meter) => display_value(document, root),
         _ => subtree_text(document, root, usize::MAX),
     }
+}
+
+/// The state and the visible label of each checkbox in a cell that has nothing else, but for a button around one.
+pub(super) fn checkboxes_in(document: &Document, root: NodeIndex) -> Option<Vec<(bool, String)>> {
+    let controls = || document.controls_among(document.subtree(root));
+    let boxes: Vec<NodeIndex> = controls().filter(|&at| document.nodes[at].role.is_checkable()).collect();
+    let holds_box = |at: NodeIndex| boxes.iter().any(|check| document.subtree(at).contains(check));
+    if boxes.is_empty() || !controls().all(holds_box) {
+        return None;
+    }
+    let is_beside = |&at: &NodeIndex| {
+        document.nodes[at].is_text() && boxes.iter().all(|&check| !document.subtree(check).contains(&at))
+    };
+    let texts = document.subtree(root).iter().filter(is_beside).map(|at| clean_text(&document.nodes[at].name));
+    let texts: Vec<String> = texts.filter(|text| !text.is_empty()).collect();
+    let names: Vec<String> = boxes.iter().map(|&at| clean_text(&document.nodes[at].name)).collect();
+    let is_labelled = !texts.is_empty();
+    let state = |(&at, name): (&NodeIndex, &String)| {
+        (document.nodes[at].is(Flags::CHECKED), if is_labelled { name.clone() } else { String::new() })
+    };
+    let is_all_said = texts.iter().all(|text| names.iter().any(|name| name.contains(text)));
+    (is_all_said && (is_labelled || boxes.len() == 1)).then(|| boxes.iter().zip(&names).map(state).collect())
 }
 
 pub(super) fn address_in(document: &Document, root: NodeIndex) -> Option<&str> {

@@ -54,7 +54,11 @@ pub fn records(document: &Document, query: Option<&str>, within: Option<&Scope>,
         Some(query) => best_match(document, &candidates, query)?,
         None => 0,
     };
-    let chosen = (chosen < candidates.len()).then(|| candidates.remove(chosen))?;
+    let mut chosen = (chosen < candidates.len()).then(|| candidates.remove(chosen))?;
+    let title = chosen.title(document);
+    if !query.is_some_and(|query| match_name(&title, &normalize_name(query)).is_some()) {
+        chosen.join_groups(document, &mut candidates);
+    }
     let is_guess = query.is_some_and(|query| !chosen.has_every_word(document, query));
     let is_heading = |query: &str| {
         let mut headings = document.sections.iter().map(|section| &document.nodes[section.node_range.start].name);
@@ -69,10 +73,12 @@ pub fn records(document: &Document, query: Option<&str>, within: Option<&Scope>,
         !is_inside
             && other.furniture.is_none()
             && (other.collection.kind == CollectionKind::Table
+                || chosen.is_like(document, other)
                 || other.size(document) * MAX_ALTERNATIVE_RATIO >= chosen.size(document))
     };
+    let has_groups = query.is_none() && within.is_none() || chosen.items.len() > chosen.collection.items.len();
     let others = candidates.iter().filter(is_rival).take(MAX_OTHERS).map(|other| other.label(document)).collect();
-    Some(Records { others, is_guess, ..chosen.read(document, None, urls) })
+    Some(Records { others, is_guess, has_groups, ..chosen.read(document, None, urls) })
 }
 
 /// The collection that continues `earlier` on the next page or after a scroll, with the same columns.
@@ -100,6 +106,14 @@ pub fn records_like(document: &Document, earlier: &Records, urls: bool) -> Optio
         items: collection.items.clone(),
         furniture: None,
     }));
+    if earlier.has_groups {
+        let mut rest = std::mem::take(&mut candidates);
+        while !rest.is_empty() {
+            let mut first = rest.remove(0);
+            first.join_groups(document, &mut rest);
+            candidates.push(first);
+        }
+    }
     let read = candidates.iter().map(|candidate| candidate.read(document, earlier.template.as_ref(), urls));
     let likeness = |found: &Records| {
         let (old, new) = (earlier.used_columns(), found.used_columns());
@@ -119,7 +133,11 @@ pub fn records_like(document: &Document, earlier: &Records, urls: bool) -> Optio
         })
     };
     let ranked: Vec<(f32, Records)> = read.filter_map(|found| Some((likeness(&found)?, found))).collect();
-    ranked.into_iter().rev().max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, found)| found)
+    ranked
+        .into_iter()
+        .rev()
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, found)| Records { has_groups: earlier.has_groups, ..found })
 }
 
 impl Records {
@@ -159,6 +177,12 @@ fn candidates<'a>(document: &'a Document, within: Option<&Scope>) -> Vec<Candida
         found.push(Candidate { collection, furniture: furniture(document, collection, &items), items });
     }
     found.retain(|candidate| candidate.collection.kind == CollectionKind::Table || !candidate.items.is_empty());
+    // The groups of links in one line of a list are parts of that record.
+    let is_part_of_item = |found: &Candidate<'_>| {
+        let around = found.collection.node();
+        document.nodes[around].role == Role::Item && document.lines_of(document.subtree(around)).len() == 1
+    };
+    found.retain(|found| !is_part_of_item(found) || found.collection.node() == node_range.start);
     let mut sized: Vec<(f32, Candidate<'_>)> = found.into_iter().map(|found| (found.size(document), found)).collect();
     let is_named = |found: &Candidate<'_>| within.is_some() && found.collection.node() == node_range.start;
     sized.sort_by(|a, b| is_named(&b.1).cmp(&is_named(&a.1)).then(b.0.total_cmp(&a.0)));
@@ -254,6 +278,33 @@ impl Candidate<'_> {
         self.items.iter().map(data).sum::<f32>() * table * if is_aside { BOILERPLATE_SIZE_PENALTY } else { 1.0 }
     }
 
+    /// Whether both are lists of the same kind of record, and not of plain lines.
+    fn is_like(&self, document: &Document, other: &Candidate<'_>) -> bool {
+        const MIN_LEAVES: u32 = 3;
+        let first = |found: &Candidate<'_>| found.items.first().map(|&item| &document.nodes[item]);
+        let (Some(a), Some(b)) = (first(self), first(other)) else { return false };
+        [self.collection.kind, other.collection.kind] == [CollectionKind::List; 2]
+            && a.contents == b.contents
+            && a.leaf_count.min(b.leaf_count) >= MIN_LEAVES.max(a.leaf_count.max(b.leaf_count) / 2)
+    }
+
+    /// Takes in the like lists beside it, of a list that headings part into groups, such as days.
+    fn join_groups(&mut self, document: &Document, others: &mut Vec<Candidate<'_>>) {
+        let parent = |found: &Candidate<'_>| document.nodes[found.collection.node()].parent();
+        let is_list_or_heading = |at: NodeIndex| {
+            let node = &document.nodes[at];
+            node.leaf_count == 0 || matches!(node.role, Role::List | Role::Heading)
+        };
+        let is_group = |other: &mut Candidate<'_>| {
+            let (a, b) = (self.collection.node(), other.collection.node());
+            let mut between = document.children(parent(self)).filter(|&at| a.min(b) < at && at < a.max(b));
+            parent(other) == parent(self) && self.is_like(document, other) && between.all(is_list_or_heading)
+        };
+        let more: Vec<NodeIndex> = others.extract_if(.., is_group).flat_map(|group| group.items).collect();
+        self.items.extend(more);
+        self.items.sort_unstable();
+    }
+
     /// Whether each word of a query is in its rows, or in the headings and labels over them.
     fn has_every_word(&self, document: &Document, query: &str) -> bool {
         let end = self.items.last().map_or(NodeIndex::ROOT, |&item| document.nodes[item].end());
@@ -332,6 +383,7 @@ impl Candidate<'_> {
             label: self.label(document),
             others: Vec::new(),
             is_guess: false,
+            has_groups: false,
             left_out: left_out.iter().map(|&row| shorten(&subtree_text(document, row, 200), 40)).collect(),
             claimed: claimed_rows(document, self.collection).map(|rows| rows.saturating_sub(left_out.len())),
             grid: self.id(document),

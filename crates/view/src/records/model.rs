@@ -24,6 +24,8 @@ pub struct Records {
     pub is_busy: bool,
     /// The table's declared column count.
     pub(super) claimed_columns: Option<usize>,
+    /// Like lists under several headings are read as one, on later pages too.
+    pub(super) has_groups: bool,
     /// For a table, one for each column.
     pub(super) sources: Vec<ColumnSource>,
     /// The table's name, or the heading above it.

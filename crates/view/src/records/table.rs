@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::fields::{address_in, unique, words_in};
+use super::fields::{address_in, checkboxes_in, unique, words_in};
 use super::model::ColumnSource;
 use crate::document::{Collection, Document, GridSlot, subtree_text, table_grid};
 use crate::flags::Contents;
@@ -11,7 +11,7 @@ use crate::role::Role;
 use crate::text::clean_text;
 use crate::words::vocabulary::SORT_ARROWS;
 
-/// The rows that are no records: one cell across the table, such as a group's title, or the header again.
+/// The rows that are no records: one cell across the table, as a group's title or a row's details are, or the header again.
 pub(super) fn other_rows(document: &Document, table: &Collection) -> Vec<NodeIndex> {
     let grid: Vec<(NodeIndex, Vec<GridSlot>)> = table_grid(document, table).collect();
     let (head, body) = grid.split_at(table.headers.len());
@@ -24,9 +24,12 @@ pub(super) fn other_rows(document: &Document, table: &Collection) -> Vec<NodeInd
     let titles = |slots: &[GridSlot]| cells(slots).into_iter().map(|cell| header_words(document, cell));
     let headers: Vec<Vec<String>> = head.iter().map(|(_, slots)| titles(slots).collect()).collect();
     let is_other = |(row, slots): &&(NodeIndex, Vec<GridSlot>)| {
-        let spans = width > 1
-            && (slots.is_empty()
-                || slots.len() == width && cells(slots).len() == 1 && slots.iter().all(|slot| slot.cell().is_some()));
+        let is_titled =
+            |cell: &NodeIndex| width > 3 && matches!(document.nodes[*cell].role, Role::RowHeader | Role::ColumnHeader);
+        let rest = &slots[usize::from(cells(slots).len() == 2 && cells(slots).first().is_some_and(is_titled))..];
+        let is_one_cell =
+            slots.len() == width && rest.iter().all(|slot| slot.cell().is_some() && slot.cell() == rest[0].cell());
+        let spans = width > 1 && (slots.is_empty() || is_one_cell);
         // A virtual grid's rows are joined by their numbers, which must have no gaps.
         document.nodes[*row].fact(|facts| facts.index).is_none()
             && (spans || headers.iter().any(|header| header.len() > 1 && titles(slots).eq(header.iter().cloned())))
@@ -77,10 +80,27 @@ pub(super) fn read(
             columns.push(own);
         }
     }
+    // A label that every row's box has, or that repeats the header, says nothing of its row.
+    let lone_box = |slots: &[GridSlot], column: usize| {
+        checkboxes_in(document, cell(slots, column)?).filter(|boxes| boxes.len() == 1)?.pop()
+    };
+    let is_state = |column: usize| {
+        let header = grid.last().and_then(|(_, slots)| cell(slots, column)).map(|at| header_words(document, at));
+        let filled =
+            body.iter().filter(|(_, slots)| cell(slots, column).is_some_and(|at| document.nodes[at].leaf_count > 0));
+        let mut labels = filled.map(|(_, slots)| lone_box(slots, column).map(|(_, label)| label)).peekable();
+        labels.next().flatten().is_some_and(|first| {
+            (labels.peek().is_some() || header.is_some_and(|header| header.contains(&first)))
+                && labels.all(|label| label.as_ref() == Some(&first))
+        })
+    };
+    let states: Vec<bool> = linked.iter().map(|&(column, _)| is_state(column)).collect();
     let cells = |(_, slots): &(NodeIndex, Vec<GridSlot>)| {
         let mut cells = Vec::with_capacity(columns.len());
-        for &(column, has_links) in &linked {
-            cells.push(cell(slots, column).map_or_else(String::new, |cell| words_in(document, cell)));
+        for (&(column, has_links), &is_state) in linked.iter().zip(&states) {
+            let state =
+                is_state.then(|| lone_box(slots, column)).flatten().map(|(is_checked, _)| is_checked.to_string());
+            cells.push(state.or_else(|| Some(words_in(document, cell(slots, column)?))).unwrap_or_default());
             cells.extend(has_links.then(|| address(slots, column).unwrap_or_default().to_owned()));
         }
         cells

@@ -31,8 +31,6 @@ use crate::search::{
 };
 use crate::text::{counted, escape, fold, quote, shorten};
 
-/// The most messages that are shown with the suggestions, and the characters of each.
-
 struct Answer<'a> {
     request: &'a ViewRequest<'a>,
     index: &'a SearchIndex,

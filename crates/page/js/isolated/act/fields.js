@@ -4,7 +4,7 @@
 import { drawnNow } from "../interpret/drawn.js";
 import { dropdownOf } from "../interpret/dropdowns.js";
 import { editorFor, editorOf, isReadOnly, textAtHand } from "../interpret/editors.js";
-import { isDrawnSpinbutton, isSecret } from "../interpret/inputs.js";
+import { isDrawnSpinbutton, isSecret, overruledCheck } from "../interpret/inputs.js";
 import { DOWN_ARROWS } from "../interpret/vocabulary.js";
 import {
   CONTROLS,
@@ -135,7 +135,7 @@ function kindOf(element) {
  */
 function checkedState(element) {
   if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type)) {
-    return element.checked && !element.indeterminate;
+    return (overruledCheck(element) ?? element.checked) && !element.indeterminate;
   }
   const state = element.ariaChecked ?? element.ariaPressed;
   return state === null ? (/^(checkbox|radio|switch)$/.test(element.role ?? "") ? false : null) : state === "true";

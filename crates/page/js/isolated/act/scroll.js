@@ -115,12 +115,15 @@ export function isInVirtualList(node) {
   );
   if (!area || area === viewportScroller()) return false;
   const range = new Range();
-  const rows = [...flatSubtree(area, isShown)]
-    .filter((each) => each instanceof Text && each.data.trim())
-    .map((text) => {
-      range.selectNode(text);
-      return range.getBoundingClientRect();
-    });
+  // A chart or a picture at one end is no room that is kept for rows.
+  const isContent = (/** @type {Node} */ each) =>
+    each instanceof Text
+      ? each.data.trim()
+      : each instanceof Element && each.matches("img,svg,canvas,iframe,video,textarea");
+  const rows = [...flatSubtree(area, isShown)].filter(isContent).map((content) => {
+    range.selectNode(content);
+    return range.getBoundingClientRect();
+  });
   const spanned =
     rows.reduce((most, row) => Math.max(most, row.bottom), -Infinity) -
     rows.reduce((least, row) => Math.min(least, row.top), Infinity);

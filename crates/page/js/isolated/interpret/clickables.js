@@ -71,10 +71,24 @@ export function clickability(element, computed, outer) {
   )
     return "draggable";
   if (listens) return "listener";
+  if (isPictureOfBox(element)) return null;
   if (pointer || (computed.cursor === "pointer" && hasOwnPointer(element))) return "pointer";
   // Skip the empty tab stops that a focus trap puts at each end.
   const isStop = Number(element.getAttribute("tabindex") ?? -1) >= 0;
   return isStop && (element.hasChildNodes() || element.clientHeight > 1) ? "tabindex" : null;
+}
+
+/**
+ * Whether an element only draws the native checkbox or radio button that lies, transparent, over it.
+ * @param {Element} element
+ */
+function isPictureOfBox(element) {
+  const input = element.previousElementSibling;
+  if (!input?.matches("input[type=checkbox],input[type=radio]") || element.textContent?.trim() || !isShown(input))
+    return false;
+  const [own, over] = [element.getBoundingClientRect(), input.getBoundingClientRect()];
+  const [x, y] = [own.left + own.width / 2, own.top + own.height / 2];
+  return over.left <= x && x <= over.right && over.top <= y && y <= over.bottom;
 }
 
 /**

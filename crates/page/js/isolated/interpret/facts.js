@@ -18,7 +18,7 @@ import {
 import { listenerKinds, pointerRules } from "../record/listeners.js";
 import { clickability, labelFacts } from "./clickables.js";
 import { NO_NAME, iconNames, isInDataCell, meaningfulWords, namingFacts, pictureName } from "./hints.js";
-import { inputFacts, isDrawnSpinbutton, validityFacts } from "./inputs.js";
+import { inputFacts, isDrawnSpinbutton, validityFacts, overruledCheck } from "./inputs.js";
 import { isEditingHost, richTextFacts } from "./rich_text.js";
 
 /** @import { Sight } from "./clipping.js" */
@@ -243,6 +243,7 @@ function attributeFacts(element) {
     /^(checkbox|switch|radio)$/.test(element.role ?? "")
   )
     facts.on = true;
+  if (overruledCheck(element) !== undefined) facts.on = overruledCheck(element);
   if (element.ariaCurrent && element.ariaCurrent !== "false") facts.current = true;
   if (whole(element.ariaRowIndex ?? element.ariaPosInSet))
     facts.index = whole(element.ariaRowIndex ?? element.ariaPosInSet);

@@ -1,6 +1,6 @@
 // The type, the value and the validity of a form control.
 
-import { secretFields } from "../record/past.js";
+import { ariaKeptUp, secretFields } from "../record/past.js";
 
 const VALUED_TYPES = /^(number|range|date|time|datetime-local|month|week|color)$/;
 
@@ -57,4 +57,15 @@ export function isSecret(field, style = getComputedStyle(field)) {
 /** @param {Element} element */
 export function isDrawnSpinbutton(element) {
   return element.role === "spinbutton" && !(element instanceof HTMLInputElement) && !element.querySelector("input");
+}
+
+/**
+ * A framework that cancels the click leaves the native state one step behind. The page draws what it declares.
+ * @param {Element} element
+ * @returns {boolean | undefined} The state of a native checkbox, where the page keeps another than the browser does.
+ */
+export function overruledCheck(element) {
+  if (!(element instanceof HTMLInputElement) || element.type !== "checkbox" || !ariaKeptUp.has(element))
+    return undefined;
+  return element.ariaChecked === String(!element.checked) ? !element.checked : undefined;
 }

@@ -193,7 +193,10 @@ function boxFacts(part, box, words, around, text) {
   const isBlank = isEmpty && hasOutline(style) && background.pale;
   // An unnamed box may be a colour sample, a dot or an icon button.
   const isFilled = background.vivid && !readColor(style.color).vivid;
-  const isButton = part.localName === "button" && !isFilled && hasTick;
+  const isButton =
+    part.localName === "button" &&
+    !isFilled &&
+    (hasTick || inner.some((each) => each.localName === "svg" && !isTickIcon(each)));
   if (!isNamed && (isRound || isButton || !(isBlank || hasTick) || /background/.test(part.getAttribute("style") ?? "")))
     return null;
   const stated = statedOn([...around, ...inner]);

@@ -6,3 +6,5 @@ export const scrolledByUs = new WeakSet();
 export const selfMoved = new WeakSet();
 /** @type {WeakSet<Element>} Remembered, so that a field stays secret after "show password" changes its type. */
 export const secretFields = new WeakSet();
+/** @type {WeakSet<Element>} Native checkboxes whose `aria-checked` the page has been seen to update. */
+export const ariaKeptUp = new WeakSet();

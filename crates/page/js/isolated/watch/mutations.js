@@ -3,7 +3,7 @@
 import { INJECTED_LATE, askMainWorld, onMainWorld } from "../record/bridge.js";
 import { ancestry, closestDeep, containsDeep, isShown, parentOf, shadowRoots, shorten, textOf } from "../record/dom.js";
 import { listenerKinds } from "../record/listeners.js";
-import { selfMoved } from "../record/past.js";
+import { ariaKeptUp, selfMoved } from "../record/past.js";
 import { acting, noteActionBegun, noteActionEnded, pressed, pressedOn } from "./action.js";
 import { NON_LOCAL, dirty, markAllDirty, markDirty } from "./dirty.js";
 import { revealed } from "./fingerprints.js";
@@ -216,6 +216,7 @@ function onAttributeChange(element, { attributeName, oldValue }, origin) {
   // Setting a property such as `ariaLabelledByElements` leaves the attribute empty, so the target is unknown.
   if (now === "" && REFLECTED.test(name)) markAllDirty();
   if (now === oldValue) return;
+  if (name === "aria-checked" && element instanceof HTMLInputElement) ariaKeptUp.add(element);
   if (LINKING_ATTRIBUTES.test(name)) markAllDirty();
   else markDirty(OWN_STATE.test(name) ? element : parentOf(element));
   // Drop our `content-visibility` override, in case the page is hiding this element.

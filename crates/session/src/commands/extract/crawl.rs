@@ -51,6 +51,8 @@ pub(crate) enum End {
         rows: Option<(usize, usize)>,
         columns: Option<(usize, usize)>,
     },
+    /// The list draws only the rows that are in view.
+    Virtual,
     /// Words for a frame that may hold more of the records.
     FrameUnread(String),
     StillArriving(Busy),

@@ -53,6 +53,10 @@ pub(crate) async fn extract(context: &mut CommandContext<'_>, asked: &Extract) -
         Ok(End::Complete) => crawl.shortfall().unwrap_or(End::Complete),
         Ok(end) => end,
     };
+    let end = match end {
+        End::Complete if !asked.scroll && is_virtual(context, &tab, &crawl).await => End::Virtual,
+        end => end,
+    };
     if !asked.columns.is_empty() {
         crawl.collected.keep_columns(&pick_columns(crawl.collected.columns(), &asked.columns)?);
     }
@@ -66,6 +70,12 @@ pub(crate) async fn extract(context: &mut CommandContext<'_>, asked: &Extract) -
         remarks: crawl.remarks,
         end,
     })
+}
+
+async fn is_virtual(context: &CommandContext<'_>, tab: &Tab, crawl: &Crawl<'_>) -> bool {
+    let Some(last) = crawl.latest.rows.last() else { return false };
+    let Ok(row) = tab.runtime().element(last.element, context.deadline).await else { return false };
+    tab.pointer().is_in_virtual_list(&row, context.deadline).await.unwrap_or(false)
 }
 
 /// None if the tab's text is not JSON.

@@ -11,7 +11,7 @@ use crate::document::element::display_name;
 use crate::document::lines::{Line, LineKind, Section, Span};
 use crate::document::model::Document;
 use crate::document::node::Node;
-use crate::document::tables::{GridSlot, table_grid};
+use crate::document::tables::{GridSlot, group_heading, has_group_headings, table_grid};
 use crate::facts::{Display, Gap};
 use crate::flags::{Contents, Flags};
 use crate::indexes::{IndexRange, IndexVec, LineIndex, NodeIndex};
@@ -201,7 +201,11 @@ impl Layout<'_> {
                 self.flush();
             }
             let is_record = node.is(Flags::RECORD) && !matches!(kind, Some(LineKind::Heading(_)));
-            if (node.role.is_landmark() || is_record) && !is_heading_bar(document, node_index) {
+            if let Some(heading) = group_heading(document, node_index) {
+                self.start_section(heading, document.nodes[heading].level.clamp(2, 6));
+            }
+            let is_grouped = document.table_at(node_index).is_some_and(|table| has_group_headings(document, table));
+            if (node.role.is_landmark() || is_record || is_grouped) && !is_heading_bar(document, node_index) {
                 open.sections = Some(self.open_sections.len());
                 self.outer_sections.push(self.open_sections.len());
             }

@@ -71,6 +71,9 @@ fn apply_kind(node: &mut Node, facts: &ElementFacts) {
 
 fn apply_state(node: &mut Node, facts: &ElementFacts) {
     node.flags.set(Flags::EXPANDED, facts.expanded || node.is(Flags::EXPANDED));
+    if facts.on == Some(false) && node.role == Role::Checkbox && facts.looks_like.is_none() {
+        node.flags.remove(Flags::CHECKED);
+    }
     if facts.on != Some(true) {
         return;
     }
