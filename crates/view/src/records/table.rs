@@ -45,6 +45,10 @@ pub(super) fn read(
 ) -> (Vec<String>, Vec<ColumnSource>, Vec<Vec<String>>) {
     let mut grid: Vec<(NodeIndex, Vec<GridSlot>)> = table_grid(document, table).collect();
     let mut body = grid.split_off(table.headers.len());
+    let is_title = |slots: &[GridSlot]| slots.len() > 2 && slots.iter().all(|slot| slot.cell() == slots[0].cell());
+    if grid.len() > 1 && is_title(&grid[0].1) {
+        grid.remove(0);
+    }
     body.retain(|(row, _)| rows.binary_search(row).is_ok());
     let cell = |slots: &[GridSlot], column: usize| slots.get(column).and_then(|slot| slot.cell());
     let address = |slots: &[GridSlot], column: usize| cell(slots, column).and_then(|cell| address_in(document, cell));

@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::request::{Departure, ViewRequest};
 use super::seen::SeenRegions;
-use crate::document::{Document, LineKind, State, element_states, line_text, urgent_lines};
+use crate::document::{Collection, Document, LineKind, State, element_states, line_text, urgent_lines};
 use crate::flags::Flags;
-use crate::indexes::{IndexRange, LineIndex};
+use crate::indexes::{IndexRange, LineIndex, NodeIndex};
 use crate::text::hash;
 
 /// So many new lines in a row are where a page's own content starts.
@@ -60,7 +60,9 @@ pub(super) fn known_lines(request: &ViewRequest<'_>, departure: &Departure, seen
     };
     let top = (0..in_content.len()).find(|&at| !has_come_back && starts_content(at));
     let top = top.unwrap_or(if has_come_back { in_content.len() } else { 0 });
-    let is_spare = |line: &LineIndex| was_shown(line) && !is_needed(document, *line, &same);
+    let rearranged = rearranged_lines(document, last);
+    let is_spare =
+        |line: &LineIndex| was_shown(line) && !is_needed(document, *line, &same) && !rearranged.contains(line);
     let runs = in_content[..top].split(|line| !is_spare(line));
     known.extend(runs.filter(|run| run.len() >= MIN_CONTENT_RUN).flatten());
 
@@ -86,6 +88,22 @@ fn is_needed(document: &Document, line: LineIndex, same: &FxHashSet<LineIndex>) 
     };
     let table = label.and_then(|label| document.table_at(document.lines[label].owner));
     table.is_some_and(|table| document.lines_of(table.node_range.clone()).iter().any(|row| !same.contains(&row)))
+}
+
+/// The lines of each table or list that has no new rows, but fewer or in another order, as after a filter or a sort.
+fn rearranged_lines(document: &Document, last: &Document) -> FxHashSet<LineIndex> {
+    let rows = |page: &Document, list: &Collection| -> Vec<u64> {
+        let lines = |&row: &NodeIndex| page.lines_of(page.subtree(row)).iter().map(|line| content(page, line));
+        list.headers.iter().chain(&list.items).map(|row| hash(lines(row).collect::<Vec<_>>())).collect()
+    };
+    let old: Vec<Vec<u64>> = last.collections.iter().map(|list| rows(last, list)).collect();
+    let old_sets: Vec<FxHashSet<u64>> = old.iter().map(|rows| rows.iter().copied().collect()).collect();
+    let is_rearranged = |list: &&Collection| {
+        let now = rows(document, list);
+        !old.contains(&now) && old_sets.iter().any(|were| now.iter().all(|row| were.contains(row)))
+    };
+    let lists = document.collections.iter().filter(is_rearranged);
+    lists.flat_map(|list| document.lines_of(list.node_range.clone()).iter()).collect()
 }
 
 /// The address without its query. A route in the fragment is part of it.

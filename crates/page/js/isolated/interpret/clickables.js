@@ -45,7 +45,9 @@ export function clickability(element, computed, outer) {
   if (!kinds && !pointer && !element.hasAttributes() && element.localName !== "label") return null;
   if (element === document.body || element === document.documentElement) return null;
   if (element instanceof HTMLLabelElement && element.control) {
-    // A label matters only when its control is missing from the accessibility tree.
+    // A label matters only when its control is missing from the accessibility tree, and a person could click it.
+    const { width, height } = element.getBoundingClientRect();
+    if (width === 1 && height === 1) return null;
     return isShown(element.control) && !closestDeep(element.control, "[aria-hidden=true]") ? null : "label";
   }
   const inline = (/** @type {string[]} */ ...types) => types.some((type) => element.hasAttribute(`on${type}`));

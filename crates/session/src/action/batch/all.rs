@@ -1,5 +1,6 @@
 //! Every element that a target stands for, and whether each still does when its turn comes.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use browse_page::{Freshness, PageSnapshot, Tab};
@@ -41,6 +42,20 @@ pub(super) async fn fitting(
         if page.document.element(id).is_some() || is_shown(context, tab, id).await {
             shown.push(id);
         }
+    }
+    // A word in two cells of a row stands for that row once.
+    if let Target::Name { role: None, name } = query.target
+        && !roles::is_role(name)
+        && query.want == ControlKind::Any
+    {
+        let (document, mut rows) = (&page.document, HashSet::new());
+        let is_command = |id: ElementId| {
+            let control = document.control_around(id).and_then(|control| document.element(control));
+            control.is_some_and(|it| {
+                !matches!(it.seen_role(), "link" | "cell" | "row") || document.fit(it.id, name) == Fit::Whole
+            })
+        };
+        shown.retain(|&id| is_command(id) || document.row_scope_of(id).is_none_or(|row| rows.insert(row.element())));
     }
     if shown.is_empty() {
         return Err(Refusal::NotFound(Box::new(miss(context, &page.document, query.target, Vec::new()))).into());
@@ -132,7 +147,8 @@ pub(super) async fn unrendered(
     if let Some(part) = unread_part(document, None) {
         return Some(part);
     }
-    let last = tab.runtime().element(*found.last()?, context.deadline).await.ok()?;
+    let last = found.last().map(|&last| document.row_scope_of(last).map_or(last, |row| row.element()))?;
+    let last = tab.runtime().element(last, context.deadline).await.ok()?;
     let is_virtual = tab.pointer().is_in_virtual_list(&last, context.deadline).await.ok()?;
     is_virtual.then(|| "the list draws only the rows in view; scroll for more".to_owned())
 }

@@ -108,7 +108,13 @@ fn table(document: &Document, node_index: NodeIndex, earlier: &mut Vec<Collectio
     };
     let has_plain_corner =
         matches!(&cells[..], [first, second, ..] if heads(first) + 1 == first.len().max(3) && heads(second) <= 1);
-    let header_rows = cells.iter().take_while(is_header).count().clamp(usize::from(has_plain_corner), 3);
+    // A title across the table may stand over its headers.
+    let is_title = |cell: NodeIndex| matches!(document.nodes[cell].role, Role::ColumnHeader | Role::RowHeader);
+    let titles = usize::from(
+        matches!(&cells[..], [first, next, ..] if matches!(first[..], [cell] if is_title(cell)) && next.len() > 1 && is_header(&next)),
+    );
+    let header_rows =
+        (titles + cells.iter().skip(titles).take_while(is_header).count()).clamp(usize::from(has_plain_corner), 3);
     let has_filters = header_rows > 0 && starts_with_filters(document, &items[header_rows..]);
     let headers: Vec<NodeIndex> = items.drain(..header_rows + usize::from(has_filters)).collect();
     // A spanning cell may cover an empty row, and then the row must stay for the rows below to line up.
