@@ -210,6 +210,16 @@ impl Search<'_> {
                 let titled: Vec<NodeIndex> = found.iter().copied().filter(has_title).collect();
                 (titled.len() == 1 && document.nodes[titled[0]].role == Role::Link).then_some(titled)
             }
+            NameMatch::Exact if found.iter().all(|&at| document.nodes[at].role == Role::Radio) => {
+                // `Create` may be the option "create" or the button "Create ticket", and the two do not do the same.
+                let is_rival = |&at: &NodeIndex| {
+                    document.nodes[at].role == Role::Button
+                        && !is_behind_modal(document, at)
+                        && control_fit(document, at, wanted, false).is_some_and(|(fit, _)| fit <= NameMatch::Words)
+                };
+                let rivals = document.controls_among(node_range).filter(is_rival);
+                Some(innermost(document, found.iter().copied().chain(rivals).collect()))
+            }
             NameMatch::Exact => local_link(document, node_range, wanted, &found).map(|link| vec![link]),
             _ => None,
         };

@@ -55,7 +55,10 @@ pub(super) fn likeliest(document: &Document, mut found: Vec<NodeIndex>, name: &s
         }
         // A row's checkbox often repeats the row's title.
         let record = |at: NodeIndex| document.records_around(at).next();
-        if record(found[0]).is_some() && found.iter().all(|&at| record(at) == record(found[0])) {
+        if record(found[0]).is_some()
+            && found.iter().all(|&at| record(at) == record(found[0]))
+            && !found.iter().any(|&at| node(at).role == Role::Radio)
+        {
             prefer(&mut found, |at| !node(at).role.is_checkable());
         }
     }
