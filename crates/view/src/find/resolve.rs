@@ -1,6 +1,6 @@
 //! From a name to the element that is meant, for every command: scope, candidates, filters, and then rank.
 
-use super::by_name::find_element;
+use super::by_name::{ControlKind, find_element};
 use super::candidates::FindResult;
 use super::contexts::has_context;
 use super::exact::MAX_BOX_LEN;
@@ -159,7 +159,7 @@ impl Document {
     fn rank(&self, fitting: &[ElementId], wanted: &Wanted<'_>) -> Vec<ElementId> {
         let own = self.own_elements(fitting, wanted);
         let fitting = own.as_deref().unwrap_or(fitting);
-        let outside = self.only_one_outside_ticked_rows(fitting);
+        let outside = self.only_one_outside_ticked_rows(fitting).filter(|_| wanted.needs.kind == ControlKind::Any);
         outside.map_or_else(|| self.likeliest(fitting, wanted.name.1, wanted.needs), |one| vec![one])
     }
 

@@ -84,7 +84,15 @@ pub(crate) fn record_name(document: &Document, node_index: NodeIndex, except: Op
 
 /// The text that distinguishes a control from others of its name: its record's name, or the text before it.
 pub(crate) fn control_context(document: &Document, node_index: NodeIndex) -> Option<String> {
-    record_name(document, node_index, Some(node_index)).or_else(|| {
+    // The `edit` in a heading is about that heading, and not about the paragraph before it.
+    let heading = document.ancestors(node_index).take(4).find(|&at| document.nodes[at].role == Role::Heading);
+    let title = heading.and_then(|heading| {
+        let mut texts = (heading..node_index).iter().map(|at| &document.nodes[at]).filter(|node| node.is_text());
+        texts
+            .find(|text| text.name.contains(char::is_alphabetic))
+            .map(|text| shorten(&clean_text(&text.name), MAX_RECORD_NAME_LEN))
+    });
+    record_name(document, node_index, Some(node_index)).or(title).or_else(|| {
         // In a navigation, the link before this one leads somewhere else.
         let is_in_navigation = document.ancestors(node_index).any(|at| document.nodes[at].role == Role::Navigation);
         let is_other_entry = |text: NodeIndex| {

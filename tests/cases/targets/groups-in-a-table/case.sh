@@ -5,3 +5,4 @@ b check Pick --all --in 'Release 3'; has 'all 1 done'
 page '[...document.querySelectorAll("table input")].map(box => +box.checked).join("")' 11001
 b snapshot Refund; has 'Release 2'
 try click Ada; has '"Ada" in "Owner:"'
+try click edit; has '"edit" in "Warranty"'
