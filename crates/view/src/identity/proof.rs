@@ -305,6 +305,11 @@ pub(super) fn links(document: &Document, record: NodeIndex) -> impl Iterator<Ite
 pub(super) fn is_position(document: &Document, record: NodeIndex, key: &RecordText) -> bool {
     // Pages hold a multiple of this many rows, and go on counting.
     const PAGE_STEP: usize = 5;
+    // A code such as `INV-2` stays with its record, although the first ones count as the rows do.
+    let code = document.nodes[key.node_index].name.trim().split_once('-').map(|(code, _)| code);
+    if code.is_some_and(|code| !code.is_empty() && code.chars().all(char::is_uppercase)) {
+        return false;
+    }
     let digits = document.nodes[key.node_index].name.trim_matches(|c: char| !c.is_ascii_digit());
     let number = digits.parse::<usize>().ok().filter(|_| digits.len() <= 2 || !digits.starts_with('0'));
     let place = document.memberships.get(&record).map(|&(_, place)| place + 1);

@@ -56,7 +56,7 @@ pub fn records(document: &Document, query: Option<&str>, within: Option<&Scope>,
     };
     let mut chosen = (chosen < candidates.len()).then(|| candidates.remove(chosen))?;
     let title = chosen.title(document);
-    if !query.is_some_and(|query| match_name(&title, &normalize_name(query)).is_some()) {
+    if query.is_none_or(|query| match_name(&title, &normalize_name(query)).is_none()) {
         chosen.join_groups(document, &mut candidates);
     }
     let is_guess = query.is_some_and(|query| !chosen.has_every_word(document, query));
