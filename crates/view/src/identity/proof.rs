@@ -167,6 +167,11 @@ impl Proof<'_> {
                 gained.iter().any(|text| records_with_text(before, was, text.text) > 0 && !is_minor(text));
             return is_kept && !has_moved_here && (is_renamed || is_acted_in && gained.iter().any(is_counted));
         }
+        // A brief key may be a mere status that only this row has for now. What stands before it is then the row's name.
+        let is_name = |text: &RecordText| text.kind <= TextKind::Words && text.node_index < key.node_index;
+        if key.is_brief && !gained.is_empty() && lost.iter().any(is_name) && (!is_acted_in || is_removal) {
+            return false;
+        }
         // A text that only went, as a date does under the pointer, says nothing against it.
         // Beside a mere position, even a brief text may be all that says whose record it is.
         let has_weight = |text: &RecordText| !is_minor(text) || is_numbered && text.kind < TextKind::Quantity;

@@ -97,6 +97,18 @@ fn a_row_may_hide_a_text_under_the_pointer_but_not_swap_one() {
     assert!(!follows(dated, ("Star", "Ada"), None, inbox(&["Ada", "Lunch on the pier", "Mar 12"])));
 }
 
+#[test]
+fn a_status_that_only_one_row_has_does_not_pass_its_uid_to_another_name() {
+    let row = |name, fare| node("listitem", [paragraph(name), paragraph(fare), button("Star")]);
+    let draw =
+        |first| Arc::new(page([node("list", [row(first, "adult"), row("Ada Ray", "child"), row("Bo", "child")])]));
+    let (before, after, mut uids) = (draw("Ada Ray"), draw("Cy King"), Uids::default());
+    uids.catch_up(&before);
+    let uid = uids.number(&before, control(&before, "Star", "adult"));
+    uids.catch_up(&after);
+    assert!(matches!(uids.check(uid, &after), UidStatus::Recycled { .. }));
+}
+
 /// An app that knows which row each element belongs to. Its few words make many look-alikes.
 #[derive(Clone)]
 struct App {
