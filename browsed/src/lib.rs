@@ -19,6 +19,9 @@ use browse_protocol::{Code, Error, Home};
 use crate::server::HomeLock;
 use crate::sessions::Registry;
 
+/// The futures of a widget's driver nest deeply, and an unoptimized build gives each a large frame.
+const STACK_BYTES: usize = 16 << 20;
+
 const USAGE: &str = "browsed holds the browser for `browse`, which starts it when needed.
 
 usage: browsed            serve the home in CAVEMAN_HOME, in the foreground
@@ -62,7 +65,11 @@ fn run(ready: impl FnOnce()) -> Result<(), Error> {
     let registry = Arc::new(Registry::new(home)?);
     // Commands parse and render on these threads. Extra threads keep one large page from blocking other sessions.
     let workers = std::thread::available_parallelism().map_or(4, |cores| cores.get().clamp(4, 8));
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build();
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(workers)
+        .thread_stack_size(STACK_BYTES)
+        .enable_all()
+        .build();
     let cannot_run = |cause: &dyn std::fmt::Display| {
         Error::new(Code::DaemonUnavailable, format!("the daemon cannot run: {cause}; check this user's limits"))
     };

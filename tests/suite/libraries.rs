@@ -77,20 +77,6 @@ fn react_controlled_inputs() {
 }
 
 #[test]
-fn element_plus_select_and_autocomplete() {
-    let (_site, browse, _) = open("element-plus");
-    assert_lacks(&browse.ok(&["select", "Fruit", "Quince"]), "kept");
-    assert_has(&browse.err(&["select", "Fruit", "Durian"], "cave_option_not_found"), "\"Apricot\"");
-    assert_lacks(&browse.ok(&["select", "Spare", "Mango"]), "kept");
-    browse.ok(&["select", "Port", "Marram Quay"]);
-    browse.ok(&["check", "Gift"]);
-    browse.ok(&["check", "Rush"]);
-    let expected =
-        json!({ "fruit": "quince", "spare": "mango", "typed": "Marram Quay", "port": 2, "gift": true, "rush": true });
-    assert_eq!(content(&browse), expected);
-}
-
-#[test]
 fn select2_by_its_label_and_flatpickr_by_its_month() {
     let (_site, browse, _) = open("pickers");
     assert_lacks(&browse.ok(&["select", "Country", "Japan"]), "kept");

@@ -43,6 +43,7 @@ mod saving;
 mod scripted_model;
 mod scripts;
 mod sessions;
+mod setting;
 mod store;
 mod streams;
 mod strict;

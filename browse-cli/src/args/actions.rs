@@ -4,13 +4,13 @@
 use std::path::Path;
 
 use browse_protocol::{
-    Act, Action, Argument, Batch, ClickKind, Command, Direction, Error, Inputs, Target, Verb, limits,
+    Act, Action, Argument, Batch, ClickKind, Command, Direction, Error, Inputs, Place, Target, Verb, limits,
 };
 use clap::error::ErrorKind;
 use clap::{ArgMatches, Args, FromArgMatches, Subcommand};
 
 use super::errors;
-use super::values::{over_limit, within_limit};
+use super::values::{self, over_limit, within_limit};
 use super::view::{ViewFlags, view_options};
 use crate::errors::{absolute, invalid};
 
@@ -32,6 +32,18 @@ pub struct ActArgs {
     /// Hold keys during a click: Control, Shift, Alt, Meta, or several as in Control+Shift
     #[arg(long, value_name = "KEYS")]
     pub with: Vec<String>,
+    /// Click or press this many times
+    #[arg(long, value_name = "N", value_parser = values::positive::<usize>)]
+    pub times: Option<usize>,
+    /// Drop the item just before the destination
+    #[arg(long, conflicts_with_all = ["after", "by"])]
+    pub before: bool,
+    /// Drop the item just after the destination
+    #[arg(long, conflicts_with = "by")]
+    pub after: bool,
+    /// Drag this many pixels to the right and down
+    #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
+    pub by: Option<String>,
     /// Do not wait for the page to settle
     #[arg(long)]
     pub no_wait: bool,
@@ -99,8 +111,20 @@ fn help(verb: Verb) -> (&'static str, &'static str, &'static [&'static str]) {
             &["scroll down", "scroll Results down 400"],
         ),
         Verb::Upload => ("Give files to a file input, or to whatever opens the chooser", "<target> <path…>", &[]),
-        Verb::Drag => ("Drag one target onto another", "<target> <destination>", &[]),
+        Verb::Drag => (
+            "Drag a target onto, before or after another, or by a distance",
+            "<target> <destination>",
+            &["drag 'Fix login' Done", "drag Milk Eggs --before --in Shopping", "drag 31 --by -40,0"],
+        ),
+        Verb::Expand => ("Open a section or a tree's item, unless it is open", "<target>", &["expand 'src > lib'"]),
+        Verb::Collapse => ("Close a section or a tree's item, unless it is closed", "<target>", &[]),
+        Verb::Set => ("", "", &[]),
     }
+}
+
+/// Adds the flags, and hides those that do not go with this action. They stay known, for an error that says so.
+fn without(command: clap::Command, hidden: &[&str]) -> clap::Command {
+    hidden.iter().fold(ActArgs::augment_args(command), |command, name| command.mut_arg(name, |flag| flag.hide(true)))
 }
 
 impl Subcommand for ActionCommand {
@@ -113,10 +137,11 @@ impl Subcommand for ActionCommand {
             if !examples.is_empty() {
                 command = command.after_help(format!("Examples:{examples}"));
             }
-            parent.subcommand(command.defer(if verb.spec().is_click {
-                ActArgs::augment_args
-            } else {
-                |command| ActArgs::augment_args(command).mut_arg("with", |with| with.hide(true))
+            parent.subcommand(command.defer(match (verb.spec().is_click, verb) {
+                (true, _) => |command| without(command, &["before", "after", "by"]),
+                (_, Verb::Press) => |command| without(command, &["with", "before", "after", "by"]),
+                (_, Verb::Drag) => |command| without(command, &["with", "times"]),
+                _ => |command| without(command, &["with", "times", "before", "after", "by"]),
             }))
         })
     }
@@ -219,8 +244,12 @@ pub fn target_from_words(words: &[String]) -> Result<Target, Error> {
 }
 
 fn build(verb: Verb, target: Option<Targets>, words: &[String], args: ActArgs) -> Result<Command, Error> {
-    let action = action(verb, target.is_some(), words, args.submit)?;
-    let action = with_modifiers(action, &args.with)?;
+    let action = match (&args.by, verb == Verb::Drag && words.is_empty()) {
+        (Some(distance), true) => drag_by(distance)?,
+        _ => action(verb, target.is_some(), words, args.submit)?,
+    };
+    let (target, action) = with_path(target, with_modifiers(action, &args.with)?)?;
+    let action = with_times(with_place(action, &args)?, args.times)?;
     if args.submit && verb.spec().argument != Argument::Text {
         return Err(invalid(format!(
             "--submit goes with fill and type, not {verb}; follow it with `browse press Enter`"
@@ -232,7 +261,12 @@ fn build(verb: Verb, target: Option<Targets>, words: &[String], args: ActArgs) -
     let mut view = view_options(args.view, &[])?;
     let within = view.within.take();
     let ActArgs { all, no_wait, force, watch, .. } = args;
+    let times = args.times.filter(|&times| times > 1 && verb.spec().is_click);
     let inputs = match target {
+        Some(Targets::One(target)) if times.is_some() && !all => {
+            Inputs::Repeated { target, action, times: times.unwrap_or(1) }
+        }
+        _ if times.is_some() => return Err(invalid("--times takes one target; write `browse click Next --times 3`")),
         Some(Targets::Uids(uids)) => Inputs::Uids { uids, action },
         Some(Targets::One(target @ (Target::Name { .. } | Target::Css(_)))) if all => Inputs::All { target, action },
         _ if all => return Err(invalid("--all needs a name or a selector; write `browse check Select --all`")),
@@ -250,6 +284,49 @@ fn build(verb: Verb, target: Option<Targets>, words: &[String], args: ActArgs) -
         None => return Ok(Command::Act(Box::new(Act { target: None, within, action, view, no_wait, force, watch }))),
     };
     Ok(Command::Batch(Box::new(Batch { inputs, within, view, no_wait, force, watch })))
+}
+
+fn drag_by(distance: &str) -> Result<Action, Error> {
+    let pixels = |text: &str| text.trim().trim_end_matches("px").parse::<i16>().ok().map(i32::from);
+    let parsed = distance.split_once(',').and_then(|(x, y)| Some(Action::DragBy { x: pixels(x)?, y: pixels(y)? }));
+    parsed.ok_or_else(|| invalid("--by takes pixels to the right and down; write `--by 40,0`"))
+}
+
+fn with_place(mut action: Action, args: &ActArgs) -> Result<Action, Error> {
+    let wanted = [(args.before, Place::Before), (args.after, Place::After)].into_iter().find(|(is_given, _)| *is_given);
+    if let (Action::Drag { place, .. }, Some((_, wanted))) = (&mut action, wanted) {
+        *place = wanted;
+    } else if wanted.is_some() || args.by.is_some() && !matches!(action, Action::DragBy { .. }) {
+        return Err(invalid(
+            "write `browse drag <item> <other> --before` or `--after`, or `browse drag <target> --by 40,0`",
+        ));
+    }
+    Ok(action)
+}
+
+fn with_times(mut action: Action, times: Option<usize>) -> Result<Action, Error> {
+    let (Some(times), verb) = (times, action.verb()) else { return Ok(action) };
+    if let Action::Press { keys } = &mut action {
+        within_limit("the list", keys.len().saturating_mul(times), limits::TYPE_CHARS, "keys")?;
+        *keys = keys.iter().cycle().take(keys.len() * times).cloned().collect();
+    } else if verb.spec().is_click {
+        within_limit("--times", times, limits::BATCH_ELEMENTS, "clicks")?;
+    } else {
+        return Err(invalid(format!("--times goes with clicks and press, not {verb}; drop it")));
+    }
+    Ok(action)
+}
+
+/// Of `expand 'src > lib'`, the target is the first level.
+fn with_path(mut target: Option<Targets>, mut action: Action) -> Result<(Option<Targets>, Action), Error> {
+    if let (Some(Targets::One(whole)), Action::Expand { path, .. }) = (&mut target, &mut action)
+        && let Target::Name { role: None, name } = whole.clone()
+        && let Some((first, rest)) = name.split_once(" > ")
+    {
+        *whole = Target::parse(first.trim())?;
+        *path = rest.split(" > ").map(|level| level.trim().to_owned()).collect();
+    }
+    Ok((target, action))
 }
 
 fn with_modifiers(action: Action, modifiers: &[String]) -> Result<Action, Error> {
@@ -307,8 +384,10 @@ fn action(verb: Verb, targeted: bool, words: &[String], submit: bool) -> Result<
         }
         Verb::Drag => {
             needs("a destination after the target", "4 Done")?;
-            Action::Drag { to: target_from_words(words)? }
+            Action::Drag { to: target_from_words(words)?, place: Place::Onto }
         }
+        Verb::Expand | Verb::Collapse => Action::Expand { path: Vec::new(), is_open: verb == Verb::Expand },
+        Verb::Set => return Err(invalid("write `browse set Plan=Pro`")),
         Verb::DoubleClick => Action::DoubleClick,
         Verb::RightClick => Action::RightClick,
         Verb::Hover => Action::Hover,

@@ -86,12 +86,15 @@ pub enum CliCommand {
     Act(ActArgs),
     #[command(flatten)]
     Action(ActionCommand),
-    /// Fill, select or check several fields, as each needs
+    /// Give several fields their values, whatever their kind
     #[command(override_usage = "browse set <field>=<value>…")]
     #[command(
-        after_help = "Examples:\n  browse set Email=ada@example.com 'Full name=Ada King' Plan=Pro Gift=on --submit"
+        after_help = "Examples:\n  browse set Email=ada@example.com 'Full name=Ada King' Plan=Pro Gift=on --submit\n  browse set Tags=a,b Cc+=ada Due=2031-03-09 Price=20..80 'Place=Europe > Spain'\n  browse set Status=Paid --in ORD-17"
     )]
     Set(SetArgs),
+    /// Print the value of a field, of a cell by its header, or beside a label
+    #[command(after_help = "Examples:\n  browse get Email\n  browse get Total --in ORD-17")]
+    Get(BlockArgs),
     /// Go back
     Back(ViewFlags),
     /// Go forward

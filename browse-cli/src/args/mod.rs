@@ -81,6 +81,9 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
         CliCommand::Act(args) => actions::target_first(args)?,
         CliCommand::Action(action) => actions::action_first(action)?,
         CliCommand::Set(args) => set::set(args)?,
+        CliCommand::Get(BlockArgs { target, within }) => {
+            Command::Get { target: actions::target_from_words(&target)?, within }
+        }
         CliCommand::Back(view) => Command::Back(view_options(view, &[])?),
         CliCommand::Forward(view) => Command::Forward(view_options(view, &[])?),
         CliCommand::Reload(view) => Command::Reload(view_options(view, &[])?),

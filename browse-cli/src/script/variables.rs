@@ -93,7 +93,9 @@ fn without_site_data(mut command: Command) -> Command {
         | Command::Dialog { text: Some(text), .. } => text.clear(),
         Command::Act(act) => clear_text(&mut act.action),
         Command::Batch(batch) => match &mut batch.inputs {
-            Inputs::Uids { action, .. } | Inputs::All { action, .. } => clear_text(action),
+            Inputs::Uids { action, .. } | Inputs::All { action, .. } | Inputs::Repeated { action, .. } => {
+                clear_text(action)
+            }
             Inputs::Fields { fields, .. } => fields.iter_mut().for_each(|(_, value)| value.clear()),
         },
         _ => {}

@@ -57,7 +57,22 @@ interface ElementFacts {
   marks?: string[];
   opens?: string;
   canvas?: Canvas;
+  widget?: WidgetFacts;
 }
+
+interface WidgetFacts {
+  kind: WidgetKind;
+  value: string;
+  detail?: string;
+  name?: string;
+  items?: string[];
+  offers?: string[];
+  folded: Node[];
+  fixed: boolean;
+  disabled: boolean;
+}
+
+type WidgetKind = "choice" | "tokens" | "range" | "code" | "period" | "rating" | "color" | "transfer";
 
 type Display = "inline" | "inline_block" | "block";
 

@@ -107,7 +107,7 @@ type PressResult = "hit" | "missed";
 
 type MissedRelease = "moved" | "covered" | "replaced";
 
-type Purpose = "text" | "check" | "choice" | "file";
+type Purpose = "text" | "check" | "choice" | "file" | "value";
 
 interface Field {
   node: Element;
@@ -136,6 +136,121 @@ interface Field {
   date: Element | null;
   options: NativeOption[];
   suggestions: [string, string][];
+  focused: boolean;
+  prompts: string[];
+  suggests_tokens: boolean;
+  offers_list: boolean;
+  widget: Widget | null;
+}
+
+interface Widget {
+  kind: WidgetKind;
+  root: Element;
+  anchor: Element;
+  values: string[];
+  parts: Element[];
+  removers: (Element | null)[];
+  hidden: number;
+  prompt: string;
+  backing: Element | null;
+}
+
+interface Popup {
+  open: boolean;
+  has_focus: boolean;
+  opener: Element | null;
+  confirm: Element | null;
+  confirm_name: string;
+}
+
+interface Spot {
+  point: Point;
+  hit: Element;
+}
+
+interface Track {
+  track: Element;
+  vertical: boolean;
+}
+
+interface Calendar {
+  level: CalendarLevel;
+  shown: [number, number];
+  cell: Element | null;
+  disabled: boolean;
+  chosen: boolean;
+  steps: CalendarStep[];
+  title: Element | null;
+  year_field: Element | null;
+  month_field: Element | null;
+}
+
+type CalendarLevel = "days" | "months" | "years";
+
+interface CalendarStep {
+  node: Element;
+  by: number;
+  disabled: boolean;
+}
+
+interface Entry {
+  node: Element;
+  text: string;
+  chosen: boolean;
+  disabled: boolean;
+}
+
+interface Clock {
+  field: Element | null;
+  columns: Entry[][];
+  halves: Entry[];
+}
+
+interface Branch {
+  node: Element;
+  label: Element;
+  text: string;
+  depth: number;
+  expanded: boolean | null;
+  toggle: Element | null;
+  checkbox: Element | null;
+  chosen: boolean;
+  disabled: boolean;
+  in_tree: boolean;
+}
+
+interface Palette {
+  wanted: string | null;
+  held: string | null;
+  samples: [string, Element][];
+  text: Element | null;
+  channels: Element[];
+  alpha: Element | null;
+  format: Element | null;
+}
+
+interface InlineEditor {
+  field: Element | null;
+  text: string;
+  connected: boolean;
+  pencil: Element | null;
+  shown: Element | null;
+  confirm: Element | null;
+  confirm_name: string;
+}
+
+interface Transfer {
+  own: Entry[];
+  other: Entry[];
+  take: Element | null;
+  give: Element | null;
+}
+
+interface DropPlace {
+  placed: boolean;
+  texts: [string, string];
+  over: Element;
+  share: Point;
 }
 
 type FieldKind =

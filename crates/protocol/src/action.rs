@@ -64,7 +64,49 @@ pub enum Action {
     },
     Drag {
         to: Target,
+        place: Place,
     },
+    /// In pixels, to the right and down.
+    DragBy {
+        x: i32,
+        y: i32,
+    },
+    /// `path` names the levels below the target. Those on the way are opened.
+    Expand {
+        path: Vec<String>,
+        is_open: bool,
+    },
+    /// One field of `set`, which is a widget or may be one.
+    Set {
+        text: String,
+        edit: Edit,
+    },
+}
+
+/// Where an item is dropped.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Place {
+    Onto,
+    Before,
+    After,
+}
+
+/// `=`, `+=` or `-=`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Edit {
+    Replace,
+    Add,
+    Remove,
+}
+
+impl Edit {
+    pub fn sign(self) -> &'static str {
+        match self {
+            Self::Replace => "=",
+            Self::Add => "+=",
+            Self::Remove => "-=",
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -102,7 +144,10 @@ impl Action {
             Self::Press { .. } => Verb::Press,
             Self::Scroll { .. } => Verb::Scroll,
             Self::Upload { .. } => Verb::Upload,
-            Self::Drag { .. } => Verb::Drag,
+            Self::Drag { .. } | Self::DragBy { .. } => Verb::Drag,
+            Self::Expand { is_open: true, .. } => Verb::Expand,
+            Self::Expand { is_open: false, .. } => Verb::Collapse,
+            Self::Set { .. } => Verb::Set,
         }
     }
 
@@ -124,7 +169,10 @@ impl Action {
             | Self::Uncheck
             | Self::Press { .. }
             | Self::Scroll { .. }
-            | Self::Drag { .. } => &[],
+            | Self::Drag { .. }
+            | Self::DragBy { .. }
+            | Self::Expand { .. }
+            | Self::Set { .. } => &[],
         }
     }
 }

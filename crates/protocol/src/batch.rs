@@ -21,6 +21,8 @@ pub enum Inputs {
     Uids { uids: Vec<u64>, action: Action },
     /// `--all`
     All { target: Target, action: Action },
+    /// `--times`
+    Repeated { target: Target, action: Action, times: usize },
     /// `set`: each field with its value.
     Fields { fields: Vec<(Target, String)>, submit: bool },
 }
@@ -29,7 +31,7 @@ impl Inputs {
     /// None for `set`, where each field's kind decides.
     pub fn action(&self) -> Option<&Action> {
         match self {
-            Self::Uids { action, .. } | Self::All { action, .. } => Some(action),
+            Self::Uids { action, .. } | Self::All { action, .. } | Self::Repeated { action, .. } => Some(action),
             Self::Fields { .. } => None,
         }
     }

@@ -22,6 +22,11 @@ pub enum Command {
     Batch(Box<Batch>),
     Probe(Probe),
     Expect(Expectation),
+    /// The value alone.
+    Get {
+        target: Target,
+        within: Option<Target>,
+    },
     /// The session's successful steps, as a script.
     History {
         last: Option<usize>,

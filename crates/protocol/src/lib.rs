@@ -31,7 +31,7 @@ mod verb;
 pub(crate) mod view_options;
 pub mod wire;
 
-pub use action::{Act, Action, ClickKind, Direction};
+pub use action::{Act, Action, ClickKind, Direction, Edit, Place};
 pub use batch::{Batch, Inputs, Member, Probe, RecordKey};
 pub use command::{Command, Download, DownloadSource, Extract, RecordFormat, Screenshot, Until};
 pub use debugging::{Emulation, Mock, MockCommand, Window};

@@ -33,7 +33,9 @@ impl Command {
             Self::Batch(batch) => {
                 let mut targets: Vec<_> = match &mut batch.inputs {
                     Inputs::Uids { action, .. } => destination(action).into_iter().collect(),
-                    Inputs::All { target, action } => destination(action).into_iter().chain([target]).collect(),
+                    Inputs::All { target, action } | Inputs::Repeated { target, action, .. } => {
+                        destination(action).into_iter().chain([target]).collect()
+                    }
                     Inputs::Fields { fields, .. } => fields.iter_mut().map(|(target, _)| target).collect(),
                 };
                 targets.extend(&mut batch.within);
@@ -43,7 +45,8 @@ impl Command {
                 Probe::Presence { target, within }
                 | Probe::Members { target, within, .. }
                 | Probe::Recheck { target, within, .. },
-            ) => without_view(within.iter_mut().chain([target]).collect()),
+            )
+            | Self::Get { target, within } => without_view(within.iter_mut().chain([target]).collect()),
             Self::Expect(Expectation::Text { within, .. }) => without_view(within.iter_mut().collect()),
             Self::Extract(extract) => without_view(extract.within.iter_mut().chain(&mut extract.next).collect()),
             Self::Download(Download { source, within, .. }) => {
@@ -89,5 +92,5 @@ impl Command {
 }
 
 fn destination(action: &mut Action) -> Option<&mut Target> {
-    if let Action::Drag { to } = action { Some(to) } else { None }
+    if let Action::Drag { to, .. } = action { Some(to) } else { None }
 }

@@ -27,6 +27,7 @@ impl Command {
             Self::Probe(Probe::Survey(_)) => Traits { changes_page: true, ..on_page("`do`") },
             Self::Probe(_) => on_page("`if` or `each`"),
             Self::Expect(_) => on_page("`expect`"),
+            Self::Get { .. } => on_page("`get`"),
             Self::History { .. } => on_page("`history`"),
             Self::Eval { .. } => Traits { runs_script: true, page: PageUse::CurrentOrBlank, ..on_page("`eval`") },
             Self::Wait { until: Until::Text(_) | Until::Gone(_) | Until::Url(_), .. } => on_page("`wait`"),

@@ -9,6 +9,8 @@ macro_rules! verbs {
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
         pub enum Verb {
             $($verb,)*
+            /// One field of `set`, which has a grammar of its own.
+            Set,
         }
 
         impl Verb {
@@ -17,7 +19,7 @@ macro_rules! verbs {
 
             /// The action's word on the command line.
             pub fn name(self) -> &'static str {
-                match self { $(Self::$verb => $name,)* }
+                match self { $(Self::$verb => $name,)* Self::Set => "set" }
             }
         }
     };
@@ -39,6 +41,8 @@ verbs! {
     Scroll = "scroll",
     Upload = "upload",
     Drag = "drag",
+    Expand = "expand",
+    Collapse = "collapse",
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -83,6 +87,8 @@ pub enum ElementKind {
     Choice,
     /// A file input, or a control that opens the file chooser.
     File,
+    /// Whatever holds a value.
+    Holder,
 }
 
 /// Whether the element must be visible, still and uncovered, so that the pointer can reach it.
@@ -135,6 +141,8 @@ impl Verb {
                 VerbSpec { needs_visible: false, ..new(Argument::Paths, ElementKind::File, Pointer::UnlessFileInput) }
             }
             Self::Drag => new(Argument::Target, ElementKind::Any, Pointer::Required),
+            Self::Expand | Self::Collapse => new(Argument::None, ElementKind::Any, Pointer::Unused),
+            Self::Set => new(Argument::Text, ElementKind::Holder, Pointer::Unused),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use browse_page::{Fault, Obstacle};
-use browse_protocol::{Error, Target, Until, policy};
+use browse_protocol::{Code, Error, Target, Until, policy};
 use browse_view::{ControlKind, Document, ElementId, Meaning, Scope};
 
 use crate::outcome::OpenDialog;
@@ -19,6 +19,11 @@ impl Failure {
     /// Whether nothing on the page fits a name or a selector.
     pub fn is_miss(&self) -> bool {
         matches!(self, Self::Refused(Refusal::NotFound(_) | Refusal::OnlyMentioned(_)))
+    }
+
+    /// The code of an error that the page's layer has worded already.
+    pub fn code(&self) -> Option<Code> {
+        if let Self::Page(Fault::Failed(error)) = self { Some(error.code) } else { None }
     }
 }
 

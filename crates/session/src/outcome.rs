@@ -73,6 +73,17 @@ pub(crate) enum Note {
     DidNothing,
     SetByScript(ByScript),
     ListStillOpen,
+    /// What `set` has taken out of a field that holds several.
+    Removed(Vec<String>),
+    /// The button of a picker or an editor that `set` has pressed.
+    Pressed(String),
+    StillEditing,
+    /// An autocomplete had no such option.
+    OnlyTyped,
+    /// The page was replaced before the value could be read back.
+    Unread,
+    /// A calendar does not mark the day that was clicked.
+    Unmarked,
     /// Texts that appeared and stay, which the tree does not have.
     Appeared(Vec<Message>),
     StillBusy(String),
@@ -100,6 +111,8 @@ pub(crate) enum Note {
 pub(crate) enum Kept {
     Checked(bool),
     Mixed,
+    /// In words that follow "the page kept".
+    State(&'static str),
     AnotherPassword,
     /// A drop-down still shows this text, and has marked the option as chosen.
     Unshown(String),

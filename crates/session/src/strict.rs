@@ -75,7 +75,10 @@ fn loads(command: &Command) -> bool {
 fn depends_on_page(command: &Command) -> bool {
     use Command::*;
     loads(command)
-        || matches!(command, View { .. } | Read { .. } | Extract(_) | Eval { .. } | Screenshot(_) | Pdf { .. })
+        || matches!(
+            command,
+            View { .. } | Read { .. } | Extract(_) | Eval { .. } | Get { .. } | Screenshot(_) | Pdf { .. }
+        )
         || matches!(command, Act(_) | Batch(_) | Dialog { .. } | Wait { .. } | Expect(_) | TabSelect { .. })
         || matches!(command, Probe(self::Probe::NetChange(_)))
 }

@@ -3,7 +3,7 @@
 use crate::document::{
     Document, ElementInfo, Scope, blocking_overlay_role, element_info, is_only_overlay, scope_nodes,
 };
-use crate::facts::ElementId;
+use crate::facts::{ElementId, WidgetKind};
 use crate::find::{ControlKind, FindResult, count_lines_with, find_element, find_scope, scope_of};
 use crate::flags::Flags;
 use crate::indexes::{IndexRange, NodeIndex};
@@ -101,6 +101,23 @@ impl Document {
 
     pub fn element(&self, element: ElementId) -> Option<ElementInfo> {
         self.index_of(element).map(|node_index| element_info(self, node_index))
+    }
+
+    /// Whether it is the box of a widget, and no input itself.
+    pub fn is_whole_widget(&self, element: ElementId) -> bool {
+        let widget = self.index_of(element).and_then(|at| self.nodes[at].widget());
+        widget.is_some_and(|widget| !matches!(widget.kind, WidgetKind::Choice | WidgetKind::Tokens))
+    }
+
+    /// Whether it is a part of a widget, such as a token or its cross.
+    pub fn is_folded(&self, element: ElementId) -> bool {
+        self.index_of(element).is_some_and(|at| self.nodes[at].folded_into().is_some())
+    }
+
+    pub fn is_in_cell(&self, element: ElementId) -> bool {
+        let mut around =
+            self.index_of(element).into_iter().flat_map(|at| std::iter::once(at).chain(self.ancestors(at)));
+        around.any(|at| matches!(self.nodes[at].role, Role::Cell | Role::GridCell))
     }
 
     pub fn is_in_dialog(&self, element: ElementId) -> bool {

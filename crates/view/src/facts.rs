@@ -229,6 +229,55 @@ pub struct ElementFacts {
     pub opens: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub canvas: Option<Canvas>,
+    /// On the element that stands for a field which is drawn from several parts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub widget: Option<Box<WidgetFacts>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct WidgetFacts {
+    pub kind: WidgetKind,
+    /// All of it, spelt as `set` takes it.
+    pub value: String,
+    /// What its role does not say, such as its scale.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
+    /// For a drop-down: the label of the hidden control behind it, or the name of the combobox around it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// Each of its values, if it holds several.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub items: Vec<String>,
+    /// Its options, or the colours of its samples.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub offers: Vec<String>,
+    /// Its texts and inner controls, which a view leaves out.
+    pub folded: Vec<BackendId>,
+    /// A rating that only shows its value.
+    #[serde(skip_serializing_if = "is_default")]
+    pub fixed: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub disabled: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WidgetKind {
+    /// A drop-down that shows its choice beside its input.
+    #[default]
+    Choice,
+    Tokens,
+    /// A slider with two thumbs.
+    Range,
+    /// A box for each character.
+    Code,
+    /// Two inputs, for a start and an end.
+    Period,
+    Rating,
+    Color,
+    /// One of two lists between which items are moved.
+    Transfer,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -42,7 +42,7 @@ pub use diff::{Change, ChangeKind, Diff, DiffOptions, Difference, Extent, diff};
 pub use document::{Document, ElementInfo, Scope, State};
 pub use facts::*;
 pub use find::{
-    ControlKind, FindResult, Fit, Found, Name, Needs, Offer, Sought, TextNodes, Unresolved, Wanted, Within,
+    ControlKind, FindResult, Fit, Found, Held, Name, Needs, Offer, Sought, TextNodes, Unresolved, Wanted, Within,
 };
 pub use identity::{UidStatus, Uids};
 pub use read::{MarkdownPage, read, read_editor};
@@ -60,6 +60,8 @@ pub use views::{
 };
 pub use words::boundaries::has_words;
 pub use words::counts::{without_count, without_numbers};
+pub use words::hazards::is_hard_to_undo;
 pub use words::matching::{OptionMatch, match_option, normalize_option};
+pub use words::moments::{Moment, Pattern};
 pub use words::steady::steady_path;
 pub use words::values::is_same_value;

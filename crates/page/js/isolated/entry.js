@@ -16,16 +16,25 @@ import {
   setColor,
   takeFocus,
 } from "./act/fields.js";
+import { dragHandleOf, dropPlace, itemAgain } from "./act/dragging.js";
 import { armGuard, disarmGuard, hoverState } from "./act/guard.js";
 import { stacking } from "./act/layers.js";
 import { blankPointNear, isInListOf, isMarkedChosen, isSuggestionOf } from "./act/lists.js";
 import { finishScroll, isInVirtualList, prepareScroll, scrollState } from "./act/scroll.js";
 import { doTheSame } from "./act/twins.js";
 import { wholeText } from "./act/whole_text.js";
+import { branchAt, branchesOf } from "./act/widgets/branches.js";
+import { calendarOf } from "./act/widgets/calendar.js";
+import { clockOf } from "./act/widgets/clock.js";
+import { inlineEditorOf } from "./act/widgets/inline.js";
+import { paletteFor } from "./act/widgets/palette.js";
+import { holdForms, markShown, popupOf, spotIn } from "./act/widgets/popups.js";
+import { transferOf } from "./act/widgets/transfer.js";
 import { selectEditorText, setEditorText } from "./interpret/editors.js";
+import { trackOf } from "./interpret/widgets/groups.js";
 import { contentBox, lineBoxes } from "./record/boxes.js";
 import { DOCUMENT_ID, askMainWorld } from "./record/bridge.js";
-import { elementAt, elementOf, flatSubtree, isShown } from "./record/dom.js";
+import { elementAt, elementOf, flatSubtree, focusedElement, isShown } from "./record/dom.js";
 import { nextFrame } from "./record/timing.js";
 import { activity, awaitShortTimers } from "./watch/activity.js";
 import { countUnloaded } from "./watch/lazy.js";
@@ -90,30 +99,43 @@ const METHODS = {
   beginTreeFirst,
   blankPointNear,
   box: (node) => elementOf(node).getBoundingClientRect(),
+  branchAt,
+  branchesOf,
   bringIntoView,
+  calendarOf,
   caretToEnd,
   checkUnchanged,
+  clockOf,
   contentBox,
   countUnloaded,
   disarmGuard,
   doTheSame,
+  dragHandleOf,
   drawUids,
+  dropFocus: () => /** @type {HTMLElement | null} */ (focusedElement())?.blur(),
+  dropPlace,
   endAction: () => void [endAction(), disarmGuard()],
   expectUpload: (expected) => void askMainWorld(expected ? "expectUpload" : "endUpload"),
   field: fieldFor,
   finishScroll,
+  holdForms,
   hoverState,
+  inlineEditorOf,
   isInListOf,
   isInVirtualList,
   isMarkedChosen,
   isOpen,
   isSuggestionOf,
+  markShown,
+  itemAgain,
   nextFrame,
   nodeAt: ({ x, y }) => elementAt(x, y),
   normalizeValue,
+  paletteFor,
   paste,
   pixelRatio: () => devicePixelRatio,
   pointInParentFrame,
+  popupOf,
   prepareScroll,
   preselect,
   presence: (node) => ({
@@ -130,8 +152,11 @@ const METHODS = {
   selectOption,
   setColor,
   setEditorText,
+  spotIn,
   stacking,
   takeFocus,
+  trackOf,
+  transferOf,
   wholeText,
 };
 

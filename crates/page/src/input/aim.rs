@@ -15,6 +15,13 @@ const SCROLL_ATTEMPTS: u32 = 4;
 const OBSTACLE_TIMEOUT: Duration = Duration::from_millis(1000);
 const ANIMATION_TIMEOUT: Duration = Duration::from_millis(5000);
 
+/// A point in an element, and the element that input there reaches.
+#[derive(Deserialize)]
+pub(crate) struct Spot {
+    pub point: Point,
+    pub hit: BackendId,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Point {
     pub x: f64,
@@ -42,6 +49,14 @@ pub struct Aim {
     drawn: Option<CanvasText>,
     /// The page has changed since it was last read, so the element may now show another record.
     pub page_changed: bool,
+}
+
+impl Aim {
+    /// The bare point that lies this far from it.
+    pub fn moved_by(&self, x: f64, y: f64) -> Self {
+        let moved = |point: Point| Point { x: point.x + x, y: point.y + y };
+        Self { element: None, point: moved(self.point), local: moved(self.local), ..self.clone() }
+    }
 }
 
 /// Why an element is not actionable.
@@ -196,6 +211,21 @@ impl Pointer {
             }
         }
         Ok(Ok(point))
+    }
+
+    /// The point that lies `share` of the way across and down an element. None if something else covers it.
+    pub async fn aim_inside(
+        &self,
+        element: &ElementHandle,
+        share: Point,
+        deadline: Deadline,
+    ) -> Result<Option<Aim>, Fault> {
+        let spot = self.runtime().run(&element.world, "spotIn", [element.arg(), arg(share)], deadline).await?;
+        let Some(Spot { point: local, hit }) = spot else { return Ok(None) };
+        let hit = self.runtime().element(element.sibling_id(hit), deadline).await?;
+        let point = self.point_in_top_frame(&element.world, local, false, deadline).await?.ok();
+        let world = element.world.clone();
+        Ok(point.map(|point| Aim { element: Some(hit), point, local, world, drawn: None, page_changed: false }))
     }
 
     /// A bare point of the viewport. None when it lies outside.

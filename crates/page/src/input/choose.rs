@@ -30,6 +30,7 @@ impl Field {
         // An unquoted label arrives as several words.
         let whole = match_option(&pairs, &wanted.join(" "));
         let found = match whole {
+            _ if wanted.is_empty() => Vec::new(),
             Ok(index) => vec![index],
             Err(_) if self.multiple => {
                 wanted.iter().map(|each| match_option(&pairs, each)).collect::<Result<_, _>>()?
@@ -174,7 +175,9 @@ impl Fields {
         indexes: &[usize],
         deadline: Deadline,
     ) -> Result<(), Fault> {
-        for (nth, option) in indexes.iter().filter_map(|index| field.options.get(*index)).enumerate() {
+        // No plain click leaves a list empty.
+        let dropped = field.options.iter().filter(|option| option.selected && indexes.is_empty());
+        for (nth, option) in indexes.iter().filter_map(|index| field.options.get(*index)).chain(dropped).enumerate() {
             let element = self.runtime().element(select.sibling_id(option.node), deadline).await?;
             let unreachable = || input_missed(&format!("the option {} cannot be reached", quote(&option.label)));
             let aim = self
@@ -186,7 +189,11 @@ impl Fields {
                 return Err(unreachable());
             }
             self.pointer()
-                .press_mouse(&aim, if nth == 0 { Press::Click } else { Press::AddToSelection }, deadline)
+                .press_mouse(
+                    &aim,
+                    if nth == 0 && !indexes.is_empty() { Press::Click } else { Press::AddToSelection },
+                    deadline,
+                )
                 .await?;
         }
         Ok(())

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::calls::send;
 use crate::input::pointer::input_missed;
+use crate::read::screenshot::Area;
 use crate::{Aim, Deadline, ElementHandle, Fault, Point, Pointer, Requirements};
 
 /// Pages start a drag only after a few pixels, and sortable lists need the intermediate moves.
@@ -12,11 +13,11 @@ const START_DISTANCE: f64 = 12.0;
 
 impl Pointer {
     /// The pointer is on `from` already. `to` is aimed at again once the drag has begun, since it may have to be
-    /// scrolled to, and a page often moves things to make room.
-    pub async fn drag(&self, from: &Aim, to: &Aim, deadline: Deadline) -> Result<(), Fault> {
+    /// scrolled to, and a page often moves things to make room. `share` is how far across and down it to drop.
+    pub async fn drag(&self, from: &Aim, to: &Aim, share: Option<Point>, deadline: Deadline) -> Result<(), Fault> {
         self.call("Input.setInterceptDrags", json!({ "enabled": true }), deadline).await?;
         let mut at = from.point;
-        let moved = self.move_to_target(from, to, &mut at, deadline).await;
+        let moved = self.move_to_target(from, (to, share), &mut at, deadline).await;
         let data = self.state().input.drag.take();
         let release = match (&moved, data) {
             (Ok(()), Some(data)) => self.drag_event("drop", at, &data),
@@ -29,7 +30,13 @@ impl Pointer {
         self.reply(release, deadline).await.map(drop)
     }
 
-    async fn move_to_target(&self, from: &Aim, to: &Aim, at: &mut Point, deadline: Deadline) -> Result<(), Fault> {
+    async fn move_to_target(
+        &self,
+        from: &Aim,
+        (to, share): (&Aim, Option<Point>),
+        at: &mut Point,
+        deadline: Deadline,
+    ) -> Result<(), Fault> {
         self.reply(self.mouse("mousePressed", from.point, "left", 1, 0), deadline).await?;
         if self.receipt(&from.world, deadline).await?.is_some_and(|receipt| !receipt.hit()) && from.element.is_some() {
             return Err(input_missed("something else came under the pointer, so nothing was dragged"));
@@ -42,7 +49,7 @@ impl Pointer {
         // Chrome reports an HTML5 drag shortly after the move that started it.
         self.runtime().run::<(), _>(&from.world, "nextFrame", [], deadline).await?;
         let end = match &to.element {
-            Some(element) => self.destination(element, deadline).await?,
+            Some(element) => self.destination(element, share, deadline).await?,
             None => to.point,
         };
         let start = *at;
@@ -59,11 +66,20 @@ impl Pointer {
         self.runtime().run(&to.world, "awaitShortTimers", [], deadline).await
     }
 
-    async fn destination(&self, element: &ElementHandle, deadline: Deadline) -> Result<Point, Fault> {
-        let aim =
-            self.aim(element, Requirements { through_cover: true, ..Requirements::default() }, None, deadline).await?;
-        aim.map(|aim| aim.point)
-            .map_err(|_| input_missed("the place to drop went away during the drag, which was called off"))
+    async fn destination(
+        &self,
+        element: &ElementHandle,
+        share: Option<Point>,
+        deadline: Deadline,
+    ) -> Result<Point, Fault> {
+        let needs = Requirements { through_cover: true, ..Requirements::default() };
+        let aim = self.aim(element, needs, None, deadline).await?;
+        let aim = aim.map_err(|_| input_missed("the place to drop went away during the drag, which was called off"))?;
+        let Some(share) = share else { return Ok(aim.point) };
+        let area: Area = self.runtime().run(&element.world, "box", [element.arg()], deadline).await?;
+        Ok(aim
+            .moved_by(area.x + area.width * share.x - aim.local.x, area.y + area.height * share.y - aim.local.y)
+            .point)
     }
 
     async fn move_pressed(&self, to: Point, deadline: Deadline) -> Result<(), Fault> {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::scripts::world::arg;
-use crate::{Deadline, ElementHandle, Fault, Fields};
+use crate::{Deadline, ElementHandle, Fault, Fields, Widget};
 
 /// The kind of control that an action needs. A label or a wrapper is retargeted to a control of this kind.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -16,6 +16,8 @@ pub enum Purpose {
     Check,
     Choice,
     File,
+    /// Whatever holds the value: a field, a widget, or a box that turns into a field.
+    Value,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -83,6 +85,15 @@ pub struct Field {
     pub options: Vec<NativeOption>,
     /// The labels and values of its `datalist`.
     pub suggestions: Vec<(String, String)>,
+    pub focused: bool,
+    /// The texts that may say how its value is written, the surest first.
+    pub prompts: Vec<String>,
+    /// Its markup or its prompt hints that it holds several values.
+    pub suggests_tokens: bool,
+    /// ARIA says that it has a list of options.
+    pub offers_list: bool,
+    /// The widget that it stands for, or is a part of.
+    pub widget: Option<Widget>,
 }
 
 #[derive(Debug, Clone, Deserialize)]

@@ -25,6 +25,19 @@ impl Keyboard {
         try_join_all(events.into_iter().map(|event| self.reply(event, deadline))).await.map(drop)
     }
 
+    /// Waits for a frame before a key is repeated. A page that redraws after each key would miss some of a quick run.
+    pub async fn press_paced(&self, chords: &[Chord], deadline: Deadline) -> Result<(), Fault> {
+        for (nth, run) in chords.chunk_by(|a, b| a != b).enumerate() {
+            if nth > 0 {
+                self.session.check_not_interrupted()?;
+                let world = self.runtime().top_world(deadline).await?;
+                self.runtime().run::<(), _>(&world, "nextFrame", [], deadline).await?;
+            }
+            self.press(run, deadline).await?;
+        }
+        Ok(())
+    }
+
     /// Presses the key with this name, `times` times.
     pub async fn press_key(&self, name: &str, times: usize, deadline: Deadline) -> Result<(), Fault> {
         self.press(&vec![Chord::parse(name)?; times], deadline).await
@@ -83,7 +96,7 @@ impl Keyboard {
         deadline: Deadline,
     ) -> Result<bool, Fault> {
         self.pointer().arm_guard(&element.world, None, deadline).await?;
-        self.press(chords, deadline).await?;
+        self.press_paced(chords, deadline).await?;
         let Some(receipt) = self.pointer().receipt(&element.world, deadline).await? else { return Ok(true) };
         if receipt.was_withheld_for_format()? {
             self.press_key("Enter", 1, deadline).await?;

@@ -17,3 +17,4 @@ pub(crate) mod scroll;
 pub(crate) mod state;
 pub(crate) mod steps;
 pub(crate) mod upload;
+pub(crate) mod widgets;

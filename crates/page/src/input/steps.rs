@@ -3,11 +3,14 @@
 use browse_protocol::Code;
 use browse_view::{clip, has_words, quote};
 
-use crate::{Chord, Deadline, ElementHandle, Fault, Field, Fields, Purpose};
+use super::widgets::Track;
+use crate::{Chord, Deadline, ElementHandle, Fault, Field, FieldKind, Fields, Point, Purpose};
 
 const MAX_STEPS: f64 = 5000.0;
 /// A control that redraws itself after each key may miss some of a quick run, so what is left is sent again.
 const ROUNDS: usize = 8;
+/// For more steps than this, the thumb of a drawn slider is dragged most of the way.
+const MAX_PACED_STEPS: f64 = 24.0;
 /// How many values are looked at, in each direction, for one that is given in words.
 const MAX_NAMED_VALUES: usize = 100;
 /// The digits of a year.
@@ -28,7 +31,7 @@ impl Field {
     }
 
     /// Many spinbuttons go round at their ends, and would stop at any value.
-    pub(super) fn check_range(&self, number: f64) -> Result<(), Fault> {
+    pub fn check_range(&self, number: f64) -> Result<(), Fault> {
         let range = match (self.min, self.max) {
             (Some(min), Some(max)) if number < min || number > max => format!("from {min} to {max}"),
             (Some(min), None) if number < min => format!("of at least {min}"),
@@ -88,6 +91,7 @@ impl Fields {
         deadline: Deadline,
     ) -> Result<(), Fault> {
         let (mut at, mut step) = (field.number(), field.step);
+        let mut may_drag = field.kind == FieldKind::Range;
         for _ in 0..ROUNDS {
             let distance = at.map_or(1.0, |at| goal - at);
             // A drawn control declares no step, so a key is pressed once to measure it.
@@ -95,7 +99,15 @@ impl Fields {
             if distance == 0.0 || steps == 0.0 {
                 break;
             }
-            self.keyboard().press_key(arrow(distance > 0.0), steps.min(MAX_STEPS) as usize, deadline).await?;
+            let keys = vec![Chord::parse(arrow(distance > 0.0))?; steps.min(MAX_STEPS) as usize];
+            if steps <= MAX_PACED_STEPS {
+                self.keyboard().press_paced(&keys, deadline).await?;
+            } else if std::mem::take(&mut may_drag) && self.drag_thumb(element, field, goal, deadline).await? {
+                at = self.after_keys(element, deadline).await?.number();
+                continue;
+            } else {
+                self.keyboard().press(&keys, deadline).await?;
+            }
             let now = self.after_keys(element, deadline).await?.number();
             if now == at || steps > MAX_STEPS {
                 break;
@@ -108,8 +120,37 @@ impl Fields {
         Ok(())
     }
 
+    /// Returns false, with nothing sent, if the thumb or its place on the track cannot be reached.
+    async fn drag_thumb(
+        &self,
+        thumb: &ElementHandle,
+        field: &Field,
+        goal: f64,
+        deadline: Deadline,
+    ) -> Result<bool, Fault> {
+        let track: Option<Track> = self.runtime().run(&thumb.world, "trackOf", [thumb.arg()], deadline).await?;
+        let (Some(Track { track, vertical }), Some(min), Some(max)) = (track, field.min, field.max) else {
+            return Ok(false);
+        };
+        let place = |value: f64| {
+            let share = ((value - min) / (max - min)).clamp(0.005, 0.995);
+            if vertical { Point { x: 0.5, y: 1.0 - share } } else { Point { x: share, y: 0.5 } }
+        };
+        // A native slider is its own track, and its thumb is no element.
+        let now = self.field(thumb, Purpose::Text, deadline).await?.number().filter(|_| track == thumb.id.node);
+        let track = self.runtime().element(thumb.sibling_id(track), deadline).await?;
+        let to = self.pointer().aim_inside(&track, place(goal), deadline).await?;
+        let from = self.pointer().aim_inside(thumb, now.map_or(Point { x: 0.5, y: 0.5 }, place), deadline).await?;
+        let (Some(from), Some(to)) = (from, to) else { return Ok(false) };
+        if !self.pointer().hover(&from, deadline).await? {
+            return Ok(false);
+        }
+        self.pointer().drag(&from, &to.moved_by(0.0, 0.0), None, deadline).await?;
+        self.keyboard().focus(thumb, deadline).await.map(|_| true)
+    }
+
     /// Goes through the values, since only the present one tells its words. If none has them, it goes back.
-    async fn spin_to_words(
+    pub async fn spin_to_words(
         &self,
         element: &ElementHandle,
         start: &Field,

@@ -12,10 +12,10 @@ use crate::{Deadline, ElementHandle, Fault, Reader};
 
 #[derive(Debug, Clone, Copy, Deserialize)]
 pub(crate) struct Area {
-    x: f64,
-    y: f64,
-    width: f64,
-    height: f64,
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
 }
 
 #[derive(Deserialize)]

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::de::value::Error;
 use serde::de::{DeserializeOwned, Deserializer, Error as _, Visitor};
 
-use crate::input::{aim, editor, field, pointer, scroll};
+use crate::input::{aim, editor, field, pointer, scroll, widgets};
 use crate::read::{scan, screenshot};
 use crate::scripts::{eval, world};
 use crate::wait::pending;
@@ -95,6 +95,8 @@ fn facts_have_the_same_fields_on_both_sides() {
         ("Gap", members::<browse_view::Gap>()),
         ("Painted", members::<browse_view::Painted>()),
         ("PaintedNode", members::<browse_view::PaintedNode>()),
+        ("WidgetFacts", members::<browse_view::WidgetFacts>()),
+        ("WidgetKind", members::<browse_view::WidgetKind>()),
         ("Canvas", members::<browse_view::Canvas>()),
         ("DrawnText", members::<browse_view::CanvasText>()),
     ];
@@ -115,6 +117,20 @@ fn replies_have_the_same_fields_on_both_sides() {
         ("DateUnit", members::<field::DateUnit>()),
         ("EditorText", members::<editor::EditorText>()),
         ("NativeOption", members::<field::NativeOption>()),
+        ("Widget", members::<widgets::Widget>()),
+        ("Popup", members::<widgets::Popup>()),
+        ("Spot", members::<aim::Spot>()),
+        ("Track", members::<widgets::Track>()),
+        ("Calendar", members::<widgets::Calendar>()),
+        ("CalendarLevel", members::<widgets::CalendarLevel>()),
+        ("CalendarStep", members::<widgets::CalendarStep>()),
+        ("Entry", members::<widgets::Entry>()),
+        ("Clock", members::<widgets::Clock>()),
+        ("Branch", members::<widgets::Branch>()),
+        ("Palette", members::<widgets::Palette>()),
+        ("InlineEditor", members::<widgets::InlineEditor>()),
+        ("Transfer", members::<widgets::Transfer>()),
+        ("DropPlace", members::<widgets::DropPlace>()),
         ("HoverState", members::<pointer::HoverState>()),
         ("InputReceipt", members::<pointer::InputReceipt>()),
         ("PressResult", members::<pointer::PressResult>()),

@@ -44,6 +44,8 @@ parts! {
     Keyboard, keyboard;
     /// Reads and sets form controls and editors.
     Fields, fields;
+    /// Reads the fields that are drawn from several parts, and their panels.
+    Widgets, widgets;
     /// Gives the requests and console messages that the tab has kept.
     Logs, logs;
 }

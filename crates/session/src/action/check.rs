@@ -39,7 +39,8 @@ pub(crate) async fn check(
     let named = tab.runtime().element(id, deadline).await?;
     let mut element = named.clone();
     let mut subject = Subject { id: Some(id), ..Subject::page(page.clone()) };
-    if let Some(purpose) = purpose(action) {
+    let is_widget = page.document.is_whole_widget(id) && matches!(verb, Verb::Fill | Verb::Clear | Verb::Select);
+    if let Some(purpose) = if is_widget { Some(Purpose::Value) } else { purpose(action) } {
         let mut field = tab.fields().field(&element, purpose, deadline).await?;
         if !field.connected {
             return Ok(Err(Obstacle::Detached));
@@ -70,7 +71,8 @@ pub(crate) async fn check(
                 address.starts_with("http") && address.split('#').next() != page.document.url().split('#').next();
             (verb == Verb::Upload && field.kind != FieldKind::File && is_elsewhere).then_some(Unsuited::TakesNoFiles)
         };
-        if let Some(problem) = unsuited(verb, &field).or_else(holds_no_value).or_else(leads_away) {
+        if let Some(problem) = unsuited(verb, &field).or_else(holds_no_value).or_else(leads_away).filter(|_| !is_widget)
+        {
             return Err(Refusal::Unsuited(ElementRef::new(&page.document, id), problem).into());
         }
         if field.node != id.node {
@@ -82,7 +84,11 @@ pub(crate) async fn check(
     let is_open_list = verb == Verb::Select
         && subject.field.as_ref().is_some_and(|field| field.options.is_empty())
         && !page.document.options_inside(id).is_empty();
-    if uses_pointer(action, subject.field.as_ref()) && !is_open_list && !is_date_in_parts(subject.field.as_ref()) {
+    if uses_pointer(action, subject.field.as_ref())
+        && !is_open_list
+        && !is_widget
+        && !is_date_in_parts(subject.field.as_ref())
+    {
         let needs = Requirements {
             enabled: spec.needs_enabled,
             editable: spec.element == ElementKind::TextField,
@@ -131,6 +137,7 @@ pub(crate) fn want(action: &Action) -> ControlKind {
         ElementKind::TextField => ControlKind::Field,
         ElementKind::Checkable => ControlKind::Checkable,
         ElementKind::Choice => ControlKind::Choice,
+        ElementKind::Holder => ControlKind::Holder,
         ElementKind::Any | ElementKind::File => ControlKind::Any,
     }
 }
@@ -142,6 +149,7 @@ pub(crate) fn purpose(action: &Action) -> Option<Purpose> {
         ElementKind::Checkable => Some(Purpose::Check),
         ElementKind::Choice => Some(Purpose::Choice),
         ElementKind::File => Some(Purpose::File),
+        ElementKind::Holder => Some(Purpose::Value),
         ElementKind::Any => None,
     }
 }

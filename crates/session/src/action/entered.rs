@@ -94,7 +94,8 @@ pub(crate) fn field_to_set(
     page: &Document,
     uids: &mut Uids,
 ) -> Option<(u64, String)> {
-    let id = target.filter(|_| matches!(action.verb(), Verb::Fill | Verb::Type | Verb::Select | Verb::Clear))?;
+    let id =
+        target.filter(|_| matches!(action.verb(), Verb::Fill | Verb::Type | Verb::Select | Verb::Clear | Verb::Set))?;
     value_of(id, page).map(|value| (uids.number(page, id), value))
 }
 

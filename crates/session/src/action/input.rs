@@ -8,7 +8,7 @@ use browse_page::{
     Purpose, SessionState, Tab,
 };
 use browse_protocol::Direction;
-use browse_view::Clickable;
+use browse_view::{Clickable, is_same_value};
 
 use super::pending::PendingAction;
 use super::readback::{Expectation, Expected};
@@ -142,6 +142,13 @@ impl Input<'_> {
         let focused = self.tab.fields().field(element, Purpose::Text, self.deadline).await?;
         self.state.check_not_interrupted()?;
         let by_script = self.tab.fields().fill(element, &focused, &value, self.deadline).await?;
+        if field.kind == FieldKind::Editor && !value.is_empty() && field.widget.is_none() {
+            // An editor that works out what has changed may leave its caret before a common ending.
+            self.tab.keyboard().caret_to_end(element, self.deadline).await?;
+        }
+        if is_masked(&focused) && !value.is_empty() {
+            self.retype_into_mask(element, &value).await?;
+        }
         if matches!(field.kind, FieldKind::Parts | FieldKind::Spinbutton) {
             // The values on the way are no messages.
             self.state.timeline().mute_messages(self.tab.number);
@@ -150,10 +157,28 @@ impl Input<'_> {
         Ok(())
     }
 
+    /// Some masks take only keys, and only at their first blank.
+    async fn retype_into_mask(&mut self, element: &ElementHandle, value: &str) -> Result<(), Failure> {
+        let (tab, deadline) = (&self.tab, self.deadline);
+        for keys in [value.to_owned(), value.replace(|c: char| !c.is_alphanumeric(), "")] {
+            tab.widgets().next_frame(element, deadline).await?;
+            let now = tab.fields().field(element, Purpose::Text, deadline).await?;
+            if !now.connected || !now.focused || is_same_value(value, &now.value) {
+                break;
+            }
+            tab.fields().fill(element, &now, "", deadline).await?;
+            tab.keyboard().press_key("Home", 1, deadline).await?;
+            tab.keyboard().type_text(element, &keys, deadline).await?;
+        }
+        Ok(())
+    }
+
     pub async fn type_text(&mut self, aim: Option<&Aim>, control: Control<'_>, text: &str) -> Result<(), Failure> {
         self.check_keys(control, text).await?;
         self.focus(control.element, aim).await?;
-        if matches!(control.field.kind, FieldKind::Text | FieldKind::Editor | FieldKind::Code) {
+        let is_editor = matches!(control.field.kind, FieldKind::Editor | FieldKind::Code);
+        // The caret of an editor that has the focus is where the user has put it.
+        if control.field.kind == FieldKind::Text || is_editor && !control.field.focused {
             self.tab.keyboard().caret_to_end(control.element, self.deadline).await?;
         }
         self.type_at_caret(control, text).await
@@ -217,7 +242,7 @@ impl Input<'_> {
                 Some(field) => {
                     Ok(self.tab.keyboard().press_in_frame_of(&field, chords, self.deadline).await.map(drop)?)
                 }
-                None => Ok(self.tab.keyboard().press(chords, self.deadline).await?),
+                None => Ok(self.tab.keyboard().press_paced(chords, self.deadline).await?),
             },
         }
     }
@@ -274,4 +299,14 @@ impl Input<'_> {
             .find_map(|frame| frame.elements.get(&element.id.node));
         facts.and_then(|facts| facts.clickable) == Some(Clickable::DropZone)
     }
+}
+
+/// Whether a field shows blanks for its characters, or a pattern of them, as `(___) ___-____` and `MM/YY` are.
+fn is_masked(field: &Field) -> bool {
+    let has_blanks = |text: &String| ["__", "##", "MM", "mm", "--:"].iter().any(|blanks| text.contains(blanks));
+    let is_grouped = field.value.contains(|c: char| c.is_ascii_digit()) && field.value.contains(['/', '(', '-', ':']);
+    field.kind == FieldKind::Text
+        && field.type_name != "textarea"
+        && !field.secret
+        && (is_grouped || field.prompts.first().into_iter().chain([&field.value]).any(has_blanks))
 }

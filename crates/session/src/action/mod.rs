@@ -3,6 +3,7 @@
 
 pub mod batch;
 mod check;
+mod dragging;
 pub mod effects;
 pub mod entered;
 mod flashed;
@@ -20,5 +21,6 @@ mod same_page;
 mod select;
 pub mod streak;
 mod verdict;
+mod widgets;
 
 pub(crate) use self::check::want;

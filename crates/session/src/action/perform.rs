@@ -3,16 +3,23 @@
 use std::io;
 use std::path::Path;
 
-use browse_page::{Aim, Chord, FieldKind, Modifiers, Press, Requirements, match_option};
-use browse_protocol::{Act, Action, ClickKind, Error};
+use browse_page::{Chord, FieldKind, Modifiers, Press, match_option};
+use browse_protocol::{Act, Action, ClickKind, Edit, Error};
 
 use super::check::Subject;
+use super::dragging::{drag, drag_by};
 use super::input::{Control, Input};
 use super::pending::PendingAction;
 use super::resolve::resolve;
 use super::select::{native, open_list, widget};
+use super::widgets::branches::expand;
+use super::widgets::driver::Wanted;
+use super::widgets::hand::Hand;
+use super::widgets::set::{needs_driver, set};
 use crate::context::CommandContext;
 use crate::failure::{Failure, Refusal};
+use crate::locate::{Query, find_all};
+use crate::outcome::Note;
 use crate::page_view::freshness;
 
 /// Refuses bad arguments before the page is touched.
@@ -43,6 +50,18 @@ fn chords(keys: &[String]) -> Result<Vec<Chord>, Error> {
     keys.iter().map(|key| Chord::parse(key)).collect()
 }
 
+/// The value that a widget's driver is to set. `fill`, `clear` and `select` on a widget that has no input of its own are a `set`.
+fn value_for_driver(action: &Action, subject: &Subject) -> Option<(String, Edit)> {
+    let is_driven = subject.field.as_ref().is_some_and(needs_driver);
+    match action {
+        Action::Set { text, edit } => Some((text.clone(), *edit)),
+        Action::Clear if is_driven => Some((String::new(), Edit::Replace)),
+        Action::Fill { text, .. } if is_driven => Some((text.clone(), Edit::Replace)),
+        Action::Select { options } if is_driven => Some((options.join(","), Edit::Replace)),
+        _ => None,
+    }
+}
+
 #[deny(clippy::wildcard_enum_match_arm)]
 pub(crate) async fn perform(
     context: &mut CommandContext<'_>,
@@ -57,6 +76,12 @@ pub(crate) async fn perform(
     let control = element.zip(subject.field.as_ref()).map(|(element, field)| Control { element, field });
     let native_list = control.filter(|control| matches!(control.field.kind, FieldKind::Menu | FieldKind::List));
     let control = || control.ok_or(Refusal::NeedsTarget);
+    if let Some((text, edit)) = value_for_driver(&act.action, subject) {
+        Box::pin(set(&mut input, subject, Wanted { text: &text, edit })).await?;
+        let is_sent = matches!(act.action, Action::Fill { submit: true, .. })
+            && !input.action.trace.notes.iter().any(Note::is_other_value);
+        return if is_sent { input.press(None, &[Chord::parse("Enter")?]).await } else { Ok(()) };
+    }
     match &act.action {
         Action::Click => input.click(aim()?, Press::Click).await,
         Action::DoubleClick => input.click(aim()?, Press::Double).await,
@@ -103,20 +128,23 @@ pub(crate) async fn perform(
         Action::Press { keys } => input.press(element, &chords(keys)?).await,
         Action::Scroll { direction, pixels } => input.scroll(element, *direction, *pixels).await,
         Action::Upload { paths } => input.upload(subject.aim.as_ref(), control()?, paths).await,
-        Action::Drag { to } => {
-            let destination = resolve(context, &input.tab, to, None, &Action::Hover, freshness(&act.view)).await?;
-            drag(&mut input, subject, &destination.aim.ok_or(Refusal::NeedsTarget)?).await
+        Action::Drag { to, place } => {
+            let fresh = freshness(&act.view);
+            // `--in` may name the list of both ends, or only that of the item.
+            let query = Query { within: act.within.as_ref(), ..Query::anywhere(to) };
+            let is_inside =
+                act.within.is_some() && find_all(context, &pending.tab, &subject.before, query).await.is_ok();
+            let within = act.within.as_ref().filter(|_| is_inside);
+            let destination = resolve(context, &pending.tab, to, within, &Action::Hover, fresh).await?;
+            let (tab, state) = (pending.tab.clone(), &context.session.tabs.state);
+            drag(&mut Input { tab, state, deadline: context.deadline, action: pending }, subject, &destination, *place)
+                .await
         }
+        Action::DragBy { x, y } => drag_by(&mut input, subject, *x, *y).await,
+        Action::Expand { path, is_open } => {
+            Box::pin(expand(&mut Hand::new(&mut input, element.ok_or(Refusal::NeedsTarget)?.clone()), path, *is_open))
+                .await
+        }
+        Action::Set { .. } => Ok(()),
     }
-}
-
-async fn drag(input: &mut Input<'_>, subject: &Subject, destination: &Aim) -> Result<(), Failure> {
-    // Aiming at the destination may have scrolled the source away.
-    let source = match &subject.element {
-        Some(element) => input.tab.pointer().aim(element, Requirements::default(), None, input.deadline).await?.ok(),
-        None => subject.aim.clone(),
-    };
-    let source = input.approach(&source.ok_or(Refusal::DragSourceGone)?).await?;
-    input.action.trace.sent = true;
-    Ok(input.tab.pointer().drag(&source, destination, input.deadline).await?)
 }

@@ -2,7 +2,7 @@
 
 use browse_page::{Deadline, ElementHandle, Fault, Field, FieldKind, Purpose, Tab};
 
-use browse_view::{Document, has_words, is_same_value};
+use browse_view::{Document, WidgetKind, has_words, is_same_value};
 
 use crate::outcome::Kept;
 
@@ -84,6 +84,12 @@ impl Expectation {
             Err(Fault::Gone) => return Ok(ReadBack::default()),
             now => now?,
         };
+        // A drop-down that shows its choice beside its input says exactly what it holds.
+        let choice = now.widget.as_ref().filter(|widget| widget.kind == WidgetKind::Choice);
+        if let (Some(choice), Expected::Choice { .. }) = (choice, &self.expected) {
+            now.value = choice.values.concat();
+            now.widget_text.clone_from(&now.value);
+        }
         let changed = now.value != self.before.value || now.checked != self.before.checked;
         if let (FieldKind::Code, Expected::Value(_)) = (now.kind, &self.expected) {
             // The field has only the lines that are drawn.

@@ -32,7 +32,8 @@ pub(crate) async fn act(context: &mut CommandContext<'_>, act: &Act) -> Result<A
         }
         None => Subject::page(tab.reader().read(freshness(&act.view), context.deadline).await?),
     };
-    if subject.field.as_ref().is_some_and(|field| field.secret) {
+    let is_password = subject.field.as_ref().is_some_and(|field| field.secret);
+    if is_password {
         context.session.secrets.note_input(&act.action, &subject.before.document);
     }
     let (attempt, before) = (Attempt::new(act, subject.id), subject.before.clone());
@@ -48,7 +49,6 @@ pub(crate) async fn act(context: &mut CommandContext<'_>, act: &Act) -> Result<A
         entered.check(&act.action, subject.id, &before.document, uids)?;
     }
     let own_field = field_to_set(&act.action, subject.id, &before.document, uids);
-    let is_password = subject.field.as_ref().is_some_and(|field| field.secret);
     let draft = Draft::new(context, act, &before.document, subject.id, is_password);
     let mut pending = begin(context, &tab, &subject, act).await?;
     let earlier = context.memory.inbox.skip_notices();

@@ -54,7 +54,7 @@ pub(crate) async fn compare(
     };
     let is_met_elsewhere = |expectation: &Expectation| expectation.is_met_elsewhere(&before.document, &after.document);
     let kept = read_back.kept.filter(|kept| {
-        matches!(kept, Kept::Reformatted(_)) && action.baseline.verb != Some(Verb::Select)
+        matches!(kept, Kept::Reformatted(_)) && !matches!(action.baseline.verb, Some(Verb::Select | Verb::Set))
             || !action.trace.expectation.as_ref().is_some_and(is_met_elsewhere)
     });
     let notes = &mut details.notes;
@@ -110,7 +110,7 @@ fn diff_options(action: &PendingAction, after: &PageSnapshot) -> DiffOptions {
         ignore: after.self_updating.clone(),
         focus: verb == Some(Verb::Focus) || key_moved_focus,
         urls: action.view.urls,
-        after_choice: verb == Some(Verb::Select),
+        after_choice: matches!(verb, Some(Verb::Select | Verb::Set)),
         after_entry: matches!(verb, Some(Verb::Fill | Verb::Type)),
         ..DiffOptions::default()
     }

@@ -4,8 +4,8 @@ use browse_page::Navigation;
 use browse_protocol::{Command, Probe, policy};
 
 use super::{
-    clipboard, cookies, diff, download, emulate, eval, expect, extract, logs, mock, network, read, screenshot, state,
-    survey, tabs, text, view, wait, window,
+    clipboard, cookies, diff, download, emulate, eval, expect, extract, get, logs, mock, network, read, screenshot,
+    state, survey, tabs, text, view, wait, window,
 };
 use crate::action::batch::probe;
 use crate::action::batch::run::batch;
@@ -41,6 +41,7 @@ pub(crate) async fn run(context: &mut CommandContext<'_>, command: &Command) -> 
         Command::Probe(Probe::NetChange(view)) => Box::new(probe::net_change(context, view).await?),
         Command::Probe(Probe::Survey(asked)) => Box::new(survey::survey(context, asked).await?),
         Command::Expect(asked) => Box::new(expect::expect(context, asked).await?),
+        Command::Get { target, within } => Box::new(get::get(context, target, within.as_ref()).await?),
         Command::History { last } => Box::new(context.memory.history.script(*last)),
         Command::Dialog { accept, text, view } => {
             // The daemon leaves this check to us, since there may be no dialog to refuse.

@@ -9,6 +9,7 @@ pub mod emulate;
 pub mod eval;
 pub mod expect;
 pub mod extract;
+pub mod get;
 pub mod logs;
 pub mod mock;
 pub mod network;

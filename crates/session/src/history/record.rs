@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use browse_protocol::{Act, Action, Command, Expectation, Request, Target, Verb, credentials};
-use browse_view::{Clues, Document, ElementId, Evidence, Needs, UidStatus, Uids};
+use browse_view::{Clues, ControlKind, Document, ElementId, Evidence, Needs, UidStatus, Uids};
 use tokio::task::block_in_place;
 
 use super::line::{Line, literal};
@@ -87,7 +87,9 @@ impl Draft {
         is_password: bool,
     ) -> Self {
         let action = match &act.action {
-            Action::Drag { to } => name_alone(to, before, &mut context.memory.uids).map(|to| Action::Drag { to }),
+            &Action::Drag { ref to, place } => {
+                name_alone(to, before, &mut context.memory.uids).map(|to| Action::Drag { to, place })
+            }
             action => Some(action.clone()),
         };
         // Keys with no target go to the focus.
@@ -102,6 +104,8 @@ impl Draft {
         let history = &mut context.memory.history;
         let naming = self.element.and_then(|id| block_in_place(|| self.before.naming(id, self.needs, &history.typed)));
         let is_given = [&act.target, &act.within].iter().all(|target| !matches!(target, Some(Target::Uid(_))));
+        // A cell or a text is set by its header or its label, since what it shows changes.
+        let naming = naming.filter(|_| !(is_given && act.action.verb() == Verb::Set));
         let (aim, is_ambiguous) = match naming {
             Some(naming) if naming.is_unique => (Aim::from(naming), false),
             // The caller's own name or selector has just found it.
@@ -111,7 +115,7 @@ impl Draft {
         };
         let Some(action) = &self.action else { return history.pending.push(Step::default()) };
         let mut password = None;
-        if let Action::Fill { text, .. } | Action::Type { text, .. } = action {
+        if let Action::Fill { text, .. } | Action::Type { text, .. } | Action::Set { text, .. } = action {
             let is_masked = context.session.secrets.redactor().text(text) != *text;
             password =
                 (self.is_password && !text.is_empty()).then(|| history.variables.add("PASSWORD", text, is_masked));
@@ -125,7 +129,10 @@ impl Draft {
         };
         let only_messages = matches!(
             action,
-            Action::Fill { submit: false, .. } | Action::Type { submit: false, .. } | Action::Scroll { .. }
+            Action::Fill { submit: false, .. }
+                | Action::Type { submit: false, .. }
+                | Action::Set { .. }
+                | Action::Scroll { .. }
         );
         let lines = vec![spelling::action(action, &aim, password)];
         let step = Step { lines, page: Some(self.before.url().to_owned()), record, is_ambiguous };
@@ -147,7 +154,8 @@ pub(crate) fn record_answer(
 fn needs(action: &Action) -> Needs {
     let any = Target::Uid(0);
     let for_click = action.verb() == Verb::Click;
-    Query { want: crate::action::want(action), for_click, ..Query::anywhere(&any) }.needs()
+    let want = if action.verb() == Verb::Set { ControlKind::Field } else { crate::action::want(action) };
+    Query { want, for_click, ..Query::anywhere(&any) }.needs()
 }
 
 /// A field that had its value already may not have it on the next run, so setting it is never in vain.

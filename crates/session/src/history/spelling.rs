@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use browse_protocol::{
-    Action, Command, Download, DownloadSource, Emulation, Expectation, Extract, Mock, MockCommand, RecordFormat,
+    Action, Command, Download, DownloadSource, Emulation, Expectation, Extract, Mock, MockCommand, Place, RecordFormat,
     Target, Until,
 };
 use browse_view::Naming;
@@ -56,7 +56,22 @@ pub(super) fn action(action: &Action, aim: &Aim, password: Option<String>) -> Li
             .with(direction.map(|direction| format!("{direction:?}").to_lowercase()))
             .with(pixels.map(|pixels| pixels.to_string())),
         Action::Upload { paths } => plain.with(paths.iter().map(|file| path(file))),
-        Action::Drag { to } => plain.with([to.to_string()]),
+        Action::Drag { to, place } => plain
+            .with([to.to_string()])
+            .switch("before", *place == Place::Before)
+            .switch("after", *place == Place::After),
+        Action::DragBy { x, y } => plain.flag("by", Some(format!("{x},{y}"))),
+        Action::Expand { path, .. } => match &aim.target {
+            Some(Target::Name { name, .. }) if !path.is_empty() => {
+                Line::new(action.verb().name()).with([literal(&format!("{name} > {}", path.join(" > ")))])
+            }
+            _ => plain,
+        },
+        Action::Set { text, edit } => {
+            let (target, value) =
+                (aim.target.as_ref().map(part).unwrap_or_default(), password.unwrap_or_else(|| literal(text)));
+            Line::new("set").with([format!("{target}{}{value}", edit.sign())])
+        }
     };
     line.flag("in", aim.within.as_ref().map(part)).switch("exact", aim.is_exact)
 }

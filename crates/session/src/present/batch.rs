@@ -104,10 +104,12 @@ fn add_done(report: &mut Report, done: Vec<Done>, is_all_in_vain: bool) {
 
 fn surprise(done: &Done) -> Option<String> {
     // A field that holds its value already needs no word.
-    let sets_a_state = matches!(done.verb, Verb::Fill | Verb::Clear | Verb::Select | Verb::Check | Verb::Uncheck);
+    let sets_a_state = matches!(
+        done.verb,
+        Verb::Fill | Verb::Clear | Verb::Select | Verb::Check | Verb::Uncheck | Verb::Expand | Verb::Collapse
+    );
     Some(match (&done.verdict, done.remark) {
         (_, Some(Remark::Undone)) => "a later field has reset it; set it again".into(),
-        (_, Some(Remark::TypedInstead)) => "no option fits, so the text was only typed".into(),
         (Verdict::Unchanged, _) if done.item == Item::Submit => "it changed nothing; click the form's button".into(),
         (Verdict::Unchanged, _) if !sets_a_state => "unchanged".into(),
         (Verdict::Unknown(_), _) => format!("unknown, {}", verdict::line(&done.verdict).rest),
@@ -130,6 +132,7 @@ fn stopped(stop: Stop, next: Option<&Item>, to: &mut Presenter<'_>) -> Error {
         Stop::NeitherOnNorOff => {
             Error::new(Code::WrongElement, format!("{} is ticked or not; set it to on or off", list(next)))
         }
+        Stop::HoldsOne => Error::new(Code::WrongElement, "that field holds one value; set it with `=`"),
         Stop::NothingSubmits => {
             Error::new(Code::TargetNotFound, "these fields have no form to submit; click their button")
         }
@@ -156,5 +159,7 @@ fn list<'a>(items: impl IntoIterator<Item = &'a Item>) -> String {
         Item::Element(Target::Uid(_)) | Item::Submit => typed(item),
         Item::Element(target) => spell(target),
     };
-    items.into_iter().map(name).collect::<Vec<_>>().join(",")
+    let names: Vec<String> = items.into_iter().map(name).collect();
+    let counted = |run: &[String]| if run.len() > 1 { format!("{} × {}", run[0], run.len()) } else { run[0].clone() };
+    names.chunk_by(|a, b| a == b).map(counted).collect::<Vec<_>>().join(",")
 }

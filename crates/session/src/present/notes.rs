@@ -37,6 +37,7 @@ fn add_note(report: &mut Report, note: Note) {
             let kept = match kept {
                 Kept::Checked(true) => "it checked".into(),
                 Kept::Checked(false) => "it unchecked".into(),
+                Kept::State(words) => words.into(),
                 Kept::Mixed => "it mixed".into(),
                 Kept::AnotherPassword => "another password than the one given".into(),
                 Kept::Text(text) | Kept::Unshown(text) | Kept::Reformatted(text) => quote(&clip(&text, LONGEST_QUOTE)),
@@ -44,6 +45,19 @@ fn add_note(report: &mut Report, note: Note) {
             report.set("kept", &kept);
             format!("the page kept {kept}")
         }
+        Note::Removed(values) if values.is_empty() => return,
+        Note::Removed(values) => {
+            report.set("removed", &values);
+            format!(
+                "removed {}",
+                values.iter().map(|value| quote(&clip(value, LONGEST_NAME))).collect::<Vec<_>>().join(" ")
+            )
+        }
+        Note::Pressed(name) => format!("pressed its {}", quote(&clip(&name, LONGEST_NAME))),
+        Note::OnlyTyped => "no option fits, so the text was only typed".into(),
+        Note::Unread => "the field was replaced before it could be read back".into(),
+        Note::StillEditing => "its editor is still open".into(),
+        Note::Unmarked => "the day was clicked, and the calendar does not mark it as chosen".into(),
         Note::NotSubmitted => "Enter was not pressed".into(),
         Note::DidNothing => return report.has_dead_click = true,
         Note::Matched { role, name } => format!("matched {role} {}", quote(&clip(&name, LONGEST_NAME))),

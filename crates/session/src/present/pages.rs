@@ -58,6 +58,13 @@ fn comparison_report(comparison: Comparison) -> Report {
     report
 }
 
+impl Outcome for crate::commands::get::Got {
+    fn present(self: Box<Self>, to: &mut Presenter<'_>) {
+        to.report.set("value", &self.0);
+        to.report.data(self.0);
+    }
+}
+
 impl Outcome for Evaluated {
     fn present(self: Box<Self>, to: &mut Presenter<'_>) {
         if to.format == Format::Json {

@@ -93,7 +93,7 @@ impl<'a> ChangePrinter<'a> {
         if is_separator_line(document, line) {
             return OutputLine::default();
         }
-        Printer { folds_swatches: true, ..self.new }.line_start(line, longest.min(budget))
+        self.new.line_start(line, longest.min(budget))
     }
 
     /// The name of the listed record around a new line, unless `out` says it.

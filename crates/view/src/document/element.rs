@@ -83,7 +83,8 @@ pub(crate) fn subtree_text(document: &Document, root: NodeIndex, limit: usize) -
         document.nodes[root].role.is_cell() && document.nodes.slice(document.subtree(root)).iter().any(is_seen);
     while node_index < document.nodes[root].end() && text.len() <= limit {
         let node = &document.nodes[node_index];
-        if hides_unseen && node.is(Flags::TRANSPARENT) && node.role == Role::Text {
+        let is_folded = node.folded_into().is_some() && document.nodes[root].folded_into().is_none();
+        if is_folded || hides_unseen && node.is(Flags::TRANSPARENT) && node.role == Role::Text {
             node_index += 1;
             continue;
         }
@@ -94,7 +95,7 @@ pub(crate) fn subtree_text(document: &Document, root: NodeIndex, limit: usize) -
             box_ends.extend(is_box.then(|| node.end()));
         }
         let named_only = node.is_picture() || (node.is_control() && !node.contents.contains(Contents::TEXT));
-        if node.role.takes_text() || node.is(Flags::SELECT) {
+        if node.role.takes_text() || node.is(Flags::SELECT) || node.is_control() && node.widget().is_some() {
             text.push_str(node.value());
         } else if node.role == Role::Text || named_only {
             // An old price that touches the new one is no part of it.

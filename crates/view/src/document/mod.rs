@@ -37,6 +37,6 @@ pub(crate) use self::pieces::{
     truncate_pieces,
 };
 pub use self::scope::Scope;
-pub(crate) use self::scope::{container_name, node_extent, scope_lines, scope_nodes};
+pub(crate) use self::scope::{container_name, node_extent, scope_lines, scope_nodes, widget_parts};
 pub use self::state::State;
 pub(crate) use self::tables::{GridSlot, claimed_rows, has_group_headings, row_cells, table_grid};

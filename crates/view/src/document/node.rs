@@ -1,6 +1,6 @@
 //! One node of a document: its accessibility data, its DOM facts and the totals of its subtree.
 
-use crate::facts::{Display, ElementFacts, ElementId};
+use crate::facts::{Display, ElementFacts, ElementId, WidgetFacts};
 use crate::flags::{Contents, Flags};
 use crate::indexes::NodeIndex;
 use crate::role::Role;
@@ -40,6 +40,8 @@ pub(crate) struct Inferred {
     pub meanings: &'static str,
     /// The row that stands out, of which this is the first text or control.
     pub opens_row: Option<NodeIndex>,
+    /// The widget whose one line stands for it.
+    pub widget: Option<NodeIndex>,
 }
 
 impl Node {
@@ -103,6 +105,15 @@ impl Node {
     /// A tooltip or an icon's meaning, to print after a name that says too little.
     pub fn clue(&self) -> Option<&str> {
         self.inferred.as_ref()?.clue.as_deref()
+    }
+
+    pub fn widget(&self) -> Option<&WidgetFacts> {
+        self.fact(|facts| facts.widget.as_deref())
+    }
+
+    /// The widget that it is a part of.
+    pub fn folded_into(&self) -> Option<NodeIndex> {
+        self.inferred.as_ref()?.widget
     }
 
     /// What sets it off from its like, such as `unread` or `bold`.

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use super::line_run::LineRun;
 use super::model::Document;
+use super::node::Node;
 use crate::facts::ElementId;
+use crate::flags::Flags;
 use crate::indexes::{IndexRange, LineIndex, NodeIndex};
 use crate::text::shorten;
 
@@ -26,10 +28,16 @@ pub(crate) fn node_extent(document: &Document, node_index: NodeIndex) -> Range<N
         let at = document.sections.binary_search_by_key(&node_index, |section| section.node_range.start).ok()?;
         Some(document.sections[at].node_range.clone())
     };
+    let widget = || {
+        let parts = document.nodes[node_index].widget()?.folded.iter();
+        let parts = parts.filter_map(|&part| document.related(node_index, part)).map(|part| document.subtree(part));
+        Some(parts.fold(document.subtree(node_index), |all, part| all.start.min(part.start)..all.end.max(part.end)))
+    };
     document
         .table_at(node_index)
         .map(|table| table.node_range.clone())
         .or_else(section)
+        .or_else(widget)
         .unwrap_or_else(|| document.subtree(node_index))
 }
 
@@ -56,4 +64,11 @@ pub(crate) fn container_name(document: &Document, node_index: NodeIndex) -> Opti
     let heading = document.sections_around(line).next().map(|section| section.node_range.start);
     let node = &document.nodes[label.max(heading)?];
     Some(if node.has_name() { shorten(&node.name, 48) } else { node.role.word().to_owned() })
+}
+
+/// The inner controls of a widget that a person can see, which its line stands for.
+pub(crate) fn widget_parts(document: &Document, anchor: NodeIndex) -> impl Iterator<Item = NodeIndex> {
+    let extent = if document.nodes[anchor].widget().is_some() { node_extent(document, anchor) } else { anchor..anchor };
+    let is_part = move |node: &Node| node.folded_into() == Some(anchor) && !node.is(Flags::TRANSPARENT | Flags::SELECT);
+    document.controls_among(extent).filter(move |&at| is_part(&document.nodes[at]))
 }

@@ -1,14 +1,12 @@
 //! What other crates ask of a [`Document`] when a name fits several elements, or none.
 
-use super::by_name::{ControlKind, find_element};
 use super::candidates::are_in_like_records;
 use super::nearest::other_open_tab;
-use crate::document::{Document, Scope, Span, scope_lines};
+use crate::document::{Document, Scope, scope_lines};
 use crate::facts::ElementId;
-use crate::indexes::{IndexRange, LineIndex, NodeIndex};
+use crate::indexes::{IndexRange, NodeIndex};
 use crate::role::Role;
 use crate::search::{missing_words, search};
-use crate::words::matching::{NameMatch, match_name, normalize_name};
 
 const MAX_FORM_BUTTONS: usize = 4;
 
@@ -16,23 +14,6 @@ impl Document {
     /// Whether the elements are in several records of one table or list.
     pub fn are_in_like_records(&self, found: &[ElementId]) -> bool {
         are_in_like_records(self, &self.indexes_of(found))
-    }
-
-    /// The checkbox with this name, in a run of checkboxes that has nothing but `label` before it.
-    pub fn checkbox_under_label(&self, label: &str, name: &str) -> Option<ElementId> {
-        let is_label =
-            |at: &NodeIndex| match_name(&self.nodes[*at].name, &normalize_name(label)) == Some(NameMatch::Exact);
-        let is_under_label = |&checkbox: &NodeIndex| {
-            let lines = (LineIndex::FIRST..self.lines_of(self.subtree(checkbox)).end).iter().rev();
-            let spans = lines.flat_map(|line| self.spans_of(line).iter().rev());
-            let mut above = spans.filter_map(Span::node).filter(|&at| at < checkbox);
-            above.find(|&at| !self.nodes[at].role.is_checkable()).filter(is_label).is_some()
-        };
-        let found = find_element(self, Some("checkbox"), name, None, ControlKind::Checkable).into_ids();
-        match self.indexes_of(&found).into_iter().filter(is_under_label).collect::<Vec<_>>()[..] {
-            [one] => Some(self.nodes[one].id),
-            _ => None,
-        }
     }
 
     /// The buttons that may send a field's form: the last ones of its form or dialog, or else the next ones after it.

@@ -8,6 +8,7 @@ use super::fit::{content_fit, control_fit};
 use super::groups::{holds_options, may_hold_date, named_groups, radios_after};
 use super::names::{Source, passes_for};
 use super::spelling::{Reading, other_readings};
+use super::values::holders;
 use crate::document::{
     Document, MAX_LABEL_DISTANCE, Node, Scope, display_name, is_navigable_url, line_text, scope_nodes,
 };
@@ -28,12 +29,15 @@ pub enum ControlKind {
     Field,
     Checkable,
     Choice,
+    /// A cell under its header, or the label of what is no field.
+    Holder,
 }
 
 impl ControlKind {
     pub(crate) fn suits(self, node: &Node) -> bool {
         match self {
             Self::Any => true,
+            Self::Holder => false,
             Self::Field => (node.role.takes_text() || node.role == Role::Slider) && !node.is(Flags::SELECT),
             Self::Checkable => node.role.is_checkable(),
             Self::Choice => matches!(node.role, Role::Combobox | Role::Listbox),
@@ -157,6 +161,9 @@ fn fits(
     want: ControlKind,
 ) -> Option<Vec<NodeIndex>> {
     let search = Search { document, role, wanted: &normalize_name(name), node_range, want };
+    if want == ControlKind::Holder {
+        return holders(document, search.node_range, search.wanted).filter(|_| role.is_none());
+    }
     let controls = search.controls();
     if want == ControlKind::Any { search.for_any(controls) } else { search.for_value(controls) }
 }

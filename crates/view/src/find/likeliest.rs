@@ -2,7 +2,7 @@
 
 use super::by_name::{ControlKind, lead_to_one_place};
 use super::candidates::are_in_like_records;
-use crate::document::{Document, Node};
+use crate::document::Document;
 use crate::flags::Flags;
 use crate::indexes::{IndexRange, NodeIndex};
 use crate::role::Role;
@@ -43,15 +43,9 @@ pub(super) fn likeliest(document: &Document, mut found: Vec<NodeIndex>, name: &s
     if needs.enabled && have_one_name {
         prefer(&mut found, |at| !node(at).is(Flags::DISABLED));
     }
-    if needs.kind == ControlKind::Field && have_one_name {
-        prefer(&mut found, |at| !node(at).is(Flags::READONLY));
-    }
     if needs.click {
         if have_one_name {
             prefer(&mut found, |at| !node(at).role.takes_text() || node(at).role == Role::Combobox);
-        }
-        if found.iter().any(|&at| node(at).role == Role::Button) && have_one_name {
-            prefer(&mut found, |at| !leads_here(document, node(at)));
         }
         // A row's checkbox often repeats the row's title.
         let record = |at: NodeIndex| document.records_around(at).next();
@@ -92,12 +86,4 @@ fn is_bare_name(document: &Document, control: NodeIndex, wanted: &str) -> bool {
         words.next().is_some_and(|text| is_it(&text.name)) && words.next().is_none()
     };
     is_it(&node.name) || node.leaf_count <= MAX_LABEL_LEAVES && has_it_apart()
-}
-
-/// A link to the page that is open, as `Sign in` above the form with the button `Sign in`.
-fn leads_here(document: &Document, node: &Node) -> bool {
-    let page = |url: &'_ str| url.split('?').next().map(str::to_owned);
-    let is_same = node.url() == document.url()
-        || !document.url().contains('#') && !node.url().contains('#') && page(node.url()) == page(document.url());
-    node.role == Role::Link && is_same && node.is(Flags::BOILERPLATE)
 }

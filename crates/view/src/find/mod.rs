@@ -16,6 +16,7 @@ mod prose;
 mod resolve;
 mod scope;
 mod spelling;
+mod values;
 mod vocabulary;
 
 pub use self::by_name::ControlKind;
@@ -33,3 +34,4 @@ pub(crate) use self::nearest::{
 };
 pub use self::resolve::{Found, Name, Offer, Unresolved, Wanted, Within};
 pub(crate) use self::scope::{find_scope, scope_of};
+pub use self::values::Held;

@@ -31,6 +31,7 @@ impl Document {
             let node = &self.nodes[at];
             node.is_text()
                 && node.id.node != 0
+                && node.folded_into().is_none()
                 && !node.is(Flags::TRANSPARENT | Flags::MESSAGE)
                 && before.index_of(node.id).is_none_or(|old| before.nodes[old].name != node.name)
         };

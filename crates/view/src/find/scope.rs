@@ -19,6 +19,7 @@ fn is_container(node: &Node) -> bool {
     node.role.is_landmark() && node.role != Root
         || node.role.is_table()
         || node.is(Flags::SELECT)
+        || node.is_control() && node.widget().is_some()
         || matches!(node.role, Form | Region | Group | RadioGroup | Article | Figure | List | Toolbar | Canvas)
         || matches!(node.role, TabList | TabPanel | Menu | Tree | Listbox)
         || node.role == Generic && node.has_name() && !node.is_picture() && !node.is_control()
@@ -155,7 +156,9 @@ pub(crate) fn scope_of(document: &Document, element: ElementId) -> Option<Scope>
         return Some(Scope { element });
     }
     let node = &document.nodes[node_index];
-    let has_parts = node.is(Flags::SELECT) || document.controls_among(node_index + 1..node.end()).next().is_some();
+    let has_parts = node.is(Flags::SELECT)
+        || node.widget().is_some()
+        || document.controls_among(node_index + 1..node.end()).next().is_some();
     let is_leaf = node.is_control() && !has_parts || node.role == Role::Text;
     Some(Scope {
         element: document.nodes[if is_leaf { enclosing_record(document, node_index) } else { node_index }].id,

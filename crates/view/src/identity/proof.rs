@@ -109,7 +109,7 @@ impl Proof<'_> {
         let is_acted_in = was.is_some_and(|row| self.holds_target(row));
         let is_removal = is_acted_in && self.target.is_some_and(|target| removes(own_name(&self.before.nodes[target])));
         // What stands where a record was removed is another, however alike.
-        if is_removal && !is_kept && !self.target.is_some_and(|target| is_one_of_rows_parts((old.0, target))) {
+        if is_removal && !is_kept {
             return false;
         }
         let (Some(was), Some(now)) = (was, now) else {
@@ -268,13 +268,6 @@ pub(super) fn row_of((document, control): Placed<'_>) -> Option<NodeIndex> {
     };
     let row = listed_around(document, control).filter(|&record| is_actionable_record(document, record)).find(is_more);
     row.filter(|&row| is_small(document, row))
-}
-
-/// Whether a control removes one of several parts of its row, such as a tag, and not the row.
-fn is_one_of_rows_parts((document, control): Placed<'_>) -> bool {
-    let is_like = |&other: &NodeIndex| own_name(&document.nodes[other]) == own_name(&document.nodes[control]);
-    row_of((document, control))
-        .is_some_and(|row| document.controls_among(document.subtree(row)).filter(is_like).count() > 1)
 }
 
 /// Whether a control's name is what tells its item from the others of its list.

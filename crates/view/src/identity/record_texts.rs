@@ -107,7 +107,10 @@ fn texts_among(document: &Document, node_range: std::ops::Range<NodeIndex>) -> V
         if errors.iter().any(|error| error.contains(&node_index)) {
             continue;
         }
-        if node_index < select_end || node.is(Flags::REPEATED | Flags::TRANSPARENT) && !node.is_control() {
+        if node_index < select_end
+            || node.folded_into().is_some()
+            || node.is(Flags::REPEATED | Flags::TRANSPARENT) && !node.is_control()
+        {
             continue;
         }
         if node.is(Flags::SELECT) {

@@ -1,16 +1,11 @@
 //! What a line can do without: separators that part nothing, and a row's own text in the name of its checkbox.
 
-use std::ops::Range;
-
-use crate::document::{Document, LineKind, Piece, Span, line_len, line_text, state_words};
+use crate::document::{Document, LineKind, Piece, Span, line_len, line_text};
 use crate::indexes::{LineIndex, NodeIndex};
 use crate::text::comparable_text;
 
 /// The words with which a placeholder asks for its field's label.
 const PROMPT_WORDS: [&str; 9] = ["please", "enter", "type", "add", "your", "a", "an", "the", "new"];
-/// A run of this many nameless buttons is a palette, of which the first few are shown.
-const MIN_SWATCHES: usize = 12;
-const SHOWN_SWATCHES: usize = 3;
 
 /// Signs that pages put between two things, and that mean nothing alone.
 const SEPARATORS: [&str; 6] = ["·", "•", "|", "/", "›", "»"];
@@ -81,25 +76,6 @@ pub(super) fn repeats_label(placeholder: &str, name: &str, strictly: bool) -> bo
     let words = lower.split_whitespace().skip_while(|word| !strictly && PROMPT_WORDS.contains(word));
     let rest = comparable_text(&words.collect::<Vec<_>>().join(" "));
     name.contains(&comparable_text(placeholder)) || !rest.is_empty() && name.contains(&rest)
-}
-
-/// The pieces after the first few of a long run of nameless buttons, none of which is on.
-pub(super) fn spare_swatches(document: &Document, pieces: &[Piece]) -> Option<Range<usize>> {
-    let is_swatch = |piece: &Piece| match piece {
-        Piece::Control(at) => {
-            let node = &document.nodes[*at];
-            !node.has_name() && !node.role.is_field() && state_words(document, *at).next().is_none()
-        }
-        Piece::Text(text) => text.trim().is_empty(),
-        _ => false,
-    };
-    let mut start = 0;
-    pieces.split(|piece| !is_swatch(piece)).find_map(|run| {
-        let first = start;
-        start += run.len() + 1;
-        let controls: Vec<usize> = (0..run.len()).filter(|&at| matches!(run[at], Piece::Control(_))).collect();
-        (controls.len() >= MIN_SWATCHES).then(|| first + controls[SHOWN_SWATCHES]..first + run.len())
-    })
 }
 
 #[cfg(test)]

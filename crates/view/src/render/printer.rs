@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 use super::draft::OutputLine;
-use super::noise::{name_before_repeat, repeats_label, spare_swatches, without_doubled_separators};
+use super::noise::{name_before_repeat, repeats_label, without_doubled_separators};
 use crate::document::{
     Document, LineKind, Node, Piece, display_value, is_invisible, is_navigable_url, line_pieces, select_options,
-    state_words, truncate_pieces, unseen_error,
+    state_words, truncate_pieces, unseen_error, widget_parts,
 };
 use crate::flags::Flags;
 use crate::indexes::{LineIndex, NodeIndex};
@@ -39,15 +39,13 @@ pub(crate) struct Printer<'a> {
     pub uids: bool,
     /// Whether to mark the first line of a record that has several.
     pub bullets: bool,
-    /// Whether to count most of a long run of nameless buttons, such as a palette.
-    pub folds_swatches: bool,
     /// Picks the options to name from a list that is too long to print.
     pub wanted_option: Option<&'a dyn Fn(&str) -> bool>,
 }
 
 impl<'a> Printer<'a> {
     pub fn new(document: &'a Document, detail: Detail, urls: bool) -> Self {
-        Self { document, detail, urls, uids: true, bullets: true, folds_swatches: false, wanted_option: None }
+        Self { document, detail, urls, uids: true, bullets: true, wanted_option: None }
     }
 
     pub fn line(&self, line: LineIndex) -> OutputLine {
@@ -109,15 +107,8 @@ impl<'a> Printer<'a> {
 
     pub fn write(&self, out: &mut OutputLine, pieces: &[Piece], in_cells: bool) {
         let (mut after_element, mut after_field) = (false, false);
-        let folded = (self.folds_swatches && !in_cells).then(|| spare_swatches(self.document, pieces)).flatten();
         for (at, piece) in pieces.iter().enumerate() {
             match piece {
-                _ if folded.as_ref().is_some_and(|run| run.contains(&at)) => {
-                    if let Some(run) = folded.as_ref().filter(|run| run.start == at) {
-                        let count = pieces[run.clone()].iter().filter(|it| matches!(it, Piece::Control(_))).count();
-                        out.spaced().push(&format!("… {count} more like these (--full)"));
-                    }
-                }
                 Piece::Text(text) => {
                     let touches = after_element
                         && text
@@ -147,6 +138,9 @@ impl<'a> Printer<'a> {
                         None => self.name(out.spaced(), *node_index),
                     }
                     self.after_name(out, *node_index);
+                    for part in widget_parts(self.document, *node_index).filter(|_| self.detail == Detail::Full) {
+                        self.control(out.spaced(), part);
+                    }
                 }
                 Piece::Picture(node_index) => self.picture(out.spaced(), *node_index),
                 Piece::States(words) => out.spaced().push(&format!("({words})")),
@@ -235,7 +229,8 @@ impl<'a> Printer<'a> {
         let number = node
             .fact(|facts| facts.value_text.as_ref().and(facts.value.as_deref()))
             .filter(|number| !number.is_empty());
-        kind.or(number.filter(is_unsaid)).or_else(clue).map(clean_text)
+        let detail = node.widget().and_then(|widget| widget.detail.as_deref());
+        detail.or(kind).or(number.filter(is_unsaid)).or_else(clue).map(clean_text)
     }
 
     fn value(&self, value: &str) -> String {

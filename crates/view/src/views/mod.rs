@@ -10,6 +10,7 @@ mod request;
 mod rows;
 mod seen;
 mod weights;
+mod widget;
 
 use rustc_hash::FxHashSet;
 use serde::Serialize;
@@ -50,9 +51,12 @@ pub fn view(document: &Document, options: &Options, uids: &mut Uids, seen: &mut 
     };
     seen.visit(document);
     let query = options.query.as_deref().filter(|query| !query.trim().is_empty());
+    let is_widget = |&at: &_| document.nodes[at].is_control() && document.nodes[at].widget().is_some();
     let draft = if let Some(query) = query.filter(|query| !request.is_about_small_modal(query)) {
         request.add_query_notices();
         answer::answer(&request, query)
+    } else if let Some(anchor) = options.within.and_then(|scope| document.index_of(scope.element)).filter(is_widget) {
+        widget::show(&request, anchor)
     } else if let Some(rows) = options.rows {
         rows::show(&request, rows)
     } else {

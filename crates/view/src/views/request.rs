@@ -83,9 +83,7 @@ impl ViewRequest<'_> {
     pub fn printer(&self, detail: Detail) -> Printer<'_> {
         let is_whole = self.options.full || self.document.nodes[self.root].is(Flags::SELECT);
         let detail = if is_whole && detail == Detail::Usual { Detail::Full } else { detail };
-        let Options { is_first_look, full, query, within, urls, .. } = self.options;
-        let folds_swatches = *is_first_look && !full && query.is_none() && within.is_none();
-        Printer { folds_swatches, ..Printer::new(self.document, detail, *urls) }
+        Printer::new(self.document, detail, self.options.urls)
     }
 
     /// Indents a line by one space for each labelled container around it.

@@ -63,7 +63,7 @@ pub(crate) fn removes(name: &str) -> bool {
 }
 
 /// Whether it says that it does something to its subject that is hard to undo.
-pub(crate) fn is_hard_to_undo(name: &str) -> bool {
+pub fn is_hard_to_undo(name: &str) -> bool {
     split_words(&fold(name)).into_iter().any(|word| is_removing(word) || COMMITTING_WORDS.contains(&word))
 }
 

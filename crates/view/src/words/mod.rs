@@ -7,6 +7,7 @@ pub(crate) mod hazards;
 pub(crate) mod kinds;
 pub(crate) mod matching;
 pub(crate) mod meaning;
+pub(crate) mod moments;
 pub(crate) mod steady;
 pub(crate) mod values;
 pub(crate) mod vocabulary;

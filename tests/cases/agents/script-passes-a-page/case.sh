@@ -2,7 +2,7 @@
 # dialog that it has dealt with but its question.
 . "$LIB"
 b run "$URL" 'click Paint'; has 'lines of header and sidebar: "Home" "Paint" "Brushes" "Orders"'; lacks 'link "Brushes"'
-has '… 17 more like these'
-b snapshot --full; lacks 'more like these'
+has '\(20 colours\)'; lacks 'button ""'
+b snapshot --full; has 'button ""'
 b run 'click Clear' 'click Yes'; has 'Clear the wall\?'; lacks '^\+ (dialog|#)'
 b click Brushes; has '^# Brushes'; lacks 'header and sidebar'

@@ -95,6 +95,37 @@ export function dateAround(part) {
   return boxes.find((box) => datePartsOf(box).length > 0) ?? null;
 }
 
+/** @type {string[][] | undefined} */
+let knownMonths;
+
+/** @returns {string[][]} The names of the months in lower case, in the page's language and in some others. */
+function monthNames() {
+  const own = /^[a-z]{2,3}$/.exec(document.documentElement.lang.split("-")[0]) ?? [];
+  return (knownMonths ??= [...new Set([...own, ...MONTH_LANGUAGES])].map((language) => {
+    const format = new Intl.DateTimeFormat(language, { month: "long" });
+    return Array.from({ length: 12 }, (_, month) => format.format(new Date(2001, month, 15)).toLowerCase());
+  }));
+}
+
+/**
+ * @param {string} text
+ * @returns {number} The month that it names, from 1, or else 0.
+ */
+export function monthNamed(text) {
+  const numbered = /(\d+) ?[月월]/.exec(text);
+  if (numbered) return Number(numbered[1]);
+  const words = text.toLowerCase().match(/\p{L}{3,}/gu) ?? [];
+  for (const isWhole of [true, false]) {
+    for (const names of monthNames()) {
+      const at = names.findIndex((name) =>
+        words.some((word) => (isWhole ? name === word : word.length <= 5 && name.startsWith(word))),
+      );
+      if (at >= 0) return at + 1;
+    }
+  }
+  return 0;
+}
+
 /**
  * @param {HTMLSelectElement} list
  * @returns {(number | null)[]} The month that each option stands for, if it can be told.
@@ -103,11 +134,9 @@ function monthsOf(list) {
   const labels = [...list.options].map((option) => option.label.trim().toLowerCase().replace(/\.$/, ""));
   const hasAll = (/** @type {(number | null)[]} */ months) => new Set(months.filter(Boolean)).size === 12;
   const numbered = labels.map((label) => Number(label.match(/\d+/)?.[0]) || null);
-  const named = MONTH_LANGUAGES.map((language) => {
-    const format = new Intl.DateTimeFormat(language, { month: "long" });
-    const names = Array.from({ length: 12 }, (_, month) => format.format(new Date(2001, month, 15)).toLowerCase());
-    return labels.map((label) => (label.length >= 3 && names.findIndex((name) => name.startsWith(label)) + 1) || null);
-  });
+  const named = monthNames().map((names) =>
+    labels.map((label) => (label.length >= 3 && names.findIndex((name) => name.startsWith(label)) + 1) || null),
+  );
   const known = [numbered, ...named].find(hasAll);
   if (known) return known;
   // In another language, the months are twelve options that follow a prompt at most.

@@ -6,6 +6,10 @@ import { dropdownOf } from "../interpret/dropdowns.js";
 import { editorFor, editorOf, isReadOnly, textAtHand } from "../interpret/editors.js";
 import { isDrawnSpinbutton, isSecret, overruledCheck } from "../interpret/inputs.js";
 import { DOWN_ARROWS } from "../interpret/vocabulary.js";
+import { offersList, suggestsTokens } from "../interpret/widgets/choice.js";
+import { pairIn } from "../interpret/widgets/groups.js";
+import { EDITABLE_LINE, widgetAt } from "../interpret/widgets/index.js";
+import { TEXT_INPUTS, isBacking, joinTexts, shownIn, textsIn } from "../interpret/widgets/parts.js";
 import {
   CONTROLS,
   MAX_SEARCHED_NODES,
@@ -16,6 +20,8 @@ import {
   elementOf,
   flatSubtree,
   isShown,
+  labelsOf,
+  referencedElements,
   textOf,
 } from "../record/dom.js";
 import { nextFrame } from "../record/timing.js";
@@ -24,6 +30,7 @@ import { TEXT_TYPES, isDisabled } from "./aim.js";
 import { dateAround, datePartsOf } from "./dates.js";
 import { hasFocus } from "./keys.js";
 import { isDeclaredOpen } from "./lists.js";
+import { CELLS, holderFor } from "./widgets/inline.js";
 
 const CHECKABLE = "input[type=checkbox],input[type=radio],[aria-checked],[aria-pressed]";
 const OPENS_LIST =
@@ -36,6 +43,12 @@ const OPENS_LIST =
  * @returns {Element}
  */
 function controlFor(node, purpose) {
+  if (purpose === "value") {
+    const holder = holderFor(node);
+    // A box that shows a value, or holds a calendar, stands for itself.
+    const isBox = node instanceof Text || holder.matches(CELLS) || holder !== node;
+    return isBox || widgetAt(holder)?.anchor === holder ? holder : widgetFor(controlFor(holder, "text"));
+  }
   const element = elementOf(node);
   const selector = { text: `${TYPABLE},select`, check: CHECKABLE, choice: "select", file: "input[type=file]" }[purpose];
   const label = closestDeep(element, "label");
@@ -46,6 +59,9 @@ function controlFor(node, purpose) {
   if (element.matches(selector) || (purpose === "text" && (isDrawnSpinbutton(element) || datePartsOf(element).length)))
     return element;
   if (labelled) return labelled;
+  if (purpose === "choice" && widgetAt(element)?.anchor === element) return element;
+  const widget = purpose === "text" ? widgetAt(element) : null;
+  if (widget) return widget.kind === "code" ? widget.parts[0] : element;
   if (purpose === "choice" && element.querySelector("input[type=radio],[role=radio]")) return element;
   if (purpose === "text" && element instanceof HTMLElement && element.isContentEditable) {
     return ancestry(element).findLast((each) => each instanceof HTMLElement && each.isContentEditable) ?? element;
@@ -79,6 +95,12 @@ function fileInputOver(button) {
  * @returns {Element}
  */
 function widgetFor(control) {
+  const near = isBacking(control)
+    ? [control.previousElementSibling, control.nextElementSibling, ...ancestry(control).slice(1, 3)]
+    : [];
+  const inputs = near.flatMap((box) => (box ? shownIn(box, `[role=combobox],${TEXT_INPUTS},${EDITABLE_LINE}`) : []));
+  const backed = inputs.map(widgetAt).find((widget) => widget?.backing === control);
+  if (backed) return backed.anchor;
   if (!(control instanceof HTMLSelectElement) || (isShown(control) && control.ariaHidden !== "true")) return control;
   const beside = [control.nextElementSibling, control.previousElementSibling].flatMap((each) =>
     each ? [...flatSubtree(each)] : [],
@@ -98,7 +120,9 @@ function widgetFor(control) {
 export function fieldFor(node, purpose) {
   const control = controlFor(node, purpose);
   const multiple = control.hasAttribute("multiple") || control.ariaMultiSelectable === "true";
-  return { ...field(purpose === "choice" ? widgetFor(control) : control), multiple };
+  const found = field(purpose === "choice" ? widgetFor(control) : control);
+  const isBox = purpose === "value" && found.kind === "other" && !control.matches(CONTROLS);
+  return { ...found, multiple, widget: found.widget ?? (isBox ? pairIn(control) : null) };
 }
 
 /** @param {Element} element */
@@ -157,7 +181,9 @@ function field(element) {
   const drawn = drawnNow(element, lastIcons);
   const [kind, editor] = [kindOf(element), editorOf(element)];
   const isStepped = kind === "spinbutton" || isAriaSlider(element);
-  const bound = (/** @type {string | null} */ text) => (isStepped && text?.trim() ? Number(text) : null);
+  const widget = element.isConnected ? widgetAt(element) : null;
+  const slider = input?.type === "range" ? input : null;
+  const bound = (/** @type {string | null} */ text) => ((isStepped || slider) && text?.trim() ? Number(text) : null);
   return {
     node: element,
     kind,
@@ -167,7 +193,7 @@ function field(element) {
       : (valued?.value ??
         (isStepped ? (element.ariaValueNow ?? "") : element instanceof HTMLElement ? shownText(element, kind) : "")),
     widget_text: textOf(around, 500, isShown).replace(DOWN_ARROWS, "").trim(),
-    secret: isSecret(element),
+    secret: isSecret(widget?.kind === "code" ? widget.parts[0] : element),
     connected: element.isConnected,
     disabled: isDisabled(element),
     readonly: isReadOnly(element),
@@ -185,9 +211,14 @@ function field(element) {
       input?.type === "range"
         ? Number(input.step) || (input.step === "any" ? (Number(input.max || 100) - Number(input.min)) / 100 : 1)
         : 0,
-    value_text: isStepped ? collapseWhitespace(element.ariaValueText ?? element.textContent ?? "") : "",
-    min: bound(element.ariaValueMin),
-    max: bound(element.ariaValueMax),
+    value_text: isStepped || slider ? collapseWhitespace(element.ariaValueText ?? element.textContent ?? "") : "",
+    min: bound(slider ? slider.min || "0" : element.ariaValueMin),
+    max: bound(slider ? slider.max || "100" : element.ariaValueMax),
+    focused: hasFocus(element),
+    prompts: promptsOf(element),
+    suggests_tokens: element.matches(`${TEXT_INPUTS},${EDITABLE_LINE},[role=combobox]`) && suggestsTokens(element),
+    offers_list: offersList(element),
+    widget,
     takes_digits: kind === "spinbutton" && element instanceof HTMLElement && element.isContentEditable,
     takes_paste: editor !== null && !/^(lines|virtual)$/.test(editor.kind),
     parts: kind === "parts" ? datePartsOf(element) : [],
@@ -208,6 +239,26 @@ function field(element) {
         getComputedStyle(option).display !== "none",
     })),
   };
+}
+
+/**
+ * @param {Element} field
+ * @returns {string[]} The texts that may say how its value is written, the surest first.
+ */
+function promptsOf(field) {
+  if (!field.matches(TEXT_INPUTS)) return [];
+  const names = ["placeholder", "data-date-format", "data-format", "aria-label", "title"];
+  const notes = [...labelsOf(field), ...referencedElements(field, "aria-describedby")];
+  const own = ancestry(field)
+    .slice(1, 4)
+    .findLast((box) => box.querySelectorAll("input,select,textarea").length === 1);
+  const around = own && (own.textContent?.length ?? 0) < 200 ? [joinTexts(textsIn(own))] : [];
+  const texts = [
+    ...names.map((name) => field.getAttribute(name) ?? ""),
+    ...notes.map((note) => textOf(note, 100)),
+    ...around,
+  ];
+  return texts.filter(Boolean);
 }
 
 /**

@@ -47,7 +47,9 @@ function declaredLists(widget) {
  */
 export function isDeclaredOpen(widget) {
   const owner = closestDeep(widget, "[aria-expanded]");
-  if (owner?.ariaExpanded !== "true") return false;
+  if (!owner)
+    return widget.matches("input") && declaredLists(widget).some((list) => ancestry(list).slice(0, 3).some(isFloating));
+  if (owner.ariaExpanded !== "true") return false;
   const lists = [...referencedElements(owner, "aria-controls"), ...referencedElements(owner, "aria-owns")];
   return !lists.length || lists.some((list) => isShown(list) || !list.textContent?.trim());
 }
@@ -115,7 +117,9 @@ export function isSuggestionOf(owner, node) {
     /\b(empty|no results?|header|heading|message|notice)\b/.test(classWords(item));
   const isListed = (/** @type {Element} */ box) =>
     isFloating(box) || hasPressHandler(box) || box.matches(`li,${POPUP_LISTS}`);
-  return !isRemark && ancestryApartFrom(item, widget).some(isListed) && isInListOf(widget, item);
+  // A listener on the document tells its rows by their data. An echo has none.
+  const isKeyed = item.getAttributeNames().some((name) => /^data-(?!testid|v-)/.test(name));
+  return !isRemark && (isKeyed || ancestryApartFrom(item, widget).some(isListed)) && isInListOf(widget, item);
 }
 
 /**

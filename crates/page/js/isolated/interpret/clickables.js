@@ -36,7 +36,7 @@ export function hasOwnPointer(element) {
  */
 export function clickability(element, computed, outer) {
   const kinds = listenerKinds.get(element) ?? 0;
-  if (isSortableItem(element)) return "draggable";
+  if (isSortableItem(element) || isResizer(element, computed, outer)) return "draggable";
   const pointer =
     (computed.cursor !== outer.cursor && /^(pointer|grab|move)$/.test(computed.cursor)) ||
     pointerRules?.onHover.has(element);
@@ -78,6 +78,19 @@ export function clickability(element, computed, outer) {
   // Skip the empty tab stops that a focus trap puts at each end.
   const isStop = Number(element.getAttribute("tabindex") ?? -1) >= 0;
   return isStop && (element.hasChildNodes() || element.clientHeight > 1) ? "tabindex" : null;
+}
+
+/**
+ * Whether an element is the edge by which a column or a pane is resized.
+ * @param {Element} element
+ * @param {StyleSummary} computed
+ * @param {StyleSummary} outer
+ */
+export function isResizer(element, { cursor }, outer) {
+  return (
+    (cursor !== outer.cursor && cursor.endsWith("-resize") && !element.textContent?.trim()) ||
+    (element.role === "separator" && element.hasAttribute("tabindex"))
+  );
 }
 
 /**

@@ -16,9 +16,10 @@ import {
   textOf,
 } from "../record/dom.js";
 import { listenerKinds, pointerRules } from "../record/listeners.js";
-import { clickability, labelFacts } from "./clickables.js";
+import { clickability, isResizer, labelFacts } from "./clickables.js";
 import { NO_NAME, iconNames, isInDataCell, meaningfulWords, namingFacts, pictureName } from "./hints.js";
 import { inputFacts, isDrawnSpinbutton, validityFacts, overruledCheck } from "./inputs.js";
+import { iconColor } from "./looks.js";
 import { isEditingHost, richTextFacts } from "./rich_text.js";
 
 /** @import { Sight } from "./clipping.js" */
@@ -102,7 +103,13 @@ export function factsOf(element, style, computed, outer, earlier) {
   // A cell may contain nothing but an icon, such as a check mark.
   if (element.firstElementChild && /^(td|dd)$/.test(element.localName) && !element.textContent?.trim()) {
     const icons = [...element.querySelectorAll("i,svg,span")].filter(isShown);
-    facts.icon = meaningfulWords(icons.slice(0, 4).flatMap(iconNames));
+    const color = icons.length ? iconColor(icons[icons.length - 1]) : undefined;
+    const name = meaningfulWords(icons.slice(0, 4).flatMap(iconNames));
+    // A tick or a cross says it all. A circle or a flag says it by its colour.
+    facts.icon =
+      color && /^$|circle$|dot|square|flag|record|lens|bullet/.test(name ?? "") && !/check|close|x /.test(name ?? "")
+        ? `${color} ${name ?? "icon"}`
+        : name;
     if (!facts.icon && icons.some((icon) => icon instanceof SVGSVGElement) && isInDataCell(element))
       facts.picture = NO_NAME;
   }
@@ -126,6 +133,7 @@ export function factsOf(element, style, computed, outer, earlier) {
     // An icon button may contain its hidden menu, so count only visible text.
     const text = element.ariaExpanded === null ? element.textContent?.trim() : textOf(element, 30, isShown);
     addFacts(facts, namingFacts(element, text ?? ""));
+    if (clickable === "draggable" && isResizer(element, computed, outer)) facts.hint = "resize";
   }
   return facts;
 }

@@ -6,7 +6,10 @@ import { KEEPING_ICONS, KEPT_WORDS, TOOLTIP_ATTRIBUTES } from "./vocabulary.js";
 
 /** Words of class names that say nothing about what an icon means. */
 const FILLER =
-  /^(fa[srlbd]?|bi|mdi|el|ui|js|ic|(ant|oct|glyph)?icons?|material|symbols|outlined|svg|use|btn|button|link|solid|regular|light|lucide|feather|[sx]?[smlx][dgl]?|primary|secondary|ghost|outline|default|mui|root|only|font|size|small|medium|large|inherit|html?|php|png|gif|jpe?g|index)$/;
+  /^(fa[srlbd]?|bi|mdi|el|ui|js|ic|(ant|oct|glyph)?icons?|material|symbols|outlined|svg|use|btn|button|link|solid|regular|light|lucide|feather|[sx]?[smlx][dgl]?|primary|secondary|ghost|outline|default|mui|tabler|root|only|font|size|small|medium|large|inherit|html?|php|png|gif|jpe?g|index)$/;
+
+/** A name that a component or a build step has made: `Kit-IconButton-root`, `button_x7Kq2`, `select_12`, `:r7:`. */
+const GENERATED = /(^|-)[A-Z][a-z]+[A-Za-z]*-|[:«]|[-_]\d+$|[-_](?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{5,}$/;
 
 const MAX_TOOLTIP_CHARS = 120;
 
@@ -61,14 +64,16 @@ export function isLigature(control) {
  * @returns {string | undefined}
  */
 function hintOf(control) {
-  const icon = control.querySelector("use,i,svg,img,span");
-  const classes = [icon, control].flatMap((element) => [...(element?.classList ?? [])]);
+  const icon = control.querySelector("svg") ?? control.querySelector("use,i,img,span");
+  const classes = [icon, control]
+    .flatMap((element) => [...(element?.classList ?? [])])
+    .filter((name) => !GENERATED.test(name));
   return meaningfulWords([
     ...(icon ? iconNames(icon) : []),
     ...iconNames(control),
     control.getAttribute("name"),
     control.getAttribute("data-action"),
-    control.id,
+    /[:«]|^[a-z]{2,3}[-_].*\d$|(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{6,}$/.test(control.id) ? null : control.id,
     control.getAttribute("data-testid"),
     icon?.getAttribute("title"),
     ...classes.filter((name) => /close|delete|remove|edit|search|menu|next|prev|play|pause|share|add/i.test(name)),
@@ -84,8 +89,11 @@ function hintOf(control) {
  * @returns {(string | null | undefined)[]}
  */
 export function iconNames(icon) {
-  const classes = [...icon.classList].filter((name) => /icon|^(fa|bi|mdi|lucide|feather|ti|pi)-/i.test(name));
-  return [icon.getAttribute("data-icon"), icon.querySelector("use")?.href.baseVal.split("#")[1], ...classes];
+  const classes = [...icon.classList].filter(
+    (name) => /icon|^(fa|bi|mdi|lucide|feather|ti|pi)-/i.test(name) && !GENERATED.test(name),
+  );
+  const tested = icon instanceof SVGElement ? /^(.*)Icon$/.exec(icon.getAttribute("data-testid") ?? "")?.[1] : null;
+  return [icon.getAttribute("data-icon"), tested, icon.querySelector("use")?.href.baseVal.split("#")[1], ...classes];
 }
 
 /**

@@ -4,6 +4,7 @@ import { iconNames, tooltipOf } from "./hints.js";
 import {
   classWords,
   colorName,
+  iconColor,
   isFaded,
   isPaintedAtAll,
   partsOf,
@@ -116,10 +117,14 @@ export function indicatorOf(element) {
   const words = classWords(element);
   const isDot = INDICATOR_DOTS.test(words) && !element.firstElementChild;
   const said = (isDot ? DOT_STATES : INDICATOR_ICONS).exec(words)?.[0];
-  if (!said && !(isDot && /\bstatus\b/.test(words))) return undefined;
+  if (!said && !/\b(status|state|health|severity|priority)\b/.test(words)) return undefined;
   const { width, height } = element.getBoundingClientRect();
   if (Math.max(width, height) > MAX_INDICATOR_SIZE || Math.min(width, height) < 4 || !isPaintedAtAll(element))
     return undefined;
+  if (!isDot && !said) {
+    const color = iconColor(element.firstElementChild?.matches("svg,i") ? element.firstElementChild : element);
+    return color && `${color}-icon`;
+  }
   if (!isDot)
     return element.firstElementChild || element instanceof SVGElement || pseudosOf(element).length
       ? `${said}-icon`

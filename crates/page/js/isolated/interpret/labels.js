@@ -46,14 +46,14 @@ export class LabelFinder {
   /**
    * @param {number} index of the field among the items
    * @param {Labelled} field
+   * @param {Place} [place] that of the box around it, if a person takes the box for the field
    * @returns {(Phrase & {side: Side}) | null}
    */
-  find(index, field) {
+  find(index, field, place = this.items[index].place) {
     const { items } = this;
-    const { place } = items[index];
     const box = this.boxOf(place.element);
     if (!box.width) return null;
-    let [low, high] = [index, index + 1];
+    let [low, high] = [index, isWithin(items[index].place, place) ? index + 1 : index];
     let around = place.outer;
     for (let level = 0; around && level < MAX_LABEL_LEVELS; level++, around = around.outer) {
       const size = high - low;

@@ -1,5 +1,6 @@
 // Reads what an element's markup says of it, and how it is painted.
 
+import { channelsOf, hexOf } from "../record/colors.js";
 import { NEVER_RENDERED, shadowOf } from "../record/dom.js";
 import {
   ANY_STATE_WORD,
@@ -72,6 +73,9 @@ export function stateWordsOf(element) {
     const words = wordsIn(name.replace(/_+(?=[\w-]*[\dA-Z])[\w-]{5}(_\d+)?$/, ""));
     const word = words.pop() ?? "";
     if (!isState(word) || words.some((each) => DISOWNING_WORDS.test(each))) continue;
+    // A library may give all its buttons a class such as `kit-active`, which styles a press.
+    const isNamespace = words.length === 1 && names.filter((other) => other.startsWith(`${words[0]}-`)).length > 2;
+    if (word === "active" && isNamespace && !names.includes(words[0])) continue;
     const isModifier =
       name.includes("--") || names.some((other) => other !== name && wordsIn(other).join() === words.join());
     found.push({
@@ -130,11 +134,9 @@ export function partsOf(element, most) {
  * @returns {{painted: boolean, vivid: boolean, pale: boolean}} `vivid` is far from grey, and `pale` near white.
  */
 export function readColor(color) {
-  const [a = 0, b = 0, c = 0, alpha = 1] = (color.match(/-?[\d.]+/g) ?? []).map(Number);
-  const painted = /^(rgb|ok|l[ac]|color)/.test(color) && alpha > 0.05;
-  if (color.startsWith("oklch")) return { painted, vivid: painted && b > 0.08, pale: !painted || a > 0.95 };
-  const [low, high] = [Math.min(a, b, c), Math.max(a, b, c)];
-  return { painted, vivid: painted && color.startsWith("rgb") && high - low > 60, pale: !painted || low > 235 };
+  const [red, green, blue, alpha] = channelsOf(color) ?? [0, 0, 0, 0];
+  const [low, high, painted] = [Math.min(red, green, blue), Math.max(red, green, blue), alpha > 0.05];
+  return { painted, vivid: painted && high - low > 60, pale: !painted || low > 235 };
 }
 
 /**
@@ -142,8 +144,8 @@ export function readColor(color) {
  * @returns {string | undefined} What a person would call it.
  */
 export function colorName(color) {
-  if (!color.startsWith("rgb") || !readColor(color).painted) return undefined;
-  const [red = 0, green = 0, blue = 0] = (color.match(/[\d.]+/g) ?? []).map(Number);
+  const [red, green, blue, alpha] = channelsOf(color) ?? [0, 0, 0, 0];
+  if (alpha <= 0.05) return undefined;
   const [low, high] = [Math.min(red, green, blue), Math.max(red, green, blue)];
   if (high - low < 28) return high < 50 ? "black" : low > 235 ? "white" : "grey";
   const sixths =
@@ -267,8 +269,19 @@ export function swatchColor(control) {
   if (control.firstElementChild || !/background/.test(control.getAttribute("style") ?? "")) return undefined;
   const color = getComputedStyle(control).backgroundColor;
   const name = colorName(color);
-  const hex = (color.match(/[\d.]+/g) ?? [])
-    .slice(0, 3)
-    .map((channel) => Math.round(Number(channel)).toString(16).padStart(2, "0"));
-  return name && `${name} #${hex.join("")}`;
+  return name && `${name} ${hexOf(color)}`;
+}
+
+/**
+ * @param {Element} icon
+ * @returns {string | undefined} The colour that it is drawn in, unless that is a grey.
+ */
+export function iconColor(icon) {
+  const shape = icon instanceof SVGElement ? (icon.lastElementChild ?? icon) : null;
+  const style = getComputedStyle(shape ?? icon);
+  const paints = shape
+    ? [style.fill, style.stroke]
+    : [style.backgroundColor, ...pseudosOf(icon).map(({ color }) => color)];
+  const paint = paints.find((each) => readColor(each).vivid);
+  return paint && colorName(paint);
 }

@@ -3,6 +3,7 @@
 
 import {
   CONTROLS,
+  ancestry,
   collapseWhitespace,
   contentNodes,
   isShown,
@@ -26,6 +27,10 @@ import {
   MAX_LABEL_CHARS,
   PROMPT_TEXTS,
 } from "./vocabulary.js";
+import { findWidgets, widgetFacts } from "./widgets/facts.js";
+import { trackOf } from "./widgets/groups.js";
+import { textsIn } from "./widgets/parts.js";
+import { ANY_RATING_WORD } from "./widgets/rating.js";
 
 /** @import { StyleSummary } from "./facts.js" */
 /** @import { Icon } from "./icons.js" */
@@ -60,6 +65,10 @@ export class Surroundings {
     this.options = new Set();
     /** @type {Place[]} What may be a dot or an icon that says something of its row. */
     this.indicators = [];
+    /** @type {[Place, number][]} What may be a rating, and the index of the next item. */
+    this.starred = [];
+    /** @type {Map<Element, Place>} For a field that lies in a frame, the place of that. */
+    this.frames = new Map();
   }
 
   /**
@@ -80,6 +89,7 @@ export class Surroundings {
       control: outer?.control ?? null,
     };
     if (computed.visibility !== "visible") return place;
+    if (ANY_RATING_WORD.test(element.getAttribute("class") ?? "")) this.noteStar(place);
     if (computed.control || facts.clickable || facts.editor) {
       place.control = place;
       this.items.push({ text: null, place });
@@ -96,7 +106,46 @@ export class Surroundings {
    * @param {Place | null} place
    */
   addText(text, place) {
+    if (place && /^\s*[★☆⭐]/u.test(text.data)) this.noteStar(place);
     if (place) this.items.push({ text, place });
+  }
+
+  /** @param {Place} place a rating, or one of its stars */
+  noteStar(place) {
+    if (place.element.firstElementChild) this.starred.push([place, this.items.length]);
+    if (place.outer && !place.element.previousElementSibling) this.starred.push([place.outer, this.items.length]);
+  }
+
+  /** @returns {Set<Node>} The elements that need no facts of their own, since a widget speaks for them. */
+  addWidgets() {
+    const spoken = new Set();
+    for (const { widget, index, place } of findWidgets(this.items, this.starred)) {
+      const { anchor, kind } = widget;
+      const facts = widgetFacts(widget, this.facts);
+      if (kind === "choice" || kind === "tokens") {
+        this.frames.set(anchor, place);
+        for (const node of [...(facts.widget?.folded ?? []), ...(facts.label ? [anchor] : [])]) spoken.add(node);
+      } else if (kind !== "transfer") {
+        // The name of a colour's button often only says what it opens.
+        const cell = anchor.closest("td");
+        const hasOwnLabel = cell !== null && textsIn(cell).length > textsIn(anchor).length;
+        const header = facts.label && kind !== "color" ? "" : hasOwnLabel ? null : columnHeaderOf(anchor);
+        const field = { toggle: false, named: false };
+        const found = header === null && index >= 0 && !facts.widget?.fixed && this.labels.find(index, field, place);
+        Object.assign(
+          facts,
+          found && (found.marked || !facts.label)
+            ? labelFactsOf(found)
+            : { label: facts.label ?? (header || undefined) },
+        );
+        // Boxes that have names say more than a field that has none.
+        if (kind === "code" && !facts.label && widget.parts.every((part) => part.ariaLabel)) continue;
+        facts.near = ancestry(anchor).slice(1, 6);
+        for (const node of [anchor, ...(facts.widget?.folded ?? [])]) spoken.add(node);
+      }
+      this.add(anchor, facts);
+    }
+    return spoken;
   }
 
   /**
@@ -113,9 +162,10 @@ export class Surroundings {
   finish() {
     /** @type {[Element, Icon][]} */
     const icons = [];
+    const inWidgets = this.addWidgets();
     for (const [index, { text, place }] of this.items.entries()) {
       const { element } = place;
-      if (text || this.options.has(element)) continue;
+      if (text || this.options.has(element) || inWidgets.has(element)) continue;
       const facts = this.facts.get(element) ?? {};
       if (facts.editor || facts.clickable === "label" || element.matches(FIELDS)) {
         this.labelField(index, facts);
@@ -136,7 +186,7 @@ export class Surroundings {
         this.addLabel(index, { toggle: true, named: false });
     }
     for (const [element, icon] of icons) this.add(element, iconFacts(icon, this.peers.icons));
-    for (const row of this.rows) this.markRow(row);
+    for (const row of this.rows) if (!inWidgets.has(row)) this.markRow(row);
     for (const place of this.indicators) this.addIndicator(place);
   }
 
@@ -193,8 +243,7 @@ export class Surroundings {
     if (isNamedByText || label) return;
     // The box in a table's header is for all its rows, and the title beside it is another column's.
     if (toggle && element.closest("th")) return;
-    const cell = element.closest("td");
-    const header = cell && columnHeaderOf(cell);
+    const header = columnHeaderOf(element);
     if (header === null)
       this.addLabel(index, {
         toggle,
@@ -209,9 +258,13 @@ export class Surroundings {
    * @param {Labelled} field
    */
   addLabel(index, field) {
-    const found = this.labels.find(index, field);
-    if (!found) return;
     const { element } = this.items[index].place;
+    const track = element.role === "slider" ? trackOf(element)?.track : undefined;
+    /** @type {Place | null} */
+    let box = track ? this.items[index].place : null;
+    while (box && box.element !== track) box = box.outer;
+    const found = this.labels.find(index, field, box ?? this.frames.get(element));
+    if (!found) return;
     // The label's star is no part of the name, and may be all that says so.
     const isStarred = /\*[\s:：]*$/.test(found.text) && !element.matches("[required],[aria-required=true]");
     this.add(element, { ...labelFactsOf(found), marks: isStarred ? ["required"] : [] });
@@ -223,8 +276,7 @@ export class Surroundings {
    */
   addDropdown(index, { choice, list, open, valued, declared }) {
     const { element } = this.items[index].place;
-    const cell = element.closest("td");
-    const header = cell && columnHeaderOf(cell);
+    const header = columnHeaderOf(element);
     const found = header === null && choice ? this.labels.find(index, { toggle: false, named: !valued }) : null;
     const isNamed =
       element.ariaLabel ||
@@ -311,10 +363,19 @@ function labelFactsOf({ text, texts }) {
 }
 
 /**
- * @param {HTMLTableCellElement} cell
- * @returns {string | null} Null where the header does not name the field, as in a table that is for layout.
+ * @param {Element} field
+ * @returns {string | null} Null where no header names the field, as in a table that is for layout.
  */
-function columnHeaderOf(cell) {
+function columnHeaderOf(field) {
+  const cell = field.closest("td,[role=gridcell],[role=cell]");
+  if (!cell) return null;
+  if (!(cell instanceof HTMLTableCellElement)) {
+    const headers = [
+      ...(cell.closest("[role=grid],[role=treegrid],[role=table]")?.querySelectorAll("[role=columnheader]") ?? []),
+    ];
+    const header = cell.ariaColIndex && headers.findLast((each) => each.ariaColIndex === cell.ariaColIndex);
+    return header ? textOf(header, MAX_LABEL_CHARS, isShown) : null;
+  }
   const table = cell.closest("table");
   const headers = table?.tHead?.rows[0] ?? table?.querySelector("tr");
   if (!headers || (!table?.tHead && headers.querySelector(":scope>td"))) return null;

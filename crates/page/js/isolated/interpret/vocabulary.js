@@ -48,7 +48,7 @@ export const SOLID_WORDS = /\b(fas|solid|fill|filled)\b/;
 
 /** A quick test for the class of an icon or a dot that may say something of its row. */
 export const ANY_INDICATOR_WORD =
-  /dot|indicator|attach|paperclip|lock|confidential|pin|verified|warning|closed|merged|done|complete|resolved|failed|draft/i;
+  /dot|indicator|status|health|severity|priority|attach|paperclip|lock|confidential|pin|verified|warning|closed|merged|done|complete|resolved|failed|draft/i;
 export const INDICATOR_ICONS =
   /\b(attachment|paperclip|lock|locked|confidential|pin|pinned|verified|warning|closed|merged|done|completed|resolved|failed|draft)\b/;
 export const INDICATOR_DOTS = /\b(dot|indicator)\b/;

@@ -1,7 +1,7 @@
 //! Several inputs in one command. Each is a whole action, with its own checks; only the report is shared.
 
 mod all;
-mod fields;
+pub mod fields;
 pub mod net;
 pub mod outcome;
 pub mod probe;

@@ -55,8 +55,6 @@ impl Done {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Remark {
-    /// An autocomplete had no such option.
-    TypedInstead,
     /// After a later input, the field holds what it did at first.
     Undone,
 }
@@ -69,6 +67,8 @@ pub(crate) enum Stop {
     Unreadable,
     TooMany(usize),
     NeitherOnNorOff,
+    /// `+=` or `-=` was given for a field that holds one value.
+    HoldsOne,
     NothingSubmits,
     /// A field that was set holds another value. Its note says which.
     NotKept,

@@ -1,7 +1,7 @@
 //! Sends the inputs in turn, stops at the first that fails, and joins what they showed into one outcome.
 
 use browse_page::{Fault, Freshness, Notice};
-use browse_protocol::{Act, Action, Batch, Code, Inputs, Member, Target, Verb, ViewOptions, limits};
+use browse_protocol::{Act, Action, Batch, Inputs, Member, Target, Verb, ViewOptions, limits};
 use browse_view::ElementId;
 
 use super::all::{Turn, fitting, fitting_again, number_as_name, unrendered, whose_turn};
@@ -44,7 +44,11 @@ pub(crate) async fn batch(context: &mut CommandContext<'_>, batch: &Batch) -> Re
         start.watched = Some((source.clone(), tab.runtime().eval(source, context.deadline).await?.to_json()));
     }
     let uid_of = |target: &Target| if let Target::Uid(uid) = target { Some(*uid) } else { None };
-    let uids: Vec<u64> = targets.iter().filter_map(uid_of).filter(|_| batch.inputs.action().is_some()).collect();
+    let uids: Vec<u64> = targets
+        .iter()
+        .filter_map(uid_of)
+        .filter(|_| matches!(batch.inputs, Inputs::Uids { .. } | Inputs::All { .. }))
+        .collect();
     let members = context.memory.uids.hold(&start.page.document, &uids);
     let unread = match batch.inputs {
         Inputs::All { .. } => {
@@ -118,6 +122,7 @@ async fn targets(context: &mut CommandContext<'_>, batch: &Batch, start: &mut St
             Some(name) => vec![name],
             None => uids.iter().copied().map(Target::Uid).collect(),
         },
+        Inputs::Repeated { target, times, .. } => vec![target.clone(); *times],
         Inputs::All { .. } => {
             let (tab, query) = (context.tab()?, condition(batch).ok_or(Refusal::NeedsTarget)?);
             let found = match fitting(context, &tab, &start.page, query).await {
@@ -165,7 +170,7 @@ impl Run<'_> {
     async fn step(&mut self, context: &mut CommandContext<'_>, item: &Item) -> Result<(), Stop> {
         self.check_can_go_on(item)?;
         context.session.tabs.state.check_not_interrupted()?;
-        let (verb, outcome, remark) = match (item, &self.batch.inputs) {
+        let (verb, outcome) = match (item, &self.batch.inputs) {
             (Item::Element(target), Inputs::Uids { action, .. } | Inputs::All { action, .. }) => {
                 let Some(target) = self.follow(context, target).await? else {
                     self.skipped.push(item.clone());
@@ -173,7 +178,10 @@ impl Run<'_> {
                 };
                 // For `--all`, `follow` has checked `--in`, which may name several parts.
                 let within = self.batch.within.as_ref().filter(|_| condition(self.batch).is_none());
-                (action.verb(), self.send(context, &target, within, action).await?, None)
+                (action.verb(), self.send(context, &target, within, action).await?)
+            }
+            (Item::Element(target), Inputs::Repeated { action, .. }) => {
+                (action.verb(), self.send(context, target, self.batch.within.as_ref(), action).await?)
             }
             (Item::Element(target), Inputs::Fields { fields, submit }) => {
                 let index = self.done.len();
@@ -181,12 +189,12 @@ impl Run<'_> {
             }
             (Item::Submit, _) => {
                 let (target, action) = submission(context, &*context.tab()?, self.line).await?;
-                (action.verb(), self.send(context, &target, None, &action).await?, None)
+                (action.verb(), self.send(context, &target, None, &action).await?)
             }
         };
         let verdict = outcome.verdict.clone();
         let notes = self.seen.absorb(outcome);
-        self.done.push(Done { item: item.clone(), verb, verdict, notes, remark });
+        self.done.push(Done { item: item.clone(), verb, verdict, notes, remark: None });
         // A form that is sent often empties its fields.
         if *item != Item::Submit {
             self.mark_undone(context);
@@ -217,6 +225,8 @@ impl Run<'_> {
         match self.done.last().map(|last| &last.verdict) {
             Some(Verdict::Dialog(_)) => Err(Stop::Dialog),
             _ if self.seen.unread.is_some() => Err(Stop::Unreadable),
+            // `Next` is meant to lead on.
+            _ if matches!(self.batch.inputs, Inputs::Repeated { .. }) => Ok(()),
             // A uid knows its page, but a name would fit a field of any page.
             Some(Verdict::Navigated(Destination { url, tab })) if !matches!(item, Item::Element(Target::Uid(_))) => {
                 let is_same =
@@ -252,25 +262,31 @@ impl Run<'_> {
         label: &Target,
         value: &str,
         is_submitted: bool,
-    ) -> Result<(Verb, ActionOutcome, Option<Remark>), Stop> {
+    ) -> Result<(Verb, ActionOutcome), Stop> {
         let (tab, within) = (context.tab()?, self.batch.within.as_ref());
         let query = Query { within, ..Query::anywhere(label) };
-        let Setting { target, mut action, kind, id } = setting(context, &tab, query, value, is_submitted).await?;
+        let Setting { mut acts, kind, id, removed } = setting(context, &tab, query, value, is_submitted).await?;
+        let (target, action) = acts.pop().ok_or(Refusal::NeedsTarget)?;
+        let mut notes = vec![Note::Removed(removed)];
+        for (target, action) in &acts {
+            let outcome = self.send(context, target, None, action).await?;
+            notes.extend(self.seen.absorb(outcome));
+        }
         let page = context.read(&tab, Freshness::Current).await?;
         let uid = context.memory.uids.number(&page.document, id);
         let before = held(uid, &page.document, &mut context.memory.uids);
 
-        let (mut outcome, mut remark) = (self.send(context, &target, within, &action).await, None);
-        let has_no_such_option =
-            matches!(&outcome, Err(Failure::Page(Fault::Failed(error))) if error.code == Code::OptionNotFound);
-        if kind == Kind::Suggesting && has_no_such_option {
-            action = Action::Fill { text: value.to_owned(), submit: false };
-            (outcome, remark) =
-                (self.send(context, &Target::Uid(uid), None, &action).await, Some(Remark::TypedInstead));
-        }
-        let outcome = outcome?;
+        let within = within.filter(|_| !matches!(target, Target::Uid(_)) || target == *label);
+        let mut outcome = self.send(context, &target, within, &action).await?;
+        let is_typed = outcome.details.notes.iter().any(|note| matches!(note, Note::OnlyTyped));
+        outcome.details.notes.append(&mut notes);
+        let verb = match action.verb() {
+            Verb::Set if is_typed || kind <= Kind::Text || kind == Kind::Other => Verb::Fill,
+            Verb::Set => Verb::Select,
+            verb => verb,
+        };
         self.last_field = Some(id);
-        if matches!(kind, Kind::Line | Kind::Suggesting) && action.verb() == Verb::Fill {
+        if matches!(kind, Kind::Line | Kind::Suggesting) && verb == Verb::Fill {
             self.line = Some(uid);
         }
         let after = tab.last_snapshot().and_then(|page| held(uid, &page.document, &mut context.memory.uids));
@@ -278,7 +294,7 @@ impl Run<'_> {
         if let Some(before) = before.filter(|before| after.is_some_and(|after| after != *before)) {
             self.changed.push(Changed { index: self.done.len(), uid, before });
         }
-        Ok((action.verb(), outcome, remark))
+        Ok((verb, outcome))
     }
 
     fn mark_undone(&mut self, context: &mut CommandContext<'_>) {

@@ -3,5 +3,5 @@
 mod closing;
 pub mod native;
 pub mod open_list;
-mod option_list;
+pub mod option_list;
 pub mod widget;

@@ -15,7 +15,8 @@ pub(crate) async fn select(input: &mut Input<'_>, subject: &Subject, wanted: &[S
     // Unquoted words reach us one by one.
     let joined = [wanted.join(" ")];
     let takes_several = list.options.iter().any(|option| list.takes_several(option));
-    let wanted = if takes_several && list.pick(&joined[0]).is_err() { wanted } else { &joined[..] };
+    let wanted =
+        if wanted.is_empty() || takes_several && list.pick(&joined[0]).is_err() { wanted } else { &joined[..] };
     // No option is clicked unless all are there.
     let mut names = Vec::new();
     for words in wanted {

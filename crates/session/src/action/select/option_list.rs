@@ -23,6 +23,7 @@ const MOST_CHECKED_OPTIONS: usize = 50;
 const MOST_WHEEL_TURNS: usize = 100;
 
 /// The page before a widget's list opened. The widget's options are those that are new since.
+#[derive(Clone)]
 pub(crate) struct BeforeOpening {
     before: Arc<PageSnapshot>,
     /// A widget that holds its options, and needs no opening.
@@ -62,7 +63,10 @@ impl BeforeOpening {
         // What a list holds counts as new even if the list was opened by an earlier command.
         let is_old = |id: &ElementId| !(self.was_open && page.is_in_listbox(*id));
         let old: HashSet<_> = page.controls().into_iter().filter(is_old).collect();
-        let new = document.controls().into_iter().filter(|id| !old.contains(id) && !document.is_transparent(*id));
+        let new = document
+            .controls()
+            .into_iter()
+            .filter(|id| !old.contains(id) && !document.is_transparent(*id) && !document.is_folded(*id));
         let is_clickable =
             |new: &ElementInfo| !["textbox", "searchbox", "combobox", "listbox"].contains(&new.seen_role());
         new.filter_map(|id| document.element(id)).filter(|new| !new.name.is_empty() && is_clickable(new)).collect()

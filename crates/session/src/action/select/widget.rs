@@ -1,9 +1,9 @@
 //! `select` on a widget: open it, type if need be, wait for its options, and click one.
 
-use browse_page::{Fault, Field, FieldKind, Press, Purpose};
+use browse_page::{ElementHandle, Fault, Field, FieldKind, Press, Purpose};
 use browse_protocol::{Action, Code, Target};
 
-use browse_view::ElementId;
+use browse_view::{ElementId, WidgetKind};
 
 use super::closing::close_list;
 use super::option_list::{BeforeOpening, OptionList, await_options, press_option, seek};
@@ -14,6 +14,22 @@ use crate::failure::{Failure, Refusal};
 
 pub(crate) async fn select(input: &mut Input<'_>, subject: &Subject, wanted: &[String]) -> Result<(), Failure> {
     let Some(chosen) = select_each(input, subject, wanted).await? else { return Ok(()) };
+    close(input, subject, chosen).await
+}
+
+/// Chooses one option in a list that [`open_list`] has opened.
+pub(crate) async fn choose(
+    input: &mut Input<'_>,
+    subject: &Subject,
+    before: &BeforeOpening,
+    opened: &OptionList,
+    wanted: &str,
+) -> Result<(), Failure> {
+    let chosen = select_one(input, subject, before, opened, wanted).await?;
+    close(input, subject, chosen).await
+}
+
+async fn close(input: &mut Input<'_>, subject: &Subject, chosen: ElementId) -> Result<(), Failure> {
     match close_list(input, subject, chosen).await {
         // The choice may have led away, or replaced the widget.
         Err(Failure::Page(Fault::Gone)) => Ok(()),
@@ -29,7 +45,13 @@ async fn select_each(input: &mut Input<'_>, first: &Subject, wanted: &[String]) 
     // Unquoted words reach us one by one. Only the open list may tell that it takes several.
     let joined = [wanted.join(" ")];
     let mut list = open_list(input, &subject, &before).await?;
-    let wanted = if field.multiple || list.accepts_each(wanted) { wanted } else { &joined[..] };
+    let has_tokens = field.widget.as_ref().is_some_and(|widget| widget.kind == WidgetKind::Tokens)
+        && wanted.iter().all(|word| list.has_exactly(word));
+    let wanted = if field.multiple || list.accepts_each(wanted) || has_tokens && !list.has_exactly(&joined[0]) {
+        wanted
+    } else {
+        &joined[..]
+    };
     let mut chosen = None;
     for (done, option) in wanted.iter().enumerate() {
         if done > 0 {
@@ -60,7 +82,11 @@ async fn select_each(input: &mut Input<'_>, first: &Subject, wanted: &[String]) 
     Ok(chosen)
 }
 
-async fn open_list(input: &mut Input<'_>, subject: &Subject, before: &BeforeOpening) -> Result<OptionList, Failure> {
+pub(crate) async fn open_list(
+    input: &mut Input<'_>,
+    subject: &Subject,
+    before: &BeforeOpening,
+) -> Result<OptionList, Failure> {
     let (Some(field), Some(aim)) = (&subject.field, &subject.aim) else { return Err(Fault::Gone.into()) };
     if !field.expanded {
         input.click(aim, Press::Click).await?;
@@ -78,6 +104,54 @@ async fn select_one(
     let (Some(id), Some(element), Some(field)) = (subject.id, &subject.element, &subject.field) else {
         return Err(Fault::Gone.into());
     };
+    let typable = is_typable(field);
+    let (list, typed_in) = narrow(input, subject, before, opened, wanted).await?;
+    let list = &list;
+    match list.pick(wanted) {
+        Ok(option) => {
+            input.state.timeline().mute_messages(input.tab.number);
+            let is_combobox =
+                subject.before.document.element(id).is_some_and(|widget| widget.seen_role() == "combobox");
+            if is_combobox || field.type_name == "combobox" || typable {
+                let names = opened.options.iter().chain(&list.options).map(|other| other.name.clone());
+                let others = names.filter(|name| *name != option.name && !name.is_empty()).collect();
+                input.expect(Control { element, field }, Expected::Choice { label: option.name.clone(), others });
+            }
+            // Some lists mark the option under the highlight too, so the widget itself must have shown it.
+            let was_shown = [&field.widget_text, &field.value].iter().any(|text| text.contains(&option.name));
+            let is_token = field
+                .widget
+                .as_ref()
+                .is_some_and(|it| it.kind == WidgetKind::Tokens && it.values.contains(&option.name));
+            if !(is_token || list.is_ticked(option) && was_shown) {
+                press_option(input, list, option, Press::Click).await?;
+            }
+            Ok(option.id)
+        }
+        Err(error) => {
+            let error = if list.options.len() <= 1 && !opened.options.is_empty() {
+                opened.pick(wanted).err().unwrap_or(error)
+            } else {
+                error
+            };
+            give_up(input, subject, typed_in).await?;
+            Err(error.into())
+        }
+    }
+}
+
+/// A search box that was typed into, and what it held before.
+type Typed = Option<(ElementHandle, Field)>;
+
+/// Searches or scrolls the list, until it shows the option or is known to lack it.
+pub(crate) async fn narrow(
+    input: &mut Input<'_>,
+    subject: &Subject,
+    before: &BeforeOpening,
+    opened: &OptionList,
+    wanted: &str,
+) -> Result<(OptionList, Typed), Failure> {
+    let (Some(element), Some(field)) = (&subject.element, &subject.field) else { return Err(Fault::Gone.into()) };
     let typable = is_typable(field);
     // A search box may come with the list.
     let search = match opened.page.document.focused() {
@@ -100,45 +174,28 @@ async fn select_one(
         narrowed = Some(seek(input, before, list, wanted).await?);
     }
 
-    let list = narrowed.as_ref().unwrap_or(opened);
-    match list.pick(wanted) {
-        Ok(option) => {
-            input.state.timeline().mute_messages(input.tab.number);
-            let is_combobox =
-                subject.before.document.element(id).is_some_and(|widget| widget.seen_role() == "combobox");
-            if is_combobox || field.type_name == "combobox" || typable {
-                let names = opened.options.iter().chain(&list.options).map(|other| other.name.clone());
-                let others = names.filter(|name| *name != option.name && !name.is_empty()).collect();
-                input.expect(Control { element, field }, Expected::Choice { label: option.name.clone(), others });
-            }
-            // Some lists mark the option under the highlight too, so the widget itself must have shown it.
-            let was_shown = [&field.widget_text, &field.value].iter().any(|text| text.contains(&option.name));
-            if !(list.is_ticked(option) && was_shown) {
-                press_option(input, list, option, Press::Click).await?;
-            }
-            Ok(option.id)
-        }
-        Err(error) => {
-            let error = if list.options.is_empty() { opened.pick(wanted).err().unwrap_or(error) } else { error };
-            // A failed choice leaves the widget as it was.
-            if let Some((search, held)) = typed_in {
-                let now = input.tab.fields().field(&search, Purpose::Text, input.deadline).await?;
-                input.tab.fields().fill(&search, &now, &held.value, input.deadline).await?;
-                input.settle(Some(element)).await?;
-            }
-            if !field.expanded && input.tab.fields().field(element, Purpose::Choice, input.deadline).await?.expanded {
-                // A drawn list seldom heeds the key, which may close the dialog around it instead.
-                let is_drawn = subject.before.document.element(id).is_some_and(|widget| widget.looks_like.is_some());
-                match subject.aim.as_ref().filter(|_| is_drawn) {
-                    Some(aim) => input.click(aim, Press::Click).await?,
-                    None => input.tab.keyboard().press_key("Escape", 1, input.deadline).await?,
-                }
-                input.settle(Some(element)).await?;
-            }
-            input.state.timeline().mute_messages(input.tab.number);
-            Err(error.into())
-        }
+    Ok((narrowed.unwrap_or_else(|| opened.clone()), typed_in))
+}
+
+/// A failed choice leaves the widget as it was.
+pub(crate) async fn give_up(input: &mut Input<'_>, subject: &Subject, typed_in: Typed) -> Result<(), Failure> {
+    let (Some(id), Some(element), Some(field)) = (subject.id, &subject.element, &subject.field) else { return Ok(()) };
+    if let Some((search, held)) = typed_in {
+        let now = input.tab.fields().field(&search, Purpose::Text, input.deadline).await?;
+        input.tab.fields().fill(&search, &now, &held.value, input.deadline).await?;
+        input.settle(Some(element)).await?;
     }
+    if !field.expanded && input.tab.fields().field(element, Purpose::Choice, input.deadline).await?.expanded {
+        // A drawn list seldom heeds the key, which may close the dialog around it instead.
+        let is_drawn = subject.before.document.element(id).is_some_and(|widget| widget.looks_like.is_some());
+        match subject.aim.as_ref().filter(|_| is_drawn) {
+            Some(aim) => input.click(aim, Press::Click).await?,
+            None => input.tab.keyboard().press_key("Escape", 1, input.deadline).await?,
+        }
+        input.settle(Some(element)).await?;
+    }
+    input.state.timeline().mute_messages(input.tab.number);
+    Ok(())
 }
 
 /// Narrows a list by its text box.

@@ -157,7 +157,8 @@ impl Layout<'_> {
 
                 let is_picture =
                     node.is_picture() || node.is_opaque() || matches!(node.role, Role::Progress | Role::Meter);
-                if let Some(title) = node.is_control().then(|| title_text(document, node_index)).flatten() {
+                let has_own_line = node.is_control() && node.folded_into().is_none() && node.widget().is_none();
+                if let Some(title) = has_own_line.then(|| title_text(document, node_index)).flatten() {
                     self.titles.insert(title, node_index);
                 } else if node.is_control() && node.is(Flags::DATA_ROW) {
                     self.spans.push(Span::Control(node_index));

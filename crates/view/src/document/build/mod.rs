@@ -12,6 +12,7 @@ mod layout;
 mod regions;
 mod repeats;
 mod seen;
+mod widgets;
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -62,7 +63,7 @@ impl Document {
         if drawn_tables::apply(&mut document) {
             sum_subtrees(&mut document);
         }
-        if clickables::choose_clickables(&mut document) | seen::apply(&mut document) {
+        if clickables::choose_clickables(&mut document) | widgets::apply(&mut document) | seen::apply(&mut document) {
             sum_subtrees(&mut document);
         }
         collections::find(&mut document);

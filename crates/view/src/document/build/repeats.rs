@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::document::element::{is_navigable_url, subtree_text};
 use crate::document::model::Document;
 use crate::document::node::Node;
+use crate::document::scope::node_extent;
 use crate::facts::Display;
 use crate::flags::{Contents, Flags};
 use crate::indexes::{IndexRange, NodeIndex, TypedIndex};
@@ -159,7 +160,9 @@ fn mark_labels(document: &mut Document, control: NodeIndex) {
     let mut labels: Vec<NodeIndex> = sources.filter_map(|&label| document.related(control, label)).collect();
     if node.role.is_field() {
         // Adjacent text that equals the field's name counts as its label, even without markup.
-        let before = (control.saturating_sub(3)..control).iter().rev().find(|&at| document.nodes[at].is_text());
+        let start = node_extent(document, control).start;
+        let reach = if node.widget().is_some() { MAX_REPEAT_DISTANCE } else { 3 };
+        let before = (start.saturating_sub(reach)..start).iter().rev().find(|&at| document.nodes[at].is_text());
         let after = (node.end()..document.nodes.end()).iter().take(3).find(|&at| document.nodes[at].is_text());
         let is_name = |&at: &NodeIndex| {
             comparable_text(&document.nodes[at].name).trim_end_matches([':', '*']) == comparable_text(&name)

@@ -24,7 +24,7 @@ pub(super) fn apply(document: &mut Document) -> bool {
         apply_state(node, &facts);
         let is_relabelled = apply_label(node, &facts);
         if (role, &name) != (node.role, &node.name) {
-            node.inferred.get_or_insert_default().declared = Some((role, name));
+            node.inferred.get_or_insert_default().declared.get_or_insert((role, name));
             has_changed = true;
         }
         if facts.choice.is_some() && node.role == Role::Combobox || is_relabelled && node.role.is_checkable() {
