@@ -20,7 +20,7 @@ from bench.trial import gitea as trial_gitea
 from bench.trial import report as trial_report
 from bench.trial.folder import Trial
 from bench.trial.stage import run_checker, serve_app
-from bench.trial.tasks import GITEA, Task, app_tasks, draw, gitea_tasks
+from bench.trial.tasks import COMPONENTS, GITEA, Task, app_tasks, component_tasks, draw, gitea_tasks
 
 GUIDES = {"browse": "browse skill", "playwright-cli": "cat SKILL.md", "agent-browser": "agent-browser skills get core"}
 # What a guide needs in the agent's working folder.
@@ -52,6 +52,8 @@ def parse() -> argparse.Namespace:
     new.add_argument("--hard", type=count, default=12, help="hard tasks on those apps (12)")
     new.add_argument("--gitea", type=Path, help="the gitea program")
     new.add_argument("--gitea-tasks", type=count, default=6, help="tasks on Gitea, half of them hard (6)")
+    new.add_argument("--components", help="the address of a running ComponentBench")
+    new.add_argument("--component-tasks", type=count, default=43, help="hard tasks on it, one of each kind (43)")
     new.add_argument("--exclude", type=Path, nargs="+", default=[], help="trials whose tasks are not to be drawn")
     new.add_argument("--only", nargs="+", metavar="APP/TASK", help="these tasks, in place of a draw")
     new.add_argument("--shards", type=count, default=1, help="agents to share the tasks among (1)")
@@ -83,12 +85,16 @@ def choose_tasks(options: argparse.Namespace) -> list[Task]:
         (on_gitea, {"medium": options.gitea_tasks - hard, "hard": hard}),
     ]
     untried = [([task for task in pool if task.name not in tried], counts) for pool, counts in draws if pool]
-    return [task for pool, counts in untried for task in draw(pool, options.seed, counts)]
+    drawn = [task for pool, counts in untried for task in draw(pool, options.seed, counts)]
+    if options.components:
+        ids = {name.partition("/")[2] for name in tried}
+        drawn += component_tasks(options.components, options.seed, options.component_tasks, ids)
+    return drawn
 
 
 def try_apps(apps: Path, tasks: list[Task]) -> None:
     """Finds a server or a checker that cannot run before an agent's time is spent."""
-    for task in {task.app: task for task in tasks if task.app != GITEA}.values():
+    for task in {task.app: task for task in tasks if task.app not in (GITEA, COMPONENTS)}.values():
         with tempfile.TemporaryDirectory() as scratch:
             server = serve_app(apps / task.app, Path(scratch) / "log.txt")
             try:
@@ -138,7 +144,7 @@ def prepare(folder: Path, tasks: list[Task], options: argparse.Namespace) -> Tri
 def new(options: argparse.Namespace) -> None:
     folder, tasks = options.folder.resolve(), choose_tasks(options)
     if not tasks:
-        raise Failure("There are no tasks; give --apps, --gitea or both.")
+        raise Failure("There are no tasks; give --apps, --gitea or --components.")
     if not 1 <= options.shards <= len(tasks):
         raise Failure(f"Give from 1 to {len(tasks)} shards.")
     if folder.exists():

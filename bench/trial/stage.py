@@ -12,6 +12,7 @@ import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from bench.components.site import fetch, page_path
 from bench.harness import BENCH, Failure, Sandbox
 from bench.trial import gitea as trial_gitea
 from bench.trial.folder import Shard, Trial, Verdict, write_whole
@@ -19,7 +20,7 @@ from bench.trial.gitea_api import Api
 from bench.trial.gitea_tasks import JOBS
 from bench.trial.meter import CALL_SECONDS
 from bench.trial.server import Server, free_port, start_server
-from bench.trial.tasks import GITEA, Task
+from bench.trial.tasks import COMPONENTS, GITEA, Task
 
 APP_RUNNER = [sys.executable, "-B", str(BENCH / "trial/app.py")]
 # A checker reads what the page last sent to its server, which may still be on its way.
@@ -62,6 +63,10 @@ class Stage:
         try:
             if task.app == GITEA:
                 server = trial_gitea.start(Path(trial.gitea), trial.gitea_seed, home, free_port())
+            elif task.app == COMPONENTS:
+                port, relay = free_port(), str(BENCH / "components/relay.py")
+                command = [sys.executable, "-B", "-P", relay, task.checker, page_path(task.id), str(port)]
+                server = start_server(command, port, home / "log.txt")
             else:
                 server = serve_app(Path(trial.apps) / task.app, home / "log.txt")
         except BaseException:
@@ -84,6 +89,8 @@ class Stage:
         time.sleep(SYNC_SECONDS)
         if self.task.app == GITEA:
             return Verdict(self.task.name, *JOBS[self.task.id].judge(Api(self.server.url)))
+        if self.task.app == COMPONENTS:
+            return Verdict(self.task.name, fetch(f"{self.server.url}/solved"), "By the page's own checker.")
         checker = Path(self.trial.apps) / self.task.app / self.task.checker
         return Verdict(self.task.name, *run_checker(checker, self.server.url))
 

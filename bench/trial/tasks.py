@@ -9,11 +9,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from bench.components.site import components, of_each_kind
 from bench.harness import Failure
 from bench.trial.gitea_api import LOGIN, PASSWORD
 from bench.trial.gitea_tasks import JOBS
 
 GITEA = "gitea"
+COMPONENTS = "components"
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Task:
     id: str
     difficulty: str
     text: str
-    checker: str = ""  # A file in the app's folder.
+    checker: str = ""  # A file in the app's folder. For a component, the address of its site.
 
     @property
     def name(self) -> str:
@@ -43,6 +45,12 @@ def app_tasks(apps: Path) -> list[Task]:
 def gitea_tasks() -> list[Task]:
     login = f"Sign in as {LOGIN} with the password {PASSWORD}."
     return [Task(GITEA, name, job.difficulty, f"{login} {job.text}") for name, job in JOBS.items()]
+
+
+def component_tasks(site: str, seed: int, count: int, tried: set[str]) -> list[Task]:
+    """One hard task that is held back for each of `count` kinds of widget."""
+    pool = [task for task in components(site, ["v2"]) if task.is_held_back and task.id not in tried]
+    return [Task(COMPONENTS, task.id, "hard", task.text, site) for task in of_each_kind(pool, seed, 1)[:count]]
 
 
 def draw(pool: Sequence[Task], seed: int, counts: dict[str, int]) -> list[Task]:

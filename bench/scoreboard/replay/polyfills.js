@@ -16,3 +16,12 @@ for (const [name, helper] of Object.entries(HELPERS)) {
     return helper([...this], argument);
   };
 }
+
+// Without a canvas, only colours in `rgb()` are understood.
+Object.assign(globalThis, {
+  OffscreenCanvas: class {
+    getContext() {
+      return null;
+    }
+  },
+});
