@@ -34,6 +34,7 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--each", type=int, default=3, help="tasks of each kind")
     parser.add_argument("--building", action="store_true", help="draw from the third that is not held back")
+    parser.add_argument("--exclude", type=Path, nargs="+", default=[], help="folders whose tasks are not to be drawn")
     parser.add_argument("--only", nargs="+", default=[""], help="score the tasks whose ids start so")
     return parser.parse_args()
 
@@ -49,7 +50,8 @@ def open_task(sandbox: Sandbox, site: str, task: str) -> None:
 
 def draw(options: argparse.Namespace, sandbox: Sandbox) -> None:
     pool = components(options.site, ["v1", "v2"], VALUE_KINDS.split())
-    pool = [task for task in pool if task.is_held_back != options.building]
+    tried = {name for folder in options.exclude for name in json.loads((folder / "scripts.json").read_text())}
+    pool = [task for task in pool if task.is_held_back != options.building and task.id not in tried]
     options.folder.mkdir(parents=True)
     with (options.folder / "tasks.txt").open("w") as sheet:
         for task in of_each_kind(pool, options.seed, options.each):

@@ -156,3 +156,14 @@ fn drag_finds_the_handle_and_the_place() {
     browse.ok(&["drag", "resize", "--by", "40,0"]);
     assert_eq!(content(&browse), json!(["Leith,Oslo,Cadiz,Brest", "Oslo,Brest,Cadiz,Leith", "40px"]));
 }
+
+#[test]
+fn a_picker_is_emptied_by_its_cross_and_one_that_puts_its_value_back_fails() {
+    let (_site, browse, view) = open("/pickers.html");
+    assert_lacks(&view, "selected");
+    browse.ok(&["set", "High water=", "Shade=55%"]);
+    browse.err(&["set", "Low water="], "cave_value_not_kept");
+    browse.err(&["set", "Chart="], "cave_wrong_element");
+    browse.err(&["set", "Tide=Rising"], "cave_wrong_element");
+    assert_eq!(content(&browse), json!({ "high": "", "low": "08:30", "shade": "0.55" }));
+}

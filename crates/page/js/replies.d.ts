@@ -159,6 +159,7 @@ interface Popup {
   open: boolean;
   has_focus: boolean;
   opener: Element | null;
+  clear: Element | null;
   confirm: Element | null;
   confirm_name: string;
 }

@@ -74,7 +74,7 @@ pub struct Field {
     /// The words that a drawn slider or spinbutton shows for its number, and the range that it declares.
     pub value_text: String,
     pub(super) min: Option<f64>,
-    pub(super) max: Option<f64>,
+    pub max: Option<f64>,
     /// A spinbutton that can be typed into.
     pub(super) takes_digits: bool,
     /// A code editor that is known to handle a paste itself.

@@ -33,6 +33,8 @@ pub struct Popup {
     pub has_focus: bool,
     /// A button beside the field, for one that a click does not open.
     pub opener: Option<BackendId>,
+    /// The cross that empties the field, beside it or in its panel.
+    pub clear: Option<BackendId>,
     pub confirm: Option<BackendId>,
     pub confirm_name: String,
 }

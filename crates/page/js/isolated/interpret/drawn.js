@@ -114,7 +114,8 @@ export function drawnControl(element, peers) {
   }
   if (isRow || text.length > MAX_TAB_CHARS) return { drawn: { marks: rowMarks(element, peers, true) } };
   const status = peers.statusWords(element, false);
-  const choice = peers.choiceFacts(element);
+  // The tree drops `aria-selected` from what has no role. One that stands out all the same is only highlighted.
+  const choice = element.ariaSelected === "false" ? {} : peers.choiceFacts(element);
   return { drawn: { looks_like: kind, ...choice, marks: status.length ? status : choice.marks }, icon };
 }
 

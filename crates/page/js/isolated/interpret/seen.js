@@ -119,8 +119,12 @@ export class Surroundings {
   /** @returns {Set<Node>} The elements that need no facts of their own, since a widget speaks for them. */
   addWidgets() {
     const spoken = new Set();
+    const modal = document.activeElement?.closest("dialog:modal") ?? document.querySelector("dialog:modal");
     for (const { widget, index, place } of findWidgets(this.items, this.starred)) {
       const { anchor, kind } = widget;
+      // A widget becomes a control of the view, which one that a modal has put out of reach must not.
+      const around = ancestry(anchor).slice(1);
+      if ((modal && !around.includes(modal)) || around.some((box) => this.facts.get(box)?.withdrawn)) continue;
       const facts = widgetFacts(widget, this.facts);
       if (kind === "choice" || kind === "tokens") {
         this.frames.set(anchor, place);

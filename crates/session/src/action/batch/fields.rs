@@ -126,8 +126,7 @@ pub(super) async fn setting(
     let field = tab.fields().field(&handle, Purpose::Value, context.deadline).await?;
     let is_token_field =
         field.widget.is_some() && !field.widget.iter().all(|widget| widget.values.is_empty()) && field.suggests_tokens;
-    let is_typed =
-        kind == Kind::Suggesting && (searches && !is_token_field || value.is_empty() && field.widget.is_none());
+    let is_typed = kind == Kind::Suggesting && searches && !is_token_field;
     // What only has the name is never clicked to see whether it turns into a field.
     let is_in_cell = kind == Kind::Other && !matches!(target, Target::Name { .. }) && page.document.is_in_cell(id);
     let is_open_list = !page.document.options_inside(id).is_empty() && !value.contains(" > ") && field.node == id.node;

@@ -15,6 +15,11 @@ fn pattern_of(field: &Field) -> Option<Pattern> {
     prompted.or_else(|| Pattern::of_value(&field.value, None))
 }
 
+/// Whether its prompt or its value has the form of a date or a time.
+pub(super) fn is_shaped(field: &Field) -> bool {
+    pattern_of(field).is_some() || Moment::parse(&field.value).is_some()
+}
+
 /// One moment, or the two ends of a period. They may be in the field's own format.
 fn moments(field: &Field, text: &str) -> Option<Vec<Moment>> {
     let parse = |text: &str| Moment::parse(text).or_else(|| pattern_of(field)?.read(text));
@@ -144,7 +149,9 @@ async fn pick(hand: &mut Hand<'_, '_>, inputs: &[BackendId], goals: &[Moment]) -
             let Some(written) = written.filter(|written| written.len() == inputs.len()) else { return Ok(false) };
             return type_in(hand, inputs, &written).await.map(|()| true);
         }
-        if goal.time.is_some() || at + 1 == goals.len() {
+        // A period that has not moved on to its second input waits for the first to be confirmed.
+        let is_waiting = at == 0 && inputs.len() == 2 && !hand.on(inputs[1]).await?.field().await?.focused;
+        if goal.time.is_some() || at + 1 == goals.len() || is_waiting {
             hand.confirm().await?;
         }
     }

@@ -9,7 +9,7 @@ use browse_view::WidgetKind;
 use super::hand::{Hand, refuse};
 pub(crate) use super::plain::switch_state;
 pub(crate) use super::values::{Wanted, items};
-use super::{code, color, dates, dropdown, plain, rating, slider, transfer, values};
+use super::{clear, code, color, dates, dropdown, plain, rating, slider, transfer, values};
 use crate::failure::Failure;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,6 +22,8 @@ pub(crate) enum Driver {
     Code,
     Color,
     Transfer,
+    /// No value, in a picker or a list for one choice.
+    Clear,
 }
 
 impl Driver {
@@ -35,7 +37,10 @@ impl Driver {
         let widget = field.widget.as_ref();
         // One end of a range is a field too, unless it is given both.
         let is_whole = widget.is_some_and(|widget| widget.anchor == field.node) || values::ends(wanted.text).is_some();
+        let is_cleared = wanted.text.trim().is_empty() && wanted.edit == Edit::Replace;
         Some(match widget.map(|widget| widget.kind) {
+            Some(WidgetKind::Choice | WidgetKind::Color) if is_cleared => Self::Clear,
+            None if is_cleared && is_input && (is_list || field.readonly || dates::is_shaped(field)) => Self::Clear,
             Some(WidgetKind::Tokens) => Self::Dropdown,
             Some(WidgetKind::Transfer) => Self::Transfer,
             Some(WidgetKind::Rating) => Self::Rating,
@@ -79,6 +84,7 @@ pub(super) async fn set_field(hand: &mut Hand<'_, '_>, field: &Field, wanted: Wa
         Some(Driver::Code) => Box::pin(code::set(hand, field, text)),
         Some(Driver::Color) => Box::pin(color::set(hand, field, text)),
         Some(Driver::Transfer) => Box::pin(transfer::set(hand, wanted)),
+        Some(Driver::Clear) => Box::pin(clear::set(hand, field)),
         None => Box::pin(plain::set(hand, field, wanted.text)),
     };
     driving.await

@@ -55,6 +55,8 @@ pub(super) async fn set(hand: &mut Hand<'_, '_>, field: &Field, wanted: Wanted<'
     let are_options = values.len() > 1
         && (values.iter().all(|value| value.contains(" > "))
             || list.has_exactly(&values[0])
+            // An empty token field looks like any autocomplete. Prose has a space after its comma, and a number digits.
+            || !text.contains(", ") && !text.starts_with(char::is_numeric)
             || !is_typable && list.pick(text).is_err());
     if tokens_of(field).is_some() || field.suggests_tokens || is_declared || are_options || wanted.edit != Edit::Replace
     {
@@ -165,8 +167,12 @@ impl Dropdown<'_, '_, '_> {
             Some(open) if hidden > 0 => seek(self.hand.input, &open.before, &list, "\0").await?,
             _ => list.clone(),
         };
+        // While the field shows its prompt, an item that only looks selected is the highlight.
+        let shows_prompt = field.widget.as_ref().is_some_and(|it| it.values.is_empty() && !it.prompt.is_empty());
         for option in &all.options {
-            let is_marked = option.has_state(State::Selected) || option.has_state(State::Checked);
+            let is_selected =
+                option.has_state(State::Selected) && (option.role == "option" || !shows_prompt || is_pending);
+            let is_marked = is_selected || option.has_state(State::Checked);
             if is_marked && !marked.contains(&option.name) {
                 marked.push(option.name.clone());
             }

@@ -17,7 +17,12 @@ async fn read(hand: &Hand<'_, '_>) -> Result<InlineEditor, Failure> {
 
 pub(super) async fn set(hand: &mut Hand<'_, '_>, wanted: Wanted<'_>) -> Result<(), Failure> {
     let start = read(hand).await?;
-    if start.field.is_none() && wanted.edit == Edit::Replace && start.text == wanted.text.trim() {
+    // Only a pencil shows that the text is a field's, and not one beside it that happens to say the same.
+    if start.field.is_none()
+        && start.pencil.is_some()
+        && wanted.edit == Edit::Replace
+        && start.text == wanted.text.trim()
+    {
         return Ok(());
     }
     let opened = match open(hand, &start).await {

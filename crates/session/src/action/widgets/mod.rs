@@ -3,6 +3,7 @@
 pub mod branches;
 mod calendar;
 mod choices;
+mod clear;
 mod clock;
 mod code;
 mod color;

@@ -65,6 +65,9 @@ async fn read(hand: &Hand<'_, '_>, thumb: BackendId) -> Result<Field, Failure> {
 
 /// The goal as the thumb's own number. None if it is given in words, or with a unit on a scale that shows other numbers.
 fn plain_number(thumb: &Field, goal: &str) -> Option<f64> {
+    if let Some(percent) = goal.strip_suffix('%').and_then(number).filter(|_| thumb.max == Some(1.0)) {
+        return Some(percent / 100.0);
+    }
     let is_scaled = number(&thumb.value_text).is_some_and(|shown| Some(shown) != number(&thumb.value));
     goal.parse().ok().or_else(|| number(goal).filter(|_| !is_scaled))
 }

@@ -136,11 +136,18 @@ export function popupOf(owner) {
     button !== field &&
     /\b(calendar|date|time|clock|pick|picker|open|choose|browse)\b/.test(wordsAbout(button)) &&
     !/\b(clear|remove|close|save|submit|delete)\b/.test(wordsAbout(button));
+  const isCross = (/** @type {Element} */ part) =>
+    part !== field &&
+    !part.querySelector("input") &&
+    (part.matches(BUTTONS) || getComputedStyle(part).cursor === "pointer") &&
+    (textsIn(part).length ? /^([×✕✖]|clear)$/i.test(nameOf(part)) : /\bclear\b/.test(wordsAbout(part)));
+  const isAlone = box.querySelectorAll("input:not([type=hidden],[aria-hidden=true])").length <= 1;
   const confirm = confirmingButton(panels);
   return {
     open: panels.length > 0,
     has_focus: panels.some((panel) => containsDeep(panel, focusedElement())),
     opener: box.querySelectorAll("input").length > 1 ? null : (shownIn(box, BUTTONS).find(isOpener) ?? null),
+    clear: [...(isAlone ? [box] : []), ...panels].flatMap((part) => shownIn(part, "*")).find(isCross) ?? null,
     confirm,
     confirm_name: confirm ? nameOf(confirm) : "",
   };
