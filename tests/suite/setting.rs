@@ -38,6 +38,9 @@ fn lists_of_four_libraries_are_one_line_each_and_hold_exactly_what_is_set() {
     });
     assert_eq!(content(&browse), expected);
     assert_eq!(browse.ok(&["get", "Ports"]), "Leith,Oslo");
+    // A list with no cross is not called empty.
+    let cleared = browse.run(&["set", "Size="]);
+    assert_eq!(cleared.status == 0, content(&browse)["size"] == "");
     browse.err(&["set", "Send+=x"], "cave_wrong_element");
 }
 
@@ -161,9 +164,15 @@ fn drag_finds_the_handle_and_the_place() {
 fn a_picker_is_emptied_by_its_cross_and_one_that_puts_its_value_back_fails() {
     let (_site, browse, view) = open("/pickers.html");
     assert_lacks(&view, "selected");
-    browse.ok(&["set", "High water=", "Shade=55%"]);
+    browse.ok(&["set", "High water=", "Shade=55%", "Depth=2"]);
     browse.err(&["set", "Low water="], "cave_value_not_kept");
     browse.err(&["set", "Chart="], "cave_wrong_element");
     browse.err(&["set", "Tide=Rising"], "cave_wrong_element");
-    assert_eq!(content(&browse), json!({ "high": "", "low": "08:30", "shade": "0.55" }));
+    assert_eq!(content(&browse), json!({ "high": "", "low": "08:30", "shade": "0.55", "depth": "2" }));
+}
+
+#[test]
+fn new_formatting_in_an_editor_is_a_change() {
+    let (_site, browse, _) = open("/pickers.html");
+    assert!(browse.ok(&["click", "Heading"]).starts_with("changed"));
 }

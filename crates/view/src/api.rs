@@ -21,6 +21,16 @@ impl Document {
         count_lines_with(self, text)
     }
 
+    /// A rich editor whose Markdown differs from what it was on `before`. Its value in the tree has no formatting.
+    pub fn reformatted_editor(&self, before: &Document) -> Option<ElementId> {
+        let markdown =
+            |node: &'_ crate::document::Node| node.fact(|facts| facts.markdown.as_deref()).map(str::to_owned);
+        let mut editors = self.nodes.iter().chain(before.nodes.iter()).filter(|node| markdown(node).is_some());
+        let on = |document: &Document, id| document.index_of(id).map(|at| markdown(&document.nodes[at]));
+        let differs = |id| on(before, id).zip(on(self, id)).is_some_and(|(old, new)| old != new);
+        editors.find(|editor| differs(editor.id)).map(|editor| editor.id)
+    }
+
     /// How many fields, tokens and runs of one-letter boxes hold just this value.
     pub fn count_holders(&self, value: &str) -> usize {
         let value = value.trim().trim_end_matches([',', ';']);

@@ -92,6 +92,7 @@ impl Fields {
     ) -> Result<(), Fault> {
         let (mut at, mut step) = (field.number(), field.step);
         let mut may_drag = field.kind == FieldKind::Range;
+        let mut is_sideways = false;
         for _ in 0..ROUNDS {
             let distance = at.map_or(1.0, |at| goal - at);
             // A drawn control declares no step, so a key is pressed once to measure it.
@@ -99,7 +100,12 @@ impl Fields {
             if distance == 0.0 || steps == 0.0 {
                 break;
             }
-            let keys = vec![Chord::parse(arrow(distance > 0.0))?; steps.min(MAX_STEPS) as usize];
+            let key = match (is_sideways, distance > 0.0) {
+                (true, true) => "ArrowRight",
+                (true, false) => "ArrowLeft",
+                (false, is_up) => arrow(is_up),
+            };
+            let keys = vec![Chord::parse(key)?; steps.min(MAX_STEPS) as usize];
             if steps <= MAX_PACED_STEPS {
                 self.keyboard().press_paced(&keys, deadline).await?;
             } else if std::mem::take(&mut may_drag) && self.drag_thumb(element, field, goal, deadline).await? {
@@ -109,6 +115,10 @@ impl Fields {
                 self.keyboard().press(&keys, deadline).await?;
             }
             let now = self.after_keys(element, deadline).await?.number();
+            // Some sliders take only the arrows along their track.
+            if now == at && field.kind == FieldKind::Range && !std::mem::replace(&mut is_sideways, true) {
+                continue;
+            }
             if now == at || steps > MAX_STEPS {
                 break;
             }

@@ -23,7 +23,7 @@ pub(crate) enum Effect {
         error: String,
     },
     FilesAttached(String),
-    /// As of a password.
+    /// As of a password, or the formatting in a rich editor.
     NewValue(ElementRef),
     Restyled {
         text: String,

@@ -156,6 +156,10 @@ fn faint_effects(action: &PendingAction, after: &PageSnapshot, value_changed: bo
     if let (Some(id), true) = (action.baseline.target, value_changed) {
         return vec![Effect::NewValue(ElementRef::new(&after.document, id))];
     }
+    if let Some(editor) = action.before.as_ref().and_then(|before| after.document.reformatted_editor(&before.document))
+    {
+        return vec![Effect::NewValue(ElementRef::new(&after.document, editor))];
+    }
     // Typing into a field restyles it whether or not anything comes of it.
     if action.trace.expectation.is_some() || action.baseline.verb == Some(Verb::Focus) {
         return Vec::new();

@@ -203,7 +203,8 @@ function field(element) {
       isReadOnly(element) &&
       (closestDeep(element, OPENS_LIST) !== null || getComputedStyle(element).cursor === "pointer"),
     hidden_text: hiddenTextAfter(element),
-    checked: checkedState(element) ?? drawn.on ?? null,
+    // A cell that differs from those beside it holds another value, and is no switch.
+    checked: checkedState(element) ?? (element.matches("td,[role=cell],[role=gridcell]") ? null : drawn.on) ?? null,
     mixed:
       Boolean(input?.type === "checkbox" && input.indeterminate) ||
       (element.ariaChecked ?? element.ariaPressed) === "mixed",

@@ -10,7 +10,8 @@ use crate::failure::Failure;
 /// A field that is typed in parts shows its prompt as its value.
 fn is_empty(field: &Field) -> bool {
     let shown = shown_value(field);
-    !field.connected || !shown.contains(char::is_alphanumeric) || field.prompts.contains(&shown)
+    let is_prompt = field.widget.is_none() && field.prompts.first() == Some(&shown);
+    !field.connected || !shown.contains(char::is_alphanumeric) || is_prompt
 }
 
 pub(super) async fn set(hand: &mut Hand<'_, '_>, field: &Field) -> Result<(), Failure> {

@@ -137,7 +137,11 @@ function isExpanded(item) {
 /** @param {Element} item */
 function isMarked(item) {
   const stated = item.ariaSelected ?? item.ariaPressed ?? item.ariaChecked;
-  return stated === null ? isCellChosen(item) : stated === "true";
+  if (stated !== null) return stated === "true";
+  // Where one item is called selected, another that is only called active has the focus or the pointer.
+  const isSelected = (/** @type {Element} */ each) => stateWordsOf(each).some(({ word }) => word === "selected");
+  const isOutdone = !isSelected(item) && [...(item.parentElement?.children ?? [])].slice(0, 200).some(isSelected);
+  return !isOutdone && isCellChosen(item);
 }
 
 /**

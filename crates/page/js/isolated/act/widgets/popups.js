@@ -141,13 +141,21 @@ export function popupOf(owner) {
     !part.querySelector("input") &&
     (part.matches(BUTTONS) || getComputedStyle(part).cursor === "pointer") &&
     (textsIn(part).length ? /^([×✕✖]|clear)$/i.test(nameOf(part)) : /\bclear\b/.test(wordsAbout(part)));
-  const isAlone = box.querySelectorAll("input:not([type=hidden],[aria-hidden=true])").length <= 1;
+  // The cross may lie over the frame, in a wrapper of the same size.
+  const own = ancestry(box)
+    .slice(0, 3)
+    .filter((outer) => outer.querySelectorAll("input:not([type=hidden],[aria-hidden=true])").length <= 1)
+    .findLast(
+      (outer) =>
+        outer.getBoundingClientRect().width <= box.getBoundingClientRect().width + 4 &&
+        outer.getBoundingClientRect().height <= box.getBoundingClientRect().height + 4,
+    );
   const confirm = confirmingButton(panels);
   return {
     open: panels.length > 0,
     has_focus: panels.some((panel) => containsDeep(panel, focusedElement())),
     opener: box.querySelectorAll("input").length > 1 ? null : (shownIn(box, BUTTONS).find(isOpener) ?? null),
-    clear: [...(isAlone ? [box] : []), ...panels].flatMap((part) => shownIn(part, "*")).find(isCross) ?? null,
+    clear: [...(own ? [own] : []), ...panels].flatMap((part) => shownIn(part, "*")).find(isCross) ?? null,
     confirm,
     confirm_name: confirm ? nameOf(confirm) : "",
   };
