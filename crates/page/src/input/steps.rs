@@ -116,7 +116,8 @@ impl Fields {
             }
             let now = self.after_keys(element, deadline).await?.number();
             // Some sliders take only the arrows along their track.
-            if now == at && field.kind == FieldKind::Range && !std::mem::replace(&mut is_sideways, true) {
+            let is_unmoved = now == at && at == field.number() && field.kind == FieldKind::Range;
+            if is_unmoved && !std::mem::replace(&mut is_sideways, true) {
                 continue;
             }
             if now == at || steps > MAX_STEPS {

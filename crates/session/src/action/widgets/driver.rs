@@ -33,7 +33,10 @@ impl Driver {
         let may_open = is_input
             || field.kind == FieldKind::Editor && field.suggests_tokens
             || field.kind == FieldKind::Other && field.checked.is_none();
-        let is_list = field.offers_list || field.is_picker || field.kind == FieldKind::Other && field.has_list;
+        // A path is no text for a field that takes no keys, so that field is to be opened.
+        let takes_path = is_input && field.readonly && wanted.text.contains(" > ");
+        let is_list =
+            field.offers_list || field.is_picker || takes_path || field.kind == FieldKind::Other && field.has_list;
         let widget = field.widget.as_ref();
         // One end of a range is a field too, unless it is given both.
         let is_whole = widget.is_some_and(|widget| widget.anchor == field.node) || values::ends(wanted.text).is_some();

@@ -59,6 +59,13 @@ pub(super) async fn set(hand: &mut Hand<'_, '_>, wanted: Wanted<'_>) -> Result<(
             Some(start.text)
         }
         Some(_) => return Ok(()),
+        // The box may hold a caption beside the value.
+        None if !field.value.is_empty()
+            && now.text != start.text
+            && now.text == start.text.replacen(&field.value, wanted.text.trim(), 1) =>
+        {
+            None
+        }
         None if now.connected && shows(&now.text, wanted, field.checked.is_some()) => {
             let is_literal = now.text == wanted.text.trim() || field.checked.is_some();
             hand.input.action.trace.notes.extend((!is_literal).then_some(Note::Kept(Kept::Reformatted(now.text))));
