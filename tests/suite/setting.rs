@@ -176,3 +176,15 @@ fn new_formatting_in_an_editor_is_a_change() {
     let (_site, browse, _) = open("/pickers.html");
     assert!(browse.ok(&["click", "Heading"]).starts_with("changed"));
 }
+
+#[test]
+fn set_claims_no_more_than_it_has_read_back() {
+    let (_site, browse, _) = open("/pickers.html");
+    browse.err(&["set", "Boat=", "--in", "B-1"], "cave_value_not_kept");
+    browse.ok(&["set", "Skipper=Cy", "--in", "B-1"]);
+    assert_eq!(browse.eval("skipper.textContent.trim()"), "Cy on board");
+    assert_has(&browse.ok(&["set", "Heading to=South"]), "does not mark it as chosen");
+    assert_eq!(browse.eval("went"), "South");
+    browse.ok(&["set", "Sail=Genoa"]);
+    assert_eq!(browse.eval("sails.querySelector('.item-selected').textContent"), "Genoa");
+}

@@ -82,7 +82,7 @@ pub(crate) enum Note {
     OnlyTyped,
     /// The page was replaced before the value could be read back.
     Unread,
-    /// A calendar does not mark the day that was clicked.
+    /// A calendar, a list or a palette does not mark the item that was clicked.
     Unmarked,
     /// Texts that appeared and stay, which the tree does not have.
     Appeared(Vec<Message>),

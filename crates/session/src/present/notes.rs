@@ -57,7 +57,7 @@ fn add_note(report: &mut Report, note: Note) {
         Note::OnlyTyped => "no option fits, so the text was only typed".into(),
         Note::Unread => "the field was replaced before it could be read back".into(),
         Note::StillEditing => "its editor is still open".into(),
-        Note::Unmarked => "the day was clicked, and the calendar does not mark it as chosen".into(),
+        Note::Unmarked => "it was clicked, but the page does not mark it as chosen".into(),
         Note::NotSubmitted => "Enter was not pressed".into(),
         Note::DidNothing => return report.has_dead_click = true,
         Note::Matched { role, name } => format!("matched {role} {}", quote(&clip(&name, LONGEST_NAME))),

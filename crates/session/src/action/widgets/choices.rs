@@ -53,6 +53,7 @@ pub(super) async fn set(hand: &mut Hand<'_, '_>, start: &[Branch], wanted: Wante
     let is_wrong =
         is_marking && (now.iter().filter(is_last).any(|item| item.chosen != is_on) || now.iter().any(is_extra));
     hand.input.action.trace.notes.push(Note::Removed(removed));
+    hand.input.action.trace.notes.extend((!is_marking && is_on).then_some(Note::Unmarked));
     hand.finish(is_wrong.then(|| chosen.join(", ")));
     Ok(())
 }

@@ -7,6 +7,7 @@ use browse_view::{clip, quote};
 use super::hand::{Hand, refuse, shown_value};
 use super::plain;
 use crate::failure::Failure;
+use crate::outcome::Note;
 
 pub(super) fn is_notation(text: &str) -> bool {
     let is_hex = |digits: &str| [3, 4, 6, 8].contains(&digits.len()) && digits.chars().all(|c| c.is_ascii_hexdigit());
@@ -60,6 +61,7 @@ pub(super) async fn set(hand: &mut Hand<'_, '_>, field: &Field, text: &str) -> R
     let now = held(&hand.field().await?, &read(hand).await?);
     // Some samples do not show which of them is chosen.
     let is_unshown = is_inline && now.is_empty();
+    hand.input.action.trace.notes.extend(is_unshown.then_some(Note::Unmarked));
     hand.finish(Some(now).filter(|now| !(is_unshown || is_notation(now) && is_same(now, &wanted))));
     Ok(())
 }

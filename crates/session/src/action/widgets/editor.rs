@@ -59,6 +59,10 @@ pub(super) async fn set(hand: &mut Hand<'_, '_>, wanted: Wanted<'_>) -> Result<(
             Some(start.text)
         }
         Some(_) => return Ok(()),
+        // An emptied value may give way to a prompt, but not to the text that the editor opened with.
+        None if wanted.text.trim().is_empty() && !field.value.is_empty() && now.connected && now.text == start.text => {
+            Some(now.text)
+        }
         // The box may hold a caption beside the value.
         None if !field.value.is_empty()
             && now.text != start.text
