@@ -21,7 +21,7 @@ use std::env;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use browse_protocol::{Error, Format, Home};
+use browse_protocol::{Command, Error, Format, Home};
 use serde_json::json;
 
 use args::{Job, Parser, Source, Step};
@@ -59,13 +59,24 @@ fn run(words: Vec<OsString>, streams: &mut Streams) -> Result<u8, Error> {
     };
     match &parsed.job {
         Job::Print(text) => streams.line(text.trim_end()).map(|()| 0),
+        Job::Step(Step::Send(Command::Get { variable: Some(_), .. })) => {
+            Err(invalid("--as is for a step of a script; in a shell, write `NAME=$(browse get …)`"))
+        }
         Job::Step(step) => run_step(step.clone(), &settings()?, streams),
         Job::EvalStdin => run_step(Step::Send(args::eval(input::read(None)?)?), &settings()?, streams),
-        Job::Run(Source::File(file), ending) => {
-            script::run(Script::Text(&input::read(file.as_deref())?), ending, &settings()?, streams)
-        }
-        Job::Run(Source::Arguments(steps), ending) => {
-            script::run(Script::Arguments(steps), ending, &settings()?, streams)
+        Job::Run(source, ending, rows) => {
+            let text;
+            let (script, path) = match source {
+                Source::File(file) => {
+                    text = input::read(file.as_deref())?;
+                    (Script::Text(&text), file.as_deref())
+                }
+                Source::Arguments(steps) => (Script::Arguments(steps), None),
+            };
+            match rows {
+                Some(rows) => script::run_for_rows(script, path, rows, &settings()?, streams),
+                None => script::run(script, ending, &settings()?, streams),
+            }
         }
         Job::Block(_) => Err(invalid(format!(
             "`{}` is a step of a script; write `browse run 'each Overdue' 'click Remind --in it' end`",

@@ -22,6 +22,8 @@ pub trait Output: Caller {
     fn line(&mut self, text: &str) -> Result<(), Error>;
     /// A message for the user that is not part of the result.
     fn note(&mut self, text: &str);
+    /// From here on, results are data that no note may be mixed into.
+    fn keep_notes_apart(&mut self) {}
     /// A script has come to this line.
     fn begin_step(&mut self, _line: usize, _command: &str) {}
 

@@ -110,6 +110,8 @@ pub struct Settings {
     pub named_variables: Option<Vec<String>>,
     /// The secret variables in one line of a script.
     pub secrets: Vec<(String, Secret)>,
+    /// The ids of the `if` blocks around that line.
+    pub blocks: Vec<u64>,
 }
 
 impl Settings {
@@ -268,6 +270,7 @@ impl Settings {
             from_confined_server: self.is_confined_server,
             strict: self.strict,
             exact: self.exact,
+            blocks: self.blocks.clone(),
         }
     }
 }

@@ -11,7 +11,7 @@ use clap::{ArgMatches, Args, FromArgMatches, Subcommand};
 
 use super::errors;
 use super::values::{self, over_limit, within_limit};
-use super::view::{ViewFlags, view_options};
+use super::view::{ViewFlags, WhereFlag, view_options};
 use crate::errors::{absolute, invalid};
 
 /// Keys that are unlikely to be a control's name. So `press Tab Enter` has no target, while `press Home Enter` has one.
@@ -26,6 +26,8 @@ pub struct ActArgs {
     /// Act on every element that fits
     #[arg(long)]
     pub all: bool,
+    #[command(flatten)]
+    pub records: WhereFlag,
     /// After fill or type, press Enter
     #[arg(long)]
     pub submit: bool,
@@ -259,7 +261,7 @@ fn build(verb: Verb, target: Option<Targets>, words: &[String], args: ActArgs) -
         within_limit("the expression", watch.len(), limits::SCRIPT_BYTES, "bytes")?;
     }
     let mut view = view_options(args.view, &[])?;
-    let within = view.within.take();
+    let within = args.records.narrow(view.within.take());
     let ActArgs { all, no_wait, force, watch, .. } = args;
     let times = args.times.filter(|&times| times > 1 && verb.spec().is_click);
     let inputs = match target {

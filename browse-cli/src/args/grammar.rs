@@ -5,13 +5,15 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use browse_protocol::Target;
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand};
 
 use super::actions::{ActArgs, ActionCommand};
 use super::debugging::{EmulateArgs, MockArgs, WindowCommand};
 use super::documents::DownloadArgs;
 use super::expect::ExpectArgs;
+use super::extract::ExtractArgs;
 use super::goal::DoArgs;
+use super::scripts::{BlockArgs, EachArgs, GetArgs, RunArgs};
 use super::set::SetArgs;
 use super::values;
 use super::view::ViewFlags;
@@ -33,11 +35,13 @@ Examples:
 const RUN_HELP: &str = "\
 Blocks:
   if <target> … [else …] end    only when the target is on the page
-  each <target> … end           once for every element that fits, which `it` stands for
+  each <target> … end           once for every element that fits, which `it` stands for; takes --where and --next
 
 Examples:
   browse run 'click Settings' 'check Sound' 'click Save' --query saved
   browse run 'each Overdue' 'click Remind --in it' end
+  browse run 'each row --where Status=Open --next Next' 'click Details --in it' 'get Total' back end
+  browse run job.browse --csv rows.csv
   browse run <<'EOF'
   shop.test/login
   set Email=ada@example.com Password=$SHOP_PASSWORD --submit
@@ -93,8 +97,10 @@ pub enum CliCommand {
     )]
     Set(SetArgs),
     /// Print the value of a field, of a cell by its header, or beside a label
-    #[command(after_help = "Examples:\n  browse get Email\n  browse get Total --in ORD-17")]
-    Get(BlockArgs),
+    #[command(
+        after_help = "Examples:\n  browse get Email\n  browse get Total --in ORD-17\n  browse run 'get Number --as N' 'click Invoices' 'fill Order $N'"
+    )]
+    Get(GetArgs),
     /// Go back
     Back(ViewFlags),
     /// Go forward
@@ -108,7 +114,7 @@ pub enum CliCommand {
     Wait(WaitArgs),
     /// Check that a text or an address is there, or exit 1
     #[command(
-        after_help = "Examples:\n  browse expect Order placed\n  browse expect Overdue --gone --in INV-17\n  browse expect --url /account"
+        after_help = "Examples:\n  browse expect Order placed\n  browse expect Overdue --gone --in INV-17\n  browse expect --url /account\n  browse expect Overdue --count 3"
     )]
     Expect(ExpectArgs),
     /// Print what changed since the last view, since a handle, or between two
@@ -147,7 +153,7 @@ pub enum CliCommand {
     },
     /// Print a table, or repeated cards, as records
     #[command(
-        after_help = "Examples:\n  browse extract invoices > invoices.csv\n  browse extract --next Next --format jsonl --urls"
+        after_help = "Examples:\n  browse extract invoices > invoices.csv\n  browse extract --next Next --format jsonl --urls\n  browse extract --where Status=Paid --where 'Total>100'"
     )]
     Extract(ExtractArgs),
     /// Save an address, or what a link or an image leads to, with the session's login
@@ -167,11 +173,14 @@ pub enum CliCommand {
     #[command(override_usage = "browse run <step>… | browse run [file]", after_help = RUN_HELP)]
     Run(RunArgs),
     /// Print this session's successful steps, as a script for `run`
-    #[command(after_help = "Example:\n  browse history > task.browse")]
+    #[command(after_help = "Examples:\n  browse history > task.browse\n  browse history --variables > job.browse")]
     History {
         /// Only this many of the latest
         #[arg(long, value_name = "N", value_parser = values::positive::<usize>)]
         last: Option<usize>,
+        /// Write a variable for each value that was entered, for `run --csv`
+        #[arg(long)]
+        variables: bool,
     },
     /// Let a model of your choice work towards a goal, until a check holds
     #[command(
@@ -183,7 +192,7 @@ pub enum CliCommand {
     If(BlockArgs),
     /// In a script: run the steps up to `end` for every element that fits, which `it` stands for
     #[command(hide = true)]
-    Each(BlockArgs),
+    Each(EachArgs),
     #[command(hide = true)]
     Else,
     #[command(hide = true)]
@@ -296,33 +305,6 @@ pub enum CliCommand {
 }
 
 #[derive(Debug, Args)]
-pub struct RunArgs {
-    #[arg(value_name = "STEP|FILE")]
-    pub operands: Vec<String>,
-    /// For the last step: show only what matches these words
-    #[arg(long, value_name = "WORDS")]
-    pub query: Option<String>,
-    /// For the last step: print only the verdict, messages and notes
-    #[arg(long)]
-    pub quiet: bool,
-    /// For the last step: leave nothing out
-    #[arg(long)]
-    pub full: bool,
-    /// For the last step: print at most this many tokens
-    #[arg(long, value_name = "TOKENS", value_parser = values::positive::<usize>)]
-    pub budget: Option<usize>,
-}
-
-#[derive(Debug, Args)]
-pub struct BlockArgs {
-    #[arg(required = true)]
-    pub target: Vec<String>,
-    /// Only inside this container or record
-    #[arg(long = "in", value_name = "TARGET", value_parser = values::target)]
-    pub within: Option<Target>,
-}
-
-#[derive(Debug, Args)]
 pub struct WaitArgs {
     pub text: Vec<String>,
     /// Until the text is no longer there
@@ -339,46 +321,6 @@ pub struct WaitArgs {
     pub ms: Option<u64>,
     #[command(flatten)]
     pub view: ViewFlags,
-}
-
-#[derive(Debug, Args)]
-pub struct ExtractArgs {
-    /// Picks among several tables or lists
-    pub query: Vec<String>,
-    #[arg(long = "query", value_name = "WORDS", hide = true)]
-    pub more_words: Option<String>,
-    /// Only inside this container
-    #[arg(long = "in", value_name = "TARGET", value_parser = values::target)]
-    pub within: Option<Target>,
-    #[arg(long, value_enum, default_value_t = RecordFormatArg::Csv, ignore_case = true)]
-    pub format: RecordFormatArg,
-    /// Add the addresses of links
-    #[arg(long)]
-    pub urls: bool,
-    /// Click this for the next page, until there is none
-    #[arg(long, value_name = "TARGET", value_parser = values::target)]
-    pub next: Option<Target>,
-    /// Scroll an endless or virtual list to its end
-    #[arg(long)]
-    pub scroll: bool,
-    /// Stop after this many pages
-    #[arg(long, value_name = "N", value_parser = values::positive::<usize>)]
-    pub max_pages: Option<usize>,
-    /// Only these columns, in this order
-    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
-    pub columns: Vec<String>,
-    /// Stop after this many rows
-    #[arg(long, value_name = "N", value_parser = values::positive::<usize>)]
-    pub max_rows: Option<usize>,
-    /// Exit 1 if there are fewer rows
-    #[arg(long, value_name = "N")]
-    pub min_rows: Option<usize>,
-}
-
-#[derive(Debug, Clone, Copy, ValueEnum)]
-pub enum RecordFormatArg {
-    Csv,
-    Jsonl,
 }
 
 #[derive(Debug, Clone, PartialEq, Args)]

@@ -4,6 +4,7 @@
 use std::path::PathBuf;
 
 use browse_protocol::{Command, PageUse, Scope, Target, Traits, ViewOptions};
+use serde::{Deserialize, Serialize};
 
 use super::grammar::{ModelCommand, RecoverArgs, StoreCommand};
 use crate::goal::Goal;
@@ -13,7 +14,7 @@ pub enum Job {
     Step(Step),
     /// `eval -`
     EvalStdin,
-    Run(Source, Ending),
+    Run(Source, Ending, Option<Rows>),
     Block(Block),
     Doctor,
     Model(ModelCommand),
@@ -33,6 +34,22 @@ pub enum Source {
     /// None is stdin.
     File(Option<PathBuf>),
     Arguments(Vec<String>),
+}
+
+/// `run --csv`
+#[derive(Debug, PartialEq)]
+pub struct Rows {
+    /// None is stdin.
+    pub file: Option<PathBuf>,
+    pub rerun: Rerun,
+}
+
+/// What to do where the job's last run did not finish.
+#[derive(Debug, PartialEq)]
+pub enum Rerun {
+    Refuse,
+    Resume { redo: Vec<usize> },
+    Restart,
 }
 
 /// The flags of `run` that are for its last step.
@@ -55,10 +72,10 @@ impl Ending {
 }
 
 /// A line that has a meaning only in a script.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Block {
     If { target: Target, within: Option<Target> },
-    Each { target: Target, within: Option<Target> },
+    Each { target: Target, within: Option<Target>, pager: Option<Target> },
     Else,
     End,
 }
@@ -78,10 +95,10 @@ impl Job {
         match self {
             Self::Step(step) => step.traits(),
             Self::EvalStdin => local("`eval -`", Scope::Client),
-            Self::Run(Source::File(file), _) => {
+            Self::Run(Source::File(file), ..) => {
                 Traits { reads_files: file.as_slice(), ..local("`run`", Scope::Client) }
             }
-            Self::Run(Source::Arguments(_), _) | Self::Block(_) => local("`run`", Scope::Client),
+            Self::Run(Source::Arguments(_), ..) | Self::Block(_) => local("`run`", Scope::Client),
             Self::Doctor => local("`doctor`", Scope::ReadsStore),
             Self::Model(ModelCommand::Status) => local("`model status`", Scope::ReadsStore),
             Self::Model(ModelCommand::Install { .. } | ModelCommand::Remove) => local("`model`", Scope::ChangesStore),

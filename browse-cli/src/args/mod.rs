@@ -5,28 +5,26 @@ mod debugging;
 mod documents;
 mod errors;
 mod expect;
+mod extract;
 mod goal;
 mod grammar;
 mod job;
+pub mod late;
 mod normalize;
+mod scripts;
 mod set;
 #[cfg(test)]
 mod tests;
 pub mod values;
 mod view;
 
-use std::path::Path;
-
-use browse_protocol::{Command, Error, Extract, RecordFormat, Screenshot, Until, ViewOptions, limits, url};
+use browse_protocol::{Command, Error, Screenshot, Until, ViewOptions, limits, url};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches};
 
-use grammar::{
-    BlockArgs, Cli, CliCommand, DialogCommand, ExtractArgs, RecordFormatArg, RunArgs, SkillCommand, StateCommand,
-    WaitArgs,
-};
+use grammar::{Cli, CliCommand, DialogCommand, SkillCommand, StateCommand, WaitArgs};
 pub use grammar::{ModelCommand, RecoverArgs, StoreCommand};
-pub use job::{Block, Ending, Job, Source, Step};
+pub use job::{Block, Ending, Job, Rerun, Rows, Source, Step};
 use values::within_limit;
 use view::{query, view_options};
 
@@ -50,14 +48,23 @@ impl Parser {
     }
 
     pub fn parse(&mut self, words: &[String]) -> Result<Parsed, Error> {
+        self.parse_with(words, &late::Values::new())
+    }
+
+    /// `values` has those of the line's placeholders.
+    pub fn parse_with(&mut self, words: &[String], values: &late::Values) -> Result<Parsed, Error> {
+        let words = &*late::with_command(words);
         normalize::build_subcommands(&mut self.0, words);
-        let normalized = normalize::normalize(&self.0, words)?;
+        let mut normalized = normalize::normalize(&self.0, words)?;
+        let left = late::fill_words(&mut normalized, values);
         let parsed = self.0.try_get_matches_from_mut(&normalized).and_then(|mut matches| {
             let name = matches.subcommand_name().unwrap_or_default().to_owned();
             Ok((name, Cli::from_arg_matches_mut(&mut matches)?))
         });
         match parsed {
-            Ok((name, cli)) => Ok(Parsed { job: to_job(cli.command)?, name, flags: cli.flags }),
+            Ok((name, cli)) => {
+                Ok(Parsed { job: late::fill_job(to_job(cli.command)?, &left, values)?, name, flags: cli.flags })
+            }
             Err(text) if matches!(text.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) => {
                 Ok(Parsed { name: "help".into(), job: Job::Print(text.to_string()), flags: Flags::default() })
             }
@@ -81,15 +88,13 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
         CliCommand::Act(args) => actions::target_first(args)?,
         CliCommand::Action(action) => actions::action_first(action)?,
         CliCommand::Set(args) => set::set(args)?,
-        CliCommand::Get(BlockArgs { target, within }) => {
-            Command::Get { target: actions::target_from_words(&target)?, within }
-        }
+        CliCommand::Get(args) => scripts::get(args)?,
         CliCommand::Back(view) => Command::Back(view_options(view, &[])?),
         CliCommand::Forward(view) => Command::Forward(view_options(view, &[])?),
         CliCommand::Reload(view) => Command::Reload(view_options(view, &[])?),
         CliCommand::Wait(args) => wait(args)?,
         CliCommand::Expect(args) => expect::expect(args)?,
-        CliCommand::History { last } => Command::History { last },
+        CliCommand::History { last, variables } => Command::History { last, variables },
         CliCommand::Diff { from, to, view } => Command::Diff { from, to, view: view_options(view, &[])? },
         CliCommand::Dialog(DialogCommand::Accept { text, view }) => {
             let text = (!text.is_empty()).then(|| text.join(" "));
@@ -102,7 +107,7 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
         CliCommand::Tabs => Command::Tabs,
         CliCommand::Tab { which, operand, view } => tab(&which, operand.as_deref(), view_options(view, &[])?)?,
         CliCommand::Read { target, page, view } => read(&target, page, view_options(view, &[])?)?,
-        CliCommand::Extract(args) => extract(args)?,
+        CliCommand::Extract(args) => extract::extract(args)?,
         CliCommand::Download(args) => documents::download(args)?,
         CliCommand::Clipboard { text } => documents::clipboard(&text)?,
         CliCommand::Eval { js } if js == ["-"] => return Ok(Job::EvalStdin),
@@ -142,16 +147,10 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
             ));
         }
         CliCommand::Store(command) => return Ok(Job::Step(Step::Store(command))),
-        CliCommand::Run(RunArgs { operands, query: words, quiet, full, budget }) => {
-            return Ok(Job::Run(source(operands), Ending { query: query(words.as_slice())?, quiet, full, budget }));
-        }
+        CliCommand::Run(args) => return scripts::run(args, is_command),
         CliCommand::Do(args) => return Ok(Job::Step(Step::Do(goal::goal(args)?))),
-        CliCommand::If(BlockArgs { target, within }) => {
-            return Ok(Job::Block(Block::If { target: actions::target_from_words(&target)?, within }));
-        }
-        CliCommand::Each(BlockArgs { target, within }) => {
-            return Ok(Job::Block(Block::Each { target: actions::target_from_words(&target)?, within }));
-        }
+        CliCommand::If(args) => return scripts::condition(args),
+        CliCommand::Each(args) => return scripts::each(args),
         CliCommand::Else => return Ok(Job::Block(Block::Else)),
         CliCommand::End => return Ok(Job::Block(Block::End)),
         CliCommand::Doctor => return Ok(Job::Doctor),
@@ -168,22 +167,6 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
 
 pub fn is_command(word: &str) -> bool {
     <CliCommand as clap::Subcommand>::has_subcommand(word)
-}
-
-/// A lone operand is a file, unless there is no such file and it starts as a step does.
-fn source(operands: Vec<String>) -> Source {
-    let is_step = |text: &str| {
-        let first = text.split_whitespace().next().unwrap_or_default().trim_end_matches(';');
-        let port = first.split('/').next().and_then(|host| host.rsplit_once(':')).map(|(_, port)| port);
-        let is_address = url::has_scheme(first) || port.is_some_and(|port| port.parse::<u16>().is_ok());
-        is_command(first) || first == "browse" || is_address || text.contains(['\n', ';'])
-    };
-    match &operands[..] {
-        [] => Source::File(None),
-        [dash] if dash == "-" => Source::File(None),
-        [file] if !is_step(file) || Path::new(file).exists() => Source::File(Some(file.into())),
-        _ => Source::Arguments(operands),
-    }
 }
 
 pub fn eval(source: String) -> Result<Command, Error> {
@@ -242,44 +225,6 @@ fn read(target: &[String], page: u32, mut view: ViewOptions) -> Result<Command, 
         return Err(invalid("`read` was given both a target and --in; drop one"));
     }
     Ok(Command::Read { page, view })
-}
-
-fn extract(args: ExtractArgs) -> Result<Command, Error> {
-    let ExtractArgs {
-        query: words,
-        more_words,
-        within,
-        format,
-        columns,
-        urls,
-        next,
-        scroll,
-        max_pages,
-        max_rows,
-        min_rows,
-    } = args;
-    if words.first().is_some_and(|word| url::has_scheme(word)) {
-        return Err(invalid("`extract` takes a query, not an address; open the page first with `browse <url>`"));
-    }
-    if min_rows.zip(max_rows).is_some_and(|(least, most)| least > most) {
-        return Err(invalid("--min-rows is above --max-rows, so it could never be met; lower it"));
-    }
-    let format = match format {
-        RecordFormatArg::Csv => RecordFormat::Csv,
-        RecordFormatArg::Jsonl => RecordFormat::Jsonl,
-    };
-    Ok(Command::Extract(Extract {
-        query: query(&[&words, more_words.as_slice()].concat())?,
-        within,
-        format,
-        columns,
-        urls,
-        next,
-        scroll,
-        max_pages,
-        max_rows,
-        min_rows,
-    }))
 }
 
 fn completions(shell: clap_complete::Shell) -> String {

@@ -4,7 +4,7 @@ use browse_protocol::{Batch, Command, Error, Inputs, Target, limits};
 use clap::Args;
 
 use super::values::within_limit;
-use super::view::{ViewFlags, view_options};
+use super::view::{ViewFlags, WhereFlag, view_options};
 use crate::errors::invalid;
 
 const SPELLING: &str = "write `browse set Email=a@b.c 'Full name=Ada King' Gift=on`";
@@ -14,6 +14,8 @@ pub struct SetArgs {
     /// A name, a uid or css=<selector>, and a text, an option, on or off
     #[arg(value_name = "FIELD=VALUE")]
     pub words: Vec<String>,
+    #[command(flatten)]
+    pub records: WhereFlag,
     /// Then send the form
     #[arg(long)]
     pub submit: bool,
@@ -27,7 +29,7 @@ pub struct SetArgs {
     pub view: ViewFlags,
 }
 
-pub fn set(SetArgs { words, submit, no_wait, watch, view }: SetArgs) -> Result<Command, Error> {
+pub fn set(SetArgs { words, records, submit, no_wait, watch, view }: SetArgs) -> Result<Command, Error> {
     within_limit("the expression", watch.as_ref().map_or(0, String::len), limits::SCRIPT_BYTES, "bytes")?;
     let mut fields = Vec::new();
     for (label, value) in pairs(&words)? {
@@ -36,7 +38,7 @@ pub fn set(SetArgs { words, submit, no_wait, watch, view }: SetArgs) -> Result<C
     }
     within_limit("the list", fields.len(), limits::BATCH_ELEMENTS, "fields")?;
     let mut view = view_options(view, &[])?;
-    let (inputs, within) = (Inputs::Fields { fields, submit }, view.within.take());
+    let (inputs, within) = (Inputs::Fields { fields, submit }, records.narrow(view.within.take()));
     Ok(Command::Batch(Box::new(Batch { inputs, within, view, no_wait, force: false, watch })))
 }
 

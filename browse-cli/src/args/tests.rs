@@ -197,7 +197,7 @@ fn a_lone_operand_of_run_is_a_file_unless_it_starts_as_a_step() {
         ("run|a.test|back", false),
         ("run|127.0.0.1:3000/a", false),
     ] {
-        assert_eq!(matches!(parse(line).unwrap().job, Job::Run(Source::File(Some(_)), _)), is_file, "{line}");
+        assert_eq!(matches!(parse(line).unwrap().job, Job::Run(Source::File(Some(_)), ..)), is_file, "{line}");
     }
 }
 

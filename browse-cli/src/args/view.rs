@@ -1,6 +1,6 @@
 //! The flags that shape a view, and queries.
 
-use browse_protocol::{Error, Rows, Target, ViewOptions, limits};
+use browse_protocol::{Condition, Error, Rows, Target, ViewOptions, limits};
 use clap::Args;
 
 use super::values::{self, within_limit};
@@ -34,6 +34,20 @@ pub struct ViewFlags {
     /// Print only the verdict, messages and notes
     #[arg(long)]
     pub quiet: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct WhereFlag {
+    /// Only in the records that meet this: Status=Paid, 'Total>100', Tags~VIP; also !=, <, <=, >=, !~
+    #[arg(long = "where", value_name = "CONDITION", value_parser = Condition::parse)]
+    pub conditions: Vec<Condition>,
+}
+
+impl WhereFlag {
+    /// The part of the page that `--in` and `--where` name together.
+    pub fn narrow(self, within: Option<Target>) -> Option<Target> {
+        Target::narrowed(within, self.conditions)
+    }
 }
 
 pub fn view_options(flags: ViewFlags, words: &[String]) -> Result<ViewOptions, Error> {

@@ -17,6 +17,8 @@ pub struct Buffer<'a> {
     omitted_bytes: usize,
     /// Each note, after where it ends in `text`.
     notes: Vec<(usize, String)>,
+    /// The notes of a script that prints data, which get a text block of their own.
+    apart: Option<String>,
     pub images: Images,
     cancelled: &'a dyn Fn() -> bool,
     progress: &'a watch::Sender<String>,
@@ -25,7 +27,7 @@ pub struct Buffer<'a> {
 impl<'a> Buffer<'a> {
     pub fn new(cancelled: &'a dyn Fn() -> bool, progress: &'a watch::Sender<String>) -> Self {
         let (text, omitted_bytes, notes, images) = Default::default();
-        Self { text, omitted_bytes, notes, images, cancelled, progress }
+        Self { text, omitted_bytes, notes, apart: None, images, cancelled, progress }
     }
 
     fn append(&mut self, text: &str) {
@@ -37,8 +39,15 @@ impl<'a> Buffer<'a> {
         }
     }
 
+    /// The result's text blocks.
+    pub fn finish(mut self, results: &LongResults) -> Vec<String> {
+        let notes = self.apart.take().map(|notes| notes.trim_end().to_owned()).filter(|notes| !notes.is_empty());
+        let is_only_notes = self.text.is_empty() && notes.is_some();
+        (!is_only_notes).then(|| self.first_page(results)).into_iter().chain(notes).collect()
+    }
+
     /// The text, or its first page and how to get the rest. An error is shown wherever it lies.
-    pub fn finish(mut self, results: &LongResults) -> String {
+    fn first_page(mut self, results: &LongResults) -> String {
         self.text.pop();
         let pages = pages::split(&self.text);
         let [first, _, ..] = pages[..] else { return self.text };
@@ -68,7 +77,19 @@ impl Output for Buffer<'_> {
         Ok(())
     }
 
+    fn keep_notes_apart(&mut self) {
+        self.apart.get_or_insert_default();
+    }
+
     fn note(&mut self, text: &str) {
+        if let Some(notes) = &mut self.apart {
+            notes.extend([&text[..text.floor_char_boundary(LATE_NOTE_BYTES)], "\n"]);
+            // The last note may be the error.
+            if let Some(over) = notes.len().checked_sub(2 * LATE_NOTE_BYTES) {
+                notes.replace_range(..notes.ceil_char_boundary(over), "… (earlier notes were cut)");
+            }
+            return;
+        }
         self.append(text);
         self.notes.drain(..self.notes.len().saturating_sub(limits::NOTICES));
         self.notes.push((self.text.len(), text[..text.floor_char_boundary(LATE_NOTE_BYTES)].to_owned()));

@@ -37,12 +37,10 @@ pub fn call(
     let images = std::mem::take(&mut buffer.images);
     match outcome {
         Ok(ToolOutput::Pages(texts)) => ToolResult { texts, images, failed: false },
-        Ok(ToolOutput::Status(status)) => {
-            ToolResult { texts: vec![buffer.finish(results)], images, failed: status != 0 }
-        }
+        Ok(ToolOutput::Status(status)) => ToolResult { texts: buffer.finish(results), images, failed: status != 0 },
         Err(error) => {
             buffer.note(&error.to_string());
-            ToolResult { texts: vec![buffer.finish(results)], images, failed: true }
+            ToolResult { texts: buffer.finish(results), images, failed: true }
         }
     }
 }

@@ -254,11 +254,20 @@ impl<'a> Lexer<'a> {
     fn variable(&mut self, word: &mut String) -> Result<(), Error> {
         let braced = self.rest.strip_prefix('{');
         let start = braced.unwrap_or(self.rest);
-        let (name, after) =
-            start.split_at(start.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(start.len()));
+        let end_of = |is_part: fn(char) -> bool| start.find(|c| !is_part(c)).unwrap_or(start.len());
+        let plain_end = end_of(|c| c.is_ascii_alphanumeric() || c == '_');
+        // A column's name may have any letters, and between braces any signs.
+        let column_end = if braced.is_some() {
+            end_of(|c| !matches!(c, '}' | '\n'))
+        } else {
+            end_of(|c| c.is_alphanumeric() || c == '_')
+        };
+        let is_odd = column_end > plain_end || start.starts_with(|c: char| c.is_ascii_digit()) && braced.is_some();
+        let is_column = is_odd && !self.in_javascript && (self.lookup)(&start[..column_end]).is_ok();
+        let (name, after) = start.split_at(if is_column { column_end } else { plain_end });
         let after = if braced.is_some() { after.strip_prefix('}') } else { Some(after) };
         let capitals = !name.contains(|c: char| c.is_ascii_lowercase());
-        let named = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') && name != "_";
+        let named = is_column || name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') && name != "_";
         let Some(after) = after.filter(|_| named && (capitals || !self.in_javascript)) else {
             word.push('$');
             return Ok(());

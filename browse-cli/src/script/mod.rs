@@ -1,56 +1,70 @@
 //! `run`: many commands in one call. All of a script is parsed before any of it runs.
 
+mod each;
+mod journal;
 mod lexer;
+mod names;
+mod pages;
 mod plan;
 mod printer;
+mod progress;
+mod rows;
 mod runner;
+mod sheet;
 #[cfg(test)]
 mod tests;
 mod variables;
 
+use std::path::Path;
+
 use browse_protocol::Error;
 use browse_protocol::redact::Redactor;
 
-use plan::{check_ending, plan};
+pub use names::{Script, variable};
+use plan::{Node, check_ending, ends_with_data, plan};
 use printer::Printer;
 use runner::Runner;
+use sheet::Sheet;
 
-use crate::args::{self, Ending};
-use crate::input;
+use crate::args::{Ending, Rows};
 use crate::output::Output;
 use crate::settings::Settings;
-
-#[derive(Clone, Copy)]
-pub enum Script<'a> {
-    Text(&'a str),
-    /// A step in each argument of `run`.
-    Arguments(&'a [String]),
-}
 
 /// Returns the exit status. A failed step is printed here. An `Err`, for a script that does not parse, is left to the
 /// caller.
 pub fn run(script: Script<'_>, ending: &Ending, settings: &Settings, output: &mut dyn Output) -> Result<u8, Error> {
-    let lookup = |name: &str| variable(name, settings);
-    let lexed = match script {
-        Script::Text(text) => input::check_size(text.len()).and_then(|()| lexer::lex(text, &lookup))?,
-        Script::Arguments(steps) => lexer::lex_arguments(steps, &lookup, &args::is_command)?,
-    };
-    let redactor = Redactor::new(&lexed.variables);
-    let nodes = plan(&lexed.lines, settings).map_err(|error| redactor.error(error))?;
+    let (nodes, mut printer) = prepare(script, &[], settings, output)?;
     check_ending(&nodes, ending)?;
-    Runner::new(Printer::new(output, redactor, settings.json), ending).run(&nodes)
+    if ends_with_data(&nodes) {
+        printer.print_only_data();
+    }
+    Runner::new(printer, ending, settings).run(&nodes)
 }
 
-/// An environment variable, as a script or a goal sees it. The error says why there is none, and what to do.
-pub fn variable(name: &str, settings: &Settings) -> Result<String, String> {
-    match &settings.named_variables {
-        // The same whether it is set or not, so that the server's environment cannot be explored.
-        Some(named) if !named.iter().any(|named| named == name) => {
-            Err(format!("${name:.40} was not given to this server; have the user start it with `mcp --env {name:.40}`"))
-        }
-        Some(_) => std::env::var(name).map_err(|_| {
-            format!("${name:.40} is not set; have the user's MCP client pass it on (in Codex, `env_vars`)")
-        }),
-        None => std::env::var(name).map_err(|_| format!("${name:.40} is not set; export it")),
-    }
+/// As [`run`], once for each row. `path` is the script's file.
+pub fn run_for_rows(
+    script: Script<'_>,
+    path: Option<&Path>,
+    rows: &Rows,
+    settings: &Settings,
+    output: &mut dyn Output,
+) -> Result<u8, Error> {
+    let sheet = Sheet::read(rows.file.as_deref(), &script.names()?.used)?;
+    let (nodes, mut printer) = prepare(script, &sheet.columns, settings, output)?;
+    printer.print_only_data();
+    let journal = journal::Journal::open(rows.file.as_deref(), path, &script.text(), &sheet.columns)?;
+    rows::run(Runner::new(printer, &Ending::default(), settings), &nodes, &sheet, journal, &rows.rerun)
+}
+
+fn prepare<'a>(
+    script: Script<'_>,
+    columns: &[String],
+    settings: &Settings,
+    output: &'a mut dyn Output,
+) -> Result<(Vec<Node>, Printer<'a>), Error> {
+    let lexed = script.lex(columns, settings)?;
+    let redact = |error| Redactor::new(&lexed.variables).error(error);
+    let nodes = plan(&lexed.lines, columns, settings).map_err(redact)?;
+    let printer = Printer::new(output, lexed.variables.clone(), plan::secrets(&nodes), settings.json);
+    Ok((nodes, printer))
 }

@@ -3,32 +3,46 @@
 use std::path::Path;
 
 use browse_protocol::redact::Redactor;
-use browse_protocol::{Code, Error, Reply};
-use serde::Serialize;
+use browse_protocol::{Code, Error, Reply, Secret};
 use serde_json::{Map, Value, json};
 
 use super::plan::Place;
+use super::progress::Progress;
 use crate::output::{Caller, Output};
 
 /// A line is compared with at most this many that are held.
 const MOST_HELD: usize = 200;
 
-pub struct Printer<'a> {
-    output: &'a mut dyn Output,
-    redactor: Redactor,
-    json: bool,
-    /// Messages that wait for the end of their loop, each with how often it came.
-    held: Vec<(String, usize)>,
+/// What a step that reads data prints.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Data {
+    Csv,
+    JsonLines,
+    Value,
+    /// The page's text, which is not what a script that ends with `extract` or `get` is for.
+    Text,
 }
 
-/// How far a loop had come when a step failed.
-#[derive(Serialize)]
-pub struct Progress {
-    pub line: usize,
-    pub done: Vec<u64>,
-    /// The element whose steps had begun to send input.
-    pub may_be_done: Vec<u64>,
-    pub not_done: Vec<u64>,
+pub struct Printer<'a> {
+    output: &'a mut dyn Output,
+    /// The environment variables, and those of them that are secrets.
+    variables: Vec<(String, String)>,
+    secrets: Vec<(String, String)>,
+    /// Masks every variable and every secret.
+    redactor: Redactor,
+    /// Masks only secrets, since data must stay as the page has it.
+    data_redactor: Redactor,
+    /// The secrets among the cells and the values of `--as`, the latest of each name.
+    late_secrets: Vec<(String, String)>,
+    json: bool,
+    /// All that is not data goes to stderr.
+    is_only_data: bool,
+    /// The row of `--csv` that is being run.
+    pub row: Option<usize>,
+    /// The line of the last `extract` that printed CSV, and its header.
+    header: Option<(usize, String)>,
+    /// Messages that wait for the end of their loop, each with how often it came.
+    held: Vec<(String, usize)>,
 }
 
 impl Caller for Printer<'_> {
@@ -46,8 +60,106 @@ impl Caller for Printer<'_> {
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(output: &'a mut dyn Output, redactor: Redactor, json: bool) -> Self {
-        Self { output, redactor, json, held: Vec::new() }
+    pub fn new(
+        output: &'a mut dyn Output,
+        variables: Vec<(String, String)>,
+        secrets: Vec<(String, String)>,
+        json: bool,
+    ) -> Self {
+        Self {
+            output,
+            redactor: Redactor::new(&variables),
+            data_redactor: Redactor::new(&secrets),
+            variables,
+            secrets,
+            late_secrets: Vec::new(),
+            json,
+            is_only_data: false,
+            row: None,
+            header: None,
+            held: Vec::new(),
+        }
+    }
+
+    pub fn print_only_data(&mut self) {
+        self.is_only_data = true;
+        self.output.keep_notes_apart();
+    }
+
+    pub fn add_secrets(&mut self, secrets: &[(String, Secret)]) {
+        for secret in secrets.iter().map(|(name, value)| (name.clone(), value.expose().to_owned())) {
+            if !self.secrets.contains(&secret) && !self.late_secrets.contains(&secret) {
+                self.late_secrets.retain(|(name, _)| *name != secret.0);
+                self.late_secrets.push(secret);
+                self.redactor = Redactor::new(&[&self.variables[..], &self.late_secrets].concat());
+                self.data_redactor = Redactor::new(&[&self.secrets[..], &self.late_secrets].concat());
+            }
+        }
+    }
+
+    /// A line that is no data.
+    fn message(&mut self, text: &str) -> Result<(), Error> {
+        // With `--json`, stdout has only objects.
+        if self.json || self.is_only_data {
+            self.output.note(text);
+            return Ok(());
+        }
+        self.output.line(text)
+    }
+
+    fn messages(&mut self, text: &str, notes: &[String]) -> Result<(), Error> {
+        if !text.is_empty() {
+            self.message(text)?;
+        }
+        self.notes(notes);
+        Ok(())
+    }
+
+    pub fn notes(&mut self, notes: &[String]) {
+        notes.iter().for_each(|note| self.output.note(&self.redactor.text(note)));
+    }
+
+    /// A line for stdout, which has a job's or the page's own text.
+    pub fn data(&mut self, text: &str) -> Result<(), Error> {
+        self.output.line(&self.data_redactor.text(text))
+    }
+
+    /// Tabs part the keys and the values of a record, so those have none themselves, nor line ends.
+    pub fn record(&mut self, cells: &[String]) -> Result<(), Error> {
+        let flat = |cell: &String| cell.replace("\r\n", " ").replace(['\t', '\n', '\r'], " ");
+        self.data(&cells.iter().map(flat).collect::<Vec<_>>().join("\t"))
+    }
+
+    /// The reply of a step that reads data. `keys` are those of the records that it is for.
+    pub fn data_reply(&mut self, place: &Place, reply: &Reply, kind: Data, keys: &[String]) -> Result<(), Error> {
+        self.release_unless_apart()?;
+        let mut text = reply.output.as_str();
+        if place.settings.json {
+            let mut result = parsed(text);
+            if let (Some(fields), false) = (result.as_object_mut(), keys.is_empty()) {
+                fields.insert("key".into(), keys.join("\t").into());
+            }
+            self.data_redactor.json(&mut result);
+            self.output.line(&self.object(place, reply.failure.is_none(), result))?;
+        } else if kind == Data::Text && self.is_only_data && self.row.is_none() {
+            self.messages(&self.data_redactor.text(text), &[])?;
+        } else {
+            let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
+            let header = Some((place.line, first.to_owned())).filter(|_| kind == Data::Csv);
+            // A loop's records have one header.
+            if header.is_some() && std::mem::replace(&mut self.header, header.clone()) == header {
+                text = rest;
+            }
+            if !text.is_empty() || kind == Data::Value {
+                self.data(text)?;
+            }
+        }
+        self.notes(&reply.notes);
+        Ok(())
+    }
+
+    fn release_unless_apart(&mut self) -> Result<(), Error> {
+        if self.is_only_data { Ok(()) } else { self.release() }
     }
 
     pub fn begin_step(&mut self, place: &Place) {
@@ -67,7 +179,7 @@ impl<'a> Printer<'a> {
                 None => self.held.push((line.to_owned(), 1)),
             }
         }
-        reply.notes.iter().for_each(|note| self.output.note(&self.redactor.text(note)));
+        self.notes(&reply.notes);
     }
 
     fn take_held(&mut self) -> Vec<String> {
@@ -76,25 +188,20 @@ impl<'a> Printer<'a> {
     }
 
     pub fn release(&mut self) -> Result<(), Error> {
-        for line in self.take_held() {
-            // Stdout has only objects then.
-            if self.json { self.output.note(&line) } else { self.output.line(&line)? }
-        }
-        Ok(())
+        self.take_held().iter().try_for_each(|line| self.message(line))
     }
 
     pub fn reply(&mut self, place: &Place, reply: &Reply) -> Result<(), Error> {
         if !reply.output.is_empty() {
             self.release()?;
         }
-        let output = if place.settings.json {
-            let result = serde_json::from_str(&reply.output).unwrap_or_else(|_| Value::from(reply.output.as_str()));
-            self.step_object(place, reply.failure.is_none(), result)
-        } else {
-            self.redactor.text(&reply.output)
-        };
-        let notes = reply.notes.iter().map(|note| self.redactor.text(note)).collect();
-        self.output.reply(&Reply { output, notes, ..Reply::default() })
+        if !place.settings.json {
+            return self.messages(&self.redactor.text(&reply.output), &reply.notes);
+        }
+        let mut result = parsed(&reply.output);
+        self.redactor.json(&mut result);
+        self.output.line(&self.object(place, reply.failure.is_none(), result))?;
+        self.messages("", &reply.notes)
     }
 
     /// A loop's report: its verdict, then those of the held messages that it does not show, then the rest.
@@ -107,13 +214,12 @@ impl<'a> Printer<'a> {
         let shown: Vec<_> = output.lines().map(shape).collect();
         self.held.retain(|(held, _)| held.starts_with('!') || !shown.contains(&shape(held)));
         let all: Vec<_> = lines.next().into_iter().chain(self.take_held()).chain(lines).collect();
-        let notes = reply.notes.iter().map(|note| self.redactor.text(note)).collect();
-        self.output.reply(&Reply { output: all.join("\n"), notes, ..Reply::default() })
+        self.messages(&all.join("\n"), &reply.notes)
     }
 
     /// What an `if` or an `each` has found, which only JSON shows.
     pub fn block(&mut self, place: &Place, found: Value) -> Result<(), Error> {
-        if place.settings.json { self.output.line(&object(place, true, found)) } else { Ok(()) }
+        if place.settings.json { self.output.line(&self.object(place, true, found)) } else { Ok(()) }
     }
 
     /// Names the line only by its number and command, since its arguments may hold a password. `has_printed` is true
@@ -128,7 +234,8 @@ impl<'a> Printer<'a> {
     ) -> Result<(), Error> {
         self.release()?;
         let mut error = self.redactor.error(error);
-        error.message = format!("line {} ({}): {}", place.line, place.name, error.message);
+        let row = self.row.map(|row| format!("row {row}, ")).unwrap_or_default();
+        error.message = format!("{row}line {} ({}): {}", place.line, place.name, error.message);
         let view = view.map(|view| self.redactor.text(&view));
         let mut shown = None;
         if self.json && !(has_printed && loops.is_empty()) {
@@ -136,7 +243,7 @@ impl<'a> Printer<'a> {
             if !loops.is_empty() {
                 fields["loops"] = json!(loops);
             }
-            self.output.line(&object(place, false, fields))?;
+            self.output.line(&self.object(place, false, fields))?;
         } else {
             shown = view;
         }
@@ -144,44 +251,30 @@ impl<'a> Printer<'a> {
         let is_miss = error.code == Code::TargetNotFound && !self.json && !has_printed;
         let suggestions = if is_miss { std::mem::take(&mut error.details) } else { Vec::new() };
         self.output.note(&error.with_details(loops.iter().map(Progress::line)).to_string());
-        shown.iter().chain(&suggestions).try_for_each(|line| self.output.line(line))
+        shown.iter().chain(&suggestions).try_for_each(|line| self.message(line))
     }
 
-    fn step_object(&self, place: &Place, ok: bool, mut result: Value) -> String {
-        self.redactor.json(&mut result);
-        object(place, ok, result)
+    /// The command's JSON object, with `line`, `command` and `ok` in front.
+    fn object(&self, place: &Place, ok: bool, result: Value) -> String {
+        let front = [("line", json!(place.line)), ("command", json!(place.name)), ("ok", json!(ok))];
+        let front = front.into_iter().chain(self.row.map(|row| ("row", json!(row))));
+        let mut object: Map<_, _> = front.map(|(key, value)| (key.to_owned(), value)).collect();
+        let fields = match result {
+            Value::Object(fields) => fields,
+            other => Map::from_iter([("output".into(), other)]),
+        };
+        for (key, value) in fields {
+            object.entry(key).or_insert(value);
+        }
+        Value::Object(object).to_string()
     }
 }
 
-impl Progress {
-    fn line(&self) -> String {
-        let list = |uids: &[u64]| uids.iter().map(u64::to_string).collect::<Vec<_>>().join(",");
-        let or_none = |uids: &[u64]| if uids.is_empty() { "none".into() } else { list(uids) };
-        let begun: String = self.may_be_done.iter().map(|uid| format!("; may be done: {uid}")).collect();
-        format!(
-            "each of line {}: done: {}{begun}; not done: {}",
-            self.line,
-            or_none(&self.done),
-            or_none(&self.not_done)
-        )
-    }
+fn parsed(output: &str) -> Value {
+    serde_json::from_str(output).unwrap_or_else(|_| Value::from(output))
 }
 
 /// A line without its numbers and its mark of a change.
 fn shape(line: &str) -> String {
     line.trim_start_matches(['+', '~', ' ']).replace(|c: char| c.is_ascii_digit(), "")
-}
-
-/// The command's JSON object, with `line`, `command` and `ok` in front.
-fn object(place: &Place, ok: bool, result: Value) -> String {
-    let front = [("line", json!(place.line)), ("command", json!(place.name)), ("ok", json!(ok))];
-    let mut object = Map::from_iter(front.map(|(key, value)| (key.to_owned(), value)));
-    let fields = match result {
-        Value::Object(fields) => fields,
-        other => Map::from_iter([("output".into(), other)]),
-    };
-    for (key, value) in fields {
-        object.entry(key).or_insert(value);
-    }
-    Value::Object(object).to_string()
 }

@@ -2,13 +2,19 @@
 
 use std::time::Duration;
 
-use browse_protocol::{Code, Command, Error, Format, Member, Probe, Reply, Strictness, Target, ViewOptions, limits};
+use browse_protocol::{
+    Action, Branch, Code, Command, Error, Format, Inputs, Member, PagerControl, Probe, RecordFormat, Reply, Strictness,
+    Target, ViewOptions, limits,
+};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::plan::{Kind, Node, Place, last};
-use super::printer::{Printer, Progress};
-use crate::args::{Ending, Step};
+use super::plan::{Node, Place, Planned, last, late_names, plan_line};
+use super::printer::{Data, Printer};
+use super::progress::Loop;
+use crate::args::late::Values;
+use crate::args::{Block, Ending, Parser, Step};
+use crate::errors::invalid;
 use crate::output::{Caller, one_line};
 use crate::settings::Settings;
 use crate::step;
@@ -18,39 +24,51 @@ const FAILURE_VIEW_TOKENS: usize = 400;
 const FAILURE_VIEW_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct Runner<'a> {
-    printer: Printer<'a>,
-    ending: &'a Ending,
+    pub printer: Printer<'a>,
+    pub(super) ending: &'a Ending,
+    settings: &'a Settings,
+    parser: Parser,
+    /// The cells of the present row, and what `get --as` has read.
+    values: Values,
     /// The innermost is last.
-    loops: Vec<Loop>,
+    pub(super) loops: Vec<Loop>,
+    /// The ids of the `if` blocks that are running.
+    blocks: Vec<u64>,
     steps: usize,
     /// A step of the present outermost loop has sent input.
-    has_acted: bool,
+    pub(super) has_acted: bool,
+    /// The texts that its steps have entered.
+    pub(super) entered: Vec<String>,
+    row: Option<RowState>,
 }
 
-struct Loop {
-    place: Place,
-    members: Vec<Member>,
-    current: usize,
-    /// A step has sent input for the current member, or may have.
-    is_begun: bool,
+/// What the steps for a row of `--csv` have done so far.
+#[derive(Default)]
+pub struct RowState {
+    key: String,
+    /// What `get` has read outside any loop.
+    values: Vec<String>,
+    /// A step has clicked, pressed or submitted something, or may have.
+    pub has_committed: bool,
+    pub error: Option<Error>,
 }
 
-enum Halt {
+pub(super) enum Halt {
     Failed(Box<Failed>),
     Cancelled,
     /// The output cannot be written.
     Broken(Error),
 }
 
-struct Failed {
+pub(super) struct Failed {
     place: Place,
-    error: Error,
+    pub error: Error,
     shown: Shown,
 }
 
 /// What goes with a step's error.
 #[derive(Clone, Copy, PartialEq)]
-enum Shown {
+pub(super) enum Shown {
     Page,
     /// The step has printed as much of its result as it has.
     OwnOutput,
@@ -63,22 +81,31 @@ impl From<Error> for Halt {
     }
 }
 
-fn failed(place: &Place, error: Error, shown: Shown) -> Halt {
+pub(super) fn failed(place: &Place, error: Error, shown: Shown) -> Halt {
     Halt::Failed(Box::new(Failed { place: place.clone(), error, shown }))
 }
 
 /// What the session says to a [`Probe`].
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Probed {
+pub(super) struct Probed {
     present: bool,
-    members: Vec<Member>,
+    pub members: Vec<Member>,
+    pub keys: Vec<String>,
+    pub is_lost: bool,
+    link: Option<u64>,
+    pub pager: Option<PagerControl>,
     notes: Vec<String>,
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(printer: Printer<'a>, ending: &'a Ending) -> Self {
-        Self { printer, ending, loops: Vec::new(), steps: 0, has_acted: false }
+    pub fn new(printer: Printer<'a>, ending: &'a Ending, settings: &'a Settings) -> Self {
+        let (values, loops, blocks, steps, has_acted, entered, row) = Default::default();
+        Self { printer, ending, settings, parser: Parser::new(), values, loops, blocks, steps, has_acted, entered, row }
+    }
+
+    pub fn prints_json(&self) -> bool {
+        self.settings.json
     }
 
     /// Returns the exit status.
@@ -91,10 +118,39 @@ impl<'a> Runner<'a> {
         }
     }
 
+    /// Runs the script for one row of `--csv`. A failure is printed here.
+    pub fn run_row(&mut self, nodes: &[Node], key: &str, cells: Values) -> Result<RowState, Error> {
+        (self.values, self.steps, self.row) = (cells, 0, Some(RowState { key: key.to_owned(), ..RowState::default() }));
+        let error = match self.nodes(nodes, false, None) {
+            Ok(()) => None,
+            Err(Halt::Cancelled) => {
+                Some(Error::new(Code::Timeout, "the job was cancelled; run it again with --resume"))
+            }
+            Err(Halt::Broken(error)) => return Err(error),
+            Err(Halt::Failed(failed)) => {
+                let error = failed.error.clone();
+                self.fail(*failed)?;
+                Some(error)
+            }
+        };
+        let keys = self.keys();
+        let row = self.row.take().unwrap_or_default();
+        if error.is_none() && !row.values.is_empty() {
+            self.printer.record(&[&keys[..], &row.values].concat())?;
+        }
+        (self.loops, self.blocks) = Default::default();
+        Ok(RowState { error, ..row })
+    }
+
+    /// Of the row and the records that the present step is for.
+    pub(super) fn keys(&self) -> Vec<String> {
+        self.row.iter().map(|row| row.key.clone()).chain(self.loops.iter().map(Loop::key)).collect()
+    }
+
     /// `ends` is true when nothing follows these nodes, so that the last prints in full. `after` is what follows them.
-    fn nodes(&mut self, nodes: &[Node], ends: bool, after: Option<&Node>) -> Result<(), Halt> {
+    pub(super) fn nodes(&mut self, nodes: &[Node], ends: bool, after: Option<&Node>) -> Result<(), Halt> {
         let last = last(nodes);
-        for (index, Node { place, kind }) in nodes.iter().enumerate() {
+        for (index, node) in nodes.iter().enumerate() {
             let ends = ends && last.is_none_or(|last| last == index);
             if self.printer.cancelled() {
                 return Err(Halt::Cancelled);
@@ -102,46 +158,77 @@ impl<'a> Runner<'a> {
             self.steps += 1;
             if self.steps > limits::SCRIPT_STEPS {
                 let message = format!("the loops are over the limit of {} steps; narrow them", limits::SCRIPT_STEPS);
-                return Err(failed(place, Error::new(Code::LimitExceeded, message), Shown::Nothing));
+                return Err(failed(&node.place, Error::new(Code::LimitExceeded, message), Shown::Nothing));
             }
-            self.printer.begin_step(place);
+            self.printer.begin_step(&node.place);
+            let (mut place, head) =
+                self.with_values(node).map_err(|error| failed(&node.place, error, Shown::Nothing))?;
+            place.settings.blocks.clone_from(&self.blocks);
             let next = nodes.get(index + 1).or(after);
-            match kind {
-                Kind::Step(step) if place.settings.strict == Strictness::All && next.is_some_and(may_sign_in) => {
-                    let settings = Settings { strict: Strictness::ExceptSignIn, ..place.settings.clone() };
-                    self.step(&Place { settings, ..place.clone() }, step.clone(), ends)?;
+            match head {
+                Planned::Step(step) => {
+                    if place.settings.strict == Strictness::All && next.is_some_and(may_sign_in) {
+                        place.settings.strict = Strictness::ExceptSignIn;
+                    }
+                    self.step(&place, step, ends)?;
                 }
-                Kind::Step(step) => self.step(place, step.clone(), ends)?,
-                Kind::If { target, within, then, otherwise } => {
-                    let probe = Probe::Presence { target: target.clone(), within: within.clone() };
-                    let present = self.probe(place, probe)?.present;
-                    self.printer.block(place, json!({ "present": present }))?;
-                    let branch = if present { then } else { otherwise };
-                    self.nodes(branch, ends, next)?;
-                    if ends && branch.is_empty() && !present {
-                        self.nothing_fits(place, target);
-                        self.answer_query(place)?;
+                Planned::Block(Block::If { target, within }) => {
+                    let branch = Branch {
+                        id: fastrand::u64(1..),
+                        then: as_history(&node.body),
+                        otherwise: as_history(&node.otherwise),
+                    };
+                    let id = branch.id;
+                    let present =
+                        self.probe(&place, Probe::Presence { target: target.clone(), within, branch })?.present;
+                    self.printer.block(&place, json!({ "present": present }))?;
+                    let part = if present { &node.body } else { &node.otherwise };
+                    self.blocks.push(id);
+                    self.nodes(part, ends, next)?;
+                    self.blocks.pop();
+                    if ends && part.is_empty() && !present {
+                        self.nothing_fits(&place, &target, None);
+                        self.answer_query(&place)?;
                     }
                 }
-                Kind::Each { target, within, body, end_line } => {
-                    let count = self.each(place, target, within, body)?;
-                    let end = Place { line: *end_line, name: "end".into(), ..place.clone() };
-                    self.end_each(place.line, &end, count, ends)?;
+                Planned::Block(Block::Each { target, within, pager }) => {
+                    self.each(&place, node, (&target, &within), pager.as_ref(), ends)?;
                 }
+                Planned::Block(Block::Else | Block::End) => {}
             }
         }
         Ok(())
     }
 
+    /// The node as it reads with the values that its placeholders have now.
+    fn with_values(&mut self, node: &Node) -> Result<(Place, Planned), Error> {
+        let Some(line) = &node.late else { return Ok((node.place.clone(), node.head.clone())) };
+        let value = |name: &str| match self.values.get(name) {
+            Some(value) => Ok((name.to_owned(), value.clone())),
+            None => Err(invalid(format!(
+                "${name} is not set, since its `get --as` has not run; move that out of its block"
+            ))),
+        };
+        let values: Values = late_names(line).into_iter().map(value).collect::<Result<_, _>>()?;
+        self.printer.add_secrets(&super::variables::secret_values(&values, None));
+        let (place, head) = plan_line(line, &values, &mut self.parser, self.settings)?;
+        self.printer.add_secrets(&place.settings.secrets);
+        Ok((place, head))
+    }
+
     fn step(&mut self, place: &Place, mut step: Step, ends: bool) -> Result<(), Halt> {
-        let mut is_routine = false;
+        let (mut is_routine, mut only_enters) = (false, false);
         if let Step::Send(command) = &mut step {
             self.replace_it(place, command)?;
             if let Some(view) = command.view_mut().filter(|_| ends) {
                 self.ending.apply(view);
             }
             self.has_acted |= command.traits().changes_page;
-            is_routine = !self.loops.is_empty() && prints_only_messages(command);
+            is_routine = (!self.loops.is_empty() || self.row.is_some()) && prints_only_messages(command);
+            let (texts, submits) = entered_by(command);
+            only_enters = !texts.is_empty() && !submits;
+            let is_new = |text: &String| !self.loops.is_empty() && !self.entered.contains(text);
+            self.entered.extend(texts.into_iter().filter(is_new).collect::<Vec<_>>());
         }
         if let Step::Do(goal) = &mut step {
             if ends {
@@ -153,107 +240,66 @@ impl<'a> Runner<'a> {
         let format = if ends { Format::Text } else { Format::Digest };
         let traits = step.traits();
         let (is_input, is_opaque) = (traits.changes_page, traits.runs_script || matches!(step, Step::Do(_)));
+        let (data, variable) = match &step {
+            Step::Send(Command::Get { variable, .. }) => (Some(Data::Value), variable.clone()),
+            Step::Send(Command::Extract(asked)) if asked.format == RecordFormat::Csv => (Some(Data::Csv), None),
+            Step::Send(Command::Extract(_)) => (Some(Data::JsonLines), None),
+            Step::Send(Command::Read { .. }) => (Some(Data::Text), None),
+            _ => (None, None),
+        };
         let reply = step::perform(step, &place.settings, format, &mut self.printer);
         let failure = reply.as_ref().map_or_else(Some, |reply| reply.failure.as_ref());
         if is_opaque || (is_input && failure.is_none_or(|error| error.input_sent)) {
             self.loops.iter_mut().for_each(|each| each.is_begun = true);
+            self.row.iter_mut().for_each(|row| row.has_committed |= !only_enters);
         }
         let reply = reply.map_err(|error| failed(place, error, shown))?;
-        if is_routine && reply.failure.is_none() && !place.settings.json {
-            self.printer.hold(&reply);
-        } else {
-            self.printer.reply(place, &reply)?;
+        match (data, variable) {
+            (_, Some(name)) => self.keep(place, name, &reply)?,
+            (Some(Data::Value), None) if !place.settings.json && !self.keys().is_empty() => {
+                let values =
+                    self.loops.last_mut().map(|each| &mut each.values).or(self.row.as_mut().map(|row| &mut row.values));
+                values.into_iter().for_each(|values| values.push(reply.output.clone()));
+                self.printer.notes(&reply.notes);
+            }
+            (Some(kind), None) => self.printer.data_reply(place, &reply, kind, &self.keys())?,
+            _ if is_routine && reply.failure.is_none() && !place.settings.json => self.printer.hold(&reply),
+            _ => self.printer.reply(place, &reply)?,
         }
         reply.failure.map_or(Ok(()), |error| Err(failed(place, error, Shown::OwnOutput)))
     }
 
-    /// Returns how many elements there were.
-    fn each(&mut self, place: &Place, target: &Target, within: &Option<Target>, body: &[Node]) -> Result<usize, Halt> {
-        let outermost = self.loops.is_empty();
-        self.has_acted &= !outermost;
-        let members =
-            self.probe(place, Probe::Members { target: target.clone(), within: within.clone(), outermost })?.members;
-        self.printer.block(place, json!({ "uids": members.iter().map(|member| member.uid).collect::<Vec<_>>() }))?;
-        let count = members.len();
-        if count == 0 {
-            self.nothing_fits(place, target);
-        }
-        let mut this = Loop { place: place.clone(), members, current: 0, is_begun: false };
-        while this.current < this.members.len() {
-            // The loop is not entered yet, so that an `it` in its own line means the outer loop's element.
-            if this.current > 0 && !self.still_fits(&mut this, target, within)? {
-                continue;
-            }
-            self.loops.push(this);
-            self.nodes(body, false, body.first())?;
-            let Some(done) = self.loops.pop() else { return Ok(count) };
-            this = Loop { current: done.current + 1, is_begun: false, ..done };
-        }
-        Ok(this.members.len())
+    /// `get --as`. The value comes unmasked, and so is not printed.
+    fn keep(&mut self, place: &Place, name: String, reply: &Reply) -> Result<(), Error> {
+        let object = place.settings.json.then(|| serde_json::from_str::<Value>(&reply.output).ok()).flatten();
+        let value = object.as_ref().and_then(|object| object["value"].as_str()).unwrap_or(&reply.output);
+        self.printer.notes(&reply.notes);
+        self.printer.block(place, json!({ "variable": name }))?;
+        self.values.insert(name, value.to_owned());
+        Ok(())
     }
 
-    /// Drops the current member if its record no longer meets the loop's condition.
-    fn still_fits(&mut self, each: &mut Loop, target: &Target, within: &Option<Target>) -> Result<bool, Halt> {
-        let member = each.members[each.current].clone();
-        let uid = member.uid;
-        let recheck = Probe::Recheck { target: target.clone(), within: within.clone(), member };
-        match self.probe(&each.place, recheck).map(|mut probed| probed.members.pop()) {
-            Ok(Some(member)) => each.members[each.current] = member,
-            Ok(None) => {
-                each.members.remove(each.current);
-                if each.place.settings.json {
-                    self.printer.block(&each.place, json!({ "skipped": uid }))?;
-                } else {
-                    self.printer
-                        .hold(&Reply::new(format!("! line {}: skipped {uid}: no longer fitted", each.place.line)));
-                }
-                return Ok(false);
-            }
-            // The member's first step meets the same fault, and reports it with the loop's progress.
-            Err(Halt::Failed(_)) => {}
-            Err(halt) => return Err(halt),
-        }
-        Ok(true)
-    }
-
-    fn end_each(&mut self, line: usize, end: &Place, count: usize, ends: bool) -> Result<(), Halt> {
-        if !self.loops.is_empty() {
-            return Ok(());
-        }
-        if self.has_acted && !end.settings.json {
-            self.printer.hold(&Reply::new(format!("! line {line}: {count} done")));
-        }
-        if ends && self.has_acted {
-            let mut view = ViewOptions::default();
-            self.ending.apply(&mut view);
-            let report = self.net_change(end, view).map_err(|error| failed(end, error, Shown::Page))?;
-            self.printer.report(end, &report)?;
-            report.failure.map_or(Ok(()), |error| Err(failed(end, error, Shown::OwnOutput)))?;
-        } else if ends {
-            self.answer_query(end)?;
-        }
-        Ok(self.printer.release()?)
-    }
-
-    fn net_change(&mut self, place: &Place, view: ViewOptions) -> Result<Reply, Error> {
+    pub(super) fn net_change(&mut self, place: &Place, view: ViewOptions) -> Result<Reply, Error> {
         let net = Step::Send(Command::Probe(Probe::NetChange(view)));
         step::perform(net, &place.settings, Format::Text, &mut self.printer)
     }
 
     /// For `run --query`, when the last block has nothing to report.
-    fn answer_query(&mut self, place: &Place) -> Result<(), Halt> {
+    pub(super) fn answer_query(&mut self, place: &Place) -> Result<(), Halt> {
         let snapshot = Step::Send(Command::View { url: None, view: ViewOptions::default(), no_wait: false });
         if self.ending.query.is_some() { self.step(place, snapshot, true) } else { Ok(()) }
     }
 
-    fn nothing_fits(&mut self, place: &Place, target: &Target) {
+    pub(super) fn nothing_fits(&mut self, place: &Place, target: &Target, within: Option<&Target>) {
         if !place.settings.json {
-            let target = self.printer.redacted(&target.to_string());
+            let conditions = within.filter(|within| matches!(within, Target::Records { .. }));
+            let target = [target].into_iter().chain(conditions).map(Target::to_string).collect::<Vec<_>>().join(" ");
+            let target = self.printer.redacted(&target);
             self.printer.hold(&Reply::new(format!("! line {}: nothing fits {}", place.line, one_line(&target, 100))));
         }
     }
 
-    fn probe(&mut self, place: &Place, probe: Probe) -> Result<Probed, Halt> {
+    pub(super) fn probe(&mut self, place: &Place, probe: Probe) -> Result<Probed, Halt> {
         let mut command = Command::Probe(probe);
         self.replace_it(place, &mut command)?;
         let reply = step::perform(Step::Send(command), &place.settings, Format::Json, &mut self.printer);
@@ -272,20 +318,29 @@ impl<'a> Runner<'a> {
 
     /// Puts the innermost loop's element in the place of `it`.
     fn replace_it(&mut self, place: &Place, command: &mut Command) -> Result<(), Halt> {
+        let is_it = |target: &Target| matches!(target, Target::Name { role: None, name } if name == "it");
+        let opens = matches!(command, Command::Act(act) if act.action == Action::Click && act.target.as_ref().is_some_and(is_it));
         let mut its = command.targets_mut();
-        its.retain(|target| matches!(target, Target::Name { role: None, name } if name == "it"));
+        its.retain(|target| is_it(target));
         let Some(inner) = self.loops.last().filter(|_| !its.is_empty()) else { return Ok(()) };
         let again = Probe::Again(inner.members[inner.current].clone());
-        let member = self.probe(place, again)?.members.pop();
-        if let Some((member, inner)) = member.zip(self.loops.last_mut()) {
-            its.into_iter().for_each(|target| *target = Target::Uid(member.uid));
+        let Probed { mut members, link, .. } = self.probe(place, again)?;
+        if let Some((member, inner)) = members.pop().zip(self.loops.last_mut()) {
+            let uid = link.filter(|_| opens).unwrap_or(member.uid);
+            its.into_iter().for_each(|target| *target = Target::Uid(uid));
             inner.members[inner.current] = member;
         }
         Ok(())
     }
 
     /// What was done comes first and the error after it, so that one pipe for both keeps them in order.
-    fn fail(mut self, Failed { place, error, shown }: Failed) -> Result<u8, Error> {
+    fn fail(&mut self, Failed { place, mut error, shown }: Failed) -> Result<u8, Error> {
+        if let Some(each) = self.loops.last().filter(|each| each.is_lost) {
+            let key = browse_view::quote(&each.key());
+            error.details.push(format!(
+                "! {key} was not on the page at its turn; if the loop's steps leave the list, end them with `back`"
+            ));
+        }
         let status = error.code.exit_status();
         let is_reachable = !matches!(error.code, Code::BrowserUnavailable | Code::DaemonUnavailable);
         let mut has_report = false;
@@ -318,21 +373,42 @@ impl<'a> Runner<'a> {
     }
 }
 
-impl Loop {
-    fn progress(&self) -> Progress {
-        let uids = |members: &[Member]| members.iter().map(|member| member.uid).collect();
-        let (done, rest) = self.members.split_at(self.current);
-        let (begun, not_done) = rest.split_at(usize::from(self.is_begun));
-        Progress { line: self.place.line, done: uids(done), may_be_done: uids(begun), not_done: uids(not_done) }
+/// The steps of a part of an `if`, for `history`, which keeps the part that does not run too. None of them may enter a
+/// value, since only a step that runs can tell whether that is a password.
+fn as_history(nodes: &[Node]) -> Vec<Command> {
+    let command = |node: &Node| match &node.head {
+        Planned::Step(Step::Send(command)) if node.late.is_none() && node.place.settings.secrets.is_empty() => {
+            let is_prompt = matches!(command, Command::Dialog { text: Some(_), .. });
+            (entered_by(command).0.is_empty() && !is_prompt).then(|| command.clone())
+        }
+        _ => None,
+    };
+    nodes.iter().map(command).collect::<Option<_>>().unwrap_or_default()
+}
+
+/// The values that a command enters, and whether it then submits them.
+fn entered_by(command: &Command) -> (Vec<String>, bool) {
+    let action = match command {
+        Command::Act(act) => Some(&act.action),
+        Command::Batch(batch) if let Inputs::Fields { fields, submit } = &batch.inputs => {
+            return (fields.iter().map(|(_, value)| value.clone()).collect(), *submit);
+        }
+        Command::Batch(batch) => batch.inputs.action(),
+        Command::Dialog { text: Some(text), .. } => return (vec![text.clone()], true),
+        _ => None,
+    };
+    match action {
+        Some(Action::Fill { text, submit } | Action::Type { text, submit }) => (vec![text.clone()], *submit),
+        Some(Action::Select { options }) => (options.clone(), false),
+        _ => (Vec::new(), false),
     }
 }
 
 /// Whether a step deals with a sign-in form, or waits for one to go. If it did not mean to, it fails by itself.
 fn may_sign_in(node: &Node) -> bool {
-    match &node.kind {
-        Kind::If { .. } => true,
-        Kind::Each { .. } => false,
-        Kind::Step(step) => {
+    match &node.head {
+        Planned::Block(block) => matches!(block, Block::If { .. }),
+        Planned::Step(step) => {
             matches!(
                 step,
                 Step::Do(_)

@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::lexer::{Lexed, lex};
 use super::*;
+use crate::args;
 
 fn lexed(script: &str) -> Result<Lexed, Error> {
     lex(script, &|name| {
@@ -64,7 +65,7 @@ fn a_confined_server_lets_a_variable_be_a_value_and_nothing_else() {
         ("if $PASSWORD\nend", false),
         ("each Row --in $PASSWORD\nend", false),
     ] {
-        let code = plan(&lexed(script).unwrap().lines, &settings).err().map(|error| error.code);
+        let code = plan(&lexed(script).unwrap().lines, &[], &settings).err().map(|error| error.code);
         assert_eq!(code, (!is_allowed).then_some(browse_protocol::Code::Confined), "{script}");
     }
 }
@@ -89,7 +90,7 @@ fn a_doubtful_script_is_refused_with_its_line() {
         ("each\nend", "line 1: `each` needs"),
         (&"if Save\n".repeat(9), "line 9: `if` is over the limit of 8"),
     ] {
-        let error = lexed(script).and_then(|lexed| plan(&lexed.lines, &Settings::default())).err().unwrap();
+        let error = lexed(script).and_then(|lexed| plan(&lexed.lines, &[], &Settings::default())).err().unwrap();
         assert!(error.message.contains(expected), "{script}: {error}");
     }
 }

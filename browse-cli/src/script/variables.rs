@@ -4,6 +4,7 @@ use browse_protocol::credentials::{self, Place, is_credential, words_of};
 use browse_protocol::{Action, Command, Inputs, Secret, SessionOptions, url};
 
 use super::lexer::Line;
+use crate::args::late::Values;
 use crate::args::{Job, Parser, Step};
 use crate::settings::Settings;
 
@@ -35,9 +36,22 @@ pub fn secrets(line: &Line, opens: Option<&str>, settings: &Settings) -> Vec<(St
     secrets
 }
 
+/// The same for cells and the values of `--as`. They are data, so none is taken for a secret by its looks alone.
+pub fn secret_values(values: &Values, opens: Option<&str>) -> Vec<(String, Secret)> {
+    let address = opens.unwrap_or_default();
+    let in_address: Vec<&str> = credentials::find(address).into_iter().map(|found| &address[found.at]).collect();
+    let secrets_in = |(name, value): (&String, &String)| {
+        let parts = in_address.iter().copied().filter(|credential| value.contains(credential));
+        let parts = parts.chain(credentials::find_tokens(value).into_iter().map(|found| &value[found.at]));
+        let found: Vec<&str> = if is_credential(name, value, Place::Variable) { vec![value] } else { parts.collect() };
+        found.into_iter().map(|secret| (name.clone(), Secret::new(secret))).collect::<Vec<_>>()
+    };
+    values.iter().flat_map(secrets_in).collect()
+}
+
 /// For a `do`, the line with names in place of the values that went into its goal, which a model will read.
-pub fn with_names_in_goal(line: &Line, parser: &mut Parser) -> Option<Line> {
-    let mut goal = |line: &Line| match parser.parse(&line.words).ok()?.job {
+pub fn with_names_in_goal(line: &Line, values: &Values, parser: &mut Parser) -> Option<Line> {
+    let mut goal = |line: &Line| match parser.parse_with(&line.words, values).ok()?.job {
         Job::Step(Step::Do(goal)) => Some(goal.text),
         _ => None,
     };
@@ -61,7 +75,7 @@ pub fn with_names_in_goal(line: &Line, parser: &mut Parser) -> Option<Line> {
 
 /// Whether the variables decide nothing but the text to enter, the address to open, and credentials. Anywhere else, as
 /// in a query or a target, the command's result would tell the caller about the value.
-pub fn only_reach_the_site(line: &Line, parser: &mut Parser, settings: &Settings) -> bool {
+pub fn only_reach_the_site(line: &Line, values: &Values, parser: &mut Parser, settings: &Settings) -> bool {
     let mut masked = line.words.clone();
     let is_set = line.words.first().is_some_and(|word| word == "set");
     // Backwards, so that a word's first variable decides.
@@ -73,7 +87,7 @@ pub fn only_reach_the_site(line: &Line, parser: &mut Parser, settings: &Settings
         }
     }
     let mut remainder = |words: &[String]| {
-        let parsed = parser.parse(words).ok()?;
+        let parsed = parser.parse_with(words, values).ok()?;
         let Job::Step(Step::Send(command)) = parsed.job else { return None };
         let Settings { options, timeout, json, .. } = settings.for_step(parsed.flags).ok()?;
         Some((

@@ -73,6 +73,7 @@ impl Registry {
         let resume = async |(session, record): (String, SessionRecord)| {
             let (browser, options) = Default::default();
             let request = Request {
+                blocks: Vec::new(),
                 session,
                 timeout_ms: None,
                 format: Format::Text,

@@ -34,6 +34,7 @@ interface ElementFacts {
   preformatted?: boolean;
   transparent?: boolean;
   clipped?: boolean;
+  spoken?: boolean;
   struck?: boolean;
   raised?: boolean;
   skipped_columns?: number;

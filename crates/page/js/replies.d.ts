@@ -311,6 +311,7 @@ interface PageMessage {
   live: boolean;
   gone?: boolean;
   part?: string;
+  earlier?: boolean;
 }
 
 interface Serialized {

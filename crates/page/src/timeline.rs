@@ -81,6 +81,8 @@ pub struct Message {
     pub live: bool,
     /// It is no longer shown.
     pub gone: bool,
+    /// A timer or a request that began before the latest action brought it, as with an autosave.
+    pub earlier: bool,
 }
 
 /// What the page script sends when a message appears, and again when it goes.
@@ -92,6 +94,8 @@ pub(crate) struct PageMessage {
     gone: bool,
     /// The blocks of it that have gone, if others stay.
     part: Option<String>,
+    #[serde(default)]
+    earlier: bool,
 }
 
 impl Message {
@@ -193,7 +197,7 @@ impl Timeline {
     }
 
     /// A text that appears again replaces its earlier entry.
-    pub(crate) fn add_message(&mut self, tab: u32, PageMessage { text, live, gone, part }: PageMessage) {
+    pub(crate) fn add_message(&mut self, tab: u32, PageMessage { text, live, gone, part, earlier }: PageMessage) {
         if gone {
             for entry in &mut self.entries {
                 if let Event::Message { tab: of_tab, message } = &mut entry.event
@@ -217,7 +221,7 @@ impl Timeline {
                 self.entries.remove(index);
             }
         }
-        self.push(Event::Message { tab, message: Message { text, live, gone } });
+        self.push(Event::Message { tab, message: Message { text, live, gone, earlier } });
     }
 
     pub(crate) fn mark_gone(&mut self, of_tab: u32, has_gone: impl Fn(&Message) -> bool) {

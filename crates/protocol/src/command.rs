@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::view_options::ViewOptions;
-use crate::{Act, Batch, Emulation, Expectation, MockCommand, Probe, Target, Window};
+use crate::{Act, Batch, Condition, Emulation, Expectation, MockCommand, Probe, Target, Window};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Command {
@@ -26,10 +26,14 @@ pub enum Command {
     Get {
         target: Target,
         within: Option<Target>,
+        /// `--as`: a script keeps the value under this name, and does not print it.
+        variable: Option<String>,
     },
     /// The session's successful steps, as a script.
     History {
         last: Option<usize>,
+        /// Variables stand for the values that were entered.
+        variables: bool,
     },
     Eval {
         source: String,
@@ -136,6 +140,8 @@ pub struct Extract {
     pub format: RecordFormat,
     /// The columns to print, in order. Empty means all.
     pub columns: Vec<String>,
+    /// `--where`
+    pub conditions: Vec<Condition>,
     pub urls: bool,
     pub next: Option<Target>,
     pub scroll: bool,

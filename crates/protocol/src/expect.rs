@@ -11,6 +11,13 @@ pub enum Expectation {
         gone: bool,
         within: Option<Target>,
     },
+    /// So many lines or records have the text. Without one, so many records meet the conditions in `within`.
+    Count {
+        text: Option<String>,
+        /// None for at least one.
+        count: Option<usize>,
+        within: Option<Target>,
+    },
     /// The address holds this.
     Url(String),
 }

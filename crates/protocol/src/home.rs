@@ -83,6 +83,11 @@ impl Home {
         self.dir.join("downloads")
     }
 
+    /// Where `run --csv` notes which rows it has done.
+    pub fn jobs(&self) -> PathBuf {
+        self.dir.join("jobs")
+    }
+
     /// Locked by the daemon for as long as it lives.
     pub fn lock(&self) -> PathBuf {
         self.dir.join("daemon.lock")

@@ -5,6 +5,7 @@
 mod action;
 mod batch;
 mod command;
+mod condition;
 pub mod credentials;
 mod debugging;
 pub mod devices;
@@ -32,8 +33,9 @@ pub(crate) mod view_options;
 pub mod wire;
 
 pub use action::{Act, Action, ClickKind, Direction, Edit, Place};
-pub use batch::{Batch, Inputs, Member, Probe, RecordKey};
+pub use batch::{Batch, Branch, Inputs, Member, PagerControl, Probe, RecordKey};
 pub use command::{Command, Download, DownloadSource, Extract, RecordFormat, Screenshot, Until};
+pub use condition::{Comparison, Condition};
 pub use debugging::{Emulation, Mock, MockCommand, Window};
 pub use error::{Code, Error};
 pub use expect::{Expectation, Strictness};

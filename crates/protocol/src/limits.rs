@@ -81,6 +81,8 @@ pub const STORE_BYTES: usize = 1024 * MIB;
 pub const SCRIPT_STEPS: usize = 10_000;
 /// `if` and `each` blocks inside one another.
 pub const SCRIPT_DEPTH: usize = 8;
+/// The file of `run --csv`.
+pub const CSV_BYTES: usize = 64 * MIB;
 /// The elements of one `--all`, `each`, `set` or list of uids.
 pub const BATCH_ELEMENTS: usize = 500;
 pub const SESSION_NAME_BYTES: usize = 64;

@@ -20,7 +20,7 @@ impl Command {
     pub fn targets_mut(&mut self) -> Vec<&mut Target> {
         let Parts { view, mut targets } = self.parts();
         targets.extend(view.and_then(|view| view.within.as_mut()));
-        targets
+        targets.into_iter().filter_map(without_conditions).collect()
     }
 
     fn parts(&mut self) -> Parts<'_> {
@@ -42,12 +42,17 @@ impl Command {
                 Parts { targets, view: Some(&mut batch.view) }
             }
             Self::Probe(
-                Probe::Presence { target, within }
+                Probe::Presence { target, within, .. }
                 | Probe::Members { target, within, .. }
                 | Probe::Recheck { target, within, .. },
             )
-            | Self::Get { target, within } => without_view(within.iter_mut().chain([target]).collect()),
-            Self::Expect(Expectation::Text { within, .. }) => without_view(within.iter_mut().collect()),
+            | Self::Get { target, within, .. } => without_view(within.iter_mut().chain([target]).collect()),
+            Self::Expect(Expectation::Text { within, .. } | Expectation::Count { within, .. }) => {
+                without_view(within.iter_mut().collect())
+            }
+            Self::Probe(Probe::NextPage { pager, within, .. }) => {
+                without_view(within.iter_mut().chain([pager]).collect())
+            }
             Self::Extract(extract) => without_view(extract.within.iter_mut().chain(&mut extract.next).collect()),
             Self::Download(Download { source, within, .. }) => {
                 let target = if let DownloadSource::Target(target) = source { Some(target) } else { None };
@@ -93,4 +98,8 @@ impl Command {
 
 fn destination(action: &mut Action) -> Option<&mut Target> {
     if let Action::Drag { to, .. } = action { Some(to) } else { None }
+}
+
+fn without_conditions(target: &mut Target) -> Option<&mut Target> {
+    if let Target::Records { within, .. } = target { within.as_deref_mut() } else { Some(target) }
 }

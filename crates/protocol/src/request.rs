@@ -32,6 +32,9 @@ pub struct Request {
     /// `--exact`.
     #[serde(default)]
     pub exact: bool,
+    /// The ids of the `if` blocks around this step, the outermost first.
+    #[serde(default)]
+    pub blocks: Vec<u64>,
 }
 
 impl Request {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Code, Error, limits, roles};
+use crate::{Code, Condition, Error, limits, roles};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Target {
@@ -19,9 +19,19 @@ pub enum Target {
         x: u32,
         y: u32,
     },
+    /// `--where`, which takes the place of `--in`: the records that meet all the conditions, in what `--in` names.
+    Records {
+        conditions: Vec<Condition>,
+        within: Option<Box<Target>>,
+    },
 }
 
 impl Target {
+    /// The part of the page that `--in` and `--where` name together.
+    pub fn narrowed(within: Option<Self>, conditions: Vec<Condition>) -> Option<Self> {
+        if conditions.is_empty() { within } else { Some(Self::Records { conditions, within: within.map(Box::new) }) }
+    }
+
     /// Reads `12`, `[12]`, `@12`, `Save`, `"Save"`, `button "Save"`, `css=#save` or `xy=10,20`.
     pub fn parse(typed: &str) -> Result<Self, Error> {
         if typed.len() > limits::QUERY_BYTES {
@@ -53,13 +63,18 @@ impl Target {
     }
 }
 
-/// The form that [`Target::parse`] reads back.
+/// The form that [`Target::parse`] reads back, or the flags that name the records.
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Uid(uid) => write!(f, "{uid}"),
             Self::Css(selector) => write!(f, "css={selector}"),
             Self::Point { x, y } => write!(f, "xy={x},{y}"),
+            Self::Records { conditions, within } => {
+                let flags = conditions.iter().map(|condition| format!("--where {condition}"));
+                let flags = flags.chain(within.iter().map(|within| format!("--in {within}")));
+                f.write_str(&flags.collect::<Vec<_>>().join(" "))
+            }
             Self::Name { role, name } => {
                 if let Some(role) = role {
                     write!(f, "{role} ")?;

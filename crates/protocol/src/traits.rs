@@ -25,6 +25,9 @@ impl Command {
             },
             // It changes nothing itself, but a read-only session must refuse `do` before a model is asked.
             Self::Probe(Probe::Survey(_)) => Traits { changes_page: true, ..on_page("`do`") },
+            Self::Probe(Probe::NextPage { .. }) => {
+                Traits { changes_page: true, default_timeout: limits::CRAWL_TIMEOUT, ..on_page("a click on --next") }
+            }
             Self::Probe(_) => on_page("`if` or `each`"),
             Self::Expect(_) => on_page("`expect`"),
             Self::Get { .. } => on_page("`get`"),

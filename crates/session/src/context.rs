@@ -52,6 +52,8 @@ pub(crate) struct Memory {
     pub suspended: Option<PendingAction>,
     /// What a command had done when it failed, for its error.
     pub done_before_failure: Vec<Note>,
+    /// A column, and a word in it that the command's `--where` could not put in order.
+    pub unordered: Option<(String, String)>,
     /// How many actions have sent input, or may have.
     pub inputs_sent: u64,
     pub streak: Option<Streak>,
@@ -85,6 +87,7 @@ impl Memory {
             behind_overlay: None,
             suspended: None,
             done_before_failure: Vec::new(),
+            unordered: None,
             inputs_sent: 0,
             streak: None,
             entered: Entered::default(),

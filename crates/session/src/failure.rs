@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use browse_page::{Fault, Obstacle};
 use browse_protocol::{Code, Error, Target, Until, policy};
-use browse_view::{ControlKind, Document, ElementId, Meaning, Scope};
+use browse_view::{ConditionError, ControlKind, Document, ElementId, Meaning, Scope};
 
 use crate::outcome::OpenDialog;
 
@@ -148,10 +148,7 @@ pub(crate) enum Refusal {
     NoRecordsFit {
         candidates: Vec<String>,
     },
-    NoSuchColumn {
-        wanted: String,
-        columns: Vec<String>,
-    },
+    Condition(ConditionError),
     CannotWrite {
         path: PathBuf,
         cause: std::io::Error,

@@ -105,7 +105,7 @@ mod tests {
     use super::*;
 
     fn message(text: &str, live: bool, gone: bool) -> Message {
-        Message { text: text.into(), live, gone }
+        Message { text: text.into(), live, gone, earlier: false }
     }
 
     #[test]

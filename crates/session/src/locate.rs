@@ -2,6 +2,7 @@
 
 mod elsewhere;
 mod on_top;
+mod records;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,6 +17,7 @@ use tokio::task::block_in_place;
 
 pub(crate) use self::elsewhere::{remember_view, sightings};
 use self::on_top::on_top;
+pub(crate) use self::records::records_where;
 use crate::context::CommandContext;
 use crate::failure::{ElementRef, Failure, Miss, Refusal, StaleCause};
 
@@ -93,9 +95,15 @@ pub(crate) async fn find_all(
             (_, scope) => by_selector(context, tab, document, scope?, query).await,
         };
     };
-    let wanted = wanted(context, tab, document, name, query).await?;
+    let (wanted, found) = match wanted(context, tab, document, name, query).await {
+        Err(Failure::Refused(Refusal::Ambiguous { target: Target::Records { .. }, candidates, .. })) => {
+            let several = Offer { reason: Unresolved::SeveralScopes, elements: candidates, scope: None };
+            (Wanted { name, within: Within::Page, needs: query.needs(), is_exact: context.exact }, Err(several))
+        }
+        wanted => wanted.map(|wanted| (wanted, document.fitting(&wanted)))?,
+    };
     let refuse = |offer| refusal(context, document, query, offer);
-    match document.fitting(&wanted) {
+    match found {
         Err(Offer { reason: Unresolved::SeveralScopes, elements, .. }) => {
             let scopes = elements.iter().filter_map(|&part| document.scope_of(part));
             in_any(
@@ -186,7 +194,7 @@ pub(crate) async fn find(
 fn name_of(target: &Target) -> Option<Name<'_>> {
     match target {
         Target::Name { role, name } => Some((role.as_deref(), name)),
-        Target::Uid(_) | Target::Css(_) | Target::Point { .. } => None,
+        Target::Uid(_) | Target::Css(_) | Target::Point { .. } | Target::Records { .. } => None,
     }
 }
 
@@ -263,6 +271,12 @@ pub(crate) async fn scope(
         Target::Uid(uid) => FindResult::One(by_uid(&mut context.memory.uids, *uid, document)?.0),
         Target::Css(selector) => by_css(context, tab, document, selector, None).await?,
         Target::Point { .. } => return Err(Refusal::PointNotUsable.into()),
+        Target::Records { conditions, within } => {
+            match records_where(context, tab, document, conditions, within.as_deref()).await?.records {
+                records if records.is_empty() => FindResult::None { nearest: Vec::new() },
+                records => FindResult::Many(records),
+            }
+        }
     };
     if let FindResult::None { nearest } = found {
         return Err(

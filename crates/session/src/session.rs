@@ -222,12 +222,16 @@ async fn run(mut context: CommandContext<'_>, request: &Request) -> Result<Reply
 
 /// Raw data that a user asks for stays as it is, unless that user is a confined agent.
 fn mask_secrets(secrets: &Secrets, request: &Request, outcome: Result<Reply, Error>) -> Result<Reply, Error> {
-    let is_raw =
-        matches!(request.command, Command::Eval { .. } | Command::NetworkBody { .. } | Command::Cookies { .. });
+    let is_kept = matches!(request.command, Command::Get { variable: Some(_), .. }) && outcome.is_ok();
+    let is_raw = is_kept
+        || matches!(request.command, Command::Eval { .. } | Command::NetworkBody { .. } | Command::Cookies { .. });
     if is_raw && !request.from_confined_server {
         return outcome;
     }
     let redactor = secrets.redactor();
+    if is_kept && outcome.as_ref().is_ok_and(|reply| redactor.text(&reply.output) != reply.output) {
+        return Err(Error::new(Code::Confined, "that value holds a secret of this session; use its own variable"));
+    }
     let mut reply = redactor.reply(outcome.map_err(|error| redactor.error(error))?, request.format);
     // No mask reaches into a picture.
     if request.from_confined_server && !redactor.is_empty() && reply.image.take().is_some() {

@@ -167,6 +167,9 @@ pub struct ElementFacts {
     /// On a text node: its neighbour says the same, and one of the two is only for screen readers.
     #[serde(skip_serializing_if = "is_default")]
     pub twin: bool,
+    /// On a text node: it is only for screen readers.
+    #[serde(skip_serializing_if = "is_default")]
+    pub spoken: bool,
     /// On an `aria-hidden` element that a person sees and needs: what the tree lacks.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub painted: Option<Box<Painted>>,

@@ -39,14 +39,16 @@ mod words;
 
 pub use browse_protocol::text::clip;
 pub use diff::{Change, ChangeKind, Diff, DiffOptions, Difference, Extent, diff};
-pub use document::{Document, ElementInfo, Scope, State};
+pub use document::{Document, DomNode, ElementInfo, Markup, Scope, State};
 pub use facts::*;
 pub use find::{
     ControlKind, FindResult, Fit, Found, Held, Name, Needs, Offer, Sought, TextNodes, Unresolved, Wanted, Within,
 };
 pub use identity::{UidStatus, Uids};
 pub use read::{MarkdownPage, read, read_editor};
-pub use records::{Record, RecordSet, Records, records, records_like};
+pub use records::{
+    ConditionError, Listing, More, Record, RecordSet, Records, Selection, records, records_for, records_like,
+};
 pub use replay::{Clues, Evidence, Naming, evidence};
 pub use search::{Likeness, Meaning, NoModel, matching_nodes};
 pub use survey::{SurveyOptions, question_hazard, survey};
@@ -55,8 +57,8 @@ pub use tokens::{count_tokens, load_tokenizer};
 pub use tree::{Tree, TreeError};
 pub use verbatim::split_verbatim;
 pub use views::{
-    DEFAULT_BUDGET, Departure, Options, PageMessage, Rows, SeenRegions, ShownElement, View, page_messages, unread_part,
-    view,
+    DEFAULT_BUDGET, Departure, Options, PageMessage, Rows, SeenRegions, ShownElement, View, asks_to_sign_in,
+    page_messages, unread_part, view,
 };
 pub use words::boundaries::has_words;
 pub use words::counts::{without_count, without_numbers};

@@ -48,7 +48,19 @@ roles! {
     Code = "code",
     Deletion = "deletion",
     Superscript = "superscript",
-    Phrase = "mark" | "time" | "Abbr" | "insertion" | "subscript" | "Ruby" | "math" | "MathMLMath",
+    Phrase = "mark" | "time" | "Abbr" | "insertion" | "Ruby",
+    // These last only until `tree::formulas` has written them as text.
+    Subscript = "subscript",
+    Math = "math" | "MathMLMath",
+    Fraction = "MathMLFraction",
+    SquareRoot = "MathMLSquareRoot",
+    NthRoot = "MathMLRoot",
+    MathAbove = "MathMLSup" | "MathMLOver",
+    MathBelow = "MathMLSub" | "MathMLUnder",
+    MathLimits = "MathMLSubSup" | "MathMLUnderOver",
+    MathTable = "MathMLTable",
+    MathRow = "MathMLTableRow",
+    MathText = "MathMLText",
     Image = "image" | "img" | "graphics-symbol",
     Svg = "SvgRoot" | "graphics-document",
     Canvas = "canvas" | "Canvas",
@@ -217,7 +229,20 @@ impl Role {
 
     pub fn flows_inline(self) -> bool {
         use Role::*;
-        matches!(self, Text | Marker | Emphasis | Strong | Code | Deletion | Superscript | Phrase | Link | Label)
+        matches!(
+            self,
+            Text | Marker
+                | Emphasis
+                | Strong
+                | Code
+                | Deletion
+                | Superscript
+                | Subscript
+                | Math
+                | Phrase
+                | Link
+                | Label
+        )
     }
 
     /// Whether a change inside can alter the node's own name or value.

@@ -6,6 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::role::Role;
+use crate::words::digits::ascii_digit;
 use crate::words::vocabulary::{RESERVED_PREFIXES, VERDICT_WORDS};
 
 /// Page text made safe on one line: it cannot imitate an element, move the cursor or reorder what follows.
@@ -130,7 +131,7 @@ pub(crate) fn looks_like_view_syntax(text: &str) -> bool {
         || (is_our_word && (opens_container || first == word && rest.starts_with('"')))
 }
 
-/// Lower case, without accents, in ordinary widths, and with single spaces.
+/// Lower case, without accents, in ordinary widths, with ASCII digits and single spaces.
 pub(crate) fn fold(text: &str) -> String {
     let mut text = clean_text(text);
     if text.is_ascii() {
@@ -153,7 +154,7 @@ pub(crate) fn fold(text: &str) -> String {
             '‘' | '’' => out.push('\''),
             '“' | '”' => out.push('"'),
             '‐'..='―' | '−' => out.push('-'),
-            _ => out.push(c),
+            _ => out.push(ascii_digit(c)),
         }
     }
     out

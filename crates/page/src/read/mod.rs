@@ -1,6 +1,7 @@
 //! Reading a page: accessibility snapshots, DOM facts, screenshots and PDFs.
 
 pub(crate) mod capture;
+mod markup;
 pub(crate) mod overflow;
 pub(crate) mod pdf;
 pub(crate) mod scan;

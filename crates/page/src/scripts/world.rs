@@ -141,7 +141,7 @@ impl Runtime {
             .collect()
     }
 
-    fn world_of(&self, document: DocumentId) -> Result<IsolatedWorld, Fault> {
+    pub(crate) fn world_of(&self, document: DocumentId) -> Result<IsolatedWorld, Fault> {
         self.state()
             .frames
             .iter()

@@ -101,7 +101,7 @@ mod tests {
 
     #[test]
     fn each_kind_of_effect_alone_is_a_change() {
-        let toast = Message { text: "Saved".into(), live: false, gone: true };
+        let toast = Message { text: "Saved".into(), live: false, gone: true, earlier: false };
         for evidence in [
             changed_tree(),
             Evidence { effects: vec![Effect::Scrolled], ..Evidence::default() },

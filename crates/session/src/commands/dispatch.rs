@@ -7,11 +7,12 @@ use super::{
     clipboard, cookies, diff, download, emulate, eval, expect, extract, get, logs, mock, network, read, screenshot,
     state, survey, tabs, text, view, wait, window,
 };
-use crate::action::batch::probe;
+use crate::action::batch::probe::{self, Probed};
 use crate::action::batch::run::batch;
 use crate::action::run as action;
 use crate::context::CommandContext;
 use crate::failure::{Failure, Refusal};
+use crate::history;
 use crate::locate::Query;
 use crate::present::Outcome;
 
@@ -27,11 +28,16 @@ pub(crate) async fn run(context: &mut CommandContext<'_>, command: &Command) -> 
         Command::Reload(view) => Box::new(view::navigate(context, Navigation::Reload, view, true).await?),
         Command::Act(act) => Box::new(action::act(context, act).await?),
         Command::Batch(inputs) => Box::new(batch(context, inputs).await?),
-        Command::Probe(Probe::Presence { target, within }) => {
-            Box::new(probe::presence(context, target, within.as_ref()).await?)
+        Command::Probe(Probe::Presence { target, within, branch }) => {
+            let probed = probe::presence(context, target, within.as_ref()).await?;
+            history::open_block(context, target, within.as_ref(), branch, matches!(probed, Probed::Presence(true)));
+            Box::new(probed)
         }
-        Command::Probe(Probe::Members { target, within, outermost }) => {
-            Box::new(probe::members(context, target, within.as_ref(), *outermost).await?)
+        Command::Probe(Probe::Members { target, within, starts_outermost, follows_pager }) => {
+            Box::new(probe::members(context, target, within.as_ref(), *starts_outermost, *follows_pager).await?)
+        }
+        Command::Probe(Probe::NextPage { pager, last, within }) => {
+            Box::new(extract::run::next_page(context, pager, last.clone(), within.as_ref()).await?)
         }
         Command::Probe(Probe::Again(member)) => Box::new(probe::again(context, member, None).await?),
         Command::Probe(Probe::Recheck { target, within, member }) => {
@@ -41,8 +47,8 @@ pub(crate) async fn run(context: &mut CommandContext<'_>, command: &Command) -> 
         Command::Probe(Probe::NetChange(view)) => Box::new(probe::net_change(context, view).await?),
         Command::Probe(Probe::Survey(asked)) => Box::new(survey::survey(context, asked).await?),
         Command::Expect(asked) => Box::new(expect::expect(context, asked).await?),
-        Command::Get { target, within } => Box::new(get::get(context, target, within.as_ref()).await?),
-        Command::History { last } => Box::new(context.memory.history.script(*last)),
+        Command::Get { target, within, .. } => Box::new(get::get(context, target, within.as_ref()).await?),
+        Command::History { last, variables } => Box::new(context.memory.history.script(*last, *variables)),
         Command::Dialog { accept, text, view } => {
             // The daemon leaves this check to us, since there may be no dialog to refuse.
             context.session.tabs.state.dialog().ok_or(Refusal::NoDialog)?;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use browse_page::{After, Fault, Freshness, Tab};
-use browse_protocol::Expectation;
-use browse_view::{Document, Scope, has_words, unread_part};
+use browse_protocol::{Expectation, Target};
+use browse_view::{Document, ElementId, Scope, has_words, unread_part};
 
 use crate::context::CommandContext;
 use crate::failure::Failure;
@@ -28,6 +28,8 @@ pub(crate) enum Finding {
         document: Arc<Document>,
         scope: Option<Scope>,
     },
+    /// There are this many.
+    Miscounted(usize),
     /// The text was not seen, but may be in this part of the page.
     Unproved(String),
     /// What `--in` names is not there, so nothing can be said of its text.
@@ -65,6 +67,14 @@ async fn test(context: &mut CommandContext<'_>, expectation: &Expectation) -> Re
     let (text, gone, within) = match expectation {
         Expectation::Url(part) if address_holds(&tab.location().url, part) => return Ok(Finding::Holds),
         Expectation::Url(_) => return Ok(Finding::Fails { document, scope: None }),
+        Expectation::Count { text, count, within } => {
+            return match counted(context, &tab, &document, text.as_deref(), within.as_ref()).await {
+                Err(failure) if failure.is_miss() => Ok(Finding::NoScope(failure)),
+                Err(failure) => Err(failure),
+                Ok((found, _)) if count.map_or(found == 0, |count| count != found) => Ok(Finding::Miscounted(found)),
+                Ok((_, unread)) => Ok(unread.filter(|_| count.is_some()).map_or(Finding::Holds, Finding::Unproved)),
+            };
+        }
         Expectation::Text { text, gone, within } => (text, *gone, within.as_ref()),
     };
     let scope = match locate::scope(context, &tab, &document, within).await {
@@ -78,6 +88,27 @@ async fn test(context: &mut CommandContext<'_>, expectation: &Expectation) -> Re
     } else {
         Finding::Fails { document, scope }
     })
+}
+
+/// How many lines or records there are, and words for a part of the page that was not read.
+async fn counted(
+    context: &mut CommandContext<'_>,
+    tab: &Tab,
+    document: &Arc<Document>,
+    text: Option<&str>,
+    within: Option<&Target>,
+) -> Result<(usize, Option<String>), Failure> {
+    let Some(Target::Records { conditions, within }) = within else {
+        let scope = locate::scope(context, tab, document, within).await?;
+        let found = document.count_lines_or_records(text.unwrap_or_default(), scope.as_ref());
+        return Ok((found, unread_part(document, scope.as_ref())));
+    };
+    let records = locate::records_where(context, tab, document, conditions, within.as_deref()).await?.records;
+    let has_text = |&record: &ElementId| {
+        text.is_none_or(|text| document.contains_text_in(text, document.scope_of(record).as_ref()))
+    };
+    let scope = locate::scope(context, tab, document, within.as_deref()).await?;
+    Ok((records.into_iter().filter(has_text).count(), unread_part(document, scope.as_ref())))
 }
 
 /// Whether the last step brought a message with this text, which has gone again.

@@ -5,6 +5,7 @@ use std::time::Duration;
 use browse_page::{Freshness, Tab};
 use browse_protocol::{Code, Error, Target};
 use browse_view::{ControlKind, Fit, Held, State};
+use tokio::task::block_in_place;
 
 use crate::action::batch::fields::{best_candidate, holder};
 use crate::context::CommandContext;
@@ -57,6 +58,12 @@ async fn held(context: &mut CommandContext<'_>, tab: &Tab, query: Query<'_>) -> 
         let rival = best.as_ref().filter(|best| document.fit(best.id, name) == Fit::Whole);
         if let Some(id) = holder(context, tab, &page, query, rival).await? {
             return Ok(document.held_by(id));
+        }
+        if let Some(card) = scope.filter(|_| best.is_none()) {
+            tab.reader().add_markup(document, context.deadline).await?;
+            if let Some(value) = block_in_place(|| document.field_of_card(&card, name)) {
+                return Ok(Held::Value(value));
+            }
         }
     }
     let is_toggle = |id| document.element(id).is_some_and(|it| it.actions.iter().any(|action| action == "check"));

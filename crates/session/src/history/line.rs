@@ -58,6 +58,46 @@ impl Line {
         self.edited(|text| credentials::replace(text, &credentials::find(text), &mut variable))
     }
 
+    /// Puts a variable in the place of the value that ends the line's operands.
+    pub fn replace_value(&mut self, value: &str, variable: &str) {
+        if let Some(last) = self.operands.last_mut()
+            && let Some(before) = last.strip_suffix(value)
+        {
+            *last = format!("{before}{variable}");
+        }
+    }
+
+    /// Puts a variable in the place of a whole operand or quoted name, and with `is_inside` also of whole words in one.
+    pub fn replace_words(&mut self, value: &str, variable: &str, is_inside: bool) {
+        let replace = |text: &str| {
+            let (mut done, mut from) = (String::new(), 0);
+            for (at, _) in text.match_indices(value) {
+                let (before, after) = (&text[..at], &text[at + value.len()..]);
+                let is_whole = before.is_empty() && after.is_empty() || before.ends_with('"') && after == "\"";
+                let is_word = !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric);
+                // The word before a quoted name is its role.
+                if is_whole || is_inside && is_word && !(before.is_empty() && after.starts_with(" \"")) {
+                    done.extend([&text[from..at], variable]);
+                    from = at + value.len();
+                }
+            }
+            done + &text[from..]
+        };
+        // These take keys, pixels, tabs and files, and a field's own name is not its value.
+        if !matches!(self.command, "press" | "scroll" | "tab" | "tab close" | "upload" | "emulate" | "mock") {
+            let label =
+                matches!(self.command, "fill" | "type" | "set" | "select").then(|| std::mem::take(&mut self.operands));
+            *self = std::mem::take(self).edited(replace);
+            self.operands = label.unwrap_or_else(|| std::mem::take(&mut self.operands));
+        }
+    }
+
+    /// The parts of its operands and flags that are no variables.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        let values = self.flags.iter().filter_map(|(_, value)| value.as_ref());
+        self.operands.iter().chain(values).flat_map(|text| text.split(MARK).step_by(2))
+    }
+
     fn edited(mut self, mut edit: impl FnMut(&str) -> String) -> Self {
         let values = self.flags.iter_mut().filter_map(|(_, value)| value.as_mut());
         self.operands.iter_mut().chain(values).for_each(|text| *text = around_variables(text, &mut edit));
@@ -143,13 +183,22 @@ impl Variables {
                 name
             }
         };
-        format!("{MARK}{name}{MARK}")
+        variable(&name)
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.0.iter().map(|known| known.name.clone()).collect()
     }
 
     pub fn redactor(&self) -> Redactor {
         let distinctive = self.0.iter().filter(|known| known.is_distinctive);
         Redactor::with_masks(distinctive.map(|known| (format!("{MARK}{}{MARK}", known.name), known.value.clone())))
     }
+}
+
+/// The text that stands for a variable in a [`Line`].
+pub(super) fn variable(name: &str) -> String {
+    format!("{MARK}{name}{MARK}")
 }
 
 /// The text without the character that marks a variable.

@@ -1,16 +1,23 @@
 //! What a session has done, kept as the lines of a script that does it again.
 
+mod blocks;
 mod line;
 mod record;
 mod spelling;
+mod values;
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use browse_protocol::limits;
 
-use self::line::{Line, Variables};
+pub(crate) use self::blocks::{Block, open_block};
+pub(crate) use self::line::Line;
+use self::line::Variables;
 pub(crate) use self::record::{Draft, begin, corrections, end, record_answer};
+use self::spelling::Aim;
 pub(crate) use self::spelling::open;
+use self::values::Entered;
 
 /// Texts that were typed, and that name what they made.
 const MOST_TYPED: usize = 32;
@@ -27,11 +34,13 @@ pub(crate) struct History {
     typed: Vec<String>,
     /// The steps of the running command, which count once it has succeeded.
     pending: Vec<Step>,
+    /// The `if` blocks around the latest step.
+    blocks: Vec<Arc<Block>>,
 }
 
 #[derive(Clone, Default)]
 pub(crate) struct Step {
-    /// The step, and then what is expected of it.
+    /// The step, and then what is expected of it. An `if` itself has none.
     pub lines: Vec<Line>,
     /// The address of the page that it began on, unless it opens one itself.
     pub page: Option<String>,
@@ -39,12 +48,23 @@ pub(crate) struct Step {
     pub record: Option<String>,
     /// Its target also fitted other elements.
     pub is_ambiguous: bool,
+    /// It led to an error page or a failed request, so nothing is expected of it.
+    pub met_error: bool,
+    /// The outermost first.
+    pub blocks: Vec<Arc<Block>>,
+    value: Option<Entered>,
+    /// It began on a sign-in page.
+    is_on_wall: bool,
+    /// Its target, if that is the password of a sign-in page or the link to one.
+    sign_in: Option<Aim>,
 }
 
 /// The outcome of `history`.
 pub(crate) struct Script {
     pub steps: Vec<Step>,
     pub variables: Variables,
+    /// With `--variables`, each with the value that was entered.
+    pub values: Vec<(String, String)>,
     /// It has every step since the session began.
     pub is_whole: bool,
     pub dropped: usize,
@@ -52,10 +72,18 @@ pub(crate) struct Script {
 }
 
 impl History {
-    pub fn script(&self, last: Option<usize>) -> Script {
-        let skipped = last.map_or(0, |last| self.steps.len().saturating_sub(last));
+    pub fn script(&self, last: Option<usize>, with_variables: bool) -> Script {
+        let mut with_lines = self.steps.iter().enumerate().rev().filter(|(_, step)| !step.lines.is_empty());
+        let skipped = last.and_then(|last| with_lines.nth(last)).map_or(0, |(at, _)| at + 1);
+        let mut steps: Vec<Step> = self.steps.iter().skip(skipped).cloned().collect();
+        blocks::make_signing_in_optional(&mut steps);
         Script {
-            steps: self.steps.iter().skip(skipped).cloned().collect(),
+            values: if with_variables {
+                values::use_variables(&mut steps, &self.variables.names())
+            } else {
+                Vec::new()
+            },
+            steps,
             variables: self.variables.clone(),
             is_whole: last.is_none() && self.dropped == 0,
             dropped: if skipped == 0 { self.dropped } else { 0 },
@@ -82,6 +110,7 @@ impl History {
 
 impl Step {
     fn bytes(&self) -> usize {
-        self.lines.iter().map(Line::bytes).sum()
+        let own_block = self.blocks.last().filter(|_| self.lines.is_empty()).map(|block| block.lines().concat());
+        self.lines.iter().chain(own_block.iter().flatten()).map(Line::bytes).sum()
     }
 }

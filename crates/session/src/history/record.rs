@@ -2,19 +2,22 @@
 
 use std::sync::Arc;
 
-use browse_protocol::{Act, Action, Command, Expectation, Request, Target, Verb, credentials};
-use browse_view::{Clues, ControlKind, Document, ElementId, Evidence, Needs, UidStatus, Uids};
+use browse_protocol::{Act, Action, Command, Expectation, Probe, Request, Target, Verb, credentials};
+use browse_view::{
+    Clues, ControlKind, Document, ElementId, Evidence, FindResult, Needs, PageMessage, State, UidStatus, Uids,
+};
 use tokio::task::block_in_place;
 
 use super::line::{Line, literal};
 use super::spelling::{self, Aim};
+use super::values::Entered;
 use super::{History, Step};
 use crate::action::outcome::ActionOutcome;
 use crate::commands::expect::address_holds;
 use crate::context::{CommandContext, Memory, Resources};
 use crate::failure::{Failure, Refusal};
 use crate::locate::Query;
-use crate::outcome::{Note, Verdict};
+use crate::outcome::{Note, PageError, Verdict};
 
 /// Before a command runs, since its uids may not outlive it.
 pub(crate) fn begin(context: &mut CommandContext<'_>, request: &Request) -> Option<Step> {
@@ -44,20 +47,21 @@ pub(crate) fn end(history: &mut History, request: &Request, step: Option<Step>, 
         // Its inputs before the one that failed were done.
         Command::Batch(_) => inputs,
         _ if !succeeded => return,
-        Command::Act(_) | Command::Dialog { .. } => inputs,
+        Command::Act(_) | Command::Dialog { .. } | Command::Probe(Probe::Presence { .. }) => inputs,
         Command::Eval { .. } => vec![Step::default()],
         _ => Vec::from_iter(step),
     };
     let secrets = history.variables.redactor();
+    history.blocks.retain(|block| request.blocks.contains(&block.id));
     for step in steps {
-        match step.lines.is_empty() {
-            true => history.left_out += 1,
-            false => {
-                let lines = step.lines.into_iter().map(|line| line.without_credentials(&mut history.variables));
-                let lines = lines.map(|line| line.masked(&secrets)).collect();
-                history.push(Step { lines, ..step })
-            }
+        if step.lines.is_empty() && step.blocks.is_empty() {
+            history.left_out += 1;
+            continue;
         }
+        history.blocks.extend(step.blocks);
+        let lines = step.lines.into_iter().map(|line| line.without_credentials(&mut history.variables));
+        let lines = lines.map(|line| line.masked(&secrets)).collect();
+        history.push(Step { lines, blocks: history.blocks.clone(), ..step })
     }
 }
 
@@ -105,7 +109,8 @@ impl Draft {
         let naming = self.element.and_then(|id| block_in_place(|| self.before.naming(id, self.needs, &history.typed)));
         let is_given = [&act.target, &act.within].iter().all(|target| !matches!(target, Some(Target::Uid(_))));
         // A cell or a text is set by its header or its label, since what it shows changes.
-        let naming = naming.filter(|_| !(is_given && act.action.verb() == Verb::Set));
+        let is_by_data = matches!(act.within, Some(Target::Records { .. }));
+        let naming = naming.filter(|_| !(is_given && (act.action.verb() == Verb::Set || is_by_data)));
         let (aim, is_ambiguous) = match naming {
             Some(naming) if naming.is_unique => (Aim::from(naming), false),
             // The caller's own name or selector has just found it.
@@ -114,6 +119,8 @@ impl Draft {
             None => return history.pending.push(Step::default()),
         };
         let Some(action) = &self.action else { return history.pending.push(Step::default()) };
+        let state_set = self.state_set(action, outcome);
+        let action = state_set.as_ref().unwrap_or(action);
         let mut password = None;
         if let Action::Fill { text, .. } | Action::Type { text, .. } | Action::Set { text, .. } = action {
             let is_masked = context.session.secrets.redactor().text(text) != *text;
@@ -134,10 +141,68 @@ impl Draft {
                 | Action::Set { .. }
                 | Action::Scroll { .. }
         );
-        let lines = vec![spelling::action(action, &aim, password)];
-        let step = Step { lines, page: Some(self.before.url().to_owned()), record, is_ambiguous };
+        let is_on_wall = is_sign_in_wall(&self.before);
+        let leads_to_wall = || {
+            let now = context.session.tabs.current().and_then(|tab| tab.last_snapshot());
+            matches!(&aim.target, Some(Target::Name { name, .. }) if browse_view::asks_to_sign_in(name))
+                && now.is_some_and(|now| is_sign_in_wall(&now.document))
+        };
+        let step = Step {
+            value: self.entered(action, &aim, context).filter(|_| password.is_none()),
+            sign_in: (if is_on_wall { password.is_some() } else { leads_to_wall() }).then(|| aim.clone()),
+            lines: vec![spelling::action(action, &aim, password)],
+            page: Some(self.before.url().to_owned()),
+            record,
+            is_ambiguous,
+            is_on_wall,
+            ..Step::default()
+        };
+        // These check their own result, and bring nothing new where the state is as wanted already.
+        if matches!(action, Action::Check | Action::Uncheck | Action::Expand { .. }) {
+            return context.memory.history.pending.push(step);
+        }
         finish(context, step, self.element, outcome, only_messages);
     }
+
+    /// The action that sets the state which a click has set. An app may remember it, and a second click would undo it.
+    fn state_set(&self, action: &Action, outcome: &ActionOutcome) -> Option<Action> {
+        let after = &outcome.details.changes.as_ref().filter(|_| *action == Action::Click)?.after;
+        let control = self.before.control_around(self.element?)?;
+        let was = self.before.element(control)?;
+        let redrawn = || match after.find(Some(was.seen_role()), &was.name, None, ControlKind::Any) {
+            FindResult::One(id) if !was.name.is_empty() => after.element(id).filter(|now| now.name == was.name),
+            _ => None,
+        };
+        let now = after.element(control).or_else(redrawn)?;
+        let turned = |state| Some(now.has_state(state)).filter(|&has| has != was.has_state(state));
+        let is_checkable = was.actions.iter().any(|action| action == "check");
+        // A click on a link, a tab or a tree's item does more than open it.
+        let only_opens = matches!(was.seen_role(), "button" | "clickable" | "generic")
+            && (was.has_state(State::Expanded) || was.has_state(State::Collapsed));
+        match (turned(State::Checked).or(turned(State::Pressed)), turned(State::Expanded)) {
+            (Some(is_on), _) if is_checkable => Some(if is_on { Action::Check } else { Action::Uncheck }),
+            (_, Some(is_open)) if only_opens => Some(Action::Expand { path: Vec::new(), is_open }),
+            _ => None,
+        }
+    }
+
+    fn entered(&self, action: &Action, aim: &Aim, context: &CommandContext<'_>) -> Option<Entered> {
+        let field = self.element.or(self.before.focused()).and_then(|id| self.before.element(id));
+        let (text, is_typed) = match action {
+            Action::Fill { text, .. } | Action::Type { text, .. } => (text, true),
+            Action::Set { text, .. } => (text, field.as_ref().is_some_and(|field| field.seen_role() == "textbox")),
+            Action::Select { options } if options.len() == 1 => (&options[0], false),
+            _ => return None,
+        };
+        let given = if let Some(Target::Name { name, .. }) = &aim.target { Some(name.clone()) } else { None };
+        let label = given.filter(|name| !name.is_empty()).or(field.map(|field| field.name)).unwrap_or_default();
+        let is_plain = context.session.secrets.redactor().text(text) == *text && credentials::find(text).is_empty();
+        (is_plain && !text.trim().is_empty()).then(|| Entered { label, text: literal(text), is_typed })
+    }
+}
+
+fn is_sign_in_wall(page: &Document) -> bool {
+    browse_view::page_messages(page).contains(&PageMessage::SignInWall)
 }
 
 pub(crate) fn record_answer(
@@ -183,13 +248,25 @@ fn finish(
     only_messages: bool,
 ) {
     let (history, details) = (&mut context.memory.history, &outcome.details);
-    let now = context.session.tabs.current().and_then(|tab| tab.last_snapshot());
+    let tab = context.session.tabs.current();
+    let now = tab.as_ref().and_then(|tab| tab.last_snapshot());
+    let is_error_page =
+        details.changes.is_none() && now.as_ref().is_some_and(|now| now.capture.facts.status >= Some(400));
+    // A missing picture or a failed beacon says nothing of the step.
+    let is_refusal = |error: &PageError| matches!(error, PageError::FailedRequest(request) if request.is_for_data() && request.status.is_some_and(|status| status >= 400 && status != 404));
+    let was_refused =
+        details.notes.iter().any(|note| matches!(note, Note::PageErrors(errors) if errors.iter().any(is_refusal)));
+    step.met_error = is_error_page || was_refused;
+    let messages =
+        tab.map(|tab| context.session.tabs.state.timeline().messages_since(tab.number, context.memory.last_step));
+    let by_earlier_work: Vec<String> =
+        messages.into_iter().flatten().filter(|it| it.earlier).map(|it| it.text).collect();
     let pages = match (&details.changes, &details.left, &now) {
         (Some(changes), ..) => Some((&changes.before, &changes.after)),
         (None, Some(left), Some(now)) => Some((left, &now.document)),
         _ => None,
     };
-    if let Some((before, after)) = pages {
+    if let Some((before, after)) = pages.filter(|_| !step.met_error) {
         let flashed = details.notes.iter().filter_map(|note| match note {
             Note::CameAndWent(messages) => Some(messages.iter().filter(|message| message.live)),
             _ => None,
@@ -199,6 +276,7 @@ fn finish(
         let earlier = history.pending.last().or(history.steps.back()).and_then(|step| step.record.as_deref());
         let clues = Clues {
             flashed: &flashed,
+            by_earlier_work: &by_earlier_work,
             typed: &history.typed,
             self_updating: now.as_ref().map_or(&[], |now| &now.self_updating),
             record: step.record.as_deref().or(earlier),

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use browse_protocol::{
-    Action, Command, Download, DownloadSource, Emulation, Expectation, Extract, Mock, MockCommand, Place, RecordFormat,
-    Target, Until,
+    Action, Command, Condition, Download, DownloadSource, Emulation, Expectation, Extract, Mock, MockCommand, Place,
+    RecordFormat, Target, Until,
 };
 use browse_view::Naming;
 
@@ -12,7 +12,7 @@ use super::line::{Line, Variables, literal};
 
 /// A target with its `--in`.
 #[derive(Clone, Default)]
-pub(super) struct Aim {
+pub(crate) struct Aim {
     pub target: Option<Target>,
     pub within: Option<Target>,
     pub is_exact: bool,
@@ -73,7 +73,22 @@ pub(super) fn action(action: &Action, aim: &Aim, password: Option<String>) -> Li
             Line::new("set").with([format!("{target}{}{value}", edit.sign())])
         }
     };
-    line.flag("in", aim.within.as_ref().map(part)).switch("exact", aim.is_exact)
+    scoped(line, aim.within.as_ref()).switch("exact", aim.is_exact)
+}
+
+pub(super) fn condition(aim: &Aim) -> Line {
+    scoped(Line::new("if").with(aim.target.as_ref().map(part)), aim.within.as_ref()).switch("exact", aim.is_exact)
+}
+
+fn scoped(line: Line, within: Option<&Target>) -> Line {
+    match within {
+        Some(Target::Records { conditions, within }) => scoped(with_conditions(line, conditions), within.as_deref()),
+        _ => line.flag("in", within.map(part)),
+    }
+}
+
+fn with_conditions(line: Line, conditions: &[Condition]) -> Line {
+    conditions.iter().fold(line, |line, condition| line.flag("where", Some(literal(&condition.to_string()))))
 }
 
 /// None for a command that only looks. Its targets must be no uids.
@@ -115,11 +130,14 @@ pub(super) fn expect(expectation: &Expectation) -> Line {
         Expectation::Text { text, gone, within } => {
             Line::new("expect").with([literal(text)]).switch("gone", *gone).flag("in", within.as_ref().map(part))
         }
+        Expectation::Count { text, count, within } => {
+            scoped(Line::new("expect").with(text.as_deref().map(literal)).flag("count", *count), within.as_ref())
+        }
     }
 }
 
 fn extract(asked: &Extract) -> Line {
-    Line::new("extract")
+    with_conditions(Line::new("extract"), &asked.conditions)
         .with(&asked.query)
         .flag("in", asked.within.as_ref().map(part))
         .flag("next", asked.next.as_ref().map(part))

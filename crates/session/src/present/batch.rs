@@ -65,9 +65,15 @@ impl Outcome for Probed {
     fn present(self: Box<Self>, to: &mut Presenter<'_>) {
         match *self {
             Self::Presence(present) => to.report.set("present", present),
-            Self::Members(members, unread) => {
+            Self::Members { members, keys, unread } => {
                 to.report.set("members", members);
+                to.report.set("keys", keys);
                 to.report.notes.extend(unread.map(|part| format!("there may be more: {part}")));
+            }
+            Self::Member { member, is_lost, link } => {
+                to.report.set("link", link);
+                to.report.set("members", member.as_slice());
+                to.report.set("is_lost", is_lost);
             }
             Self::TooMany(count) => to.report.failure = Some(too_many(count)),
         }

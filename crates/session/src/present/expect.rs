@@ -22,8 +22,9 @@ impl Outcome for Checked {
                 None
             }
             Finding::Fails { document, scope } => Some(unmet(&self.expectation, &document, scope, to.uids())),
+            Finding::Miscounted(found) => Some(miscounted(&self.expectation, found)),
             Finding::Unproved(unread) => {
-                let message = "the text was not seen, but not all was read; name the part that matters with --in";
+                let message = "it holds for what was read, but not all was read; name the part that matters with --in";
                 Some(Error::new(Code::ExpectationFailed, message).with_details([format!("! {unread}")]))
             }
             Finding::NoScope(failure) => Some(Error { code: Code::ExpectationFailed, ..error(failure, to.uids()) }),
@@ -36,11 +37,24 @@ impl Outcome for Checked {
     }
 }
 
+fn miscounted(expectation: &Expectation, found: usize) -> Error {
+    let (text, count, within) = match expectation {
+        Expectation::Count { text, count, within } => (text.as_deref(), *count, within.as_ref()),
+        Expectation::Text { .. } | Expectation::Url(_) => (None, None, None),
+    };
+    let what = [text.map(|text| quote(&clip(text, 100))), within.map(spell)].into_iter().flatten().collect::<Vec<_>>();
+    let wanted = count.map_or("at least 1".into(), |count| count.to_string());
+    let message =
+        format!("the count of lines or rows for {} is {found}, not {wanted}; look at the page", what.join(" in "));
+    Error::new(Code::ExpectationFailed, message)
+}
+
 fn unmet(expectation: &Expectation, document: &Document, scope: Option<Scope>, uids: &mut Uids) -> Error {
     let quoted = |text: &str| quote(&clip(text, 100));
     let address = short_url(document.url());
     let (problem, query) = match expectation {
         Expectation::Url(part) => (format!("the address is {address}, which lacks {}", quoted(part)), None),
+        Expectation::Count { .. } => (format!("the count differs at {address}"), None),
         Expectation::Text { text, gone, within } => {
             let place = within.as_ref().map_or(format!("at {address}"), |target| format!("in {}", spell(target)));
             let problem = format!("{} is {} {place}", quoted(text), if *gone { "still" } else { "not" });

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use browse_page::{Capture, Fault, PageSnapshot, Settings};
-use browse_protocol::{Code, Command, Error, Format, Reply, Request, Rows};
+use browse_protocol::{Code, Command, Error, Format, Probe, Reply, Request, Rows};
 use browse_store::Viewer;
-use browse_view::{Departure, Document, Options, PageMessage, Uids, count_tokens};
+use browse_view::{Departure, Document, Options, PageMessage, Uids, clip, count_tokens, quote};
 use tokio::task::block_in_place;
 
 use super::budget::tokens_beside_view;
@@ -57,6 +57,16 @@ impl<'a> Presenter<'a> {
     }
 
     pub async fn success(mut self, outcome: Box<dyn Outcome>, oddities: Vec<Oddity>) -> Result<Reply, Error> {
+        // A loop has said this when it began.
+        let is_repeat = matches!(self.request.command, Command::Probe(Probe::Recheck { .. }));
+        let unordered = self.memory.unordered.take().filter(|_| !is_repeat);
+        self.report.notes.extend(unordered.map(|(column, word)| {
+            format!(
+                "cells of {} that hold no value to compare, such as {}, do not fit",
+                quote(&column),
+                quote(&clip(&word, 40))
+            )
+        }));
         outcome.present(&mut self);
         super::strict::fail_if_odd(&mut self.report, self.request, oddities);
         let Some(Viewed { page, handle, raw_tokens }) = self.viewed.take() else {
@@ -79,7 +89,7 @@ impl<'a> Presenter<'a> {
     }
 
     pub fn failure(mut self, failure: Failure, notes: Vec<Note>) -> Error {
-        self.report = Report::default();
+        (self.report, self.memory.unordered) = (Report::default(), None);
         // A mock or `emulate --offline` may be the cause.
         if matches!(&failure, Failure::Page(Fault::Failed(error)) if error.code == Code::NavigationFailed) {
             self.add_overrides();

@@ -11,7 +11,7 @@ use super::presenter::{Outcome, Presenter};
 use super::refusal::error;
 use super::verdict;
 use crate::commands::extract::crawl::{Absence, End, Remark};
-use crate::commands::extract::run::Extracted;
+use crate::commands::extract::run::{Extracted, Turned};
 use crate::context::Progress;
 
 impl Outcome for Extracted {
@@ -46,6 +46,18 @@ impl Outcome for Extracted {
     }
 }
 
+impl Outcome for Turned {
+    fn present(self: Box<Self>, to: &mut Presenter<'_>) {
+        let Self { control, pager, remarks, end } = *self;
+        to.report.set("pager", control);
+        to.report.notes.extend(remarks.iter().map(remark));
+        match ending(end, &Extract { next: Some(pager), ..Extract::default() }, to.uids()) {
+            Ok(note) => to.report.notes.extend(note),
+            Err(failure) => to.report.failure = Some(failure),
+        }
+    }
+}
+
 pub(crate) fn progress(Progress { page, rows }: &Progress) -> String {
     page.map_or_else(|| format!("{rows} rows"), |page| format!("page {page}: {rows} rows"))
 }
@@ -63,8 +75,12 @@ fn remark(remark: &Remark) -> String {
         Remark::Guessed(label) => format!("no records have all of these words; this is {label}"),
         Remark::LeftOut(rows) => {
             let first = rows.first().map_or("", String::as_str);
-            format!("rows that span the table or repeat its header are left out, such as {}", quote(first))
+            format!("rows that span the table are left out, such as {}", quote(first))
         }
+        Remark::Repeats(rows) => {
+            format!("rows that two pages in a row both had, or that ended both, are left out: {rows}")
+        }
+        Remark::NextPage(name) => format!("this is one page; --next {} reads all", quote(name)),
         Remark::NoPager(target) => format!("nothing fits {}, so only this page was read", spell(target)),
         Remark::PagerDidNothing(target) => format!("a click on {} brought no new rows", spell(target)),
         Remark::StillWaiting(url) => format!("the page is still waiting for {}, which may add rows", short_url(url)),
@@ -94,6 +110,7 @@ fn ending(end: End, asked: &Extract, uids: &mut Uids) -> Result<Option<String>, 
                 .collect();
             format!("incomplete: {} that the grid says it has{advice}", amounts.join(" and "))
         }
+        End::BehindButton(name) => format!("incomplete: more rows wait behind a button; add --next {}", quote(&name)),
         End::Virtual => "incomplete: the list draws only the rows in view; add --scroll".into(),
         End::FrameUnread(frame) => format!("incomplete: {frame}"),
         End::StillArriving(busy) => {

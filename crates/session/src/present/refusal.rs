@@ -4,7 +4,7 @@ mod miss;
 
 use browse_page::{Obstacle, clip, short_url};
 use browse_protocol::{Code, Error, Target, Until};
-use browse_view::{Document, ElementId, Uids, escape, quote};
+use browse_view::{ConditionError, Document, ElementId, Uids, escape, quote};
 
 pub(crate) use self::miss::{name_seen_elsewhere, words_seen_elsewhere};
 use self::miss::{not_found, only_mentioned};
@@ -54,8 +54,13 @@ fn refused(refusal: Refusal, uids: &mut Uids) -> Error {
         Refusal::Stale { uid, cause } => stale(uid, cause, uids),
         Refusal::NotFound(miss) => not_found(&miss, uids),
         Refusal::Ambiguous { target, document, candidates } => {
-            let message =
-                format!("{} elements fit {}; use a uid, or narrow it with --in", candidates.len(), spell(&target));
+            let (count, name) = (candidates.len(), spell(&target));
+            let message = match target {
+                Target::Records { .. } => {
+                    format!("{count} records fit {name}; add a condition, or use --all or `each`")
+                }
+                _ => format!("{count} elements fit {name}; use a uid, or narrow it with --in"),
+            };
             Error::new(AmbiguousTarget, message).with_details(list(&document, &candidates, uids))
         }
         Refusal::OnlyMentioned(miss) => only_mentioned(&miss, uids),
@@ -158,10 +163,7 @@ fn refused(refusal: Refusal, uids: &mut Uids) -> Error {
         Refusal::NoRecordsFit { candidates } => {
             new(TargetNotFound, "no table or list fits the query; name one of these").with_details(candidates)
         }
-        Refusal::NoSuchColumn { wanted, columns } => {
-            Error::new(TargetNotFound, format!("no one column is {}; give --columns from these", quote(&wanted)))
-                .with_details([escape(&columns.join(","))])
-        }
+        Refusal::Condition(error) => condition(error),
         Refusal::CannotWrite { path, cause } => Error::new(
             FileError,
             format!("cannot write {}: {cause}; give another path", escape(&path.to_string_lossy())),
@@ -248,4 +250,33 @@ fn covered(document: &Document, name: &str, by: &[ElementId], text: &str, uids: 
 fn dismisses(name: &str) -> bool {
     let padded = format!(" {} ", name.to_lowercase().replace([',', '!', '.'], ""));
     DISMISSING_WORDS.iter().any(|word| padded.contains(&format!(" {word} ")))
+}
+
+fn condition(error: ConditionError) -> Error {
+    let quoted = |text: &str| quote(&clip(text, 60));
+    let message = match error {
+        ConditionError::NoSuchColumn { wanted, columns } => {
+            let advice = if columns.is_empty() { "this page has no table or list" } else { "give one of these" };
+            return Error::new(Code::TargetNotFound, format!("no one column is {}; {advice}", quoted(&wanted)))
+                .with_details((!columns.is_empty()).then(|| escape(&columns.join(","))));
+        }
+        ConditionError::TwoReadings { text, is_value: true, .. } => {
+            format!(
+                "{} can be read in two ways; write a number as 1250 or 1.25, and a date as 2031-03-09",
+                quoted(&text)
+            )
+        }
+        ConditionError::TwoReadings { column, text, .. } => format!(
+            "{} under {} can be read in two ways, and no other cell says which; match its text with ~, or filter the output of `extract`",
+            quoted(&text),
+            quoted(&column)
+        ),
+        ConditionError::NotComparable { condition, cell } => format!(
+            "{} under {} cannot be compared with {}; give a value of its kind and unit, or match its text with ~",
+            quoted(&cell),
+            quoted(&condition.column),
+            quoted(&condition.value)
+        ),
+    };
+    Error::new(Code::InvalidArguments, message)
 }

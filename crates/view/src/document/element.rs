@@ -74,6 +74,11 @@ pub(super) fn without_float_noise(value: &str) -> String {
 
 /// The text in a subtree, with a space wherever boxes meet. It stops soon after `limit` bytes.
 pub(crate) fn subtree_text(document: &Document, root: NodeIndex, limit: usize) -> String {
+    text_without(document, root, limit, &[])
+}
+
+/// As [`subtree_text`], without the subtrees in `skipped`, which is sorted.
+pub(crate) fn text_without(document: &Document, root: NodeIndex, limit: usize, skipped: &[NodeIndex]) -> String {
     let mut text = String::new();
     let (mut box_ends, mut is_struck) = (Vec::new(), false);
     let mut node_index = root;
@@ -86,6 +91,10 @@ pub(crate) fn subtree_text(document: &Document, root: NodeIndex, limit: usize) -
         let is_folded = node.folded_into().is_some() && document.nodes[root].folded_into().is_none();
         if is_folded || hides_unseen && node.is(Flags::TRANSPARENT) && node.role == Role::Text {
             node_index += 1;
+            continue;
+        } else if skipped.binary_search(&node_index).is_ok() {
+            text.push(' ');
+            node_index = node.end();
             continue;
         }
         let is_box = node.display() != Display::Inline;
@@ -114,10 +123,19 @@ fn joins_digits(before: &str, after: &str) -> bool {
     before.ends_with(char::is_numeric) && after.starts_with(char::is_numeric)
 }
 
-/// `^` for raised digits that follow the digits of `before`, or 10² would read as 102.
+/// `^` for a raised exponent that follows `before`, or 10² would read as 102.
 pub(crate) fn superscript_mark(document: &Document, text: NodeIndex, before: &str) -> &'static str {
     let node = &document.nodes[text];
-    if document.nodes[node.parent()].role == Role::Superscript && joins_digits(before, &node.name) { "^" } else { "" }
+    let is_first = text == node.parent() + 1 || joins_digits(before, &node.name);
+    let is_raised = document.nodes[node.parent()].role == Role::Superscript && is_first;
+    if is_raised && is_exponent(before.chars().last(), &node.name) { "^" } else { "" }
+}
+
+/// Whether a raised text would run into what it follows and change its meaning, unlike `st` after `1` or `[3]`.
+pub(super) fn is_exponent(before: Option<char>, raised: &str) -> bool {
+    let bare = raised.trim_end().trim_start_matches(['-', '−', '–', '+']);
+    let is_variable = matches!(bare, "n" | "x" | "k" | "i" | "t");
+    (bare.starts_with(char::is_numeric) || is_variable) && before.is_some_and(|c| c.is_alphanumeric() || c == ')')
 }
 
 pub(crate) fn element_info(document: &Document, node_index: NodeIndex) -> ElementInfo {

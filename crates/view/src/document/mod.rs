@@ -9,6 +9,7 @@ mod element;
 mod form_fields;
 mod line_run;
 mod lines;
+mod markup;
 mod messages;
 mod model;
 mod node;
@@ -22,11 +23,12 @@ pub(crate) use self::collection::{Collection, CollectionKind};
 pub use self::element::ElementInfo;
 pub(crate) use self::element::{
     display_name, display_value, element_info, element_states, is_navigable_url, is_password, select_options,
-    state_words, subtree_text, superscript_mark,
+    state_words, subtree_text, superscript_mark, text_without,
 };
 pub(crate) use self::form_fields::{MAX_LABEL_DISTANCE, description_nodes, invalid_field_lines, unseen_error};
 pub(crate) use self::line_run::LineRun;
 pub(crate) use self::lines::{LineKind, Section, Span};
+pub use self::markup::{DomNode, Markup};
 pub(crate) use self::messages::urgent_lines;
 pub(crate) use self::model::CacheSlot;
 pub use self::model::Document;
@@ -39,4 +41,4 @@ pub(crate) use self::pieces::{
 pub use self::scope::Scope;
 pub(crate) use self::scope::{container_name, node_extent, scope_lines, scope_nodes, widget_parts};
 pub use self::state::State;
-pub(crate) use self::tables::{GridSlot, claimed_rows, has_group_headings, row_cells, table_grid};
+pub(crate) use self::tables::{GridSlot, asides, claimed_rows, has_group_headings, row_cells, table_grid};

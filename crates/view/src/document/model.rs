@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::collection::{Collection, CollectionKind};
 use super::lines::{Line, Section, Span};
+use super::markup::Markup;
 use super::node::{LINE_RUN_BIT, Node};
 use crate::facts::{BackendId, DocumentId, ElementId, MissingFrame};
 use crate::flags::Flags;
@@ -47,6 +48,7 @@ pub struct Document {
     pub(super) url: String,
     pub(super) title: String,
     pub(super) by_element: OnceLock<FxHashMap<ElementId, NodeIndex>>,
+    pub(crate) markup: OnceLock<Markup>,
     pub(crate) text_counts: CacheSlot,
     pub(crate) search_index: CacheSlot,
 }
@@ -54,6 +56,11 @@ pub struct Document {
 impl Document {
     pub fn url(&self) -> &str {
         &self.url
+    }
+
+    /// As the page declares it, which may be wrongly or not at all.
+    pub fn language(&self) -> &str {
+        &self.lang
     }
 
     pub fn title(&self) -> &str {

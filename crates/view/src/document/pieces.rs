@@ -1,6 +1,6 @@
 //! A line as runs of text and elements. Neighbouring texts are joined here, before anything is escaped.
 
-use super::element::{state_words, subtree_text};
+use super::element::{is_exponent, state_words, subtree_text};
 use super::lines::{LineKind, Span};
 use super::model::Document;
 use super::node::Node;
@@ -102,8 +102,7 @@ impl Joiner {
         self.style(if mark == self.mark && self.spacing < Spacing::Gap { mark } else { "" });
         self.join(true);
         self.style(mark);
-        // Mark a numeric superscript, or 10² would print as 102.
-        if raised && self.last_char().is_some_and(char::is_numeric) && words.starts_with(char::is_numeric) {
+        if raised && is_exponent(self.last_char(), words) {
             self.append("^");
         }
         self.append(words);

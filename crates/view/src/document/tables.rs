@@ -230,3 +230,37 @@ impl Placement {
         Self { rows, starts, is_indexed }
     }
 }
+
+/// What a cell has beside its value, if it shows one: a button that is only an icon, a picture that repeats a text, and
+/// a label for screen readers. In a header, all that is only for screen readers is such a label.
+pub(crate) fn asides(document: &Document, cell: NodeIndex, is_header: bool) -> Vec<NodeIndex> {
+    let inside = || (cell + 1..document.nodes[cell].end()).iter();
+    if document.nodes[cell].leaf_count < 2
+        && document.nodes.slice(document.subtree(cell)).iter().filter(|it| it.is_text()).count() < 2
+    {
+        return Vec::new();
+    }
+    let is_aside = |&at: &NodeIndex| {
+        let node = &document.nodes[at];
+        let is_repeated = || {
+            inside().any(|text| document.nodes[text].is_text() && document.nodes[text].name.trim() == node.name.trim())
+        };
+        match node.role {
+            Role::Text => {
+                node.fact(|facts| facts.spoken.then_some(())).is_some()
+                    && (is_header || node.name.trim_end().ends_with(':'))
+            }
+            Role::Button => node.is_control() && !node.contents.contains(Contents::TEXT) && !node.is(Flags::PRESSED),
+            _ => node.is_picture() && is_repeated(),
+        }
+    };
+    let asides: Vec<NodeIndex> = inside().filter(is_aside).collect();
+    let is_value = |at: NodeIndex| {
+        let node = &document.nodes[at];
+        node.is_text()
+            && !node.is(Flags::TRANSPARENT)
+            && node.name.contains(char::is_alphanumeric)
+            && !asides.contains(&at)
+    };
+    if inside().any(is_value) { asides } else { Vec::new() }
+}

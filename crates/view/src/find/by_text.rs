@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::document::{Document, LineKind, Node, Scope, Span, scope_lines, subtree_text};
 use crate::facts::ElementId;
 use crate::flags::Flags;
-use crate::indexes::{IndexRange, LineIndex};
+use crate::indexes::{IndexRange, LineIndex, NodeIndex};
 use crate::text::comparable_text;
 use crate::words::boundaries::has_words;
 
@@ -28,6 +28,20 @@ impl Document {
     /// As [`Document::contains_text`], in a part of the page.
     pub fn contains_text_in(&self, text: &str, scope: Option<&Scope>) -> bool {
         lines_with(self, text, scope_lines(self, scope), true).next().is_some()
+    }
+
+    /// How many lines show `text`, where all the lines of a record count as one. A field outside the records, such as
+    /// the one that filters them, does not count.
+    pub fn count_lines_or_records(&self, text: &str, scope: Option<&Scope>) -> usize {
+        let record_of = |line: LineIndex| {
+            let (start, owner) = (self.lines[line].start, self.lines[line].owner);
+            let is_listed = |&record: &NodeIndex| self.collection_of(record).is_some();
+            self.records_around(start).chain(self.records_around(owner)).find(is_listed)
+        };
+        let is_said = |line: LineIndex| lines_with(self, text, line..line + 1, false).next().is_some();
+        let lines = lines_with(self, text, scope_lines(self, scope), true);
+        let counted = lines.filter_map(|line| record_of(line).map(Ok).or_else(|| is_said(line).then_some(Err(line))));
+        counted.collect::<rustc_hash::FxHashSet<_>>().len()
     }
 
     /// Whether the page itself says `text`, and not only a field into which it may have been typed.

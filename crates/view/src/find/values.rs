@@ -4,13 +4,15 @@ use std::ops::Range;
 
 use super::candidates::is_behind_modal;
 use crate::document::{
-    Document, ElementInfo, Node, Scope, element_info, is_password, scope_nodes, subtree_text, table_grid,
+    Document, ElementInfo, Node, Scope, asides, element_info, is_password, scope_nodes, subtree_text, table_grid,
+    text_without,
 };
 use crate::facts::ElementId;
 use crate::flags::{Contents, Flags};
 use crate::indexes::{IndexRange, NodeIndex};
 use crate::role::Role;
 use crate::text::clean_text;
+use crate::words::boundaries::has_words;
 use crate::words::matching::{NameMatch, best_ranked, match_name, normalize_name};
 
 const MAX_LABEL_DEPTH: usize = 6;
@@ -178,12 +180,20 @@ fn held(document: &Document, at: NodeIndex) -> Held {
         Role::Text => held_after(document, at),
         _ if fields.len() > 1 && fields.iter().all(|&at| document.nodes[at].role.is_checkable()) => chosen(fields),
         _ if fields.len() == 1 && node.text_len == document.nodes[fields[0]].text_len => held(document, fields[0]),
-        _ => Held::Value(subtree_text(document, at, usize::MAX)),
+        _ => Held::Value(text_without(document, at, usize::MAX, &asides(document, at, false))),
     }
 }
 
 /// The value beside or under a label: the next box that has any content.
 fn held_after(document: &Document, label: NodeIndex) -> Held {
+    // In `Email (required)`, the rest of a field's label is no value.
+    let field = document.controls_among(label + 1..document.nodes.end()).next().filter(|&at| {
+        let is_in_name = |text: &Node| !text.is_text() || has_words(&document.nodes[at].name, &text.name);
+        document.nodes[at].role.is_field() && document.nodes.slice(label..at).iter().all(is_in_name)
+    });
+    if let Some(field) = field.filter(|&at| document.nodes[at].role != Role::Radio) {
+        return held(document, field);
+    }
     let own = std::iter::once(label).chain(document.ancestors(label).take(MAX_LABEL_DEPTH));
     let outermost = own.take_while(|&at| document.nodes[at].leaf_count == 1).last().unwrap_or(label);
     let has_content = |&at: &NodeIndex| {

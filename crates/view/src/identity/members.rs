@@ -54,7 +54,7 @@ impl Uids {
                 twins_left: (on_page[&own] == count(&contents)).then(|| count(&contents[at..])),
             })
         };
-        uids.iter().enumerate().map(|(at, &uid)| Member { uid, key: key(at) }).collect()
+        uids.iter().enumerate().map(|(at, &uid)| Member { uid, key: key(at), label: String::new() }).collect()
     }
 
     /// Finds a member, and gives it its present uid. One that cannot be told for certain keeps its old, stale one.

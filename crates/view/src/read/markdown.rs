@@ -165,8 +165,11 @@ fn plain(document: &Document, pieces: &[Piece]) -> String {
 fn inline(document: &Document, line: LineIndex, urls: bool) -> String {
     let kind = document.lines[line].kind;
     let in_cells = matches!(kind, LineKind::Row | LineKind::Header);
-    let mut out = String::new();
+    let (mut out, mut was_apart) = (String::new(), false);
     for piece in pieces_from_spans(document, kind, document.spans_of(line), StyleMarkers::Markdown) {
+        // A link may be a part of a word. The name or the value of any other element is not.
+        let is_apart =
+            matches!(piece, Piece::Control(at) | Piece::Picture(at) if document.nodes[at].role != Role::Link);
         let text = match piece {
             Piece::Text(text) => text,
             Piece::Control(node_index) => control(document, node_index, urls),
@@ -182,6 +185,12 @@ fn inline(document: &Document, line: LineIndex, urls: bool) -> String {
                 continue;
             }
         };
+        let both = |is_so: fn(char) -> bool| out.ends_with(is_so) && text.starts_with(is_so);
+        let is_glued = out.ends_with(char::is_alphanumeric)
+            && text.starts_with(|c: char| !c.is_whitespace() && !".,:;!?)".contains(c));
+        if (std::mem::replace(&mut was_apart, is_apart) || is_apart) && is_glued || both(char::is_numeric) {
+            out.push(' ');
+        }
         out.push_str(&if in_cells { text.replace('|', "\\|") } else { text });
     }
     guard_uids(&out)

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::fields::{Field, card_fields, unique};
-use super::weights::{KNOWN_KIND_SCORE, SAME_KIND_SCORE, SAME_PATH_SCORE, SAME_PATTERN_SCORE};
+use super::slots::Slots;
+use super::weights::{KNOWN_KIND_SCORE, SAME_CLASSES_SCORE, SAME_KIND_SCORE, SAME_PATH_SCORE, SAME_PATTERN_SCORE};
 use crate::document::Document;
 use crate::flags::Contents;
 use crate::indexes::NodeIndex;
@@ -15,6 +16,8 @@ use crate::words::vocabulary::RATING_WORDS;
 
 const MAX_COLUMNS: usize = 200;
 const MAX_LABEL_LEN: usize = 30;
+/// The most columns that one class names.
+const MAX_NAMESAKES: usize = 2;
 /// The fewest adjacent sparse columns that are merged as free text.
 const MIN_FREE_TEXT_LEN: usize = 5;
 
@@ -40,6 +43,7 @@ pub(super) struct Template {
     columns: Vec<Column>,
     /// The paths of fields that come in runs of any length, as tags do.
     lists: Vec<u64>,
+    slots: Slots,
     /// The first card's role, contents and size.
     model: (Role, Contents, u32),
 }
@@ -58,8 +62,17 @@ impl Template {
                 .first()
                 .map(|&card| &document.nodes[card])
                 .map(|card| (card.role, card.contents, card.leaf_count));
-            Self { columns: Vec::new(), lists: list_paths(&split), model: model.unwrap_or_default() }
+            Self { model: model.unwrap_or_default(), ..Self::default() }
         });
+        template.slots.learn(&split);
+        let split: Vec<Vec<Field>> = split.into_iter().map(|fields| template.slots.apply(fields)).collect();
+        // A field that has several columns already keeps them.
+        let has_one_column = |path: &u64| template.columns.iter().filter(|it| it.sample.path == *path).count() <= 1;
+        let lists: Vec<u64> = list_paths(&split)
+            .into_iter()
+            .filter(|path| has_one_column(path) && !template.lists.contains(path))
+            .collect();
+        template.lists.extend(lists);
         let split: Vec<Vec<Field>> = split.into_iter().map(|fields| template.join_lists(fields)).collect();
         // Start with the card that has the most fields, so that the others rarely add columns.
         for fields in split.iter().rev().max_by_key(|fields| fields.len()).into_iter().chain(&split) {
@@ -97,7 +110,7 @@ impl Template {
                 && node.leaf_count.abs_diff(leaf_count) <= 1 + leaf_count / 2
         };
         let likeness = |&node_index: &NodeIndex| {
-            let fields = self.join_lists(card_fields(document, node_index));
+            let fields = self.join_lists(self.slots.apply(card_fields(document, node_index)));
             let placed = self.align(&fields).iter().flatten().count();
             (2 * placed).saturating_sub(fields.len())
         };
@@ -129,6 +142,7 @@ impl Template {
             let evidence = SAME_KIND_SCORE * u32::from(is_same_kind)
                 + KNOWN_KIND_SCORE * u32::from(kind.is_some() && is_same_kind)
                 + SAME_PATTERN_SCORE * u32::from(pattern == patterns[column] || is_same_label)
+                + SAME_CLASSES_SCORE * u32::from(new.slot.classes == old.slot.classes && new.slot.classes != 0)
                 + u32::from(is_same_size);
             (new.path == old.path && new.is_struck == old.is_struck).then_some(SAME_PATH_SCORE + evidence)
         };
@@ -154,6 +168,13 @@ impl Template {
             } else {
                 found.push(None);
             }
+        }
+        // Cards may order their fields differently, as in "opened today by Ada" and "by Ada, closed today".
+        for at in (0..fields.len()).filter(|&at| fields[at].slot.classes != 0) {
+            let mut own = (0..columns.len()).filter(|&column| likeness(at, column).is_some());
+            let only = own.next().filter(|&column| own.next().is_none() && !found.contains(&Some(column)));
+            let is_alone = fields.iter().filter(|field| field.path == fields[at].path).count() == 1;
+            found[at] = found[at].or(only.filter(|_| is_alone));
         }
         found
     }
@@ -225,15 +246,34 @@ impl Template {
                 && fields().count() > 1
                 && !is_constant
                 && fields().all(|field| field.text.get(..field.label) == Some(label));
+            let is_count = |field: &Field| field.text.starts_with(char::is_numeric) && !field.text.contains(' ');
+            let counts_follow =
+                || rows.len() > 1 && rows.iter().all(|row| row[at].is_none() || row[at + 1].is_some_and(is_count));
             let is_label = is_constant
                 && is_word(&sample.text)
                 && at + 1 < self.columns.len()
-                && (sample.role == Role::Term || sample.text.ends_with(':'));
+                && (sample.role == Role::Term
+                    || sample.text.ends_with(':')
+                    || sample.role == Role::Image && counts_follow());
             let before = at.checked_sub(1).map(|before| &self.columns[before]).filter(|before| before.is_label);
             let kind = self.columns[at].kind.filter(|&kind| {
                 2 * fields().filter(|field| value_kind(&field.text) == Some(kind)).count() > fields().count()
             });
             let is_first_link = !has_heading && self.columns[..at].iter().all(|column| column.name != "title");
+            // A class that many fields share is their card's.
+            let is_own = |name: &&str| {
+                self.columns.iter().filter(|it| it.sample.slot.name.as_deref() == Some(name)).count() <= MAX_NAMESAKES
+            };
+            let by_class = sample.slot.name.as_deref().filter(is_own).filter(|&name| !has_heading || name != "title");
+            // As in "9 open" and "12 comments".
+            let counted = sample
+                .text
+                .split_once(' ')
+                .filter(|(count, noun)| count.starts_with(char::is_numeric) && is_word(noun) && !noun.contains(' '));
+            let is_counted = |noun: &&str| {
+                !is_constant && fields().all(|it| it.text.trim_end_matches('s').ends_with(noun.trim_end_matches('s')))
+            };
+            let counted = counted.map(|(_, noun)| noun).filter(is_counted);
             let name = match (before, sample.role, kind) {
                 _ if is_label => "label",
                 (Some(before), ..) => &before.sample.text,
@@ -241,10 +281,18 @@ impl Template {
                 (_, Role::Heading, _) => "title",
                 _ if is_rating(&sample.text) => "rating",
                 (_, Role::Image, _) => "image",
+                (_, role, None)
+                    if !role.is_checkable()
+                        && let Some(name) = by_class =>
+                {
+                    name
+                }
                 (_, Role::Link, _) if self.lists.contains(&sample.path) => "links",
                 (_, Role::Link, _) if is_first_link && !is_constant => "title",
                 (_, _, Some("price")) if sample.is_struck => "old price",
                 (_, _, Some(kind)) => kind,
+                _ if let Some(noun) = counted => noun,
+                _ if let Some(name) = self.introduced_by(at, rows) => name,
                 (_, role, _) if role.is_control() => role.word(),
                 _ => "text",
             };
@@ -254,6 +302,17 @@ impl Template {
             (column.name, column.is_label) = (name, is_label);
             column.label = if is_labelled { label.to_owned() } else { String::new() };
         }
+    }
+
+    /// A word or two that come just before the column's field in every card that has it, as `by` does.
+    fn introduced_by<'a>(&self, at: usize, rows: &[Vec<Option<&'a Field>>]) -> Option<&'a str> {
+        let mut filled = rows.iter().filter(|row| row[at].is_some());
+        let before = |row: &Vec<Option<&'a Field>>| row[at.checked_sub(1)?].filter(|it| !it.role.is_control());
+        let word = &before(filled.next()?)?.text;
+        let same = filled.clone().filter(|row| before(row).is_some_and(|it| it.text == *word)).count();
+        let is_preposition =
+            ["by", "from", "to", "in", "at", "on", "via"].iter().any(|it| fold(word).rsplit(' ').next() == Some(it));
+        (is_preposition && word.len() <= MAX_LABEL_LEN && 2 * same > filled.count()).then_some(word)
     }
 
     fn cells(&self, row: &[Option<&Field>], urls: bool) -> Vec<String> {

@@ -1,7 +1,9 @@
 //! Gathers records from several pages or scroll positions, and writes them out.
 
+use browse_protocol::Condition;
 use rustc_hash::FxHashSet;
 
+use super::conditions::{ConditionError, Matches, matches};
 use super::model::{Record, Records};
 use crate::facts::ElementId;
 
@@ -13,6 +15,7 @@ pub struct RecordSet {
     rows: Vec<Record>,
     /// The rows that the latest window showed.
     window: Vec<Record>,
+    repeats: usize,
 }
 
 impl From<&Records> for RecordSet {
@@ -27,8 +30,8 @@ impl RecordSet {
     /// Records that no element shows. A row may lack the last columns.
     pub fn from_cells(columns: Vec<String>, rows: Vec<Vec<String>>) -> Self {
         let element = ElementId { document: 0, node: 0, part: 0 };
-        let rows = rows.into_iter().map(|cells| Record { cells, element, index: None }).collect();
-        Self { columns, rows, window: Vec::new() }
+        let rows = rows.into_iter().map(|cells| Record { cells, element, index: None, is_filler: false }).collect();
+        Self { columns, rows, ..Self::default() }
     }
 
     pub fn columns(&self) -> &[String] {
@@ -43,9 +46,33 @@ impl RecordSet {
         self.rows.is_empty()
     }
 
+    /// No more rows may be added afterwards.
+    pub fn drop_fillers(&mut self) {
+        self.rows.retain(|row| !row.is_filler);
+    }
+
+    /// How many rows were left out because the page before had them too.
+    pub fn repeats(&self) -> usize {
+        self.repeats
+    }
+
     /// Keeps the first `rows` rows.
     pub fn truncate(&mut self, rows: usize) {
         self.rows.truncate(rows);
+    }
+
+    /// Keeps the rows that meet all the conditions. `language` is the page's. Returns a column and a word in it that
+    /// has no place in the order which a condition asks about.
+    pub fn keep_matching(
+        &mut self,
+        conditions: &[Condition],
+        language: &str,
+    ) -> Result<Option<(String, String)>, ConditionError> {
+        let cells_of = |at: usize| self.rows.iter().map(|row| row.cells.get(at).map_or("", String::as_str)).collect();
+        let Matches { fits, unordered } = matches(conditions, &self.columns, self.rows.len(), cells_of, language)?;
+        let mut fits = fits.into_iter();
+        self.rows.retain(|_| fits.next() == Some(true));
+        Ok(unordered)
     }
 
     /// Keeps the columns at these positions, in this order. No more rows may be added afterwards.
@@ -70,13 +97,42 @@ impl RecordSet {
     }
 
     /// Adds the rows of another page, and returns how many are new. If the page starts with all the rows of the
-    /// previous one, as after "Load more", those are not added again.
+    /// previous one, as after "Load more", those are not added again, nor is a last row that stays last.
     pub fn append_page(&mut self, records: &Records) -> usize {
         let page = self.aligned(records);
-        let is_kept =
-            page.len() >= self.window.len() && self.window.iter().zip(&page).all(|(old, new)| old.cells == new.cells);
-        let known = if is_kept || self.has_only_grown(&page) { self.window.len() } else { 0 };
-        self.add(page, known)
+        let starts_with = |rows: &[Record]| {
+            page.len() >= rows.len() && rows.iter().zip(&page).all(|(old, new)| old.cells == new.cells)
+        };
+        let is_last_moved = self.window.split_last().is_some_and(|(last, rest)| {
+            !rest.is_empty()
+                && page.len() > self.window.len()
+                && starts_with(rest)
+                && page.last().is_some_and(|it| it.element == last.element || it.cells == last.cells)
+        });
+        if starts_with(&self.window) || is_last_moved || self.has_only_grown(&page) {
+            return self.add(page, self.window.len());
+        }
+        let is_distinct =
+            |rows: &[Record]| rows.iter().map(|row| &row.cells).collect::<FxHashSet<_>>().len() == rows.len();
+        // Pages overlap when rows are pinned, or a new one has pushed the rest along. In a log that has equal rows
+        // within a page, equal rows on two pages prove nothing.
+        let earlier = Some(&self.window[..]).filter(|earlier| is_distinct(earlier) && is_distinct(&page));
+        let earlier: FxHashSet<_> = earlier.into_iter().flatten().map(|row| &row.cells).collect();
+        let is_known = |row: &&Record| earlier.contains(&row.cells);
+        let start = page.iter().take_while(is_known).count();
+        let end = page.len() - page[start..].iter().rev().take_while(is_known).count();
+        // What ends both pages is a footer.
+        let footer = page[end..]
+            .iter()
+            .rev()
+            .zip(self.rows.iter().rev())
+            .take_while(|(new, old)| new.cells == old.cells)
+            .count();
+        self.rows.truncate(self.rows.len() - footer);
+        self.rows.extend_from_slice(&page[start..end]);
+        self.repeats += page.len() - (end - start) + footer;
+        self.window = page;
+        end - start
     }
 
     /// Adds the rows rendered after a scroll, and returns how many are new. The window should overlap the previous one.

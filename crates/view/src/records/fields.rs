@@ -1,6 +1,7 @@
 //! Splits a card into its fields: each run of text, link, picture and control.
 
-use crate::document::{Document, display_value, is_navigable_url, subtree_text, superscript_mark};
+use super::slots::Slot;
+use crate::document::{Document, asides, display_value, is_navigable_url, superscript_mark, text_without};
 use crate::facts::Display;
 use crate::flags::{Contents, Flags};
 use crate::indexes::{IndexRange, NodeIndex};
@@ -14,8 +15,9 @@ const MAX_PHRASE_LEN: u32 = 140;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Field {
-    /// The roles from the card down to it.
+    /// The roles from the card down to it, and later the group of its slot.
     pub path: u64,
+    pub slot: Slot,
     pub role: Role,
     pub text: String,
     /// Bytes at the start that may be its label, as `by ` and `Price: ` are.
@@ -40,13 +42,13 @@ pub(super) fn words_in(document: &Document, root: NodeIndex) -> String {
         (Some(only), 1) if only.role.is_field() => clean_text(only.value()),
         (Some(only), _) if only.role == Role::Link && only.text_len == node.text_len => {
             // A title that is cut short is often whole in its tooltip.
-            let text = subtree_text(document, root, usize::MAX);
+            let text = text_without(document, root, usize::MAX, &asides(document, root, false));
             let whole = only.details.iter().map(|details| &*details.description).chain([&*only.name]);
             let start = text.strip_suffix("...").or(text.strip_suffix('…')).map(str::trim_end);
             start.and_then(|start| whole.map(clean_text).find(|whole| whole.starts_with(start))).unwrap_or(text)
         }
         _ if matches!(node.role, Role::Progress | Role::Meter) => display_value(document, root),
-        _ => subtree_text(document, root, usize::MAX),
+        _ => text_without(document, root, usize::MAX, &asides(document, root, false)),
     }
 }
 
@@ -97,7 +99,12 @@ pub(super) fn card_fields(document: &Document, card: NodeIndex) -> Vec<Field> {
             link = Some((node.end(), node.url()));
         }
         let is_struck = node.is(Flags::STRUCK);
-        let mut field = Field { path, role: node.role, text: String::new(), label: 0, url: None, is_struck };
+        let slot = || {
+            let inner = document.subtree(node_index).iter().find(|&at| document.nodes[at].is_text());
+            Slot::of(document, inner.filter(|_| node.leaf_count == 1).unwrap_or(node_index), card)
+        };
+        let mut field =
+            Field { path, slot: Slot::default(), role: node.role, text: String::new(), label: 0, url: None, is_struck };
         let is_prose = node.text_len > MAX_PHRASE_LEN && node_index != card && is_one_block(document, node_index);
         let is_whole = node.is_picture()
             || is_prose
@@ -116,14 +123,14 @@ pub(super) fn card_fields(document: &Document, card: NodeIndex) -> Vec<Field> {
                 }
                 _ => {
                     field.role = document.nodes[node.parent()].role;
-                    field.text = collapse(&node.name);
+                    (field.text, field.slot) = (collapse(&node.name), slot());
                     field.url = link.take().filter(|&(end, _)| node_index < end).map(|(_, url)| url.to_owned());
                     fields.push(field);
                 }
             }
             in_run = !is_label;
         } else if node.leaf_count > 0 && is_whole {
-            field.text = words_in(document, node_index);
+            (field.text, field.slot) = (words_in(document, node_index), slot());
             field.role = if node.is_picture() || node.contents == Contents::IMAGE | Contents::LINK {
                 Role::Image
             } else {

@@ -2,17 +2,26 @@
 
 mod cards;
 mod collected;
+mod conditions;
 mod fields;
 mod furniture;
 mod model;
+mod selection;
 mod sideways;
+mod slots;
 mod table;
 mod weights;
 
+use browse_protocol::Condition;
+
 use self::cards::Template;
 pub use self::collected::RecordSet;
+pub use self::conditions::ConditionError;
 use self::furniture::{Furniture, furniture};
 pub use self::model::{Record, Records};
+use self::selection::loads_more;
+pub use self::selection::{Listing, More, Selection};
+use self::table::OtherRow;
 use self::weights::{
     BOILERPLATE_SIZE_PENALTY, FORM_ITEM_PENALTY, LONE_CONTROL_SIZE, LONE_TEXT_SIZE, MAX_ALTERNATIVE_RATIO,
     MAX_COUNTED_LEAVES, MIN_SHARED_COLUMNS, NAME_MATCH_BOOST, SAME_TITLE_BONUS, SECTION_LEAVES, SIZE_BOOST,
@@ -40,6 +49,17 @@ struct Candidate<'a> {
 
 /// The page's main collection, or the one that the query fits best. A menu or a form must be asked for.
 pub fn records(document: &Document, query: Option<&str>, within: Option<&Scope>, urls: bool) -> Option<Records> {
+    records_for(document, query, within, urls, &[])
+}
+
+/// As [`records`], among the collections that have the columns of the conditions, if any has.
+pub fn records_for(
+    document: &Document,
+    query: Option<&str>,
+    within: Option<&Scope>,
+    urls: bool,
+    conditions: &[Condition],
+) -> Option<Records> {
     let mut candidates = candidates(document, within);
     let query = query.filter(|query| !query.trim().is_empty());
     let scope = within.map(|scope| scope_nodes(document, Some(scope)).start);
@@ -50,6 +70,12 @@ pub fn records(document: &Document, query: Option<&str>, within: Option<&Scope>,
         (Some(_), _) => scope.is_some() || query.is_some(),
     };
     candidates.retain(is_asked_for);
+    let has_columns = |found: &Candidate<'_>| found.read(document, None, urls).has_columns_of(conditions);
+    if !conditions.is_empty() && candidates.len() > 1 {
+        let fitting: Vec<_> =
+            candidates.extract_if(..candidates.len().min(MAX_COMPARED), |it| has_columns(it)).collect();
+        candidates = if fitting.is_empty() { candidates } else { fitting };
+    }
     let chosen = match query {
         Some(query) => best_match(document, &candidates, query)?,
         None => 0,
@@ -363,18 +389,27 @@ impl Candidate<'_> {
     fn read(&self, document: &Document, earlier: Option<&Template>, urls: bool) -> Records {
         let is_table = self.collection.kind == CollectionKind::Table;
         let other_rows = if is_table { table::other_rows(document, self.collection) } else { Vec::new() };
-        let (left_out, items): (Vec<NodeIndex>, Vec<NodeIndex>) =
-            self.items.iter().partition(|item| other_rows.binary_search(item).is_ok());
+        let other = |item: &NodeIndex| match other_rows.binary_search_by_key(item, |(row, _)| *row) {
+            _ if Some(item) == self.items.last() && loads_more(document, *item) => Some(OtherRow::Blank),
+            found => found.ok().map(|at| other_rows[at].1),
+        };
+        // A virtual grid numbers and counts such rows too, so they stay until all its rows have been gathered.
+        let is_numbered = |item: &NodeIndex| {
+            document.nodes[*item].fact(|facts| facts.index).is_some() && !loads_more(document, *item)
+        };
+        let items: Vec<NodeIndex> =
+            self.items.iter().copied().filter(|item| other(item).is_none() || is_numbered(item)).collect();
+        let left_out = self.items.iter().filter(|item| other(item) == Some(OtherRow::Spanning));
         let (columns, sources, cells, template) = if is_table {
             let (columns, sources, cells) = table::read(document, self.collection, &items, urls);
             (columns, sources, cells, None)
         } else {
-            let (template, cells) = Template::read(document, &self.items, earlier, urls);
+            let (template, cells) = Template::read(document, &items, earlier, urls);
             (template.column_names(urls), Vec::new(), cells, Some(template))
         };
         let record = |(&item, cells): (&NodeIndex, Vec<String>)| {
             let node = &document.nodes[item];
-            Record { cells, element: node.id, index: node.fact(|facts| facts.index) }
+            Record { cells, element: node.id, index: node.fact(|facts| facts.index), is_filler: other(&item).is_some() }
         };
         let rows = items.iter().zip(cells).map(record).collect();
         Records {
@@ -384,8 +419,10 @@ impl Candidate<'_> {
             others: Vec::new(),
             is_guess: false,
             has_groups: false,
-            left_out: left_out.iter().map(|&row| shorten(&subtree_text(document, row, 200), 40)).collect(),
-            claimed: claimed_rows(document, self.collection).map(|rows| rows.saturating_sub(left_out.len())),
+            left_out: left_out.map(|&row| shorten(&subtree_text(document, row, 200), 40)).collect(),
+            claimed: claimed_rows(document, self.collection)
+                .map(|rows| rows.saturating_sub(self.items.len() - items.len())),
+            more: items.last().and_then(|&last| self.more(document, last)),
             grid: self.id(document),
             is_busy: self.is_busy(document),
             claimed_columns: self.collection.declared_columns(document),

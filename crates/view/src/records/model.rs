@@ -1,6 +1,7 @@
 //! The records of one page.
 
 use super::cards::Template;
+use super::selection::More;
 use crate::facts::ElementId;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -14,10 +15,11 @@ pub struct Records {
     pub others: Vec<String>,
     /// They were chosen by a query of which they lack a word.
     pub is_guess: bool,
-    /// The start of each row that is no record.
+    /// The start of each row that spans the table, and so is no record.
     pub left_out: Vec<String>,
     /// The table's declared row count, if it exceeds the rendered rows.
     pub claimed: Option<usize>,
+    pub more: Option<More>,
     /// The table or list that holds the rows.
     pub grid: ElementId,
     /// The page says that it is loading them, by `aria-busy` or a placeholder row.
@@ -58,4 +60,6 @@ pub struct Record {
     pub element: ElementId,
     /// Its position in a virtual list, if the page declares it.
     pub index: Option<u32>,
+    /// It is no record, and only holds its place among the numbered rows of a grid.
+    pub is_filler: bool,
 }

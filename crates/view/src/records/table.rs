@@ -4,15 +4,25 @@ use rustc_hash::FxHashSet;
 
 use super::fields::{address_in, checkboxes_in, unique, words_in};
 use super::model::ColumnSource;
-use crate::document::{Collection, Document, GridSlot, subtree_text, table_grid};
+use crate::document::{Collection, Document, GridSlot, asides, subtree_text, table_grid, text_without};
 use crate::flags::Contents;
 use crate::indexes::NodeIndex;
 use crate::role::Role;
 use crate::text::clean_text;
+use crate::words::counts::without_numbers;
 use crate::words::vocabulary::SORT_ARROWS;
 
-/// The rows that are no records: one cell across the table, as a group's title or a row's details are, or the header again.
-pub(super) fn other_rows(document: &Document, table: &Collection) -> Vec<NodeIndex> {
+/// Why a row is no record.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum OtherRow {
+    /// It has one cell across the table, as a group's title or a row's details do.
+    Spanning,
+    Header,
+    Blank,
+}
+
+/// The rows that are no records, in order.
+pub(super) fn other_rows(document: &Document, table: &Collection) -> Vec<(NodeIndex, OtherRow)> {
     let grid: Vec<(NodeIndex, Vec<GridSlot>)> = table_grid(document, table).collect();
     let (head, body) = grid.split_at(table.headers.len());
     let width = grid.iter().map(|(_, slots)| slots.len()).max().unwrap_or(0);
@@ -23,18 +33,35 @@ pub(super) fn other_rows(document: &Document, table: &Collection) -> Vec<NodeInd
     };
     let titles = |slots: &[GridSlot]| cells(slots).into_iter().map(|cell| header_words(document, cell));
     let headers: Vec<Vec<String>> = head.iter().map(|(_, slots)| titles(slots).collect()).collect();
-    let is_other = |(row, slots): &&(NodeIndex, Vec<GridSlot>)| {
+    let is_blank = |cell: &NodeIndex| {
+        let node = &document.nodes[*cell];
+        node.leaf_count == 0
+            || node.leaf_count == 1
+                && checkboxes_in(document, *cell).is_some_and(|it| it[..] == [(false, String::new())])
+    };
+    let other = |(row, slots): &(NodeIndex, Vec<GridSlot>)| {
         let is_titled =
             |cell: &NodeIndex| width > 3 && matches!(document.nodes[*cell].role, Role::RowHeader | Role::ColumnHeader);
         let rest = &slots[usize::from(cells(slots).len() == 2 && cells(slots).first().is_some_and(is_titled))..];
         let is_one_cell =
             slots.len() == width && rest.iter().all(|slot| slot.cell().is_some() && slot.cell() == rest[0].cell());
         let spans = width > 1 && (slots.is_empty() || is_one_cell);
-        // A virtual grid's rows are joined by their numbers, which must have no gaps.
-        document.nodes[*row].fact(|facts| facts.index).is_none()
-            && (spans || headers.iter().any(|header| header.len() > 1 && titles(slots).eq(header.iter().cloned())))
+        let cells = cells(slots);
+        let is_header = |header: &Vec<String>| header.len() > 1 && titles(slots).eq(header.iter().cloned());
+        let kind = match () {
+            () if width > 2
+                && cells.iter().all(is_blank)
+                && cells.iter().filter(|it| document.nodes[**it].leaf_count > 0).count() <= 1 =>
+            {
+                OtherRow::Blank
+            }
+            () if spans => OtherRow::Spanning,
+            () if headers.iter().any(is_header) => OtherRow::Header,
+            () => return None,
+        };
+        Some((*row, kind))
     };
-    body.iter().filter(is_other).map(|(row, _)| *row).collect()
+    body.iter().filter_map(other).collect()
 }
 
 pub(super) fn read(
@@ -115,7 +142,15 @@ pub(super) fn read(
 
 /// A header's text without sort arrows and icon buttons, so that sorting or hovering does not rename the column.
 fn header_words(document: &Document, header: NodeIndex) -> String {
-    let mut words = subtree_text(document, header, 400);
+    let mut words = text_without(document, header, 400, &asides(document, header, true));
+    // "Title 1-50 of 130" would be another column on the next page.
+    let mut texts =
+        document.controls_among(header + 1..document.nodes[header].end()).map(|at| subtree_text(document, at, 400));
+    let counts =
+        |own: &String| words.strip_prefix(own).is_some_and(|rest| without_numbers(rest).matches('0').count() > 1);
+    if let Some(own) = texts.next().filter(|own| !own.is_empty() && counts(own)) {
+        return own;
+    }
     let controls = document.controls_among(header + 1..document.nodes[header].end()).map(|at| &document.nodes[at]);
     for icon in controls.filter(|control| control.has_name() && !control.contents.contains(Contents::TEXT)) {
         let rest = clean_text(&words.replacen(&*icon.name, "", 1));

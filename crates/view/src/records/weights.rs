@@ -43,3 +43,5 @@ pub(super) const SAME_KIND_SCORE: u32 = 4;
 pub(super) const KNOWN_KIND_SCORE: u32 = 3;
 /// The same label, or the same text apart from numbers.
 pub(super) const SAME_PATTERN_SCORE: u32 = 4;
+/// Their elements have the same classes.
+pub(super) const SAME_CLASSES_SCORE: u32 = 6;

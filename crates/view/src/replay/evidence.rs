@@ -29,6 +29,8 @@ pub enum Evidence {
 pub struct Clues<'a> {
     /// Messages that came and went during the step.
     pub flashed: &'a [String],
+    /// Texts that appeared during the step, and that work from before it brought.
+    pub by_earlier_work: &'a [String],
     /// What the session has typed, and will type again.
     pub typed: &'a [String],
     /// Elements that change by themselves.
@@ -57,7 +59,8 @@ pub fn evidence(before: &Document, after: &Document, clues: &Clues<'_>) -> Vec<E
         let is_id = word.contains(char::is_alphabetic) && word.contains(char::is_numeric) && word.len() > 4;
         clues.typed.iter().any(|typed| has_words(typed, word)) || is_id && before.contains_text(word)
     };
-    let phrase = |text: &str| steady_phrase(text, is_known).filter(|_| !is_loading_text(text));
+    let is_own = |phrase: &String| !clues.by_earlier_work.iter().any(|text| has_words(text, phrase));
+    let phrase = |text: &str| steady_phrase(text, is_known).filter(|it| !is_loading_text(text) && is_own(it));
     let is_news = |phrase: &String| !before.says(phrase);
 
     let mut texts = texts_only_in(after, before, clues);

@@ -1,5 +1,6 @@
 //! One frame's accessibility tree, kept compactly in page order.
 
+mod formulas;
 mod node;
 mod painted;
 mod wire;

@@ -63,7 +63,7 @@ impl Tree {
         Some((before, parent))
     }
 
-    fn depths(&self) -> Vec<usize> {
+    pub(super) fn depths(&self) -> Vec<usize> {
         let mut ends: Vec<usize> = Vec::new();
         let depth_of = |at: usize| {
             ends.truncate(ends.partition_point(|&end| end > at));
@@ -94,7 +94,7 @@ impl Tree {
 }
 
 /// Gives each node the size of its subtree, from the depths.
-fn with_sizes(nodes: Vec<(usize, TreeNode)>) -> Vec<TreeNode> {
+pub(super) fn with_sizes(nodes: Vec<(usize, TreeNode)>) -> Vec<TreeNode> {
     let (depths, mut nodes): (Vec<usize>, Vec<TreeNode>) = nodes.into_iter().unzip();
     let mut open: Vec<usize> = Vec::new();
     for at in 0..=nodes.len() {

@@ -15,7 +15,7 @@ mod widget;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-pub use self::notices::{PageMessage, page_messages, unread_part};
+pub use self::notices::{PageMessage, asks_to_sign_in, page_messages, unread_part};
 use self::request::ViewRequest;
 pub use self::request::{DEFAULT_BUDGET, Departure, Options, Rows};
 pub use self::seen::SeenRegions;

@@ -155,6 +155,11 @@ fn obstacles(document: &Document) -> Vec<PageMessage> {
     status.into_iter().chain(wall(document)).collect()
 }
 
+pub fn asks_to_sign_in(text: &str) -> bool {
+    let text = fold(text);
+    SIGN_IN_PHRASES.iter().any(|phrase| text.contains(phrase))
+}
+
 fn wall(document: &Document) -> Option<PageMessage> {
     let content = || document.nodes.enumerate().filter(|(_, node)| !node.is(Flags::BOILERPLATE));
     let mut texts = content().filter(|(_, node)| node.is_text()).map(|(_, node)| node.name.len());
@@ -172,8 +177,7 @@ fn wall(document: &Document) -> Option<PageMessage> {
     }
     let fields = content().filter(|(_, node)| node.is_control() && node.role.takes_text()).count();
     let passwords = content().filter(|&(node_index, _)| is_password(document, node_index)).count();
-    let asks = content().any(|(_, node)| {
-        matches!(node.role, Role::Heading | Role::Button | Role::Root) && says(&node.name, SIGN_IN_PHRASES)
-    });
+    let asks = content()
+        .any(|(_, node)| matches!(node.role, Role::Heading | Role::Button | Role::Root) && asks_to_sign_in(&node.name));
     (passwords == 1 && fields <= 3 && asks).then_some(PageMessage::SignInWall)
 }

@@ -1,8 +1,10 @@
 //! What words and numbers are, and what they say: their boundaries, counts and clocks, and verbs that are hard to undo.
 //! What a credential is stands in `browse_protocol::credentials`, since the command line needs it too.
 
+pub(crate) mod amounts;
 pub(crate) mod boundaries;
 pub(crate) mod counts;
+pub(crate) mod digits;
 pub(crate) mod hazards;
 pub(crate) mod kinds;
 pub(crate) mod matching;

@@ -100,6 +100,43 @@ impl Moment {
         Some(Self { year, month, day, time }).filter(|moment| moment.is_real() && (words.len() != 3 || day > 0))
     }
 
+    /// The one date or time in a text, such as `Published 2031/03/09 at 4:00 pm`: first as it reads where the month
+    /// comes before the day, and then where the day does. Most texts read the same both ways.
+    pub(crate) fn readings_in(text: &str) -> [Option<Self>; 2] {
+        let (mut runs, time) = without_time(text);
+        // What follows the time in ISO form is its fraction of a second and its zone.
+        if time.is_some() && runs.get(1).is_some_and(|sign| sign == "-") && runs[0].len() == 4 {
+            runs.truncate(5);
+        }
+        let is_number = |run: &&String| run.starts_with(|c: char| c.is_ascii_digit());
+        let numbers: Vec<&String> = runs.iter().filter(is_number).collect();
+        let value = |run: &String| run.parse::<u32>().unwrap_or(0);
+        let is_year = |run: &String| run.len() == 4;
+        let date = |year: &String, month, day| {
+            let year = if year.len() == 2 { 1969 + (value(year) + 31) % 100 } else { value(year) };
+            Some(Self { year, month, day, time })
+                .filter(|it| (1000..=9999).contains(&year) && month <= 12 && day <= 31 && it.is_real())
+        };
+        let both = |moment| [moment; 2];
+        match (&numbers[..], runs.iter().rev().find_map(|run| month_named(run))) {
+            ([], None) => both(Some(Self { time, ..Self::default() }).filter(Self::is_real)),
+            ([year], Some(month)) if is_year(year) => both(date(year, month, 0)),
+            ([year, day] | [day, year], Some(month)) if is_year(year) => both(date(year, month, value(day))),
+            ([year, month], None) if is_year(year) && month.len() == 2 && runs.len() == 3 && runs[1] == "-" => {
+                both(date(year, value(month), 0))
+            }
+            ([year, month, day], _) if is_year(year) && value(day) > 0 => both(date(year, value(month), value(day))),
+            ([a, b, year], _)
+                if value(a).min(value(b)) > 0 && (is_year(year) || year.len() == 2 && text.contains('/')) =>
+            {
+                // Only those who write the day first put points between the numbers.
+                let has_points = text.contains(&format!("{a}.{b}."));
+                [date(year, value(a), value(b)).filter(|_| !has_points), date(year, value(b), value(a))]
+            }
+            _ => [None; 2],
+        }
+    }
+
     fn is_real(&self) -> bool {
         let is_date = || jiff::civil::Date::new(self.year as i16, self.month as i8, self.day.max(1) as i8).is_ok();
         self.time.is_none_or(|time| matches!(time, [0..24, 0..60, 0..60]))

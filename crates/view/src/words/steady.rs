@@ -2,7 +2,7 @@
 
 use super::vocabulary::{DATE_WORDS, DURATION_WORDS};
 
-const TIME_WORDS: [&str; 6] = ["ago", "now", "today", "tomorrow", "yesterday", "tonight"];
+pub(crate) const TIME_WORDS: [&str; 6] = ["ago", "now", "today", "tomorrow", "yesterday", "tonight"];
 /// Beside a number, these belong to a time of day.
 const CLOCK_WORDS: [&str; 4] = ["am", "pm", "utc", "gmt"];
 const MIN_RANDOM_CHARS: usize = 8;

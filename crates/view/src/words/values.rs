@@ -1,5 +1,7 @@
 //! Tells a value that a page has only written another way from another value.
 
+use super::amounts::read_number;
+use super::digits::ascii_digit;
 use super::vocabulary::DATE_WORDS;
 
 /// What a mask may leave out of a text without changing it.
@@ -10,7 +12,8 @@ const MAX_COUNTRY_CODE: usize = 3;
 /// Whether `held` is `given`, or that in another format: `1000` as `$1,000.00`, a phone number in a mask, a date in
 /// another order. `999` is not `9,99`, and `12.34` is not `1234`.
 pub fn is_same_value(given: &str, held: &str) -> bool {
-    let (given, held) = (given.trim().to_lowercase(), held.trim().to_lowercase());
+    let [given, held] =
+        [given, held].map(|text| text.trim().to_lowercase().chars().map(ascii_digit).collect::<String>());
     let (wanted, found) = (amounts(&given), amounts(&held));
     // A unit may come or go, but not turn into another.
     let letters = |text: &str| text.chars().filter(|c| c.is_alphabetic()).collect::<String>();
@@ -26,25 +29,11 @@ fn amounts(text: &str) -> Vec<f64> {
     let Some(start) = text.find(|c: char| c.is_ascii_digit()) else { return Vec::new() };
     let end = text.rfind(|c: char| c.is_ascii_digit()).map_or(text.len(), |last| last + 1);
     let (before, number) = (&text[..start], &text[start..end]);
-    let lead = if before.ends_with(['.', ',']) && !before.contains(char::is_alphabetic) { "0." } else { "" };
+    let has_lead = before.ends_with(['.', ',']) && !before.contains(char::is_alphabetic);
     let sign = if before.contains(['-', '−']) { -1.0 } else { 1.0 };
     let read = |point: char| {
-        let (whole, fraction) = number.split_once(point).unwrap_or((number, ""));
-        let groups: Vec<&str> =
-            whole.split(|c: char| matches!(c, '.' | ',' | '\'' | '’') || c.is_whitespace()).collect();
-        // Indian grouping has pairs before the last three digits.
-        let is_grouped = groups.len() == 1
-            || groups[0].len() <= 3
-                && !groups[0].starts_with('0')
-                && groups[1..].iter().all(|group| (2..=3).contains(&group.len()))
-                && groups[groups.len() - 1].len() == 3;
-        let digits = groups.concat();
-        let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-        // A card number has more digits than a float holds.
-        let fits = digits.len() + fraction.len() <= f64::DIGITS as usize;
-        let point = if fraction.is_empty() { "" } else { "." };
-        let amount = format!("{lead}{digits}{point}{fraction}").parse::<f64>().ok();
-        amount.filter(|_| is_grouped && fits && is_digits(&digits) && is_digits(fraction)).map(|amount| sign * amount)
+        let number = if has_lead { format!("0{point}{number}") } else { number.to_owned() };
+        read_number(&number, point).map(|amount| sign * amount)
     };
     let (with_point, with_comma) = (read('.'), read(','));
     let is_thousands = with_point.is_some() && !number.contains('.');

@@ -45,6 +45,20 @@ pub(crate) const PAGER_PREFIXES: &[&str] = &[
     "上一页",
 ];
 
+/// The whole names of a control that leads to a list's next page.
+#[rustfmt::skip]
+pub(crate) const NEXT_PAGE_NAMES: &[&str] = &[
+    "next", "next page", "go to next page", "older", "older posts", "weiter", "nachste seite", "suivant", "page suivante",
+    "siguiente", "次へ", "下一页",
+];
+
+/// How the names of controls that add records to a list start, without their numbers.
+#[rustfmt::skip]
+pub(crate) const LOAD_MORE_PREFIXES: &[&str] = &[
+    "load more", "show more", "see more", "view more", "more results", "load older", "show older", "load next",
+    "mehr laden", "mehr anzeigen", "voir plus", "charger plus", "cargar mas", "ver mas", "もっと見る", "加载更多",
+];
+
 /// Names a pagination control that has no words.
 pub(crate) const PAGER_ARROWS: &[char] = &['›', '»', '→', '>'];
 
@@ -312,3 +326,11 @@ pub(crate) const PLAIN_SIGNS: &str = "×✕✖‹›«»←→↑↓−…★☆
 
 /// How a keyboard shortcut in a tooltip starts.
 pub(crate) const MODIFIER_KEYS: &[&str] = &["ctrl", "cmd", "alt+", "shift", "meta+", "esc", "⌘", "⇧", "⌥"];
+
+/// The words of a class that say which field of a card its element shows.
+pub(crate) const FIELD_NOUNS: &str = "address age amount artist assignee author availability balance brand branch \
+    byline categories category city comments company country created currency customer date deadline department \
+    description discount due duration email employer excerpt genre headline id index label labels language license likes \
+    location milestone name number owner phone points price priority publisher qty quantity rank rating replies \
+    reviews role salary score seller sender sku state status stock subject subtitle summary tag tags team title \
+    topic total updated user username vendor venue version views votes year";

@@ -256,7 +256,8 @@ function attributeFacts(element) {
   if (whole(element.ariaRowIndex ?? element.ariaPosInSet))
     facts.index = whole(element.ariaRowIndex ?? element.ariaPosInSet);
   if (whole(element.ariaRowCount)) facts.rows = whole(element.ariaRowCount);
-  if (whole(element.ariaColCount)) facts.columns = whole(element.ariaColCount);
+  // Grids also count the columns that the user has switched off.
+  if (whole(element.ariaColCount) && mayHideColumns(element)) facts.columns = whole(element.ariaColCount);
   if (whole(element.ariaColIndex)) facts.column = whole(element.ariaColIndex);
   // A text field shows its value itself.
   const isTyped = element instanceof HTMLInputElement && element.type !== "range";
@@ -335,4 +336,19 @@ function collapsedText(control, { claimedPanels }) {
 function panelText(panel, enters) {
   const text = textOf(panel, 2 * MAX_COLLAPSED_CHARS, enters);
   return text.length > MAX_COLLAPSED_CHARS ? `${text.slice(0, MAX_COLLAPSED_CHARS)}…` : text;
+}
+
+/**
+ * @param {Element} grid
+ * @returns {boolean} Whether something in or around it is wider than its box, or its cells are placed one by one, as
+ * in a grid that handles the wheel itself.
+ */
+function mayHideColumns(grid) {
+  const isRow = (/** @type {Element} */ element) => element.role === "row" || element.localName === "tr";
+  const boxes = [...flatSubtree(grid, (each) => !isRow(each))].slice(0, MAX_SEARCHED_NODES);
+  const overflows = (/** @type {Node} */ box) => box instanceof Element && box.scrollWidth > box.clientWidth + 1;
+  const cell = grid.querySelector("[role=gridcell],[role=cell]");
+  return (
+    [...boxes, ...ancestry(grid)].some(overflows) || (cell !== null && getComputedStyle(cell).position === "absolute")
+  );
 }

@@ -82,8 +82,11 @@ export class Traversal {
       if (computed.display !== "inline") stack.push([node, outer, computed.display]);
       for (const child of this.rendered(node).reverse()) stack.push([child, computed]);
     }
-    for (const element of this.spoken)
+    for (const element of this.spoken) {
       for (const text of twinTexts(element, this.spoken)) this.add(text, { twin: true });
+      for (const text of element.childNodes)
+        if (text instanceof Text && text.data.trim()) this.add(text, { spoken: true });
+    }
     this.structure.addFacts(this);
     this.surroundings.finish();
     this.editors.addFacts(this);

@@ -174,8 +174,9 @@ export function isLive(element) {
 /**
  * @param {Element} container
  * @param {Node[]} added
+ * @param {boolean} earlier work that began before the latest action has brought them
  */
-export function reportMessages(container, added) {
+export function reportMessages(container, added, earlier) {
   // A text node is often only part of a sentence, so use its parent element.
   const subjects = new Set(added.map((node) => (node instanceof Element ? node : container)));
   const isContent = added.length > MAX_MESSAGE_NODES && !isLive(container);
@@ -201,21 +202,22 @@ export function reportMessages(container, added) {
     if (!length || (!live && (length > MAX_MESSAGE_CHARS || (region && isData())))) continue;
     messagesReported[live ? "live" : "plain"]++;
     watchMessage(subject, blocks, live);
-    post({ text: messageText(blocks), live });
+    post({ text: messageText(blocks), live, earlier });
   }
 }
 
 /**
  * Reports a message that was already in the DOM and has been revealed by an attribute change.
  * @param {Element} element
+ * @param {boolean} earlier
  */
-export function reportIfRevealed(element) {
+export function reportIfRevealed(element, earlier) {
   reportIfUnsent(element);
   const candidates = element.childElementCount <= MAX_MESSAGE_NODES ? [element, ...element.children] : [element];
   for (const candidate of candidates) {
     const shown = isShown(candidate) && (getComputedStyle(candidate).opacity !== "0" || isAnimating(candidate));
     if (!shown) invisible.add(candidate);
-    else if (invisible.delete(candidate)) return reportMessages(candidate, [candidate]);
+    else if (invisible.delete(candidate)) return reportMessages(candidate, [candidate], earlier);
   }
 }
 

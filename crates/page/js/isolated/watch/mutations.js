@@ -172,7 +172,7 @@ function onContentChange(container, old, added, origin) {
   else effects++;
   // A framework may batch a clock's update into the action's task. That may show in the diff, but is not a message.
   const isMessage = reworded ? !isBackground || isLive(container) : !isBackground && !updatesOften;
-  if (old !== text && isMessage) reportMessages(container, added);
+  if (old !== text && isMessage) reportMessages(container, added, origin?.current === false);
 }
 
 /**
@@ -223,7 +223,7 @@ function onAttributeChange(element, { attributeName, oldValue }, origin) {
   revealed.get(element)?.cancel();
   if (origin?.repeats && !(acting && origin.current)) return name === "style" ? noteSelfMoved(element) : undefined;
   effects++;
-  reportIfRevealed(element);
+  reportIfRevealed(element, origin?.current === false);
   if (acting && origin?.current && pressed && !/^(aria-.*|tabindex|id|value|inert|draggable)$/.test(name)) {
     if (name !== "style" && restyled.size < MAX_MESSAGES_PER_SCAN) noteGeneratedTexts(element);
     const before = restyled.get(element) ?? new Map();

@@ -4,15 +4,20 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use browse_page::{Freshness, PageSnapshot, Tab};
-use browse_protocol::{Member, Target, roles};
-use browse_view::{ControlKind, Document, ElementId, FindResult, Fit, UidStatus, Uids, unread_part, without_count};
+use browse_protocol::{Condition, Member, Target, roles};
+use browse_view::{
+    ControlKind, Document, ElementId, FindResult, Fit, More, UidStatus, Uids, quote, unread_part, without_count,
+};
 
 use crate::context::CommandContext;
 use crate::failure::{Failure, Refusal};
-use crate::locate::{Query, find_all, miss, scope};
+use crate::locate::{Query, find_all, miss, records_where, scope};
 
 /// `if dialog` asks whether one is open, whatever else has that word.
 const ROLES_OF_EVENTS: [&str; 3] = ["dialog", "alertdialog", "alert"];
+
+/// These stand for the records themselves.
+const RECORD_WORDS: [&str; 2] = ["row", "record"];
 
 /// Those that fit now and are shown, in page order. A role's word stands for all of that role, unless it is a control's
 /// whole name.
@@ -22,6 +27,10 @@ pub(super) async fn fitting(
     page: &Arc<PageSnapshot>,
     query: Query<'_>,
 ) -> Result<Vec<ElementId>, Failure> {
+    let is_record = matches!(query.target, Target::Name { role: None, name } if RECORD_WORDS.contains(&&**name));
+    if let Some(Target::Records { conditions, within }) = query.within.filter(|_| is_record) {
+        return records(context, tab, page, query.target, conditions, within.as_deref()).await;
+    }
     let mut found = find_all(context, tab, page, query).await;
     if let Target::Name { role: None, name } = query.target
         && roles::is_role(name)
@@ -37,8 +46,12 @@ pub(super) async fn fitting(
             found = find_all(context, tab, page, Query { target: &any_name, ..query }).await;
         }
     }
+    if is_record && found.as_ref().is_err_and(Failure::is_miss) {
+        // Cards are rows too, to whoever writes a script before looking.
+        return records(context, tab, page, query.target, &[], query.within).await;
+    }
     let mut shown = Vec::new();
-    for id in found? {
+    for id in if is_record { page.document.without_other_rows(found?) } else { found? } {
         if page.document.element(id).is_some() || is_shown(context, tab, id).await {
             shown.push(id);
         }
@@ -61,6 +74,19 @@ pub(super) async fn fitting(
         return Err(Refusal::NotFound(Box::new(miss(context, &page.document, query.target, Vec::new()))).into());
     }
     Ok(shown)
+}
+
+async fn records(
+    context: &mut CommandContext<'_>,
+    tab: &Tab,
+    page: &Arc<PageSnapshot>,
+    target: &Target,
+    conditions: &[Condition],
+    within: Option<&Target>,
+) -> Result<Vec<ElementId>, Failure> {
+    let found = records_where(context, tab, &page.document, conditions, within).await?.records;
+    let nothing = || Refusal::NotFound(Box::new(miss(context, &page.document, target, Vec::new()))).into();
+    if found.is_empty() { Err(nothing()) } else { Ok(found) }
 }
 
 pub(super) enum Turn {
@@ -100,6 +126,9 @@ async fn fits_by_itself(
     query: Query<'_>,
 ) -> Result<bool, Failure> {
     let document = &page.document;
+    if let Some(Target::Records { .. }) = query.within {
+        return Ok(false);
+    }
     let Some(record) = document.row_scope_of(id).or_else(|| document.scope_of(id)) else { return Ok(false) };
     let says = |name: &str| document.contains_text_in(without_count(name), Some(&record));
     let is_in_scope = match query.within {
@@ -132,7 +161,7 @@ pub(super) async fn fitting_again(
     }
     match found {
         Err(failure) if failure.is_miss() => Ok(Some(Vec::new())),
-        Err(Failure::Refused(_)) => Ok(None),
+        Err(Failure::Refused(refusal)) if !matches!(refusal, Refusal::Condition(_)) => Ok(None),
         found => found.map(Some),
     }
 }
@@ -143,8 +172,10 @@ pub(super) async fn unrendered(
     tab: &Tab,
     document: &Document,
     found: &[ElementId],
+    more: Option<More>,
 ) -> Option<String> {
-    if let Some(part) = unread_part(document, None) {
+    let behind = |more: More| format!("the list goes on behind {}; `each … --next` follows it", quote(&more.name));
+    if let Some(part) = more.map(behind).or_else(|| unread_part(document, None)) {
         return Some(part);
     }
     let last = found.last().map(|&last| document.row_scope_of(last).map_or(last, |row| row.element()))?;

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use browse_page::{Freshness, PageSnapshot, Tab};
 use browse_protocol::{Member, Target, Verb, ViewOptions};
-use browse_view::{ElementId, Fit};
+use browse_view::{ElementId, Fit, Listing};
+use tokio::task::block_in_place;
 
 use super::all::{Turn, fitting, unrendered, whose_turn};
 use super::start::Start;
@@ -15,8 +16,20 @@ use crate::locate::Query;
 
 pub(crate) enum Probed {
     Presence(bool),
-    /// With what may hide more of them.
-    Members(Vec<Member>, Option<String>),
+    Members {
+        members: Vec<Member>,
+        /// Of all the records of their lists.
+        keys: Vec<String>,
+        /// What may hide more of them.
+        unread: Option<String>,
+    },
+    /// None if its record is there and no longer fits.
+    Member {
+        member: Option<Member>,
+        is_lost: bool,
+        /// The uid of the link that a click on its record is meant for.
+        link: Option<u64>,
+    },
     TooMany(usize),
 }
 
@@ -41,7 +54,8 @@ pub(crate) async fn members(
     context: &mut CommandContext<'_>,
     target: &Target,
     within: Option<&Target>,
-    outermost: bool,
+    starts_outermost: bool,
+    follows_pager: bool,
 ) -> Result<Probed, Failure> {
     let tab = context.tab()?;
     let start = Start::now(context, &tab, &ViewOptions::default()).await?;
@@ -50,12 +64,17 @@ pub(crate) async fn members(
     if found.len() > browse_protocol::limits::BATCH_ELEMENTS {
         return Ok(Probed::TooMany(found.len()));
     }
-    if outermost {
+    if starts_outermost {
         context.memory.loop_start = Some(start);
     }
     let uids: Vec<u64> = found.iter().map(|&id| context.memory.uids.number(&page.document, id)).collect();
-    let unread = unrendered(context, &tab, &page.document, &found).await;
-    Ok(Probed::Members(context.memory.uids.hold(&page.document, &uids), unread))
+    tab.reader().add_markup(&page.document, context.deadline).await?;
+    let Listing { labels, keys, more } = block_in_place(|| page.document.listing(&found));
+    let has_rows = !found.is_empty() || matches!(within, Some(Target::Records { .. }));
+    let unread =
+        unrendered(context, &tab, &page.document, &found, more.filter(|_| has_rows)).await.filter(|_| !follows_pager);
+    let members = context.memory.uids.hold(&page.document, &uids).into_iter().zip(labels);
+    Ok(Probed::Members { members: members.map(|(member, label)| Member { label, ..member }).collect(), keys, unread })
 }
 
 /// `condition` is given when a member's turn begins. Later in its turn, its own steps may have changed its record.
@@ -64,19 +83,23 @@ pub(crate) async fn again(
     member: &Member,
     condition: Option<Query<'_>>,
 ) -> Result<Probed, Failure> {
-    let mut member = member.clone();
+    let (mut member, mut is_lost, mut link) = (member.clone(), false, None);
     if let (Ok(tab), None) = (context.tab(), context.session.tabs.state.dialog()) {
         match whose_turn(context, &tab, &mut member, condition).await? {
-            Turn::NoLongerFits => return Ok(Probed::Members(Vec::new(), None)),
+            Turn::NoLongerFits => return Ok(Probed::Member { member: None, is_lost, link }),
             Turn::Found(page) if condition.is_none() => {
+                let record = context.memory.uids.follow_member(&mut member, &page.document);
+                let title = record.and_then(|record| page.document.key_link(record, &member.label));
+                link = title.map(|title| context.memory.uids.number(&page.document, title));
                 let now = context.memory.uids.hold(&page.document, &[member.uid]).pop().and_then(|now| now.key);
                 member.key =
                     now.filter(|now| member.key.as_ref().is_none_or(|key| key.content != now.content)).or(member.key);
             }
-            Turn::Found(_) | Turn::Lost => {}
+            Turn::Found(_) => {}
+            Turn::Lost => is_lost = true,
         }
     }
-    Ok(Probed::Members(vec![member], None))
+    Ok(Probed::Member { member: Some(member), is_lost, link })
 }
 
 pub(crate) async fn net_change(context: &mut CommandContext<'_>, view: &ViewOptions) -> Result<ActionOutcome, Failure> {

@@ -3,6 +3,7 @@
 use browse_page::{Fault, Freshness, Notice};
 use browse_protocol::{Act, Action, Batch, Inputs, Member, Target, Verb, ViewOptions, limits};
 use browse_view::ElementId;
+use tokio::task::block_in_place;
 
 use super::all::{Turn, fitting, fitting_again, number_as_name, unrendered, whose_turn};
 use super::fields::{Kind, Setting, setting, submission};
@@ -54,7 +55,8 @@ pub(crate) async fn batch(context: &mut CommandContext<'_>, batch: &Batch) -> Re
         Inputs::All { .. } => {
             let document = &start.page.document;
             let last = members.last().and_then(|last| context.memory.uids.follow_member(&mut last.clone(), document));
-            unrendered(context, &tab, document, last.as_slice()).await
+            let more = last.and_then(|last| block_in_place(|| document.listing(&[last])).more);
+            unrendered(context, &tab, document, last.as_slice(), more).await
         }
         _ => None,
     };

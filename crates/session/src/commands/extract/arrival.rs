@@ -98,6 +98,7 @@ pub(super) async fn await_whole(
     let (mut last_growth, mut has_grown, mut quiet) = (Instant::now(), false, Duration::ZERO);
     let mut was_idle = true;
     loop {
+        tab.reader().add_markup(&page.document, context.deadline).await?;
         let records = block_in_place(|| find(&page.document));
         let count = records.as_ref().map_or(0, |records| records.rows.len());
         if seen.replace(count).is_some_and(|seen| count > seen) {
@@ -123,6 +124,7 @@ pub(super) async fn await_whole(
             let latest = context.read(tab, Freshness::Current).await?;
             let is_same = Arc::ptr_eq(&latest.document, &page.document);
             *page = latest;
+            tab.reader().add_markup(&page.document, context.deadline).await?;
             let now = if is_same { records } else { block_in_place(|| find(&page.document)) };
             if now.as_ref().map_or(0, |now| now.rows.len()) <= count || patience.passed() {
                 let end = work.cut_off.map(|request| End::CutOff(Box::new(request)));
@@ -146,6 +148,7 @@ impl Crawl<'_> {
         tab: &Tab,
     ) -> Result<Option<Records>, Failure> {
         self.page = context.read(tab, Freshness::Current).await?;
+        tab.reader().add_markup(&self.page.document, context.deadline).await?;
         Ok(block_in_place(|| browse_view::records_like(&self.page.document, &self.latest, self.asked.urls)))
     }
 

@@ -33,6 +33,10 @@ pub(crate) enum Remark {
     Guessed(String),
     /// The start of each row on the first page that is no record.
     LeftOut(Vec<String>),
+    /// So many rows stood on two pages in a row.
+    Repeats(usize),
+    /// The name of the control that leads to the next page, which was not asked for.
+    NextPage(String),
     NoPager(Target),
     PagerDidNothing(Target),
     /// A request for this URL is in flight, and nothing shows that it is for rows.
@@ -51,6 +55,8 @@ pub(crate) enum End {
         rows: Option<(usize, usize)>,
         columns: Option<(usize, usize)>,
     },
+    /// The name of the button that loads more.
+    BehindButton(String),
     /// The list draws only the rows that are in view.
     Virtual,
     /// Words for a frame that may hold more of the records.
@@ -101,7 +107,16 @@ impl<'a> Crawl<'a> {
     }
 
     pub fn most_rows(&self) -> usize {
-        self.asked.max_rows.unwrap_or(limits::CRAWL_ROWS)
+        match self.asked.max_rows {
+            // The limit is on the rows that meet the conditions.
+            Some(most) if !self.asked.conditions.is_empty() => most.max(limits::CRAWL_ROWS),
+            most => most.unwrap_or(limits::CRAWL_ROWS),
+        }
+    }
+
+    /// The end for a list whose button would add rows to it.
+    pub fn more(&self) -> Option<End> {
+        self.latest.more.as_ref().filter(|more| more.is_load_more).map(|more| End::BehindButton(more.name.clone()))
     }
 
     /// The limit that forbids another page.

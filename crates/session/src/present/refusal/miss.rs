@@ -14,6 +14,10 @@ const MOST_MENTIONS: usize = 3;
 const LONGEST_QUOTE: usize = 60;
 
 pub(super) fn not_found(miss: &Miss, uids: &mut Uids) -> Error {
+    if let Target::Records { .. } = miss.target {
+        let message = format!("no record fits {}; `browse extract` shows their cells", spell(&miss.target));
+        return Error::new(Code::TargetNotFound, message);
+    }
     let offered = suggestions(miss, &miss.nearest, uids);
     let rest = match miss.document.blocking_overlay_role() {
         Some(popup) => format!(" while a {popup} is open; use it, or close it (`browse press Escape`)"),
@@ -51,7 +55,7 @@ fn suggestions(miss: &Miss, nearest: &[browse_view::ElementId], uids: &mut Uids)
 fn name(miss: &Miss) -> Option<&str> {
     match &miss.target {
         Target::Name { name, .. } => Some(name),
-        Target::Uid(_) | Target::Css(_) | Target::Point { .. } => None,
+        Target::Uid(_) | Target::Css(_) | Target::Point { .. } | Target::Records { .. } => None,
     }
 }
 

@@ -66,6 +66,8 @@ impl Assembly<'_> {
         let facts = self.facts.frames.get(frame);
         let completed = facts.and_then(|facts| self.trees[frame].with_painted(facts));
         let tree = completed.as_ref().unwrap_or(self.trees[frame]);
+        let written = tree.with_formulas();
+        let tree = written.as_ref().unwrap_or(tree);
         let document = facts.map_or(frame as DocumentId, |facts| facts.document);
         let facts_of = |backend: BackendId| facts.and_then(|facts| facts.elements.get(&backend));
         self.documents.push(document);

@@ -55,6 +55,7 @@ impl Document {
             missing: facts.missing.clone(),
             status: facts.status,
             by_element: OnceLock::new(),
+            markup: OnceLock::new(),
             text_counts: CacheSlot::default(),
             search_index: CacheSlot::default(),
         };

@@ -1,0 +1,215 @@
+//! The records that a command is to act on, the key of each, and the control behind which more of them wait.
+
+use browse_protocol::Condition;
+use rustc_hash::FxHashSet;
+
+use super::conditions::{ConditionError, Matches, column_named, matches};
+use super::model::Records;
+use super::table::other_rows;
+use super::{Candidate, candidates};
+use crate::document::{Collection, CollectionKind, Document, Scope, display_name, subtree_text};
+use crate::facts::ElementId;
+use crate::flags::Flags;
+use crate::indexes::{IndexRange, NodeIndex};
+use crate::role::Role;
+use crate::text::{clean_text, fold, shorten};
+use crate::words::vocabulary::{LOAD_MORE_PREFIXES, NEXT_PAGE_NAMES, PAGER_ARROWS};
+
+const MAX_KEY_LEN: usize = 120;
+/// How many controls after a list's last record may be its pager.
+const MAX_PAGER_DISTANCE: usize = 24;
+
+/// The control that brings more records.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct More {
+    pub name: String,
+    /// It adds them to this page, and does not lead to another.
+    pub is_load_more: bool,
+}
+
+/// The records that meet the conditions.
+#[derive(Debug, Default)]
+pub struct Selection {
+    pub records: Vec<ElementId>,
+    /// As in [`Matches`].
+    pub unordered: Option<(String, String)>,
+    pub more: Option<More>,
+}
+
+/// The lists that some elements lie in.
+#[derive(Debug, Default)]
+pub struct Listing {
+    /// For each element, the key of its record, or else its own name.
+    pub labels: Vec<String>,
+    /// The key of every record of those lists.
+    pub keys: Vec<String>,
+    pub more: Option<More>,
+}
+
+impl Document {
+    /// The records of every table and list that has the conditions' columns. With no conditions, those of the main one.
+    pub fn records_where(&self, conditions: &[Condition], within: Option<&Scope>) -> Result<Selection, ConditionError> {
+        let mut lists = candidates(self, within);
+        lists.retain(|list| list.furniture.is_none());
+        lists.truncate(if conditions.is_empty() { 1 } else { usize::MAX });
+        let (mut selection, mut main_columns, mut chosen) = (Selection::default(), None, Vec::<&Collection>::new());
+        for list in &lists {
+            let is_nested = |other: &&Collection| {
+                other.node_range.contains(&list.collection.node()) || list.collection.node_range.contains(&other.node())
+            };
+            // Any list has columns such as `title` and `text`, so only a table's headers prove that it is meant too.
+            if chosen.iter().any(is_nested) || !chosen.is_empty() && list.collection.kind != CollectionKind::Table {
+                continue;
+            }
+            let records = list.records(self);
+            if records.has_columns_of(conditions) {
+                let Matches { fits, unordered } = records.matches(conditions, &self.lang)?;
+                selection
+                    .records
+                    .extend(records.rows.iter().zip(fits).filter(|(_, fits)| *fits).map(|(row, _)| row.element));
+                (selection.unordered, selection.more) =
+                    (selection.unordered.or(unordered), selection.more.or(records.more));
+                chosen.push(list.collection);
+            } else {
+                main_columns = main_columns.or(Some(records.columns));
+            }
+        }
+        let columns = main_columns.unwrap_or_default();
+        if let Some(lacking) =
+            conditions.iter().find(|it| chosen.is_empty() && column_named(&columns, &it.column).is_none())
+        {
+            return Err(ConditionError::NoSuchColumn { wanted: lacking.column.clone(), columns });
+        }
+        selection.records.sort_by_key(|&record| self.index_of(record));
+        Ok(selection)
+    }
+
+    pub fn listing(&self, elements: &[ElementId]) -> Listing {
+        let nodes: Vec<Option<NodeIndex>> = elements.iter().map(|&element| self.index_of(element)).collect();
+        let mut labels: Vec<Option<String>> = vec![None; nodes.len()];
+        let mut listing = Listing::default();
+        for (nth, list) in candidates(self, None).iter().enumerate() {
+            let item_around = |at: NodeIndex| {
+                let item = *list.items[..list.items.partition_point(|&item| item <= at)].last()?;
+                self.subtree(item).contains(&at).then_some(self.nodes[item].id)
+            };
+            let items: Vec<_> =
+                nodes.iter().zip(&labels).map(|(at, label)| item_around(at.filter(|_| label.is_none())?)).collect();
+            if items.iter().any(Option::is_some) || nth == 0 && elements.is_empty() {
+                let records = list.records(self);
+                let keys = records.keys();
+                for (label, item) in labels.iter_mut().zip(items).filter(|(_, item)| item.is_some()) {
+                    *label = records.rows.iter().position(|row| Some(row.element) == item).map(|at| keys[at].clone());
+                }
+                listing.keys.extend(keys);
+                listing.more = listing.more.or(records.more);
+            }
+        }
+        let own = |at: Option<NodeIndex>| at.map(|at| display_name(self, at)).unwrap_or_default();
+        listing.labels = labels.into_iter().zip(nodes).map(|(label, at)| label.unwrap_or_else(|| own(at))).collect();
+        listing
+    }
+
+    /// A card's field, by the name that `extract` gives its column.
+    pub fn field_of_card(&self, card: &Scope, name: &str) -> Option<String> {
+        let at = self.index_of(card.element())?;
+        let list = candidates(self, None).into_iter().find(|list| list.items.binary_search(&at).is_ok())?;
+        let records = Some(list).filter(|list| list.collection.kind != CollectionKind::Table)?.records(self);
+        let row = records.rows.iter().find(|row| row.element == card.element())?;
+        Some(row.cells[column_named(&records.columns, name)?].clone())
+    }
+
+    /// The link that a record's key is written on, if the record itself takes no click.
+    pub fn key_link(&self, record: ElementId, key: &str) -> Option<ElementId> {
+        let at =
+            self.index_of(record).filter(|&at| self.control_at(at).is_none() && self.collection_of(at).is_some())?;
+        let is_key = |link: &NodeIndex| {
+            let text = subtree_text(self, *link, 2 * MAX_KEY_LEN);
+            self.nodes[*link].role == Role::Link
+                && !text.is_empty()
+                && key.starts_with(shorten(&text, MAX_KEY_LEN).as_str())
+        };
+        // A click on a grid's row selects it.
+        let is_in_grid = self.ancestors(at).take(4).any(|around| self.nodes[around].role == Role::Grid);
+        self.controls_among(self.subtree(at)).find(is_key).filter(|_| !is_in_grid).map(|link| self.nodes[link].id)
+    }
+
+    /// Those of the elements that are not a table's header, nor another row that is no record.
+    pub fn without_other_rows(&self, mut elements: Vec<ElementId>) -> Vec<ElementId> {
+        let tables = self.collections.iter().filter(|table| table.kind == CollectionKind::Table);
+        let others = tables.flat_map(|table| {
+            [table.headers.clone(), other_rows(self, table).into_iter().map(|(row, _)| row).collect()].concat()
+        });
+        let others: FxHashSet<ElementId> = others.map(|row| self.nodes[row].id).collect();
+        elements.retain(|element| !others.contains(element));
+        elements
+    }
+}
+
+impl Records {
+    pub(super) fn has_columns_of(&self, conditions: &[Condition]) -> bool {
+        conditions.iter().all(|condition| column_named(&self.columns, &condition.column).is_some())
+    }
+
+    fn matches(&self, conditions: &[Condition], language: &str) -> Result<Matches, ConditionError> {
+        let cells_of = |column: usize| self.rows.iter().map(|row| row.cells[column].as_str()).collect();
+        matches(conditions, &self.columns, self.rows.len(), cells_of, language)
+    }
+
+    /// Each record's cell in the first column that tells most of them apart, or else all of its cells.
+    fn keys(&self) -> Vec<String> {
+        let distinct = |column: usize| {
+            let cells = self.rows.iter().map(|row| row.cells[column].as_str());
+            cells.filter(|cell| !matches!(*cell, "" | "true" | "false")).collect::<FxHashSet<_>>().len()
+        };
+        // A title that two records share is still a better key than their dates.
+        let is_key = |&column: &usize| 4 * distinct(column) >= 3 * self.rows.len();
+        let column = (0..self.columns.len()).find(is_key);
+        let key = |cells: &[String]| column.map_or_else(|| clean_text(&cells.join(" ")), |at| cells[at].clone());
+        self.rows.iter().map(|row| shorten(&key(&row.cells), MAX_KEY_LEN)).collect()
+    }
+}
+
+impl Candidate<'_> {
+    fn records(&self, document: &Document) -> Records {
+        let mut records = self.read(document, None, false);
+        records.rows.retain(|row| !row.is_filler);
+        records
+    }
+
+    /// `last` is the last record. A row with a button that loads more may follow it.
+    pub(super) fn more(&self, document: &Document, last: NodeIndex) -> Option<More> {
+        let start = document.nodes[last].end();
+        let is_other_part = |at: &NodeIndex| {
+            let node = &document.nodes[*at];
+            *at >= self.collection.node_range.end && (node.role == Role::Heading || node.role.is_table())
+        };
+        let end = (start..document.nodes.end()).iter().find(is_other_part).unwrap_or(document.nodes.end());
+        let is_usable =
+            |at: &NodeIndex| !document.nodes[*at].is(Flags::DISABLED | Flags::TRANSPARENT | Flags::COLLAPSED);
+        document.controls_among(start..end).take(MAX_PAGER_DISTANCE).filter(is_usable).find_map(|at| {
+            let name = display_name(document, at);
+            let folded = fold(&name);
+            let words = folded.trim_matches(|c: char| !c.is_alphanumeric());
+            let is_arrow = words.is_empty() && folded.chars().count() == 1 && folded.contains(PAGER_ARROWS);
+            let is_load_more = is_load_more(words);
+            (is_load_more || is_arrow || NEXT_PAGE_NAMES.contains(&words)).then_some(More { name, is_load_more })
+        })
+    }
+}
+
+/// As `Load more`, `Show 20 more results` and `See older`.
+fn is_load_more(words: &str) -> bool {
+    const MAX_WORDS: usize = 5;
+    let words: Vec<&str> = words.split(' ').filter(|word| !word.contains(char::is_numeric)).collect();
+    let text = words.join(" ");
+    words.len() <= MAX_WORDS && LOAD_MORE_PREFIXES.iter().any(|start| text.starts_with(start))
+}
+
+/// Whether a row or a list's item is only the control that loads more.
+pub(super) fn loads_more(document: &Document, item: NodeIndex) -> bool {
+    const MAX_LEAVES: u32 = 3;
+    document.nodes[item].leaf_count <= MAX_LEAVES
+        && document.controls_among(document.subtree(item)).next().is_some()
+        && is_load_more(fold(&subtree_text(document, item, 80)).trim_matches(|c: char| !c.is_alphanumeric()))
+}
