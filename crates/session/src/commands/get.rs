@@ -72,5 +72,5 @@ async fn held(context: &mut CommandContext<'_>, tab: &Tab, query: Query<'_>) -> 
         Some(best) if !document.options_inside(best.id).is_empty() => ControlKind::Choice,
         _ => ControlKind::Field,
     };
-    Ok(document.held_by(find(context, tab, &page, Query { want, ..query }).await?.id))
+    Ok(document.held_under(find(context, tab, &page, Query { want, ..query }).await?.id, name))
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::candidates::is_behind_modal;
 use crate::document::{
-    Document, ElementInfo, Node, Scope, asides, element_info, is_password, scope_nodes, subtree_text, table_grid,
+    Document, ElementInfo, Node, Scope, Span, asides, element_info, is_password, scope_nodes, subtree_text, table_grid,
     text_without,
 };
 use crate::facts::ElementId;
@@ -42,6 +42,7 @@ pub(super) fn holders(document: &Document, node_range: Range<NodeIndex>, wanted:
             && !node.is(Flags::TRANSPARENT)
             && !is_behind_modal(document, at)
             && !is_header()
+            && !is_in_sentence(document, at)
     };
     let labels = || {
         let mut found: Vec<NodeIndex> = node_range.clone().iter().filter(is_label).collect();
@@ -55,6 +56,21 @@ pub(super) fn holders(document: &Document, node_range: Range<NodeIndex>, wanted:
     let is_one_row = cells.len() == 1;
     let found = if is_one_row { cells } else { Some(labels()).filter(|found| !found.is_empty()).unwrap_or(cells) };
     Some(found).filter(|found| !found.is_empty())
+}
+
+/// As `milestone` is in "added this to the v1.0 milestone 2 days ago".
+fn is_in_sentence(document: &Document, at: NodeIndex) -> bool {
+    let (text, line) = (document.nodes[at].name.trim(), document.lines_of(document.subtree(at)).start);
+    let starts_line = || {
+        document.spans_of(line).iter().filter_map(Span::node).find(|&first| document.nodes[first].leaf_count > 0)
+            == Some(at)
+    };
+    let is_alone = document.nodes[document.nodes[at].parent()].leaf_count == 1;
+    text.starts_with(char::is_lowercase)
+        && !text.ends_with(':')
+        && !is_alone
+        && document.lines.get(line).is_some()
+        && !starts_line()
 }
 
 fn is_leaf(node: &Node) -> bool {
@@ -143,6 +159,31 @@ impl Document {
         boxes.iter().map(|&at| element_info(self, at)).collect()
     }
 
+    /// As [`Self::held_by`], for an element that was found by `name`. A drop-down or a button that shows just that name
+    /// shows its caption, and its value stands after it.
+    pub fn held_under(&self, element: ElementId, name: &str) -> Held {
+        let Some(at) = self.index_of(element) else { return Held::Nothing };
+        let node = &self.nodes[at];
+        let may_be_caption = !node.is_text()
+            && !node.role.is_cell()
+            && !node.is(Flags::EDITABLE)
+            && (!node.role.is_field() || !node.has_name());
+        match held(self, at) {
+            Held::Value(value)
+                if may_be_caption && match_name(&value, &normalize_name(name)) == Some(NameMatch::Exact) =>
+            {
+                let is_text = |&next: &NodeIndex| {
+                    self.controls_among(self.subtree(next)).all(|it| self.nodes[it].role == Role::Link)
+                };
+                let next = self.children(node.parent()).find(|&next| next > at && self.nodes[next].leaf_count > 0);
+                let is_captioned = node.role == Role::Combobox;
+                next.filter(|next| is_captioned && is_text(next) && is_value(self, *next))
+                    .map_or(Held::Nothing, |next| held(self, next))
+            }
+            held => held,
+        }
+    }
+
     pub fn held_by(&self, element: ElementId) -> Held {
         self.index_of(element).map_or(Held::Nothing, |at| held(self, at))
     }
@@ -158,6 +199,9 @@ fn held(document: &Document, at: NodeIndex) -> Held {
     let shown = || document.controls_among(at + 1..node.end()).filter(|&at| document.nodes[at].folded_into().is_none());
     let fields: Vec<NodeIndex> =
         shown().filter(|&at| document.nodes[at].role.is_field() || document.nodes[at].role.is_choice()).collect();
+    let links: Vec<NodeIndex> = shown()
+        .filter(|&at| document.nodes[at].role == Role::Link && !document.nodes[at].is(Flags::TRANSPARENT))
+        .collect();
     match node.role {
         _ if is_password(document, at) => Held::Password,
         _ if node.is(Flags::MIXED) => Held::Value("mixed".into()),
@@ -180,8 +224,20 @@ fn held(document: &Document, at: NodeIndex) -> Held {
         Role::Text => held_after(document, at),
         _ if fields.len() > 1 && fields.iter().all(|&at| document.nodes[at].role.is_checkable()) => chosen(fields),
         _ if fields.len() == 1 && node.text_len == document.nodes[fields[0]].text_len => held(document, fields[0]),
+        _ if links.len() > 1
+            && links.iter().map(|&link| document.nodes[link].text_len).sum::<u32>() >= node.text_len =>
+        {
+            Held::Value(
+                links.iter().map(|&link| subtree_text(document, link, usize::MAX)).collect::<Vec<_>>().join(","),
+            )
+        }
         _ => Held::Value(text_without(document, at, usize::MAX, &asides(document, at, false))),
     }
+}
+
+fn is_value(document: &Document, at: NodeIndex) -> bool {
+    let node = &document.nodes[at];
+    node.text_len <= MAX_VALUE_LEN && !node.contents.intersects(Contents::HEADING | Contents::TABLE)
 }
 
 /// The value beside or under a label: the next box that has any content.
@@ -202,12 +258,8 @@ fn held_after(document: &Document, label: NodeIndex) -> Held {
             && (node.leaf_count > 0 && node.name.trim() != ":" || node.role.is_cell() || node.role == Role::Definition)
     };
     let next = document.children(document.nodes[outermost].parent()).find(has_content);
-    let is_value = |&at: &NodeIndex| {
-        document.nodes[at].text_len <= MAX_VALUE_LEN
-            && !document.nodes[at].contents.intersects(Contents::HEADING | Contents::TABLE)
-    };
     let radios = boxes_after(document, label, Role::Radio);
-    match next.filter(is_value) {
+    match next.filter(|&at| is_value(document, at)) {
         _ if !radios.is_empty() => {
             let checked = radios.iter().map(|&at| &document.nodes[at]).find(|radio| radio.is(Flags::CHECKED));
             Held::Value(checked.map(|radio| clean_text(&radio.name)).unwrap_or_default())
