@@ -2,6 +2,7 @@
 
 mod attach;
 mod chat_servers;
+mod choosing;
 mod command_line;
 mod confinement;
 mod daemon;
@@ -10,6 +11,7 @@ mod documents;
 mod editors;
 mod eval;
 mod exactness;
+mod exports;
 mod extract;
 mod faults;
 mod fields;
@@ -22,6 +24,7 @@ mod handover;
 mod harmless;
 mod history;
 mod input;
+mod jobs;
 mod keeper;
 mod lasting;
 mod launching;

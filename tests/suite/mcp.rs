@@ -8,7 +8,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use browse_tests::{Browse, PATIENCE, Site, assert_has, assert_lacks, eventually, handle, repo};
 use serde_json::{Value, json};
 
-fn converse(browse: &Browse, flags: &str, calls: Value) -> Value {
+pub fn converse(browse: &Browse, flags: &str, calls: Value) -> Value {
     let client = browse.shell(&format!(r#"node "$CLIENT" "$BROWSE" mcp {flags}"#));
     let stdout = client.env("CLIENT", repo("tests/node/mcp-client.mjs")).stdin(calls.to_string()).ok();
     serde_json::from_str(&stdout).unwrap()
