@@ -1,24 +1,11 @@
-//! Runs a page's drawing instructions, form fields included, and notes where each character lands.
+//! A character at its place on the page. Every later step works on these.
 
-use std::collections::HashSet;
 use std::f64::consts::FRAC_PI_2;
 
-use hayro_interpret::font::{Glyph as Shape, GlyphRun};
-use hayro_interpret::hayro_cmap::{BfString, WritingMode};
-use hayro_interpret::hayro_syntax::page::Page;
-use hayro_interpret::kurbo::{Affine, BezPath, Point, Rect, Vec2};
-use hayro_interpret::{
-    BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps, InterpreterCache,
-    InterpreterSettings, SoftMask, TransformExt, interpret_page,
-};
-use unicode_normalization::UnicodeNormalization;
-
-/// The size of a font's em square, in the units of its glyphs.
-const EM: f64 = 1000.0;
-const UNKNOWN: &str = "\u{fffd}";
+use hayro_interpret::kurbo::{Affine, Rect, Vec2};
 
 /// Its coordinates are turned so that its text runs along `x`, and later lines have a larger `y`.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Glyph {
     pub text: String,
     pub x: f64,
@@ -28,85 +15,60 @@ pub(crate) struct Glyph {
     pub size: f64,
     /// By how many quarter turns its text is rotated.
     pub turns: u8,
+    /// Tells one font from another, as a table's header from its records.
+    pub font: u128,
+    pub source: Source,
+    /// Its cell begins or ends with it, however near the next text is.
+    pub starts_cell: bool,
+    pub ends_cell: bool,
 }
 
-#[derive(Default)]
-pub(crate) struct DrawnPage {
-    /// In the order in which they were drawn.
-    pub glyphs: Vec<Glyph>,
-    pub has_graphics: bool,
-    /// Bold and outlined text may be drawn twice in one place.
-    seen: HashSet<(String, i64, i64)>,
+/// Only a font's text names the shape on the page. The others are already as they are read.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) enum Source {
+    #[default]
+    Font,
+    ActualText,
+    Field,
 }
 
-pub(crate) fn of_page<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> DrawnPage {
-    let (width, height) = page.render_dimensions();
-    let bounds = Rect::new(0.0, 0.0, width.into(), height.into());
-    let transform = page.initial_transform(true).to_kurbo();
-    let mut context = Context::new(transform, bounds, cache, page.xref(), InterpreterSettings::default());
-    let mut drawn = DrawnPage::default();
-    interpret_page(page, &mut context, &mut drawn);
-    drawn
+/// A glyph, and what was in force when it was drawn.
+pub(crate) struct Mark {
+    pub glyph: Glyph,
+    /// What the clipping leaves open, in the glyph's coordinates.
+    pub room: Option<Rect>,
+    pub is_hidden: bool,
+    /// The outermost clip, in the page's coordinates. In an annotation that is the annotation's rectangle.
+    pub frame: Option<Rect>,
+    /// Which of the page's replacement texts stands for it.
+    pub replacement: Option<usize>,
 }
 
-impl DrawnPage {
-    /// A few unknown glyphs are bullets and logos.
-    pub fn is_undecodable(&self) -> bool {
-        self.glyphs.iter().filter(|glyph| glyph.text == UNKNOWN).count() * 10 > self.glyphs.len()
+impl Glyph {
+    pub fn end(&self) -> f64 {
+        self.x + self.width
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.text.trim().is_empty()
+    }
+
+    /// Whether the two stand on one line, though either may be raised a little.
+    pub fn is_level_with(&self, other: &Self) -> bool {
+        self.turns == other.turns && (self.y - other.y).abs() < self.size.max(other.size) / 2.0
     }
 }
 
-impl Device<'_> for DrawnPage {
-    fn draw_glyph_run(&mut self, run: &GlyphRun<'_, '_>, props: DrawProps<'_>, _: &DrawMode) {
-        for glyph in run.glyphs() {
-            let transform = props.transform * glyph.transform();
-            let origin = transform * Point::ZERO;
-            let on_page = |x, y| transform * Point::new(x, y) - origin;
-            let advance = match &**glyph {
-                Shape::Outline(outline) => outline.advance_width(),
-                Shape::Type3(drawing) => drawing.advance_width(),
-            };
-            let advance = advance.map_or(EM / 2.0, f64::from);
-            let (direction, advance): (Vec2, f64) = match run.writing_mode() {
-                WritingMode::Vertical => (on_page(0.0, -1.0), EM),
-                _ => (on_page(1.0, 0.0), advance),
-            };
-            let turns = (direction.atan2() / FRAC_PI_2).round();
-            let Point { x, y } = Affine::rotate(-turns * FRAC_PI_2) * origin;
-            let (text, size) = (text_of(glyph), on_page(0.0, EM).hypot());
-            let cell = |position: f64| (position * 10.0 / size).round() as i64;
-            if size.is_normal() && (x + y).is_finite() && self.seen.insert((text.clone(), cell(x), cell(y))) {
-                let (width, turns) = (direction.hypot() * advance, turns.rem_euclid(4.0) as u8);
-                self.glyphs.push(Glyph { text, x, y, width, size, turns });
-            }
-        }
-    }
-
-    fn draw_path(&mut self, _: &BezPath, _: DrawProps<'_>, _: &DrawMode) {
-        self.has_graphics = true;
-    }
-
-    fn draw_image(&mut self, _: Image<'_, '_>, _: ImageDrawProps<'_>) {
-        self.has_graphics = true;
-    }
-
-    fn push_clip_path(&mut self, _: &ClipPath) {}
-    fn pop_clip(&mut self) {}
-    fn push_transparency_group(&mut self, _: f32, _: Option<SoftMask<'_>>, _: BlendMode, _: bool, _: bool) {}
-    fn pop_transparency_group(&mut self) {}
+/// The quarter turns of text that runs in this direction on the page.
+pub(crate) fn turns_of(direction: Vec2) -> u8 {
+    (direction.atan2() / FRAC_PI_2).round().rem_euclid(4.0) as u8
 }
 
-fn text_of(glyph: &Shape<'_>) -> String {
-    let text = match glyph.as_unicode() {
-        Some(BfString::Char(letter)) => letter.to_string(),
-        Some(BfString::String(letters)) => letters,
-        None => return UNKNOWN.into(),
-    };
-    // A query would not find a ligature, or the joining form of an Arabic letter.
-    let is_presentation_form = |c: char| matches!(c, '\u{fb00}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}');
-    match text {
-        _ if text.contains(is_presentation_form) => text.nfkc().collect(),
-        _ if text.contains(|c: char| c.is_control() && !c.is_whitespace()) => UNKNOWN.into(),
-        _ => text,
-    }
+/// From the page's coordinates to those of text with these turns.
+pub(crate) fn turning(turns: u8) -> Affine {
+    Affine::rotate(-f64::from(turns) * FRAC_PI_2)
+}
+
+pub(crate) fn turned(area: Rect, turns: u8) -> Rect {
+    turning(turns).transform_rect_bbox(area)
 }

@@ -1,13 +1,33 @@
 //! A PDF's text as an accessibility tree, so that views, queries, `read` and `extract` treat it as any page.
 //!
-//! A PDF travels one way: `glyphs` finds where each character is drawn, `layout` joins them into paragraphs and
-//! tables, and `tree` writes those as Chrome would. All of that runs in a `child` process, since a file from the web
-//! may make a parser loop, panic or use up memory.
+//! A PDF travels one way. `drawing` finds where each character is drawn, with `actual_text`, `clipping` and `forms`
+//! to say what a reader sees there. `lines` spells the words, `layout` sets them in rows, `blocks` finds the paragraphs
+//! and tables of all pages, and `tree` writes those as Chrome would. All of that runs in a `child` process, since a
+//! file from the web may make a parser loop, panic or use up memory.
 
+mod actual_text;
+mod blocks;
 mod child;
+mod clipping;
+mod columns;
+mod direction;
+mod drawing;
+mod fields;
+mod forms;
 mod glyphs;
 mod layout;
+mod letters;
+mod lines;
+mod margins;
+mod sheet;
+
+mod scripts;
+mod strings;
+mod tables;
+#[cfg(test)]
+mod tests;
 mod tree;
+mod walls;
 
 use std::time::Instant;
 
@@ -18,6 +38,8 @@ use serde::{Deserialize, Serialize};
 
 pub use child::{CHILD_FLAG, read_in_child, serve};
 
+use crate::actual_text::Tags;
+use crate::sheet::Sheet;
 use crate::tree::TreeWriter;
 
 pub struct PdfText {
@@ -80,20 +102,27 @@ fn read(bytes: Vec<u8>) -> PdfText {
     };
     let title = pdf.metadata().title.as_deref().map(decode_title).unwrap_or_default();
     let mut summary = Summary { title, pages: pdf.pages().len(), ..Summary::default() };
-    let (cache, mut tree) = (InterpreterCache::new(), TreeWriter::default());
+    let (cache, tags) = (InterpreterCache::new(), Tags::new(&pdf));
+    let (mut sheets, mut text_bytes) = (Vec::new(), 0);
     for (number, page) in (1..).zip(pdf.pages().iter().take(limits::PDF_PAGES)) {
-        if started.elapsed() > limits::PDF_TIME || tree.text_bytes() > limits::PDF_TEXT_BYTES {
+        if started.elapsed() > limits::PDF_TIME || text_bytes > limits::PDF_TEXT_BYTES {
             break;
         }
+        let drawn = drawing::of_page(page, &cache, &tags);
+        summary.without_text.extend((drawn.glyphs.is_empty() && drawn.has_graphics).then_some(number));
+        summary.undecodable.extend(drawn.is_undecodable().then_some(number));
+        let sheet = Sheet::new(&drawn.glyphs, drawn.bounds);
+        text_bytes += sheet.text_bytes();
+        sheets.push(sheet);
+        summary.pages_read = number;
+    }
+    let mut tree = TreeWriter::default();
+    for (number, blocks) in (1..).zip(blocks::of(sheets)) {
         tree.heading(&format!("Page {number} of {}", summary.pages));
-        let drawn = glyphs::of_page(page, &cache);
-        if drawn.glyphs.is_empty() && drawn.has_graphics {
-            summary.without_text.push(number);
+        if summary.without_text.contains(&number) {
             tree.paragraph("(This page has no text layer.)");
         }
-        summary.undecodable.extend(drawn.is_undecodable().then_some(number));
-        layout::blocks(&drawn.glyphs).iter().for_each(|block| tree.block(block));
-        summary.pages_read = number;
+        blocks.iter().for_each(|block| tree.block(block));
     }
     if summary.pages_read < summary.pages {
         tree.paragraph(&format!("(The pages after {} are over a limit, and were not read.)", summary.pages_read));
@@ -101,16 +130,8 @@ fn read(bytes: Vec<u8>) -> PdfText {
     PdfText { tree: tree.finish(&summary.title), summary }
 }
 
-/// A PDF's own strings are UTF-16 or UTF-8 after a byte order mark, and otherwise much like Latin-1.
 fn decode_title(bytes: &[u8]) -> String {
-    let title: String = match bytes {
-        [0xfe, 0xff, rest @ ..] => {
-            let units: Vec<u16> = rest.as_chunks().0.iter().copied().map(u16::from_be_bytes).collect();
-            String::from_utf16_lossy(&units)
-        }
-        [0xef, 0xbb, 0xbf, rest @ ..] => String::from_utf8_lossy(rest).into_owned(),
-        _ => bytes.iter().copied().map(char::from).collect(),
-    };
+    let title = strings::decode(bytes);
     let is_placeholder = ["untitled", "(anonymous)"].iter().any(|word| title.eq_ignore_ascii_case(word));
     if is_placeholder { String::new() } else { browse_protocol::text::clip(title.trim_matches(['\0', ' ']), 300) }
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::layout::Block;
+use crate::blocks::Block;
 
 /// Chrome's own node ids never get this high, so no input can reach a real node by one of ours.
 const FIRST_ID: usize = 1 << 30;
@@ -37,23 +37,17 @@ struct Property {
 #[derive(Serialize)]
 pub(crate) struct TreeWriter {
     nodes: Vec<Node>,
-    #[serde(skip)]
-    text_bytes: usize,
 }
 
 impl Default for TreeWriter {
     fn default() -> Self {
-        let mut tree = Self { nodes: Vec::new(), text_bytes: 0 };
+        let mut tree = Self { nodes: Vec::new() };
         tree.add(None, "RootWebArea", "");
         tree
     }
 }
 
 impl TreeWriter {
-    pub fn text_bytes(&self) -> usize {
-        self.text_bytes
-    }
-
     pub fn heading(&mut self, text: &str) {
         let heading = self.add_with_text(ROOT, "heading", text);
         self.nodes[heading].properties.push(Property { name: "level", value: Value { value: 2 } });
@@ -66,7 +60,8 @@ impl TreeWriter {
     pub fn block(&mut self, block: &Block) {
         match block {
             Block::Paragraph(text) => self.paragraph(text),
-            Block::Table(rows) => self.table(rows),
+            Block::Table { rows, has_header } => self.table(rows, *has_header),
+            Block::Continued(page) => self.paragraph(&format!("(The rows here are in the table on page {page}.)")),
         }
     }
 
@@ -75,11 +70,10 @@ impl TreeWriter {
         serde_json::to_vec(&self).unwrap_or_default()
     }
 
-    fn table(&mut self, rows: &[Vec<String>]) {
+    fn table(&mut self, rows: &[Vec<String>], has_header: bool) {
         let table = self.add(Some(ROOT), "table", "");
         for (index, cells) in rows.iter().enumerate() {
-            // A table that goes on from the page before may start with a record.
-            let is_header = index == 0 && !cells.iter().any(|cell| cell.contains(char::is_numeric));
+            let is_header = index == 0 && has_header;
             let row = self.add(Some(table), "row", "");
             for cell in cells {
                 self.add_with_text(row, if is_header { "columnheader" } else { "cell" }, cell);
@@ -92,7 +86,6 @@ impl TreeWriter {
         if !text.is_empty() {
             self.add(Some(node), "StaticText", text);
         }
-        self.text_bytes += text.len();
         node
     }
 
