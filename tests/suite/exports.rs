@@ -76,7 +76,10 @@ fn the_links_of_a_card_keep_their_columns_and_take_their_names_from_the_markup()
     let expected =
         "title,tag,text,venue,organizer\nFrost,\"talk, new\",open,Hall,Ada\nThaw,,full,,Ada\nRain,walk,open,Hall,";
     assert_eq!(browse.ok(&["extract"]), expected);
-    assert_eq!(browse.ok(&["run", "each row --where organizer=Ada", "get venue --in it", "end"]), "Frost\tHall\nThaw");
+    assert_eq!(
+        browse.ok(&["run", "each row --where organizer=Ada", "get venue --in it", "end"]),
+        "Frost\tHall\nThaw\t"
+    );
 }
 
 #[test]

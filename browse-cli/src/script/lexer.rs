@@ -263,7 +263,8 @@ impl<'a> Lexer<'a> {
             end_of(|c| c.is_alphanumeric() || c == '_')
         };
         let is_odd = column_end > plain_end || start.starts_with(|c: char| c.is_ascii_digit()) && braced.is_some();
-        let is_column = is_odd && !self.in_javascript && (self.lookup)(&start[..column_end]).is_ok();
+        let is_closed = braced.is_some() && start[column_end..].starts_with('}');
+        let is_column = is_odd && !self.in_javascript && (is_closed || (self.lookup)(&start[..column_end]).is_ok());
         let (name, after) = start.split_at(if is_column { column_end } else { plain_end });
         let after = if braced.is_some() { after.strip_prefix('}') } else { Some(after) };
         let capitals = !name.contains(|c: char| c.is_ascii_lowercase());

@@ -6,6 +6,7 @@ use browse_protocol::Error;
 
 use super::lexer::{self, Lexed};
 use crate::args::{self, late};
+use crate::errors::invalid;
 use crate::input;
 use crate::output::one_line;
 use crate::settings::Settings;
@@ -48,8 +49,8 @@ impl Script<'_> {
 
     /// A placeholder stands for each value that is not known yet. `variables` has only the others.
     pub(super) fn lex(self, columns: &[String], settings: &Settings) -> Result<Lexed, Error> {
-        let declared = self.names()?.declared;
-        let mut lexed = self.lex_with(&|name| {
+        let Names { declared, used } = self.names()?;
+        let lookup = |name: &str| {
             if declared.iter().chain(columns).any(|known| known == name) {
                 return Ok(late::placeholder(name));
             }
@@ -65,7 +66,11 @@ impl Script<'_> {
                 )),
                 (None, value) => value,
             }
-        })?;
+        };
+        let mut lexed = self.lex_with(&lookup)?;
+        // JavaScript keeps a `$NAME` that is not set, and would take it for the cell of a column that is missing.
+        let in_capitals = used.iter().filter(|name| !columns.is_empty() && !name.contains(char::is_lowercase));
+        in_capitals.map(|name| lookup(name)).try_for_each(|value| value.map(drop)).map_err(invalid)?;
         lexed.variables.retain(|(_, value)| late::name_in(value).is_none());
         Ok(lexed)
     }

@@ -13,6 +13,8 @@ use crate::output::one_line;
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// A title or a remark may stand above the header.
 const MAX_HEADER_LINE: usize = 20;
+const TOTAL_WORDS: [&str; 7] = ["total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt"];
+const UNITS: [&str; 12] = ["USD", "EUR", "GBP", "kg", "g", "km", "m", "cm", "mm", "h", "min", "pcs"];
 
 pub struct Sheet {
     pub columns: Vec<String>,
@@ -82,6 +84,10 @@ impl Sheet {
                 return refuse("has a quote that is never closed; close it, or write a quote in a cell as \"\"");
             } else if used.last().is_some_and(|&last| last >= record.len()) {
                 return refuse("has fewer cells than the header; add the empty ones, or remove a line that is no row");
+            } else if is_total(&record) {
+                return refuse("looks like a row of totals; remove it, or fill in its empty cells");
+            } else if rows.is_empty() && is_units(&record) {
+                return refuse("looks like a row of units; remove it, or fill in its empty cells");
             } else if !record.iter().take(columns.len()).eq(columns.iter().map(String::as_str)) {
                 rows.push((0..columns.len()).map(|at| cell(record.get(at).unwrap_or_default())).collect());
             }
@@ -100,6 +106,21 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
         .from_reader(text.as_bytes());
     // Text in memory, with rows of any length, gives no errors.
     reader.into_records().flatten().filter(|record| record.iter().any(|cell| !cell.is_empty()))
+}
+
+fn is_total(record: &StringRecord) -> bool {
+    let first = record.iter().find(|cell| !cell.is_empty()).unwrap_or_default().trim_end_matches(':').to_lowercase();
+    TOTAL_WORDS.contains(&&*first) && record.iter().any(str::is_empty)
+}
+
+/// As `,$,(kg)`.
+fn is_units(record: &StringRecord) -> bool {
+    let is_unit = |cell: &str| {
+        !cell.contains(char::is_alphanumeric)
+            || cell.starts_with(['(', '[']) && cell.ends_with([')', ']'])
+            || UNITS.contains(&cell)
+    };
+    record.get(0) == Some("") && record.iter().all(is_unit)
 }
 
 /// Whether the record at the start of `text` has a quoted cell that runs to the end, or into another cell's quote.
@@ -160,6 +181,8 @@ mod tests {
     fn a_doubtful_file_is_refused_with_its_cause() {
         for (text, cause) in [
             ("", "is empty"),
+            ("First name,Age,Note\nAda,3,a\nTotal,3,", "line 3 of the CSV looks like a row of totals"),
+            ("First name,Fee,Note\n,$,\nAda,3,a", "line 2 of the CSV looks like a row of units"),
             ("Ada,x\nBo,y", "uses no column"),
             ("Note,Note\na,b", "two columns named Note"),
             ("First name,Note\nAda,a, b", "line 2 of the CSV has more cells"),

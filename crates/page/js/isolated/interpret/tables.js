@@ -79,8 +79,24 @@ function tableFrom(start) {
   }
   // Labels over a single row of fields are a form.
   const isForm = rows.length === 1 && rows[0]?.some(([cell]) => holdsField(cell));
-  if (!rows.length || isForm) return null;
+  if (!rows.length || isForm || (rows.length === 1 && !second && headsOneOfSeveralCards(start))) return null;
   return [headers.map(({ element }, at) => /** @type {[Element, number]} */ ([element, at + 1])), ...rows];
+}
+
+/**
+ * @param {Element} header
+ * @returns {boolean} Whether the box beside its own starts alike, with other words. A table's headers would be the same.
+ */
+function headsOneOfSeveralCards(header) {
+  const card = header.parentElement;
+  return [card?.previousElementSibling, card?.nextElementSibling].some((other) => {
+    const its = other?.className === card?.className ? other?.firstElementChild : null;
+    return (
+      its?.localName === header.localName &&
+      its.className === header.className &&
+      its.textContent !== header.textContent
+    );
+  });
 }
 
 /**
