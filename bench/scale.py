@@ -20,7 +20,9 @@ class Site(harness.Pages):
     def do_GET(self) -> None:
         address = urlsplit(self.path)
         if address.path == "/table":
-            rows = (f"<tr><td>ORD-{n}<td>{'Paid' if n % 2 else 'Open'}<td>EUR {n:,}.50" for n in range(int(address.query)))
+            rows = (
+                f"<tr><td>ORD-{n}<td>{'Paid' if n % 2 else 'Open'}<td>EUR {n:,}.50" for n in range(int(address.query))
+            )
             page = f"<table><tr><th>Order<th>Status<th>Total{''.join(rows)}</table>"
         else:
             page = "<h1>Saved</h1>" if address.path == "/saved" else FORM
@@ -66,7 +68,7 @@ def measure(program: Path, site: str, task: Callable[[Sandbox, str, int], None],
 
 
 def main() -> None:
-    program = harness.arguments(__doc__).parse_args().browse
+    program = harness.arguments(__doc__).parse_args().bin
     table = []
     with harness.serve(Site) as site:
         for rows in (200, 2000, 20000):

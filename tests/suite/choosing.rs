@@ -133,3 +133,15 @@ fn get_takes_no_caption_and_no_word_of_a_sentence_for_a_value() {
     );
     assert_eq!(browse.ok(&["run", "get Email", "get Milestone"]), "ada@example.com\nv2");
 }
+
+#[test]
+fn a_row_whose_cells_get_the_pointer_as_it_is_hovered_takes_a_click() {
+    let row = |name: &str| format!("<tr onclick=\"log.push('{name}')\"><td>{name}<td>open");
+    let (_site, browse, _) = open(&format!(
+        "<style>tr:hover td {{ cursor: pointer }}</style><table><tr><th>Name<th>State{}{}</table><script>log = []</script>",
+        row("Ada"),
+        row("Bo")
+    ));
+    browse.ok(&["run", "each row", "click it", "end"]);
+    assert_eq!(log(&browse), "Ada,Bo");
+}

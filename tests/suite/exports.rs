@@ -98,3 +98,40 @@ fn formulas_keep_their_meaning_and_digits_of_other_scripts_match() {
     }
     assert_has(&browse.ok(&["run", "expect 1250", "click 'صفحة 2'"]), "changed");
 }
+
+#[test]
+fn icon_words_and_commands_are_no_part_of_a_header_or_a_value() {
+    let (_site, browse, view) = open(
+        "<style>i { font-family: 'Material Symbols' } i::after { content: attr(data-icon) }</style>
+        <a href=/><i>shopping_cart</i> Basket</a> <button><i>delete</i></button>
+        <table><tr><th>Item<th>Quantity <i data-icon=sort></i>
+        <tr><td><a href=/t><img alt=Tea src=data:,x width=9></a> <a href=/t>Tea</a><td><input value=2> <button>Update</button> | <a href=#>Remove</a>
+        <tr><td>Jam<td><input value=1> <button>Update</button> | <a href=#>Remove</a></table>
+        <table><tr><th colspan=2>Totals<tr><th>Goods<th>€41.00<tr><th><h3>To pay</h3><td><h3>€45.00</h3></table>
+        <div><div><span style=cursor:pointer onclick=0>Supplier <i data-icon=arrow_drop_down></i></span></div><div>Anna Berg</div></div>
+        <p><label><input type=checkbox> Weight</label><p><b>Weight:</b> <span>3 kg</span>",
+    );
+    assert_has(&view, "link \"Basket\"");
+    assert_has(&view, "button \"delete\"");
+    assert_eq!(browse.ok(&["extract", "--where", "Quantity=2"]), "Item,Quantity\nTea,2");
+    assert_eq!(browse.ok(&["run", "get Goods", "get 'To pay'", "get Supplier"]), "€41.00\n€45.00\nAnna Berg");
+    browse.err(&["get", "Weight"], "cave_ambiguous_target");
+}
+
+#[test]
+fn a_list_that_draws_few_of_its_rows_or_is_not_at_its_start_says_so() {
+    let (_site, browse, _) = open(
+        "<div id=box style='height:200px;overflow:auto'><ul id=list style='height:4000px;position:relative;margin:0'></ul></div>
+        <button>Previous</button><script>(box.onscroll = () => {
+            const first = Math.floor(box.scrollTop / 40);
+            const item = (at) => `<li style='position:absolute;top:${40 * at}px;height:40px'><a href=/${at}>Task ${at}</a> <b>$${at}</b>`;
+            list.innerHTML = [0, 1, 2, 3, 4, 5].map((at) => item(first + at)).join('');
+        })()</script>",
+    );
+    for check in [&["Task 50", "--gone"][..], &["Task", "--count", "6"], &["--where", "price>50", "--count", "0"]] {
+        let error = browse.err(&[&["expect", "--timeout", "1s"], check].concat(), "cave_expectation_failed");
+        assert_has(&error, "draws only the rows in view");
+    }
+    assert_has(&browse.ok(&["run", "each row --where 'price>50'", "click it", "end"]), "there may be more");
+    assert_has(&browse.run(&["extract"]).stderr, "may not be at its first page");
+}

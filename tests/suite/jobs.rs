@@ -57,6 +57,7 @@ row 3 (Odd): may be done, after cave_expectation_failed\nrow 4 (Ada): done\n";
     assert_has(&first.stderr, "2 of 4 rows done; failed: 2; may be done: 3; run it again with --resume");
 
     let rows = rows.replace("Gold", "Free") + "Cy,Free\n";
+    let rows = rows.replace("Odd,Free", "Odd,Pro");
     job(&browse, &rows, &[]).err("cave_option_conflict");
     job(&browse, &rows.replace("plan\n", "plan,Note\n"), &["--resume"]).err("cave_option_conflict");
     let second = job(&browse, &rows, &["--resume", "--json"]).run();

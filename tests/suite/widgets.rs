@@ -35,3 +35,20 @@ fn jquery_ui_autocomplete_that_has_a_value_and_spinner() {
     browse.ok(&["fill", "Nights", "7"]);
     assert_eq!(browse.eval("[...content(), town.value].join()"), "Hull,7,Hull");
 }
+
+#[test]
+fn a_bar_that_saves_the_form_is_not_taken_for_the_calendars_own_button() {
+    let (_site, browse, _) = crate::support::open(
+        "<form onsubmit='sent = true; return false'><label>Due <input id=due placeholder=YYYY-MM-DD></label>
+        <div id=pop hidden style='position:absolute;background:#fff'><b>March 2031</b><table id=days></table></div>
+        <div id=bar hidden style='position:fixed;top:0;left:240px'><p>Unsaved<p>Edited<p>by Ada<p>today</p>
+        <button type=submit>Save</button></div></form><script>
+        sent = false;
+        for (let day = 1; day < 32; day++) (day % 7 == 1 ? days.insertRow() : days.rows[days.rows.length - 1]).insertCell().textContent = day;
+        due.onfocus = () => pop.hidden = bar.hidden = false;
+        due.onblur = () => pop.hidden = true;
+        </script>",
+    );
+    browse.ok(&["set", "Due=2031-03-09"]);
+    assert_eq!(browse.eval("[due.value, sent].join()"), "2031-03-09,false");
+}

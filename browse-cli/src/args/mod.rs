@@ -1,6 +1,7 @@
 //! Turns words into a [`Job`]. The command line, each line of a script and each MCP call all come through here.
 
 mod actions;
+mod blocks;
 mod debugging;
 mod documents;
 mod errors;
@@ -88,7 +89,7 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
         CliCommand::Act(args) => actions::target_first(args)?,
         CliCommand::Action(action) => actions::action_first(action)?,
         CliCommand::Set(args) => set::set(args)?,
-        CliCommand::Get(args) => scripts::get(args)?,
+        CliCommand::Get(args) => blocks::get(args)?,
         CliCommand::Back(view) => Command::Back(view_options(view, &[])?),
         CliCommand::Forward(view) => Command::Forward(view_options(view, &[])?),
         CliCommand::Reload(view) => Command::Reload(view_options(view, &[])?),
@@ -147,10 +148,10 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
             ));
         }
         CliCommand::Store(command) => return Ok(Job::Step(Step::Store(command))),
-        CliCommand::Run(args) => return scripts::run(args, is_command),
+        CliCommand::Run(args) => return blocks::run(args, is_command),
         CliCommand::Do(args) => return Ok(Job::Step(Step::Do(goal::goal(args)?))),
-        CliCommand::If(args) => return scripts::condition(args),
-        CliCommand::Each(args) => return scripts::each(args),
+        CliCommand::If(args) => return blocks::condition(args),
+        CliCommand::Each(args) => return blocks::each(args),
         CliCommand::Else => return Ok(Job::Block(Block::Else)),
         CliCommand::End => return Ok(Job::Block(Block::End)),
         CliCommand::Doctor => return Ok(Job::Doctor),

@@ -1,6 +1,6 @@
 //! Notes on disk which rows of a job were begun and how each ended, so that no row is done twice after a failure or a kill.
 //!
-//! A job is a CSV's path with a script's. Its file has a line for each event: a word, and a hash of the row's cells.
+//! A job is a CSV's path with a script's. Its file has a line for each event: a word, and what the row is known by.
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs::{File, OpenOptions};
@@ -24,6 +24,16 @@ pub enum State {
 
 const WORDS: [(State, &str); 3] = [(State::MayBeDone, "begun"), (State::NotDone, "failed"), (State::Done, "done")];
 
+/// How a row is known.
+#[derive(Clone)]
+pub struct RowId {
+    /// Of all its cells.
+    pub hash: String,
+    pub number: usize,
+    /// The hash of its key.
+    pub key: String,
+}
+
 pub struct Journal {
     file: File,
     path: PathBuf,
@@ -31,7 +41,7 @@ pub struct Journal {
     script: String,
     columns: String,
     /// What the last run left.
-    pub states: HashMap<String, State>,
+    pub states: HashMap<String, (State, RowId)>,
     /// It ended with every row done.
     pub was_finished: bool,
     pub has_other_script: bool,
@@ -75,7 +85,11 @@ impl Journal {
         for (word, hash) in lines.lines().filter_map(|line| line.split_once(' ')) {
             journal.was_finished = word == "finished";
             match WORDS.iter().find(|(_, known)| *known == word) {
-                Some((state, _)) => drop(journal.states.insert(hash.to_owned(), *state)),
+                Some((state, _)) => {
+                    let [hash, number, key] = hash.split(' ').collect::<Vec<_>>()[..] else { continue };
+                    let id = RowId { hash: hash.into(), number: number.parse().unwrap_or(0), key: key.into() };
+                    journal.states.insert(hash.to_owned(), (*state, id));
+                }
                 None if word == "columns" => journal.has_other_columns = hash != journal.columns,
                 None => journal.has_other_script = hash != journal.script,
             }
@@ -93,9 +107,9 @@ impl Journal {
         self.write(&format!("\nscript {}\ncolumns {}", self.script, self.columns))
     }
 
-    pub fn note(&mut self, row: &str, state: State) -> Result<(), Error> {
+    pub fn note(&mut self, row: &RowId, state: State) -> Result<(), Error> {
         let word = WORDS.iter().find(|(known, _)| *known == state).map_or("", |(_, word)| word);
-        self.write(&format!("{word} {row}"))
+        self.write(&format!("{word} {} {} {}", row.hash, row.number, row.key))
     }
 
     pub fn finish(&mut self) -> Result<(), Error> {

@@ -12,6 +12,7 @@ use crate::output::{Caller, Output};
 
 /// A line is compared with at most this many that are held.
 const MOST_HELD: usize = 200;
+const MOST_NAMED_ROWS: usize = 5;
 
 /// What a step that reads data prints.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,8 +42,18 @@ pub struct Printer<'a> {
     pub row: Option<usize>,
     /// The line of the last `extract` that printed CSV, and its header.
     header: Option<(usize, String)>,
-    /// Messages that wait for the end of their loop, each with how often it came.
-    held: Vec<(String, usize)>,
+    held: Vec<Held>,
+    /// The line of the step that is running.
+    line: usize,
+}
+
+/// A message that waits for the end of its loop or its job.
+struct Held {
+    text: String,
+    count: usize,
+    /// The line that brought it first, and the first few rows.
+    line: usize,
+    rows: Vec<usize>,
 }
 
 impl Caller for Printer<'_> {
@@ -78,6 +89,7 @@ impl<'a> Printer<'a> {
             row: None,
             header: None,
             held: Vec::new(),
+            line: 0,
         }
     }
 
@@ -163,6 +175,7 @@ impl<'a> Printer<'a> {
     }
 
     pub fn begin_step(&mut self, place: &Place) {
+        self.line = place.line;
         self.output.begin_step(place.line, &place.name);
     }
 
@@ -174,16 +187,36 @@ impl<'a> Printer<'a> {
     pub fn hold(&mut self, reply: &Reply) {
         for line in self.redactor.text(&reply.output).lines() {
             let wanted = shape(line);
-            match self.held.iter_mut().take(MOST_HELD).find(|(held, _)| shape(held) == wanted) {
-                Some(held) => *held = (line.to_owned(), held.1 + 1),
-                None => self.held.push((line.to_owned(), 1)),
+            match self.held.iter_mut().take(MOST_HELD).find(|held| shape(&held.text) == wanted) {
+                Some(held) => {
+                    (held.text, held.count) = (line.to_owned(), held.count + 1);
+                    held.rows
+                        .extend(self.row.filter(|row| held.rows.len() <= MOST_NAMED_ROWS && !held.rows.contains(row)));
+                }
+                None => self.held.push(Held {
+                    text: line.to_owned(),
+                    count: 1,
+                    line: self.line,
+                    rows: Vec::from_iter(self.row),
+                }),
             }
         }
         self.notes(&reply.notes);
+        // A job's messages often name its rows, and so are all different.
+        if self.row.is_some() && self.held.len() >= MOST_HELD {
+            self.take_held().iter().for_each(|line| self.output.note(line));
+        }
     }
 
     fn take_held(&mut self) -> Vec<String> {
-        let counted = |(line, count)| if count > 1 { format!("{line} (last of {count})") } else { line };
+        let counted = |Held { text, count, line, rows }| match (rows.len(), count) {
+            (0, 1) => text,
+            (0, _) => format!("{text} (last of {count})"),
+            (1..=MOST_NAMED_ROWS, _) => {
+                format!("row {}, line {line}: {text}", rows.iter().map(usize::to_string).collect::<Vec<_>>().join(","))
+            }
+            _ => format!("{count} times, line {line}: {text}"),
+        };
         self.held.drain(..).map(counted).collect()
     }
 
@@ -212,7 +245,7 @@ impl<'a> Printer<'a> {
         let output = self.redactor.text(&reply.output);
         let mut lines = output.lines().map(str::to_owned);
         let shown: Vec<_> = output.lines().map(shape).collect();
-        self.held.retain(|(held, _)| held.starts_with('!') || !shown.contains(&shape(held)));
+        self.held.retain(|held| held.text.starts_with('!') || !shown.contains(&shape(&held.text)));
         let all: Vec<_> = lines.next().into_iter().chain(self.take_held()).chain(lines).collect();
         self.messages(&all.join("\n"), &reply.notes)
     }

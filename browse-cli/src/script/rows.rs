@@ -1,12 +1,12 @@
 //! `run --csv`: runs a script for each row, and says how each went.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use browse_protocol::credentials::{Place, is_credential};
 use browse_protocol::{Code, Command, Error};
 use serde_json::json;
 
-use super::journal::{Journal, State, digest};
+use super::journal::{Journal, RowId, State, digest};
 use super::plan::{Node, Planned, prints_data};
 use super::runner::Runner;
 use super::sheet::Sheet;
@@ -48,7 +48,9 @@ pub fn run(
     rerun: &Rerun,
 ) -> Result<u8, Error> {
     let ids = row_ids(sheet);
-    let redo = start(&mut journal, &ids, rerun)?;
+    let mut earlier = earlier_states(&journal, &ids);
+    let redo = start(&mut journal, &earlier, rerun)?;
+    earlier.retain(|_| matches!(rerun, Rerun::Resume { .. }));
     // What a failed row leaves on the page must not meet the next row's values.
     let starts_afresh = matches!(
         nodes.first().map(|node| &node.head),
@@ -57,10 +59,8 @@ pub fn run(
     let has_data = nodes.iter().any(prints_data);
     let (mut outcomes, mut status, mut failures, mut is_stopped) = (Vec::new(), 0, 0, false);
     for ((number, row), id) in (1..).zip(&sheet.rows).zip(&ids) {
-        let is_plain =
-            |&&at: &&usize| !row[at].is_empty() && !is_credential(&sheet.columns[at], &row[at], Place::Variable);
-        let key = sheet.used.iter().find(is_plain).map_or(number.to_string(), |&at| row[at].to_owned());
-        let before = journal.states.get(id).copied();
+        let (key, before) =
+            (key_of(sheet, row).unwrap_or_else(|| number.to_string()), earlier.get(number - 1).copied().flatten());
         let (outcome, error) = match before {
             Some(State::Done) if !redo.contains(&number) => (Outcome::DoneBefore, None),
             Some(State::MayBeDone) if !redo.contains(&number) => (Outcome::MayBeDone, None),
@@ -104,37 +104,65 @@ pub fn run(
     }
     runner.printer.release()?;
     let Some(unfinished) = summary(&outcomes) else {
-        runner.printer.notes(&Vec::from_iter(outcomes.is_empty().then(|| "! the CSV has no rows".to_owned())));
+        runner.printer.notes(&[if outcomes.is_empty() {
+            "! the CSV has no rows".to_owned()
+        } else {
+            format!("! all {} rows done", outcomes.len())
+        }]);
         return journal.finish().map(|()| 0);
     };
     runner.printer.notes(&[unfinished]);
     Ok(status.max(1))
 }
 
-/// A row is known by its cells, so rows may be corrected, added and sorted between two runs. Equal rows are numbered.
-fn row_ids(sheet: &Sheet) -> Vec<String> {
+/// The first cell that the script uses and that is no secret.
+fn key_of(sheet: &Sheet, row: &csv::StringRecord) -> Option<String> {
+    let is_plain = |&&at: &&usize| !row[at].is_empty() && !is_credential(&sheet.columns[at], &row[at], Place::Variable);
+    sheet.used.iter().find(is_plain).map(|&at| row[at].to_owned())
+}
+
+/// A row is known by its cells, so rows may be added and sorted between two runs. Equal rows are numbered.
+fn row_ids(sheet: &Sheet) -> Vec<RowId> {
     let mut equal = HashMap::<String, usize>::new();
-    let id = |row: &csv::StringRecord| {
+    let id = |(number, row): (usize, &csv::StringRecord)| {
         let mut cells: Vec<String> =
             sheet.columns.iter().zip(row).map(|(column, cell)| format!("{column}={cell}")).collect();
         cells.sort_unstable();
         let hash = digest(cells);
         let nth = equal.entry(hash.clone()).or_default();
         *nth += 1;
-        format!("{hash}-{nth}")
+        RowId { hash: format!("{hash}-{nth}"), number, key: digest(key_of(sheet, row)) }
     };
-    sheet.rows.iter().map(id).collect()
+    (1..).zip(&sheet.rows).map(id).collect()
+}
+
+/// What the last run did with each row. A new row may be a correction of one that it began and that is gone now: one
+/// with the same key, or one in the same place that it did not finish.
+fn earlier_states(journal: &Journal, ids: &[RowId]) -> Vec<Option<State>> {
+    let present: HashSet<&str> = ids.iter().map(|id| id.hash.as_str()).collect();
+    let gone = || {
+        let begun = journal.states.values().filter(|(state, _)| *state != State::NotDone && !journal.was_finished);
+        begun.filter(|(_, id)| !present.contains(id.hash.as_str()))
+    };
+    let keys: HashSet<&str> = gone().map(|(_, id)| id.key.as_str()).collect();
+    let places: HashSet<usize> =
+        gone().filter(|(state, _)| *state == State::MayBeDone).map(|(_, id)| id.number).collect();
+    let state = |id: &RowId| {
+        let is_corrected = keys.contains(id.key.as_str()) || places.contains(&id.number);
+        journal.states.get(&id.hash).map(|(state, _)| *state).or(is_corrected.then_some(State::MayBeDone))
+    };
+    ids.iter().map(state).collect()
 }
 
 /// Returns the rows to do again.
-fn start<'a>(journal: &mut Journal, ids: &[String], rerun: &'a Rerun) -> Result<&'a [usize], Error> {
-    let touched = ids.iter().filter(|id| journal.states.get(*id).is_some_and(|state| *state != State::NotDone)).count();
+fn start<'a>(journal: &mut Journal, earlier: &[Option<State>], rerun: &'a Rerun) -> Result<&'a [usize], Error> {
+    let touched = earlier.iter().flatten().filter(|state| **state != State::NotDone).count();
     match rerun {
         // Every row would look new.
         Rerun::Refuse | Rerun::Resume { .. }
             if journal.has_other_columns
                 && !journal.was_finished
-                && journal.states.values().any(|state| *state != State::NotDone) =>
+                && journal.states.values().any(|(state, _)| *state != State::NotDone) =>
         {
             Err(Error::new(
                 Code::OptionConflict,
@@ -147,10 +175,9 @@ fn start<'a>(journal: &mut Journal, ids: &[String], rerun: &'a Rerun) -> Result<
                 "the last run of this job did not finish, and did or may have done {touched} of these rows; add --resume to skip them, or --restart"
             ),
         )),
-        Rerun::Resume { redo } if let Some(row) = redo.iter().find(|&&row| row > ids.len()) => Err(invalid(format!(
-            "--redo names row {row}, and the CSV has {}; count them from 1, without the header",
-            ids.len()
-        ))),
+        Rerun::Resume { redo } if let Some(row) = redo.iter().find(|&&row| row > earlier.len()) => Err(invalid(
+            format!("--redo names row {row}, and the CSV has {}; count them from 1, without the header", earlier.len()),
+        )),
         // Steps that are given as arguments have no path to tell one job from another.
         Rerun::Resume { .. } if touched > 0 && journal.was_finished && journal.has_other_script => Err(Error::new(
             Code::OptionConflict,

@@ -35,6 +35,8 @@ interface ElementFacts {
   transparent?: boolean;
   clipped?: boolean;
   spoken?: boolean;
+  glyph?: boolean;
+  generated_glyph?: string;
   struck?: boolean;
   raised?: boolean;
   skipped_columns?: number;

@@ -1,8 +1,8 @@
-//! Several inputs with one report, and what a script's `if` and `each` ask of the page.
+//! Several inputs with one report, and the elements that they or a loop are for.
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Command, SurveyRequest, Target, ViewOptions};
+use crate::{Action, Target, ViewOptions};
 
 /// The fields beside `inputs` mean what they do in an [`Act`](crate::Act), and hold for every input.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -35,43 +35,6 @@ impl Inputs {
             Self::Fields { .. } => None,
         }
     }
-}
-
-/// The answers, other than the report, are read as JSON.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub enum Probe {
-    /// `if`: whether anything fits, under `present`.
-    Presence { target: Target, within: Option<Target>, branch: Branch },
-    /// `each`: every element that fits, under `members`, and the keys of all records of their list, under `keys`. When
-    /// an outermost loop starts, the session also remembers the page as it is.
-    Members { target: Target, within: Option<Target>, starts_outermost: bool, follows_pager: bool },
-    /// `each --next`: clicks the pager and waits for other records. Its control is under `pager`, unless there is no
-    /// further page. `last` is the control that led to this page.
-    NextPage { pager: Target, last: Option<PagerControl>, within: Option<Target> },
-    /// The member with its present uid, which is another one if the page has been loaded again.
-    Again(Member),
-    /// The same, or no member if its record is there and no longer fits.
-    Recheck { target: Target, within: Option<Target>, member: Member },
-    /// The report of what has changed since the outermost loop began.
-    NetChange(ViewOptions),
-    /// What `do` reads before each step, under `survey`.
-    Survey(SurveyRequest),
-}
-
-/// What `history` needs in order to write an `if` again.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
-pub struct Branch {
-    /// The requests of the steps inside it have this among their `blocks`.
-    pub id: u64,
-    /// The steps of each part, for the one that does not run. They are left out if one of them enters a value.
-    pub then: Vec<Command>,
-    pub otherwise: Vec<Command>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct PagerControl {
-    pub role: String,
-    pub name: String,
 }
 
 /// An element that a batch or an `each` runs for.

@@ -33,8 +33,10 @@ pub(crate) mod view_options;
 pub mod wire;
 
 pub use action::{Act, Action, ClickKind, Direction, Edit, Place};
-pub use batch::{Batch, Branch, Inputs, Member, PagerControl, Probe, RecordKey};
-pub use command::{Command, Download, DownloadSource, Extract, RecordFormat, Screenshot, Until};
+pub use batch::{Batch, Inputs, Member, RecordKey};
+pub use command::{
+    Branch, Command, Download, DownloadSource, Extract, PagerControl, Probe, RecordFormat, Screenshot, Until,
+};
 pub use condition::{Comparison, Condition};
 pub use debugging::{Emulation, Mock, MockCommand, Window};
 pub use error::{Code, Error};

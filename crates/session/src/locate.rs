@@ -17,7 +17,7 @@ use tokio::task::block_in_place;
 
 pub(crate) use self::elsewhere::{remember_view, sightings};
 use self::on_top::on_top;
-pub(crate) use self::records::records_where;
+pub(crate) use self::records::{is_in_virtual_list, records_where, undrawn};
 use crate::context::CommandContext;
 use crate::failure::{ElementRef, Failure, Miss, Refusal, StaleCause};
 

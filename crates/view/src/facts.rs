@@ -206,6 +206,12 @@ pub struct ElementFacts {
     /// A control whose text is drawn as an icon by its font.
     #[serde(skip_serializing_if = "is_default")]
     pub ligature: bool,
+    /// On a text node: its font draws that word as an icon.
+    #[serde(skip_serializing_if = "is_default")]
+    pub glyph: bool,
+    /// Such a word that a style rule puts into the element, which the tree often lacks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub generated_glyph: Option<String>,
     /// The kind of control that it is drawn as.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub looks_like: Option<Look>,

@@ -82,7 +82,14 @@ async fn test(context: &mut CommandContext<'_>, expectation: &Expectation) -> Re
         scope => scope?,
     };
     Ok(if document.contains_text_in(text, scope.as_ref()) != gone {
-        unread_part(&document, scope.as_ref()).filter(|_| gone).map_or(Finding::Holds, Finding::Unproved)
+        // A text that the last action has removed did not merely scroll away.
+        let has_left = || context.memory.before_actions.last().is_some_and(|before| before.contains_text(text));
+        let unread = match gone {
+            true if has_left() => unread_part(&document, scope.as_ref()),
+            true => locate::undrawn(context, &tab, &document, scope.as_ref(), None).await,
+            false => None,
+        };
+        unread.map_or(Finding::Holds, Finding::Unproved)
     } else if !gone && scope.is_none() && has_flashed(context, &tab, text) {
         Finding::CameAndWent
     } else {
@@ -101,14 +108,17 @@ async fn counted(
     let Some(Target::Records { conditions, within }) = within else {
         let scope = locate::scope(context, tab, document, within).await?;
         let found = document.count_lines_or_records(text.unwrap_or_default(), scope.as_ref());
-        return Ok((found, unread_part(document, scope.as_ref())));
+        return Ok((found, locate::undrawn(context, tab, document, scope.as_ref(), None).await));
     };
     let records = locate::records_where(context, tab, document, conditions, within.as_deref()).await?.records;
     let has_text = |&record: &ElementId| {
         text.is_none_or(|text| document.contains_text_in(text, document.scope_of(record).as_ref()))
     };
     let scope = locate::scope(context, tab, document, within.as_deref()).await?;
-    Ok((records.into_iter().filter(has_text).count(), unread_part(document, scope.as_ref())))
+    Ok((
+        records.into_iter().filter(has_text).count(),
+        locate::undrawn(context, tab, document, scope.as_ref(), None).await,
+    ))
 }
 
 /// Whether the last step brought a message with this text, which has gone again.

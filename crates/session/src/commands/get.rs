@@ -9,8 +9,8 @@ use tokio::task::block_in_place;
 
 use crate::action::batch::fields::{best_candidate, holder};
 use crate::context::CommandContext;
-use crate::failure::Failure;
-use crate::locate::{self, Query, find};
+use crate::failure::{Failure, Refusal};
+use crate::locate::{self, Query, find, find_all};
 
 const PATIENCE: Duration = Duration::from_secs(2);
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
@@ -47,6 +47,15 @@ async fn held(context: &mut CommandContext<'_>, tab: &Tab, query: Query<'_>) -> 
         return Ok(document.held_by(find(context, tab, &page, query).await?.id));
     };
     let best = best_candidate(context, tab, &page, query, false).await?;
+    let is_toggle = |id| document.element(id).is_some_and(|it| it.actions.iter().any(|action| action == "check"));
+    // A list of columns to show has a checkbox for the very name that stands over a value elsewhere.
+    if let Some(toggle) = best.as_ref().filter(|best| best.is_sure() && is_toggle(best.id))
+        && let Ok(labels) = find_all(context, tab, &page, Query { want: ControlKind::Holder, ..query }).await
+        && let Some(label) = labels.into_iter().find(|&label| document.is_label_with_value(label))
+    {
+        let (target, document) = (query.target.clone(), document.clone());
+        return Err(Refusal::Ambiguous { target, document, candidates: vec![toggle.id, label] }.into());
+    }
     if best.as_ref().is_none_or(|best| !best.is_sure()) {
         let scope = locate::scope(context, tab, document, query.within).await?;
         let boxes = document.checkbox_group(name, scope.as_ref());
@@ -66,7 +75,6 @@ async fn held(context: &mut CommandContext<'_>, tab: &Tab, query: Query<'_>) -> 
             }
         }
     }
-    let is_toggle = |id| document.element(id).is_some_and(|it| it.actions.iter().any(|action| action == "check"));
     let want = match &best {
         Some(best) if is_toggle(best.id) => ControlKind::Checkable,
         Some(best) if !document.options_inside(best.id).is_empty() => ControlKind::Choice,

@@ -4,42 +4,10 @@ use std::sync::Arc;
 
 use browse_protocol::{Branch, Command, Target};
 
-use super::Step;
 use super::line::Line;
 use super::spelling::{self, Aim};
+use super::step::{Block, Step};
 use crate::context::CommandContext;
-
-pub(crate) struct Block {
-    pub(super) id: u64,
-    condition: Line,
-    /// Its steps are those of the first part, and not of `else`.
-    is_present: bool,
-    /// The part that did not run.
-    other: Vec<Line>,
-}
-
-impl Block {
-    /// The lines before and after its steps.
-    pub fn lines(&self) -> [Vec<Line>; 2] {
-        let (mut opening, mut closing) = (vec![self.condition.clone()], Vec::new());
-        if !self.is_present {
-            opening.extend(self.other.iter().cloned().chain([Line::new("else")]));
-        } else if !self.other.is_empty() {
-            closing.extend([Line::new("else")].into_iter().chain(self.other.iter().cloned()));
-        }
-        closing.push(Line::new("end"));
-        [opening, closing]
-    }
-
-    /// The lines that it has if no step ran in it.
-    pub fn lines_alone(&self) -> Vec<Line> {
-        match (self.other.is_empty(), self.is_present) {
-            (true, _) => Vec::new(),
-            (false, true) => self.lines().concat(),
-            (false, false) => [&[self.condition.clone()], &self.other[..], &[Line::new("end")]].concat(),
-        }
-    }
-}
 
 /// A condition that has a uid, as one about a loop's `it` does, would mean nothing on another day. Its steps are then
 /// kept as they ran.
@@ -80,25 +48,5 @@ fn as_given(command: &Command) -> Option<Line> {
         }
         Command::Dialog { accept, .. } => Some(Line::new(if *accept { "dialog accept" } else { "dialog dismiss" })),
         command => spelling::command(command),
-    }
-}
-
-/// Puts each sign-in into an `if`, since the next run, or the next row of a job, may be signed in already.
-pub(super) fn make_signing_in_optional(steps: &mut [Step]) {
-    let mut start = 0;
-    while start < steps.len() {
-        let length = steps[start..].iter().take_while(|step| step.is_on_wall && step.blocks.is_empty()).count();
-        let has_password = steps[start..start + length].iter().find_map(|step| step.sign_in.clone());
-        let link =
-            start.checked_sub(1).filter(|&at| steps[at].blocks.is_empty()).and_then(|at| steps[at].sign_in.clone());
-        if let Some(password) = has_password {
-            let first = start - usize::from(link.is_some());
-            let condition = spelling::condition(&link.unwrap_or(password));
-            let block = Arc::new(Block { id: 0, condition, is_present: true, other: Vec::new() });
-            steps[first..start + length]
-                .iter_mut()
-                .for_each(|step| (step.blocks, step.value) = (vec![block.clone()], None));
-        }
-        start += length.max(1);
     }
 }

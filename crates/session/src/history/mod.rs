@@ -3,7 +3,9 @@
 mod blocks;
 mod line;
 mod record;
+mod signing_in;
 mod spelling;
+mod step;
 mod values;
 
 use std::collections::VecDeque;
@@ -11,13 +13,12 @@ use std::sync::Arc;
 
 use browse_protocol::limits;
 
-pub(crate) use self::blocks::{Block, open_block};
+pub(crate) use self::blocks::open_block;
 pub(crate) use self::line::Line;
 use self::line::Variables;
 pub(crate) use self::record::{Draft, begin, corrections, end, record_answer};
-use self::spelling::Aim;
 pub(crate) use self::spelling::open;
-use self::values::Entered;
+pub(crate) use self::step::{Block, Step};
 
 /// Texts that were typed, and that name what they made.
 const MOST_TYPED: usize = 32;
@@ -38,27 +39,6 @@ pub(crate) struct History {
     blocks: Vec<Arc<Block>>,
 }
 
-#[derive(Clone, Default)]
-pub(crate) struct Step {
-    /// The step, and then what is expected of it. An `if` itself has none.
-    pub lines: Vec<Line>,
-    /// The address of the page that it began on, unless it opens one itself.
-    pub page: Option<String>,
-    /// The record that it was about.
-    pub record: Option<String>,
-    /// Its target also fitted other elements.
-    pub is_ambiguous: bool,
-    /// It led to an error page or a failed request, so nothing is expected of it.
-    pub met_error: bool,
-    /// The outermost first.
-    pub blocks: Vec<Arc<Block>>,
-    value: Option<Entered>,
-    /// It began on a sign-in page.
-    is_on_wall: bool,
-    /// Its target, if that is the password of a sign-in page or the link to one.
-    sign_in: Option<Aim>,
-}
-
 /// The outcome of `history`.
 pub(crate) struct Script {
     pub steps: Vec<Step>,
@@ -76,7 +56,7 @@ impl History {
         let mut with_lines = self.steps.iter().enumerate().rev().filter(|(_, step)| !step.lines.is_empty());
         let skipped = last.and_then(|last| with_lines.nth(last)).map_or(0, |(at, _)| at + 1);
         let mut steps: Vec<Step> = self.steps.iter().skip(skipped).cloned().collect();
-        blocks::make_signing_in_optional(&mut steps);
+        signing_in::make_signing_in_optional(&mut steps);
         Script {
             values: if with_variables {
                 values::use_variables(&mut steps, &self.variables.names())
@@ -88,6 +68,13 @@ impl History {
             is_whole: last.is_none() && self.dropped == 0,
             dropped: if skipped == 0 { self.dropped } else { 0 },
             left_out: if skipped == 0 { self.left_out } else { 0 },
+        }
+    }
+
+    /// Names the value of the running command's latest step as its user did. `set` has found the field before it acts.
+    pub fn name_latest_value(&mut self, label: &str) {
+        if let Some(value) = self.pending.last_mut().and_then(|step| step.value.as_mut()) {
+            label.clone_into(&mut value.label);
         }
     }
 
@@ -105,12 +92,5 @@ impl History {
             self.typed.drain(..self.typed.len().saturating_sub(MOST_TYPED - 1));
             self.typed.push(text.trim().to_owned());
         }
-    }
-}
-
-impl Step {
-    fn bytes(&self) -> usize {
-        let own_block = self.blocks.last().filter(|_| self.lines.is_empty()).map(|block| block.lines().concat());
-        self.lines.iter().chain(own_block.iter().flatten()).map(Line::bytes).sum()
     }
 }

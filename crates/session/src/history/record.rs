@@ -8,10 +8,10 @@ use browse_view::{
 };
 use tokio::task::block_in_place;
 
+use super::History;
 use super::line::{Line, literal};
 use super::spelling::{self, Aim};
-use super::values::Entered;
-use super::{History, Step};
+use super::step::{Entered, Step};
 use crate::action::outcome::ActionOutcome;
 use crate::commands::expect::address_holds;
 use crate::context::{CommandContext, Memory, Resources};
@@ -148,7 +148,7 @@ impl Draft {
                 && now.is_some_and(|now| is_sign_in_wall(&now.document))
         };
         let step = Step {
-            value: self.entered(action, &aim, context).filter(|_| password.is_none()),
+            value: self.entered(action, act.target.as_ref(), context).filter(|_| password.is_none()),
             sign_in: (if is_on_wall { password.is_some() } else { leads_to_wall() }).then(|| aim.clone()),
             lines: vec![spelling::action(action, &aim, password)],
             page: Some(self.before.url().to_owned()),
@@ -186,7 +186,7 @@ impl Draft {
         }
     }
 
-    fn entered(&self, action: &Action, aim: &Aim, context: &CommandContext<'_>) -> Option<Entered> {
+    fn entered(&self, action: &Action, given: Option<&Target>, context: &CommandContext<'_>) -> Option<Entered> {
         let field = self.element.or(self.before.focused()).and_then(|id| self.before.element(id));
         let (text, is_typed) = match action {
             Action::Fill { text, .. } | Action::Type { text, .. } => (text, true),
@@ -194,10 +194,11 @@ impl Draft {
             Action::Select { options } if options.len() == 1 => (&options[0], false),
             _ => return None,
         };
-        let given = if let Some(Target::Name { name, .. }) = &aim.target { Some(name.clone()) } else { None };
+        let given = if let Some(Target::Name { name, .. }) = given { Some(name.clone()) } else { None };
         let label = given.filter(|name| !name.is_empty()).or(field.map(|field| field.name)).unwrap_or_default();
+        let is_submitted = matches!(action, Action::Fill { submit: true, .. } | Action::Type { submit: true, .. });
         let is_plain = context.session.secrets.redactor().text(text) == *text && credentials::find(text).is_empty();
-        (is_plain && !text.trim().is_empty()).then(|| Entered { label, text: literal(text), is_typed })
+        (is_plain && !text.trim().is_empty()).then(|| Entered { label, text: literal(text), is_typed, is_submitted })
     }
 }
 

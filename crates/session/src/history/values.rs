@@ -1,21 +1,11 @@
 //! `history --variables`: a variable stands for each value that was entered, wherever a later step repeats it.
 
-use super::Step;
 use super::line::{Line, variable};
+use super::step::{Entered, Step};
 
 const MAX_NAME_WORDS: usize = 3;
 /// A shorter value, or a number, stands in other texts by chance.
 const MIN_DISTINCTIVE_CHARS: usize = 3;
-
-/// A value that a step entered.
-#[derive(Clone)]
-pub(crate) struct Entered {
-    /// The field's name.
-    pub label: String,
-    pub text: String,
-    /// It was not chosen among the page's own options, whose words the page also uses elsewhere.
-    pub is_typed: bool,
-}
 
 impl Entered {
     fn is_distinctive(&self) -> bool {
@@ -30,6 +20,8 @@ pub(super) fn use_variables(steps: &mut [Step], taken: &[String]) -> Vec<(String
     let mut known: Vec<(String, Entered)> = Vec::new();
     for step in steps {
         if let Some(entered) = step.value.take() {
+            // What a field says to a value, such as how many suggestions it has, differs from row to row.
+            step.lines.truncate(if entered.is_submitted { usize::MAX } else { 1 });
             let is_same = |other: &Entered| {
                 other.text == entered.text && (other.is_distinctive() || other.label == entered.label)
             };
@@ -90,7 +82,12 @@ mod tests {
     fn a_typed_value_is_replaced_in_later_steps_and_a_chosen_one_only_in_its_own() {
         let step = |lines: Vec<Line>, value: Option<(&str, &str, bool)>| Step {
             lines,
-            value: value.map(|(label, text, is_typed)| Entered { label: label.into(), text: text.into(), is_typed }),
+            value: value.map(|(label, text, is_typed)| Entered {
+                label: label.into(),
+                text: text.into(),
+                is_typed,
+                is_submitted: false,
+            }),
             ..Step::default()
         };
         let mut steps = [

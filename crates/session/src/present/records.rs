@@ -71,6 +71,12 @@ fn objects(records: &RecordSet) -> Vec<Map<String, Value>> {
 
 fn remark(remark: &Remark) -> String {
     match remark {
+        Remark::Chosen { label, others } if others.is_empty() => {
+            format!("this is {label}; a query or --in picks another")
+        }
+        Remark::NotFromFirstPage(name) => {
+            format!("the list may not be at its first page; {} leads to earlier rows", quote(name))
+        }
         Remark::Chosen { label, others } => format!("this is {label}; a query picks another: {}", others.join("; ")),
         Remark::Guessed(label) => format!("no records have all of these words; this is {label}"),
         Remark::LeftOut(rows) => {

@@ -232,13 +232,29 @@ impl Placement {
 }
 
 /// What a cell has beside its value, if it shows one: a button that is only an icon, a picture that repeats a text, and
-/// a label for screen readers. In a header, all that is only for screen readers is such a label.
+/// a label for screen readers, or the commands after a field. In a header, all that is only for screen readers is such a label.
 pub(crate) fn asides(document: &Document, cell: NodeIndex, is_header: bool) -> Vec<NodeIndex> {
     let inside = || (cell + 1..document.nodes[cell].end()).iter();
     if document.nodes[cell].leaf_count < 2
         && document.nodes.slice(document.subtree(cell)).iter().filter(|it| it.is_text()).count() < 2
     {
         return Vec::new();
+    }
+    // Beside a field, links and buttons only send or drop its value.
+    let controls = || document.controls_among(cell + 1..document.nodes[cell].end());
+    let mut fields = controls().filter(|&at| document.nodes[at].role.is_field());
+    if let Some(field) =
+        fields.next().filter(|&at| !is_header && fields.next().is_none() && !document.nodes[at].role.is_checkable())
+    {
+        let is_outside =
+            |at: &NodeIndex| !document.subtree(field).contains(at) && !document.subtree(*at).contains(&field);
+        let is_word =
+            |at: NodeIndex| document.nodes[at].is_text() && document.nodes[at].name.contains(char::is_alphanumeric);
+        if inside().filter(is_outside).all(|at| !is_word(at) || document.control_at(at).is_some_and(|it| it > cell))
+            && controls().all(|at| at >= field)
+        {
+            return inside().filter(is_outside).collect();
+        }
     }
     let is_aside = |&at: &NodeIndex| {
         let node = &document.nodes[at];
@@ -251,6 +267,7 @@ pub(crate) fn asides(document: &Document, cell: NodeIndex, is_header: bool) -> V
                     && (is_header || node.name.trim_end().ends_with(':'))
             }
             Role::Button => node.is_control() && !node.contents.contains(Contents::TEXT) && !node.is(Flags::PRESSED),
+            Role::Link => !node.contents.contains(Contents::TEXT) && is_repeated(),
             _ => node.is_picture() && is_repeated(),
         }
     };

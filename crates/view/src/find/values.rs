@@ -33,8 +33,9 @@ pub enum Held {
 pub(super) fn holders(document: &Document, node_range: Range<NodeIndex>, wanted: &str) -> Option<Vec<NodeIndex>> {
     let is_label = |&at: &NodeIndex| {
         let node = &document.nodes[at];
-        let is_header =
-            || document.ancestors(at).take(MAX_LABEL_DEPTH).any(|at| document.nodes[at].role == Role::ColumnHeader);
+        let is_header_row =
+            |row: NodeIndex| document.nodes[row].is(Flags::DATA_ROW) && !document.nodes[row].is(Flags::RECORD);
+        let is_header = || document.ancestors(at).take(MAX_LABEL_DEPTH + 1).any(is_header_row);
         node.is_text()
             && node.id.node != 0
             && match_name(&node.name, wanted) == Some(NameMatch::Exact)
@@ -172,16 +173,39 @@ impl Document {
             Held::Value(value)
                 if may_be_caption && match_name(&value, &normalize_name(name)) == Some(NameMatch::Exact) =>
             {
-                let is_text = |&next: &NodeIndex| {
-                    self.controls_among(self.subtree(next)).all(|it| self.nodes[it].role == Role::Link)
+                let own = std::iter::once(at).chain(self.ancestors(at).take(MAX_LABEL_DEPTH));
+                let outermost = own.take_while(|&it| self.nodes[it].leaf_count <= node.leaf_count).last().unwrap_or(at);
+                let next = self
+                    .children(self.nodes[outermost].parent())
+                    .find(|&next| next > outermost && self.nodes[next].leaf_count > 0);
+                // What follows a plain button or link is the next command.
+                let is_command = |it: NodeIndex| {
+                    self.nodes[it].role == Role::Button && self.nodes[it].contents.contains(Contents::TEXT)
                 };
-                let next = self.children(node.parent()).find(|&next| next > at && self.nodes[next].leaf_count > 0);
-                let is_captioned = node.role == Role::Combobox;
-                next.filter(|next| is_captioned && is_text(next) && is_value(self, *next))
-                    .map_or(Held::Nothing, |next| held(self, next))
+                let is_its_value = |&next: &NodeIndex| {
+                    let mut controls = self.controls_among(self.subtree(next));
+                    let fields =
+                        self.controls_among(self.subtree(next)).filter(|&it| self.nodes[it].role.is_field()).count();
+                    is_value(self, next)
+                        && fields <= 1
+                        && !matches!(node.role, Role::Link | Role::Button | Role::Tab)
+                        && !controls.any(is_command)
+                };
+                let field_in = |next: NodeIndex| {
+                    self.controls_among(self.subtree(next)).find(|&it| self.nodes[it].role.is_field())
+                };
+                next.filter(is_its_value).map_or(Held::Nothing, |next| held(self, field_in(next).unwrap_or(next)))
             }
             held => held,
         }
+    }
+
+    /// Whether a text is a label with a colon, and a plain text follows it.
+    pub fn is_label_with_value(&self, label: ElementId) -> bool {
+        self.index_of(label).is_some_and(|at| {
+            let next = (at + 1..self.nodes.end()).iter().find(|&next| is_leaf(&self.nodes[next]));
+            self.nodes[at].name.trim_end().ends_with(':') && next.is_some_and(|next| self.control_at(next).is_none())
+        })
     }
 
     pub fn held_by(&self, element: ElementId) -> Held {
@@ -237,7 +261,8 @@ fn held(document: &Document, at: NodeIndex) -> Held {
 
 fn is_value(document: &Document, at: NodeIndex) -> bool {
     let node = &document.nodes[at];
-    node.text_len <= MAX_VALUE_LEN && !node.contents.intersects(Contents::HEADING | Contents::TABLE)
+    let is_lone_cell = (node.role.is_cell() || node.role == Role::LayoutCell) && node.leaf_count == 1;
+    node.text_len <= MAX_VALUE_LEN && (is_lone_cell || !node.contents.intersects(Contents::HEADING | Contents::TABLE))
 }
 
 /// The value beside or under a label: the next box that has any content.

@@ -1,6 +1,6 @@
 //! Splits a card into its fields: each run of text, link, picture and control.
 
-use super::slots::Slot;
+use super::slot::Slot;
 use crate::document::{Document, asides, display_value, is_navigable_url, superscript_mark, text_without};
 use crate::facts::Display;
 use crate::flags::{Contents, Flags};

@@ -1,7 +1,6 @@
 //! The records of one page.
 
 use super::cards::Template;
-use super::selection::More;
 use crate::facts::ElementId;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -15,11 +14,13 @@ pub struct Records {
     pub others: Vec<String>,
     /// They were chosen by a query of which they lack a word.
     pub is_guess: bool,
+    /// They are two boxes or mere links, and so may be a toolbar or a menu.
+    pub is_slight: bool,
     /// The start of each row that spans the table, and so is no record.
     pub left_out: Vec<String>,
     /// The table's declared row count, if it exceeds the rendered rows.
     pub claimed: Option<usize>,
-    pub more: Option<More>,
+    pub pager: Pager,
     /// The table or list that holds the rows.
     pub grid: ElementId,
     /// The page says that it is loading them, by `aria-busy` or a placeholder row.
@@ -62,4 +63,20 @@ pub struct Record {
     pub index: Option<u32>,
     /// It is no record, and only holds its place among the numbered rows of a grid.
     pub is_filler: bool,
+}
+
+/// The control that brings more records.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct More {
+    pub name: String,
+    /// It adds them to this page, and does not lead to another.
+    pub is_load_more: bool,
+}
+
+/// The controls after a list that lead to its other records.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Pager {
+    pub more: Option<More>,
+    /// The name of the one that leads back.
+    pub previous: Option<String>,
 }

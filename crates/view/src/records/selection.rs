@@ -1,39 +1,25 @@
-//! The records that a command is to act on, the key of each, and the control behind which more of them wait.
+//! The records that a command is to act on, and the key of each.
 
 use browse_protocol::Condition;
 use rustc_hash::FxHashSet;
 
+use super::candidate::{Candidate, MAX_COMPARED, candidates};
 use super::conditions::{ConditionError, Matches, column_named, matches};
-use super::model::Records;
+use super::model::{More, Records};
 use super::table::other_rows;
-use super::{Candidate, candidates};
-use crate::document::{Collection, CollectionKind, Document, Scope, display_name, subtree_text};
+use crate::document::{Collection, CollectionKind, Document, Markup, Scope, display_name, subtree_text};
 use crate::facts::ElementId;
-use crate::flags::Flags;
-use crate::indexes::{IndexRange, NodeIndex};
+use crate::indexes::NodeIndex;
 use crate::role::Role;
-use crate::text::{clean_text, fold, shorten};
-use crate::words::vocabulary::{LOAD_MORE_PREFIXES, NEXT_PAGE_NAMES, PAGER_ARROWS};
+use crate::text::{clean_text, shorten};
 
 const MAX_KEY_LEN: usize = 120;
-/// How many controls after a list's last record may be its pager.
-const MAX_PAGER_DISTANCE: usize = 24;
-
-/// The control that brings more records.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct More {
-    pub name: String,
-    /// It adds them to this page, and does not lead to another.
-    pub is_load_more: bool,
-}
-
 /// The records that meet the conditions.
 #[derive(Debug, Default)]
 pub struct Selection {
     pub records: Vec<ElementId>,
     /// As in [`Matches`].
     pub unordered: Option<(String, String)>,
-    pub more: Option<More>,
 }
 
 /// The lists that some elements lie in.
@@ -53,12 +39,12 @@ impl Document {
         lists.retain(|list| list.furniture.is_none());
         lists.truncate(if conditions.is_empty() { 1 } else { usize::MAX });
         let (mut selection, mut main_columns, mut chosen) = (Selection::default(), None, Vec::<&Collection>::new());
-        for list in &lists {
+        for (nth, list) in lists.iter().enumerate() {
             let is_nested = |other: &&Collection| {
                 other.node_range.contains(&list.collection.node()) || list.collection.node_range.contains(&other.node())
             };
-            // Any list has columns such as `title` and `text`, so only a table's headers prove that it is meant too.
-            if chosen.iter().any(is_nested) || !chosen.is_empty() && list.collection.kind != CollectionKind::Table {
+            // Any list has columns such as `title` and `text`, so only a table's headers prove that another than the main one is meant.
+            if chosen.iter().any(is_nested) || nth > 0 && list.collection.kind != CollectionKind::Table {
                 continue;
             }
             let records = list.records(self);
@@ -67,8 +53,7 @@ impl Document {
                 selection
                     .records
                     .extend(records.rows.iter().zip(fits).filter(|(_, fits)| *fits).map(|(row, _)| row.element));
-                (selection.unordered, selection.more) =
-                    (selection.unordered.or(unordered), selection.more.or(records.more));
+                selection.unordered = selection.unordered.or(unordered);
                 chosen.push(list.collection);
             } else {
                 main_columns = main_columns.or(Some(records.columns));
@@ -102,7 +87,7 @@ impl Document {
                     *label = records.rows.iter().position(|row| Some(row.element) == item).map(|at| keys[at].clone());
                 }
                 listing.keys.extend(keys);
-                listing.more = listing.more.or(records.more);
+                listing.more = listing.more.or(records.pager.more);
             }
         }
         let own = |at: Option<NodeIndex>| at.map(|at| display_name(self, at)).unwrap_or_default();
@@ -110,19 +95,25 @@ impl Document {
         listing
     }
 
+    /// The last record of the main table or list.
+    pub fn last_record(&self, within: Option<&Scope>) -> Option<ElementId> {
+        let main = candidates(self, within).into_iter().find(|list| list.furniture.is_none())?;
+        main.items.last().map(|&last| self.nodes[last].id)
+    }
+
     /// A card's field, by the name that `extract` gives its column.
     pub fn field_of_card(&self, card: &Scope, name: &str) -> Option<String> {
         let at = self.index_of(card.element())?;
-        let list = candidates(self, None).into_iter().find(|list| list.items.binary_search(&at).is_ok())?;
+        let around = |list: &Candidate<'_>| list.items.iter().copied().find(|&item| self.subtree(item).contains(&at));
+        let (card, list) = candidates(self, None).into_iter().find_map(|list| Some((around(&list)?, list)))?;
         let records = Some(list).filter(|list| list.collection.kind != CollectionKind::Table)?.records(self);
-        let row = records.rows.iter().find(|row| row.element == card.element())?;
+        let row = records.rows.iter().find(|row| row.element == self.nodes[card].id)?;
         Some(row.cells[column_named(&records.columns, name)?].clone())
     }
 
     /// The link that a record's key is written on, if the record itself takes no click.
     pub fn key_link(&self, record: ElementId, key: &str) -> Option<ElementId> {
-        let at =
-            self.index_of(record).filter(|&at| self.control_at(at).is_none() && self.collection_of(at).is_some())?;
+        let at = self.index_of(record).filter(|&at| self.control_at(at).is_none() && self.nodes[at].leaf_count > 1)?;
         let is_key = |link: &NodeIndex| {
             let text = subtree_text(self, *link, 2 * MAX_KEY_LEN);
             self.nodes[*link].role == Role::Link
@@ -143,6 +134,30 @@ impl Document {
         let others: FxHashSet<ElementId> = others.map(|row| self.nodes[row].id).collect();
         elements.retain(|element| !others.contains(element));
         elements
+    }
+}
+
+impl Document {
+    /// The elements whose markup [`Self::set_markup`] needs. None if it has been set.
+    pub fn card_lists(&self) -> Option<Vec<ElementId>> {
+        self.markup.get().is_none().then(|| {
+            let lists = candidates(self, None).into_iter().filter(|list| list.collection.kind != CollectionKind::Table);
+            let mut roots: Vec<NodeIndex> = Vec::new();
+            for list in lists.filter(|list| list.furniture.is_none()).take(MAX_COMPARED) {
+                let holds_all = |&at: &NodeIndex| {
+                    self.nodes[at].id.node != 0 && list.items.last().is_some_and(|last| self.subtree(at).contains(last))
+                };
+                let node = list.collection.node();
+                roots.extend(std::iter::once(node).chain(self.ancestors(node)).find(holds_all));
+            }
+            roots.sort_unstable();
+            roots.dedup_by(|inner, outer| self.subtree(*outer).contains(inner));
+            self.ids(roots)
+        })
+    }
+
+    pub fn set_markup(&self, markup: Markup) {
+        self.markup.get_or_init(|| markup);
     }
 }
 
@@ -176,40 +191,4 @@ impl Candidate<'_> {
         records.rows.retain(|row| !row.is_filler);
         records
     }
-
-    /// `last` is the last record. A row with a button that loads more may follow it.
-    pub(super) fn more(&self, document: &Document, last: NodeIndex) -> Option<More> {
-        let start = document.nodes[last].end();
-        let is_other_part = |at: &NodeIndex| {
-            let node = &document.nodes[*at];
-            *at >= self.collection.node_range.end && (node.role == Role::Heading || node.role.is_table())
-        };
-        let end = (start..document.nodes.end()).iter().find(is_other_part).unwrap_or(document.nodes.end());
-        let is_usable =
-            |at: &NodeIndex| !document.nodes[*at].is(Flags::DISABLED | Flags::TRANSPARENT | Flags::COLLAPSED);
-        document.controls_among(start..end).take(MAX_PAGER_DISTANCE).filter(is_usable).find_map(|at| {
-            let name = display_name(document, at);
-            let folded = fold(&name);
-            let words = folded.trim_matches(|c: char| !c.is_alphanumeric());
-            let is_arrow = words.is_empty() && folded.chars().count() == 1 && folded.contains(PAGER_ARROWS);
-            let is_load_more = is_load_more(words);
-            (is_load_more || is_arrow || NEXT_PAGE_NAMES.contains(&words)).then_some(More { name, is_load_more })
-        })
-    }
-}
-
-/// As `Load more`, `Show 20 more results` and `See older`.
-fn is_load_more(words: &str) -> bool {
-    const MAX_WORDS: usize = 5;
-    let words: Vec<&str> = words.split(' ').filter(|word| !word.contains(char::is_numeric)).collect();
-    let text = words.join(" ");
-    words.len() <= MAX_WORDS && LOAD_MORE_PREFIXES.iter().any(|start| text.starts_with(start))
-}
-
-/// Whether a row or a list's item is only the control that loads more.
-pub(super) fn loads_more(document: &Document, item: NodeIndex) -> bool {
-    const MAX_LEAVES: u32 = 3;
-    document.nodes[item].leaf_count <= MAX_LEAVES
-        && document.controls_among(document.subtree(item)).next().is_some()
-        && is_load_more(fold(&subtree_text(document, item, 80)).trim_matches(|c: char| !c.is_alphanumeric()))
 }

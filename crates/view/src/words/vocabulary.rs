@@ -49,7 +49,14 @@ pub(crate) const PAGER_PREFIXES: &[&str] = &[
 #[rustfmt::skip]
 pub(crate) const NEXT_PAGE_NAMES: &[&str] = &[
     "next", "next page", "go to next page", "older", "older posts", "weiter", "nachste seite", "suivant", "page suivante",
-    "siguiente", "次へ", "下一页",
+    "siguiente", "次へ", "下一页", "›", "»", "→", ">", "chevron_right", "navigate_next",
+];
+
+/// The same for the page before.
+#[rustfmt::skip]
+pub(crate) const PREVIOUS_PAGE_NAMES: &[&str] = &[
+    "previous", "prev", "previous page", "go to previous page", "newer", "newer posts", "vorherige seite", "precedent",
+    "anterior", "前へ", "上一页", "‹", "«", "←", "<", "chevron_left", "navigate_before",
 ];
 
 /// How the names of controls that add records to a list start, without their numbers.

@@ -59,6 +59,13 @@ function takesOwnClicks(part, container) {
   const parent = parentOf(part);
   const startsPointer =
     getComputedStyle(part).cursor === "pointer" && parent !== null && getComputedStyle(parent).cursor !== "pointer";
+  // A row may give each of its cells the pointer, as it is hovered.
+  const isPointedCell =
+    part.localName === "td" &&
+    parent === container &&
+    container.childElementCount > 1 &&
+    [...container.children].every((cell) => getComputedStyle(cell).cursor === "pointer");
+  if (isPointedCell) return hasPressHandler(part) && part.textContent?.trim() !== container.textContent?.trim();
   const isLabel = part instanceof HTMLLabelElement && part.control !== null;
   const isPointed = () => getComputedStyle(part).cursor === "pointer" && (isBareAnchor(part) || hasOwnPointer(part));
   const reacts =

@@ -17,7 +17,15 @@ import {
 } from "../record/dom.js";
 import { listenerKinds, pointerRules } from "../record/listeners.js";
 import { clickability, isResizer, labelFacts } from "./clickables.js";
-import { NO_NAME, iconNames, isInDataCell, meaningfulWords, namingFacts, pictureName } from "./hints.js";
+import {
+  NO_NAME,
+  generatedGlyph,
+  iconNames,
+  isInDataCell,
+  meaningfulWords,
+  namingFacts,
+  pictureName,
+} from "./hints.js";
 import { inputFacts, isDrawnSpinbutton, validityFacts, overruledCheck } from "./inputs.js";
 import { iconColor } from "./looks.js";
 import { isEditingHost, richTextFacts } from "./rich_text.js";
@@ -92,6 +100,8 @@ export function factsOf(element, style, computed, outer, earlier) {
     addFacts(facts, { holds: contentNodes(element), display: "block" });
   }
   if (!plain) addFacts(facts, attributeFacts(element));
+  const glyph = !plain && generatedGlyph(element);
+  if (glyph) facts.generated_glyph = glyph;
   if (facts.editor) addFacts(facts, richTextFacts(element));
   if (element instanceof HTMLInputElement) addFacts(facts, inputFacts(element, style));
   if (element instanceof HTMLSelectElement && (element.multiple || element.size > 1)) facts.input_type = "select";

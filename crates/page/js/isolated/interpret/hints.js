@@ -13,6 +13,8 @@ const GENERATED = /(^|-)[A-Z][a-z]+[A-Za-z]*-|[:«]|[-_]\d+$|[-_](?=[a-z]*\d)(?=
 
 const MAX_TOOLTIP_CHARS = 120;
 
+const ICON_FONT = /^[^,]*(icon|symbols)/i;
+
 /**
  * What a control is called besides its text.
  * @param {Element} control
@@ -54,8 +56,32 @@ export function isLigature(control) {
   const holder = firstLettered(control) ?? control;
   return (
     /\b(material (icons|symbols)|mat icon)\b/.test(classWords(holder)) ||
-    /^[^,]*(icon|symbols)/i.test(getComputedStyle(holder).fontFamily)
+    ICON_FONT.test(getComputedStyle(holder).fontFamily)
   );
+}
+
+/**
+ * Whether a text is all of its element, and its font draws it as an icon.
+ * @param {Text} text
+ */
+export function isGlyph(text) {
+  const holder = text.parentElement;
+  const mayBeIcon = holder?.childNodes.length === 1 && /^(i|span|.*-icon)$/.test(holder.localName);
+  return mayBeIcon && text.length < 60 && /^\s*[a-z][a-z_\d]+\s*$/.test(text.data) && isLigature(holder);
+}
+
+/**
+ * @param {Element} element
+ * @returns {string | undefined} The word that a style rule puts into it, if it is empty and draws that as an icon.
+ */
+export function generatedGlyph(element) {
+  if (element.localName !== "i" || element.firstChild) return undefined;
+  const drawnWord = (/** @type {string} */ pseudo) => {
+    const style = getComputedStyle(element, pseudo);
+    const word = /^"([a-z][a-z_\d]+)"$/.exec(style.content)?.[1];
+    return word && ICON_FONT.test(style.fontFamily) ? word : undefined;
+  };
+  return drawnWord("::after") ?? drawnWord("::before");
 }
 
 /**

@@ -5,13 +5,11 @@ use std::sync::Arc;
 
 use browse_page::{Freshness, PageSnapshot, Tab};
 use browse_protocol::{Condition, Member, Target, roles};
-use browse_view::{
-    ControlKind, Document, ElementId, FindResult, Fit, More, UidStatus, Uids, quote, unread_part, without_count,
-};
+use browse_view::{ControlKind, Document, ElementId, FindResult, Fit, More, UidStatus, Uids, quote, without_count};
 
 use crate::context::CommandContext;
 use crate::failure::{Failure, Refusal};
-use crate::locate::{Query, find_all, miss, records_where, scope};
+use crate::locate::{Query, find_all, miss, records_where, scope, undrawn};
 
 /// `if dialog` asks whether one is open, whatever else has that word.
 const ROLES_OF_EVENTS: [&str; 3] = ["dialog", "alertdialog", "alert"];
@@ -175,13 +173,8 @@ pub(super) async fn unrendered(
     more: Option<More>,
 ) -> Option<String> {
     let behind = |more: More| format!("the list goes on behind {}; `each … --next` follows it", quote(&more.name));
-    if let Some(part) = more.map(behind).or_else(|| unread_part(document, None)) {
-        return Some(part);
-    }
-    let last = found.last().map(|&last| document.row_scope_of(last).map_or(last, |row| row.element()))?;
-    let last = tab.runtime().element(last, context.deadline).await.ok()?;
-    let is_virtual = tab.pointer().is_in_virtual_list(&last, context.deadline).await.ok()?;
-    is_virtual.then(|| "the list draws only the rows in view; scroll for more".to_owned())
+    let last = found.last().map(|&last| document.row_scope_of(last).map_or(last, |row| row.element()));
+    undrawn(context, tab, document, None, last).await.or(more.map(behind))
 }
 
 /// A selector also finds elements that the tree lacks, hidden or not.

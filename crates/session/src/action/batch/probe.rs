@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use browse_page::{Freshness, PageSnapshot, Tab};
 use browse_protocol::{Member, Target, Verb, ViewOptions};
-use browse_view::{ElementId, Fit, Listing};
+use browse_view::{ElementId, Fit, Listing, unread_part};
 use tokio::task::block_in_place;
 
 use super::all::{Turn, fitting, unrendered, whose_turn};
@@ -71,8 +71,9 @@ pub(crate) async fn members(
     tab.reader().add_markup(&page.document, context.deadline).await?;
     let Listing { labels, keys, more } = block_in_place(|| page.document.listing(&found));
     let has_rows = !found.is_empty() || matches!(within, Some(Target::Records { .. }));
-    let unread =
-        unrendered(context, &tab, &page.document, &found, more.filter(|_| has_rows)).await.filter(|_| !follows_pager);
+    let unread = unrendered(context, &tab, &page.document, &found, more.filter(|_| has_rows && !follows_pager)).await;
+    // A pager accounts for the rows that a grid counts and has not drawn.
+    let unread = unread.filter(|part| !follows_pager || Some(part) != unread_part(&page.document, None).as_ref());
     let members = context.memory.uids.hold(&page.document, &uids).into_iter().zip(labels);
     Ok(Probed::Members { members: members.map(|(member, label)| Member { label, ..member }).collect(), keys, unread })
 }

@@ -280,6 +280,9 @@ impl Run<'_> {
 
         let within = within.filter(|_| !matches!(target, Target::Uid(_)) || target == *label);
         let mut outcome = self.send(context, &target, within, &action).await?;
+        if let Target::Name { name, .. } = label {
+            context.memory.history.name_latest_value(name);
+        }
         let is_typed = outcome.details.notes.iter().any(|note| matches!(note, Note::OnlyTyped));
         outcome.details.notes.append(&mut notes);
         let verb = match action.verb() {

@@ -37,6 +37,8 @@ pub(crate) enum Remark {
     Repeats(usize),
     /// The name of the control that leads to the next page, which was not asked for.
     NextPage(String),
+    /// The name of the control that leads to earlier pages, which were not read.
+    NotFromFirstPage(String),
     NoPager(Target),
     PagerDidNothing(Target),
     /// A request for this URL is in flight, and nothing shows that it is for rows.
@@ -116,7 +118,12 @@ impl<'a> Crawl<'a> {
 
     /// The end for a list whose button would add rows to it.
     pub fn more(&self) -> Option<End> {
-        self.latest.more.as_ref().filter(|more| more.is_load_more).map(|more| End::BehindButton(more.name.clone()))
+        self.latest
+            .pager
+            .more
+            .as_ref()
+            .filter(|more| more.is_load_more)
+            .map(|more| End::BehindButton(more.name.clone()))
     }
 
     /// The limit that forbids another page.

@@ -59,7 +59,7 @@ pub(crate) async fn extract(context: &mut CommandContext<'_>, asked: &Extract) -
         End::Complete if asked.next.is_none() => crawl.more().unwrap_or(End::Complete),
         end => end,
     };
-    let next_page = crawl.latest.more.take().filter(|more| !more.is_load_more && asked.next.is_none());
+    let next_page = crawl.latest.pager.more.take().filter(|more| !more.is_load_more && asked.next.is_none());
     crawl.remarks.extend(next_page.filter(|_| matches!(end, End::Complete)).map(|more| Remark::NextPage(more.name)));
     crawl.remarks.extend(Some(crawl.collected.repeats()).filter(|&rows| rows > 0).map(Remark::Repeats));
     crawl.collected.drop_fillers();
@@ -96,18 +96,19 @@ pub(crate) async fn next_page(
     // Links tell two pages apart whose texts are the same.
     let (tab, asked) = (context.tab()?, Extract { conditions, urls: true, ..Extract::default() });
     let is_first = last.is_none();
+    let remarks = |remarks| if is_first { remarks } else { Vec::new() };
     let ended = |end, remarks| Turned { control: None, pager: target.clone(), remarks, end };
     let mut crawl = match first_page(context, &tab, &asked, false).await {
         // The loop may have deleted the last of them.
         Err(Failure::Refused(Refusal::NoRecords)) => return Ok(ended(End::Complete, Vec::new())),
         crawl => crawl?,
     };
-    crawl.remarks.clear();
+    crawl.remarks.retain(|remark| matches!(remark, Remark::NotFromFirstPage(_)));
     let mut pager = Pager::new(target, last, &crawl.latest);
     Ok(match pager.turn(context, &mut crawl).await? {
-        ControlFlow::Break(end) => ended(end, if is_first { crawl.remarks } else { Vec::new() }),
+        ControlFlow::Break(end) => ended(end, remarks(crawl.remarks)),
         ControlFlow::Continue(_) => {
-            Turned { control: pager.last, ..ended(crawl.unfinished.unwrap_or(End::Complete), Vec::new()) }
+            Turned { control: pager.last, ..ended(crawl.unfinished.unwrap_or(End::Complete), remarks(crawl.remarks)) }
         }
     })
 }
@@ -137,8 +138,7 @@ fn finish(
 
 async fn is_virtual(context: &CommandContext<'_>, tab: &Tab, crawl: &Crawl<'_>) -> bool {
     let Some(last) = crawl.latest.rows.last() else { return false };
-    let Ok(row) = tab.runtime().element(last.element, context.deadline).await else { return false };
-    tab.pointer().is_in_virtual_list(&row, context.deadline).await.unwrap_or(false)
+    locate::is_in_virtual_list(context, tab, last.element).await
 }
 
 /// None if the tab's text is not JSON.
@@ -193,13 +193,17 @@ async fn first_page<'a>(
         let main = main.ok_or(Refusal::NoRecords)?;
         return Err(Refusal::NoRecordsFit { candidates: [vec![main.label], main.others].concat() }.into());
     };
-    let is_open_choice = asked.query.is_none() && asked.within.is_none() && !records.others.is_empty();
+    let is_open_choice =
+        asked.query.is_none() && asked.within.is_none() && (records.is_slight || !records.others.is_empty());
     let remark =
         is_open_choice.then(|| Remark::Chosen { label: records.label.clone(), others: records.others.clone() });
     let guessed = records.is_guess.then(|| Remark::Guessed(records.label.clone()));
     let left_out = (!records.left_out.is_empty()).then(|| Remark::LeftOut(records.left_out.clone()));
     Ok(Crawl {
-        remarks: [remark, guessed, left_out, waiting].into_iter().flatten().collect(),
+        remarks: [remark, guessed, left_out, waiting, records.pager.previous.clone().map(Remark::NotFromFirstPage)]
+            .into_iter()
+            .flatten()
+            .collect(),
         unfinished: end,
         ..Crawl::new(asked, page, records)
     })

@@ -15,7 +15,10 @@ const LONGEST_QUOTE: usize = 60;
 
 pub(super) fn not_found(miss: &Miss, uids: &mut Uids) -> Error {
     if let Target::Records { .. } = miss.target {
-        let message = format!("no record fits {}; `browse extract` shows their cells", spell(&miss.target));
+        let message = format!(
+            "no record that the page has drawn fits {}; `browse extract` shows their cells",
+            spell(&miss.target)
+        );
         return Error::new(Code::TargetNotFound, message);
     }
     let offered = suggestions(miss, &miss.nearest, uids);

@@ -5,6 +5,7 @@ mod row_parts;
 use rustc_hash::FxHashMap;
 
 use crate::document::collection::{Collection, CollectionKind};
+use crate::document::element::subtree_text;
 use crate::document::model::Document;
 use crate::document::node::Node;
 use crate::document::tables::{outermost_nodes, row_cells};
@@ -12,6 +13,7 @@ use crate::facts::Display;
 use crate::flags::{Contents, Flags};
 use crate::indexes::{IndexRange, NodeIndex};
 use crate::role::Role;
+use crate::words::amounts::Amount;
 
 /// A table with no headers and a cell longer than this is a layout table.
 const MAX_DATA_CELL_LEN: u32 = 600;
@@ -101,6 +103,7 @@ fn table(document: &Document, node_index: NodeIndex, earlier: &mut Vec<Collectio
         (row.len() > 1 || columns == 1 || row.iter().all(is_placed))
             && filled().next().is_some()
             && filled().all(|c| c.role == Role::ColumnHeader)
+            && !is_total(document, row)
     };
     // When the corner cell is a `td`, Chrome reports the column headers as row headers.
     let heads = |row: &[NodeIndex]| {
@@ -161,6 +164,13 @@ fn table(document: &Document, node_index: NodeIndex, earlier: &mut Vec<Collectio
         headers: Vec::new(),
         items,
     })
+}
+
+/// Whether a row is a label and a price, as in a table of totals whose cells are all `th`.
+fn is_total(document: &Document, cells: &[NodeIndex]) -> bool {
+    let is_price =
+        |cell: NodeIndex| Amount::parse(&subtree_text(document, cell, 80)).is_some_and(|it| it.currency.is_some());
+    matches!(*cells, [label, value] if is_price(value) && !is_price(label))
 }
 
 /// Whether the first row is the columns' filters: only controls, mostly empty, above a row that has no field.

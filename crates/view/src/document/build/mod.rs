@@ -9,6 +9,7 @@ mod controls;
 mod drawn_tables;
 mod heading_bars;
 mod layout;
+mod ligatures;
 mod regions;
 mod repeats;
 mod seen;
@@ -59,6 +60,7 @@ impl Document {
             text_counts: CacheSlot::default(),
             search_index: CacheSlot::default(),
         };
+        ligatures::drop_beside_text(&mut document, facts);
         regions::apply(&mut document);
         sum_subtrees(&mut document);
         if drawn_tables::apply(&mut document) {

@@ -150,7 +150,15 @@ export function popupOf(owner) {
         outer.getBoundingClientRect().width <= box.getBoundingClientRect().width + 4 &&
         outer.getBoundingClientRect().height <= box.getBoundingClientRect().height + 4,
     );
-  const confirm = confirmingButton(panels);
+  const offered = confirmingButton(panels);
+  // The form's own bar changes as it saves a draft, and may then pass for a panel. Its button would send the form.
+  const form = field.closest("form");
+  const sendsForm =
+    offered?.matches("[type=submit]") &&
+    form !== null &&
+    /** @type {HTMLButtonElement} */ (offered).form === form &&
+    !panels.some((panel) => panel.contains(field));
+  const confirm = sendsForm ? null : offered;
   return {
     open: panels.length > 0,
     has_focus: panels.some((panel) => containsDeep(panel, focusedElement())),
