@@ -259,11 +259,11 @@ mod tests {
     use super::*;
 
     fn message(text: &str, gone: bool) -> Message {
-        Message { text: text.into(), live: false, gone }
+        Message { text: text.into(), live: false, gone, earlier: false }
     }
 
     fn sent(text: &str, gone: bool) -> PageMessage {
-        PageMessage { text: text.into(), live: false, gone, part: None }
+        PageMessage { text: text.into(), live: false, gone, part: None, earlier: false }
     }
 
     #[test]
