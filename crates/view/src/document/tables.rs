@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::collection::{Collection, CollectionKind};
 use super::model::Document;
+use super::node::Node;
 use super::pieces::line_text;
 use crate::facts::ElementFacts;
 use crate::flags::{Contents, Flags};
@@ -256,6 +257,9 @@ pub(crate) fn asides(document: &Document, cell: NodeIndex, is_header: bool) -> V
             return inside().filter(is_outside).collect();
         }
     }
+    let is_icon = |node: &Node| {
+        !node.contents.contains(Contents::TEXT) || node.facts.as_ref().is_some_and(|facts| facts.ligature)
+    };
     let is_aside = |&at: &NodeIndex| {
         let node = &document.nodes[at];
         let is_repeated = || {
@@ -266,7 +270,7 @@ pub(crate) fn asides(document: &Document, cell: NodeIndex, is_header: bool) -> V
                 node.fact(|facts| facts.spoken.then_some(())).is_some()
                     && (is_header || node.name.trim_end().ends_with(':'))
             }
-            Role::Button => node.is_control() && !node.contents.contains(Contents::TEXT) && !node.is(Flags::PRESSED),
+            Role::Button => node.is_control() && is_icon(node) && !node.is(Flags::PRESSED),
             Role::Link => !node.contents.contains(Contents::TEXT) && is_repeated(),
             _ => node.is_picture() && is_repeated(),
         }
@@ -277,7 +281,7 @@ pub(crate) fn asides(document: &Document, cell: NodeIndex, is_header: bool) -> V
         node.is_text()
             && !node.is(Flags::TRANSPARENT)
             && node.name.contains(char::is_alphanumeric)
-            && !asides.contains(&at)
+            && !asides.iter().any(|&aside| document.subtree(aside).contains(&at))
     };
     if inside().any(is_value) { asides } else { Vec::new() }
 }

@@ -108,7 +108,10 @@ fn content(document: &Document, at: NodeIndex, positions: &[u64]) -> u64 {
     let name = Some(hash(without_numbers(&name))).filter(|pattern| positions.contains(pattern)).unwrap_or(hash(name));
     let text = |text: &RecordText| if positions.contains(&text.pattern) { text.pattern } else { text.text };
     let own = (node.role, name, address(document, node));
-    let record = row_of((document, at)).or_else(|| listed_around(document, at).next().filter(|&item| item == at));
+    // A card is often all that its list item holds.
+    let fills =
+        |&item: &NodeIndex| item == at || node.leaf_count > 1 && document.nodes[item].leaf_count == node.leaf_count;
+    let record = row_of((document, at)).or_else(|| listed_around(document, at).next().filter(fills));
     let Some(record) = record else {
         return hash((own, preceding_texts(document, at).last().map(text)));
     };

@@ -14,7 +14,8 @@ const MAX_DEPTH: usize = 6;
 /// A larger box is a part of the page, and its text says nothing of the icon.
 const MAX_NODES: usize = 24;
 
-pub(super) fn drop_beside_text(document: &mut Document, facts: &Facts) {
+/// Returns whether the page has any.
+pub(super) fn drop_beside_text(document: &mut Document, facts: &Facts) -> bool {
     let elements = facts.frames.iter().flat_map(|frame| frame.elements.values());
     let generated: FxHashSet<&str> = elements.filter_map(|facts| facts.generated_glyph.as_deref()).collect();
     let is_glyph = |node: &Node| {
@@ -23,13 +24,22 @@ pub(super) fn drop_beside_text(document: &mut Document, facts: &Facts) {
     };
     let glyphs: Vec<NodeIndex> = document.nodes.indexes().filter(|&at| is_glyph(&document.nodes[at])).collect();
     for &glyph in &glyphs {
-        if is_redundant(document, glyph, &glyphs) {
-            let word = std::mem::replace(&mut document.nodes[glyph].name, " ".into());
-            for around in document.ancestors(glyph).take(2 * MAX_DEPTH).collect::<Vec<_>>() {
-                drop_from_name(&mut document.nodes[around], word.trim());
+        let word = document.nodes[glyph].name.trim().to_owned();
+        let around: Vec<NodeIndex> = document.ancestors(glyph).take(2 * MAX_DEPTH).collect();
+        let is_dropped = is_redundant(document, glyph, &glyphs);
+        if is_dropped {
+            document.nodes[glyph].name = " ".into();
+        }
+        for at in around {
+            let node = &mut document.nodes[at];
+            if !is_dropped && node.is_control() && *node.name == word {
+                node.facts.get_or_insert_default().ligature = true;
+            } else if is_dropped || node.role.is_cell() && node.name.len() > word.len() {
+                drop_from_name(node, &word);
             }
         }
     }
+    !glyphs.is_empty()
 }
 
 /// An icon that is all of a control or of a cell stays, since nothing else names it.
@@ -42,7 +52,7 @@ fn is_redundant(document: &Document, glyph: NodeIndex, glyphs: &[NodeIndex]) -> 
         let node = &document.nodes[at];
         if node.role.is_checkable() || document.subtree(at).iter().take(MAX_NODES).any(is_text) {
             return node.role.is_checkable() || document.subtree(at).iter().count() <= MAX_NODES;
-        } else if node.is_control() || node.role.is_cell() || node.fact(|facts| facts.clickable).is_some() {
+        } else if node.is_control() || node.role.is_cell() {
             return false;
         }
     }

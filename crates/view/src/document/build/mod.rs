@@ -60,13 +60,16 @@ impl Document {
             text_counts: CacheSlot::default(),
             search_index: CacheSlot::default(),
         };
-        ligatures::drop_beside_text(&mut document, facts);
         regions::apply(&mut document);
         sum_subtrees(&mut document);
         if drawn_tables::apply(&mut document) {
             sum_subtrees(&mut document);
         }
-        if clickables::choose_clickables(&mut document) | widgets::apply(&mut document) | seen::apply(&mut document) {
+        if clickables::choose_clickables(&mut document)
+            | ligatures::drop_beside_text(&mut document, facts)
+            | widgets::apply(&mut document)
+            | seen::apply(&mut document)
+        {
             sum_subtrees(&mut document);
         }
         collections::find(&mut document);
