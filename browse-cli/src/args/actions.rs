@@ -80,10 +80,10 @@ fn help(verb: Verb) -> (&'static str, &'static str, &'static [&'static str]) {
                 "click 12 --with Control",
             ],
         ),
-        Verb::DoubleClick => ("Double-click a target", "<target>", &[]),
-        Verb::RightClick => ("Right-click a target", "<target>", &[]),
-        Verb::Hover => ("Move the pointer onto a target", "<target>", &[]),
-        Verb::Focus => ("Give a target the focus", "<target>", &[]),
+        Verb::DoubleClick => ("Double-click a target", "<target>", &["dblclick Title --in ORD-0173"]),
+        Verb::RightClick => ("Right-click a target", "<target>", &["rightclick report.pdf"]),
+        Verb::Hover => ("Move the pointer onto a target", "<target>", &["hover Account"]),
+        Verb::Focus => ("Give a target the focus", "<target>", &["focus Search"]),
         Verb::Fill => (
             "Replace a field's value",
             "<target> <text…>",
@@ -94,14 +94,14 @@ fn help(verb: Verb) -> (&'static str, &'static str, &'static [&'static str]) {
             "[target] <text…>",
             &["type Code 493817", "type 'ls -l' --submit"],
         ),
-        Verb::Clear => ("Empty a field", "<target>", &[]),
+        Verb::Clear => ("Empty a field", "<target>", &["clear Notes"]),
         Verb::Select => (
             "Choose in a list, a combobox, an autocomplete or a radio group",
             "<target> <option…>",
             &["select City 'New York'", "select Toppings Ham Olives"],
         ),
         Verb::Check => ("Tick a checkbox, a radio button or a switch", "<target>", &["check Select --all --in Orders"]),
-        Verb::Uncheck => ("Untick a checkbox or a switch", "<target>", &[]),
+        Verb::Uncheck => ("Untick a checkbox or a switch", "<target>", &["uncheck Newsletter", "uncheck Select --all"]),
         Verb::Press => (
             "Press keys, on a target or on what has the focus",
             "[target] <key…>",
@@ -112,21 +112,29 @@ fn help(verb: Verb) -> (&'static str, &'static str, &'static [&'static str]) {
             "[target] [up|down|left|right|top|bottom] [pixels]",
             &["scroll down", "scroll Results down 400"],
         ),
-        Verb::Upload => ("Give files to a file input, or to whatever opens the chooser", "<target> <path…>", &[]),
+        Verb::Upload => (
+            "Give files to a file input, or to whatever opens the chooser",
+            "<target> <path…>",
+            &["upload Attachment ./report.pdf"],
+        ),
         Verb::Drag => (
             "Drag a target onto, before or after another, or by a distance",
             "<target> <destination>",
             &["drag 'Fix login' Done", "drag Milk Eggs --before --in Shopping", "drag 31 --by -40,0"],
         ),
         Verb::Expand => ("Open a section or a tree's item, unless it is open", "<target>", &["expand 'src > lib'"]),
-        Verb::Collapse => ("Close a section or a tree's item, unless it is closed", "<target>", &[]),
+        Verb::Collapse => ("Close a section or a tree's item, unless it is closed", "<target>", &["collapse Advanced"]),
         Verb::Set => ("", "", &[]),
     }
 }
 
-/// Adds the flags, and hides those that do not go with this action. They stay known, for an error that says so.
-fn without(command: clap::Command, hidden: &[&str]) -> clap::Command {
-    hidden.iter().fold(ActArgs::augment_args(command), |command, name| command.mut_arg(name, |flag| flag.hide(true)))
+/// Adds the flags, and shows only `own` and those that most calls need. `act --help` has all.
+fn with_flags(command: clap::Command, own: &[&str]) -> clap::Command {
+    let is_shown = |name: &str| ["words", "within", "query", "quiet"].contains(&name) || own.contains(&name);
+    ActArgs::augment_args(command).mut_args(|flag| {
+        let is_hidden = !is_shown(flag.get_id().as_str());
+        flag.hide(is_hidden)
+    })
 }
 
 impl Subcommand for ActionCommand {
@@ -134,16 +142,17 @@ impl Subcommand for ActionCommand {
         Verb::ALL.iter().fold(parent, |parent, verb| {
             let (summary, operands, examples) = help(*verb);
             let examples: String = examples.iter().map(|example| format!("\n  browse {example}")).collect();
-            let mut command =
-                clap::Command::new(verb.name()).about(summary).override_usage(format!("browse {verb} {operands}"));
-            if !examples.is_empty() {
-                command = command.after_help(format!("Examples:{examples}"));
-            }
+            let command = clap::Command::new(verb.name())
+                .about(summary)
+                .override_usage(format!("browse {verb} {operands}"))
+                .after_help(format!("Examples:{examples}\n\n`browse act --help` has the flags of all actions."));
             parent.subcommand(command.defer(match (verb.spec().is_click, verb) {
-                (true, _) => |command| without(command, &["before", "after", "by"]),
-                (_, Verb::Press) => |command| without(command, &["with", "before", "after", "by"]),
-                (_, Verb::Drag) => |command| without(command, &["with", "times"]),
-                _ => |command| without(command, &["with", "times", "before", "after", "by"]),
+                (true, _) => |command| with_flags(command, &["all", "conditions", "with", "times"]),
+                (_, Verb::Check | Verb::Uncheck) => |command| with_flags(command, &["all", "conditions"]),
+                (_, Verb::Fill | Verb::Type) => |command| with_flags(command, &["submit"]),
+                (_, Verb::Press) => |command| with_flags(command, &["times"]),
+                (_, Verb::Drag) => |command| with_flags(command, &["before", "after", "by"]),
+                _ => |command| with_flags(command, &[]),
             }))
         })
     }

@@ -237,6 +237,15 @@ impl<'a> Printer<'a> {
         self.messages("", &reply.notes)
     }
 
+    /// The reply of a step that is not the last, under a line that says which step it is. A match names itself.
+    pub fn earlier_reply(&mut self, place: &Place, reply: &Reply) -> Result<(), Error> {
+        if !place.settings.json && !reply.output.lines().all(|line| line.starts_with("! matched ")) {
+            self.release()?;
+            self.message(&format!("line {} ({}):", place.line, place.name))?;
+        }
+        self.reply(place, reply)
+    }
+
     /// A loop's report: its verdict, then those of the held messages that it does not show, then the rest.
     pub fn report(&mut self, place: &Place, reply: &Reply) -> Result<(), Error> {
         if place.settings.json {

@@ -217,12 +217,15 @@ impl<'a> Runner<'a> {
     }
 
     fn step(&mut self, place: &Place, mut step: Step, ends: bool) -> Result<(), Halt> {
-        let (mut is_routine, mut only_enters) = (false, false);
+        let (mut is_routine, mut only_enters, mut tells_of_page) = (false, false, false);
         if let Step::Send(command) = &mut step {
             self.replace_it(place, command)?;
             if let Some(view) = command.view_mut().filter(|_| ends) {
                 self.ending.apply(view);
             }
+            let acts = matches!(command, Command::Act(_) | Command::Batch(_) | Command::Dialog { .. });
+            command.view_mut().filter(|_| acts).into_iter().for_each(|view| view.quiet |= self.ending.quiet);
+            tells_of_page = command.view_mut().is_some();
             self.has_acted |= command.traits().changes_page;
             is_routine = (!self.loops.is_empty() || self.row.is_some()) && prints_only_messages(command);
             let (texts, submits) = entered_by(command);
@@ -264,6 +267,7 @@ impl<'a> Runner<'a> {
             }
             (Some(kind), None) => self.printer.data_reply(place, &reply, kind, &self.keys())?,
             _ if is_routine && reply.failure.is_none() && !place.settings.json => self.printer.hold(&reply),
+            _ if tells_of_page && !ends && reply.failure.is_none() => self.printer.earlier_reply(place, &reply)?,
             _ => self.printer.reply(place, &reply)?,
         }
         reply.failure.map_or(Ok(()), |error| Err(failed(place, error, Shown::OwnOutput)))

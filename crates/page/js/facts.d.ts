@@ -36,6 +36,7 @@ interface ElementFacts {
   clipped?: boolean;
   spoken?: boolean;
   glyph?: boolean;
+  avatar?: boolean;
   generated_glyph?: string;
   struck?: boolean;
   raised?: boolean;

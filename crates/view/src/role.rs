@@ -146,9 +146,14 @@ impl Role {
         }
     }
 
+    /// The same for a control. `generic` would not say that it can be operated.
+    pub fn control_word(self) -> &'static str {
+        if self.word() == "generic" { "clickable" } else { self.word() }
+    }
+
     /// Whether a view can print this word as a role.
     pub fn is_printed(word: &str) -> bool {
-        word == Self::from_chrome(word).word() || matches!(word, "text" | "document")
+        word == Self::from_chrome(word).word() || matches!(word, "text" | "document" | "clickable")
     }
 
     /// Whether `word`, as a user writes it, means this role.

@@ -7,7 +7,7 @@ use browse_protocol::Verb;
 use browse_view::{Document, ElementId, Extent, State};
 use tokio::task::block_in_place;
 
-use super::outcome::{ActionOutcome, Details};
+use super::outcome::{ActionOutcome, Changes, Details};
 use super::pending::PendingAction;
 use super::same_page::{compare, page_errors, sent_requests};
 use super::verdict::{Miss, Observed, has_navigated, verdict};
@@ -126,6 +126,12 @@ async fn look(
             let evidence = compare(context, action, (&before, &after), settled, details).await?;
             if is_asked_for(&action.view) {
                 details.view = Some(page_view::take(context, &tab, &action.view, true).await?);
+            } else if context.wants_views
+                && !action.view.quiet
+                && details.changes.as_ref().is_some_and(Changes::replace_page)
+            {
+                details.view = Some(page_view::take(context, &tab, &action.view, false).await?);
+                details.left = Some(before.document.clone());
             }
             return Ok(Observed::SamePage(evidence));
         }

@@ -28,7 +28,7 @@ pub(crate) struct Details {
     /// None unless the page stayed.
     pub changes: Option<Changes>,
     pub view: Option<PageView>,
-    /// The page that the action has left, if it navigated.
+    /// The page that the action has left, if it navigated or replaced most of it.
     pub left: Option<Arc<Document>>,
     /// What got the input, if nothing came of it.
     pub idle_target: Option<ElementRef>,
@@ -44,6 +44,10 @@ pub(crate) struct Changes {
 }
 
 impl Changes {
+    pub fn replace_page(&self) -> bool {
+        self.difference.replaces_page(&self.before, &self.after)
+    }
+
     pub fn text(&self, extent: Extent, uids: &mut Uids) -> String {
         self.difference.text((&self.before, &self.after), extent, uids)
     }

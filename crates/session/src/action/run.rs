@@ -61,7 +61,7 @@ pub(crate) async fn act(context: &mut CommandContext<'_>, act: &Act) -> Result<A
     if let (Some(Target::Name { name, .. }), Some(id)) = (&act.target, subject.id)
         && before.document.fit(id, name) == Fit::Partial
     {
-        let element = before.document.element(id).map(|element| (element.seen_role().to_owned(), element.name));
+        let element = before.document.element(id).map(|element| element.as_printed());
         let is_told = outcome.details.idle_target.is_some() && act.action.verb().spec().is_click;
         outcome.details.notes.extend(element.filter(|_| !is_told).map(|(role, name)| Note::Matched { role, name }));
     }

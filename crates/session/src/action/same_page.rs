@@ -107,6 +107,7 @@ fn diff_options(action: &PendingAction, after: &PageSnapshot) -> DiffOptions {
     let key_moved_focus = verb == Some(Verb::Press) && (target.is_none() || after.document.focused() != target);
     DiffOptions {
         budget: action.view.budget,
+        target,
         ignore: after.self_updating.clone(),
         focus: verb == Some(Verb::Focus) || key_moved_focus,
         urls: action.view.urls,

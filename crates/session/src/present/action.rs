@@ -95,13 +95,16 @@ fn add_changes(to: &mut Presenter<'_>, changes: &Changes, watched: Vec<String>, 
     let is_digest = to.format == Format::Digest && to.report.failure.is_none();
     let is_terse = is_digest || to.request.is_quiet();
     let extent = match asked {
+        _ if is_digest && to.request.is_quiet() => Extent::Alerts,
         _ if to.request.is_quiet() => Extent::Messages,
         _ if is_digest => Extent::Digest,
         Some(options) if options.query.is_some() || options.rows.is_some() => Extent::Messages,
         Some(options) if options.full => Extent::Full,
         _ => Extent::Brief,
     };
-    let text = changes.text(extent, to.uids());
+    // A view that nobody asked for stands in the place of the difference.
+    let is_replaced = matches!(view, Some(PageView::Whole(view)) if !view.asked) && extent == Extent::Brief;
+    let text = if is_replaced { String::new() } else { changes.text(extent, to.uids()) };
     let others = changes.difference.count_beside_messages();
     let count = (extent == Extent::Messages && !is_terse && others > 0)
         .then(|| format!("… {others} change{}", if others == 1 { "" } else { "s" }));

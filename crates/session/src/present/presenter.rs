@@ -154,6 +154,7 @@ impl<'a> Presenter<'a> {
         let is_text = self.format != Format::Json;
         let view_options = Options {
             is_first_look: is_text && (opens || report.verdict.is_some()),
+            for_program: !is_text,
             departure: self.departure.take().or(last).filter(|_| is_text),
             query: options.query,
             meaning: Some(memory.model.shared()),

@@ -8,7 +8,7 @@ use super::change::ChangeKind;
 use super::summary::{Place, Summary, runs};
 use crate::document::{Collection, Document, LineKind, LineRun, Span, is_invisible, line_len, subtree_text};
 use crate::indexes::{IndexRange, LineIndex, NodeIndex};
-use crate::render::{OutputLine, more_items, opening_len};
+use crate::render::{MIN_SHARING_ROWS, OutputLine, more_items, opening_len};
 use crate::text::{counted, quote};
 
 /// So many added lines close together are a new part of the page, which is printed without holes.
@@ -126,6 +126,12 @@ impl Summary<'_> {
 
     pub(super) fn add_whole_lines(&mut self) {
         let after = self.after;
+        let is_shown = |&&item: &&NodeIndex| after.lines_of(after.subtree(item)).iter().any(|line| self.whole[line]);
+        let sharing = after
+            .collections
+            .iter()
+            .filter(|list| list.items.iter().filter(is_shown).nth(MIN_SHARING_ROWS - 1).is_some());
+        let sharing: Vec<NodeIndex> = sharing.map(Collection::node).collect();
         for run in runs(after.lines.range(), |line| self.whole[line]) {
             let mut named = None;
             let mut start = run.start;
@@ -134,7 +140,7 @@ impl Summary<'_> {
                     (start + 1..run.end).iter().find(|&line| !self.joins(start..line, run.end)).unwrap_or(run.end);
                 let is_message = (start..end).iter().any(|line| self.is_message(line));
                 if is_message || !self.is_overfull() {
-                    self.add_joined(start..end, &run, &mut named);
+                    self.add_joined(start..end, &run, &mut named, &sharing);
                 } else {
                     self.take(start..end);
                 }
@@ -173,13 +179,19 @@ impl Summary<'_> {
             }
     }
 
-    /// `named` is the record that an earlier line of the `run` has named.
-    fn add_joined(&mut self, lines: Range<LineIndex>, run: &Range<LineIndex>, named: &mut Option<String>) {
+    /// `named` is the record that an earlier line of the `run` has named. `sharing` are the lists whose buttons are said once.
+    fn add_joined(
+        &mut self,
+        lines: Range<LineIndex>,
+        run: &Range<LineIndex>,
+        named: &mut Option<String>,
+        sharing: &[NodeIndex],
+    ) {
         let after = self.after;
         let is_new = lines.iter().any(|line| self.kind_of(line) == Some(ChangeKind::Added));
         let mut out = OutputLine::default();
         for line in lines.iter() {
-            let part = self.printer.new_line(line, self.budget);
+            let part = self.printer.new_line(line, self.budget, &|list| sharing.contains(&list.node()));
             if !out.is_empty() && !part.is_empty() {
                 out.push(if part.bare().starts_with('[') { " " } else { " · " });
             }
@@ -195,9 +207,12 @@ impl Summary<'_> {
         }
         let changes = self.take(lines.clone());
         if out.is_empty() {
-            // A separator is told of with the line before it.
+            // A separator, or a row's shared buttons, are told of with the line before it.
             let before = self.entries.range_mut(..Place::New(lines.start)).next_back();
-            before.into_iter().for_each(|(_, entry)| entry.changes.extend(&changes));
+            before.into_iter().for_each(|(_, entry)| {
+                entry.changes.extend(&changes);
+                entry.out.append(&out);
+            });
         } else {
             self.add(Place::New(lines.start), out.after(if is_new { "+ " } else { "~ " }), changes);
         }

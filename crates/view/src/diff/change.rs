@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::options::DiffOptions;
 use crate::facts::ElementId;
-use crate::indexes::{IndexVec, LineIndex};
+use crate::indexes::{IndexVec, LineIndex, NodeIndex};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -39,6 +39,8 @@ pub(super) struct LineChange {
     pub old: Option<LineIndex>,
     pub new: Option<LineIndex>,
     pub is_message: bool,
+    /// It is taken for a message only because it is a short new text.
+    pub is_plain: bool,
 }
 
 /// The changes from one document to another. Its methods take those two again. Uids are assigned only as it is printed.
@@ -46,6 +48,8 @@ pub(super) struct LineChange {
 pub struct Difference {
     pub(super) options: DiffOptions,
     pub(super) changes: Vec<LineChange>,
+    /// `options.target` on the new page.
+    pub(super) target: Option<NodeIndex>,
     /// For each old line, the new line that it is paired with.
     pub(super) successors: IndexVec<LineIndex, Option<LineIndex>>,
     /// Nodes of changed lines that are on both pages.

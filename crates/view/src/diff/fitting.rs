@@ -9,7 +9,7 @@ use crate::text::counted;
 /// The most runs of stale uids that are listed.
 const MAX_STALE_RUNS: usize = 5;
 
-/// If all entries fit they keep their order. Otherwise messages come first.
+/// If all entries fit they keep their order. Otherwise the most urgent come first.
 pub(super) fn fit(
     difference: &Difference,
     mut entries: Vec<Entry>,
@@ -26,7 +26,7 @@ pub(super) fn fit(
     if entries.len() <= budget && meter.fits(&whole, budget) {
         return whole;
     }
-    entries.sort_by_key(|entry| !entry.is_message);
+    entries.sort_by_key(|entry| entry.urgency);
     let totals = entries.iter().scan(0, |total, entry| {
         *total += meter.cost(&entry.out);
         Some(*total)

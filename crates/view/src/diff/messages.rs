@@ -39,6 +39,7 @@ pub(super) fn mark_messages(
         if !line_change.is_message
             && new_dialog.is_none()
             && is_plain(after, line)
+            && line_change.old.is_none_or(|old| own_words(before, old) != own_words(after, line))
             && !labels_a_pane(after, line, &added)
             && !is_amid_a_pane(after, line, &added)
         {
@@ -54,7 +55,7 @@ pub(super) fn mark_messages(
         plain.retain(|change| !is_figure(change));
     }
     if plain.len() <= MAX_PLAIN_MESSAGES {
-        plain.into_iter().for_each(|line_change| line_change.is_message = true);
+        plain.into_iter().for_each(|change| (change.is_message, change.is_plain) = (true, true));
     }
 }
 
@@ -115,6 +116,12 @@ fn is_announced(document: &Document, line: LineIndex, announced: &[String]) -> b
 fn has_text(document: &Document, line: LineIndex) -> bool {
     let is_text = |at: NodeIndex| document.nodes[at].is_text();
     document.spans_of(line).iter().filter_map(|span| span.node()).any(is_text)
+}
+
+/// A line's text without its controls. Where only those differ, as when a row's menu opens, the line says nothing new.
+fn own_words(document: &Document, line: LineIndex) -> Vec<&str> {
+    let nodes = document.spans_of(line).iter().filter_map(|span| span.node()).map(|at| &document.nodes[at]);
+    nodes.filter(|node| node.is_text()).map(|node| &*node.name).collect()
 }
 
 fn is_plain(document: &Document, line: LineIndex) -> bool {

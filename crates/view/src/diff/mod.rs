@@ -31,6 +31,8 @@ use crate::render::TokenMeter;
 
 /// Tokens for a difference.
 const DEFAULT_BUDGET: usize = 800;
+/// A difference of fewer lines than this is no longer than a view.
+const MIN_REPLACED_LINES: usize = 12;
 
 impl Difference {
     pub fn new(before: &Document, after: &Document, options: DiffOptions, uids: &Uids) -> Self {
@@ -52,7 +54,10 @@ impl Difference {
         let stayed = reflow::drop_reflowed(&mut changes, base, after);
         messages::mark_messages(&mut changes, (base, after), &options.announced);
         if closed.is_some() {
-            changes.insert(0, LineChange { kind: ChangeKind::Removed, old: None, new: None, is_message: false });
+            changes.insert(
+                0,
+                LineChange { kind: ChangeKind::Removed, old: None, new: None, is_message: false, is_plain: false },
+            );
         }
         let mut stale_uids = Vec::new();
         for (at, change) in changes.iter().enumerate().filter(|(_, change)| change.kind == ChangeKind::Renewed) {
@@ -60,11 +65,25 @@ impl Difference {
             stale_uids.extend(ids.filter_map(|id| Some((at, *lost.get(&id)?))));
         }
         let successors = old.partners;
-        Self { options, changes, successors, stayed, lost, stale_uids, closed }
+        let target = options.target.and_then(|id| {
+            let redrawn = || correspondence.successor((base, after), base.index_of(id)?);
+            after.index_of(id).or_else(redrawn)
+        });
+        Self { options, changes, target, successors, stayed, lost, stale_uids, closed }
     }
 
     pub fn is_empty(&self) -> bool {
         self.changes.is_empty()
+    }
+
+    /// Whether most of the page has been replaced, so that a view of it says more than a difference.
+    pub fn replaces_page(&self, before: &Document, after: &Document) -> bool {
+        let count = |kind: ChangeKind| self.changes.iter().filter(|change| change.kind == kind).count();
+        let (added, removed) = (count(ChangeKind::Added), count(ChangeKind::Removed));
+        added.min(removed) >= MIN_REPLACED_LINES
+            && added * 2 > after.lines.len()
+            && removed * 2 > before.lines.len()
+            && after.modal.is_none()
     }
 
     /// How many changes are not messages.
@@ -135,7 +154,7 @@ fn line_changes(
 ) -> Vec<LineChange> {
     let (before, after) = (old.document, new.document);
     let moved = pairing::moved(new);
-    let line_change = |kind, old, new| LineChange { kind, old, new, is_message: false };
+    let line_change = |kind, old, new| LineChange { kind, old, new, is_message: false, is_plain: false };
     // Lines that a modal hides from the tree are not reported as removed.
     let is_covered = is_only_overlay(after) && !is_only_overlay(before);
     let removals = old.unpaired().filter(|&a| !old.is_blank(a) && !is_covered && !is_invisible(before, a));

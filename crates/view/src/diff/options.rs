@@ -13,6 +13,8 @@ pub struct DiffOptions {
     pub reserved: usize,
     /// Text changes inside these nodes, such as clocks, are ignored.
     pub ignore: Vec<ElementId>,
+    /// What was acted on. Its change is told first, and is not cut.
+    pub target: Option<ElementId>,
     /// Whether to report a change of focus.
     pub focus: bool,
     pub urls: bool,
@@ -34,6 +36,8 @@ pub enum Extent {
     /// The same without a new dialog's title, since a script expects the dialog that its step opens. What the dialog
     /// says is kept, since the script will answer that unseen.
     Digest,
+    /// A digest without the short texts that came with other changes, and so are likely the page's content.
+    Alerts,
     /// What is new, with long lists, like changes and what went folded.
     Brief,
     /// Every change, on a line of its own.
@@ -42,6 +46,6 @@ pub enum Extent {
 
 impl Extent {
     pub fn is_only_messages(self) -> bool {
-        matches!(self, Self::Messages | Self::Digest)
+        matches!(self, Self::Messages | Self::Digest | Self::Alerts)
     }
 }

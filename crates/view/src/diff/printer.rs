@@ -6,8 +6,8 @@ use super::change::{Change, ChangeKind, LineChange};
 use super::focus::keyboard_target;
 use super::parts::{blocks, common_ends, joined};
 use crate::document::{
-    Document, LineKind, Piece, Span, State, StyleMarkers, container_name, display_name, element_info, element_states,
-    line_len, line_pieces, line_text, pieces_from_spans, pieces_text, sentences, truncate_pieces,
+    Collection, Document, LineKind, Piece, Span, State, StyleMarkers, container_name, display_name, element_info,
+    element_states, line_len, line_pieces, line_text, pieces_from_spans, pieces_text, sentences, truncate_pieces,
 };
 use crate::facts::ElementId;
 use crate::identity::{Uids, has_duplicate_name, record_name};
@@ -87,13 +87,13 @@ impl<'a> ChangePrinter<'a> {
     }
 
     /// A line of the new page as a view has it. One with controls is cut late, since they are what it is printed for.
-    pub fn new_line(&self, line: LineIndex, budget: usize) -> OutputLine {
+    pub fn new_line(&self, line: LineIndex, budget: usize, shares: &dyn Fn(&Collection) -> bool) -> OutputLine {
         let document = self.new.document;
         let longest = if document.controls_on(line).nth(1).is_some() { MAX_CONTROLS_LINE_LEN } else { MAX_LINE_LEN };
         if is_separator_line(document, line) {
             return OutputLine::default();
         }
-        self.new.line_start(line, longest.min(budget))
+        Printer { shares_buttons: Some(shares), ..self.new }.line_start(line, longest.min(budget))
     }
 
     /// The name of the listed record around a new line, unless `out` says it.

@@ -11,14 +11,28 @@ use super::printer::ChangePrinter;
 use crate::document::{Document, Node};
 use crate::flags::Flags;
 use crate::indexes::{IndexRange, IndexVec, LineIndex};
-use crate::render::OutputLine;
+use crate::render::{MIN_SHARING_ROWS, OutputLine, is_data};
+
+/// A refused form changes little but for its error: the field, perhaps, and its button.
+const MAX_CHANGES_BESIDE_MESSAGE: usize = 3;
 
 /// One line of a report.
 pub(super) struct Entry {
     pub out: OutputLine,
     /// The changes that it tells of.
     pub changes: Vec<usize>,
-    pub is_message: bool,
+    pub urgency: Urgency,
+}
+
+/// What a report keeps when it cannot keep all, the first before the last.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Urgency {
+    /// What became of the control that was acted on.
+    Target,
+    Message,
+    /// All that is not in a long list, such as a panel that opened or a field's value.
+    Page,
+    Rows,
 }
 
 /// Where an entry goes. What is new comes before what went, each in the order of its page.
@@ -64,10 +78,13 @@ impl<'a> Summary<'a> {
             whole: vec![false; after.lines.len()].into(),
             entries: BTreeMap::new(),
         };
+        let is_amid_changes = difference.count_beside_messages() > MAX_CHANGES_BESIDE_MESSAGE;
         for (at, change) in difference.changes.iter().enumerate() {
             match (change.old, change.new) {
                 _ if extent.is_only_messages() && !change.is_message => {}
-                (None, Some(line)) if extent == Extent::Digest && is_dialog_title(after, line) => {}
+                _ if extent == Extent::Alerts && change.is_plain && is_amid_changes => {}
+                (None, Some(line))
+                    if matches!(extent, Extent::Digest | Extent::Alerts) && is_dialog_title(after, line) => {}
                 (_, Some(line)) => summary.open[line] = Some(at),
                 (Some(line), None) => summary.gone[line] = Some(at),
                 (None, None) if change.kind == ChangeKind::Focused => summary.add_plain(Place::Focus, at),
@@ -86,7 +103,9 @@ impl<'a> Summary<'a> {
         } else {
             summary.add_each();
         }
-        summary.entries.into_values().collect()
+        let mut entries: Vec<Entry> = summary.entries.into_values().collect();
+        entries.sort_by_key(|entry| entry.urgency != Urgency::Target);
+        entries
     }
 
     pub fn change(&self, at: usize) -> LineChange {
@@ -99,7 +118,20 @@ impl<'a> Summary<'a> {
 
     pub fn add(&mut self, place: Place, out: OutputLine, changes: Vec<usize>) {
         let is_message = changes.iter().any(|&at| self.change(at).is_message) || place == Place::Closed;
-        self.entries.insert(place, Entry { out, changes, is_message });
+        let urgency = match place {
+            Place::New(_) if matches!(changes[..], [only] if self.alters_target(only)) => Urgency::Target,
+            _ if is_message => Urgency::Message,
+            Place::New(line) if is_in_long_list(self.after, line) => Urgency::Rows,
+            Place::Gone(_) => Urgency::Rows,
+            _ => Urgency::Page,
+        };
+        self.entries.insert(place, Entry { out, changes, urgency });
+    }
+
+    fn alters_target(&self, at: usize) -> bool {
+        let (change, target) = (self.change(at), self.difference.target);
+        change.kind == ChangeKind::Altered
+            && change.new.is_some_and(|line| self.after.controls_on(line).any(|control| Some(control) == target))
     }
 
     pub fn add_plain(&mut self, place: Place, at: usize) {
@@ -139,6 +171,13 @@ impl<'a> Summary<'a> {
             }
         }
     }
+}
+
+/// A menu's items and a form's fields are no such list, since they are what was opened.
+fn is_in_long_list(document: &Document, line: LineIndex) -> bool {
+    let mut lists =
+        document.records_around(document.lines[line].start).take(3).filter_map(|at| document.collection_of(at));
+    lists.any(|list| list.items.len() >= MIN_SHARING_ROWS && is_data(document, list))
 }
 
 /// The runs of consecutive lines for which `is_in` holds.

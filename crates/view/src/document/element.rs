@@ -225,6 +225,13 @@ impl ElementInfo {
         self.looks_like.as_deref().unwrap_or(&self.role)
     }
 
+    /// Its role and its name, as a view has them.
+    pub fn as_printed(&self) -> (String, String) {
+        let role =
+            if self.seen_role() == "generic" && !self.actions.is_empty() { "clickable" } else { self.seen_role() };
+        (role.to_owned(), if self.printed_name.is_empty() { &self.name } else { &self.printed_name }.clone())
+    }
+
     pub fn has_state(&self, state: State) -> bool {
         self.states.iter().any(|word| word == state.word())
     }

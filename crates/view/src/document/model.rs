@@ -49,6 +49,7 @@ pub struct Document {
     pub(super) title: String,
     pub(super) by_element: OnceLock<FxHashMap<ElementId, NodeIndex>>,
     pub(crate) markup: OnceLock<Markup>,
+    pub(crate) shared_controls: CacheSlot,
     pub(crate) text_counts: CacheSlot,
     pub(crate) search_index: CacheSlot,
 }

@@ -81,7 +81,9 @@ impl Node {
 
     /// Whether `word`, as a user writes it, means its role as seen or as declared.
     pub fn has_role(&self, word: &str) -> bool {
-        self.role.matches_word(word) || self.declared().0.matches_word(word)
+        self.role.matches_word(word)
+            || self.declared().0.matches_word(word)
+            || self.is_control() && word == self.role.control_word()
     }
 
     /// What a person reads or hears as its name besides `name`: its declared name, its label and its tooltip.

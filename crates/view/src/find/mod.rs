@@ -29,8 +29,8 @@ pub use self::fit::Fit;
 pub use self::likeliest::Needs;
 pub use self::nearest::Sought;
 pub(crate) use self::nearest::{
-    appeared_since, blocker, controls_sharing_words, is_command, is_search_box, list_with_option, navigation_rank,
-    opener_of, reachable,
+    appeared_since, blocker, controls_sharing_words, is_command, is_near_miss, is_search_box, list_with_option,
+    navigation_rank, opener_of, reachable,
 };
 pub use self::resolve::{Found, Name, Offer, Unresolved, Wanted, Within};
 pub(crate) use self::scope::{find_scope, scope_of};

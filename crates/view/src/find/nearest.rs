@@ -37,6 +37,10 @@ const MAX_NAMESAKES: usize = 2;
 const MAX_ITEM_LEAVES: u32 = 3;
 /// A longer name is a title or a sentence.
 const MAX_COMMAND_LEN: usize = 48;
+/// A name with more words of its own than this only mentions what was sought.
+const MAX_MORE_WORDS: usize = 3;
+/// Two names that are so alike differ by a slip of the hand.
+const MIN_SLIP_LIKENESS: f64 = 0.8;
 
 /// What was looked for in vain.
 #[derive(Debug, Clone, Copy, Default)]
@@ -95,6 +99,20 @@ pub(crate) fn controls_sharing_words(document: &Document, wanted: &str, kind: Co
         *count <= MAX_NAMESAKES
     };
     ranked.into_iter().map(|(_, at)| at).filter(is_fresh).collect()
+}
+
+/// Whether a control suits the action, and its name is the sought one but for a slip, a synonym or a few more words.
+pub(crate) fn is_near_miss(document: &Document, control: NodeIndex, sought: Sought<'_>) -> bool {
+    let node = &document.nodes[control];
+    let (name, wanted) = (normalize_name(&node.name), normalize_name(sought.words));
+    let (own, words) = (split_words(&name), split_words(&wanted));
+    let has_word = |word: &&str| {
+        let groups = COMMAND_SYNONYMS.iter().filter(|group| group.split(' ').any(|other| other == *word));
+        own.contains(word) || groups.flat_map(|group| group.split(' ')).any(|other| own.contains(&other))
+    };
+    let has_all_words = !words.is_empty() && own.len() <= words.len() + MAX_MORE_WORDS && words.iter().all(has_word);
+    sought.kind.suits(node)
+        && (has_all_words || strsim::normalized_damerau_levenshtein(&name, &wanted) >= MIN_SLIP_LIKENESS)
 }
 
 /// The closed section or inactive tab whose text has `wanted`.

@@ -1,5 +1,7 @@
 //! Output with placeholders for uids, so that it can be measured and discarded without assigning any.
 
+use std::sync::Arc;
+
 use crate::document::{Document, LineRun};
 use crate::identity::Uids;
 use crate::indexes::NodeIndex;
@@ -19,17 +21,26 @@ impl UidTarget {
     }
 }
 
+/// The line that names the controls which a list's rows are printed without.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Legend {
+    pub list: usize,
+    pub text: String,
+}
+
 /// One line of output.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct OutputLine {
     text: String,
     /// Where in the text each uid goes, and what it is for.
     uids: Vec<(usize, UidTarget)>,
+    /// Stands for what this line lacks. It is printed before the first line that has it.
+    pub(super) legend: Option<Arc<Legend>>,
 }
 
 impl<T: Into<String>> From<T> for OutputLine {
     fn from(text: T) -> Self {
-        Self { text: text.into(), uids: Vec::new() }
+        Self { text: text.into(), uids: Vec::new(), legend: None }
     }
 }
 
@@ -59,6 +70,7 @@ impl OutputLine {
     pub fn append(&mut self, other: &Self) {
         self.uids.extend(other.uids.iter().map(|&(at, target)| (at + self.text.len(), target)));
         self.text.push_str(&other.text);
+        self.legend = self.legend.take().or_else(|| other.legend.clone());
     }
 
     pub fn after(self, prefix: &str) -> Self {
@@ -119,16 +131,29 @@ impl Draft {
     /// The text, and each node in it with its uid.
     pub fn print(&self, document: &Document, uids: &mut Uids) -> (String, Vec<(u64, NodeIndex)>) {
         let (mut text, mut shown) = (String::new(), Vec::new());
-        for line in &self.lines {
-            line.write(&mut text, |target| {
-                let uid = target.number(document, uids);
-                shown.extend(target.run.is_none().then_some((uid, target.node_index)));
-                uid
-            });
-            text.push('\n');
-        }
+        write_lines(&self.lines, &mut text, |target| {
+            let uid = target.number(document, uids);
+            shown.extend(target.run.is_none().then_some((uid, target.node_index)));
+            uid
+        });
         text.pop();
         (text, shown)
+    }
+}
+
+/// Ends each line with a newline. A line that had nothing but what its legend stands for is left out.
+fn write_lines(lines: &[OutputLine], into: &mut String, mut number: impl FnMut(UidTarget) -> u64) {
+    let mut explained = Vec::new();
+    for line in lines {
+        if let Some(legend) = line.legend.as_ref().filter(|legend| !explained.contains(&legend.list)) {
+            explained.push(legend.list);
+            into.push_str(&legend.text);
+            into.push('\n');
+        }
+        if line.legend.is_none() || !line.bare().is_empty() {
+            line.write(into, &mut number);
+            into.push('\n');
+        }
     }
 }
 
@@ -146,15 +171,13 @@ impl TokenMeter {
     fn text(self, lines: &[OutputLine]) -> String {
         let highest = self.next_uid.saturating_add(lines.iter().map(|line| line.uids.len() as u64).sum());
         let mut text = String::new();
-        for line in lines {
-            line.write(&mut text, |_| highest);
-            text.push('\n');
-        }
+        write_lines(lines, &mut text, |_| highest);
         text
     }
 
+    /// Without its legend, which all the rows of a list share.
     pub fn cost(self, line: &OutputLine) -> usize {
-        count_tokens(&self.text(std::slice::from_ref(line)))
+        count_tokens(&self.text(&[OutputLine { legend: None, ..line.clone() }]))
     }
 
     pub fn total(self, draft: &Draft) -> usize {

@@ -1,6 +1,7 @@
 //! How much of a long list a report starts with, and the line that stands for the rest.
 
 use super::draft::OutputLine;
+use super::shared::shared_on;
 use crate::document::{Collection, CollectionKind, Document, line_len};
 use crate::flags::{Contents, Flags};
 use crate::identity::record_name;
@@ -15,6 +16,8 @@ const MAX_CHOICES: usize = 40;
 const MIN_ITEMS: usize = 3;
 /// The bytes that the first items may take.
 const OPENING_BYTES: usize = 560;
+/// A list of no more bytes than this is not cut, since the call that would open its fold costs more.
+const WHOLE_LIST_BYTES: usize = 1500;
 /// The estimated bytes of a control's uid and role.
 const CONTROL_BYTES: usize = 20;
 /// Items with more text than this are the page's sections.
@@ -31,18 +34,25 @@ pub(crate) fn opening_len(document: &Document, list: &Collection, items: &[NodeI
     }
     let size = |&item: &NodeIndex| {
         let lines = document.lines_of(document.subtree(item));
-        lines.iter().map(|line| line_len(document, line) + document.controls_on(line).count() * CONTROL_BYTES).sum()
+        let line_size = |line: LineIndex| {
+            let shared = shared_on(document, line);
+            let unprinted: usize = shared.iter().map(|&control| document.nodes[control].name.len()).sum();
+            line_len(document, line).saturating_sub(unprinted)
+                + (document.controls_on(line).count() - shared.len()) * CONTROL_BYTES
+        };
+        lines.iter().map(line_size).sum()
     };
     let totals = items.iter().map(size).scan(0, |total, size: usize| {
         *total += size.max(CONTROL_BYTES);
         Some(*total)
     });
-    let fitting = totals.take_while(|&total| total <= OPENING_BYTES).count().max(MIN_ITEMS);
-    (fitting + MIN_ITEMS <= items.len()).then_some(fitting)
+    let totals: Vec<usize> = totals.take_while(|&total| total <= WHOLE_LIST_BYTES).collect();
+    let fitting = totals.partition_point(|&total| total <= OPENING_BYTES).max(MIN_ITEMS);
+    (totals.len() < items.len() && fitting + MIN_ITEMS <= items.len()).then_some(fitting)
 }
 
 /// Whether a collection holds records, as against a form's fields, a menu's options or a text's parts.
-fn is_data(document: &Document, list: &Collection) -> bool {
+pub(crate) fn is_data(document: &Document, list: &Collection) -> bool {
     let (node, count) = (&document.nodes[list.node()], list.items.len());
     let is_choice = |&item: &NodeIndex| {
         let mut controls = document.controls_among(document.subtree(item)).map(|at| &document.nodes[at]);

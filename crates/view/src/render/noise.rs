@@ -23,6 +23,10 @@ pub(crate) fn is_separator_line(document: &Document, line: LineIndex) -> bool {
         && SEPARATORS.contains(&line_text(document, line).as_str())
 }
 
+pub(super) fn is_only_separators(text: &str) -> bool {
+    text.split_whitespace().all(|word| SEPARATORS.contains(&word))
+}
+
 /// A text without the page's separators beside ours.
 pub(super) fn without_doubled_separators(text: &str) -> String {
     let blocks: Vec<&str> = text.split(GAP).collect();

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 
 use super::draft::OutputLine;
 use super::noise::{name_before_repeat, repeats_label, without_doubled_separators};
+use super::shared::without_shared;
 use crate::document::{
-    Document, LineKind, Node, Piece, display_value, is_invisible, is_navigable_url, line_pieces, select_options,
-    state_words, truncate_pieces, unseen_error, widget_parts,
+    Collection, Document, LineKind, Node, Piece, display_value, is_invisible, is_navigable_url, line_pieces,
+    select_options, state_words, truncate_pieces, unseen_error, widget_parts,
 };
 use crate::flags::Flags;
 use crate::indexes::{LineIndex, NodeIndex};
@@ -41,11 +42,13 @@ pub(crate) struct Printer<'a> {
     pub bullets: bool,
     /// Picks the options to name from a list that is too long to print.
     pub wanted_option: Option<&'a dyn Fn(&str) -> bool>,
+    /// Picks the lists of which so much is printed that the buttons of their rows are said once.
+    pub shares_buttons: Option<&'a dyn Fn(&Collection) -> bool>,
 }
 
 impl<'a> Printer<'a> {
     pub fn new(document: &'a Document, detail: Detail, urls: bool) -> Self {
-        Self { document, detail, urls, uids: true, bullets: true, wanted_option: None }
+        Self { document, detail, urls, uids: true, bullets: true, wanted_option: None, shares_buttons: None }
     }
 
     pub fn line(&self, line: LineIndex) -> OutputLine {
@@ -64,6 +67,18 @@ impl<'a> Printer<'a> {
 
     /// A line of which only `pieces` are shown.
     pub fn line_from(&self, line: LineIndex, pieces: &[Piece]) -> OutputLine {
+        let is_shown = self.shares_buttons.filter(|_| self.detail != Detail::Full && !self.urls);
+        let Some((rest, legend)) = is_shown.and_then(|is_shown| without_shared(self.document, line, pieces, is_shown))
+        else {
+            return self.all_of(line, pieces);
+        };
+        let is_empty = rest.is_empty() && !self.document.lines[line].bullet;
+        let mut out = if is_empty { OutputLine::default() } else { self.all_of(line, &rest) };
+        out.legend = Some(legend);
+        out
+    }
+
+    fn all_of(&self, line: LineIndex, pieces: &[Piece]) -> OutputLine {
         let document = self.document;
         let (kind, owner) = (document.lines[line].kind, document.lines[line].owner);
         let role = document.nodes[owner].role.word();
@@ -168,7 +183,7 @@ impl<'a> Printer<'a> {
             out.push_uid(node_index);
             out.push("] ");
         }
-        out.push(&format!("{} {}", node.role.word(), quote(&self.clipped(name))));
+        out.push(&format!("{} {}", node.role.control_word(), quote(&self.clipped(name))));
     }
 
     /// `[4] textbox "Email" = "a@b.c" required`.

@@ -2,6 +2,7 @@
 
 mod by_meaning;
 mod by_purpose;
+mod by_role;
 mod candidates;
 mod suggestions;
 mod weights;
@@ -18,10 +19,10 @@ use self::weights::{
 use super::excerpts::Excerpts;
 use super::request::ViewRequest;
 use super::weights::{
-    ANSWER_BUDGET, EQUAL_HITS_TOKENS, MAX_HITS_TRIED, MAX_MATCHES, MAX_WHOLE_MATCHES, NARROW_CONTEXT,
-    WEAKER_CHECK_TOKENS, WEAKER_HITS_TOKENS, WIDE_CONTEXT,
+    ANSWER_BUDGET, EQUAL_HITS_TOKENS, MAX_HITS_TRIED, MAX_MATCHES, MAX_SECTION_LINES, MAX_WHOLE_MATCHES,
+    NARROW_CONTEXT, WEAKER_CHECK_TOKENS, WEAKER_HITS_TOKENS, WIDE_CONTEXT,
 };
-use crate::document::{LineKind, is_navigable_url};
+use crate::document::{LineKind, is_navigable_url, node_extent};
 use crate::indexes::{IndexRange, LineIndex, UnitIndex};
 use crate::render::{Detail, Draft, OutputLine, Printer};
 use crate::role::Role;
@@ -51,7 +52,9 @@ struct Answer<'a> {
 
 pub(crate) fn answer(request: &ViewRequest<'_>, query: &str) -> Draft {
     let document = request.document;
-    let results = search(document, query, &request.lines);
+    let wanted = by_role::Wanted::parse(query);
+    let mut results = search(document, wanted.as_ref().map_or(query, |wanted| &wanted.name), &request.lines);
+    wanted.as_ref().inspect(|wanted| wanted.narrow(document, &mut results));
     let ByMeaning { units: nearest, note } = by_meaning::rank(request, &results.for_meaning);
     let budget = request.budget(ANSWER_BUDGET);
     // Records that lack a word of the query are not worth a longer answer.
@@ -159,6 +162,7 @@ impl<'a> Answer<'a> {
         if !reaches.any(|reach| self.try_add(&mut excerpts, best.unit, reach, budget)) {
             return self.truncated_hit(best.line, budget);
         }
+        self.try_add_section(&mut excerpts, best, budget);
         let collection = |hit: &Hit| {
             let record = small_record(document, hit.line)?;
             document.collection_of(record).map(|collection| collection.node())
@@ -198,6 +202,23 @@ impl<'a> Answer<'a> {
             }
         }
         self.print(&excerpts, Detail::Brief)
+    }
+
+    /// A query that names a small section of an app asks for what is in it, and a part of that would cost another call.
+    fn try_add_section(&self, excerpts: &mut Excerpts, hit: &Hit, budget: usize) {
+        let (request, document) = (self.request, self.request.document);
+        let line = &document.lines[hit.line];
+        let lines = document.lines_of(node_extent(document, line.owner));
+        let is_operated = |at: LineIndex| document.controls_on(at).any(|it| document.nodes[it].role != Role::Link);
+        let is_named = matches!(line.kind, LineKind::Heading(2..) | LineKind::Label)
+            && self.terms.iter().enumerate().all(|(nth, term)| term.is_stop_word || hit.own_terms & (1 << nth) != 0);
+        if is_named && lines.len() <= MAX_SECTION_LINES && lines.iter().any(is_operated) {
+            let mut wider = excerpts.clone();
+            lines.iter().filter(|at| request.lines.contains(at)).for_each(|at| wider.add_start(document, at));
+            if request.meter.fits(&self.print(&wider, Detail::Brief), budget) {
+                *excerpts = wider;
+            }
+        }
     }
 
     /// Adds the best hit for each word that no shown hit has, since a query often lists several things.

@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::request::ViewRequest;
-use super::weights::{CONTROL_OVERHEAD_BYTES, LINE_OVERHEAD_BYTES, TYPICAL_LINE_BYTES};
+use super::weights::{CONTROL_OVERHEAD_BYTES, LINE_OVERHEAD_BYTES, NARROW_CONTEXT, TYPICAL_LINE_BYTES};
 use crate::document::{
     Document, LineKind, Piece, description_nodes, display_name, invalid_field_lines, line_len, line_pieces, line_text,
     node_extent, pieces_text, sentences,
 };
 use crate::flags::{Contents, Flags};
-use crate::indexes::{IndexRange, LineIndex, NodeIndex};
-use crate::render::{Draft, OutputLine, Printer};
+use crate::indexes::{IndexRange, LineIndex, NodeIndex, TypedIndex};
+use crate::render::{Draft, OutputLine, Printer, is_separator_line};
 use crate::role::Role;
 use crate::search::{
     MAX_LABEL_LEN, MAX_WHOLE_LINE_LEN, Unit, UnitPart, hidden_sentences, is_footnote_link, is_item, is_subheading,
@@ -110,8 +110,11 @@ impl Excerpts {
             self.widen(request, line, reach);
             for at in button_lines(document, line).into_iter().filter(|at| request.lines.contains(at)) {
                 self.add_start(document, at);
+                // A button that stands under another heading than the hit is about that one.
+                self.locate(request, at);
             }
         }
+        self.follow(request, described_field(document, line).into_iter(), NARROW_CONTEXT);
     }
 
     fn widen(&mut self, request: &ViewRequest<'_>, line: LineIndex, reach: usize) {
@@ -260,10 +263,9 @@ impl Excerpts {
     pub fn print(&self, request: &ViewRequest<'_>, printer: Printer<'_>, is_asked: &dyn Fn(&str) -> bool) -> Draft {
         let document = request.document;
         let mut draft = Draft::default();
-        let mut open_card: Option<Range<LineIndex>> = None;
-        let mut last_heading = None;
+        let (mut last_line, mut last_heading) = (None, None);
         for (&line, shown) in &self.lines {
-            let owner = document.lines[line].owner;
+            let (owner, printed) = (document.lines[line].owner, draft.lines.len());
             // A line must not read as if it stood under a heading whose section it has left.
             if matches!(document.lines[line].kind, LineKind::Heading(_)) {
                 last_heading = Some(line);
@@ -271,15 +273,10 @@ impl Excerpts {
                 last_heading = document.sections_around(line).map(|section| section.line).find(|&own| own > left);
                 draft.lines.extend(last_heading.map(|heading| printer.line_start(heading, MAX_LABEL_LEN)));
             }
-            // A plain line from further down must not read as a part of the card above it.
-            let has_left_card = open_card.take_if(|card| !card.contains(&line)).is_some_and(|card| line > card.end);
-            if has_left_card && document.lines[line].kind == LineKind::Text && !document.lines[line].bullet {
+            if last_line.replace(line).is_some_and(|last| is_after_gap(document, last, line))
+                && draft.lines.len() == printed
+            {
                 draft.push("…");
-            }
-            if document.lines[line].bullet {
-                let records = document.records_around(document.lines[line].start);
-                let cards = records.map(|record| document.lines_of(document.subtree(record)));
-                open_card = cards.take_while(|card| card.start == line).last().filter(|card| card.len() > 1);
             }
             let out = match document.table_at(owner).filter(|_| document.lines[line].kind == LineKind::Label) {
                 Some(table) => {
@@ -309,6 +306,17 @@ impl Excerpts {
         }
         draft
     }
+}
+
+/// Whether a line would read as if it came right after `last`, and does not. A heading or a label starts anew, a table
+/// counts its rows, and what stands under a heading or a label is about it, gap or none.
+fn is_after_gap(document: &Document, last: LineIndex, line: LineIndex) -> bool {
+    let is_content =
+        |at: LineIndex| matches!(document.lines[at].kind, LineKind::Text | LineKind::Code | LineKind::Message);
+    let has_left_table = document.lines[last].kind == LineKind::Row;
+    is_content(line)
+        && (is_content(last) || has_left_table)
+        && (last + 1..line).iter().any(|at| !is_separator_line(document, at))
 }
 
 /// Whether a line is outside the section of `heading`, in one that starts later.
@@ -345,6 +353,17 @@ fn button_lines(document: &Document, line: LineIndex) -> Vec<LineIndex> {
     let found: Vec<LineIndex> = lines.iter().filter(acts).collect();
     // With more, it is a form or a menu, and those lines are about other things.
     if found.len() <= MAX_BUTTON_LINES { found } else { Vec::new() }
+}
+
+/// The line of the field whose help or error a line is.
+fn described_field(document: &Document, line: LineIndex) -> Option<LineIndex> {
+    let is_described = |control: NodeIndex| {
+        description_nodes(document, control)
+            .into_iter()
+            .any(|text| document.lines_of(document.subtree(text)).contains(&line))
+    };
+    let near = line.saturating_sub(MAX_BUTTON_LINES)..document.lines.end().min(line + MAX_BUTTON_LINES);
+    near.iter().find(|&at| at != line && document.controls_on(at).any(is_described))
 }
 
 /// The lines of the list that starts right after a line which announces it.

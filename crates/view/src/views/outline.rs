@@ -15,7 +15,7 @@ use crate::document::{Collection, CollectionKind, Document, LineKind, Section, l
 use crate::flags::{Contents, Flags};
 use crate::identity::Uids;
 use crate::indexes::{IndexRange, LineIndex, NodeIndex, TypedIndex};
-use crate::render::{Detail, Draft, opening_len};
+use crate::render::{Detail, Draft, Printer, opening_len};
 use crate::role::Role;
 use crate::text::{counted, fold};
 use crate::words::vocabulary::{PAGER_ARROWS, PAGER_PREFIXES};
@@ -207,7 +207,8 @@ impl<'a> Plan<'a> {
         if least > budget {
             return None;
         }
-        let printer = request.printer(Detail::Usual);
+        let shares = |list: &Collection| request.shares_buttons(list);
+        let printer = Printer { shares_buttons: Some(&shares), ..request.printer(Detail::Usual) };
         self.selection.lines = lines.into_iter().map(|line| (line, printer.line(line))).collect();
         if request.options.messages_first {
             self.selection.first = urgent;
@@ -264,7 +265,8 @@ impl<'a> Plan<'a> {
         let (request, document) = (self.request, self.request.document);
         let limit =
             self.budget.min(self.spent.saturating_add(self.budget / 100 * share + self.budget % 100 * share / 100));
-        let printer = request.printer(Detail::Brief);
+        let shares = |list: &Collection| request.shares_buttons(list);
+        let printer = Printer { shares_buttons: Some(&shares), ..request.printer(Detail::Brief) };
         let longest = if request.options.within.is_some() { self.budget } else { MAX_LINE_LEN.min(self.budget) };
         for line in lines {
             let headers = document
@@ -299,7 +301,8 @@ impl<'a> Plan<'a> {
     /// Fills the gaps whose lines cost fewer tokens than their fold.
     fn close_small_gaps(&mut self) {
         let request = self.request;
-        let printer = request.printer(Detail::Brief);
+        let shares = |list: &Collection| request.shares_buttons(list);
+        let printer = Printer { shares_buttons: Some(&shares), ..request.printer(Detail::Brief) };
         let shown: Vec<LineIndex> = self.selection.lines.keys().copied().chain([request.lines.end]).collect();
         let gaps = shown.windows(2).map(|pair| pair[0] + 1..pair[1]);
         let gaps: Vec<_> =

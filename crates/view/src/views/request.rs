@@ -39,6 +39,8 @@ pub struct Options {
     pub messages_first: bool,
     /// The page has just loaded, and nobody has asked for more of it than its start.
     pub is_first_look: bool,
+    /// A program reads the view's elements, and so needs the uid of each.
+    pub for_program: bool,
     /// What this page showed too is left out.
     pub departure: Option<Departure>,
     /// Tokens that the caller adds to the text.
@@ -84,6 +86,15 @@ impl ViewRequest<'_> {
         let is_whole = self.options.full || self.document.nodes[self.root].is(Flags::SELECT);
         let detail = if is_whole && detail == Detail::Usual { Detail::Full } else { detail };
         Printer::new(self.document, detail, self.options.urls)
+    }
+
+    /// Whether the view is of all of a list, so that the buttons of its rows are said once. A program gets each of them.
+    pub fn shares_buttons(&self, list: &Collection) -> bool {
+        let lines = self.document.lines_of(list.node_range.clone());
+        !self.options.full
+            && !self.options.for_program
+            && self.lines.start <= lines.start
+            && lines.end <= self.lines.end
     }
 
     /// Indents a line by one space for each labelled container around it.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::request::{DEFAULT_BUDGET, Rows, ViewRequest};
 use crate::document::{Collection, CollectionKind};
 use crate::indexes::IndexRange;
-use crate::render::{Detail, Draft, OutputLine};
+use crate::render::{Detail, Draft, MIN_SHARING_ROWS, OutputLine, Printer};
 use crate::text::counted;
 
 /// How many rows `last` shows.
@@ -29,7 +29,9 @@ pub(super) fn show(request: &ViewRequest<'_>, rows: Rows) -> Draft {
         None => request.lines.start + row..request.lines.start + row + 1,
     };
     let draft = |shown: Range<usize>, limit: usize| {
-        let printer = request.printer(if limit == usize::MAX { Detail::Usual } else { Detail::Brief });
+        let shares = |list: &Collection| wanted.len() >= MIN_SHARING_ROWS && request.shares_buttons(list);
+        let detail = if limit == usize::MAX { Detail::Usual } else { Detail::Brief };
+        let printer = Printer { shares_buttons: Some(&shares), ..request.printer(detail) };
         let mut draft = request.notices_with_grids(|lines| lines.contains(&lines_of(shown.start).start));
         let mut label = collection
             .filter(|found| found.kind != CollectionKind::Cards)

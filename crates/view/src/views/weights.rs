@@ -18,6 +18,8 @@ pub(super) const NARROW_CONTEXT: usize = 110;
 pub(super) const MAX_MATCHES: usize = 12;
 /// So many records with every word of the query are all shown, however they score.
 pub(super) const MAX_WHOLE_MATCHES: usize = 4;
+/// A section with controls and up to this many lines is shown whole, when the query is its heading.
+pub(super) const MAX_SECTION_LINES: usize = 16;
 /// The most hits that are tried against the budget.
 pub(super) const MAX_HITS_TRIED: usize = 60;
 /// The estimated bytes of a control's uid and role.

@@ -71,6 +71,22 @@ export function isGlyph(text) {
 }
 
 /**
+ * Whether a text is a few capitals that fill a round, coloured box.
+ * @param {Text} text
+ */
+export function isAvatar(text) {
+  if (text.length > 40 || !/^\s*\p{Lu}{1,3}\s*$/u.test(text.data)) return false;
+  return [text.parentElement, text.parentElement?.parentElement].some((box) => {
+    if (!box || box.textContent?.trim() !== text.data.trim()) return false;
+    const { width, height } = box.getBoundingClientRect();
+    const { borderTopLeftRadius: radius, backgroundColor, backgroundImage } = getComputedStyle(box);
+    const isRound = parseFloat(radius) >= (radius.endsWith("%") ? 40 : 0.4 * width);
+    const isFilled = backgroundImage !== "none" || backgroundColor !== "rgba(0, 0, 0, 0)";
+    return width >= 14 && Math.abs(width - height) <= 2 && isRound && isFilled;
+  });
+}
+
+/**
  * @param {Element} element
  * @returns {string | undefined} The word that a style rule puts into it, if it is empty and draws that as an icon.
  */

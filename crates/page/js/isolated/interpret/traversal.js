@@ -9,7 +9,7 @@ import { NATIVE_CONTROL, factsOf } from "./facts.js";
 import { Painter } from "./painted.js";
 import { Surroundings } from "./seen.js";
 import { StructureFinder } from "./structure.js";
-import { isGlyph } from "./hints.js";
+import { isAvatar, isGlyph } from "./hints.js";
 import { GapFinder, twinTexts } from "./texts.js";
 
 /** @import { Sight } from "./clipping.js" */
@@ -116,6 +116,7 @@ export class Traversal {
     const gap = this.gaps.next(text);
     if (gap) this.add(text, { gap });
     if (isGlyph(text)) this.add(text, { glyph: true });
+    if (isAvatar(text)) this.add(text, { avatar: true });
   }
 
   addPainted() {

@@ -7,6 +7,7 @@ import { acting, allAnimations, animationsBefore, countLoadingIndicators, loadin
 import { affected, effects, effectsAtScan, flushMutations } from "./mutations.js";
 import { awaitsFrame } from "./rest.js";
 
+const OBJECTS = `${CONTROLS},canvas,iframe,video,audio,embed,object`;
 /** Matches `Saving your order…`, `Chargement…` and `Please wait`, but not a truncated headline. */
 const LOADING_TEXT = /^(\S+ing\b[^.!?]{0,30}|\S{2,16}) ?(…|\.\.\.)$|^(loading|please wait|one moment)\b[^!?]{0,30}$/i;
 /** A cheap test to go before that one, since an action can change thousands of elements. */
@@ -32,6 +33,17 @@ function transitions() {
     .filter(Number.isFinite);
 }
 
+/** Whether the page has drawn its frame, and nothing yet in the place of its content. */
+function hasEmptyMain() {
+  const [main, another] = [...document.querySelectorAll("main,[role=main]")].filter(isShown);
+  if (!main || another) return false;
+  for (const node of flatSubtree(main, isShown)) {
+    if (node instanceof Text ? node.data.trim() : node instanceof Element && node.matches(`${OBJECTS},img,svg`))
+      return false;
+  }
+  return true;
+}
+
 /** @returns {Unfinished | null} Whether the page shows a loading indicator, or has next to no content. */
 function looksUnfinished() {
   const body = document.body;
@@ -53,9 +65,10 @@ function looksUnfinished() {
         : "";
     if (LOADING_TEXT.test(text || label) && !closestDeep(node, CONTROLS)) return "waiting";
     if ((length += text.length) > 1500) return null;
-    hasObjects ||=
-      node instanceof Element && node.matches(`${CONTROLS},canvas,iframe,img,svg,video,audio,embed,object`);
+    // A picture that says nothing is mostly a logo or a spinner.
+    hasObjects ||= Boolean(label) || (node instanceof Element && node.matches(OBJECTS));
   }
+  if (hasEmptyMain()) return "blank";
   if (length >= 40 || hasObjects) return null;
   return length ? "empty" : "blank";
 }

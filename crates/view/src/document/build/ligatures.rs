@@ -59,7 +59,7 @@ fn is_redundant(document: &Document, glyph: NodeIndex, glyphs: &[NodeIndex]) -> 
     false
 }
 
-fn drop_from_name(node: &mut Node, word: &str) {
+pub(super) fn drop_from_name(node: &mut Node, word: &str) {
     let is_own = node.facts.as_ref().is_some_and(|facts| facts.labelled);
     let Some(at) = node.name.find(word).filter(|_| !is_own && node.role != Role::Root) else { return };
     let name = clean_text(&format!("{} {}", &node.name[..at], &node.name[at + word.len()..]));

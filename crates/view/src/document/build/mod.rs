@@ -7,6 +7,7 @@ mod clues;
 mod collections;
 mod controls;
 mod drawn_tables;
+mod echoes;
 mod heading_bars;
 mod layout;
 mod ligatures;
@@ -57,6 +58,7 @@ impl Document {
             status: facts.status,
             by_element: OnceLock::new(),
             markup: OnceLock::new(),
+            shared_controls: CacheSlot::default(),
             text_counts: CacheSlot::default(),
             search_index: CacheSlot::default(),
         };
@@ -69,6 +71,7 @@ impl Document {
             | ligatures::drop_beside_text(&mut document, facts)
             | widgets::apply(&mut document)
             | seen::apply(&mut document)
+            | echoes::drop_echoes(&mut document)
         {
             sum_subtrees(&mut document);
         }

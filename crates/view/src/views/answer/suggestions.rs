@@ -9,14 +9,15 @@ use super::weights::{
 };
 use crate::document::{Document, Scope, scope_nodes};
 use crate::find::{
-    ControlKind, Sought, appeared_since, blocker, controls_sharing_words, is_command, is_search_box, list_with_option,
-    navigation_rank, opener_of, reachable,
+    ControlKind, Sought, appeared_since, blocker, controls_sharing_words, is_command, is_near_miss, is_search_box,
+    list_with_option, navigation_rank, opener_of, reachable,
 };
 use crate::flags::Flags;
 use crate::identity::{Uids, has_duplicate_name};
-use crate::indexes::{IndexRange, NodeIndex};
+use crate::indexes::{IndexRange, LineIndex, NodeIndex};
 use crate::render::{Detail, OutputLine, Printer, TokenMeter, bare_name};
 use crate::role::Role;
+use crate::search::search;
 use crate::text::{quote, shorten};
 
 impl Uids {
@@ -29,12 +30,17 @@ impl Uids {
         let known = sought.nearest.iter().filter_map(|&id| document.index_of(id));
         let nearest = controls_sharing_words(document, sought.words, sought.kind).into_iter().chain(known);
         let nearest: Vec<NodeIndex> = nearest.filter(|&at| ways.offered.insert(at)).take(MAX_NEAREST).collect();
+        let is_near = nearest.iter().any(|&at| is_near_miss(document, at, sought));
         lines.extend(self.labels_apart(document, &document.ids(nearest)));
         ways.add_holders(sought.words);
-        let by_purpose = controls_by_purpose(document, sought, &ways.offered);
-        ways.add("nearest by meaning", by_purpose, COMMANDS_TOKENS);
-        // Where the part that was named has controls, the rest of the page is of no help.
-        if sought.within.is_none() || lines.is_empty() {
+        let is_answered = is_near || !ways.lines.is_empty();
+        if !is_answered {
+            ways.add_text(sought.words);
+            let by_purpose = controls_by_purpose(document, sought, &ways.offered);
+            ways.add("nearest by meaning", by_purpose, COMMANDS_TOKENS);
+        }
+        // Where a control all but has the name, or the part that was named has some, the rest of the page is of no help.
+        if !is_answered && (sought.within.is_none() || lines.is_empty()) {
             ways.add_rest(sought);
         }
         lines.extend(ways.lines.iter().map(|line| line.print(document, self)));
@@ -101,6 +107,20 @@ impl<'a> WaysOn<'a> {
         for (title, control) in holders {
             self.lines.extend(control.map(|control| self.line(title, &[control])));
         }
+    }
+
+    /// The line that has the words in another form, where it has something to click.
+    fn add_text(&mut self, words: &str) {
+        let document = self.document;
+        let results = search(document, words, &document.lines.range());
+        let best = results.hits.first().filter(|_| results.is_complete() && blocker(document).is_none());
+        let is_new = |line: &LineIndex| {
+            let mut controls = document.controls_on(*line).peekable();
+            controls.peek().is_some() && controls.all(|control| !self.offered.contains(&control))
+        };
+        let line = best.map(|hit| hit.line).filter(is_new);
+        self.lines
+            .extend(line.map(|line| self.printer().line_start(line, 3 * MAX_OFFERED_NAME_LEN).after("nearest text: ")));
     }
 
     fn add_rest(&mut self, sought: Sought<'_>) {
@@ -212,7 +232,7 @@ impl<'a> WaysOn<'a> {
         let node = &self.document.nodes[control];
         let mut out = OutputLine::from("[");
         out.push_uid(control);
-        out.push(&format!("] {} {}", node.role.word(), quote(&shorten(&node.name, MAX_OFFERED_NAME_LEN))));
+        out.push(&format!("] {} {}", node.role.control_word(), quote(&shorten(&node.name, MAX_OFFERED_NAME_LEN))));
         out
     }
 }

@@ -21,6 +21,8 @@ const CROSS = /^\s*([×✕✖✗⨯xX]|close|cancel|clear)\s*$/;
 const REMOVING_WORDS = /\b(remove|close|delete|cancel|clear|dismiss|times|x)\b/i;
 const TOKEN_WORDS = /\b(multi|multiple|multiselect|tags?|pills?|chips?|tokens?)\b/i;
 const MAX_TOKEN_DEPTH = 4;
+/** One that clears the field, and one that opens it or adds to it. */
+const MAX_OWN_BUTTONS = 2;
 
 /** @param {Element} field */
 export function offersList(field) {
@@ -32,6 +34,11 @@ function isRemoveButton(part) {
   return part.matches("button,[role=button]") && /^\s*(remove|delete|clear)\b/i.test(part.textContent ?? "");
 }
 
+/** @param {Element} box */
+function isPainted(box) {
+  return readColor(getComputedStyle(box).backgroundColor).painted || hasOutline(getComputedStyle(box));
+}
+
 /**
  * @param {Element} token
  * @returns {Element | null} The cross that takes it out.
@@ -41,7 +48,11 @@ function removerOf(token) {
     const text = part.textContent ?? "";
     if (part === token || (text.trim() && !CROSS.test(text) && !isRemoveButton(part))) return false;
     const words = `${classWords(part)} ${part.ariaLabel} ${part.getAttribute("title")}`;
-    return CROSS.test(text) || REMOVING_WORDS.test(words) || part.matches("button,[role=button]");
+    // A button that is named for something else is none, wherever it stands.
+    const isNameless = !part.ariaLabel && !part.getAttribute("title");
+    const namesToken = Boolean(token.textContent?.trim() && words.includes(token.textContent.trim()));
+    const isButton = part.matches("button,[role=button]") && (isNameless || namesToken || isPainted(token));
+    return CROSS.test(text) || REMOVING_WORDS.test(words) || isButton;
   };
   const parts = shownIn(token, "*").filter((part) => part.getBoundingClientRect().width > 0);
   const last = token.lastElementChild;
@@ -57,11 +68,9 @@ function tokenAround(text, outer) {
   const boxes = ancestry(text)
     .slice(0, MAX_TOKEN_DEPTH)
     .filter((box) => !containsDeep(box, outer));
-  const isFilled = (/** @type {Element} */ box) =>
-    readColor(getComputedStyle(box).backgroundColor).painted || hasOutline(getComputedStyle(box));
   const words = (/** @type {Element} */ box) =>
     textsIn(box, (part) => !isRemoveButton(part)).filter((each) => !CROSS.test(each.data));
-  const [filled, crossed] = [boxes.find(isFilled), boxes.find((box) => removerOf(box))];
+  const [filled, crossed] = [boxes.find(isPainted), boxes.find((box) => removerOf(box))];
   // A cross beyond the filled box is the token's only if no other text shares it.
   const isOwn = crossed && (!filled || words(crossed).length <= words(filled).length);
   return isOwn && (!filled || containsDeep(crossed, filled)) ? crossed : filled;
@@ -121,6 +130,9 @@ function tokensOf(field, root, texts) {
   // A lone filled box may be the way that a single choice is drawn.
   const isSeveral = tokens.length > 1 || counter || removers.some(Boolean) || (tokens.length && suggestsTokens(field));
   if (!isSeveral || (!offersList(field) && !removers.some(Boolean))) return null;
+  // The widget's line stands for all that its box holds, so a bar that has other things beside a field is no widget.
+  const isOther = (/** @type {Element} */ part) => !tokens.some((token) => containsDeep(token, part));
+  if (!offersList(field) && shownIn(root, "a[href],button").filter(isOther).length > MAX_OWN_BUTTONS) return null;
   return newWidget("tokens", root, {
     anchor: field,
     values: tokens.map((token) => joinTexts(words.filter((_, at) => owners[at] === token))),

@@ -13,6 +13,9 @@ import { isPaintedAtAll, pseudosOf } from "../looks.js";
 
 export const TEXT_INPUTS =
   "input:is(:not([type]),[type=text],[type=search],[type=email],[type=tel],[type=number],[type=password])";
+/** No field's box is one of these. */
+const PAGE_PARTS =
+  "body,form,td,tr,dialog,header,footer,nav,aside,main,[role=banner],[role=navigation],[role=toolbar],[role=dialog]";
 const MAX_FRAME_DEPTH = 7;
 const MAX_BACKING_DEPTH = 3;
 const MAX_FRAME_HEIGHT = 240;
@@ -146,8 +149,7 @@ export function hasFrame(element) {
 export function frameOf(input, fields = 1) {
   if (hasFrame(input)) return input;
   for (const box of ancestry(input).slice(1, MAX_FRAME_DEPTH + 1)) {
-    if (/^(body|form|td|tr|dialog)$/.test(box.localName) || box.getBoundingClientRect().height > MAX_FRAME_HEIGHT)
-      break;
+    if (box.matches(PAGE_PARTS) || box.getBoundingClientRect().height > MAX_FRAME_HEIGHT) break;
     if (fieldsIn(box).length > fields) break;
     if (hasFrame(box)) return box;
   }
