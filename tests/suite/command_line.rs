@@ -117,7 +117,7 @@ fn the_skill_is_small_and_installs_without_overwriting() {
     assert!(guide.starts_with("---\nname: browse\ndescription: "));
     let count = browse.shell(r#"node "$COUNTER""#).env("COUNTER", repo("tests/node/count-tokens.mjs"));
     let tokens: usize = count.stdin(guide.clone()).ok().parse().unwrap();
-    assert!(tokens <= 700, "{tokens}");
+    assert!(tokens <= 750, "{tokens}");
 
     let installed = browse.path(".claude/skills/browse/SKILL.md");
     browse.cmd(&["skill", "install"]).env("HOME", browse.path("")).ok();

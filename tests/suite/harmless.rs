@@ -69,7 +69,7 @@ fn an_awkward_page_sees_the_same_with_and_without_us() {
         assert_eq!(seen.trim().lines().count(), expected.trim().lines().count(), "{path}");
 
         assert_has(&view, "Drawn total");
-        assert_has(&view, "] generic \"Load\"");
+        assert_has(&view, "] clickable \"Load\"");
         let report = browse.ok(&["click", "Load"]);
         assert_has(&report, "Arrived");
         assert_lacks(&report, "uncaught");

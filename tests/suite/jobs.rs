@@ -159,3 +159,14 @@ click 'link "Statistics"' --exact"#;
     job(&browse, "Title\nThaw\nLate rain\n", &[]).ok();
     assert_eq!(saved(&site)[1..], ["title=Thaw&pinned=on", "title=Late+rain&pinned=on"]);
 }
+
+#[test]
+fn a_row_stops_at_a_value_that_could_not_be_read_back() {
+    let (site, browse) = guests();
+    let hang = "eval 'document.forms[0].oninput = () => setTimeout(() => { for (const end = Date.now() + 4000; Date.now() < end;); })'";
+    let script = format!("open $SITE\n{hang}\nfill Name $Name --timeout 2s\nclick Save");
+    fs::write(browse.path("job.browse"), script).unwrap();
+    let run = job(&browse, "Name\nAda", &[]);
+    assert_has(&run.err("cave_expectation_failed"), "could not be read back");
+    assert!(saved(&site).is_empty());
+}

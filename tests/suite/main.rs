@@ -1,6 +1,7 @@
 //! The real binaries against a real browser, a file for each topic.
 
 mod attach;
+mod brevity;
 mod chat_servers;
 mod choosing;
 mod command_line;

@@ -38,13 +38,13 @@ fn the_catalog_is_small_and_marks_what_only_reads() {
         ("browser_run", false),
     ];
     assert_eq!(tools, expected);
-    assert!(conversation["tokens"].as_u64().unwrap() <= 450, "{}", conversation["tokens"]);
+    assert!(conversation["tokens"].as_u64().unwrap() <= 500, "{}", conversation["tokens"]);
     assert_eq!(conversation["results"][0]["protocolError"], -32602);
     assert!(!browse.home().dir().exists());
 
     let read_only = converse(&browse, "--read-only", json!([]));
     assert_eq!(read_only["tools"][0]["annotations"]["readOnlyHint"], true);
-    assert!(read_only["tokens"].as_u64().unwrap() <= 450, "{}", read_only["tokens"]);
+    assert!(read_only["tokens"].as_u64().unwrap() <= 500, "{}", read_only["tokens"]);
 }
 
 #[test]

@@ -45,6 +45,9 @@ fn the_released_surface_only_grows() {
 /// The flags and the subcommands in a command's help, and theirs in turn.
 fn add_command(surface: &mut Surface, browse: &Browse, words: &[&str]) {
     let help = browse.ok(&[words, &["--help"]].concat());
+    // An action shows only its own flags, and takes those of `act` too.
+    let is_action = !words.is_empty() && help.contains("`browse act --help` has the flags");
+    let help = if is_action { browse.ok(&["act", "--help"]) } else { help };
     let command = [&["browse"], words].concat().join(" ");
     surface.insert(format!("command {command}"));
     for flag in Regex::new(r"(?m)^ +(?:(-\w), )?(--[\w-]+)( <)?").unwrap().captures_iter(&help) {

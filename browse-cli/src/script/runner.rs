@@ -270,7 +270,10 @@ impl<'a> Runner<'a> {
             _ if tells_of_page && !ends && reply.failure.is_none() => self.printer.earlier_reply(place, &reply)?,
             _ => self.printer.reply(place, &reply)?,
         }
-        reply.failure.map_or(Ok(()), |error| Err(failed(place, error, Shown::OwnOutput)))
+        // Nobody reads along in a job, so a value that may not have arrived must not be saved.
+        let doubt = || Error::new(Code::ExpectationFailed, "the value could not be read back; do this row again");
+        let failure = reply.failure.or_else(|| (reply.is_unknown && only_enters && self.row.is_some()).then(doubt));
+        failure.map_or(Ok(()), |error| Err(failed(place, error, Shown::OwnOutput)))
     }
 
     /// `get --as`. The value comes unmasked, and so is not printed.

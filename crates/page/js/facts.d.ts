@@ -37,6 +37,7 @@ interface ElementFacts {
   spoken?: boolean;
   glyph?: boolean;
   avatar?: boolean;
+  announcer?: boolean;
   generated_glyph?: string;
   struck?: boolean;
   raised?: boolean;

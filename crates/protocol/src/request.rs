@@ -77,6 +77,9 @@ pub struct Reply {
     /// The file of a screenshot, which an MCP client gets as an image.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub image: Option<PathBuf>,
+    /// Input was sent, and its effect could not be seen.
+    #[serde(default)]
+    pub is_unknown: bool,
 }
 
 impl Reply {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use browse_page::{Cursor, Message, Notice, SessionState, Tab};
+use browse_view::Document;
 
 /// A text with no live role that is longer than this, and stays, is the page's content rather than a message.
 const LONGEST_PLAIN_MESSAGE: usize = 120;
@@ -71,6 +72,13 @@ impl Inbox {
         self.unreported.extend(messages.into_iter().filter(|message| phase.reports(message)));
     }
 
+    /// A document that is being parsed passes through many parts of its own text, which are no messages.
+    /// The page's own alerts are printed with it. The first `earlier` messages are from the page before.
+    pub fn forget_parts_of(&mut self, page: &Document, earlier: usize) {
+        let later = self.unreported.split_off(earlier.min(self.unreported.len()));
+        self.unreported.extend(later.into_iter().filter(|message| !is_made_of(page, &message.text)));
+    }
+
     pub fn unreported(&self) -> &[Message] {
         &self.unreported
     }
@@ -98,6 +106,10 @@ impl Inbox {
     pub fn forget_closed_tabs(&mut self, open: &[Arc<Tab>]) {
         self.messages.retain(|number, _| open.iter().any(|tab| tab.number == *number));
     }
+}
+
+fn is_made_of(page: &Document, text: &str) -> bool {
+    text.split(' ').filter(|word| word.contains(char::is_alphanumeric)).all(|word| page.contains_text(word))
 }
 
 #[cfg(test)]

@@ -80,6 +80,8 @@ pub(crate) enum Note {
     StillEditing,
     /// An autocomplete had no such option.
     OnlyTyped,
+    /// The first of the options that a plain field brought up for its text. The page may need one to be chosen.
+    Suggested(Vec<String>),
     /// The page was replaced before the value could be read back.
     Unread,
     /// A calendar, a list or a palette does not mark the item that was clicked.

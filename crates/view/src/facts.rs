@@ -212,6 +212,9 @@ pub struct ElementFacts {
     /// On a text node: a few capitals that fill a round, coloured box.
     #[serde(skip_serializing_if = "is_default")]
     pub avatar: bool,
+    /// A live region that is too small to be seen.
+    #[serde(skip_serializing_if = "is_default")]
+    pub announcer: bool,
     /// Such a word that a style rule puts into the element, which the tree often lacks.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub generated_glyph: Option<String>,

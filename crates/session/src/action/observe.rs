@@ -206,7 +206,11 @@ async fn arrive(
     details.notes.extend(busy_note(settled));
     let final_read = context.final_read_deadline();
     let deadline = std::mem::replace(&mut context.deadline, final_read);
+    let earlier = context.memory.inbox.unreported().len();
     let view = page_view::take_after_load(context, tab, &action.view, true).await;
+    if let Some(page) = tab.last_snapshot().filter(|_| tab.location().load != action.baseline.location.load) {
+        context.memory.inbox.forget_parts_of(&page.document, earlier);
+    }
     context.deadline = deadline;
     match view? {
         Ok(view) => {

@@ -42,7 +42,9 @@ pub(crate) async fn compare(
         None => ReadBack::default(),
     };
     let notices = context.memory.inbox.read_notices();
-    let messages = context.memory.inbox.read_messages(&tab);
+    let mut messages = context.memory.inbox.read_messages(&tab);
+    // A list tells screen readers of each place that an item passes.
+    messages.retain(|message| !(action.baseline.verb == Some(Verb::Drag) && message.live && message.gone));
     let toasts = messages.iter().filter(|message| message.live && !message.gone).take(MOST_TOASTS);
     let announced = toasts.map(|message| message.text.clone()).collect();
     let flashed = block_in_place(|| flashed::sort(messages, &before.document, &after.document));
@@ -105,10 +107,11 @@ pub(crate) async fn compare(
 fn diff_options(action: &PendingAction, after: &PageSnapshot) -> DiffOptions {
     let (verb, target) = (action.baseline.verb, action.baseline.target);
     let key_moved_focus = verb == Some(Verb::Press) && (target.is_none() || after.document.focused() != target);
+    let announcers = if verb == Some(Verb::Drag) { after.document.announcers() } else { Vec::new() };
     DiffOptions {
         budget: action.view.budget,
         target,
-        ignore: after.self_updating.clone(),
+        ignore: [&after.self_updating[..], &announcers].concat(),
         focus: verb == Some(Verb::Focus) || key_moved_focus,
         urls: action.view.urls,
         after_choice: matches!(verb, Some(Verb::Select | Verb::Set)),

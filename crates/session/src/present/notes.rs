@@ -54,6 +54,10 @@ fn add_note(report: &mut Report, note: Note) {
             )
         }
         Note::Pressed(name) => format!("pressed its {}", quote(&clip(&name, LONGEST_NAME))),
+        Note::Suggested(names) => {
+            let names: Vec<String> = names.iter().map(|name| quote(&clip(name, LONGEST_NAME))).collect();
+            format!("only typed; if the page needs a choice, `select` one of {}", names.join(" "))
+        }
         Note::OnlyTyped => "no option fits, so the text was only typed".into(),
         Note::Unread => "the field was replaced before it could be read back".into(),
         Note::StillEditing => "its editor is still open".into(),

@@ -106,16 +106,24 @@ impl Report {
             .collect()
     }
 
+    /// Whether the verdict of the action, or of one of its inputs, is `unknown`.
+    pub fn is_unknown(&self) -> bool {
+        let mut inputs = self.fields.get("done").and_then(Value::as_array).into_iter().flatten();
+        self.verdict.as_ref().is_some_and(|verdict| verdict.word == "unknown")
+            || inputs.any(|input| input["verdict"] == "unknown")
+    }
+
     pub fn into_reply(mut self, format: Format) -> Reply {
+        let is_unknown = self.is_unknown();
         if format != Format::Json {
             let notes = self.marked_notes().filter(|_| self.is_data).collect();
-            return Reply { output: self.lines(format).join("\n"), notes, failure: self.failure, image: self.image };
+            return Reply { output: self.lines(format).join("\n"), notes, failure: self.failure, image: self.image, is_unknown };
         }
         let mut object = Map::new();
         object.extend(self.verdict.map(|verdict| ("verdict".to_owned(), json!(verdict.word))));
         object.append(&mut self.fields);
         object.extend((!self.notes.is_empty()).then(|| ("notes".to_owned(), json!(self.notes))));
         object.extend(self.failure.as_ref().map(|error| ("error".to_owned(), json!(error))));
-        Reply { failure: self.failure, image: self.image, ..Reply::new(Value::Object(object).to_string()) }
+        Reply { failure: self.failure, image: self.image, is_unknown, ..Reply::new(Value::Object(object).to_string()) }
     }
 }

@@ -45,9 +45,7 @@ fn reason(oddity: Oddity) -> String {
 fn reasons_in(report: &Report) -> Vec<String> {
     let list = |name: &str| report.fields.get(name).and_then(Value::as_array).into_iter().flatten();
     let mut reasons: Vec<String> = list("errors").filter_map(Value::as_str).map(str::to_owned).collect();
-    if report.verdict.as_ref().is_some_and(|verdict| verdict.word == "unknown")
-        || list("done").any(|input| input["verdict"] == "unknown")
-    {
+    if report.is_unknown() {
         reasons.push("the verdict is unknown".into());
     }
     reasons.extend(report.has_dead_click.then(|| "the click did nothing".to_owned()));

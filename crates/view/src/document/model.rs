@@ -55,6 +55,16 @@ pub struct Document {
 }
 
 impl Document {
+    /// The live regions that only screen readers are meant to notice.
+    pub fn announcers(&self) -> Vec<ElementId> {
+        let announcers = self.nodes.iter().filter(|node| node.facts.as_ref().is_some_and(|facts| facts.announcer));
+        announcers.map(|node| node.id).collect()
+    }
+
+    pub fn has_modal(&self) -> bool {
+        self.modal.is_some()
+    }
+
     pub fn url(&self) -> &str {
         &self.url
     }

@@ -8,14 +8,12 @@ use crate::indexes::{IndexRange, NodeIndex};
 use crate::role::Role;
 use crate::words::boundaries::{is_unspaced, plain_words};
 use crate::words::hazards::is_risky_verb;
-use crate::words::matching::{NameMatch, match_name, match_with_rest, normalize_name};
+use crate::words::matching::{MAX_COMMAND_WORDS, NameMatch, match_name, match_with_rest, normalize_name};
 use crate::words::meaning::LeftOut;
 use crate::words::vocabulary::VERB_LAST_LANGUAGES;
 
 /// A button with this many texts is a card.
 const MIN_CARD_TEXTS: usize = 3;
-/// A longer name is a title, whose first word is no command.
-const MAX_COMMAND_WORDS: usize = 4;
 
 /// How a name that has found an element fits it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

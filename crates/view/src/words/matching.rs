@@ -122,6 +122,9 @@ pub fn normalize_option(text: &str) -> String {
     clean_text(text).to_lowercase()
 }
 
+/// A longer name is a title, whose first word is no command.
+pub(crate) const MAX_COMMAND_WORDS: usize = 4;
+
 /// Finds `wanted` among `(label, value)` pairs: by whole label, then by value, then as whole words within a label.
 pub fn match_option(options: &[(&str, &str)], wanted: &str) -> OptionMatch {
     let normalized = normalize_option(wanted);
@@ -132,12 +135,14 @@ pub fn match_option(options: &[(&str, &str)], wanted: &str) -> OptionMatch {
     if let Some(index) = exact {
         return OptionMatch::One(index);
     }
-    // `Male` must not pick `Female`, `5 mg` not `2.5 mg`, and `Paid` not `Not paid`.
+    // `Male` must not pick `Female`, `5 mg` not `2.5 mg`, `Paid` not `Not paid`, and `account` not `Delete account`.
     let has_words = |index: &usize| {
         let label = normalize_option(options[*index].0);
         match_with_rest(&label, &normalized).is_some_and(|(fit, rest)| {
             let is_in_word = rest.before.ends_with(is_word_char) || rest.after.starts_with(is_word_char);
-            fit != NameMatch::Gapped && !is_in_word && !rest.turns()
+            let is_command = label.split(' ').count() <= MAX_COMMAND_WORDS;
+            let lacks_verb = is_command && rest.before.split(' ').next().is_some_and(super::hazards::is_risky_verb);
+            fit != NameMatch::Gapped && !is_in_word && !rest.turns() && !lacks_verb
         })
     };
     let partial: Vec<_> = (0..options.len()).filter(has_words).collect();
@@ -165,6 +170,13 @@ mod tests {
         {
             assert!(match_name(name, wanted).is_some(), "{name}");
         }
+    }
+
+    #[test]
+    fn a_part_of_an_option_does_not_leave_out_a_verb_that_is_hard_to_undo() {
+        assert_eq!(match_option(&[("Delete account", "1")], "account"), OptionMatch::None);
+        assert_eq!(match_option(&[("Delete account", "1")], "delete"), OptionMatch::One(0));
+        assert_eq!(match_option(&[("Savings account", "1")], "account"), OptionMatch::One(0));
     }
 
     #[test]

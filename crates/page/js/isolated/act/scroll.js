@@ -127,5 +127,7 @@ export function isInVirtualList(node) {
   const spanned =
     rows.reduce((most, row) => Math.max(most, row.bottom), -Infinity) -
     rows.reduce((least, row) => Math.min(least, row.top), Infinity);
-  return area.scrollHeight > spanned + 2 * elementOf(node).getBoundingClientRect().height;
+  const slack = 2 * elementOf(node).getBoundingClientRect().height;
+  // Such a list draws enough to fill its window. A short table on a large canvas does not.
+  return area.scrollHeight > spanned + slack && spanned + slack >= area.clientHeight;
 }

@@ -20,6 +20,7 @@ import { clickability, isResizer, labelFacts } from "./clickables.js";
 import {
   NO_NAME,
   generatedGlyph,
+  isAnnouncer,
   iconNames,
   isInDataCell,
   meaningfulWords,
@@ -102,6 +103,7 @@ export function factsOf(element, style, computed, outer, earlier) {
   if (!plain) addFacts(facts, attributeFacts(element));
   const glyph = !plain && generatedGlyph(element);
   if (glyph) facts.generated_glyph = glyph;
+  if (isAnnouncer(element)) facts.announcer = true;
   if (facts.editor) addFacts(facts, richTextFacts(element));
   if (element instanceof HTMLInputElement) addFacts(facts, inputFacts(element, style));
   if (element instanceof HTMLSelectElement && (element.multiple || element.size > 1)) facts.input_type = "select";

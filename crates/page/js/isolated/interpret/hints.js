@@ -1,6 +1,6 @@
 // Guesses what a nameless control or icon means, from the names in its markup.
 
-import { CONTROLS, closestDeep, collapseWhitespace, shorten } from "../record/dom.js";
+import { CONTROLS, LIVE, closestDeep, collapseWhitespace, shorten } from "../record/dom.js";
 import { classWords, firstLettered, partsOf, swatchColor } from "./looks.js";
 import { KEEPING_ICONS, KEPT_WORDS, TOOLTIP_ATTRIBUTES } from "./vocabulary.js";
 
@@ -68,6 +68,16 @@ export function isGlyph(text) {
   const holder = text.parentElement;
   const mayBeIcon = holder?.childNodes.length === 1 && /^(i|span|.*-icon)$/.test(holder.localName);
   return mayBeIcon && text.length < 60 && /^\s*[a-z][a-z_\d]+\s*$/.test(text.data) && isLigature(holder);
+}
+
+/**
+ * Whether an element is a live region that only screen readers are meant to notice.
+ * @param {Element} element
+ */
+export function isAnnouncer(element) {
+  if (!(element.hasAttribute("aria-live") || element.hasAttribute("role")) || !element.matches(LIVE)) return false;
+  const { width, height } = element.getBoundingClientRect();
+  return width <= 2 && height <= 2;
 }
 
 /**

@@ -11,7 +11,9 @@ use crate::action::widgets::driver::{Driver, Wanted, items, switch_state};
 use crate::context::CommandContext;
 use crate::failure::{Failure, Refusal};
 use crate::locate::{self, Query, find, find_all, locate_all};
+use crate::outcome::Note;
 
+const MOST_SUGGESTIONS: usize = 3;
 /// The first of these is the one that Enter would click.
 const SUBMIT_BUTTONS: &str = "form:focus-within :is([type=submit], button:not([type]))";
 
@@ -170,6 +172,13 @@ pub(super) async fn setting(
         _ => Action::Select { options: vec![value.to_owned()] },
     };
     Ok(one(target, action, kind, id))
+}
+
+/// The options that a field's text has brought up. Leaving the field closes them, so no later report shows them.
+pub(super) fn suggestions(before: &Document, after: &Document) -> Option<Note> {
+    let known: Vec<String> = before.options().into_iter().map(|option| option.name).collect();
+    let new = after.options().into_iter().map(|option| option.name).filter(|name| !known.contains(name));
+    Some(new.take(MOST_SUGGESTIONS).collect::<Vec<_>>()).filter(|names| !names.is_empty()).map(Note::Suggested)
 }
 
 /// The names that a list is to have chosen, and those that it loses. `may_hide` is set if it may not show all it has.

@@ -6,7 +6,7 @@ use browse_view::ElementId;
 use tokio::task::block_in_place;
 
 use super::all::{Turn, fitting, fitting_again, number_as_name, unrendered, whose_turn};
-use super::fields::{Kind, Setting, setting, submission};
+use super::fields::{Kind, Setting, setting, submission, suggestions};
 use super::outcome::{BatchOutcome, Done, Extent, Item, Remark, Stop};
 use super::probe::without_query;
 use super::start::Start;
@@ -285,6 +285,12 @@ impl Run<'_> {
         }
         let is_typed = outcome.details.notes.iter().any(|note| matches!(note, Note::OnlyTyped));
         outcome.details.notes.append(&mut notes);
+        if let Some(changes) = outcome.details.changes.as_ref().filter(|_| kind == Kind::Line && !is_submitted) {
+            outcome
+                .details
+                .notes
+                .extend(suggestions(&changes.before, &changes.after).filter(|_| action.verb() == Verb::Fill));
+        }
         let verb = match action.verb() {
             Verb::Set if is_typed || kind <= Kind::Text || kind == Kind::Other => Verb::Fill,
             Verb::Set => Verb::Select,

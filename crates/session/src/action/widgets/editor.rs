@@ -35,7 +35,14 @@ pub(super) async fn set(hand: &mut Hand<'_, '_>, wanted: Wanted<'_>) -> Result<(
         opened => opened?,
     };
     let Some(node) = opened else {
-        return Err(refuse(Code::WrongElement, "that value opens no editor; take a snapshot to see how it is changed"));
+        let page = hand.tab.reader().read(Freshness::Current, hand.deadline).await?;
+        let had_dialog = hand.input.action.before.as_ref().is_some_and(|page| page.document.has_modal());
+        let message = if page.document.has_modal() && !had_dialog {
+            "a click on that value opened a dialog, and nothing was set; go on in that dialog"
+        } else {
+            "that value opens no editor; click the button beside it, if it has one, or take a snapshot"
+        };
+        return Err(refuse(Code::WrongElement, message));
     };
     let field = hand.on(node).await?.field().await?;
     let mut inner = hand.on(field.node).await?;

@@ -9,7 +9,7 @@ use crate::role::Role;
 const REACH: usize = 12;
 
 /// Returns whether a text was dropped.
-pub(super) fn drop_echoes(document: &mut Document) -> bool {
+pub(super) fn drop_initials(document: &mut Document) -> bool {
     let mut has_dropped = false;
     for at in document.nodes.indexes() {
         if document.nodes[at].facts.as_ref().is_some_and(|facts| facts.avatar) && abbreviates_next(document, at) {
@@ -22,6 +22,11 @@ pub(super) fn drop_echoes(document: &mut Document) -> bool {
             has_dropped = true;
         }
     }
+    has_dropped
+}
+
+/// This comes after the layout, which prints beside a control the words that its name lacks.
+pub(super) fn halve_doubled_names(document: &mut Document) {
     for at in document.nodes.indexes() {
         if let Some(half) = doubled_half(document, at) {
             let node = &mut document.nodes[at];
@@ -29,7 +34,6 @@ pub(super) fn drop_echoes(document: &mut Document) -> bool {
             node.inferred.get_or_insert_default().declared.get_or_insert((node.role, declared));
         }
     }
-    has_dropped
 }
 
 /// Initials that stand alone, or are all of a control or of a cell, are the only word on whom they stand for.
@@ -48,7 +52,7 @@ fn are_initials(initials: &str, name: &str) -> bool {
     name.trim().len() > initials.len() && (String::from_iter(&letters).starts_with(initials) || ends == initials)
 }
 
-/// `Theme`, for a control named `Theme Theme` by an icon and a text. `Bora Bora` is one text, and stays.
+/// `Theme`, for a control named `Theme Theme` by a tooltip and a text. `Bora Bora` is one text, and stays.
 fn doubled_half(document: &Document, control: NodeIndex) -> Option<String> {
     let node = Some(&document.nodes[control]).filter(|node| node.is_control())?;
     let (first, rest) = node.name.split_at_checked(node.name.len() / 2)?;

@@ -71,7 +71,7 @@ impl Document {
             | ligatures::drop_beside_text(&mut document, facts)
             | widgets::apply(&mut document)
             | seen::apply(&mut document)
-            | echoes::drop_echoes(&mut document)
+            | echoes::drop_initials(&mut document)
         {
             sum_subtrees(&mut document);
         }
@@ -83,6 +83,7 @@ impl Document {
         document.modal = find_modal(&document);
         layout::lay_out(&mut document);
         seen::finish(&mut document);
+        echoes::halve_doubled_names(&mut document);
         document
     }
 }

@@ -17,7 +17,7 @@ use crate::identity::{Uids, has_duplicate_name};
 use crate::indexes::{IndexRange, LineIndex, NodeIndex};
 use crate::render::{Detail, OutputLine, Printer, TokenMeter, bare_name};
 use crate::role::Role;
-use crate::search::search;
+use crate::search::{search, small_record};
 use crate::text::{quote, shorten};
 
 impl Uids {
@@ -33,9 +33,11 @@ impl Uids {
         let is_near = nearest.iter().any(|&at| is_near_miss(document, at, sought));
         lines.extend(self.labels_apart(document, &document.ids(nearest)));
         ways.add_holders(sought.words);
+        if !is_near && ways.lines.is_empty() {
+            ways.add_text(sought.words);
+        }
         let is_answered = is_near || !ways.lines.is_empty();
         if !is_answered {
-            ways.add_text(sought.words);
             let by_purpose = controls_by_purpose(document, sought, &ways.offered);
             ways.add("nearest by meaning", by_purpose, COMMANDS_TOKENS);
         }
@@ -109,14 +111,15 @@ impl<'a> WaysOn<'a> {
         }
     }
 
-    /// The line that has the words in another form, where it has something to click.
+    /// The row that has the words in another form, where it has something to click.
     fn add_text(&mut self, words: &str) {
         let document = self.document;
         let results = search(document, words, &document.lines.range());
         let best = results.hits.first().filter(|_| results.is_complete() && blocker(document).is_none());
         let is_new = |line: &LineIndex| {
             let mut controls = document.controls_on(*line).peekable();
-            controls.peek().is_some() && controls.all(|control| !self.offered.contains(&control))
+            let is_row = small_record(document, *line).is_some_and(|record| document.nodes[record].leaf_count > 2);
+            is_row && controls.peek().is_some() && controls.all(|control| !self.offered.contains(&control))
         };
         let line = best.map(|hit| hit.line).filter(is_new);
         self.lines

@@ -14,6 +14,8 @@ const MAX_CALENDAR_DEPTH = 9;
 const EDITOR_GAP = 64;
 /** @type {WeakMap<Element, DOMRect>} Where each value was last seen, since its editor may replace it. */
 const places = new WeakMap();
+/** @type {WeakMap<Element, Element>} The editor of each value, which no longer has that value once it is typed into. */
+const openedBy = new WeakMap();
 const EDITORS = `${FIELDS},[contenteditable]:not([contenteditable=false])`;
 const EDITING_WORDS = /\b(edit|editable|pencil|pen|rename|change)\b|✎|✏/;
 
@@ -102,13 +104,24 @@ export function inlineEditorOf(node) {
     ];
     return Math.max(...gaps) < 0;
   };
+  // So may one in a dialog, unless it opens with the very value.
+  const holdsValue = (/** @type {Element} */ editor) =>
+    (editor instanceof HTMLInputElement || editor instanceof HTMLTextAreaElement) &&
+    editor.value !== "" &&
+    editor.value === joinTexts(textsIn(box)) &&
+    fresh.flatMap(editorsIn).length === 1;
+  const known = openedBy.get(box);
   const opened = fresh
     .flatMap(editorsIn)
-    .filter((each) => !closestDeep(each, "[role=listbox],[role=menu]") && isOver(each));
+    .filter(
+      (each) =>
+        !closestDeep(each, "[role=listbox],[role=menu]") && (each === known || isOver(each) || holdsValue(each)),
+    );
   const isEditable = box.isConnected && box instanceof HTMLElement && box.isContentEditable;
   const own = isEditable ? [box] : box.isConnected ? editorsIn(box) : [];
   const field =
     own.length === 1 ? own[0] : (opened.find((each) => each === focus) ?? (opened.length === 1 ? opened[0] : null));
+  if (field) openedBy.set(box, field);
   const parts = box.isConnected ? shownIn(box, "*") : [];
   const isIcon = (/** @type {Element} */ part) =>
     !textsIn(part).length || EDITING_WORDS.test(nameOf(part).toLowerCase());

@@ -158,6 +158,16 @@ export function suggestsTokens(field) {
 }
 
 /**
+ * @param {Element} box
+ * @returns {Element[]} It and the boxes of its kind beside it, since tokens may have no box around them all.
+ */
+function likeSiblings(box) {
+  const isLike = (/** @type {Element} */ other) =>
+    other.localName === box.localName && other.classList[0] === box.classList[0] && removerOf(other) !== null;
+  return [...(box.parentElement?.children ?? [])].filter((other) => other === box || isLike(other));
+}
+
+/**
  * Tokens that stand just before or after an input that has a border of its own.
  * @param {Element} input
  * @returns {Widget | null}
@@ -169,7 +179,7 @@ function tokensBeside(input) {
   // The chips beside a search box are its page's filters.
   if (!input.parentElement || !(suggestsTokens(input) || (offersList(input) && !isSearch))) return null;
   for (const box of [input.previousElementSibling, input.nextElementSibling]) {
-    const texts = box && !box.matches(`label,${POPUPS}`) && !isFloating(box) ? textsIn(box) : [];
+    const texts = box && !box.matches(`label,${POPUPS}`) && !isFloating(box) ? likeSiblings(box).flatMap((each) => textsIn(each)) : [];
     const found = texts.length ? tokensOf(input, input, texts) : null;
     if (found?.removers.length && found.removers.every(Boolean)) return found;
   }
