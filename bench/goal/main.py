@@ -49,7 +49,8 @@ After the operation's key, give one key for each of these questions that the req
     SELECT                                    select_target                 answer SELECT 9:3
     any other                                 none                          answer DONE
 
-A question with only one option is left out of the request, and needs no key. Add --unsure if you can only guess; the \
+A question with only one option is left out of the request, and needs no key. A request that has only \
+text_value takes that key alone: `answer t3`. Add --unsure if you can only guess; the \
 tool then gives the task up.
 
 Answer each request from that request alone, as well as you can. Answer DONE only when it shows that the whole goal is \
@@ -78,6 +79,9 @@ def parse() -> argparse.Namespace:
     new.add_argument("--bin", type=Path, help="the browse to measure; by default the release build")
     new.add_argument("--easy", type=count, default=12, help="easy tasks (12)")
     new.add_argument("--medium", type=count, default=12, help="medium tasks (12)")
+    new.add_argument("--hard", type=count, default=0, help="hard tasks (0)")
+    new.add_argument("--skip", nargs="+", default=[], metavar="APP/ID", help="tasks that are not to be drawn")
+    new.add_argument("--only", nargs="+", default=[], metavar="APP/ID", help="these tasks, in place of a draw")
     new.add_argument("--exclude", type=Path, nargs="+", default=[], help="runs whose tasks are not to be drawn")
     new.add_argument("--shards", type=count, default=1, help="models to share the tasks among (1)")
     command("brief", "print what a shard's model is told", True)
@@ -95,8 +99,12 @@ def parse() -> argparse.Namespace:
 
 def new(options: argparse.Namespace) -> None:
     tried = {task.name for folder in options.exclude for task in Trial.load(folder).tasks}
-    pool = [task for task in app_tasks(options.apps) if task.name not in tried]
-    tasks = draw(pool, options.seed, {"easy": options.easy, "medium": options.medium})
+    known = app_tasks(options.apps)
+    if unknown := {*options.skip, *options.only} - {task.name for task in known}:
+        raise Failure(f"There is no task {', '.join(sorted(unknown))}; write it as `new` prints it.")
+    pool = [task for task in known if task.name not in tried and task.name not in options.skip]
+    counts = {"easy": options.easy, "medium": options.medium, "hard": options.hard}
+    tasks = [task for task in known if task.name in options.only] or draw(pool, options.seed, counts)
     folder, apps = options.folder.resolve(), options.apps.resolve()
     if not 1 <= options.shards <= len(tasks):
         raise Failure(f"Give from 1 to {len(tasks)} shards.")

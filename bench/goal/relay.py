@@ -96,7 +96,12 @@ def answer(folder: Path, operation: str, keys: Sequence[str], unsure: bool) -> N
     if not question:
         raise Failure("No question is waiting; ask for the next one.")
     asked = question["request"]["questions"]
+    # A request that only settles a field's value has one question, and no operation.
     names = ["operation", *(name for name in USES.get(operation, []) if name in asked)]
+    if "operation" not in asked:
+        names = list(asked)
+        if keys:
+            raise Failure(f"This request has only {names[0]}; give its key alone.")
     if len(keys) != len(names) - 1:
         raise Failure(f"{operation} takes one key for each of these, in this order: {', '.join(names[1:]) or 'none'}.")
     answers: dict[str, Any] = {"met": {"type": "noul", "noul": float(operation == "DONE" and not unsure)}}

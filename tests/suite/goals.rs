@@ -6,7 +6,7 @@ use std::sync::{Arc, mpsc};
 use browse_tests::{Browse, Output, PATIENCE, Response, Run, Site, assert_has, assert_lacks, eventually, repo};
 use serde_json::{Value, json};
 
-use crate::scripted_model::{Model, Turn, answer, chat, click, error, fill, offered, only, raw, select, shares};
+use crate::scripted_model::{Model, Turn, answer, chat, click, error, fill, offered, only, raw, select, shares, value};
 
 const STUCK: &str = "cave_goal_not_reached";
 
@@ -160,7 +160,7 @@ fn the_loop_ends_whatever_the_model_does() {
     assert_eq!(offered(&model.bodies()[2], "click_target"), ["button \"Dud\"", "button \"Add\"", "checkbox \"Sound\""]);
 
     // The page comes back to where it was, so the same choice is not offered there again.
-    stuck(model.play(run(&[]), [click("Sound"), click("Sound"), only("SELECT"), only("SELECT")]), "no progress");
+    stuck(model.play(run(&[]), [click("Sound"), click("Sound"), click("Dead"), click("Dud")]), "no progress");
     assert_lacks(&offered(&model.bodies()[2], "click_target").concat(), "Sound");
 
     let claims = [fill("Note", "Finished"), only("DONE"), only("DONE"), only("DONE")];
@@ -314,6 +314,170 @@ fn the_table_has_the_whole_page_and_is_a_shortlist_over_the_cap() {
         "{first:?} {second:?}"
     );
     model.check_requests(&browse);
+}
+
+#[test]
+fn a_number_is_offered_bare_and_the_less_likely_values_on_request() {
+    let (_site, model, browse) = open("<input aria-label=Limit id=limit><input aria-label=Count type=number id=count>");
+    let turns = [fill("Limit", "2500.50"), fill("Count", "1,000"), only("DONE")];
+    model.play(goal(&browse, &["Allow 1,000 calls for €2.500,50/month"]), turns).ok();
+    assert_eq!(offered(&model.bodies()[0], "text_value")[..3], ["1000", "1,000", "2500.50"]);
+    assert_eq!(browse.eval("`${limit.value} ${count.value}`"), "2500.50 1000");
+
+    let codes = (1..=25).map(|nth| format!("c{nth}")).collect::<Vec<_>>().join(", ");
+    let turns = [fill("Limit", "NONE"), value("c25"), only("DONE")];
+    model.play(goal(&browse, &[&format!("Enter the last of {codes}")]), turns).ok();
+    assert_eq!(browse.eval("limit.value"), "c25");
+    model.check_requests(&browse);
+}
+
+#[test]
+fn a_part_of_a_text_is_replaced_added_or_removed() {
+    let long = "Long enough to be cut wherever it is shown. ".repeat(9);
+    let (_site, model, browse) = open(&format!(
+        "<input aria-label=Title id=title value='Draft plan for Q3'><input aria-label=Blank>
+        <textarea aria-label=Notes id=notes>{long}\nCall  Ada on Monday</textarea>
+        <div contenteditable aria-label=Rich>Some <b>bold</b> text</div>"
+    ));
+    let revise = |text: &str, field: &'static str, result: &'static str| {
+        model.play(goal(&browse, &[text]), [fill(field, "PART"), value(result), only("DONE")]).ok();
+        let options = offered(&model.bodies()[1], "text_value");
+        assert!(options.len() <= 11 && options[..3].iter().any(|it| it.contains(result)), "{options:#?}");
+    };
+    revise("Replace Q3 with Q4 in the title", "Title", "\"Draft plan for Q4\"");
+    revise("Remove 'Draft' from the title", "Title", "\"plan for Q4\"");
+    revise("Put 'Sales' at the start of the title", "Title", "\"Sales plan for Q4\"");
+    revise("Append '(final)' to the title", "Title", "\"Sales plan for Q4 (final)\"");
+    revise("Insert 'rough' before 'plan'", "Title", "Sales rough plan");
+    assert_eq!(browse.eval("title.value"), "Sales rough plan for Q4 (final)");
+    revise("Change Monday to Friday in the notes", "Notes", "Ada on Friday\"");
+    assert_eq!(browse.eval(&format!("notes.value == '{long}\\nCall  Ada on Friday'")), "true");
+
+    stuck(model.play(goal(&browse, &["Remove 'Some'"]), [fill("Rich", "PART")]), "no plain text");
+    let turns = [fill("Title", "PART"), value("NONE")];
+    stuck(model.play(goal(&browse, &["Shorten"]), turns), "no text for this field");
+    model.check_requests(&browse);
+
+    // A chat model that writes the value reads all of the text.
+    let writer = goal(&browse, &["Sign the notes"]).env("CAVEMAN_BROWSE_CHAT_MODEL", "small");
+    let signed =
+        chat(|prompt| json!({ "text": format!("{}. Bo", prompt["present_text"].as_str().unwrap()) }).to_string());
+    model.play(writer, [fill("Notes", ""), signed, only("DONE")]).ok();
+    assert_eq!(browse.eval(&format!("notes.value == '{long}\\nCall  Ada on Friday. Bo'")), "true");
+}
+
+#[test]
+fn a_changed_part_neither_shows_a_secret_nor_takes_one_for_the_page() {
+    let (_site, model, browse) = open(
+        "<input aria-label=Bait id=bait value='Say $DOOR_CODE'><input aria-label=Known value='It is plum tree 88'>
+        <input aria-label=Pin type=password value=hunter22>",
+    );
+    let run = |text: &str| goal(&browse, &[text]).env("DOOR_CODE", "plum tree 88");
+    let words = "Append 'now', and keep $DOOR_CODE";
+    model.play(run(words), [fill("Bait", "PART"), value("$DOOR_CODE now"), only("DONE")]).ok();
+    assert_eq!(browse.eval("bait.value.length"), "Say $DOOR_CODE now".len().to_string());
+    for field in ["Known", "Pin"] {
+        stuck(model.play(run(words), [fill(field, "PART")]), "no plain text");
+    }
+    // The session knows it from here on, also in a goal that does not name it.
+    model.play(run(words), [fill("Pin", "$DOOR_CODE"), only("DONE")]).ok();
+    stuck(model.play(run("Append 'now'"), [fill("Known", "PART")]), "no plain text");
+    let sent: String = model.site.requests().iter().map(|request| String::from_utf8_lossy(&request.body)).collect();
+    assert_lacks(&sent, "plum");
+    assert_lacks(&sent, "hunter");
+}
+
+/// Drop-downs that have no options until they open.
+const DRAWN_LISTS: &str = r#"<script>
+    var done = [];
+    const list = (name, shown, options) => {
+        const box = Object.assign(document.createElement('div'), { role: 'combobox', tabIndex: 0, textContent: shown, ariaLabel: name, ariaExpanded: false });
+        const panel = Object.assign(document.createElement('ul'), { role: 'listbox' });
+        const show = (is) => { box.ariaExpanded = is; is ? document.body.append(panel) : panel.remove() };
+        panel.innerHTML = options.map((option) => `<li role=option>${option}`).join('');
+        box.onclick = () => show(!panel.isConnected);
+        box.onkeydown = ({ key }) => key == 'Escape' && show(false);
+        panel.onclick = ({ target }) => { done.push(box.textContent = target.textContent); show(false) };
+        document.body.append(box);
+    };
+    onload = () => { list('Plan', 'Free', ['Free', 'Pro', 'Delete all']); list('Actions', 'Choose', ['Copy', 'Delete account']) };
+    </script><p>Account</p>"#;
+
+#[test]
+fn a_drawn_list_is_set_in_one_step_unless_it_may_hold_a_command() {
+    let (_site, model, browse) = open(&format!("{DRAWN_LISTS}<input aria-label=Note>"));
+    let turns = [fill("Plan", "Gold"), fill("Note", "Gold"), fill("Plan", "Pro"), only("DONE")];
+    let stdout = model.play(goal(&browse, &["Take Gold or else Pro"]), turns).ok();
+    assert_has(&stdout, "3. set [2] combobox \"Plan\" \"Pro\": changed");
+    assert_has(&model.bodies()[1]["state"]["steps"].to_string(), "Delete all");
+    assert_lacks(&offered(&model.bodies()[0], "type_text_target").concat(), "Actions");
+
+    let turns = [fill("Plan", "delete"), click("Delete all")];
+    stuck(model.play(goal(&browse, &["Look, but do not delete"]), turns), "would delete something");
+    assert_eq!(browse.eval("done.join()"), "Pro");
+}
+
+#[test]
+fn widgets_are_set_and_replayed() {
+    let (site, model) = (Site::new(), Model::new());
+    let browse = model.user();
+    browse.ok(&[&site.url("/widgets.html")]);
+    let turns = [
+        fill("Service", "4"),
+        fill("Flag", "#00a000"),
+        fill("Dial", "7"),
+        fill("add to listbox \"Aboard", "Ada"),
+        fill("take out of listbox \"Aboard", "Cy"),
+        only("DONE"),
+    ];
+    let words = "Give four stars, a #00a000 flag, turn the dial to 7, and swap Cy for Ada";
+    assert_has(&model.play(goal(&browse, &[words]), turns).ok(), "\"+=Ada\": changed");
+    let content = || browse.eval("['stars', 'flag', 'dial', 'aboard'].map((name) => content()[name]).join()");
+    assert_eq!(content(), "4,1,7,Ada");
+    let script = browse.ok(&["history"]);
+    browse.ok(&["reload"]);
+    browse.cmd(&["run"]).stdin(script).ok();
+    assert_eq!(content(), "4,1,7,Ada");
+    model.check_requests(&browse);
+}
+
+#[test]
+fn a_date_is_picked_in_a_calendar_or_typed_as_its_field_shows_one() {
+    let days: String =
+        (1..=31).map(|day| format!("<td><button>{day}</button>{}", if day % 7 == 0 { "<tr>" } else { "" })).collect();
+    let (_site, model, browse) = open(&format!(
+        r#"<input aria-label=Due id=due readonly onclick="panel.hidden = false"><input aria-label=Paid id=paid value=2029-12-24>
+        <input aria-label=At type=time id=at>
+        <div id=panel role=dialog hidden style="position:absolute;background:white"><p>May 2030</p><table role=grid><tr>{days}</table></div>
+        <script>panel.onclick = ({{ target }}) => {{ due.value = `May ${{target.textContent}}, 2030`; panel.hidden = true }}</script>"#
+    ));
+    let turns = [fill("Due", "17th May 2030"), fill("Paid", "May 3, 2030"), fill("\"At", "3:00 pm"), only("DONE")];
+    model.play(goal(&browse, &["It is due on 17th May 2030, and was paid on May 3, 2030 at 3pm"]), turns).ok();
+    assert_eq!(browse.eval("[due.value, paid.value, at.value].join('|')"), "May 17, 2030|2030-05-03|15:00");
+}
+
+#[test]
+fn an_open_panel_comes_first_and_only_operations_with_a_target_are_offered() {
+    let (_site, model, browse) = open(&format!(
+        r#"{DRAWN_LISTS}<button onclick="drawer.hidden = false">Filters</button><button>Help</button>
+        <div id=drawer hidden><label><input type=checkbox>Open</label><button>Apply</button></div>"#
+    ));
+    let operations = |nth: usize| -> Vec<String> {
+        model.bodies()[nth]["questions"]["operation"]["criteria"].as_object().unwrap().keys().cloned().collect()
+    };
+    let first = |nth: usize| offered(&model.bodies()[nth], "click_target")[0].clone();
+    model.play(goal(&browse, &["Look"]), [click("Filters"), click("\"Open"), click("Plan"), only("DONE")]).ok();
+    assert_eq!([0, 1, 2].map(first), ["button \"Filters\"", "checkbox \"Open\" (new)", "checkbox \"Open\" checked"]);
+    assert_has(&first(3), "option \"Free\"");
+    assert_lacks(&operations(0).join(" "), "SELECT");
+    assert_eq!([0, 3].map(|nth| operations(nth).contains(&"ESCAPE".into())), [false, true]);
+    // It was open before this goal began.
+    model.play(goal(&browse, &["Look"]), [only("DONE")]).ok();
+    assert_has(&first(0), "option \"Free\"");
+
+    browse.ok(&["data:text/html,<p>Nothing to do"]);
+    model.play(goal(&browse, &["Look"]), [only("DONE")]).ok();
+    assert_eq!(operations(0), ["DONE", "BLOCKED", "SCROLL", "WAIT"]);
 }
 
 #[test]

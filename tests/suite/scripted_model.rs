@@ -141,6 +141,13 @@ pub fn fill(field: &'static str, text: &'static str) -> Turn {
     })
 }
 
+/// Answers the question that follows a field's choice, when its value did not come with that.
+pub fn value(text: &'static str) -> Turn {
+    Box::new(move |request| {
+        Response::json(&json!({ "answers": { "text_value": shares(request, "text_value", &[(text, 1.0)]) } }))
+    })
+}
+
 pub fn raw(response: Response) -> Turn {
     Box::new(move |_| response)
 }

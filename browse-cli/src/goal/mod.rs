@@ -3,18 +3,23 @@
 //! | file | job |
 //! |---|---|
 //! | `config`, `chooser/` | which servers the user has set up, and how each is asked |
-//! | `questions`, `spans` | from a survey of the page to the options, and from the goal to the texts that may be typed |
-//! | `pursuit`, `progress` | the loop, its guards, and what counts as getting on |
+//! | `questions`, `opened` | from a survey of the page to the options, with an open panel's first |
+//! | `spans`, `numbers`, `revisions` | from the goal and a field's text to the values that it may be given |
+//! | `pursuit/`, `progress`, `entry` | the loop, its guards, what counts as getting on, and how a value gets in |
 //! | `session`, `secrets` | the requests to the daemon, and the variables that never reach a model |
 //! | `report` | the result as text or JSON |
 
 mod asked;
 mod chooser;
 mod config;
+mod entry;
+mod numbers;
+mod opened;
 mod progress;
 mod pursuit;
 mod questions;
 mod report;
+mod revisions;
 mod secrets;
 mod session;
 mod spans;

@@ -2,9 +2,13 @@
 
 use std::cmp::Reverse;
 
-use browse_protocol::{Survey, SurveyedControl};
+use browse_protocol::{Edit, Survey, SurveyedControl};
 use browse_view::{clip, quote};
 use serde_json::{Value, json};
+
+use super::entry::is_date;
+use super::opened::Opened;
+use super::spans::ranges;
 
 /// Of a longer native list, only the options with words of the goal are offered at first, if it has any.
 const LONG_LIST: usize = 15;
@@ -39,7 +43,7 @@ pub enum Kind {
 }
 
 impl Operation {
-    /// The first five are always offered, and a low cap on options drops the last.
+    /// A low cap on options drops the last.
     pub const ALL: [Self; 14] = [
         Self::Click,
         Self::TypeText,
@@ -61,7 +65,10 @@ impl Operation {
     pub fn words(self) -> (&'static str, &'static str) {
         match self {
             Self::Click => ("CLICK", "Press, open, toggle or pick a control"),
-            Self::TypeText => ("TYPE_TEXT", "Replace a field's text"),
+            Self::TypeText => (
+                "TYPE_TEXT",
+                "Write or edit a field's text, or set a drawn drop-down, tokens, date, slider, rating or colour",
+            ),
             Self::Select => ("SELECT", "Choose in a native list"),
             Self::Done => ("DONE", "The whole goal is met and saved"),
             Self::Blocked => ("BLOCKED", "No step can help"),
@@ -95,7 +102,7 @@ impl Kind {
         match self {
             Self::Click => ("click_target", "Suppose the next step towards the goal is a click or a hover. On what?"),
             Self::Type => {
-                ("type_text_target", "Suppose the next step is typing. Which field is the first to need a text?")
+                ("type_text_target", "Suppose the next step gives a field a value. Which is the first to need one?")
             }
             Self::Select => ("select_target", "Suppose the next step is choosing in a list. Which option?"),
         }
@@ -112,6 +119,8 @@ pub struct Choice {
     pub control: usize,
     /// Its place in a native list.
     pub option: Option<usize>,
+    /// What a value does to the tokens that its field holds.
+    pub edit: Edit,
 }
 
 pub struct Questions {
@@ -120,6 +129,10 @@ pub struct Questions {
     pub choices: Vec<Choice>,
     /// The texts that may be typed.
     pub values: Vec<String>,
+    /// The less likely ones, for when the model takes none of those.
+    pub other_values: Vec<String>,
+    /// Some field has a text of which a part could be changed.
+    pub has_text: bool,
     /// The caller gave no check, so the model's DONE needs a second opinion.
     pub asks_if_met: bool,
     /// How many options were not offered.
@@ -132,6 +145,7 @@ pub struct Situation<'a> {
     pub until: Option<String>,
     pub steps: &'a [String],
     pub values: &'a [String],
+    pub opened: &'a Opened,
     pub most_options: usize,
     /// How often the model has asked for more of this page.
     pub more: usize,
@@ -142,15 +156,22 @@ pub struct Situation<'a> {
 impl Questions {
     pub fn new(survey: &Survey, situation: &Situation<'_>) -> Self {
         let (mut choices, mut left_out) = (Vec::new(), 0);
+        let has_date = situation.values.iter().any(|value| is_date(value));
+        let field = |choice: &Choice| (choice.kind == Kind::Type).then(|| &survey.controls[choice.control]);
         for kind in Kind::ALL {
             let mut all = choices_of(survey, kind);
-            all.retain(situation.is_allowed);
+            all.retain(|choice| {
+                (situation.is_allowed)(choice) && (has_date || field(choice).is_none_or(|it| !it.only_dates))
+            });
             let count = all.len();
-            let offered = shortlist(survey, all, situation);
+            let mut offered = shortlist(survey, all, situation);
+            offered.sort_by_key(|choice| Reverse(situation.opened.height(&survey.controls[choice.control])));
             left_out += count - offered.len();
             choices.extend(offered);
         }
+        let has_target = |kind: Kind| choices.iter().any(|choice| choice.kind == kind);
         let is_offered = |operation: &Operation| match operation {
+            _ if !operation.kind().is_none_or(has_target) => false,
             Operation::Click | Operation::TypeText | Operation::Select | Operation::Done | Operation::Blocked => true,
             Operation::More => (left_out > 0 || survey.is_text_cut) && (situation.is_possible)(*operation),
             _ => survey.dialog.is_none() && (situation.is_possible)(*operation),
@@ -174,9 +195,15 @@ impl Questions {
         if left_out > 0 {
             state["note"] = json!(format!("The options are a shortlist: {left_out} more were left out"));
         }
-        let most_values = if situation.more > 0 { usize::MAX } else { MOST_VALUES };
-        let values = situation.values.iter().take(most_values.min(situation.most_options - 2)).cloned().collect();
-        Self { state, operations, choices, values, asks_if_met: situation.until.is_none(), left_out }
+        let has_ends = choices.iter().filter_map(field).any(|field| field.has_ends);
+        let mut values = if has_ends { ranges(situation.values) } else { Vec::new() };
+        values.extend_from_slice(situation.values);
+        // Three options of that question are no values.
+        let other_values =
+            values.split_off(values.len().min(MOST_VALUES).min(situation.most_options.saturating_sub(3)));
+        let has_text = choices.iter().filter_map(field).any(|field| !field.text.is_empty());
+        let asks_if_met = situation.until.is_none();
+        Self { state, operations, choices, values, other_values, has_text, asks_if_met, left_out }
     }
 
     pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Choice> {
@@ -186,8 +213,14 @@ impl Questions {
 
 fn choices_of(survey: &Survey, kind: Kind) -> Vec<Choice> {
     let of_control = |(place, control): (usize, &SurveyedControl)| {
-        let choice =
-            |key: String, description: String, option| Choice { kind, key, description, control: place, option };
+        let choice = |key: String, description: String, option| Choice {
+            kind,
+            key,
+            description,
+            control: place,
+            option,
+            edit: Edit::Replace,
+        };
         let whole = || {
             let description =
                 format!("{}{}{}", control.label, control.details, if control.is_new { " (new)" } else { "" });
@@ -195,6 +228,18 @@ fn choices_of(survey: &Survey, kind: Kind) -> Vec<Choice> {
         };
         match kind {
             Kind::Click if control.takes_click => whole(),
+            Kind::Type if control.holds_tokens => {
+                let edits = [
+                    (Edit::Add, "+", "add to"),
+                    (Edit::Remove, "-", "take out of"),
+                    (Edit::Replace, "", "replace all in"),
+                ];
+                let with_edit = |(edit, sign, words)| {
+                    let description = format!("{words} {}{}", control.label, control.details);
+                    Choice { edit, ..choice(format!("{}{sign}", control.uid), description, None) }
+                };
+                edits.map(with_edit).into()
+            }
             Kind::Type if control.takes_text => whole(),
             Kind::Click | Kind::Type => Vec::new(),
             Kind::Select => {
@@ -209,7 +254,7 @@ fn choices_of(survey: &Survey, kind: Kind) -> Vec<Choice> {
     survey.controls.iter().enumerate().flat_map(of_control).collect()
 }
 
-/// Over the cap, what is new and what matches the goal stay. Each request for more turns to the next best.
+/// Over the cap, what is new, in an open panel or matches the goal stay. Each request for more turns to the next best.
 fn shortlist(survey: &Survey, mut all: Vec<Choice>, situation: &Situation<'_>) -> Vec<Choice> {
     let is_in_goal =
         |choice: &Choice| choice.option.is_some_and(|nth| survey.controls[choice.control].options[nth].is_in_goal);
@@ -230,7 +275,7 @@ fn shortlist(survey: &Survey, mut all: Vec<Choice>, situation: &Situation<'_>) -
                 && !control.name.contains(char::is_numeric)
                 && control.label.starts_with("button");
             let score = control.relevance.max(if is_command || !control.details.is_empty() { 50 } else { 0 });
-            Reverse((is_in_goal(choice), control.is_new, score))
+            Reverse((is_in_goal(choice), control.is_new || control.is_in_panel, score))
         });
         let pages = all.len().div_ceil(most);
         all = all.into_iter().skip(situation.more % pages * most).take(most).collect();

@@ -33,6 +33,8 @@ pub enum Reason {
     Hazard(String),
     ForeignSite(String),
     NoText,
+    /// A part was to be changed in a field whose text cannot be typed again.
+    NoPart,
     NoProgress,
     StepLimit(usize),
     QuestionLimit(usize),
@@ -151,6 +153,9 @@ fn explain(reason: &Reason, trail: &Trail) -> (&'static str, String) {
             "no_text",
             "the goal has no text for this field; put it in quotes in the goal, or fill the field by hand".into(),
         ),
+        Reason::NoPart => {
+            ("no_text", "this field has no plain text of which a part could be changed; edit it by hand".into())
+        }
         Reason::NoProgress if trail.false_claims > 0 => {
             ("no_progress", format!("the model says that it is done, but the check does not hold; {by_hand}"))
         }

@@ -2,14 +2,16 @@
 
 use std::cmp::Reverse;
 
+use browse_view::Moment;
+
+use super::numbers::{bare_number, spelt_number};
+
 const QUOTES: [(char, char); 6] = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’'), ('`', '`'), ('«', '»')];
 /// A value neither starts nor ends with one of these, unless a cue leads to it.
 const SMALL_WORDS: &str = "a an the to of for from in into on at by with and or but then as is are be it its my me i \
     that this please called named titled saying";
 /// A value often follows one of these.
 const CUES: &str = "to as for with called named titled saying reading is type enter write say search find add";
-/// A field for a number takes it without these. Of two with one ending, the longer is first.
-const UNITS: &str = "% ° px pt em ms min s h mg kg g ml mm cm km m x KB MB GB";
 const MAX_SPAN_WORDS: usize = 5;
 const MONTHS: &str = "january february march april may june july august september october november december";
 
@@ -32,13 +34,19 @@ fn is_in(list: &str, word: &str) -> bool {
 pub fn spans(goal: &str) -> Vec<String> {
     let (quoted, rest) = split_quoted(goal);
     let mut found: Vec<(Likeness, String)> = quoted.into_iter().map(|text| (Likeness::Quoted, text)).collect();
+    let amounts: Vec<_> = found
+        .iter()
+        .filter(|(_, text)| !text.contains(char::is_alphabetic))
+        .filter_map(|(_, text)| bare_number(text))
+        .collect();
     // All that follows a colon, and dates, which run across a comma.
     found.extend(
         goal.split_once(": ").filter(|_| found.is_empty()).map(|(_, text)| (Likeness::Name, text.trim().to_owned())),
     );
     found.extend(reason(goal).map(|text| (Likeness::Name, text.to_owned())));
     let words: Vec<&str> = rest.split_whitespace().collect();
-    found.extend(dates(&words).into_iter().map(|date| (Likeness::Code, date)));
+    let moments = dates(&words).into_iter().chain(times(&words));
+    found.extend(amounts.into_iter().chain(moments).chain(spaced_numbers(&words)).map(|text| (Likeness::Code, text)));
 
     let ends_clause = |word: &&str| word.ends_with([',', '.', ';', ':', '!', '?', '—', '\0']);
     for (nth, clause) in words.split_inclusive(ends_clause).enumerate() {
@@ -73,6 +81,37 @@ fn dates(words: &[&str]) -> Vec<String> {
     (0..words.len()).filter_map(|at| whole(at).map(|(_, text)| text).or_else(|| completed(at))).collect()
 }
 
+/// `2:30 PM`, and `3:00 pm` for `3pm`.
+fn times(words: &[&str]) -> Vec<String> {
+    let time = |text: String| {
+        let (clock, half) = text.split_at_checked(text.len().checked_sub(2)?)?;
+        let minutes = if clock.contains(':') { "" } else { ":00" };
+        let time = format!("{}{minutes} {half}", clock.trim_end());
+        (is_in("am pm", half) && Moment::parse(&time).is_some()).then_some(time)
+    };
+    let texts = words.windows(1).chain(words.windows(2)).map(|words| bare(&words.join(" ")).to_owned());
+    texts.filter_map(time).collect()
+}
+
+/// `12000` for `12 000`.
+fn spaced_numbers(words: &[&str]) -> Vec<String> {
+    let goes_on = |a: &&str, b: &&str| a.ends_with(char::is_numeric) && b.starts_with(char::is_numeric);
+    words.chunk_by(goes_on).filter(|run| run.len() > 1).filter_map(|run| bare_number(bare(&run.join(" ")))).collect()
+}
+
+/// `start..end` for each two dates, and each two numbers, that follow one another among `spans`.
+pub fn ranges(spans: &[String]) -> Vec<String> {
+    let dates: Vec<String> = (spans.iter())
+        .filter_map(|text| written_date(text, "yyyy-mm-dd").or_else(|| Some(Moment::parse(text)?.iso())))
+        .collect();
+    let numbers = spans.iter().filter(|text| bare_number(text).as_ref() == Some(text)).cloned().collect();
+    let pairs = |mut ends: Vec<String>| {
+        ends.dedup();
+        ends.windows(2).map(|pair| pair.join("..")).collect::<Vec<_>>()
+    };
+    pairs(if dates.len() > 1 { dates } else { numbers })
+}
+
 fn bare(word: &str) -> &str {
     word.trim_start_matches(['(', '\0']).trim_end_matches([',', '.', ';', ':', '!', '?', ')', '—', '\0'])
 }
@@ -88,13 +127,10 @@ fn spans_of_clause(clause: &[&str], is_first: bool) -> Vec<(Likeness, String)> {
         let is_cue = |at: usize| is_in(CUES, clause[at]);
         let follows_cue = start > 0 && is_cue(start - 1) && !(is_cue(start) && is_small(start));
         if clause[start].contains(|c: char| c.is_numeric() || "@/_#$".contains(c)) {
-            let without_unit = || UNITS.split(' ').find_map(|unit| clause[start].strip_suffix(unit));
-            let amount = clause[start].strip_prefix(['$', '€', '£']).or_else(without_unit);
-            let amount =
-                amount.filter(|amount| amount.starts_with(char::is_numeric) && amount.ends_with(char::is_numeric));
-            found.extend(amount.map(|amount| (Likeness::Code, amount.replace(',', ""))));
+            found.extend(bare_number(clause[start]).map(|amount| (Likeness::Code, amount)));
             found.push((Likeness::Code, clause[start].to_owned()));
         }
+        found.extend(spelt_number(clause[start]).map(|number| (Likeness::AfterCue, number)));
         for end in (start..clause.len()).filter(|&end| !is_small(end)) {
             let ends_phrase = end + 1 == clause.len() || is_small(end + 1);
             let is_name =
@@ -176,6 +212,8 @@ mod tests {
         starts_with("Leave a note: ring twice, then wait", &["ring twice, then wait"]);
         starts_with("Move it to May 17, 2030.", &["May 17, 2030"]);
         starts_with("Book from May 3 to May 17, 2030.", &["May 3, 2030", "May 17, 2030"]);
+        starts_with("Order 1,000 at 3pm", &["3:00 pm", "1000", "1,000"]);
+        starts_with("Order 12 000 more", &["12000"]);
         starts_with("Make it last 600ms", &["600", "600ms"]);
         starts_with("Reject it — the receipt is not in the file.", &["the receipt is not in the file"]);
         starts_with("Reject it because we have no receipt", &["we have no receipt"]);

@@ -46,6 +46,8 @@ pub struct Survey {
     /// Equal for two pages that differ only in their clocks.
     pub fingerprint: String,
     pub dialog: Option<SurveyedDialog>,
+    /// A modal, a menu or the like is open.
+    pub has_popup: bool,
     /// A text in a field does not count, since typing it would make it so.
     pub check_holds: bool,
 }
@@ -62,7 +64,24 @@ pub struct SurveyedControl {
     /// The origin of its frame, if it takes text.
     pub origin: String,
     pub takes_click: bool,
+    /// It is given a value, as a text or as a widget.
     pub takes_text: bool,
+    /// It is a field for numbers only.
+    pub takes_number: bool,
+    /// It takes one line of text, and so may be a date picker's.
+    pub may_open_picker: bool,
+    /// `set` drives it. The next four are only about such a field.
+    pub is_widget: bool,
+    /// Its value may be chosen from options.
+    pub is_list: bool,
+    /// It is a button that seems to open a calendar.
+    pub only_dates: bool,
+    /// It takes `start..end`.
+    pub has_ends: bool,
+    /// It takes several values, and has some.
+    pub holds_tokens: bool,
+    /// All that a text field holds. Empty for a secret, and where typing it again would lose something.
+    pub text: String,
     /// How it wants a date written, such as `dd/mm/yyyy`.
     pub date_format: Option<String>,
     /// Typing into it may bring a list of suggestions.
@@ -70,6 +89,8 @@ pub struct SurveyedControl {
     pub is_suggestion: bool,
     pub is_checked: Option<bool>,
     pub is_new: bool,
+    /// It is in a menu, a list, a popover or a drawer that is open.
+    pub is_in_panel: bool,
     /// How well its line or its record matches the goal, from 0 to 100.
     pub relevance: u8,
     /// What a click would do that the goal does not ask for: `pay`, `send` or `delete`.

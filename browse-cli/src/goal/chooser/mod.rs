@@ -6,7 +6,7 @@ mod http;
 mod system_one;
 
 use self::chat::Chat;
-use self::exchange::{Call, Decision, Failure, Usage};
+use self::exchange::{Call, Decision, Failure, Ranked, Usage};
 use self::http::Client;
 use super::config::{Config, Servers};
 use super::questions::{Choice, Questions};
@@ -42,11 +42,35 @@ impl Chooser {
         }
     }
 
+    /// The places among `texts` for a field that is chosen already. `None` stands for none of them.
+    pub fn pick_text(
+        &mut self,
+        questions: &Questions,
+        field: &Choice,
+        texts: &[String],
+        has_more: bool,
+        call: &Call<'_>,
+    ) -> Result<Ranked<Option<usize>>, Failure> {
+        match &self.models {
+            Models::SystemOne { chooser, .. } => {
+                system_one::pick_text(chooser, questions, field, (texts, has_more), call, &mut self.usage)
+            }
+            // It writes its texts, and is offered none.
+            Models::Chat(_) => Ok(Vec::new()),
+        }
+    }
+
     /// A field's value from the chat model. `None` if the goal does not have it.
-    pub fn write(&mut self, questions: &Questions, field: &Choice, call: &Call<'_>) -> Result<Option<String>, Failure> {
+    pub fn write(
+        &mut self,
+        questions: &Questions,
+        field: &Choice,
+        present: &str,
+        call: &Call<'_>,
+    ) -> Result<Option<String>, Failure> {
         match &mut self.models {
             Models::SystemOne { writer: Some(chat), .. } | Models::Chat(chat) => {
-                chat.write(questions, field, call, &mut self.usage)
+                chat.write(questions, field, present, call, &mut self.usage)
             }
             Models::SystemOne { writer: None, .. } => Ok(None),
         }

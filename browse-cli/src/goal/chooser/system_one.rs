@@ -2,9 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
-use super::exchange::{Call, Decision, Failure, RULES, Ranked, Usage, redacted};
+use super::exchange::{Call, Decision, Failure, RULES, Ranked, Text, Usage, redacted};
 use super::http::Client;
-use crate::goal::questions::{Kind, Operation, Questions};
+use crate::goal::questions::{Choice, Kind, Operation, Questions};
 
 const OPERATION: &str = "operation";
 const TEXT: &str = "text_value";
@@ -37,7 +37,7 @@ pub fn choose(
     for kind in Kind::ALL {
         add_choice(&mut asked, kind.words().0, kind.words().1, &targets(kind), call.redact);
     }
-    let instructions = "Suppose the next step types into the first field that needs a text. Which text?";
+    let instructions = "Suppose the next step gives a value to the first field that needs one. Which value?";
     add_choice(&mut asked, TEXT, instructions, &texts, call.redact);
     if questions.asks_if_met {
         asked.insert(
@@ -49,12 +49,7 @@ pub fn choose(
         json!({ "model": client.server.model, "state": redacted(questions.state.clone(), call), "questions": asked });
     let reply = client.post(&body, call, usage)?;
 
-    let unusable = |name: &str, problem: &str| {
-        Failure::Other(format!(
-            "{} gave an answer to `{name}` that {problem}; try again, or another model",
-            client.label()
-        ))
-    };
+    let unusable = |name: &str, problem: &str| unusable(client, name, problem);
     let answer = |name: &str| &reply["answers"][name];
     let operations = ranked(answer(OPERATION), operations).map_err(|problem| unusable(OPERATION, problem))?;
     // Only the answers that are used are checked.
@@ -74,14 +69,52 @@ pub fn choose(
     Ok(decision)
 }
 
-fn texts(questions: &Questions) -> Options<Option<String>> {
-    let spans = questions
-        .values
-        .iter()
-        .enumerate()
-        .map(|(nth, text)| (format!("t{}", nth + 1), text.clone(), Some(text.clone())));
-    let others = [("EMPTY", "(empty the field)", Some(String::new())), ("NONE", "(none of these)", None)];
-    spans.chain(others.map(|(key, description, text)| (key.to_owned(), description.to_owned(), text))).collect()
+/// A request of its own, since these texts depend on the field.
+pub fn pick_text(
+    client: &Client,
+    questions: &Questions,
+    field: &Choice,
+    (texts, has_more): (&[String], bool),
+    call: &Call<'_>,
+    usage: &mut Usage,
+) -> Result<Ranked<Option<usize>>, Failure> {
+    let numbered = texts.iter().enumerate().map(|(nth, text)| (text_key(nth), text.clone(), Some(nth)));
+    let options: Options<_> = numbered.chain([none_of_these(has_more, None)]).collect();
+    let (mut state, mut asked) = (questions.state.clone(), Map::new());
+    state["field"] = json!(field.description);
+    add_choice(
+        &mut asked,
+        TEXT,
+        "The next step changes `field`. Which of these does the goal want?",
+        &options,
+        call.redact,
+    );
+    let body = json!({ "model": client.server.model, "state": redacted(state, call), "questions": asked });
+    let reply = client.post(&body, call, usage)?;
+    ranked(&reply["answers"][TEXT], options).map_err(|problem| unusable(client, TEXT, problem))
+}
+
+fn unusable(client: &Client, name: &str, problem: &str) -> Failure {
+    Failure::Other(format!("{} gave an answer to `{name}` that {problem}; try again, or another model", client.label()))
+}
+
+fn text_key(nth: usize) -> String {
+    format!("t{}", nth + 1)
+}
+
+fn none_of_these<T>(has_more: bool, option: T) -> (String, String, T) {
+    ("NONE".into(), if has_more { "(none of these; show others)" } else { "(none of these)" }.into(), option)
+}
+
+fn texts(questions: &Questions) -> Options<Text> {
+    let values = questions.values.iter().enumerate();
+    let mut texts: Options<_> =
+        values.map(|(nth, text)| (text_key(nth), text.clone(), Text::Given(text.clone()))).collect();
+    let part = "(keep the field's text, and replace, add or remove only a part of it)";
+    texts.extend(questions.has_text.then(|| ("PART".into(), part.into(), Text::Part)));
+    texts.push(("EMPTY".into(), "(empty the field)".into(), Text::Given(String::new())));
+    texts.push(none_of_these(!questions.other_values.is_empty(), Text::Other));
+    texts
 }
 
 /// Some servers refuse a choice with one option, so that is not asked.

@@ -61,10 +61,13 @@ async fn of_page(context: &mut CommandContext<'_>, tab: &Tab, asked: &SurveyRequ
         origin_of: &origin_of,
     };
     let uids = &mut context.memory.uids;
-    let survey = block_in_place(|| {
+    let mut survey = block_in_place(|| {
         uids.catch_up(document);
         browse_view::survey(document, &options, uids)
     });
+    // The reply masks a secret, and a text that is built from the mask would overwrite it.
+    let redactor = context.session.secrets.redactor();
+    survey.controls.iter_mut().filter(|field| redactor.text(&field.text) != field.text).for_each(|it| it.text.clear());
 
     let check = &asked.check;
     let is_there = check.is_given() && check.url.as_ref().is_none_or(|part| address_holds(&tab.location().url, part));

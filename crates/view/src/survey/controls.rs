@@ -3,9 +3,11 @@
 use browse_protocol::{SurveyedControl, SurveyedOption};
 use rustc_hash::FxHashSet;
 
+use super::fields::{date_format, whole_text, widget};
 use super::hazards::Hazards;
+use super::panels::Panels;
 use super::{Relevance, SurveyOptions, is_same_page};
-use crate::document::{Document, Node, container_name, element_info, is_password, select_options};
+use crate::document::{Document, container_name, element_info, is_password, select_options};
 use crate::find::{appeared_since, reachable};
 use crate::flags::Flags;
 use crate::identity::{Uids, control_context, distinguishing_text_before, has_duplicate_name};
@@ -27,6 +29,7 @@ pub(super) fn controls(
     document: &Document,
     options: &SurveyOptions<'_>,
     relevance: &Relevance,
+    panels: &Panels<'_>,
     uids: &mut Uids,
 ) -> Vec<SurveyedControl> {
     let mut seen = FxHashSet::default();
@@ -45,7 +48,10 @@ pub(super) fn controls(
         let can = |action: &str| info.actions.iter().any(|known| known == action);
         let relevance = relevance_of(document, at, relevance);
         let lengths = if relevance >= GOOD_MATCH { WHOLE } else { BRIEF };
-        let takes_text = can("fill");
+        let hazard = hazards.of_click(at);
+        let widget = widget(node).filter(|_| hazard.is_none());
+        let (is_typed, takes_text) = (can("fill") && widget.is_none(), can("fill") || widget.is_some());
+        let is_editor = node.fact(|facts| facts.editor.then_some(())).is_some();
         let option = |name: String| SurveyedOption {
             is_in_goal: name.contains(char::is_alphanumeric) && shares_a_word(options.goal, &name),
             hazard: hazards.of_option(&name),
@@ -63,31 +69,25 @@ pub(super) fn controls(
             label: label(document, at, lengths),
             details: details(document, at, &info.states, lengths.0),
             origin: if takes_text { (options.origin_of)(node.id) } else { String::new() },
-            takes_click: can("click") && !takes_text || can("click") && can("select"),
+            takes_click: can("click"),
             takes_text,
+            takes_number: node.fact(|facts| facts.input_type.as_deref()) == Some("number"),
+            may_open_picker: is_typed && !is_editor && matches!(node.role, Role::Textbox | Role::Combobox),
+            text: if is_typed { whole_text(document, at) } else { String::new() },
             date_format: takes_text.then(|| date_format(node)).flatten(),
-            suggests: takes_text && can("select"),
+            suggests: is_typed && can("select"),
             is_suggestion: node.role == Role::Option,
             is_checked: (node.role.is_checkable() && can("uncheck") && !node.is(Flags::MIXED)).then_some(is_on),
             is_new: new.contains(&at),
+            is_in_panel: panels.hold(at),
             relevance,
-            hazard: hazards.of_click(at),
+            hazard,
             enter_hazard: if takes_text { hazards.of_enter(at) } else { None },
             options: names.map(option).collect(),
+            ..widget.unwrap_or_default()
         }
     };
     all.iter().copied().map(control).collect()
-}
-
-/// A text field says it in its placeholder or its name.
-fn date_format(field: &Node) -> Option<String> {
-    if field.fact(|facts| facts.input_type.as_deref()) == Some("date") {
-        return Some("yyyy-mm-dd".into());
-    }
-    let placeholder = field.fact(|facts| facts.placeholder.as_deref()).unwrap_or_default();
-    let hints = format!("{placeholder} {}", field.name).to_lowercase();
-    let is_format = |word: &&str| word.len() == 10 && ["yyyy", "mm", "dd"].iter().all(|part| word.contains(part));
-    hints.split_whitespace().map(|word| word.trim_matches(['(', ')', ':'])).find(is_format).map(str::to_owned)
 }
 
 fn shares_a_word(goal: &str, name: &str) -> bool {
@@ -128,6 +128,7 @@ fn details(document: &Document, at: NodeIndex, states: &[String], value_len: usi
         None => String::new(),
     };
     let kind = node.fact(|facts| facts.input_type.as_deref()).filter(|_| node.role == Role::Picker);
+    let kind = node.widget().and_then(|widget| widget.detail.as_deref()).or(kind);
     details.extend(kind.map(|kind| format!(" ({})", escape(kind))));
     details.extend(states.iter().map(|state| format!(" {state}")));
     details

@@ -2,7 +2,9 @@
 
 mod controls;
 mod excerpt;
+mod fields;
 mod hazards;
+mod panels;
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -55,6 +57,7 @@ pub fn survey(document: &Document, options: &SurveyOptions<'_>, uids: &mut Uids)
         *held = held.max(score / best);
     }
     let excerpt = excerpt::excerpt(document, options, &relevance, uids);
+    let panels = panels::Panels::new(document);
     Survey {
         url: browse_protocol::url::without_credentials(document.url()),
         title: document.title().to_owned(),
@@ -62,7 +65,8 @@ pub fn survey(document: &Document, options: &SurveyOptions<'_>, uids: &mut Uids)
         is_text_cut: excerpt.is_cut,
         messages: excerpt.messages,
         matches_goal: !relevance.is_empty(),
-        controls: controls::controls(document, options, &relevance, uids),
+        controls: controls::controls(document, options, &relevance, &panels, uids),
+        has_popup: panels.is_any_open(),
         fingerprint: fingerprint(document, options.self_updating),
         ..Survey::default()
     }

@@ -1,22 +1,26 @@
 //! The loop: observe, ask, act and verify.
 
+mod value;
+
 use std::time::Duration;
 
 use browse_protocol::{
-    Act, Action, Code, Command, Direction, Error, Secret, Survey, SurveyRequest, SurveyedControl, Target, Until,
+    Act, Action, Code, Command, Direction, Edit, Error, Secret, Survey, SurveyRequest, SurveyedControl, Target, Until,
     ViewOptions, limits,
 };
 use browse_view::{clip, quote};
 
 use super::asked::Goal;
 use super::chooser::Chooser;
-use super::chooser::exchange::{Call, Decision, Failure, Ranked};
+use super::chooser::exchange::{Call, Decision, Failure, Ranked, Text};
+use super::entry::entry;
+use super::opened::Opened;
 use super::progress::Progress;
 use super::questions::{Choice, Kind, Operation, Questions, Situation};
 use super::report::{End, Likely, Reason, TakenStep, Trail};
 use super::secrets::Secrets;
 use super::session::Session;
-use super::spans::{spans, written_date};
+use super::spans::spans;
 use crate::output::Caller;
 
 /// The page's text in a request, and after the model has asked for more.
@@ -40,6 +44,7 @@ pub struct Pursuit<'a, 'b> {
     session: &'a mut Session<'b>,
     chooser: &'a mut Chooser,
     progress: Progress,
+    opened: Opened,
     trail: Trail,
     page: Survey,
     /// The origin that the goal began on, which alone gets its secrets.
@@ -76,6 +81,7 @@ impl<'a, 'b> Pursuit<'a, 'b> {
             session,
             chooser,
             progress: Progress::default(),
+            opened: Opened::default(),
             trail: Trail::default(),
             page: Survey::default(),
             origin: String::new(),
@@ -110,9 +116,7 @@ impl<'a, 'b> Pursuit<'a, 'b> {
         if self.progress.idle >= limits::GOAL_IDLE_STEPS {
             return Err(Reason::NoProgress.into());
         }
-        if self.questions_asked >= 2 * self.goal.max_steps + limits::GOAL_SPARE_QUESTIONS {
-            return Err(Reason::QuestionLimit(self.questions_asked).into());
-        }
+        self.check_question_limit()?;
         // With no check, only the model can say that the last step has finished the goal.
         if self.trail.steps.len() >= self.goal.max_steps && self.goal.check.is_given() {
             return Err(Reason::StepLimit(self.goal.max_steps).into());
@@ -140,15 +144,16 @@ impl<'a, 'b> Pursuit<'a, 'b> {
                 self.observe(None)
             }
             _ if self.trail.steps.len() >= self.goal.max_steps => Err(Reason::StepLimit(self.goal.max_steps).into()),
-            operation if operation.kind().is_some() && decision.targets.is_empty() => {
-                self.trail.remark(format!("{} has no target on this page", operation.words().0));
-                self.observe(Some(false))
-            }
             _ => {
                 let next = self.plan(&decision, &questions)?;
                 self.perform(next)
             }
         }
+    }
+
+    fn check_question_limit(&self) -> Result<(), End> {
+        let is_reached = self.questions_asked >= 2 * self.goal.max_steps + limits::GOAL_SPARE_QUESTIONS;
+        if is_reached { Err(Reason::QuestionLimit(self.questions_asked).into()) } else { Ok(()) }
     }
 
     fn ask<T>(&mut self, ask: impl FnOnce(&mut Chooser, &Call<'_>) -> Result<T, Failure>) -> Result<T, Failure> {
@@ -199,6 +204,12 @@ impl<'a, 'b> Pursuit<'a, 'b> {
                 [ok, button(DISMISS, "Cancel")].into_iter().chain(dialog.takes_text.then_some(answer)).collect();
         }
         notes.into_iter().chain(std::mem::take(&mut page.messages)).for_each(|note| self.trail.remark(note));
+        // An excerpt of a secret could not be masked.
+        let has_secret = |text: &str| self.secrets.redactor.text(text) != text;
+        page.controls.iter_mut().filter(|field| has_secret(&field.text)).for_each(|field| field.text.clear());
+        if page.dialog.is_none() {
+            self.opened.update(&page, self.trail.steps.len());
+        }
         self.page = page;
         Ok(())
     }
@@ -231,6 +242,10 @@ impl<'a, 'b> Pursuit<'a, 'b> {
             self.progress.allows(operation, None)
                 && match operation {
                     Operation::Enter => self.typed_field().is_some(),
+                    Operation::Escape => {
+                        let has_news = self.page.controls.iter().any(|control| control.is_new);
+                        self.page.has_popup || has_news || !self.opened.is_empty() || self.typed_field().is_some()
+                    }
                     Operation::Back => self.navigations > 0,
                     _ => true,
                 }
@@ -250,6 +265,7 @@ impl<'a, 'b> Pursuit<'a, 'b> {
             until: until.reduce(|text, url| format!("{text} and {url}")),
             steps: &self.trail.for_model(),
             values: &names.iter().cloned().chain(others).collect::<Vec<_>>(),
+            opened: &self.opened,
             most_options: (self.chooser.most_options >> self.shrinks)
                 .max(self.chooser.most_options.min(Operation::ALL.len())),
             more: self.more,
@@ -271,7 +287,8 @@ impl<'a, 'b> Pursuit<'a, 'b> {
             Likely { operation, uid, target: choice.description.clone(), probability: *share }
         });
         let texts = decision.texts.iter().filter(|_| is_unsure(&decision.texts)).filter_map(|(text, share)| {
-            Some(Likely { operation, uid: None, target: quote(text.as_ref()?), probability: *share })
+            let Text::Given(text) = text else { return None };
+            Some(Likely { operation, uid: None, target: quote(text), probability: *share })
         });
         let operations = decision.operations.iter().filter(|_| is_unsure(&decision.operations));
         let operations = operations.map(|(it, share)| Likely {
@@ -332,23 +349,20 @@ impl<'a, 'b> Pursuit<'a, 'b> {
         let press = |key: &str| Action::Press { keys: vec![key.to_owned()] };
         let action = match (operation, &control, &choice) {
             (Operation::TypeText, Some(field), Some(choice)) => {
-                let text = match decision.texts.first() {
-                    Some((text, _)) => text.clone(),
-                    None => self
-                        .ask(|chooser, call| chooser.write(questions, choice, call))
-                        .map_err(|failure| self.failed(failure))?,
-                };
-                let text = text.ok_or(Reason::NoText)?;
-                let expanded;
-                (expanded, secrets) = self.secrets.expand(&text);
+                let value = self.value(decision, questions, choice, field)?;
+                secrets = value.secrets;
                 if let Some((name, _)) =
                     secrets.first().filter(|_| self.origin.is_empty() || field.origin != self.origin)
                 {
                     return Err(Reason::ForeignSite(name.clone()).into());
                 }
-                shown = Some(text);
-                let date = field.date_format.as_ref().and_then(|format| written_date(&expanded, format));
-                Action::Fill { text: date.unwrap_or(expanded), submit: false }
+                let action = match value.is_revised {
+                    true => Action::Fill { text: value.text, submit: false },
+                    false => entry(field, value.text, choice.edit),
+                };
+                let sign = if choice.edit == Edit::Replace { "" } else { choice.edit.sign() };
+                shown = (action != Action::Click).then(|| format!("{sign}{}", value.shown));
+                action
             }
             (Operation::Select, ..) => Action::Select { options: Vec::from_iter(shown.clone()) },
             // A replay then ends in the same state, whatever state it began in.
@@ -391,6 +405,7 @@ impl<'a, 'b> Pursuit<'a, 'b> {
 
     fn perform(&mut self, Move { operation, choice, command, secrets, mut step }: Move) -> Result<(), End> {
         let suggests = operation == Operation::TypeText
+            && step.action == "fill"
             && choice.as_ref().is_some_and(|it| self.page.controls[it.control].suggests);
         let typed =
             step.text.as_ref().map(|text| self.secrets.expand(text).0).filter(|text| suggests && !text.is_empty());
@@ -409,6 +424,8 @@ impl<'a, 'b> Pursuit<'a, 'b> {
                 is_stale = matches!(error.code, Code::StaleUid | Code::DialogOpen | Code::NoDialog);
                 step.result = if is_stale { "stale" } else { "refused" }.into();
                 step.notes.extend(error.message.split("; ").next().map(str::to_owned));
+                // A miss names the options that there are.
+                step.notes.extend(error.details.iter().filter(|_| error.code == Code::OptionNotFound).cloned());
                 let is_fatal =
                     error.code.exit_status() != 1 && !matches!(error.code, Code::UrlDenied | Code::InvalidArguments);
                 failure = is_fatal.then_some(Reason::Page(error));
@@ -453,6 +470,7 @@ impl<'a, 'b> Pursuit<'a, 'b> {
             description: String::new(),
             control: usize::MAX,
             option: None,
+            edit: Edit::Replace,
         };
         self.perform(Move { operation: Operation::Click, choice: Some(choice), command, secrets: Vec::new(), step })
     }
