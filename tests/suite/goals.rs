@@ -406,15 +406,15 @@ const DRAWN_LISTS: &str = r#"<script>
 #[test]
 fn a_drawn_list_is_set_in_one_step_unless_it_may_hold_a_command() {
     let (_site, model, browse) = open(&format!("{DRAWN_LISTS}<input aria-label=Note>"));
-    let turns = [fill("Plan", "Gold"), fill("Note", "Gold"), fill("Plan", "Pro"), only("DONE")];
-    let stdout = model.play(goal(&browse, &["Take Gold or else Pro"]), turns).ok();
-    assert_has(&stdout, "3. set [2] combobox \"Plan\" \"Pro\": changed");
-    assert_has(&model.bodies()[1]["state"]["steps"].to_string(), "Delete all");
+    let stdout = model.play(goal(&browse, &["Take Pro"]), [fill("Plan", "Pro"), only("DONE")]).ok();
+    assert_has(&stdout, "1. set [2] combobox \"Plan\" \"Pro\": changed");
+    // After a miss the list is opened, for the model to pick in.
+    model.play(goal(&browse, &["Take Gratis"]), [fill("Plan", "Gratis"), click("option \"Free"), only("DONE")]).ok();
     assert_lacks(&offered(&model.bodies()[0], "type_text_target").concat(), "Actions");
 
     let turns = [fill("Plan", "delete"), click("Delete all")];
     stuck(model.play(goal(&browse, &["Look, but do not delete"]), turns), "would delete something");
-    assert_eq!(browse.eval("done.join()"), "Pro");
+    assert_eq!(browse.eval("done.join()"), "Pro,Free");
 }
 
 #[test]
@@ -425,19 +425,23 @@ fn widgets_are_set_and_replayed() {
     let turns = [
         fill("Service", "4"),
         fill("Flag", "#00a000"),
-        fill("Dial", "7"),
         fill("add to listbox \"Aboard", "Ada"),
         fill("take out of listbox \"Aboard", "Cy"),
         only("DONE"),
     ];
-    let words = "Give four stars, a #00a000 flag, turn the dial to 7, and swap Cy for Ada";
+    let words = "Give four stars, a #00a000 flag, and swap Cy for Ada";
     assert_has(&model.play(goal(&browse, &[words]), turns).ok(), "\"+=Ada\": changed");
-    let content = || browse.eval("['stars', 'flag', 'dial', 'aboard'].map((name) => content()[name]).join()");
-    assert_eq!(content(), "4,1,7,Ada");
+    let content = || browse.eval("['stars', 'flag', 'aboard'].map((name) => content()[name]).join()");
+    assert_eq!(content(), "4,1,Ada");
     let script = browse.ok(&["history"]);
     browse.ok(&["reload"]);
     browse.cmd(&["run"]).stdin(script).ok();
-    assert_eq!(content(), "4,1,7,Ada");
+    assert_eq!(content(), "4,1,Ada");
+
+    browse.ok(&[&site.url("/pickers.html")]);
+    let turns = [fill("Depth", "7"), fill("Shade", "55%"), only("DONE")];
+    model.play(goal(&browse, &["Go to a depth of 7 with 55% shade"]), turns).ok();
+    assert_eq!(browse.eval("`${content().depth} ${content().shade}`"), "7 0.55");
     model.check_requests(&browse);
 }
 
@@ -478,6 +482,61 @@ fn an_open_panel_comes_first_and_only_operations_with_a_target_are_offered() {
     browse.ok(&["data:text/html,<p>Nothing to do"]);
     model.play(goal(&browse, &["Look"]), [only("DONE")]).ok();
     assert_eq!(operations(0), ["DONE", "BLOCKED", "SCROLL", "WAIT"]);
+}
+
+#[test]
+fn tokens_are_added_one_by_one_and_a_search_box_that_looks_like_them_is_typed_in() {
+    let field = |name: &str| {
+        format!(
+            r#"<div style="display:flex;border:1px solid;margin:40px"><span class=chip>core <button aria-label="Remove core" onclick="parentNode.remove()">×</button></span>
+            <input role=combobox aria-label="{name}" onkeydown="if (event.key == 'Enter' && value) {{ const chip = previousElementSibling.cloneNode(true); chip.firstChild.data = value + ' '; chip.lastChild.ariaLabel = 'Remove ' + value; this.before(chip); value = '' }}"></div>"#
+        )
+    };
+    let (_site, model, browse) = open(&(field("Tags") + &field("Search mail")));
+    let turns =
+        [fill("add to combobox \"Tags", "billing"), fill("Search mail", "billing"), only("ENTER"), only("DONE")];
+    let stdout = model.play(goal(&browse, &["Tag it with billing, and search for billing"]), turns).ok();
+    assert_has(&stdout, "\"Tags\" \"+=billing\": changed");
+    assert_has(&stdout, "2. fill");
+    let tokens =
+        "[...document.querySelector('div').querySelectorAll('.chip')].map((it) => it.firstChild.data.trim()).join()";
+    assert_eq!(browse.eval(tokens), "core,billing");
+}
+
+#[test]
+fn a_control_that_every_row_has_is_offered_for_the_likeliest_rows_first() {
+    let name = |nth| if nth == 50 { "Zebra".to_owned() } else { format!("Horse {nth}") };
+    let rows: String =
+        (1..=60).map(|nth| format!("<tr><td><a href=#{nth}>{}</a><td><button>Star</button>", name(nth))).collect();
+    let (_site, model, browse) = open(&format!("<table><tr><th>Name<th>Mark{rows}</table>"));
+    model.play(goal(&browse, &["Mark the zebra"]), [only("MORE"), only("DONE")]).ok();
+    let [first, second] = [0, 1].map(|nth| offered(&model.bodies()[nth], "click_target"));
+    assert_eq!((first.len(), second.len()), (68, 120));
+    assert_has(&first.concat(), "button \"Star\" in \"Zebra\"");
+    assert_has(model.bodies()[0]["state"]["note"].as_str().unwrap(), "52 more were left out");
+}
+
+#[test]
+fn a_plain_field_may_bring_a_suggestion_too() {
+    let (_site, model, browse) = open(
+        r#"<button>Help</button><input aria-label=To oninput="found.innerHTML = '<ul role=listbox><li role=option>Ada King</ul>'">
+        <div id=found onclick="this.innerHTML = 'Picked'"></div>"#,
+    );
+    model.play(goal(&browse, &["Write to Ada"]), [fill("To", "Ada"), click("King"), only("DONE")]).ok();
+    assert_has(&offered(&model.bodies()[1], "click_target")[0], "Ada King");
+    browse.ok(&["reload"]);
+    model.play(goal(&browse, &["Write to Ada King", "--until", "Picked"]), [fill("To", "Ada King")]).ok();
+}
+
+#[test]
+fn a_form_that_was_put_right_out_of_sight_may_be_sent_again() {
+    let (_site, model, browse) = open(
+        r#"<script>var is_right = false</script><button>Help</button><p id=out>Not yet</p><button onclick="is_right && (out.textContent = 'Saved'); note.hidden = false">Save</button>
+        <p id=note hidden>Pick a contact <button onclick="pick.hidden = false">Contacts</button></p>
+        <button id=pick hidden onclick="is_right = pick.hidden = note.hidden = true">Ada</button>"#,
+    );
+    let turns = [click("Save"), click("Contacts"), click("Ada"), click("Save")];
+    model.play(goal(&browse, &["Save it for Ada", "--until", "Saved"]), turns).ok();
 }
 
 #[test]

@@ -3,7 +3,7 @@
 //! | file | job |
 //! |---|---|
 //! | `config`, `chooser/` | which servers the user has set up, and how each is asked |
-//! | `questions`, `opened` | from a survey of the page to the options, with an open panel's first |
+//! | `questions/`, `opened` | from a survey of the page to the options, with an open panel's first |
 //! | `spans`, `numbers`, `revisions` | from the goal and a field's text to the values that it may be given |
 //! | `pursuit/`, `progress`, `entry` | the loop, its guards, what counts as getting on, and how a value gets in |
 //! | `session`, `secrets` | the requests to the daemon, and the variables that never reach a model |

@@ -1,6 +1,7 @@
-//! The bare number in an amount, which is all that a field for numbers takes.
+//! Amounts as fields take them: a bare number, or a length of time in short.
 
 const WORDS: &str = "zero one two three four five six seven eight nine ten eleven twelve";
+const TIME_UNITS: &str = "week day hour minute second";
 const CURRENCIES: [char; 8] = ['$', '€', '£', '¥', '₹', '₩', '₽', '₺'];
 /// Between groups of three digits, besides a point or a comma.
 const GAPS: [char; 5] = [' ', '\'', '’', '\u{a0}', '\u{202f}'];
@@ -21,6 +22,27 @@ pub fn bare_number(text: &str) -> Option<String> {
 /// `3` for `three`.
 pub fn spelt_number(word: &str) -> Option<String> {
     WORDS.split(' ').position(|known| known.eq_ignore_ascii_case(word)).map(|number| number.to_string())
+}
+
+/// `1h 30m` for `1 hour 30 minutes`, as fields for a length of time take it.
+pub fn short_durations(words: &[&str]) -> Vec<String> {
+    let short = |at: usize| {
+        let [number, unit] = words.get(at..at + 2)? else { return None };
+        let unit = unit.trim_end_matches(['.', ',', ';', ')']).to_lowercase();
+        let unit = TIME_UNITS.split(' ').find(|known| *known == unit.trim_end_matches('s'))?;
+        Some(ungrouped(number).or_else(|| spelt_number(number))? + &unit[..1])
+    };
+    let (mut found, mut at) = (Vec::new(), 0);
+    while at < words.len() {
+        let mut parts = Vec::new();
+        while let Some(part) = short(at) {
+            parts.push(part);
+            at += 2 + usize::from(words.get(at + 2) == Some(&"and"));
+        }
+        found.extend((!parts.is_empty()).then(|| parts.join(" ")));
+        at += 1;
+    }
+    found
 }
 
 fn ungrouped(number: &str) -> Option<String> {

@@ -13,8 +13,9 @@ pub struct Opened {
 impl Opened {
     pub fn update(&mut self, page: &Survey, step: usize) {
         let new = || page.controls.iter().filter(|control| control.is_new);
-        // A lone control is no panel.
-        let brought = new().filter(|_| new().nth(1).is_some()).map(|control| (control.uid, step));
+        // A lone control is no panel, unless it is the one suggestion that is left.
+        let are_several = new().nth(1).is_some();
+        let brought = new().filter(|control| are_several || control.is_suggestion).map(|control| (control.uid, step));
         let kept = page.controls.iter().filter_map(|control| Some((control.uid, *self.steps.get(&control.uid)?)));
         self.steps = brought.chain(kept).collect();
     }

@@ -6,6 +6,8 @@ use super::questions::{Choice, Operation};
 
 /// A choice that has failed this often is not offered again, whatever happens to the page.
 const MOST_FAILURES: usize = 2;
+/// After so many other steps, a page that looks the same may not be: a form may have been put right out of sight.
+const STEPS_TO_RETRY: usize = 2;
 
 #[derive(Default)]
 pub struct Progress {
@@ -13,7 +15,9 @@ pub struct Progress {
     pages: HashSet<String>,
     current: String,
     /// What was done on each. A control is known by its place there, since a redraw may give it another uid.
-    tried: HashSet<(String, Operation, Option<Place>)>,
+    /// With the count of steps from which it may be done once more, or None if it has been.
+    tried: HashMap<(String, Operation, Option<Place>), Option<usize>>,
+    steps: usize,
     /// By the key of the option: how often it has failed, and whether it has since the last progress.
     failures: HashMap<(Operation, String), (usize, bool)>,
     /// Steps in a row that led nowhere new.
@@ -39,8 +43,10 @@ impl Progress {
 
     /// Doing the same on the same page would only go round again. Typing may go on with another text.
     pub fn note_tried(&mut self, operation: Operation, choice: Option<&Choice>) {
+        self.steps += 1;
         if !matches!(operation, Operation::TypeText | Operation::Wait) {
-            self.tried.insert((self.current.clone(), operation, choice.map(|choice| (choice.control, choice.option))));
+            let deed = (self.current.clone(), operation, choice.map(|choice| (choice.control, choice.option)));
+            self.tried.entry(deed).and_modify(|from| *from = None).or_insert(Some(self.steps + STEPS_TO_RETRY));
         }
     }
 
@@ -51,7 +57,8 @@ impl Progress {
 
     pub fn allows(&self, operation: Operation, choice: Option<&Choice>) -> bool {
         let place = choice.map(|choice| (choice.control, choice.option));
-        !self.tried.contains(&(self.current.clone(), operation, place))
+        let tried = self.tried.get(&(self.current.clone(), operation, place));
+        tried.is_none_or(|from| from.is_some_and(|from| from <= self.steps))
             && self
                 .failures
                 .get(&(operation, key(choice)))

@@ -154,7 +154,7 @@ fn explain(reason: &Reason, trail: &Trail) -> (&'static str, String) {
             "the goal has no text for this field; put it in quotes in the goal, or fill the field by hand".into(),
         ),
         Reason::NoPart => {
-            ("no_text", "this field has no plain text of which a part could be changed; edit it by hand".into())
+            ("no_text", "this field has no plain text to change in part: it is empty, formatted, secret or over 20 kB; edit it by hand".into())
         }
         Reason::NoProgress if trail.false_claims > 0 => {
             ("no_progress", format!("the model says that it is done, but the check does not hold; {by_hand}"))

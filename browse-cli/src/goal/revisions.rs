@@ -1,6 +1,7 @@
 //! The ways in which a goal may want a part of a field's text changed.
 
 use std::collections::HashSet;
+use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 
 use browse_view::{clip, quote};
@@ -99,8 +100,9 @@ pub fn revisions(text: &str, goal: &str, parts: &[String]) -> Vec<Revision> {
         }
     }
     ranked.sort_by_key(|(rank, _)| *rank);
-    let mut seen = HashSet::from([text.to_owned()]);
-    ranked.into_iter().map(|(_, it)| it).filter(|it| seen.insert(it.apply(text, &it.part))).collect()
+    let hasher = RandomState::new();
+    let mut seen = HashSet::from([hasher.hash_one(text)]);
+    ranked.into_iter().map(|(_, it)| it).filter(|it| seen.insert(hasher.hash_one(it.apply(text, &it.part)))).collect()
 }
 
 fn at(place: usize) -> Vec<Range<usize>> {

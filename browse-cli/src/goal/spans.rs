@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use browse_view::Moment;
 
-use super::numbers::{bare_number, spelt_number};
+use super::numbers::{bare_number, short_durations, spelt_number};
 
 const QUOTES: [(char, char); 6] = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’'), ('`', '`'), ('«', '»')];
 /// A value neither starts nor ends with one of these, unless a cue leads to it.
@@ -53,6 +53,7 @@ pub fn spans(goal: &str) -> Vec<String> {
         let clause: Vec<&str> = clause.iter().map(|word| bare(word)).filter(|word| !word.is_empty()).collect();
         found.extend(spans_of_clause(&clause, nth == 0));
     }
+    found.extend(short_durations(&words).into_iter().map(|text| (Likeness::Code, text)));
     found.sort_by_key(|(likeness, text)| {
         (Reverse(*likeness), if *likeness == Likeness::Words { text.matches(' ').count() } else { 0 })
     });
@@ -214,6 +215,7 @@ mod tests {
         starts_with("Book from May 3 to May 17, 2030.", &["May 3, 2030", "May 17, 2030"]);
         starts_with("Order 1,000 at 3pm", &["3:00 pm", "1000", "1,000"]);
         starts_with("Order 12 000 more", &["12000"]);
+        starts_with("Log 1 hour and 30 minutes.", &["1", "30", "1h 30m"]);
         starts_with("Make it last 600ms", &["600", "600ms"]);
         starts_with("Reject it — the receipt is not in the file.", &["the receipt is not in the file"]);
         starts_with("Reject it because we have no receipt", &["we have no receipt"]);

@@ -356,7 +356,7 @@ impl<'a, 'b> Pursuit<'a, 'b> {
                 {
                     return Err(Reason::ForeignSite(name.clone()).into());
                 }
-                let action = match value.is_revised {
+                let action = match value.is_verbatim {
                     true => Action::Fill { text: value.text, submit: false },
                     false => entry(field, value.text, choice.edit),
                 };
@@ -404,12 +404,11 @@ impl<'a, 'b> Pursuit<'a, 'b> {
     }
 
     fn perform(&mut self, Move { operation, choice, command, secrets, mut step }: Move) -> Result<(), End> {
-        let suggests = operation == Operation::TypeText
-            && step.action == "fill"
-            && choice.as_ref().is_some_and(|it| self.page.controls[it.control].suggests);
-        let typed =
-            step.text.as_ref().map(|text| self.secrets.expand(text).0).filter(|text| suggests && !text.is_empty());
-        (self.more, self.typed_in) = (0, step.uid.filter(|_| operation == Operation::TypeText));
+        let typed = step.text.as_ref().filter(|text| step.action == "fill" && !text.is_empty());
+        let typed = typed.map(|text| self.secrets.expand(text).0);
+        let field = choice.as_ref().filter(|it| it.kind == Kind::Type).map(|it| self.page.controls[it.control].clone());
+        (self.more, self.typed_in) = (0, step.uid.filter(|_| field.as_ref().is_some_and(|field| !field.is_widget)));
+        let mut is_miss = false;
         let mut is_stale = false;
         let failure;
         match self.session.act(command, secrets) {
@@ -425,7 +424,8 @@ impl<'a, 'b> Pursuit<'a, 'b> {
                 step.result = if is_stale { "stale" } else { "refused" }.into();
                 step.notes.extend(error.message.split("; ").next().map(str::to_owned));
                 // A miss names the options that there are.
-                step.notes.extend(error.details.iter().filter(|_| error.code == Code::OptionNotFound).cloned());
+                is_miss = matches!(error.code, Code::OptionNotFound | Code::AmbiguousTarget);
+                step.notes.extend(error.details.iter().filter(|_| is_miss).cloned());
                 let is_fatal =
                     error.code.exit_status() != 1 && !matches!(error.code, Code::UrlDenied | Code::InvalidArguments);
                 failure = is_fatal.then_some(Reason::Page(error));
@@ -447,26 +447,44 @@ impl<'a, 'b> Pursuit<'a, 'b> {
             self.progress.note_failed(operation, choice.as_ref());
         }
         self.observe(Some(worked))?;
-        typed.filter(|_| worked).map_or(Ok(()), |text| self.take_suggestion(&text))
+        // The goal has other words for the option than the list, so the model is to pick it there.
+        if let Some(list) = field.as_ref().filter(|field| is_miss && field.is_list) {
+            let is_closed = |now: &&SurveyedControl| now.uid == list.uid && now.is_list && now.takes_click;
+            return self.page.controls.iter().find(is_closed).cloned().map_or(Ok(()), |list| self.click_unasked(&list));
+        }
+        let suggests = field.is_some_and(|field| field.suggests);
+        typed.filter(|_| worked).map_or(Ok(()), |text| self.take_suggestion(&text, suggests))
     }
 
-    /// Waits for the suggestions, and picks the one that is the very text. Among others, the model picks.
-    fn take_suggestion(&mut self, typed: &str) -> Result<(), End> {
-        self.linger(|page| page.check_holds || page.controls.iter().any(|control| control.is_suggestion))?;
+    /// Picks the suggestion that is the very text. Among others, the model picks. Only a field that says that it
+    /// `suggests` is waited for, and of any other only what the typing has brought counts.
+    fn take_suggestion(&mut self, typed: &str, suggests: bool) -> Result<(), End> {
+        self.linger(|page| !suggests || page.check_holds || page.controls.iter().any(|control| control.is_suggestion))?;
         let is_it = |control: &&SurveyedControl| {
-            control.is_suggestion && control.name.to_lowercase() == typed.trim().to_lowercase()
+            control.is_suggestion
+                && (suggests || control.is_new)
+                && control.name.to_lowercase() == typed.trim().to_lowercase()
         };
         let found: Vec<_> = self.page.controls.iter().filter(is_it).collect();
         let [option] = found[..] else { return Ok(()) };
-        if option.hazard.is_some() || self.trail.steps.len() >= self.goal.max_steps {
+        self.click_unasked(&option.clone())
+    }
+
+    /// A step that follows from the last one, and needs no question.
+    fn click_unasked(&mut self, control: &SurveyedControl) -> Result<(), End> {
+        if control.hazard.is_some() || self.trail.steps.len() >= self.goal.max_steps {
             return Ok(());
         }
-        let step =
-            TakenStep { action: "click", uid: Some(option.uid), target: option.label.clone(), ..TakenStep::default() };
-        let command = act(Some(option.uid), Action::Click);
+        let step = TakenStep {
+            action: "click",
+            uid: Some(control.uid),
+            target: control.label.clone(),
+            ..TakenStep::default()
+        };
+        let command = act(Some(control.uid), Action::Click);
         let choice = Choice {
             kind: Kind::Click,
-            key: option.uid.to_string(),
+            key: control.uid.to_string(),
             description: String::new(),
             control: usize::MAX,
             option: None,

@@ -16,8 +16,8 @@ pub(super) struct Value {
     pub shown: String,
     pub text: String,
     pub secrets: Vec<(String, Secret)>,
-    /// It is the field's own text, changed in a part.
-    pub is_revised: bool,
+    /// It is typed as it is, whatever it looks like.
+    pub is_verbatim: bool,
 }
 
 impl Pursuit<'_, '_> {
@@ -41,7 +41,9 @@ impl Pursuit<'_, '_> {
                 .ok_or(Reason::NoText)?,
         };
         let (expanded, secrets) = self.secrets.expand(&text);
-        Ok(Value { shown: text, text: expanded, secrets, is_revised: false })
+        // A secret that is written in another way would not be masked.
+        let is_verbatim = !secrets.is_empty() && !field.is_widget && field.date_format.is_none();
+        Ok(Value { shown: text, text: expanded, secrets, is_verbatim })
     }
 
     fn revised(&mut self, questions: &Questions, choice: &Choice, field: &SurveyedControl) -> Result<Value, End> {
@@ -54,7 +56,7 @@ impl Pursuit<'_, '_> {
         let revision = &all[self.pick(questions, choice, &descriptions, FIRST_REVISIONS)?];
         let (part, secrets) = self.secrets.expand(&revision.part);
         let [shown, text] = [&revision.part, &part].map(|part| revision.apply(&field.text, part));
-        Ok(Value { shown, text, secrets, is_revised: true })
+        Ok(Value { shown, text, secrets, is_verbatim: true })
     }
 
     /// The place of the option that the model picks. It is shown `count` at first, and more while it takes none.

@@ -11,8 +11,19 @@ use crate::role::Role;
 use crate::words::boundaries::has_words;
 use crate::words::moments::Moment;
 
+/// In bytes. Each way to change a text is tried out on all of it.
+const LONGEST_TEXT: usize = 20_000;
+
 /// What is said of a widget. None for a control that takes no value, or takes it as plain text.
 pub(super) fn widget(node: &Node) -> Option<SurveyedControl> {
+    // A query is typed and sent, whatever the box around it looks like.
+    if node.is(Flags::EDITABLE)
+        && !node.is(Flags::READONLY)
+        && node.role == Role::Combobox
+        && has_words(&node.name, "search")
+    {
+        return None;
+    }
     let kind = node.widget().map(|widget| widget.kind);
     let is_list = match kind {
         Some(kind) => matches!(kind, WidgetKind::Choice | WidgetKind::Tokens | WidgetKind::Transfer),
@@ -49,11 +60,15 @@ fn opens_calendar(node: &Node) -> bool {
     node.role == Role::Button && (["date", "calendar"].iter().any(says) || shows_date())
 }
 
-/// Empty unless typing it again would leave the field as it is.
+/// Empty if it is very long, or if typing it again would not leave the field as it is.
 pub(super) fn whole_text(document: &Document, at: NodeIndex) -> String {
     let node = &document.nodes[at];
     let is_lossy = node.facts.as_ref().is_some_and(|facts| facts.partial || facts.markdown.is_some());
-    if is_lossy || is_password(document, at) { String::new() } else { node.value().to_owned() }
+    if is_lossy || node.value().len() > LONGEST_TEXT || is_password(document, at) {
+        String::new()
+    } else {
+        node.value().to_owned()
+    }
 }
 
 /// A text field says it in its placeholder or its name.

@@ -1,17 +1,18 @@
 //! What a model is asked for one step: the state, the operations, and the options of each kind of target.
 
+mod shortlist;
+
 use std::cmp::Reverse;
 
 use browse_protocol::{Edit, Survey, SurveyedControl};
 use browse_view::{clip, quote};
 use serde_json::{Value, json};
 
+use self::shortlist::shortlist;
 use super::entry::is_date;
 use super::opened::Opened;
 use super::spans::ranges;
 
-/// Of a longer native list, only the options with words of the goal are offered at first, if it has any.
-const LONG_LIST: usize = 15;
 const MOST_VALUES: usize = 20;
 const RECENT_STEPS: usize = 10;
 const LONGEST_TEXT: usize = 300;
@@ -252,34 +253,4 @@ fn choices_of(survey: &Survey, kind: Kind) -> Vec<Choice> {
         }
     };
     survey.controls.iter().enumerate().flat_map(of_control).collect()
-}
-
-/// Over the cap, what is new, in an open panel or matches the goal stay. Each request for more turns to the next best.
-fn shortlist(survey: &Survey, mut all: Vec<Choice>, situation: &Situation<'_>) -> Vec<Choice> {
-    let is_in_goal =
-        |choice: &Choice| choice.option.is_some_and(|nth| survey.controls[choice.control].options[nth].is_in_goal);
-    if situation.more == 0 {
-        let is_narrowed: Vec<bool> = (survey.controls.iter())
-            .map(|list| list.options.len() > LONG_LIST && list.options.iter().any(|option| option.is_in_goal))
-            .collect();
-        all.retain(|choice| choice.option.is_none() || !is_narrowed[choice.control] || is_in_goal(choice));
-    }
-    let most = situation.most_options;
-    if all.len() > most {
-        let mut namesakes = std::collections::HashMap::<&str, usize>::new();
-        survey.controls.iter().for_each(|control| *namesakes.entry(&control.name).or_default() += 1);
-        all.sort_by_cached_key(|choice| {
-            let control = &survey.controls[choice.control];
-            // A page's own commands, such as Save, matter whatever the goal's words.
-            let is_command = namesakes[&*control.name] == 1
-                && !control.name.contains(char::is_numeric)
-                && control.label.starts_with("button");
-            let score = control.relevance.max(if is_command || !control.details.is_empty() { 50 } else { 0 });
-            Reverse((is_in_goal(choice), control.is_new || control.is_in_panel, score))
-        });
-        let pages = all.len().div_ceil(most);
-        all = all.into_iter().skip(situation.more % pages * most).take(most).collect();
-        all.sort_by_key(|choice| (choice.control, choice.option));
-    }
-    all
 }
