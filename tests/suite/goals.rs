@@ -540,6 +540,22 @@ fn a_form_that_was_put_right_out_of_sight_may_be_sent_again() {
 }
 
 #[test]
+fn a_slider_with_two_ends_is_offered_a_range() {
+    let thumb = |now| {
+        format!(
+            "<span role=slider tabindex=0 aria-valuemin=0 aria-valuemax=20 aria-valuenow={now} style='padding:8px'></span>"
+        )
+    };
+    let (_site, model, browse) = open(&format!(
+        r#"<p>Price</p><div id=track onkeydown="event.target.ariaValueNow -= {{ ArrowLeft: 1, ArrowDown: 1, ArrowRight: -1, ArrowUp: -1 }}[event.key] ?? 0">{}{}</div>"#,
+        thumb(0),
+        thumb(20)
+    ));
+    model.play(goal(&browse, &["Show prices between $5 and $15"]), [fill("Price", "5..15"), only("DONE")]).ok();
+    assert_eq!(browse.eval("[...track.children].map((it) => it.ariaValueNow).join()"), "5,15");
+}
+
+#[test]
 fn a_date_takes_the_format_that_its_field_asks_for() {
     let (_site, model, browse) = open("<input aria-label=From placeholder=DD/MM/YYYY id=from>");
     let turns = [fill("From", "May 3, 2030"), only("DONE")];

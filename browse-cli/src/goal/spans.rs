@@ -88,7 +88,7 @@ fn times(words: &[&str]) -> Vec<String> {
         let (clock, half) = text.split_at_checked(text.len().checked_sub(2)?)?;
         let minutes = if clock.contains(':') { "" } else { ":00" };
         let time = format!("{}{minutes} {half}", clock.trim_end());
-        (is_in("am pm", half) && Moment::parse(&time).is_some()).then_some(time)
+        (is_in("am pm", half) && clock.starts_with(char::is_numeric) && Moment::parse(&time).is_some()).then_some(time)
     };
     let texts = words.windows(1).chain(words.windows(2)).map(|words| bare(&words.join(" ")).to_owned());
     texts.filter_map(time).collect()

@@ -35,7 +35,8 @@ pub(super) fn widget(node: &Node) -> Option<SurveyedControl> {
     let is_driven = is_list || only_dates || kind.is_some() || matches!(node.role, Role::Slider | Role::Picker);
     // The options of an open list are targets themselves.
     let is_open = is_list && node.is(Flags::EXPANDED) && !node.is(Flags::EDITABLE);
-    (is_driven && !is_open && !node.is(Flags::SELECT) && !(is_list && has_commands(node))).then(|| SurveyedControl {
+    let is_picked_in = is_open || node.is(Flags::SELECT) || is_list && has_commands(node);
+    (is_driven && !is_picked_in).then(|| SurveyedControl {
         is_widget: true,
         is_list,
         only_dates,
