@@ -1,22 +1,26 @@
 //! The loop: observe, ask, act and verify.
 
+mod value;
+
 use std::time::Duration;
 
 use browse_protocol::{
-    Act, Action, Code, Command, Direction, Error, Secret, Survey, SurveyRequest, SurveyedControl, Target, Until,
+    Act, Action, Code, Command, Direction, Edit, Error, Secret, Survey, SurveyRequest, SurveyedControl, Target, Until,
     ViewOptions, limits,
 };
 use browse_view::{clip, quote};
 
 use super::asked::Goal;
 use super::chooser::Chooser;
-use super::chooser::exchange::{Call, Decision, Failure, Ranked};
+use super::chooser::exchange::{Call, Decision, Failure, Ranked, Text};
+use super::entry::entry;
+use super::opened::Opened;
 use super::progress::Progress;
 use super::questions::{Choice, Kind, Operation, Questions, Situation};
 use super::report::{End, Likely, Reason, TakenStep, Trail};
 use super::secrets::Secrets;
 use super::session::Session;
-use super::spans::{spans, written_date};
+use super::spans::spans;
 use crate::output::Caller;
 
 /// The page's text in a request, and after the model has asked for more.
@@ -40,6 +44,7 @@ pub struct Pursuit<'a, 'b> {
     session: &'a mut Session<'b>,
     chooser: &'a mut Chooser,
     progress: Progress,
+    opened: Opened,
     trail: Trail,
     page: Survey,
     /// The origin that the goal began on, which alone gets its secrets.
@@ -76,6 +81,7 @@ impl<'a, 'b> Pursuit<'a, 'b> {
             session,
             chooser,
             progress: Progress::default(),
+            opened: Opened::default(),
             trail: Trail::default(),
             page: Survey::default(),
             origin: String::new(),
@@ -110,9 +116,7 @@ impl<'a, 'b> Pursuit<'a, 'b> {
         if self.progress.idle >= limits::GOAL_IDLE_STEPS {
             return Err(Reason::NoProgress.into());
         }
-        if self.questions_asked >= 2 * self.goal.max_steps + limits::GOAL_SPARE_QUESTIONS {
-            return Err(Reason::QuestionLimit(self.questions_asked).into());
-        }
+        self.check_question_limit()?;
         // With no check, only the model can say that the last step has finished the goal.
         if self.trail.steps.len() >= self.goal.max_steps && self.goal.check.is_given() {
             return Err(Reason::StepLimit(self.goal.max_steps).into());
@@ -140,15 +144,16 @@ impl<'a, 'b> Pursuit<'a, 'b> {
                 self.observe(None)
             }
             _ if self.trail.steps.len() >= self.goal.max_steps => Err(Reason::StepLimit(self.goal.max_steps).into()),
-            operation if operation.kind().is_some() && decision.targets.is_empty() => {
-                self.trail.remark(format!("{} has no target on this page", operation.words().0));
-                self.observe(Some(false))
-            }
             _ => {
                 let next = self.plan(&decision, &questions)?;
                 self.perform(next)
             }
         }
+    }
+
+    fn check_question_limit(&self) -> Result<(), End> {
+        let is_reached = self.questions_asked >= 2 * self.goal.max_steps + limits::GOAL_SPARE_QUESTIONS;
+        if is_reached { Err(Reason::QuestionLimit(self.questions_asked).into()) } else { Ok(()) }
     }
 
     fn ask<T>(&mut self, ask: impl FnOnce(&mut Chooser, &Call<'_>) -> Result<T, Failure>) -> Result<T, Failure> {
@@ -199,6 +204,12 @@ impl<'a, 'b> Pursuit<'a, 'b> {
                 [ok, button(DISMISS, "Cancel")].into_iter().chain(dialog.takes_text.then_some(answer)).collect();
         }
         notes.into_iter().chain(std::mem::take(&mut page.messages)).for_each(|note| self.trail.remark(note));
+        // An excerpt of a secret could not be masked.
+        let has_secret = |text: &str| self.secrets.redactor.text(text) != text;
+        page.controls.iter_mut().filter(|field| has_secret(&field.text)).for_each(|field| field.text.clear());
+        if page.dialog.is_none() {
+            self.opened.update(&page, self.trail.steps.len());
+        }
         self.page = page;
         Ok(())
     }
@@ -231,6 +242,10 @@ impl<'a, 'b> Pursuit<'a, 'b> {
             self.progress.allows(operation, None)
                 && match operation {
                     Operation::Enter => self.typed_field().is_some(),
+                    Operation::Escape => {
+                        let has_news = self.page.controls.iter().any(|control| control.is_new);
+                        self.page.has_popup || has_news || !self.opened.is_empty() || self.typed_field().is_some()
+                    }
                     Operation::Back => self.navigations > 0,
                     _ => true,
                 }
@@ -250,6 +265,7 @@ impl<'a, 'b> Pursuit<'a, 'b> {
             until: until.reduce(|text, url| format!("{text} and {url}")),
             steps: &self.trail.for_model(),
             values: &names.iter().cloned().chain(others).collect::<Vec<_>>(),
+            opened: &self.opened,
             most_options: (self.chooser.most_options >> self.shrinks)
                 .max(self.chooser.most_options.min(Operation::ALL.len())),
             more: self.more,
@@ -271,7 +287,8 @@ impl<'a, 'b> Pursuit<'a, 'b> {
             Likely { operation, uid, target: choice.description.clone(), probability: *share }
         });
         let texts = decision.texts.iter().filter(|_| is_unsure(&decision.texts)).filter_map(|(text, share)| {
-            Some(Likely { operation, uid: None, target: quote(text.as_ref()?), probability: *share })
+            let Text::Given(text) = text else { return None };
+            Some(Likely { operation, uid: None, target: quote(text), probability: *share })
         });
         let operations = decision.operations.iter().filter(|_| is_unsure(&decision.operations));
         let operations = operations.map(|(it, share)| Likely {
@@ -332,23 +349,20 @@ impl<'a, 'b> Pursuit<'a, 'b> {
         let press = |key: &str| Action::Press { keys: vec![key.to_owned()] };
         let action = match (operation, &control, &choice) {
             (Operation::TypeText, Some(field), Some(choice)) => {
-                let text = match decision.texts.first() {
-                    Some((text, _)) => text.clone(),
-                    None => self
-                        .ask(|chooser, call| chooser.write(questions, choice, call))
-                        .map_err(|failure| self.failed(failure))?,
-                };
-                let text = text.ok_or(Reason::NoText)?;
-                let expanded;
-                (expanded, secrets) = self.secrets.expand(&text);
+                let value = self.value(decision, questions, choice, field)?;
+                secrets = value.secrets;
                 if let Some((name, _)) =
                     secrets.first().filter(|_| self.origin.is_empty() || field.origin != self.origin)
                 {
                     return Err(Reason::ForeignSite(name.clone()).into());
                 }
-                shown = Some(text);
-                let date = field.date_format.as_ref().and_then(|format| written_date(&expanded, format));
-                Action::Fill { text: date.unwrap_or(expanded), submit: false }
+                let action = match value.is_verbatim {
+                    true => Action::Fill { text: value.text, submit: false },
+                    false => entry(field, value.text, choice.edit),
+                };
+                let sign = if choice.edit == Edit::Replace { "" } else { choice.edit.sign() };
+                shown = (action != Action::Click).then(|| format!("{sign}{}", value.shown));
+                action
             }
             (Operation::Select, ..) => Action::Select { options: Vec::from_iter(shown.clone()) },
             // A replay then ends in the same state, whatever state it began in.
@@ -390,11 +404,11 @@ impl<'a, 'b> Pursuit<'a, 'b> {
     }
 
     fn perform(&mut self, Move { operation, choice, command, secrets, mut step }: Move) -> Result<(), End> {
-        let suggests = operation == Operation::TypeText
-            && choice.as_ref().is_some_and(|it| self.page.controls[it.control].suggests);
-        let typed =
-            step.text.as_ref().map(|text| self.secrets.expand(text).0).filter(|text| suggests && !text.is_empty());
-        (self.more, self.typed_in) = (0, step.uid.filter(|_| operation == Operation::TypeText));
+        let typed = step.text.as_ref().filter(|text| step.action == "fill" && !text.is_empty());
+        let typed = typed.map(|text| self.secrets.expand(text).0);
+        let field = choice.as_ref().filter(|it| it.kind == Kind::Type).map(|it| self.page.controls[it.control].clone());
+        (self.more, self.typed_in) = (0, step.uid.filter(|_| field.as_ref().is_some_and(|field| !field.is_widget)));
+        let mut is_miss = false;
         let mut is_stale = false;
         let failure;
         match self.session.act(command, secrets) {
@@ -409,6 +423,9 @@ impl<'a, 'b> Pursuit<'a, 'b> {
                 is_stale = matches!(error.code, Code::StaleUid | Code::DialogOpen | Code::NoDialog);
                 step.result = if is_stale { "stale" } else { "refused" }.into();
                 step.notes.extend(error.message.split("; ").next().map(str::to_owned));
+                // A miss names the options that there are.
+                is_miss = matches!(error.code, Code::OptionNotFound | Code::AmbiguousTarget);
+                step.notes.extend(error.details.iter().filter(|_| is_miss).cloned());
                 let is_fatal =
                     error.code.exit_status() != 1 && !matches!(error.code, Code::UrlDenied | Code::InvalidArguments);
                 failure = is_fatal.then_some(Reason::Page(error));
@@ -430,29 +447,48 @@ impl<'a, 'b> Pursuit<'a, 'b> {
             self.progress.note_failed(operation, choice.as_ref());
         }
         self.observe(Some(worked))?;
-        typed.filter(|_| worked).map_or(Ok(()), |text| self.take_suggestion(&text))
+        // The goal has other words for the option than the list, so the model is to pick it there.
+        if let Some(list) = field.as_ref().filter(|field| is_miss && field.is_list) {
+            let is_closed = |now: &&SurveyedControl| now.uid == list.uid && now.is_list && now.takes_click;
+            return self.page.controls.iter().find(is_closed).cloned().map_or(Ok(()), |list| self.click_unasked(&list));
+        }
+        let suggests = field.is_some_and(|field| field.suggests);
+        typed.filter(|_| worked).map_or(Ok(()), |text| self.take_suggestion(&text, suggests))
     }
 
-    /// Waits for the suggestions, and picks the one that is the very text. Among others, the model picks.
-    fn take_suggestion(&mut self, typed: &str) -> Result<(), End> {
-        self.linger(|page| page.check_holds || page.controls.iter().any(|control| control.is_suggestion))?;
+    /// Picks the suggestion that is the very text. Among others, the model picks. Only a field that says that it
+    /// `suggests` is waited for, and of any other only what the typing has brought counts.
+    fn take_suggestion(&mut self, typed: &str, suggests: bool) -> Result<(), End> {
+        self.linger(|page| !suggests || page.check_holds || page.controls.iter().any(|control| control.is_suggestion))?;
         let is_it = |control: &&SurveyedControl| {
-            control.is_suggestion && control.name.to_lowercase() == typed.trim().to_lowercase()
+            control.is_suggestion
+                && (suggests || control.is_new)
+                && control.name.to_lowercase() == typed.trim().to_lowercase()
         };
         let found: Vec<_> = self.page.controls.iter().filter(is_it).collect();
         let [option] = found[..] else { return Ok(()) };
-        if option.hazard.is_some() || self.trail.steps.len() >= self.goal.max_steps {
+        self.click_unasked(&option.clone())
+    }
+
+    /// A step that follows from the last one, and needs no question.
+    fn click_unasked(&mut self, control: &SurveyedControl) -> Result<(), End> {
+        if control.hazard.is_some() || self.trail.steps.len() >= self.goal.max_steps {
             return Ok(());
         }
-        let step =
-            TakenStep { action: "click", uid: Some(option.uid), target: option.label.clone(), ..TakenStep::default() };
-        let command = act(Some(option.uid), Action::Click);
+        let step = TakenStep {
+            action: "click",
+            uid: Some(control.uid),
+            target: control.label.clone(),
+            ..TakenStep::default()
+        };
+        let command = act(Some(control.uid), Action::Click);
         let choice = Choice {
             kind: Kind::Click,
-            key: option.uid.to_string(),
+            key: control.uid.to_string(),
             description: String::new(),
             control: usize::MAX,
             option: None,
+            edit: Edit::Replace,
         };
         self.perform(Move { operation: Operation::Click, choice: Some(choice), command, secrets: Vec::new(), step })
     }
