@@ -213,5 +213,5 @@ fn tokens_that_are_the_input_s_own_siblings_all_count() {
          token.firstChild.data = j.value + ' '; j.before(token); j.value = '' } }</script>",
     );
     assert_lacks(&browse.ok(&["set", "Labels+=billing"]), "removed");
-    assert_eq!(browse.ok(&["get", "Labels"]), "core, billing");
+    assert_eq!(browse.ok(&["get", "Labels"]), "core,billing");
 }

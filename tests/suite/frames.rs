@@ -96,7 +96,7 @@ fn slots_and_closed_roots_are_like_the_rest_of_the_page() {
     );
     assert_has(&view, "328.72\"");
     assert_has(&browse.ok(&["click", &uid(&view, "button", "Slotted")]), "Pressed");
-    assert_has(&browse.ok(&["click", &uid(&view, "generic", "Plain tile")]), "Tiled");
+    assert_has(&browse.ok(&["click", &uid(&view, "clickable", "Plain tile")]), "Tiled");
     assert_lacks(&browse.ok(&["fill", "css=input", "7"]), "kept");
 }
 

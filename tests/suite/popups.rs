@@ -22,7 +22,7 @@ fn a_list_that_hides_the_page_says_so() {
     assert_lacks(&report, "\n- ");
     let view = browse.ok(&["snapshot"]);
     assert_has(&view, "! an open listbox hides the rest of the page");
-    assert_lacks(&view, "generic");
+    assert_lacks(&view, "clickable");
     assert_lacks(&view, "checkbox");
     assert_has(&browse.err(&["click", "Quote", "--timeout", "500ms"], "cave_target_not_found"), "press Escape");
     assert_lacks(&browse.ok(&["press", "Escape"]), "Quote");
@@ -102,7 +102,7 @@ fn a_dialogs_shade_and_focus_traps_are_not_the_page() {
     );
     let report = browse.ok(&["click", "Leave"]);
     assert_lacks(&report, "Team");
-    assert_eq!(report.matches("generic").count(), 1, "{report}");
+    assert_eq!(report.matches("clickable").count(), 1, "{report}");
     assert_eq!(browse.ok(&["click", "Stay"]), "changed\n- dialog");
 }
 

@@ -47,7 +47,7 @@ fn add_command(surface: &mut Surface, browse: &Browse, words: &[&str]) {
     let help = browse.ok(&[words, &["--help"]].concat());
     // An action shows only its own flags, and takes those of `act` too.
     let is_action = !words.is_empty() && help.contains("`browse act --help` has the flags");
-    let help = if is_action { browse.ok(&["act", "--help"]) } else { help };
+    let help = if is_action { with_common_flags(&help, &browse.ok(&["act", "--help"])) } else { help };
     let command = [&["browse"], words].concat().join(" ");
     surface.insert(format!("command {command}"));
     for flag in Regex::new(r"(?m)^ +(?:(-\w), )?(--[\w-]+)( <)?").unwrap().captures_iter(&help) {
@@ -65,6 +65,11 @@ fn add_command(surface: &mut Surface, browse: &Browse, words: &[&str]) {
     for name in subcommands.map_while(|line| line.split_whitespace().next()).filter(|name| *name != "help") {
         add_command(surface, browse, &[words, &[name]].concat());
     }
+}
+
+fn with_common_flags(own: &str, all: &str) -> String {
+    let is_special = |line: &str| ["--with", "--times", "--before", "--after", "--by"].iter().any(|flag| line.trim_start().starts_with(flag));
+    own.lines().chain(all.lines().filter(|line| !is_special(line))).collect::<Vec<_>>().join("\n")
 }
 
 /// A program cannot be asked for its variables, so these are the manual's, each of which must be seen to work.

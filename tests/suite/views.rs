@@ -114,7 +114,9 @@ fn clickables_get_one_uid_and_lose_no_text() {
     );
     let view = open(&Browse::new(), &site, "/", &[]);
     assert_eq!(view.matches("] ").count(), 4, "{view}");
-    for part in ["[1] generic \"Leek soup\"", "Or [2] generic \"skip\" it", "[3] generic \"Plum tart\"", "old mill"] {
+    for part in
+        ["[1] clickable \"Leek soup\"", "Or [2] clickable \"skip\" it", "[3] clickable \"Plum tart\"", "old mill"]
+    {
         assert_has(&view, part);
     }
 }

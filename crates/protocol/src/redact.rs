@@ -65,7 +65,7 @@ impl Redactor {
             },
         );
         let notes = reply.notes.iter().map(|note| self.text(note)).collect();
-        Reply { output, notes, failure: reply.failure.map(|error| self.error(error)), image: reply.image }
+        Reply { output, notes, failure: reply.failure.map(|error| self.error(error)), ..reply }
     }
 
     pub fn text(&self, text: &str) -> String {

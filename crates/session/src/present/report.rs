@@ -117,7 +117,13 @@ impl Report {
         let is_unknown = self.is_unknown();
         if format != Format::Json {
             let notes = self.marked_notes().filter(|_| self.is_data).collect();
-            return Reply { output: self.lines(format).join("\n"), notes, failure: self.failure, image: self.image, is_unknown };
+            return Reply {
+                output: self.lines(format).join("\n"),
+                notes,
+                failure: self.failure,
+                image: self.image,
+                is_unknown,
+            };
         }
         let mut object = Map::new();
         object.extend(self.verdict.map(|verdict| ("verdict".to_owned(), json!(verdict.word))));

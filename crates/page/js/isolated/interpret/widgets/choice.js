@@ -179,7 +179,10 @@ function tokensBeside(input) {
   // The chips beside a search box are its page's filters.
   if (!input.parentElement || !(suggestsTokens(input) || (offersList(input) && !isSearch))) return null;
   for (const box of [input.previousElementSibling, input.nextElementSibling]) {
-    const texts = box && !box.matches(`label,${POPUPS}`) && !isFloating(box) ? likeSiblings(box).flatMap((each) => textsIn(each)) : [];
+    const texts =
+      box && !box.matches(`label,${POPUPS}`) && !isFloating(box)
+        ? likeSiblings(box).flatMap((each) => textsIn(each))
+        : [];
     const found = texts.length ? tokensOf(input, input, texts) : null;
     if (found?.removers.length && found.removers.every(Boolean)) return found;
   }
