@@ -2,7 +2,7 @@
 
 use browse_tests::{Browse, Site, assert_has, assert_lacks, repo, uid};
 
-use crate::model::copy_model;
+use crate::model::{copy_model, link_multilingual};
 use crate::support::open;
 
 const CAVEAT: &str = "… nearest by meaning; the page may not have the answer";
@@ -58,6 +58,27 @@ fn without_a_sound_model_words_still_match_and_the_session_is_told_once() {
     let answer = ask();
     assert_has(&answer, "the model's vocab.txt is damaged; run `browse model install`");
     assert_lacks(&answer, CAVEAT);
+}
+
+#[test]
+fn without_the_multilingual_model_the_english_one_ranks_and_the_session_is_told_once() {
+    let (site, browse) = (site(), Browse::new().env("CAVEMAN_BROWSE_MODEL_DIR", "model"));
+    copy_model(&browse.path("model"));
+    let answer = browse.ok(&[&site.url("/inn.html"), "can I bring my pet?"]);
+    assert_has(&answer, "dogs are welcome");
+    assert_has(&answer, "as the multilingual model is not installed; run `browse model install`");
+    assert_lacks(&browse.ok(&["snapshot", "can I bring my pet?"]), "model");
+
+    link_multilingual(&browse.path("model"));
+    assert_has(&browse.ok(&["snapshot", "ペットを連れて行けますか？"]), "dogs are welcome");
+
+    // Its weights are parsed while they are hashed, so no bytes may trouble the parser.
+    let weights = browse.path("model/model.safetensors");
+    std::fs::remove_file(&weights).unwrap();
+    std::fs::write(&weights, [0xff; 64]).unwrap();
+    let answer = browse.ok(&["snapshot", "can I bring my pet?"]);
+    assert_has(&answer, "dogs are welcome");
+    assert_has(&answer, "model.safetensors is damaged");
 }
 
 #[test]

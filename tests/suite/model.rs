@@ -9,6 +9,7 @@ use browse_tests::{Browse, Response, Site, assert_has, assert_lacks};
 
 const WEIGHTS: &str = "onnx/model_quantized.onnx";
 const FILES: [&str; 2] = ["vocab.txt", WEIGHTS];
+const MULTILINGUAL_FILES: [&str; 2] = ["sentencepiece.bpe.model", "model.safetensors"];
 const UNAVAILABLE: &str = "cave_model_unavailable";
 
 /// Where `scripts/test` has put the real model.
@@ -26,6 +27,14 @@ pub fn copy_model(to: &Path) {
     FILES.iter().for_each(|file| fs::write(to.join(file), real(file)).unwrap());
 }
 
+/// By links, since it is large. Nothing may write through them.
+pub fn link_multilingual(to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for file in MULTILINGUAL_FILES {
+        std::os::unix::fs::symlink(installed_folder().join(file), to.join(file)).unwrap();
+    }
+}
+
 /// Like the real one, it redirects to where a file is kept. `alter` may change the weights.
 fn hub(alter: fn(&mut Vec<u8>)) -> Site {
     let site = Site::new().route("/kept/vocab.txt", |_| Response::new("text/plain", real("vocab.txt")));
@@ -35,6 +44,9 @@ fn hub(alter: fn(&mut Vec<u8>)) -> Site {
         Response::new("application/octet-stream", bytes)
     });
     site.handler(|request| {
+        if let Some(rest) = request.path.strip_prefix("/sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2/") {
+            return Some(Response::new("application/octet-stream", real(rest.rsplit('/').next()?)));
+        }
         let (_, file) = request.path.strip_prefix("/Xenova/all-MiniLM-L6-v2/resolve/")?.split_once('/')?;
         Some(Response::redirect(&format!("/kept/{file}")))
     })
@@ -57,7 +69,7 @@ fn the_model_is_installed_checked_mended_and_removed() {
     let browse = user(&hub.url("/"));
     assert_has(&browse.ok(&["model", "status"]), "not installed");
     let installed = browse.run(&["model", "install"]);
-    assert_has(&installed.stderr, "23.2 of 23.2 MB");
+    assert_has(&installed.stderr, "498.9 of 498.9 MB");
     assert_has(&installed.ok(), "installed all-MiniLM-L6-v2 in /");
     assert_eq!(browse.json(&["model", "install"])["changed"], false);
 
@@ -104,6 +116,7 @@ fn a_download_that_breaks_off_is_not_kept_and_the_next_one_finishes() {
 
     // What a killed install leaves behind.
     fs::write(browse.path("model/onnx/model_quantized.part"), "half").unwrap();
+    link_multilingual(&browse.path("model"));
     let hub = hub(|_| ());
     browse.cmd(&["model", "install"]).env("HF_ENDPOINT", hub.url("/")).ok();
     assert_eq!(fs::read_dir(browse.path("model/onnx")).unwrap().count(), 1);
@@ -113,6 +126,7 @@ fn a_download_that_breaks_off_is_not_kept_and_the_next_one_finishes() {
 #[test]
 fn a_mirror_is_reached_over_tls_only_with_a_trusted_certificate() {
     let (hub, browse) = (hub(|_| ()), user(""));
+    link_multilingual(&browse.path("model"));
     let (_front, port) = browse.tls_front(hub.port());
     let install = || browse.cmd(&["model", "install"]).env("HF_ENDPOINT", format!("https://127.0.0.1:{port}"));
     assert_has(&install().err(UNAVAILABLE), "certificate");
@@ -142,6 +156,17 @@ fn the_model_is_taken_from_a_folder() {
     assert_has(&browse.err(&["model", "install", "copy"], UNAVAILABLE), "there is no such file");
     copy_model(&browse.path("copy"));
     fs::rename(browse.path("copy").join(WEIGHTS), browse.path("copy/model_quantized.onnx")).unwrap();
-    browse.ok(&["model", "install", "copy"]);
+    assert_has(&browse.ok(&["model", "install", "copy"]), "adds paraphrase-multilingual");
     assert_eq!(browse.json(&["model", "status"])["installed"], true);
+    assert_has(&browse.ok(&["model", "status"]), "is not; `browse model install` downloads it (476 MB)");
+
+    // Half of the multilingual model is a mistake, and the whole is added to what is there.
+    link_multilingual(&browse.path("copy"));
+    fs::rename(browse.path("copy/model.safetensors"), browse.path("aside")).unwrap();
+    assert_has(&browse.err(&["model", "install", "copy"], UNAVAILABLE), "model.safetensors could not be fetched");
+    fs::rename(browse.path("aside"), browse.path("copy/model.safetensors")).unwrap();
+    browse.ok(&["model", "install", "copy"]);
+    assert_has(&browse.ok(&["model", "status"]), "so is paraphrase-multilingual");
+    fs::write(browse.path("model/model.safetensors"), "half").unwrap();
+    assert_has(&browse.err(&["model", "status"], UNAVAILABLE), "model.safetensors is damaged");
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
 
-use browse_meaning::Model;
+use browse_meaning::{Kind, Model};
 use browse_tests::{Browse, Site, assert_has, assert_lacks, handle, repo};
 use browse_view::{Document, Likeness, Meaning, NoModel, Options, Tree, Uids, count_tokens, view};
 use serde_json::Value;
@@ -20,11 +20,21 @@ const MOST_MISSES: usize = 3;
 #[derive(Debug)]
 struct Hurried(usize);
 
-impl Meaning for Hurried {
-    fn compare(&self, query: &str, texts: &[&str]) -> Result<Vec<Option<Likeness>>, NoModel> {
-        let found = model().compare(query, &texts[..texts.len().min(self.0)], &|| false).expect("the model runs");
+impl Hurried {
+    fn compare_by(&self, kind: Kind, query: &str, texts: &[&str]) -> Result<Vec<Option<Likeness>>, NoModel> {
+        let found = model(kind).compare(query, &texts[..texts.len().min(self.0)], &|| false).expect("the model runs");
         let found = found.into_iter().map(|found| found.map(|it| Likeness { whole: it.whole, pieces: it.pieces }));
         Ok(found.chain(std::iter::repeat(None)).take(texts.len()).collect())
+    }
+}
+
+impl Meaning for Hurried {
+    fn compare(&self, query: &str, texts: &[&str]) -> Result<Vec<Option<Likeness>>, NoModel> {
+        self.compare_by(Kind::English, query, texts)
+    }
+
+    fn compare_multilingual(&self, query: &str, texts: &[&str]) -> Result<Vec<Option<Likeness>>, NoModel> {
+        self.compare_by(Kind::Multilingual, query, texts)
     }
 
     fn is_news(&self, _: &NoModel) -> bool {
@@ -32,8 +42,8 @@ impl Meaning for Hurried {
     }
 }
 
-fn model() -> Arc<Model> {
-    Model::get(&installed_folder()).expect("`browse model install` has been run")
+fn model(kind: Kind) -> Arc<Model> {
+    Model::get(&installed_folder(), kind).expect("`browse model install` has been run")
 }
 
 fn stored_path(page: &str, part: &str) -> PathBuf {
@@ -88,7 +98,16 @@ fn questions_in_other_words_find_their_answers() {
 }
 
 #[test]
-fn words_that_all_match_and_ids_are_answered_without_the_model() {
+fn a_query_in_another_language_than_the_page_finds_its_answer() {
+    let page = stored("inn.html");
+    for query in ["Darf ich mein Haustier mitbringen?", "les chiens sont-ils admis ?", "可以带狗"] {
+        let answer = ask_with(&page, query, Options { budget: Some(100), ..with_time_for(usize::MAX) });
+        assert_has(&answer, "dogs are welcome");
+    }
+}
+
+#[test]
+fn words_that_all_match_and_ids_are_answered_without_the_model(Kind::English) {
     let page = stored("console.html");
     for query in ["Reset password", "storage", "INC-42", "INC-99", "Employer, Billing"] {
         assert_eq!(ask(&page, query), ask_with(&page, query, Options::default()), "{query}");
@@ -141,19 +160,29 @@ fn cosines_are_those_of_the_reference_runtime_in_any_company() {
         (&long, -0.005),
         ("Leave the workspace", 0.339),
     ];
-    let found = model().compare("how do I log out?", &expected.map(|(text, _)| text), &|| false).unwrap();
+    let found = model(Kind::English).compare("how do I log out?", &expected.map(|(text, _)| text), &|| false).unwrap();
     for ((text, expected), found) in expected.into_iter().zip(found) {
         let found = found.expect("there was time");
         assert!((found.whole - expected).abs() < 0.035, "{text}: {found:?}");
         // Another spelling of the same word pieces is not in the cache, and so is encoded alone.
-        let alone = model().compare("how do I log out?", &[&format!("{text} ")], &|| false).unwrap();
+        let alone = model(Kind::English).compare("how do I log out?", &[&format!("{text} ")], &|| false).unwrap();
         assert_eq!(alone, [Some(found)]);
     }
 }
 
 #[test]
+fn multilingual_cosines_are_those_of_the_reference_runtime() {
+    // From ONNX Runtime, with the tokenizer that is published with the model.
+    let expected = [("Sign out", 0.530), ("Vom Konto abmelden", 0.476), ("ログアウトする", 0.358), ("Crème brûlée costs £4.50 — today!", -0.004)];
+    let found = model(Kind::Multilingual).compare("how do I log out?", &expected.map(|(text, _)| text), &|| false);
+    for ((text, expected), found) in expected.into_iter().zip(found.unwrap()) {
+        assert!((found.as_ref().expect("there was time").whole - expected).abs() < 0.035, "{text}: {found:?}");
+    }
+}
+
+#[test]
 fn after_the_deadline_only_known_texts_are_compared() {
-    let model = model();
+    let model = model(Kind::English);
     model.compare("fruit", &["a known pear"], &|| false).unwrap();
     let late = model.compare("vegetables", &["an unknown leek", "a known pear"], &|| true).unwrap();
     assert!(matches!(late[..], [None, Some(_)]), "{late:?}");

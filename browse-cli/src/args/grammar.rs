@@ -386,7 +386,7 @@ pub enum StoreCommand {
 
 #[derive(Debug, Clone, PartialEq, Subcommand)]
 pub enum ModelCommand {
-    /// Download it from Hugging Face (23 MB), or copy it from a folder
+    /// Download it from Hugging Face (499 MB), or copy it from a folder
     Install { folder: Option<PathBuf> },
     /// Say where it is, and check its hashes
     Status,

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use browse_cdp::{Address, Endpoint, Launch, Process, default_profile, find_browser, profile_in_use};
-use browse_meaning::MODEL_NAME;
+use browse_meaning::{Kind, MODEL_NAME, MULTILINGUAL_NAME};
 use browse_protocol::sandbox::{self, Namespace};
 use browse_protocol::wire::VERSION;
 use browse_protocol::{BrowserOptions, Code, Error, Home, limits, private_dir};
@@ -47,9 +47,12 @@ pub fn run(home: &Home, browser: &BrowserOptions, model_folder: Option<&Path>) -
 }
 
 fn model(folder: Option<&Path>) -> Finding {
-    let state = folder.map(model::check).transpose().map_err(|error| error.message)?;
-    Ok(match state {
-        Some(ModelState::Intact) => format!("{MODEL_NAME} is installed, and intact"),
+    let state = |kind| folder.map(|folder| model::check(folder, kind)).transpose().map_err(|error| error.message);
+    Ok(match (state(Kind::English)?, state(Kind::Multilingual)?) {
+        (Some(ModelState::Intact), Some(ModelState::Intact)) => format!("{MODEL_NAME} is installed, and intact"),
+        (Some(ModelState::Intact), _) => {
+            format!("{MODEL_NAME} is installed, and intact; `browse model install` adds {MULTILINGUAL_NAME}")
+        }
         _ => "not installed, so queries match by words only; `browse model install` adds meaning".into(),
     })
 }

@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use browse_meaning::{InstallError, MODEL_NAME, REPOSITORY, Source, Unusable};
+use browse_meaning::{InstallError, Kind, Source, Unusable};
 use browse_protocol::{Code, Error};
 
 use crate::args::ModelCommand;
@@ -17,6 +17,7 @@ const PROGRESS_LINES: u64 = 4;
 pub struct ModelOutcome {
     pub state: ModelState,
     pub folder: PathBuf,
+    pub has_multilingual: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,18 +34,20 @@ pub fn perform(command: &ModelCommand, settings: &Settings, output: &mut dyn Out
     })?;
     let state = match command {
         ModelCommand::Install { folder: from } => install(&folder, from.as_deref(), output)?,
-        ModelCommand::Status => check(&folder)?,
+        ModelCommand::Status => check(&folder, Kind::English)?,
         ModelCommand::Remove if browse_meaning::remove(&folder).map_err(unwritable)? => ModelState::JustRemoved,
         ModelCommand::Remove => ModelState::Absent,
     };
-    Ok(ModelOutcome { state, folder })
+    let is_installed = matches!(state, ModelState::JustInstalled | ModelState::Intact);
+    let has_multilingual = is_installed && check(&folder, Kind::Multilingual)? == ModelState::Intact;
+    Ok(ModelOutcome { state, folder, has_multilingual })
 }
 
 /// A model that is absent is no error, since everything else works without it.
-pub fn check(folder: &Path) -> Result<ModelState, Error> {
-    match browse_meaning::verify(folder) {
+pub fn check(folder: &Path, kind: Kind) -> Result<ModelState, Error> {
+    match browse_meaning::verify(folder, kind) {
         Ok(()) => Ok(ModelState::Intact),
-        Err(Unusable::Missing) => Ok(ModelState::Absent),
+        Err(Unusable::Missing | Unusable::MultilingualMissing) => Ok(ModelState::Absent),
         Err(cause) => {
             let message = format!("in {}, {cause}; run `browse model install` to replace it", folder.display());
             Err(Error::new(Code::ModelUnavailable, message))
@@ -54,7 +57,11 @@ pub fn check(folder: &Path) -> Result<ModelState, Error> {
 
 fn install(folder: &Path, from: Option<&Path>, output: &mut dyn Output) -> Result<ModelState, Error> {
     let (source, advice) = match from {
-        Some(from) => (Source::Folder(absolute(from)?), format!("name a folder with the files of {REPOSITORY}")),
+        Some(from) => {
+            let [english, multilingual] = Kind::ALL.map(Kind::repository);
+            let advice = format!("name a folder with the files of {english}, and optionally of {multilingual}");
+            (Source::Folder(absolute(from)?), advice)
+        }
         None => (
             Source::Hub(std::env::var("HF_ENDPOINT").ok().filter(|address| !address.trim().is_empty())),
             "try again, check HF_ENDPOINT, HTTPS_PROXY and SSL_CERT_FILE, or use `browse model install <folder>`"
@@ -63,7 +70,7 @@ fn install(folder: &Path, from: Option<&Path>, output: &mut dyn Output) -> Resul
     };
     let (is_terminal, mut lines) = (std::io::stderr().is_terminal(), 0);
     let mut progress = |done: u64, total: u64| {
-        let text = format!("{MODEL_NAME}: {:.1} of {:.1} MB", done as f64 / 1e6, total as f64 / 1e6);
+        let text = format!("models: {:.1} of {:.1} MB", done as f64 / 1e6, total as f64 / 1e6);
         if is_terminal {
             output.progress(&text);
         } else if done * PROGRESS_LINES / total > lines {

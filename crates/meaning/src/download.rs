@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use ureq::http::Uri;
 
-use crate::files::{ModelFile, REPOSITORY, REVISION};
+use crate::files::{ModelFile, Repository};
 
 const HUGGING_FACE: &str = "https://huggingface.co";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
@@ -29,13 +29,15 @@ impl<'a> Hub<'a> {
     }
 
     fn uri(&self, path: &str) -> Option<Uri> {
-        let uri: Uri = format!("{}/{REPOSITORY}/resolve/{REVISION}/{path}", self.endpoint).parse().ok()?;
+        let uri: Uri = format!("{}/{path}", self.endpoint).parse().ok()?;
         matches!(uri.scheme_str(), Some("http" | "https")).then_some(uri)
     }
 
     /// Follows redirects, and goes through the proxy that the environment names.
     pub fn get(&self, file: &ModelFile) -> Result<Box<dyn Read>, String> {
-        let uri = self.uri(file.path).ok_or("its address is not an http(s) one")?;
+        let Repository { name, revision } = file.repository;
+        let uri =
+            self.uri(&format!("{name}/resolve/{revision}/{}", file.path)).ok_or("its address is not an http(s) one")?;
         let config = ureq::Agent::config_builder()
             .tls_config(browse_http::tls())
             .proxy(browse_http::proxy())

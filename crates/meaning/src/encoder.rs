@@ -4,6 +4,7 @@
 //! scale, so that a text's vector depended on its neighbours. Here texts lie end to end and each word piece has its own
 //! scale. It also spares the build the rest of `rten`.
 
+use std::error::Error;
 use std::mem::MaybeUninit;
 
 use rten_gemm::{GemmError, GemmExecutor, GemmInputA, GemmInputB, GemmOptions, GemmUninitOptions};
@@ -38,14 +39,14 @@ impl<'a> Encoder<'a> {
     }
 
     /// A vector for each word piece of each text, end to end.
-    pub fn run(&mut self, texts: &[&[u16]]) -> Result<Vec<f32>, GemmError> {
+    pub fn run(&mut self, texts: &[&[u32]]) -> Result<Vec<f32>, Box<dyn Error>> {
         let weights = self.weights;
         let mut state = vec![0.0; WIDTH * texts.iter().map(|ids| ids.len()).sum::<usize>()];
         let pieces = texts.iter().flat_map(|ids| ids.iter().enumerate());
         for (vector, (position, &id)) in state.chunks_exact_mut(WIDTH).zip(pieces) {
-            weights.words.add_row(id.into(), vector);
-            weights.positions.add_row(position, vector);
-            weights.segments.add_row(0, vector);
+            weights.words.add_row(id as usize, vector)?;
+            weights.positions.add_row(position, vector)?;
+            weights.segments.add_row(0, vector)?;
             normalize(vector, &weights.norm);
         }
         for layer in &weights.layers {
@@ -60,7 +61,7 @@ impl<'a> Encoder<'a> {
         Ok(state)
     }
 
-    fn attend(&mut self, layer: &Layer, state: &[f32], texts: &[&[u16]]) -> Result<Vec<f32>, GemmError> {
+    fn attend(&mut self, layer: &Layer, state: &[f32], texts: &[&[u32]]) -> Result<Vec<f32>, GemmError> {
         let input = Rounded::of(state, WIDTH);
         let queries = self.multiply(&input, &layer.query)?;
         let (keys, values) = (self.multiply(&input, &layer.key)?, self.multiply(&input, &layer.value)?);

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use sha2::{Digest, Sha256};
 
 use crate::download::Hub;
-use crate::files::{FILES, ModelFile, is_absent, open_regular};
+use crate::files::{Kind, ModelFile, is_absent, open_regular};
 
 /// How long to wait for another process that is installing into the same folder.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(600);
@@ -20,6 +20,18 @@ pub enum Source {
     /// Hugging Face, or the mirror at this address.
     Hub(Option<String>),
     Folder(PathBuf),
+}
+
+impl Source {
+    /// A folder need not have the multilingual model. One that has a part of it is meant to.
+    fn offers(&self, kind: Kind) -> bool {
+        match (self, kind) {
+            (Self::Folder(folder), Kind::Multilingual) => {
+                kind.files().iter().any(|file| folder.join(file.path).exists())
+            }
+            _ => true,
+        }
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -35,13 +47,15 @@ pub enum InstallError {
 /// Fetches the files that are missing or damaged, and returns whether there were any. `progress` gets the bytes done
 /// and the bytes to do in all.
 pub fn install(folder: &Path, source: &Source, progress: &mut dyn FnMut(u64, u64)) -> Result<bool, InstallError> {
-    let lacking = || FILES.iter().filter(|file| file.read(folder).is_err()).collect::<Vec<_>>();
+    let offered = Kind::ALL.into_iter().filter(|&kind| source.offers(kind)).flat_map(Kind::files);
+    let mut files: Vec<ModelFile> = offered.filter(|file| file.verify(folder).is_err()).collect();
     // A folder that is complete need not be writable.
-    if lacking().is_empty() {
+    if files.is_empty() {
         return Ok(false);
     }
     let _lock = fs::create_dir_all(folder).and_then(|()| lock(folder)).map_err(unwritable(folder))?;
-    let files = lacking();
+    // Another process may have fetched them meanwhile.
+    files.retain(|file| file.verify(folder).is_err());
     let (mut done, total) = (0, files.iter().map(|file| file.bytes).sum());
     for file in &files {
         let target = folder.join(file.path);
@@ -57,14 +71,14 @@ pub fn install(folder: &Path, source: &Source, progress: &mut dyn FnMut(u64, u64
     Ok(!files.is_empty())
 }
 
-/// Deletes the model's files and nothing else, and returns whether there were any.
+/// Deletes the models' files and nothing else, and returns whether there were any.
 pub fn remove(folder: &Path) -> Result<bool, InstallError> {
     let _lock = match lock(folder) {
         Err(cause) if is_absent(&cause) => return Ok(false),
         lock => lock.map_err(unwritable(folder))?,
     };
     let mut removed = false;
-    for target in FILES.map(|file| folder.join(file.path)) {
+    for target in Kind::ALL.into_iter().flat_map(Kind::files).map(|file| folder.join(file.path)) {
         for path in [&partial_path(&target), &target] {
             match fs::remove_file(path) {
                 Ok(()) => removed = true,

@@ -1,4 +1,5 @@
-//! The loaded model. A process has at most one, whatever folder it came from, since the hashes make all the same.
+//! The loaded models. A process has at most one of each kind, whatever folder it came from, since the hashes make all
+//! the same.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,9 +10,9 @@ use rustc_hash::FxHashMap;
 
 use crate::embedding::{Embedding, Similarity};
 use crate::encoder::Encoder;
-use crate::files::{FILES, Unusable, VOCABULARY, WEIGHTS, verify};
-use crate::tokenizer::Tokenizer;
-use crate::weights::{WIDTH, Weights};
+use crate::files::{Kind, Unusable};
+use crate::tokenizer::{SentencePieces, Tokenizer, WordPieces};
+use crate::weights::{WIDTH, Weights, onnx, safetensors};
 
 const IDLE_TIME: Duration = Duration::from_secs(180);
 /// For each of the cache's two generations.
@@ -21,7 +22,8 @@ const BATCH_PIECES: usize = 96;
 /// Each thread has buffers of a few megabytes.
 const MAX_THREADS: usize = 16;
 
-static LOADED: Mutex<Option<Loaded>> = Mutex::new(None);
+/// By kind.
+static LOADED: [Mutex<Option<Loaded>>; 2] = [const { Mutex::new(None) }; 2];
 
 struct Loaded {
     model: Arc<Model>,
@@ -39,7 +41,7 @@ pub struct Model {
     cache: Mutex<Cache>,
 }
 
-/// Call this now and then. Returns whether the model's memory was freed.
+/// Call this now and then. Returns whether a model's memory was freed.
 pub fn unload_if_idle() -> bool {
     unload_after(IDLE_TIME)
 }
@@ -52,31 +54,45 @@ fn unload_after(idle: Duration) -> bool {
         }
         loaded.last_use.elapsed() >= idle
     };
-    LOADED.try_lock().is_some_and(|mut loaded| loaded.take_if(is_idle).is_some())
+    LOADED.iter().filter_map(|loaded| loaded.try_lock()?.take_if(is_idle)).count() > 0
 }
 
 impl Model {
     /// Loads the model unless that has been done. Files that were removed or damaged since are refused all the same.
-    pub fn get(folder: &Path) -> Result<Arc<Self>, Unusable> {
+    pub fn get(folder: &Path, kind: Kind) -> Result<Arc<Self>, Unusable> {
         let stamp = |path: PathBuf| {
             let state = path.metadata().and_then(|file| Ok((file.len(), file.modified()?))).ok();
             FileStamp(path, state)
         };
-        let checked = Vec::from(FILES.map(|file| stamp(folder.join(file.path))));
-        let mut loaded = LOADED.lock();
+        let checked = Vec::from(kind.files().map(|file| stamp(folder.join(file.path))));
+        let mut loaded = LOADED[kind as usize].lock();
         let model = match &*loaded {
             Some(loaded) if loaded.checked == checked => loaded.model.clone(),
-            Some(loaded) => verify(folder).map(|()| loaded.model.clone())?,
-            None => Arc::new(Self::load(folder)?),
+            // A model goes on reading its file, so it must not outlive a change to it.
+            _ => Arc::new(Self::load(folder, kind)?),
         };
         *loaded = Some(Loaded { model: model.clone(), last_use: Instant::now(), checked });
         Ok(model)
     }
 
-    fn load(folder: &Path) -> Result<Self, Unusable> {
-        let tokenizer = Tokenizer::new(&String::from_utf8_lossy(&VOCABULARY.read(folder)?));
-        let weights = Weights::parse(WEIGHTS.read(folder)?).ok_or(Unusable::Damaged(WEIGHTS.path))?;
-        Ok(Self { tokenizer, weights, cache: Mutex::default() })
+    fn load(folder: &Path, kind: Kind) -> Result<Self, Unusable> {
+        let [vocabulary, weights] = kind.files();
+        let (tokenizer, parsed) = match kind {
+            Kind::English => {
+                let pieces = WordPieces::new(&String::from_utf8_lossy(&vocabulary.read(folder)?));
+                (Tokenizer::Words(pieces), onnx::parse(weights.read(folder)?))
+            }
+            // Hashing so large a file takes as long as all the rest.
+            Kind::Multilingual => std::thread::scope(|scope| {
+                let (pieces, file) = (vocabulary.read(folder)?, Arc::new(weights.open(folder)?));
+                let hashed = file.clone();
+                let check = std::thread::Builder::new().spawn_scoped(scope, move || weights.check(&*hashed));
+                let check = check.map_err(|cause| Unusable::Failed(cause.to_string()))?;
+                let parts = (Tokenizer::Sentences(SentencePieces::new(&pieces)), safetensors::parse(file));
+                check.join().map_err(|_| Unusable::Failed("a thread panicked".into()))?.map(|()| parts)
+            })?,
+        };
+        Ok(Self { tokenizer, weights: parsed.ok_or(Unusable::Damaged(weights.path))?, cache: Mutex::default() })
     }
 
     /// How near each text is to the query. Texts are encoded in their order, on all cores, until `must_stop` is true;
@@ -108,7 +124,7 @@ impl Model {
         must_stop: &dyn Fn() -> bool,
     ) -> Result<Vec<(usize, Similarity)>, Unusable> {
         let (mut encoder, mut done) = (Encoder::new(&self.weights), Vec::new());
-        let mut batch: Vec<(usize, &str, Vec<u16>)> = Vec::new();
+        let mut batch: Vec<(usize, &str, Vec<u32>)> = Vec::new();
         loop {
             let next = queue.lock().next();
             if let Some((at, text)) = next {
@@ -133,7 +149,7 @@ impl Model {
         }
     }
 
-    fn encode(&self, encoder: &mut Encoder<'_>, texts: &[&[u16]]) -> Result<Vec<Embedding>, Unusable> {
+    fn encode(&self, encoder: &mut Encoder<'_>, texts: &[&[u32]]) -> Result<Vec<Embedding>, Unusable> {
         if texts.is_empty() {
             return Ok(Vec::new());
         }
@@ -200,7 +216,8 @@ mod tests {
     #[test]
     fn the_model_is_unloaded_once_it_is_idle_and_never_while_in_use() {
         let folder = std::env::var_os("CAVEMAN_BROWSE_MODEL_DIR").map(PathBuf::from).or_else(crate::default_folder);
-        let model = Model::get(&folder.expect("a cache folder")).expect("`browse model install` has been run");
+        let model =
+            Model::get(&folder.expect("a cache folder"), Kind::English).expect("`browse model install` has been run");
         let loaded = Arc::downgrade(&model);
         assert!(!unload_after(Duration::ZERO));
         drop(model);

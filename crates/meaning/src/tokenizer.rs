@@ -1,74 +1,27 @@
-//! Text to the ids of BERT's uncased word pieces.
+//! Text to the ids of a model's word pieces.
 
-use rustc_hash::FxHashMap;
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
+mod sentence_pieces;
+mod word_pieces;
 
-// Line numbers of the vocabulary, which its hash pins.
-const START: u16 = 101;
-const END: u16 = 102;
+pub(crate) use self::sentence_pieces::SentencePieces;
+pub(crate) use self::word_pieces::WordPieces;
 
-/// The rest of a text is not read. The model was trained on no more.
-pub(crate) const MAX_TOKENS: usize = 128;
+/// The rest of a text is not read. The models were trained on no more.
+const MAX_TOKENS: usize = 128;
 /// Bounds the work on a text that is far longer than that.
 const MAX_CHARS: usize = 16 * MAX_TOKENS;
-/// A longer run of letters is a hash or an encoded value.
-const MAX_WORD_BYTES: usize = 48;
 
-pub(crate) struct Tokenizer {
-    first_pieces: FxHashMap<Box<str>, u16>,
-    later_pieces: FxHashMap<Box<str>, u16>,
+pub(crate) enum Tokenizer {
+    Words(WordPieces),
+    Sentences(SentencePieces),
 }
 
 impl Tokenizer {
-    pub fn new(vocabulary: &str) -> Self {
-        let (mut first_pieces, mut later_pieces) = (FxHashMap::default(), FxHashMap::default());
-        for (piece, id) in vocabulary.lines().zip(0..u16::MAX) {
-            match piece.strip_prefix("##") {
-                Some(later) => later_pieces.insert(later.into(), id),
-                None => first_pieces.insert(piece.into(), id),
-            };
+    /// The ids, between the marks for the start and the end.
+    pub fn ids(&self, text: &str) -> Vec<u32> {
+        match self {
+            Self::Words(pieces) => pieces.ids(text),
+            Self::Sentences(pieces) => pieces.ids(text),
         }
-        Self { first_pieces, later_pieces }
-    }
-
-    /// The ids, between the marks for the start and the end. A word that the vocabulary cannot spell is left out, since
-    /// texts in a script that the model does not know would otherwise all look alike.
-    pub fn ids(&self, text: &str) -> Vec<u16> {
-        let mut spaced = String::new();
-        for c in text.chars().take(MAX_CHARS).flat_map(char::to_lowercase).nfd().filter(|&c| !is_combining_mark(c)) {
-            if c.is_alphanumeric() && !is_ideograph(c) { spaced.push(c) } else { spaced.extend([' ', c, ' ']) }
-        }
-        let words = spaced.split_whitespace().filter(|word| word.len() <= MAX_WORD_BYTES);
-        let pieces = words.filter_map(|word| self.spell(word)).flatten().take(MAX_TOKENS - 2);
-        [START].into_iter().chain(pieces).chain([END]).collect()
-    }
-
-    /// Takes the longest piece that fits, again and again.
-    fn spell(&self, word: &str) -> Option<Vec<u16>> {
-        let (mut ids, mut rest) = (Vec::new(), word);
-        while !rest.is_empty() {
-            let pieces = if ids.is_empty() { &self.first_pieces } else { &self.later_pieces };
-            let (end, id) = (1..=rest.len()).rev().find_map(|end| Some((end, *pieces.get(rest.get(..end)?)?)))?;
-            ids.push(id);
-            rest = &rest[end..];
-        }
-        Some(ids)
-    }
-}
-
-fn is_ideograph(c: char) -> bool {
-    matches!(c, '\u{3400}'..='\u{4dbf}' | '\u{4e00}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{2fa1f}')
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{END, MAX_TOKENS, START, Tokenizer};
-
-    #[test]
-    fn words_are_folded_and_spelt_with_the_longest_pieces() {
-        let tokenizer = Tokenizer::new("cafe\ncaf\n##s\n##e\n!\n日\n本");
-        assert_eq!(tokenizer.ids("CAFÉS!\u{a0}cafx 日本"), [START, 0, 2, 4, 5, 6, END]);
-        assert_eq!(tokenizer.ids(&"cafe ".repeat(5000)).len(), MAX_TOKENS);
     }
 }

@@ -1,11 +1,11 @@
-//! Lends the model to a session's views, within the running command's time.
+//! Lends the models to a session's views, within the running command's time.
 
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use browse_meaning::{Model, Unusable};
+use browse_meaning::{Kind, Model, Unusable};
 use browse_page::{Deadline, SessionState};
 use browse_view::{Likeness, Meaning, NoModel};
 use parking_lot::Mutex;
@@ -39,15 +39,25 @@ impl SessionModel {
     }
 }
 
-impl Meaning for Shared {
-    fn compare(&self, query: &str, texts: &[&str]) -> Result<Vec<Option<Likeness>>, NoModel> {
+impl Shared {
+    fn compare_by(&self, kind: Kind, query: &str, texts: &[&str]) -> Result<Vec<Option<Likeness>>, NoModel> {
         let (folder, deadline) = self.command.lock().clone();
         let limit = deadline.soft_limit(PATIENCE);
         let must_stop = || limit.passed() || self.session.check_not_interrupted().is_err();
-        let compare = || Model::get(&folder.ok_or(Unusable::Missing)?)?.compare(query, texts, &must_stop);
+        let compare = || Model::get(&folder.ok_or(Unusable::Missing)?, kind)?.compare(query, texts, &must_stop);
         let similarities = block_in_place(compare).map_err(|cause| NoModel(cause.to_string()))?;
         let likeness = |found: browse_meaning::Similarity| Likeness { whole: found.whole, pieces: found.pieces };
         Ok(similarities.into_iter().map(|found| found.map(likeness)).collect())
+    }
+}
+
+impl Meaning for Shared {
+    fn compare(&self, query: &str, texts: &[&str]) -> Result<Vec<Option<Likeness>>, NoModel> {
+        self.compare_by(Kind::English, query, texts)
+    }
+
+    fn compare_multilingual(&self, query: &str, texts: &[&str]) -> Result<Vec<Option<Likeness>>, NoModel> {
+        self.compare_by(Kind::Multilingual, query, texts)
     }
 
     fn is_news(&self, cause: &NoModel) -> bool {

@@ -28,7 +28,7 @@ use self::rank::rank_units;
 pub use self::raw::matching_nodes;
 pub(crate) use self::structure::{MAX_LABEL_LEN, is_item, is_subheading, small_record, subheading};
 pub(crate) use self::terms::{MAX_TERMS, Term, nearest_words};
-use self::terms::{is_phrase, parse_query};
+use self::terms::{is_mostly_unmatched, is_phrase, parse_query};
 pub(crate) use self::weights::EQUAL_SCORE_SHARE;
 use self::weights::{
     FULL_COVERAGE, MIN_COVERAGE_BESIDE_FULL_MATCH, MIN_FULL_MATCH_DENSITY, MIN_NAME_DENSITY, MIN_SCORE_SHARE,
@@ -123,7 +123,7 @@ fn search_for_one<'a>(
     let is_question = is_question(query) && !is_phrase(index, query);
     let mut results = SearchResults { index, terms, hits, alike, for_meaning: Vec::new(), is_question };
     let lacks_a_word = results.terms.iter().any(|term| term.needs_meaning(index, lines, results.is_complete()));
-    results.for_meaning.extend((is_question || lacks_a_word).then_some(query));
+    results.for_meaning.extend((is_question || lacks_a_word || is_mostly_unmatched(&results.terms)).then_some(query));
     results
 }
 

@@ -7,6 +7,9 @@ pub trait Meaning: Debug + Send + Sync {
     /// One entry for each text. The texts are worked on in their order, and those that time ran out for get `None`.
     fn compare(&self, query: &str, texts: &[&str]) -> Result<Vec<Option<Likeness>>, NoModel>;
 
+    /// The same by a slower model, which knows many languages and may be missing.
+    fn compare_multilingual(&self, query: &str, texts: &[&str]) -> Result<Vec<Option<Likeness>>, NoModel>;
+
     /// Whether the user has yet to be told this. Asking counts as telling.
     fn is_news(&self, cause: &NoModel) -> bool;
 }

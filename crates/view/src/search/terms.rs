@@ -63,6 +63,13 @@ impl Term {
     }
 }
 
+/// Whether the page lacks most of what a query writes without spaces. Such terms are pairs of characters, and a few
+/// that straddle two words are missing from any page.
+pub(super) fn is_mostly_unmatched(terms: &[Term]) -> bool {
+    let pairs = || terms.iter().filter(|term| !term.is_literal && term.text.contains(is_unspaced));
+    2 * pairs().filter(|term| term.units.is_empty()).count() > pairs().count()
+}
+
 pub(super) fn parse_query(index: &SearchIndex, query: &str) -> Vec<Term> {
     let query = fold(query);
     let all = split_words(&query);

@@ -1,5 +1,8 @@
 //! The weights of ranking by meaning. A score is the cosine of the whole text, plus the terms below.
 
+/// The multilingual model's part of a score. The rest is the English model's.
+pub(super) const MULTILINGUAL_SHARE: f32 = 2.0 / 3.0;
+
 // Factors of other evidence.
 
 /// The mean cosine of the query's word pieces with their nearest in the unit or its context.
@@ -10,7 +13,7 @@ pub(super) const NAME: f32 = 0.75;
 pub(super) const BESIDE: f32 = 0.16;
 /// The score by words.
 pub(super) const WORDS: f32 = 0.06;
-/// The same, for a query in a script that the model does not understand.
+/// The same, for a query in a script that the English model does not understand.
 pub(super) const FOREIGN_WORDS: f32 = 0.8;
 
 // Added for what a unit is.
@@ -44,6 +47,8 @@ pub(super) const SAME_PIECE: f32 = 0.8;
 pub(super) const MIN_FOR_QUESTION: f32 = 0.1;
 /// The same for keywords.
 pub(super) const MIN_FOR_KEYWORDS: f32 = 0.28;
+/// The same by the multilingual model, to which any two short texts look more alike.
+pub(super) const MIN_FOR_KEYWORDS_MULTILINGUAL: f32 = 0.45;
 /// How far a score may be below the best.
 pub(super) const MAX_LAG: f32 = 0.6;
 /// The most units with the same text.
@@ -59,3 +64,5 @@ pub(super) const SHORT_TEXT_LEN: usize = 40;
 pub(super) const LONG_LIST: usize = 200;
 /// About what the model's cache holds, so that a second question does not read the page again.
 pub(super) const MAX_BYTES_READ: usize = 300_000;
+/// The multilingual model is half as quick, and what the English one ranks below this much text is seldom the answer.
+pub(super) const MAX_BYTES_READ_AGAIN: usize = 32_000;

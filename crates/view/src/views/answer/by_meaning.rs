@@ -24,7 +24,7 @@ pub(super) fn rank(request: &ViewRequest<'_>, sought: &[&str]) -> ByMeaning {
     let rank = |query: &&str| nearest(request.document, query, &request.lines, meaning);
     let rankings: Vec<_> = match sought.iter().take(MAX_PARTS_BY_MEANING).map(rank).collect() {
         Ok(rankings) => rankings,
-        Err(cause) => return ByMeaning { units: Vec::new(), note: advice(meaning, &cause) },
+        Err(cause) => return ByMeaning { units: Vec::new(), note: advice(meaning, "matched by words", &cause) },
     };
     let nths = |nth: usize| rankings.iter().filter_map(move |ranking| ranking.units.get(nth).copied());
     let left_out = rankings.iter().map(|ranking| ranking.left_out).max().filter(|&count| count > 0);
@@ -35,9 +35,12 @@ pub(super) fn rank(request: &ViewRequest<'_>, sought: &[&str]) -> ByMeaning {
         (None, 0) => None,
         (None, count) => Some(format!("… {} not sought by meaning; ask apart", counted(count, "listed item"))),
     };
+    let english_only = rankings.iter().find_map(|ranking| ranking.english_only.as_ref());
+    let advice = english_only.and_then(|cause| advice(meaning, "ranked by the small English model", cause));
+    let note = [note, advice].into_iter().flatten().reduce(|first, second| format!("{first}\n{second}"));
     ByMeaning { units: (0..MAX_HITS_TRIED).flat_map(nths).collect(), note }
 }
 
-fn advice(meaning: &dyn Meaning, cause: &NoModel) -> Option<String> {
-    meaning.is_news(cause).then(|| format!("! matched by words only, as {}; run `browse model install`", cause.0))
+fn advice(meaning: &dyn Meaning, method: &str, cause: &NoModel) -> Option<String> {
+    meaning.is_news(cause).then(|| format!("! {method} only, as {}; run `browse model install`", cause.0))
 }
