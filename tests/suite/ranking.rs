@@ -107,7 +107,7 @@ fn a_query_in_another_language_than_the_page_finds_its_answer() {
 }
 
 #[test]
-fn words_that_all_match_and_ids_are_answered_without_the_model(Kind::English) {
+fn words_that_all_match_and_ids_are_answered_without_the_model() {
     let page = stored("console.html");
     for query in ["Reset password", "storage", "INC-42", "INC-99", "Employer, Billing"] {
         assert_eq!(ask(&page, query), ask_with(&page, query, Options::default()), "{query}");
@@ -173,7 +173,12 @@ fn cosines_are_those_of_the_reference_runtime_in_any_company() {
 #[test]
 fn multilingual_cosines_are_those_of_the_reference_runtime() {
     // From ONNX Runtime, with the tokenizer that is published with the model.
-    let expected = [("Sign out", 0.530), ("Vom Konto abmelden", 0.476), ("ログアウトする", 0.358), ("Crème brûlée costs £4.50 — today!", -0.004)];
+    let expected = [
+        ("Sign out", 0.530),
+        ("Vom Konto abmelden", 0.476),
+        ("ログアウトする", 0.358),
+        ("Crème brûlée costs £4.50 — today!", -0.004),
+    ];
     let found = model(Kind::Multilingual).compare("how do I log out?", &expected.map(|(text, _)| text), &|| false);
     for ((text, expected), found) in expected.into_iter().zip(found.unwrap()) {
         assert!((found.as_ref().expect("there was time").whole - expected).abs() < 0.035, "{text}: {found:?}");
