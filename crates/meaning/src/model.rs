@@ -1,5 +1,4 @@
-//! The loaded models. A process has at most one of each kind, whatever folder it came from, since the hashes make all
-//! the same.
+//! The loaded models. A process has at most one of each kind.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
