@@ -68,7 +68,9 @@ fn add_command(surface: &mut Surface, browse: &Browse, words: &[&str]) {
 }
 
 fn with_common_flags(own: &str, all: &str) -> String {
-    let is_special = |line: &str| ["--with", "--times", "--before", "--after", "--by"].iter().any(|flag| line.trim_start().starts_with(flag));
+    let is_special = |line: &str| {
+        ["--with", "--times", "--before", "--after", "--by"].iter().any(|flag| line.trim_start().starts_with(flag))
+    };
     own.lines().chain(all.lines().filter(|line| !is_special(line))).collect::<Vec<_>>().join("\n")
 }
 

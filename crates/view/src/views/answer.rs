@@ -352,7 +352,8 @@ impl Answer<'_> {
     /// What the words found for certain, and then the nearest passages. `most` is as for [`Answer::choose`].
     pub(super) fn choose_nearest(&self, budget: usize, most: usize) -> Draft {
         let request = self.request;
-        let usual = if self.has_no_match && !self.is_question { NEAREST_BESIDE_SUGGESTIONS_TOKENS } else { NEAREST_TOKENS };
+        let usual =
+            if self.has_no_match && !self.is_question { NEAREST_BESIDE_SUGGESTIONS_TOKENS } else { NEAREST_TOKENS };
         let size = if request.options.budget.is_some() { budget } else { request.budget(usual).min(budget) };
         let mut excerpts = Excerpts::default();
         if budget == usize::MAX {

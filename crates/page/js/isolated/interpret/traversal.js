@@ -153,7 +153,8 @@ export class Traversal {
       return null;
     }
     const style = getComputedStyle(element);
-    const { display } = style;
+    // An element that its parent does not draw, such as a video's fallback, has no style at all.
+    const display = style.display || "none";
     const isDrawing = display !== "none" && this.editors.drawing.has(element);
     if (isDrawing) this.facts.set(element, { drawing: true });
     else this.visitor.prepare(element, style, display);
