@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -12,9 +13,11 @@ from bench.trial.meter import discards, evaluates, filters
 from bench.trial.tasks import GITEA
 
 COLUMNS = ["solved", "calls", "typed", "read", "tokens", "filter", "eval", "filter or eval", "output dropped"]
+ERROR = re.compile(r"^(cave_\w+: |(### )?\w*Error\b)", re.MULTILINE)
 LEGEND = (
-    "Typed and read are o200k_base tokens, and tokens is their sum. The last four columns count calls: those with "
-    "`grep`, `head` or the like, with `eval` or `run-code`, with either, and with `>/dev/null`."
+    "Typed and read are o200k_base tokens, and tokens is their sum. The next five columns count calls: those with "
+    "`grep`, `head` or the like, with `eval` or `run-code`, with either, with `>/dev/null`, and with an error. "
+    "Seconds are those of the calls."
 )
 
 
@@ -33,6 +36,7 @@ class Tally:
             filtered, evaluated = filters(call), evaluates(call)
             figures = [0, 1, typed, read, typed + read, filtered, evaluated, filtered or evaluated, discards(call)]
             self.tasks[call.task].update(dict(zip(COLUMNS, map(int, figures))))
+            self.tasks[call.task].update(errors=int(bool(ERROR.search(call.read))), ms=round(call.seconds * 1000))
         for name, verdict in self.verdicts.items():
             self.tasks[name]["solved"] = int(verdict.solved)
 
@@ -43,7 +47,7 @@ class Tally:
         total = self.total(names)
         cells = {column: f"{total[column]:,}" for column in COLUMNS}
         cells["filter or eval"] += f" ({total['filter or eval'] / total['calls']:.0%})"
-        return [self.label, *cells.values()]
+        return [self.label, *cells.values(), f"{total['errors']:,}", f"{total['ms'] / 1000:,.0f}"]
 
     def summary(self) -> str:
         trial = self.trial
@@ -78,7 +82,7 @@ def report(trials: Sequence[Trial], by_task: bool) -> str:
         return f"{parts[0]}\n\nNo task is finished in every trial."
     each = {task.name: [task.name] for task in shared} if by_task else {}
     rows = [[title, *tally.cells(names)] for title, names in {**each, **groups}.items() for tally in tallies]
-    parts += [markdown_table(["tasks", "tool", *COLUMNS], rows), LEGEND]
+    parts += [markdown_table(["tasks", "tool", *COLUMNS, "errors", "seconds"], rows), LEGEND]
     if len(tallies) > 1:
         rows = [[title, *ratios(tallies[0], other, names)] for title, names in groups.items() for other in tallies[1:]]
         parts.append(markdown_table(["tasks", "ratio", *COLUMNS[:5]], rows))

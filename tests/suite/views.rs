@@ -243,7 +243,8 @@ Ada|4 (row selected)
 #[test]
 fn fallback_content_that_has_no_style_does_not_hang_the_scan() {
     let inside = "<source src=a.ogg><span style='position:relative'>Old browser</span>";
-    let (_site, _browse, view) =
-        open(&format!("<h1>Anthem</h1><audio controls>{inside}</audio><video>{inside}</video><meter>{inside}</meter>"));
+    let (_site, _browse, view) = crate::support::open(&format!(
+        "<h1>Anthem</h1><audio controls>{inside}</audio><video>{inside}</video><meter>{inside}</meter>"
+    ));
     assert_has(&view, "# Anthem");
 }

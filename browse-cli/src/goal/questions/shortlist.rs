@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use browse_protocol::Survey;
 
-use super::{Choice, Situation};
+use super::choice::Choice;
 
 /// Of a longer native list, only the options with words of the goal are offered at first, if it has any.
 const LONG_LIST: usize = 15;
@@ -14,17 +14,16 @@ const MANY_TARGETS: usize = 100;
 const MOST_REPEATS: usize = 8;
 
 /// Over the cap, what is new, in an open panel or matches the goal stay. Each request for more turns to the next best.
-pub(super) fn shortlist(survey: &Survey, mut all: Vec<Choice>, situation: &Situation<'_>) -> Vec<Choice> {
+pub(super) fn shortlist(survey: &Survey, mut all: Vec<Choice>, most: usize, more: usize) -> Vec<Choice> {
     let is_in_goal =
         |choice: &Choice| choice.option.is_some_and(|nth| survey.controls[choice.control].options[nth].is_in_goal);
-    if situation.more == 0 {
+    if more == 0 {
         let is_narrowed: Vec<bool> = (survey.controls.iter())
             .map(|list| list.options.len() > LONG_LIST && list.options.iter().any(|option| option.is_in_goal))
             .collect();
         all.retain(|choice| choice.option.is_none() || !is_narrowed[choice.control] || is_in_goal(choice));
         thin_out_repeats(survey, &mut all);
     }
-    let most = situation.most_options;
     if all.len() > most {
         let mut namesakes = HashMap::<&str, usize>::new();
         survey.controls.iter().for_each(|control| *namesakes.entry(&control.name).or_default() += 1);
@@ -38,7 +37,7 @@ pub(super) fn shortlist(survey: &Survey, mut all: Vec<Choice>, situation: &Situa
             Reverse((is_in_goal(choice), control.is_new || control.is_in_panel, score))
         });
         let pages = all.len().div_ceil(most);
-        all = all.into_iter().skip(situation.more % pages * most).take(most).collect();
+        all = all.into_iter().skip(more % pages * most).take(most).collect();
         all.sort_by_key(|choice| (choice.control, choice.option));
     }
     all

@@ -1,7 +1,5 @@
 //! Output with placeholders for uids, so that it can be measured and discarded without assigning any.
 
-use std::sync::Arc;
-
 use crate::document::{Document, LineRun};
 use crate::identity::Uids;
 use crate::indexes::NodeIndex;
@@ -22,9 +20,9 @@ impl UidTarget {
 }
 
 /// The line that names the controls which a list's rows are printed without.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct Legend {
-    pub list: usize,
+    pub list: NodeIndex,
     pub text: String,
 }
 
@@ -35,7 +33,7 @@ pub(crate) struct OutputLine {
     /// Where in the text each uid goes, and what it is for.
     uids: Vec<(usize, UidTarget)>,
     /// Stands for what this line lacks. It is printed before the first line that has it.
-    pub(super) legend: Option<Arc<Legend>>,
+    pub(super) legend: Option<Legend>,
 }
 
 impl<T: Into<String>> From<T> for OutputLine {

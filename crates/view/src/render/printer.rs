@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::draft::OutputLine;
+use super::draft::{Legend, OutputLine};
 use super::noise::{name_before_repeat, repeats_label, without_doubled_separators};
 use super::shared::without_shared;
 use crate::document::{
@@ -68,13 +68,16 @@ impl<'a> Printer<'a> {
     /// A line of which only `pieces` are shown.
     pub fn line_from(&self, line: LineIndex, pieces: &[Piece]) -> OutputLine {
         let is_shown = self.shares_buttons.filter(|_| self.detail != Detail::Full && !self.urls);
-        let Some((rest, legend)) = is_shown.and_then(|is_shown| without_shared(self.document, line, pieces, is_shown))
+        let Some((rest, list, shared)) =
+            is_shown.and_then(|is_shown| without_shared(self.document, line, pieces, is_shown))
         else {
             return self.all_of(line, pieces);
         };
         let is_empty = rest.is_empty() && !self.document.lines[line].bullet;
         let mut out = if is_empty { OutputLine::default() } else { self.all_of(line, &rest) };
-        out.legend = Some(legend);
+        let mut legend = OutputLine::from(format!("… each {0} has (--in <{0}>):", list.noun()));
+        shared.iter().for_each(|&control| Self { uids: false, ..*self }.control(legend.spaced(), control));
+        out.legend = Some(Legend { list: list.node(), text: legend.bare().to_owned() });
         out
     }
 

@@ -1,12 +1,10 @@
 //! The buttons that every row of a list has. They are said once for the list, and `--in <row>` reaches them.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::draft::{Legend, OutputLine};
 use super::noise::is_only_separators;
-use super::printer::{Detail, Printer};
 use crate::document::{Collection, Document, Piece, State, line_pieces, state_words};
 use crate::flags::Contents;
 use crate::indexes::{IndexRange, LineIndex, NodeIndex};
@@ -25,7 +23,6 @@ type Look<'a> = (Role, &'a str, Option<&'a str>);
 struct Shared {
     /// For each kind of control that all rows have, one that stands for it.
     examples: Vec<NodeIndex>,
-    legend: Arc<Legend>,
 }
 
 fn look(document: &Document, control: NodeIndex) -> Look<'_> {
@@ -72,8 +69,7 @@ fn find_shared(document: &Document, list: usize) -> Option<Shared> {
         }
     }
     examples.retain(|&at| is_at_rest(document, at));
-    let text = legend(document, collection, &examples);
-    (examples.len() >= MIN_SHARED).then(|| Shared { examples, legend: Arc::new(Legend { list, text }) })
+    (examples.len() >= MIN_SHARED).then_some(Shared { examples })
 }
 
 /// Whether a control does something to its row. A link that stands alone or in a sentence is the row's data, and
@@ -99,13 +95,6 @@ fn is_command(document: &Document, control: NodeIndex) -> bool {
         }
 }
 
-fn legend(document: &Document, list: &Collection, examples: &[NodeIndex]) -> String {
-    let printer = Printer { uids: false, ..Printer::new(document, Detail::Brief, false) };
-    let mut out = OutputLine::from(format!("… each {0} has (--in <{0}>):", list.noun()));
-    examples.iter().for_each(|&at| printer.control(out.spaced(), at));
-    out.bare().to_owned()
-}
-
 /// The innermost list around a line whose rows share controls.
 fn sharing_list(document: &Document, line: LineIndex) -> Option<(&Collection, &Shared)> {
     let lists = document.records_around(document.lines[line].start).take(3);
@@ -124,14 +113,15 @@ pub(crate) fn shared_on(document: &Document, line: LineIndex) -> Vec<NodeIndex> 
     document.controls_on(line).filter(|&control| is_shared(document, shared, control)).collect()
 }
 
-/// A line's pieces without the shared controls, if it has any and `is_shown` holds for its list.
-pub(super) fn without_shared(
-    document: &Document,
+/// A line's pieces without the shared controls, its list, and one of each such control. None if it has none, or if
+/// `is_shown` does not hold for its list.
+pub(super) fn without_shared<'a>(
+    document: &'a Document,
     line: LineIndex,
     pieces: &[Piece],
     is_shown: impl Fn(&Collection) -> bool,
-) -> Option<(Vec<Piece>, Arc<Legend>)> {
-    let (_, shared) = sharing_list(document, line).filter(|(list, _)| is_shown(list))?;
+) -> Option<(Vec<Piece>, &'a Collection, &'a [NodeIndex])> {
+    let (list, shared) = sharing_list(document, line).filter(|(list, _)| is_shown(list))?;
     let is_left_out =
         |at: usize| matches!(pieces.get(at), Some(&Piece::Control(it)) if is_shared(document, shared, it));
     let mut kept: Vec<Piece> = Vec::new();
@@ -153,5 +143,5 @@ pub(super) fn without_shared(
             _ => kept.push(piece.clone()),
         }
     }
-    (0..pieces.len()).any(is_left_out).then(|| (kept, shared.legend.clone()))
+    (0..pieces.len()).any(is_left_out).then_some((kept, list, &shared.examples))
 }

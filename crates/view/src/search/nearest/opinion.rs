@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Ranking;
+use super::ranking::Ranking;
 use super::weights::{BESIDE, NAME, PIECES, SAME_PIECE, UNRELATED_PIECE};
 use crate::indexes::{LineIndex, NodeIndex, TypedIndex, UnitIndex};
 use crate::search::model::{Likeness, NoModel};
