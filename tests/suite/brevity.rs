@@ -215,3 +215,29 @@ fn tokens_that_are_the_input_s_own_siblings_all_count() {
     assert_lacks(&browse.ok(&["set", "Labels+=billing"]), "removed");
     assert_eq!(browse.ok(&["get", "Labels"]), "core,billing");
 }
+
+#[test]
+fn a_nameless_password_field_is_found_by_its_kind_before_a_link_that_mentions_it() {
+    let (_site, browse, _) =
+        open("<a href=/7>Password reset link expires</a><div><input type=password id=secret></div>");
+    browse.ok(&["set", "password=hush"]);
+    assert_eq!(browse.eval("secret.value.length"), "4");
+}
+
+#[test]
+fn an_editor_that_opens_is_no_message() {
+    let (_site, browse, _) = open(
+        "<button onclick='pane.innerHTML = `<div><div class=cm-scroller><p aria-hidden=true>1 2</p><div contenteditable>Rent paid</div></div></div>`'>Edit</button><div id=pane></div>",
+    );
+    assert_lacks(&browse.ok(&["click", "Edit"]), "! appeared");
+}
+
+#[test]
+fn rows_come_with_the_details_that_stand_under_them() {
+    let row = |nth: usize| format!("<tr><td>Entry {nth}<td>Open<td>{nth}.00<tr><td colspan=3>Posted to account {nth}");
+    let (_site, browse, _) =
+        open(&format!("<table><tr><th>Entry<th>State<th>Sum{}</table>", (1..=6).map(row).collect::<String>()));
+    let rows = browse.ok(&["snapshot", "--rows", "1-2"]);
+    assert_has(&rows, "Posted to account 1");
+    assert_lacks(&rows, "Entry 3");
+}

@@ -36,6 +36,9 @@ pub(super) fn other_names(document: &Document, node_index: NodeIndex) -> Vec<Str
         names.push(subtree_text(document, node_index, 400));
     }
     if !node.has_name() {
+        // A view prints it as `textbox "" (password)`, or `(date)`.
+        let is_printed = |kind: &String| node.role == Role::Picker || kind == "password";
+        names.extend(node.fact(|facts| facts.input_type.clone()).filter(is_printed));
         names.extend(
             node.details.as_ref().map(|details| details.description.to_string()).filter(|text| !text.is_empty()),
         );

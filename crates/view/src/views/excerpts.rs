@@ -280,8 +280,13 @@ impl Excerpts {
             }
             let out = match document.table_at(owner).filter(|_| document.lines[line].kind == LineKind::Label) {
                 Some(table) => {
-                    let rows = self.lines.range(document.lines_of(table.node_range.clone()));
-                    let rows = rows.filter(|(row, _)| document.lines[**row].kind == LineKind::Row).count();
+                    let lines = self.lines.range(document.lines_of(table.node_range.clone()));
+                    // A row that is not laid out in cells has lines of plain text.
+                    let row_of = |(line, _): (&LineIndex, _)| {
+                        let mut around = document.records_around(document.lines[*line].start);
+                        around.find(|row| table.items.binary_search(row).is_ok())
+                    };
+                    let rows = lines.filter_map(row_of).collect::<BTreeSet<_>>().len();
                     let mut out = printer.container(owner);
                     out.push(&format!(" {rows} of {}", counted(table.items.len(), "row")));
                     out

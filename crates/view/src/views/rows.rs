@@ -25,7 +25,12 @@ pub(super) fn show(request: &ViewRequest<'_>, rows: Rows) -> Draft {
         return request.meter.last_resort([format!("… no such {noun}s: there are {count}"), "…".to_owned()], budget);
     }
     let lines_of = |row: usize| match collection {
-        Some(found) => document.lines_of(document.subtree(found.items[row])),
+        Some(found) => {
+            let own = document.lines_of(document.subtree(found.items[row]));
+            // A row's details stand in rows that are no records, up to the next one.
+            let next = found.items.get(row + 1).filter(|_| found.kind == CollectionKind::Table);
+            own.start..next.map_or(own.end, |&next| document.lines_of(document.subtree(next)).start.max(own.end))
+        }
         None => request.lines.start + row..request.lines.start + row + 1,
     };
     let draft = |shown: Range<usize>, limit: usize| {

@@ -183,6 +183,7 @@ export function reportMessages(container, added, earlier) {
   for (const subject of subjects.has(container) && !isContent ? [container] : subjects) {
     if ((isContent && !subject.matches(LIVE)) || subject.closest(EDITOR_ECHOES)) continue;
     const inLive = isLive(subject);
+    if (!inLive && subject.querySelector(EDITOR_ECHOES)) continue;
     const region = inLive ? null : subject.querySelector(LIVE);
     const isData = () => closestDeep(subject, NOT_A_MESSAGE) || subject.querySelector("input,select,textarea,table");
     if ((!inLive && !region && isData()) || !subject.isConnected || !isShown(subject)) continue;
