@@ -241,3 +241,23 @@ fn rows_come_with_the_details_that_stand_under_them() {
     assert_has(&rows, "Posted to account 1");
     assert_lacks(&rows, "Entry 3");
 }
+
+#[test]
+fn titles_over_one_row_of_links_are_no_table() {
+    let (_site, _browse, view) = open(
+        "<div style='display:grid;grid-template-columns:1fr 1fr 1fr'><b>Acme</b><b>Projects</b><b>Account</b>
+         <a href=/a>Home</a><a href=/b>All</a><a href=/c>Sign out</a></div>",
+    );
+    assert_lacks(&view, "table");
+    assert_has(&view, "link \"Sign out\"");
+}
+
+#[test]
+fn a_long_table_in_a_new_dialog_is_cut_before_the_dialog_s_buttons() {
+    let rows: String =
+        (1..=30).map(|nth| format!("<tr><td>Medicine number {nth}<td>Twice a day<td><input type=checkbox>")).collect();
+    let (_site, browse, _) = open(&format!(
+        "<button onclick=box.showModal()>Review</button><dialog id=box><table><tr><th>Name<th>Dose<th>Keep{rows}</table><button>Complete</button></dialog>"
+    ));
+    assert_has(&browse.ok(&["click", "Review", "--budget", "200"]), "button \"Complete\"");
+}

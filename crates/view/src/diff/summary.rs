@@ -8,7 +8,7 @@ use super::change::{ChangeKind, Difference, LineChange};
 use super::messages::is_dialog_title;
 use super::options::Extent;
 use super::printer::ChangePrinter;
-use crate::document::{Document, Node};
+use crate::document::{CollectionKind, Document, Node};
 use crate::flags::Flags;
 use crate::indexes::{IndexRange, IndexVec, LineIndex};
 use crate::render::{MIN_SHARING_ROWS, OutputLine, is_data};
@@ -177,7 +177,9 @@ impl<'a> Summary<'a> {
 fn is_in_long_list(document: &Document, line: LineIndex) -> bool {
     let mut lists =
         document.records_around(document.lines[line].start).take(3).filter_map(|at| document.collection_of(at));
-    lists.any(|list| list.items.len() >= MIN_SHARING_ROWS && is_data(document, list))
+    lists.any(|list| {
+        list.items.len() >= MIN_SHARING_ROWS && (list.kind == CollectionKind::Table || is_data(document, list))
+    })
 }
 
 /// The runs of consecutive lines for which `is_in` holds.

@@ -159,7 +159,8 @@ impl<'a, 'b> Hand<'a, 'b> {
         if self.popup().await?.open {
             self.leave().await?;
         }
-        let is_open = self.popup().await?.open;
+        // Once the widget has been drawn anew, all that is new on the page would pass for its panel.
+        let is_open = self.popup().await?.open && self.field().await?.connected;
         self.input.action.trace.notes.extend(is_open.then_some(Note::ListStillOpen));
         Ok(())
     }

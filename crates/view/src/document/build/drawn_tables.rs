@@ -37,6 +37,14 @@ impl Wrapper {
 /// A row's elements, each with its column.
 type Cells = Vec<(NodeIndex, u32)>;
 
+/// Whether boxes that line up are in the page's header, or are titles over one row of nothing but links and buttons.
+fn is_page_header(document: &Document, rows: &BTreeMap<u32, Cells>) -> bool {
+    let mut body = rows.values().skip(1).flatten().map(|&(cell, _)| cell);
+    let is_in_banner = |cell: NodeIndex| document.ancestors(cell).any(|at| document.nodes[at].role == Role::Banner);
+    let is_command = |cell: NodeIndex| document.nodes[cell].contents.intersects(Contents::LINK | Contents::BUTTON);
+    body.clone().next().is_some_and(is_in_banner) || rows.len() == 2 && body.all(is_command)
+}
+
 /// Returns whether there were any tables. The subtrees must have been summed.
 pub(super) fn apply(document: &mut Document) -> bool {
     let mut tables: BTreeMap<(DocumentId, u32), BTreeMap<u32, Cells>> = BTreeMap::new();
@@ -46,6 +54,7 @@ pub(super) fn apply(document: &mut Document) -> bool {
         }
     }
     tables.retain(|_, rows| rows.len() > 1 && rows.get(&0).is_some_and(|headers| headers.len() > 1));
+    tables.retain(|_, rows| !is_page_header(document, rows));
     let mut wrappers = Vec::new();
     for rows in tables.values() {
         let ranges: Vec<_> =
