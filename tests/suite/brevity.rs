@@ -261,3 +261,23 @@ fn a_long_table_in_a_new_dialog_is_cut_before_the_dialog_s_buttons() {
     ));
     assert_has(&browse.ok(&["click", "Review", "--budget", "200"]), "button \"Complete\"");
 }
+
+#[test]
+fn a_drag_still_tells_of_an_alert_that_came_and_went() {
+    let (_site, browse, _) = open(
+        "<div style='cursor:grab;padding:20px' role=button>Ash</div><div id=b style='padding:20px' role=button>Elm</div><p id=warning role=alert></p>
+         <script>b.onpointerup = () => { warning.textContent = 'That list is locked'; setTimeout(() => warning.textContent = '', 150) }</script>",
+    );
+    assert_has(&browse.ok(&["drag", "Ash", "Elm"]), "That list is locked");
+}
+
+#[test]
+fn an_alert_that_a_new_page_shows_for_a_moment_is_told_though_the_page_has_its_words() {
+    let site = browse_tests::Site::new().page("/", "<a href=/done>Publish</a>").page(
+        "/done",
+        "<h1>Saved drafts</h1><p>Not published<p id=warning role=alert></p><script>
+         setTimeout(() => { warning.textContent = 'Not Saved'; setTimeout(() => warning.textContent = '', 60) }, 20)</script>",
+    );
+    let browse = browse_tests::Browse::new();
+    assert_has(&browse.ok(&["run", &site.url("/"), "click Publish"]), "Not Saved");
+}

@@ -73,10 +73,11 @@ impl Inbox {
     }
 
     /// A document that is being parsed passes through many parts of its own text, which are no messages.
-    /// The page's own alerts are printed with it. The first `earlier` messages are from the page before.
+    /// The page's own alerts are printed with it, but one that has gone is not, so that is kept.
+    /// The first `earlier` messages are from the page before.
     pub fn forget_parts_of(&mut self, page: &Document, earlier: usize) {
         let later = self.unreported.split_off(earlier.min(self.unreported.len()));
-        self.unreported.extend(later.into_iter().filter(|message| !is_made_of(page, &message.text)));
+        self.unreported.extend(later.into_iter().filter(|message| message.gone || !is_made_of(page, &message.text)));
     }
 
     pub fn unreported(&self) -> &[Message] {

@@ -44,7 +44,8 @@ pub(crate) async fn compare(
     let notices = context.memory.inbox.read_notices();
     let mut messages = context.memory.inbox.read_messages(&tab);
     // A list tells screen readers of each place that an item passes.
-    messages.retain(|message| !(action.baseline.verb == Some(Verb::Drag) && message.live && message.gone));
+    let is_narrated = action.baseline.verb == Some(Verb::Drag) && !after.document.announcers().is_empty();
+    messages.retain(|message| !(is_narrated && message.live && message.gone));
     let toasts = messages.iter().filter(|message| message.live && !message.gone).take(MOST_TOASTS);
     let announced = toasts.map(|message| message.text.clone()).collect();
     let flashed = block_in_place(|| flashed::sort(messages, &before.document, &after.document));
