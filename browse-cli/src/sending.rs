@@ -1,6 +1,6 @@
 //! Checks a command against the policy, and sends it to the daemon.
 
-use browse_protocol::{Closed, Code, Command, DaemonOutcome, Error, Format, Home, Reply, Response, Traits};
+use browse_protocol::{Closed, Code, Command, DaemonOutcome, Error, Format, Home, Reply, Response, Scope, Traits};
 use std::path::Path;
 
 use crate::outcome::Outcome;
@@ -22,7 +22,8 @@ pub fn perform_command(
 
 pub fn check(traits: &Traits<'_>, settings: &Settings) -> Result<(), Error> {
     settings.authorize(traits)?;
-    traits.reads_files.iter().try_for_each(|path| check_file(path, settings))
+    let scripts = settings.options.init_scripts.iter().filter(|_| traits.scope == Scope::Session);
+    traits.reads_files.iter().chain(scripts).try_for_each(|path| check_file(path, settings))
 }
 
 pub fn send(

@@ -63,6 +63,9 @@ pub struct Flags {
     /// Save downloads here
     #[arg(long, value_name = "FOLDER", help_heading = SESSION)]
     downloads: Option<PathBuf>,
+    /// Run this JavaScript in every page, before the page's own
+    #[arg(long, value_name = "FILE", help_heading = SESSION)]
+    init_script: Vec<PathBuf>,
 
     /// Show the window
     #[arg(long, help_heading = BROWSER)]
@@ -76,6 +79,9 @@ pub struct Flags {
     /// Pass this argument to it
     #[arg(long, value_name = "ARG", help_heading = BROWSER, allow_hyphen_values = true)]
     chrome_arg: Vec<String>,
+    /// Load this unpacked extension
+    #[arg(long, value_name = "FOLDER", help_heading = BROWSER)]
+    extension: Vec<PathBuf>,
     /// Go through scheme://[user:password@]host:port
     #[arg(long, value_name = "URL", help_heading = BROWSER)]
     proxy: Option<String>,
@@ -182,6 +188,7 @@ impl Settings {
         replace(&mut options.viewport, flags.viewport, |size| viewport(&size))?;
         replace(&mut options.downloads, flags.downloads, |folder| absolute(&folder))?;
         replace(&mut options.take_tab, flags.take_tab, Ok)?;
+        add_paths(&mut options.init_scripts, &flags.init_script)?;
 
         let browser = &mut self.browser;
         browser.headed |= flags.headed;
@@ -191,6 +198,7 @@ impl Settings {
         for argument in flags.chrome_arg {
             browser.arguments.push(chrome_argument(argument)?);
         }
+        add_paths(&mut browser.extensions, &flags.extension)?;
         replace(&mut browser.proxy, flags.proxy, |url| {
             address("the proxy", &url, &["http", "https", "socks4", "socks5"])
         })?;
@@ -206,17 +214,21 @@ impl Settings {
     /// proxy.
     pub fn for_step(&self, flags: Flags) -> Result<Self, Error> {
         // Some of Chrome's arguments run a program, which no script or MCP client can do otherwise.
-        if !flags.chrome_arg.is_empty() {
-            return Err(invalid("a line cannot take --chrome-arg; give it to `run` or `mcp` itself"));
-        }
-        if flags.debug_port {
-            return Err(invalid("a line cannot take --debug-port; give it to `run` or `mcp` itself"));
+        let reaching_out = [
+            ("--chrome-arg", !flags.chrome_arg.is_empty()),
+            ("--extension", !flags.extension.is_empty()),
+            ("--debug-port", flags.debug_port),
+        ];
+        if let Some((flag, _)) = reaching_out.into_iter().find(|(_, is_given)| *is_given) {
+            return Err(invalid(format!("a line cannot take {flag}; give it to `run` or `mcp` itself")));
         }
         let step = self.clone().with(flags)?;
         if step.session != self.session || step.browser != self.browser {
             self.authorize(&Traits::new("this line", Scope::OtherSession, PageUse::Independent))?;
         }
-        let access = |options: &SessionOptions| (options.downloads.clone(), options.take_tab.clone(), options.insecure);
+        let access = |options: &SessionOptions| {
+            (options.downloads.clone(), options.init_scripts.clone(), options.take_tab.clone(), options.insecure)
+        };
         if access(&step.options) != access(&self.options) {
             self.authorize(&Traits::new("this line", Scope::WidensSession, PageUse::Independent))?;
         }
@@ -282,6 +294,14 @@ fn replace<T, U>(
 ) -> Result<(), Error> {
     if let Some(given) = given {
         *slot = Some(parse(given)?);
+    }
+    Ok(())
+}
+
+fn add_paths(paths: &mut Vec<PathBuf>, given: &[PathBuf]) -> Result<(), Error> {
+    for path in given {
+        let path = absolute(path)?;
+        paths.extend((!paths.contains(&path)).then_some(path));
     }
     Ok(())
 }

@@ -33,6 +33,7 @@ pub fn main() -> ExitCode {
         ["--version" | "-V"] => return print(&format!("browsed {VERSION}")),
         ["--help" | "-h"] => return print(USAGE),
         [browse_pdf::CHILD_FLAG] => return browse_pdf::serve(),
+        [browse_session::schema::CHILD_FLAG] => return browse_session::schema::serve(),
         [browse_cdp::keeper::CHILD_FLAG, socket] => return keeper::run(socket.as_ref()),
         [] => run(|| ()).inspect_err(|error| eprintln!("{error}")),
         // How `browse` starts the daemon. Every release must accept this, so that it can report a version mismatch.

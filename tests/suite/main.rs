@@ -1,5 +1,6 @@
 //! The real binaries against a real browser, a file for each topic.
 
+mod additions;
 mod attach;
 mod brevity;
 mod chat_servers;
@@ -53,6 +54,7 @@ mod streams;
 mod strict;
 mod support;
 mod surface;
+mod tools;
 mod transcripts;
 mod verdicts;
 mod views;

@@ -169,6 +169,15 @@ pub enum CliCommand {
         #[arg(required = true)]
         js: Vec<String>,
     },
+    /// List the page's WebMCP tools, or call one
+    #[command(after_help = "Examples:\n  browse tools\n  browse tools add_todo '{\"text\":\"Buy milk\"}'")]
+    Tools {
+        name: Option<String>,
+        /// Its input, as one object
+        json: Vec<String>,
+        #[command(flatten)]
+        view: ViewFlags,
+    },
     /// Run several commands: its arguments, or the lines of a file or stdin
     #[command(override_usage = "browse run <step>… | browse run [file]", after_help = RUN_HELP)]
     Run(RunArgs),

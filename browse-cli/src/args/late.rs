@@ -120,11 +120,14 @@ fn fill<T: Serialize + DeserializeOwned>(
             Value::Object(fields) => open.extend(fields.iter_mut().map(|(key, field)| (key.clone(), field))),
             Value::Array(items) => open.extend(items.iter_mut().map(|item| (key.clone(), item))),
             Value::String(text) if has_placeholder(text) => {
-                let is_code = matches!(&*key, "source" | "Js" | "watch");
                 *text = replaced(text, |_, name| {
                     filled.push(name.to_owned());
                     let value = values.get(name).cloned().unwrap_or_else(|| placeholder(name));
-                    if is_code { in_javascript(&value) } else { value }
+                    match &*key {
+                        "source" | "Js" | "watch" => in_javascript(&value),
+                        "input" => in_json(&value),
+                        _ => value,
+                    }
                 });
                 let name = filled.last().map_or("", String::as_str);
                 // An empty name fits anything, and an empty text is on every page.
@@ -160,7 +163,17 @@ fn in_javascript(value: &str) -> String {
         return value.to_owned();
     }
     // A backslash before a line end adds nothing to a string, and is no part of an identifier.
-    value.encode_utf16().fold("\\\n".to_owned(), |done, unit| done + &format!("\\u{unit:04x}"))
+    format!("\\\n{}", escaped(value))
+}
+
+/// The same for a tool's input, where `true` and `false` may stand outside quotes too.
+fn in_json(value: &str) -> String {
+    let is_literal = matches!(serde_json::from_str(value), Ok(Value::Number(_) | Value::Bool(_)));
+    if is_literal && value.trim() == value { value.to_owned() } else { escaped(value) }
+}
+
+fn escaped(value: &str) -> String {
+    value.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect()
 }
 
 #[cfg(test)]
@@ -204,6 +217,13 @@ mod tests {
         assert_eq!(opened("open a.test/orders/$X/edit", "7?x"), "http://a.test/orders/7%3Fx/edit");
         assert_eq!(opened("$X", "http://a.test/?q=1&r=2"), "http://a.test/?q=1&r=2");
         assert_eq!(parsed("eval f('$X')", "'"), Ok(Command::Eval { source: "f('\\\n\\u0027')".into() }));
+        let input = |line, value| match parsed(line, value) {
+            Ok(Command::CallTool { input, .. }) => serde_json::from_str::<Value>(&input).ok(),
+            other => panic!("{other:?}"),
+        };
+        assert_eq!(input(r#"tools add {"a":"$X"}"#, r#"","b":"😀"#), Some(serde_json::json!({ "a": r#"","b":"😀"# })));
+        assert_eq!(input(r#"tools add {"a":[$X]}"#, "2.5"), Some(serde_json::json!({ "a": [2.5] })));
+        assert_eq!(input(r#"tools add {"a":[$X]}"#, "2,5"), None);
         assert_eq!(parsed("eval 1+$X", "2.5"), Ok(Command::Eval { source: "1+2.5".into() }));
     }
 }

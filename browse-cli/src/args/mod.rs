@@ -111,6 +111,12 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
         CliCommand::Extract(args) => extract::extract(args)?,
         CliCommand::Download(args) => documents::download(args)?,
         CliCommand::Clipboard { text } => documents::clipboard(&text)?,
+        CliCommand::Tools { name: None, .. } => Command::Tools,
+        CliCommand::Tools { name: Some(name), json, view } => {
+            let input = if json.is_empty() { "{}".to_owned() } else { json.join(" ") };
+            within_limit("the input", input.len(), limits::FILL_BYTES, "bytes")?;
+            Command::CallTool { name, input, view: view_options(view, &[])? }
+        }
         CliCommand::Eval { js } if js == ["-"] => return Ok(Job::EvalStdin),
         CliCommand::Eval { js } => eval(js.join(" "))?,
         CliCommand::Screenshot { path, full, within, uids, part } => Command::Screenshot(Screenshot {

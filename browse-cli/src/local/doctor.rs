@@ -125,6 +125,7 @@ async fn browser_checks(home: &Home, options: &BrowserOptions) -> Vec<(&'static 
     // Use a scratch profile, since a running browser may have locked the real one.
     let scratch = usual.with_extension(format!("doctor-{}", std::process::id()));
     let launch = Launch {
+        extensions: Vec::new(),
         executable,
         profile: scratch,
         headed: options.headed,

@@ -15,6 +15,7 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::cookie_backup::{CookieBackup, CookieSnapshot};
+use super::extensions;
 use super::source::BrowserSource;
 use crate::log::log;
 use crate::saved::{LaunchRecord, SavedState};
@@ -60,6 +61,7 @@ impl Browser {
             headed: options.headed,
             debug_port: options.debug_port == Some(true),
             arguments: options.arguments.clone(),
+            extensions: options.extensions.clone(),
             display: Vec::new(),
             executable,
         };
@@ -75,6 +77,7 @@ impl Browser {
             let restored = timeout(time_limit, snapshot.restore(&started.connection, None)).await;
             restored.unwrap_or(Err(CdpError::Closed)).map_err(|cause| call_failed("take back its logins", &cause))?;
         }
+        extensions::load(&started.connection, &launch.extensions, time_limit).await?;
         let launched = LaunchRecord { launch, address: started.address };
         saved.set_launched(Some(launched.clone()))?;
         log!("launched the browser, pid {}", started.process.id());

@@ -2,6 +2,7 @@
 
 mod browser;
 pub mod cookie_backup;
+mod extensions;
 mod pool;
 pub mod source;
 

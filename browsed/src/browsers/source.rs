@@ -19,6 +19,7 @@ impl BrowserSource {
             (Some(_), Some(_)) => invalid("--cdp and --grid each name a browser; give one of them"),
             _ if options.proxy.is_some() => invalid("--proxy is for a browser that we launch; set it in that browser"),
             _ if !options.arguments.is_empty() => invalid("--chrome-arg is for a browser that we launch; drop it"),
+            _ if !options.extensions.is_empty() => invalid("--extension is for a browser that we launch; drop it"),
             _ if options.debug_port == Some(true) => invalid("--debug-port is for a browser that we launch; drop it"),
             (Some(cdp), None) => Endpoint::parse(cdp, &options.cdp_headers).map(Self::Attached),
             (None, Some(grid)) => {
@@ -62,6 +63,9 @@ pub fn merge(kept: &BrowserOptions, given: &BrowserOptions) -> BrowserOptions {
         if given.arguments.is_empty() {
             merged.arguments.clone_from(&kept.arguments);
         }
+        if given.extensions.is_empty() {
+            merged.extensions.clone_from(&kept.extensions);
+        }
     }
     merged
 }
@@ -81,6 +85,8 @@ pub fn check_compatible(running: &Launch, wanted: &BrowserOptions) -> Result<(),
         format!("{} a debugging port", if running.debug_port { "with" } else { "without" })
     } else if let Some(missing) = wanted.arguments.iter().find(|argument| !running.arguments.contains(argument)) {
         format!("without that {}", browse_view::escape(missing.split('=').next().unwrap_or_default()))
+    } else if !wanted.extensions.iter().all(|folder| running.extensions.iter().any(|has| same_file(folder, has))) {
+        "without that extension".to_owned()
     } else if proxy.is_some() && proxy != running.proxy {
         running.proxy.as_ref().map_or_else(|| "without a proxy".to_owned(), |proxy| format!("with the proxy {proxy}"))
     } else if wanted.user_data_dir.as_ref().is_some_and(|profile| !same_file(profile, &running.profile)) {

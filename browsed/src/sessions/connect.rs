@@ -28,7 +28,7 @@ pub enum Connected {
 impl Registry {
     /// The caller must hold the entry's `queue` lock.
     pub(super) async fn connect(&self, entry: &SessionEntry, request: &Request) -> Result<Connected, Error> {
-        self.check_arguments(entry, request)?;
+        self.check_confinement(entry, request, entry.connected().as_ref().map(|connected| &*connected.browser))?;
         let is_carried = entry.state.lock().carried.is_some();
         if let Some(connected) = entry
             .connected()
@@ -45,9 +45,9 @@ impl Registry {
         let time_limit = request.timeout_ms.map_or(limits::DEFAULT_TIMEOUT, Duration::from_millis);
         let time_limit = time_limit.clamp(limits::MIN_START_TIMEOUT, limits::MAX_TIMEOUT);
         let earlier = self.saved.record(&entry.name);
-        let mut record = earlier
-            .clone()
-            .unwrap_or_else(|| SessionRecord { options: request.options.clone(), ..SessionRecord::default() });
+        // Init scripts are saved once the session has read them, so that one with an error is not kept.
+        let first_options = || SessionOptions { init_scripts: Vec::new(), ..request.options.clone() };
+        let mut record = earlier.clone().unwrap_or_else(|| SessionRecord { options: first_options(), ..SessionRecord::default() });
         let options = source::merge(&record.browser, &request.browser);
         let source = BrowserSource::of(&options, &entry.name)?;
         if let (Some(label), BrowserSource::Launched) = (&record.withheld_address, &source) {
@@ -79,6 +79,7 @@ impl Registry {
             source != BrowserSource::Launched && request.browser.cdp.is_none() && request.browser.grid.is_none();
         let browser = self.browsers.get(&source, &options, time_limit).await;
         let browser = browser.map_err(|error| if is_kept { with_close_advice(error) } else { error })?;
+        self.check_confinement(entry, request, Some(&browser))?;
         record.browser = self.options_to_save(&browser, options)?;
         if record.targets.is_empty() && !is_carried {
             // A session that has no page yet can still take on isolation and allowed hosts.
@@ -91,21 +92,41 @@ impl Registry {
         Ok(Connected::Session(connected, notes))
     }
 
-    /// An argument can send a host's name elsewhere, or switch off what keeps a page to its own site.
-    fn check_arguments(&self, entry: &SessionEntry, request: &Request) -> Result<(), Error> {
+    /// An argument can send a host's name elsewhere, or switch off what keeps a page to its own site. An extension acts
+    /// on pages and makes requests of its own, in every session of its browser.
+    fn check_confinement(
+        &self,
+        entry: &SessionEntry,
+        request: &Request,
+        running: Option<&Browser>,
+    ) -> Result<(), Error> {
+        let has_extensions =
+            running.and_then(|it| it.launched.as_ref()).is_some_and(|it| !it.launch.extensions.is_empty());
+        let (what, advice) = match &request.browser {
+            given if !given.arguments.is_empty() => ("--chrome-arg", "drop it"),
+            given if !given.extensions.is_empty() => ("--extension", "drop it"),
+            _ if has_extensions => {
+                ("this browser's extension", "run `browse close --all`, or use another CAVEMAN_HOME")
+            }
+            _ => return Ok(()),
+        };
         let is_confined = |options: &SessionOptions| options.read_only || options.allowed_hosts.is_some();
-        if request.browser.arguments.is_empty()
-            || !(is_confined(&request.options)
-                || self.saved.record(&entry.name).is_some_and(|record| is_confined(&record.options)))
+        if !is_confined(&request.options) && !self.saved.record(&entry.name).is_some_and(|it| is_confined(&it.options))
         {
             return Ok(());
         }
-        let message = "--chrome-arg could undo --allow-hosts or --read-only, so a confined session refuses it; drop it";
+        let message =
+            format!("{what} could undo --allow-hosts or --read-only, so a confined session refuses it; {advice}");
         Err(Error::new(Code::Confined, message))
     }
 
     fn check_options(&self, entry: &SessionEntry, browser: &Browser, given: &BrowserOptions) -> Result<(), Error> {
-        if given.cdp.is_some() || given.grid.is_some() || given.proxy.is_some() || !given.arguments.is_empty() {
+        if given.cdp.is_some()
+            || given.grid.is_some()
+            || given.proxy.is_some()
+            || !given.arguments.is_empty()
+            || !given.extensions.is_empty()
+        {
             let kept = self.saved.record(&entry.name).unwrap_or_default().browser;
             if BrowserSource::of(&source::merge(&kept, given), &entry.name)? != browser.source {
                 return Err(uses_other_browser(&browser.source));

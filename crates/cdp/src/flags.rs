@@ -39,7 +39,6 @@ const LAUNCHED: &[&str] = &[
     "--hide-crash-restore-bubble",
     "--disable-search-engine-choice-screen",
     "--disable-default-apps",
-    "--disable-extensions",
     "--disable-component-extensions-with-background-pages",
     "--disable-field-trial-config",
     "--force-color-profile=srgb",
@@ -91,6 +90,9 @@ const DISABLED_FEATURES: &[&str] = &[
     "AlwaysBlock3pcsIncognito",
 ];
 
+/// Without it, a page has no `document.modelContext` to register its tools with.
+const ENABLED_FEATURES: &[&str] = &["WebMCP"];
+
 pub(crate) fn arguments(launch: &Launch, key_flags: &[&str]) -> Vec<OsString> {
     let mut flags = [AUTOMATION, LAUNCHED, NO_BACKGROUND_TRAFFIC, key_flags].concat();
     if launch.headed {
@@ -102,6 +104,12 @@ pub(crate) fn arguments(launch: &Launch, key_flags: &[&str]) -> Vec<OsString> {
             flags.push("--disable-gpu");
         }
     }
+    // Extensions are loaded over the pipe, since Google's own builds ignore `--load-extension`.
+    flags.push(if launch.extensions.is_empty() {
+        "--disable-extensions"
+    } else {
+        "--enable-unsafe-extension-debugging"
+    });
     if rustix::process::geteuid().is_root() {
         flags.push("--no-sandbox");
     }
@@ -111,13 +119,16 @@ pub(crate) fn arguments(launch: &Launch, key_flags: &[&str]) -> Vec<OsString> {
     let mut profile = OsString::from("--user-data-dir=");
     profile.push(&launch.profile);
     let mut arguments: Vec<_> = flags.into_iter().map(OsString::from).collect();
-    // Of a repeated flag only the last counts, so the user's list of features is added to ours.
-    const DISABLE: &str = "--disable-features=";
-    let theirs = launch.arguments.iter().filter_map(|argument| argument.strip_prefix(DISABLE));
-    let disabled: Vec<&str> = DISABLED_FEATURES.iter().copied().chain(theirs).collect();
-    arguments.extend([profile, format!("{DISABLE}{}", disabled.join(",")).into()]);
+    arguments.push(profile);
+    // Of a repeated flag only the last counts, so the user's lists of features are added to ours.
+    let lists = [("--disable-features=", DISABLED_FEATURES), ("--enable-features=", ENABLED_FEATURES)];
+    for (flag, ours) in lists {
+        let theirs = launch.arguments.iter().filter_map(|argument| argument.strip_prefix(flag));
+        arguments.push(format!("{flag}{}", ours.iter().copied().chain(theirs).collect::<Vec<_>>().join(",")).into());
+    }
     arguments.extend(launch.proxy.iter().map(|server| format!("--proxy-server={server}").into()));
-    arguments.extend(launch.arguments.iter().filter(|argument| !argument.starts_with(DISABLE)).map(OsString::from));
+    let is_list = |argument: &&String| lists.iter().any(|(flag, _)| argument.starts_with(flag));
+    arguments.extend(launch.arguments.iter().filter(|argument| !is_list(argument)).map(OsString::from));
     arguments
 }
 
@@ -134,6 +145,9 @@ pub struct Launch {
     /// From `--chrome-arg`.
     #[serde(default)]
     pub arguments: Vec<String>,
+    /// The folders of unpacked extensions.
+    #[serde(default)]
+    pub extensions: Vec<PathBuf>,
     /// The variables that say where its window goes. If there are none, it gets our own.
     #[serde(default)]
     pub display: Vec<(String, String)>,

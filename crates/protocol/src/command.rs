@@ -106,6 +106,14 @@ pub enum Command {
         view: ViewOptions,
     },
     Window(Window),
+    /// Lists the page's WebMCP tools.
+    Tools,
+    CallTool {
+        name: String,
+        /// JSON as text, since a script may still put values into it.
+        input: String,
+        view: ViewOptions,
+    },
     Cookies {
         filter: Option<String>,
         values: bool,

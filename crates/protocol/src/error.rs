@@ -52,6 +52,7 @@ codes! {
     GoalNotReached = "cave_goal_not_reached", 1;
     NavigationFailed = "cave_navigation_failed", 1;
     EvalFailed = "cave_browser_eval_failed", 1;
+    ToolFailed = "cave_tool_failed", 1;
     DialogOpen = "cave_dialog_open", 1;
     NoDialog = "cave_no_dialog", 1;
     NoPage = "cave_no_page", 1;

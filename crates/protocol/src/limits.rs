@@ -45,6 +45,10 @@ pub const PDF_MEMORY_BYTES: usize = 2048 * MIB;
 /// A text or JSON document.
 pub const TEXT_BYTES: usize = 64 * MIB;
 pub const DOWNLOAD_BYTES: usize = 2048 * MIB;
+/// The WebMCP tools that are kept of one tab; the rest are counted.
+pub const TOOLS: usize = 200;
+/// Checking a tool's input against its schema, which is done in a child process.
+pub const SCHEMA_TIME: Duration = Duration::from_secs(5);
 pub const MOCKS: usize = 100;
 /// The file that a mock answers with.
 pub const MOCK_BYTES: usize = 16 * MIB;

@@ -22,6 +22,9 @@ pub struct BrowserOptions {
     /// `--chrome-arg`.
     #[serde(default)]
     pub arguments: Vec<String>,
+    /// The folders of `--extension`.
+    #[serde(default)]
+    pub extensions: Vec<PathBuf>,
     /// `scheme://[user:password@]host:port`.
     pub proxy: Option<Secret>,
     /// A port, an http(s) or ws(s) address, an absolute path to a profile or its `DevToolsActivePort`, or `auto`.
@@ -46,6 +49,9 @@ pub struct SessionOptions {
     /// Accept certificates that do not verify.
     pub insecure: bool,
     pub downloads: Option<PathBuf>,
+    /// The files of `--init-script`. The session reads them, so that one which outlives its daemon can do that again.
+    #[serde(default)]
+    pub init_scripts: Vec<PathBuf>,
 }
 
 impl SessionOptions {
@@ -60,7 +66,12 @@ impl SessionOptions {
         if asked.allowed_hosts.is_some() && sorted(asked) != sorted(self) {
             return Err(conflict("has its allowed hosts fixed from its start"));
         }
+        if !asked.init_scripts.is_empty() && (self.read_only || asked.read_only) {
+            let message = "this session is read-only, and --init-script could change the page; drop one of them";
+            return Err(Error::new(Code::ReadOnly, message));
+        }
         Ok(Self {
+            init_scripts: if asked.init_scripts.is_empty() { &self.init_scripts } else { &asked.init_scripts }.clone(),
             read_only: self.read_only || asked.read_only,
             insecure: self.insecure || asked.insecure,
             headers: if asked.headers.is_empty() { self.headers.clone() } else { asked.headers.clone() },

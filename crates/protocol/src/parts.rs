@@ -67,6 +67,7 @@ impl Command {
             | Self::Wait { view, .. }
             | Self::Diff { view, .. }
             | Self::Dialog { view, .. }
+            | Self::CallTool { view, .. }
             | Self::TabSelect { view, .. }
             | Self::TabNew { view, .. }
             | Self::Emulate { view, .. }
@@ -77,6 +78,7 @@ impl Command {
             | Self::Eval { .. }
             | Self::Clipboard { .. }
             | Self::Tabs
+            | Self::Tools
             | Self::TabClose { .. }
             | Self::Pdf { .. }
             | Self::Console { .. }

@@ -40,7 +40,7 @@ pub enum Scope {
     Session,
     /// A script's line that names another session, browser or proxy than the script's.
     OtherSession,
-    /// A script's line that gives its session a folder, another's tab or weaker certificate checks.
+    /// A script's line that gives its session a folder, a script, another's tab or weaker certificate checks.
     WidensSession,
     /// Lists every session.
     ReadsAllSessions,

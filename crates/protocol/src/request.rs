@@ -49,7 +49,9 @@ impl Request {
         match &self.command {
             Command::Act(act) => act.view.quiet,
             Command::Batch(batch) => batch.view.quiet,
-            Command::Dialog { view, .. } | Command::Probe(Probe::NetChange(view)) => view.quiet,
+            Command::Dialog { view, .. } | Command::CallTool { view, .. } | Command::Probe(Probe::NetChange(view)) => {
+                view.quiet
+            }
             _ => false,
         }
     }

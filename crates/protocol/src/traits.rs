@@ -81,6 +81,9 @@ impl Command {
             Self::Mock(command) => command.traits(),
             Self::Emulate { .. } => pageless("`emulate`"),
             Self::Window(window) => window.traits(),
+            Self::Tools => on_page("`tools`"),
+            // A tool that calls itself read-only has only its page's word for that.
+            Self::CallTool { .. } => Traits { changes_page: true, ..on_page("calling a tool") },
             Self::Cookies { values: false, .. } => Traits { logins: LoginUse::Lists, ..pageless("`cookies`") },
             Self::Cookies { values: true, .. } => Traits { logins: LoginUse::Reads, ..pageless("`cookies --values`") },
             Self::CookiesClear => Traits { logins: LoginUse::Clears, ..pageless("`cookies clear`") },

@@ -35,7 +35,7 @@ impl Session {
             let (mut settings, old) = (state.settings(), old_state.settings().clone());
             (settings.mocks, settings.emulation, settings.chrome_version) =
                 (old.mocks, old.emulation, old.chrome_version);
-            settings.trusted_origins = old.trusted_origins;
+            (settings.trusted_origins, settings.init_scripts) = (old.trusted_origins, old.init_scripts);
         }
         state.clipboard().clone_from(&old_state.clipboard());
         let (memory, old) = (self.memory.get_mut(), old.memory.lock().await);

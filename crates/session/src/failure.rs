@@ -73,6 +73,7 @@ pub(crate) enum Refusal {
     PageDenied(String),
     Denied(policy::Refusal),
     NoDialog,
+    Tool(ToolMiss),
     DialogTakesNoText(OpenDialog),
 
     // Finding the target.
@@ -207,4 +208,19 @@ impl Refusal {
     pub fn obstructed(target: Target, document: &Arc<Document>, id: ElementId, obstacle: Obstacle) -> Self {
         Self::Obstructed(Box::new(Obstructed { target, element: ElementRef::new(document, id), obstacle }))
     }
+}
+
+/// Why a tool was not called.
+pub(crate) enum ToolMiss {
+    /// With the parser's message, if the input is no JSON at all.
+    NoObject(Option<String>),
+    Unknown {
+        name: String,
+        others: Vec<browse_page::Tool>,
+    },
+    InSeveralFrames(Vec<browse_page::Tool>),
+    Input {
+        tool: browse_page::Tool,
+        problems: Vec<String>,
+    },
 }

@@ -5,11 +5,16 @@ use browse_protocol::{Command, Request, SessionOptions};
 
 use crate::context::CommandContext;
 use crate::failure::Failure;
+use crate::init_scripts;
 
 pub(crate) async fn apply(context: &mut CommandContext<'_>, request: &Request) -> Result<(), Failure> {
     let (asked, session) = (&request.options, context.session);
     let held = session.options.lock().clone();
     let merged = held.merged(asked)?;
+    // A file that is named again may have been edited, and a session that was resumed has not read its files yet.
+    if !asked.init_scripts.is_empty() || session.tabs.state.settings().init_scripts.len() != merged.init_scripts.len() {
+        init_scripts::load(&session.tabs, &merged.init_scripts, context.deadline).await?;
+    }
     if merged != held {
         configure(&session.tabs, &merged);
         *session.options.lock() = merged;

@@ -96,6 +96,8 @@ pub(crate) enum Note {
     NoProgress {
         repeats: u32,
     },
+    /// Why a tool's schema could not be used.
+    InputUnchecked(String),
     ScriptStopped,
     DialogDismissed(OpenDialog),
     TabReplaced {

@@ -35,6 +35,8 @@ pub(crate) struct WholeView {
 pub(crate) struct Conditions {
     pub pdfs: Vec<Arc<ShownPdf>>,
     pub overflow: Option<Overflow>,
+    /// How many WebMCP tools the page has.
+    pub tools: usize,
 }
 
 /// The trees are stored while the view is rendered. The handle must not be printed before they are.
@@ -83,7 +85,8 @@ pub(crate) async fn take(
     let scope = locate::scope(context, tab, &page.document, options.within.as_ref()).await?;
     // A page that has moved on since it was read has no width to tell.
     let overflow = tab.reader().overflow(context.deadline).await.ok().flatten();
-    let conditions = Conditions { pdfs: page.pdfs.clone(), overflow };
+    let (tools, dropped) = tab.tools().list();
+    let conditions = Conditions { pdfs: page.pdfs.clone(), overflow, tools: tools.len() + dropped };
     let (options, handle) = (options.clone(), PendingHandle(storing));
     Ok(PageView::Whole(Box::new(WholeView { page, options, scope, asked, conditions, handle })))
 }

@@ -80,7 +80,7 @@ fn depends_on_page(command: &Command) -> bool {
             View { .. } | Read { .. } | Extract(_) | Eval { .. } | Get { .. } | Screenshot(_) | Pdf { .. }
         )
         || matches!(command, Act(_) | Batch(_) | Dialog { .. } | Wait { .. } | Expect(_) | TabSelect { .. })
-        || matches!(command, Probe(self::Probe::NetChange(_)))
+        || matches!(command, CallTool { .. } | Probe(self::Probe::NetChange(_)))
 }
 
 /// Whoever fills in a sign-in form knows that it is there.

@@ -2,6 +2,7 @@
 
 pub(crate) mod bundle;
 pub(crate) mod eval;
+pub(crate) mod init;
 pub(crate) mod owners;
 pub(crate) mod world;
 

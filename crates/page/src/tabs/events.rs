@@ -79,7 +79,8 @@ impl Tab {
                 self.state().log.on_detached(&child.session_id);
                 let listener = self.state().listeners.remove(&child.session_id);
                 let worker = self.state().workers.remove(&child.session_id);
-                drop((listener, worker));
+                let scripts = self.state().init_scripts.remove(&child.session_id);
+                drop((listener, worker, scripts));
             }
             EventKind::TargetCrashed if channel.id() == self.channel.id() => self.end(Fault::Crashed),
             EventKind::DialogOpening(dialog) => self.on_dialog(channel, dialog),
@@ -92,6 +93,9 @@ impl Tab {
             }
             EventKind::FileChooserOpened(chooser) => self.state().input.on_file_chooser(&chooser),
             EventKind::DragIntercepted(drag) => self.state().input.on_drag_intercepted(drag),
+            EventKind::ToolsAdded(added) => self.state().tools.add(added.tools),
+            EventKind::ToolsRemoved(removed) => self.state().tools.remove(&removed.tools),
+            EventKind::ToolResponded(response) => self.state().tools.on_response(*response),
             EventKind::RequestPaused(paused) => intercept::on_request(self, channel, &paused),
             EventKind::AuthRequired(challenge) => intercept::on_challenge(self, channel, &challenge),
             EventKind::BindingCalled(call) => {
@@ -214,7 +218,8 @@ impl TabState {
                 self.frames.get_or_insert(&child.frame_id, child.parent_frame_id.as_deref(), channel);
             }
             EventKind::FrameDetached(child) if child.reason != DetachReason::Swap => {
-                self.frames.remove(&child.frame_id)
+                self.frames.remove(&child.frame_id);
+                self.tools.keep_frames(|id| self.frames.get(id).is_some());
             }
             EventKind::WindowOpen(popup) => {
                 self.pending_popup = Some(PendingPopup { url: popup.url, since: Instant::now() })
@@ -279,6 +284,7 @@ impl TabState {
     /// Returns whether it was the top frame that committed a new document.
     fn on_navigated(&mut self, channel: &Channel, info: &FrameInfo) -> bool {
         self.frames.remove_below(&info.id);
+        self.tools.keep_frames(|id| id != info.id && self.frames.get(id).is_some());
         let frame = self.frames.get_or_insert(&info.id, info.parent_id.as_deref(), channel);
         frame.set_document(info);
         frame.loading_since = Some(Instant::now());

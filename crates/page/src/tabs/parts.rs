@@ -48,4 +48,6 @@ parts! {
     Widgets, widgets;
     /// Gives the requests and console messages that the tab has kept.
     Logs, logs;
+    /// Lists and calls the WebMCP tools of its frames.
+    Tools, tools;
 }

@@ -29,6 +29,7 @@ pub struct Settings {
     pub viewport: Option<Viewport>,
     pub insecure: bool,
     pub downloads: PathBuf,
+    pub init_scripts: Vec<Arc<str>>,
     /// Change these two through [`Tabs`](crate::Tabs), which tells the tabs.
     pub mocks: Vec<Arc<ActiveMock>>,
     pub emulation: Emulation,

@@ -26,6 +26,7 @@ pub(super) fn initialize(tab: &Tab, channel: &Channel) -> Call {
     send(channel, "Runtime.enable", json!({}));
     send(channel, "Log.enable", json!({}));
     send(channel, "Performance.enable", json!({}));
+    send(channel, "WebMCP.enable", json!({}));
     send(channel, "Network.enable", buffers.clone());
     // Bodies are then also kept outside the page: after it has gone, if it never reads them, and for a PDF.
     send(channel, "Network.configureDurableMessages", buffers);
@@ -52,6 +53,7 @@ pub(super) fn apply_settings(tab: &Tab, channel: &Channel) {
     if channel.id() == tab.channel.id() {
         intercept::hold(tab, &settings);
     }
+    tab.state().init_scripts.entry(channel.id().to_owned()).or_default().set(channel, &settings.init_scripts);
     if settings.insecure {
         send(channel, "Security.setIgnoreCertificateErrors", json!({ "ignore": true }));
     }

@@ -12,7 +12,9 @@ use crate::input::state::InputState;
 use crate::network::log::Log;
 use crate::network::state::AnsweredChallenges;
 use crate::read::capture::SnapshotCache;
+use crate::scripts::init::InitScripts;
 use crate::tabs::frames::Frames;
+use crate::tools::list::ToolList;
 
 pub(crate) struct TabState {
     pub frames: Frames,
@@ -20,6 +22,7 @@ pub(crate) struct TabState {
     pub input: InputState,
     pub snapshots: SnapshotCache,
     pub log: Log,
+    pub tools: ToolList,
     pub challenges: AnsweredChallenges,
     /// The page holds remote objects for us, to be released at the end of the command.
     pub has_remote_objects: bool,
@@ -31,6 +34,8 @@ pub(crate) struct TabState {
     pub(super) ended: Option<Fault>,
     /// The tab's own channel and those of its out-of-process frames, by session id.
     pub(super) listeners: HashMap<String, (Channel, ListenerGuard)>,
+    /// By the same ids.
+    pub(super) init_scripts: HashMap<String, InitScripts>,
     /// Those of its workers, in a confined session.
     pub(super) workers: HashMap<String, ListenerGuard>,
 }
@@ -64,6 +69,8 @@ impl TabState {
             unloaded: Vec::new(),
             ended: None,
             listeners: HashMap::new(),
+            tools: ToolList::default(),
+            init_scripts: HashMap::new(),
             workers: HashMap::new(),
         }
     }

@@ -20,6 +20,7 @@ pub mod run;
 mod same_page;
 mod select;
 pub mod streak;
+pub(crate) mod tool;
 mod verdict;
 mod widgets;
 

@@ -61,6 +61,8 @@ pub(crate) async fn observe(
     }
     if was_stopped_by_dialog {
         context.memory.suspended = Some(action);
+    } else {
+        details.tool_end = action.tool_end;
     }
     Ok(ActionOutcome { verdict, details, earlier: Vec::new(), repeats: None })
 }
@@ -100,6 +102,10 @@ async fn look(
     details: &mut Details,
 ) -> Result<Observed, Failure> {
     let (tab, tabs) = (action.tab.clone(), &context.session.tabs);
+    if let Some((tool, invocation)) = &action.tool {
+        action.tool_end = Some(tab.tools().end_of(tool, invocation, context.deadline).await?);
+        action.tool = None;
+    }
     if action.baseline.waits {
         *settled = tab.waiter().settle(After::Action, action.mark, action.element.as_ref(), context.deadline).await?;
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use browse_page::Notice;
+use browse_page::{Notice, ToolEnd};
 use browse_view::{Difference, Document, Extent, Uids};
 
 use super::effects::Effect;
@@ -32,6 +32,7 @@ pub(crate) struct Details {
     pub left: Option<Arc<Document>>,
     /// What got the input, if nothing came of it.
     pub idle_target: Option<ElementRef>,
+    pub tool_end: Option<ToolEnd>,
 }
 
 pub(crate) struct Changes {

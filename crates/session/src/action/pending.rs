@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use browse_page::{ClickOutcome, Cursor, ElementHandle, Location, LogPosition, PageSnapshot, Scrolled, Tab};
+use browse_page::{
+    ClickOutcome, Cursor, ElementHandle, Location, LogPosition, PageSnapshot, Scrolled, Tab, Tabs, Tool, ToolEnd,
+};
 use browse_protocol::{Verb, ViewOptions};
 use browse_view::ElementId;
 use serde_json::Value;
@@ -51,9 +53,24 @@ pub(crate) struct PendingAction {
     pub view: ViewOptions,
     /// The expression of `--watch`, and its value before the input.
     pub watched: Option<(String, Value)>,
+    /// A tool that has been called, with the id of that call, until it has answered.
+    pub tool: Option<(Tool, String)>,
+    pub tool_end: Option<ToolEnd>,
 }
 
 impl PendingAction {
+    /// From here on, the page's timers and requests are attributed to this action.
+    pub fn begin(tabs: &Tabs, tab: &Arc<Tab>, before: Arc<PageSnapshot>, view: &ViewOptions) -> Self {
+        Self {
+            trace: InputTrace::default(),
+            before: Some(before),
+            mark: tab.begin_action(),
+            newest_tab: tabs.all().iter().map(|tab| tab.number).max().unwrap_or(0),
+            view: ViewOptions { within: None, ..view.clone() },
+            ..Self::already_sent(tab)
+        }
+    }
+
     /// For effects whose cause is past, such as those that follow a dialog which the page opened by itself.
     pub fn already_sent(tab: &Arc<Tab>) -> Self {
         Self {
@@ -67,6 +84,8 @@ impl PendingAction {
             element: None,
             view: ViewOptions::default(),
             watched: None,
+            tool: None,
+            tool_end: None,
         }
     }
 }

@@ -82,7 +82,7 @@ pub(crate) async fn act(context: &mut CommandContext<'_>, act: &Act) -> Result<A
     Ok(outcome)
 }
 
-/// Records how things stand. From here on, the page's timers and requests are attributed to this action.
+/// Records how things stand before the input.
 async fn begin(
     context: &mut CommandContext<'_>,
     tab: &Arc<Tab>,
@@ -95,18 +95,13 @@ async fn begin(
     };
     context.memory.inbox.end_phase(tab, Phase::Idle);
     let mut pending = PendingAction {
-        before: Some(subject.before.clone()),
-        mark: tab.begin_action(),
-        newest_tab: context.session.tabs.all().iter().map(|tab| tab.number).max().unwrap_or(0),
         element: subject.element.clone(),
-        view: ViewOptions { within: None, ..act.view.clone() },
         watched,
-        ..PendingAction::already_sent(tab)
+        ..PendingAction::begin(&context.session.tabs, tab, subject.before.clone(), &act.view)
     };
     pending.baseline.verb = Some(act.action.verb());
     pending.baseline.target = subject.id;
     pending.baseline.waits = !act.no_wait;
-    pending.trace.sent = false;
     Ok(pending)
 }
 

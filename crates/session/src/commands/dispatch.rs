@@ -5,11 +5,12 @@ use browse_protocol::{Command, Probe, policy};
 
 use super::{
     clipboard, cookies, diff, download, emulate, eval, expect, extract, get, logs, mock, network, read, screenshot,
-    state, survey, tabs, text, view, wait, window,
+    state, survey, tabs, text, tools, view, wait, window,
 };
 use crate::action::batch::probe::{self, Probed};
 use crate::action::batch::run::batch;
 use crate::action::run as action;
+use crate::action::tool::call_tool;
 use crate::context::CommandContext;
 use crate::failure::{Failure, Refusal};
 use crate::history;
@@ -83,6 +84,8 @@ pub(crate) async fn run(context: &mut CommandContext<'_>, command: &Command) -> 
         Command::Mock(asked) => Box::new(mock::mock(context, asked).await?),
         Command::Emulate { reset, change, view } => Box::new(emulate::emulate(context, *reset, change, view).await?),
         Command::Window(asked) => Box::new(window::window(context, asked.show).await?),
+        Command::Tools => Box::new(tools::list(context).await?),
+        Command::CallTool { name, input, view } => Box::new(call_tool(context, name, input, view).await?),
         Command::Cookies { filter, values } => Box::new(cookies::list(context, filter.as_deref(), *values).await?),
         Command::CookiesClear => Box::new(cookies::clear(context).await?),
         Command::StateSave { path } => Box::new(state::save(context, path).await?),

@@ -20,6 +20,7 @@ pub mod state;
 pub mod survey;
 pub mod tabs;
 pub mod text;
+pub mod tools;
 pub mod view;
 pub mod wait;
 pub mod window;

@@ -111,6 +111,7 @@ pub(super) fn command(command: &Command) -> Option<Line> {
         Command::StateLoad { path: file } => Line::new("state load").with([path(file)]),
         Command::StateSave { path: file } => Line::new("state save").with([path(file)]),
         Command::CookiesClear => Line::new("cookies clear"),
+        Command::CallTool { name, input, .. } => Line::new("tools").with([literal(name), literal(input)]),
         Command::Download(asked) => download(asked),
         Command::Clipboard { text: Some(text) } => Line::new("clipboard").with([literal(text)]),
         Command::Mock(MockCommand::Add(asked)) => mock(asked),

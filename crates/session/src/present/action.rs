@@ -9,6 +9,7 @@ use super::effects::describe;
 use super::names::label;
 use super::presenter::{Outcome, Presenter};
 use super::refusal::value_not_kept;
+use super::tools::add_tool_end;
 use super::verdict::{add_verdict, shorten_destination};
 use crate::action::effects::Effect;
 use crate::action::outcome::{ActionOutcome, Changes};
@@ -27,6 +28,7 @@ impl Outcome for ActionOutcome {
             to.report.failure = Some(value_not_kept());
         }
         to.notes(details.notes);
+        details.tool_end.inspect(|end| add_tool_end(&mut to.report, end));
         let watched = details.changes.as_ref().filter(|changes| changes.watched).map(|changes| {
             let watched = changes.effects.iter().filter(|effect| is_watched(effect));
             watched.map(|effect| describe(effect, to.uids())).unzip::<_, _, Vec<_>, Vec<_>>()

@@ -1,4 +1,4 @@
-//! The notes on what a view was taken under: mocks, emulation, overflow and PDFs.
+//! The notes on what a view was taken under: mocks, emulation, overflow, PDFs and tools.
 
 use browse_page::{ActiveMock, Overflow, Settings, ShownPdf, clip};
 use browse_protocol::{Emulation, Mock};
@@ -97,6 +97,12 @@ pub(super) fn add_conditions(report: &mut Report, conditions: &Conditions) {
         report.notes.push(pdf_note(pdf));
     }
     conditions.overflow.iter().for_each(|overflow| add_overflow(report, overflow));
+    if let count @ 1.. = conditions.tools {
+        report.set("tools", count);
+        report
+            .notes
+            .push(format!("the page has {count} tool{}; see `browse tools`", if count == 1 { "" } else { "s" }));
+    }
 }
 
 fn pdf_note(pdf: &ShownPdf) -> String {

@@ -22,9 +22,11 @@ mod presenter;
 mod records;
 mod refusal;
 mod report;
+mod signature;
 mod strict;
 mod survey;
 mod tabs;
+mod tools;
 mod verdict;
 mod window;
 

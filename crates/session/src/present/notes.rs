@@ -84,6 +84,9 @@ fn add_note(report: &mut Report, note: Note) {
             report.set("repeats", repeats);
             format!("no progress: the same action {repeats} times in a row; try another way")
         }
+        Note::InputUnchecked(why) => {
+            format!("the input was not checked against the tool's schema: {}", escape(&why))
+        }
         Note::ScriptStopped => "the script that held up the page was stopped".into(),
         Note::DialogDismissed(open) => format!("dismissed {}", dialog(&open)),
         Note::TabReplaced { old, new, crashed } => {

@@ -43,6 +43,7 @@ fn refused(refusal: Refusal, uids: &mut Uids) -> Error {
             format!("the tab is at {}, which this session may not read; open another address", short_url(&url)),
         ),
         Refusal::Denied(refusal) => refusal.into_error(escape),
+        Refusal::Tool(miss) => return super::tools::refusal(miss),
         Refusal::NoDialog => new(NoDialog, "no dialog is open (an alert is accepted by itself); take a snapshot"),
         Refusal::DialogTakesNoText(open) => {
             Error::new(InvalidArguments, format!("{} takes no text; answer without it", dialog(&open)))

@@ -1,0 +1,4 @@
+//! A page's WebMCP tools.
+
+pub(crate) mod call;
+pub(crate) mod list;
