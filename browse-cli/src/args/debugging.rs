@@ -1,4 +1,4 @@
-//! The arguments of `mock`, `emulate` and `window`.
+//! The arguments of `mock`, `emulate`, `record` and `window`.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -79,9 +79,33 @@ pub struct EmulateArgs {
 #[derive(Debug, clap::Subcommand)]
 pub enum WindowCommand {
     /// Restart the browser with a window, and open the session's tabs there
-    Show,
-    /// Restart it without one, and open the tabs where the person left them
+    Show {
+        /// Print the address of a live page instead, which needs no display and no restart
+        #[arg(long)]
+        web: bool,
+    },
+    /// Close the live page or the window, and print the page where the person left it
     Hide,
+}
+
+#[derive(Debug, clap::Subcommand)]
+pub enum RecordCommand {
+    /// Begin to write index.html and video.webm into a folder
+    Start {
+        /// By default a new one in the folder for downloads
+        folder: Option<PathBuf>,
+    },
+    /// Finish both files, and print where they are
+    Stop,
+}
+
+pub fn record(command: RecordCommand) -> Result<Command, Error> {
+    Ok(match command {
+        RecordCommand::Start { folder } => {
+            Command::RecordStart { folder: folder.as_deref().map(absolute).transpose()? }
+        }
+        RecordCommand::Stop => Command::RecordStop,
+    })
 }
 
 pub fn mock(MockArgs { pattern, status, body, file, delay, abort, method }: MockArgs) -> Result<Command, Error> {
@@ -128,7 +152,10 @@ pub fn emulate(args: EmulateArgs) -> Result<Command, Error> {
 pub fn window(command: &WindowCommand) -> Command {
     let given = |name: &str| Some((name.to_owned(), std::env::var(name).ok().filter(|value| !value.is_empty())?));
     let display = DISPLAY_VARIABLES.into_iter().filter_map(given).collect();
-    Command::Window(Window { show: matches!(command, WindowCommand::Show), display })
+    Command::Window(match *command {
+        WindowCommand::Show { web } => Window { show: true, web, display },
+        WindowCommand::Hide => Window { show: false, web: false, display },
+    })
 }
 
 fn status(text: &str) -> Result<u16, String> {

@@ -8,7 +8,7 @@ use browse_protocol::Target;
 use clap::{Args, Parser, Subcommand};
 
 use super::actions::{ActArgs, ActionCommand};
-use super::debugging::{EmulateArgs, MockArgs, WindowCommand};
+use super::debugging::{EmulateArgs, MockArgs, RecordCommand, WindowCommand};
 use super::documents::DownloadArgs;
 use super::expect::ExpectArgs;
 use super::extract::ExtractArgs;
@@ -226,6 +226,9 @@ pub enum CliCommand {
         /// This part of a picture that is too large for one file
         #[arg(long, value_name = "N", value_parser = values::positive::<usize>)]
         part: Option<usize>,
+        /// Compare it with this picture; exit 1, and save the difference, if they differ
+        #[arg(long, value_name = "FILE")]
+        against: Option<PathBuf>,
     },
     /// Save the page as a PDF
     Pdf { path: Option<PathBuf> },
@@ -266,7 +269,10 @@ pub enum CliCommand {
     /// Pass for another device, size, language, time zone or place
     #[command(after_help = "Examples:\n  browse emulate --device 'iPhone 15' --dark\n  browse emulate reset")]
     Emulate(EmulateArgs),
-    /// Hand the session to a person at a window, or take it back
+    /// Record the session as a video and a report of its steps
+    #[command(subcommand)]
+    Record(RecordCommand),
+    /// Hand the session to a person, at a window or on a web page, or take it back
     #[command(subcommand)]
     Window(WindowCommand),
     /// List cookies; `cookies clear` removes them all

@@ -73,7 +73,7 @@ pub(super) fn fill_words(words: &mut [String], values: &Values) -> Vec<String> {
             ("open", Some(0)) | ("tab", Some(1)) => address,
             ("snapshot", Some(0)) if url::has_scheme(word) => address,
             ("download", Some(0)) if url::has_scheme(&plain) || plain.starts_with('/') => address,
-            ("download" | "upload", Some(1..)) | ("screenshot" | "pdf" | "state", Some(_)) => plain,
+            ("download" | "upload", Some(1..)) | ("screenshot" | "pdf" | "record" | "state", Some(_)) => plain,
             ("act", Some(2..)) if is_upload => plain,
             _ => {
                 left.extend(word.split(MARK).skip(1).step_by(2).map(str::to_owned));

@@ -119,12 +119,13 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
         }
         CliCommand::Eval { js } if js == ["-"] => return Ok(Job::EvalStdin),
         CliCommand::Eval { js } => eval(js.join(" "))?,
-        CliCommand::Screenshot { path, full, within, uids, part } => Command::Screenshot(Screenshot {
+        CliCommand::Screenshot { path, full, within, uids, part, against } => Command::Screenshot(Screenshot {
             path: path.as_deref().map(absolute).transpose()?,
             full,
             within,
             uids,
             part,
+            against: against.as_deref().map(absolute).transpose()?,
         }),
         CliCommand::Pdf { path } => Command::Pdf { path: path.as_deref().map(absolute).transpose()? },
         CliCommand::Console { filter, errors, clear } => Command::Console { filter: query(&filter)?, errors, clear },
@@ -135,6 +136,7 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
         }
         CliCommand::Mock(args) => debugging::mock(args)?,
         CliCommand::Emulate(args) => debugging::emulate(args)?,
+        CliCommand::Record(command) => debugging::record(command)?,
         CliCommand::Window(command) => debugging::window(&command),
         CliCommand::Cookies { filter: Some(word), .. } if word == "clear" => Command::CookiesClear,
         CliCommand::Cookies { filter, values } => Command::Cookies { filter: query(filter.as_slice())?, values },

@@ -46,6 +46,8 @@ pub struct SessionRecord {
     /// Mocks and emulation are not saved either. Each mock leaves a hash of what it fits.
     pub mocks: Vec<u64>,
     pub is_emulating: bool,
+    /// The folder of a recording that has not been stopped.
+    pub recording: Option<PathBuf>,
     /// The mocks that ended with an earlier daemon, until a command has been refused for them.
     pub lost_mocks: Vec<u64>,
 }

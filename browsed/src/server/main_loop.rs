@@ -150,7 +150,7 @@ impl Server {
             return Some(Exit::NoSessionLeft);
         }
         if self.connections.is_empty() && self.idle.is_some_and(|idle| quiet >= idle) {
-            if !self.registry.browsers.shows_window().await {
+            if !self.registry.is_attended().await {
                 return Some(Exit::Idle);
             }
             self.last_command = Instant::now();

@@ -50,7 +50,14 @@ impl Registry {
             let _ = entry.connected().map(|connected| entry.save_progress(&connected, &self.saved));
             entry.close();
         }
+        wind_up(&self.entries()).await;
         self.browsers.hand_over().await;
+    }
+
+    /// Whether a person may be at work, at a window or on a live page.
+    pub async fn is_attended(&self) -> bool {
+        self.entries().iter().filter_map(|entry| entry.connected()).any(|it| it.session.summary().is_watched)
+            || self.browsers.shows_window().await
     }
 
     fn remove_entries(
@@ -68,6 +75,7 @@ impl Registry {
     }
 
     async fn end_all(&self, ending: &[(Arc<SessionEntry>, SessionRecord)]) {
+        wind_up(ending.iter().map(|(entry, _)| entry)).await;
         // A browser that is shutting down no longer holds back what the pages of a confined session send as they go.
         let (confined, free): (Vec<_>, Vec<_>) = ending
             .iter()
@@ -103,4 +111,9 @@ impl Registry {
             _ => {}
         }
     }
+}
+
+async fn wind_up<'a>(entries: impl IntoIterator<Item = &'a Arc<SessionEntry>>) {
+    let sessions: Vec<_> = entries.into_iter().filter_map(|entry| entry.connected()).collect();
+    join_all(sessions.iter().map(|connected| connected.session.wind_up())).await;
 }

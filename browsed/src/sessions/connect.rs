@@ -47,7 +47,8 @@ impl Registry {
         let earlier = self.saved.record(&entry.name);
         // Init scripts are saved once the session has read them, so that one with an error is not kept.
         let first_options = || SessionOptions { init_scripts: Vec::new(), ..request.options.clone() };
-        let mut record = earlier.clone().unwrap_or_else(|| SessionRecord { options: first_options(), ..SessionRecord::default() });
+        let mut record =
+            earlier.clone().unwrap_or_else(|| SessionRecord { options: first_options(), ..SessionRecord::default() });
         let options = source::merge(&record.browser, &request.browser);
         let source = BrowserSource::of(&options, &entry.name)?;
         if let (Some(label), BrowserSource::Launched) = (&record.withheld_address, &source) {
@@ -211,6 +212,7 @@ impl Registry {
             browser: browser.traits(&self.home, record.context.is_some()),
             context: record.context.clone(),
             adopt: record.targets.clone(),
+            lost_recording: record.recording.clone(),
         });
         let session = match entry.connected() {
             Some(old) => session.inheriting(&old.session).await,
@@ -252,6 +254,8 @@ fn reconnect_notes(record: &SessionRecord, request: &Request, is_new_daemon: boo
             .then_some("the session's headers and passwords ended with the last daemon; give them again"),
         (is_new_daemon && !record.mocks.is_empty())
             .then_some("the session's mocks ended with the last daemon; add them again"),
+        (is_new_daemon && record.recording.is_some() && request.command != Command::RecordStop)
+            .then_some("the session's recording ended with the last daemon; `browse record stop` says where it is"),
         (is_new_daemon && record.is_emulating)
             .then_some("the session's emulation ended with the last daemon; set it again"),
     ];

@@ -224,7 +224,7 @@ impl SessionEntry {
         let is_connected = !connected.browser.connection.is_closed();
         self.update_record(saved, |record| {
             record.next_uid = record.next_uid.max(summary.next_uid);
-            record.options = summary.options;
+            (record.options, record.recording) = (summary.options, summary.recording);
             (record.mocks, record.is_emulating) = (summary.mocks, summary.is_emulating);
             if is_connected {
                 record.has_taken_tab = summary.tabs > summary.targets.len();

@@ -25,6 +25,11 @@ impl Registry {
         let server = request.from_confined_server.then(ConfinedServer::default);
         policy::check(&window.traits(), &Restrictions { server, ..Restrictions::default() })
             .map_err(|refusal| refusal.into_error(browse_view::escape))?;
+        // The live page needs no restart, and closing it leaves a browser that had its window from the start as it is.
+        let has_live_page = entry.connected().is_some_and(|connected| connected.session.summary().has_live_page);
+        if window.web || !window.show && has_live_page && entry.state.lock().shown.is_none() {
+            return Ok(());
+        }
         if !window.show && request.browser.headed {
             let message = "--headed or CAVEMAN_BROWSE_HEADFUL asks for a window; drop it to hide the window";
             return Err(Error::new(Code::OptionConflict, message));

@@ -320,3 +320,10 @@ interface Serialized {
 }
 
 type SerializedKind = "undefined" | "string" | "json" | "long";
+
+/** An option of an open `select`, for the live page. */
+interface ListedOption {
+  label: string;
+  selected: boolean;
+  disabled: boolean;
+}

@@ -128,6 +128,12 @@ pub enum Direction {
 }
 
 impl Action {
+    /// The text that it enters.
+    pub fn text(&self) -> Option<&str> {
+        let (Self::Fill { text, .. } | Self::Type { text, .. } | Self::Set { text, .. }) = self else { return None };
+        Some(text)
+    }
+
     pub fn verb(&self) -> Verb {
         match self {
             Self::Click | Self::ClickWith { button: ClickKind::Single, .. } => Verb::Click,

@@ -106,6 +106,11 @@ pub enum Command {
         view: ViewOptions,
     },
     Window(Window),
+    /// Without a folder, a new one in the session's folder for downloads.
+    RecordStart {
+        folder: Option<PathBuf>,
+    },
+    RecordStop,
     /// Lists the page's WebMCP tools.
     Tools,
     CallTool {
@@ -233,4 +238,6 @@ pub struct Screenshot {
     pub within: Option<Target>,
     /// Draw each control's uid on it.
     pub uids: bool,
+    /// An earlier picture to compare it with.
+    pub against: Option<PathBuf>,
 }

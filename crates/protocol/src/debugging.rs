@@ -79,6 +79,8 @@ impl Emulation {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Window {
     pub show: bool,
+    /// Show a live page in place of a window.
+    pub web: bool,
     /// The client's variables that say where a window goes. The daemon's own may be those of another login.
     pub display: Vec<(String, String)>,
 }

@@ -62,6 +62,13 @@ pub const MCP_IMAGE_PIXELS: usize = 2000;
 /// A side of one screenshot. A model refuses a longer one, even from a file.
 pub const PICTURE_PIXELS: usize = 8000;
 
+/// A recording's video stops before this size.
+pub const VIDEO_BYTES: usize = 50 * MIB;
+/// A recording's report. Its pictures stop at four fifths of this, and then its steps.
+pub const REPORT_BYTES: usize = 25 * MIB;
+/// The controls that `screenshot --against` looks for in the changed areas.
+pub const COMPARED_CONTROLS: usize = 5000;
+
 /// Frames read for one view; the rest are counted in it.
 pub const FRAMES: usize = 64;
 pub const TABS: usize = 32;

@@ -79,6 +79,8 @@ impl Command {
             | Self::Clipboard { .. }
             | Self::Tabs
             | Self::Tools
+            | Self::RecordStart { .. }
+            | Self::RecordStop
             | Self::TabClose { .. }
             | Self::Pdf { .. }
             | Self::Console { .. }

@@ -71,8 +71,8 @@ impl Command {
             Self::Clipboard { text: Some(_) } => {
                 Traits { changes_page: true, page: PageUse::CurrentOrBlank, ..on_page("setting the clipboard") }
             }
-            Self::Screenshot(Screenshot { path, .. }) => {
-                Traits { writes_file: path.as_deref(), ..on_page("`screenshot`") }
+            Self::Screenshot(Screenshot { path, against, .. }) => {
+                Traits { writes_file: path.as_deref(), reads_files: against.as_slice(), ..on_page("`screenshot`") }
             }
             Self::Pdf { path } => Traits { writes_file: path.as_deref(), ..on_page("`pdf`") },
             Self::Console { .. } => on_page("`console`"),
@@ -81,6 +81,8 @@ impl Command {
             Self::Mock(command) => command.traits(),
             Self::Emulate { .. } => pageless("`emulate`"),
             Self::Window(window) => window.traits(),
+            Self::RecordStart { folder } => Traits { writes_file: folder.as_deref(), ..pageless("`record`") },
+            Self::RecordStop => pageless("`record`"),
             Self::Tools => on_page("`tools`"),
             // A tool that calls itself read-only has only its page's word for that.
             Self::CallTool { .. } => Traits { changes_page: true, ..on_page("calling a tool") },

@@ -9,6 +9,7 @@ use browse_page::{Deadline, Navigation, Notice, Tab};
 use crate::Session;
 use crate::commands::state::{self, Origin};
 use crate::context::{CommandContext, Memory};
+use crate::recording::RecordingState;
 
 /// For reading a session's storage, and for starting to load one tab.
 const STEP_TIME: Duration = Duration::from_secs(15);
@@ -37,6 +38,11 @@ impl Session {
                 (old.mocks, old.emulation, old.chrome_version);
             (settings.trusted_origins, settings.init_scripts) = (old.trusted_origins, old.init_scripts);
         }
+        let recording = std::mem::replace(&mut *old.resources.recording.lock(), RecordingState::Off);
+        if let RecordingState::Running(running) = &recording {
+            running.move_to(&self.resources.tabs);
+        }
+        *self.resources.recording.lock() = recording;
         state.clipboard().clone_from(&old_state.clipboard());
         let (memory, old) = (self.memory.get_mut(), old.memory.lock().await);
         (memory.history, memory.handles, memory.origins) =

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use browse_cdp::Connection;
+use browse_live::LivePage;
 use browse_page::{Cursor, Deadline, Fault, Freshness, PageSnapshot, SessionState, Tab, Tabs};
 use browse_protocol::SessionOptions;
 use browse_protocol::policy::Restrictions;
@@ -19,6 +20,7 @@ use crate::history::History;
 use crate::inbox::Inbox;
 use crate::meaning::SessionModel;
 use crate::outcome::Note;
+use crate::recording::{Recording, RecordingState};
 use crate::secrets::Secrets;
 
 /// The parts of a session that can also be used while a command runs, by `status` and `close`.
@@ -29,7 +31,18 @@ pub(crate) struct Resources {
     pub browser_context: Option<String>,
     pub tabs: Arc<Tabs>,
     pub secrets: Arc<Secrets>,
-    pub options: parking_lot::Mutex<SessionOptions>,
+    pub options: Arc<parking_lot::Mutex<SessionOptions>>,
+    pub recording: parking_lot::Mutex<RecordingState>,
+    pub live_page: parking_lot::Mutex<Option<LivePage>>,
+}
+
+impl Resources {
+    pub fn recording(&self) -> Option<Arc<Recording>> {
+        match &*self.recording.lock() {
+            RecordingState::Running(recording) => Some(recording.clone()),
+            RecordingState::Off | RecordingState::Lost(_) => None,
+        }
+    }
 }
 
 /// What a session remembers from command to command.
@@ -63,6 +76,8 @@ pub(crate) struct Memory {
     /// Where the last action or load began in the timeline.
     pub last_step: Cursor,
     pub history: History,
+    /// While a recording runs: the verdict and the text of the command's report, whatever format it was printed in.
+    pub recorded_report: Option<(Option<&'static str>, String)>,
     /// The origins that the session has visited, for `state save`.
     pub origins: Vec<String>,
     /// Headers or credentials have been given, and no host has been named for them yet.
@@ -94,6 +109,7 @@ impl Memory {
             loop_start: None,
             last_step: Cursor::default(),
             history: History::default(),
+            recorded_report: None,
             origins: Vec::new(),
             credentials_need_host: false,
             taken_tab: None,

@@ -74,6 +74,9 @@ pub(crate) enum Refusal {
     Denied(policy::Refusal),
     NoDialog,
     Tool(ToolMiss),
+    AlreadyRecording(PathBuf),
+    NotRecording,
+    NoLivePage(std::io::Error),
     DialogTakesNoText(OpenDialog),
 
     // Finding the target.

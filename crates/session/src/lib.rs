@@ -21,6 +21,7 @@ mod options;
 mod outcome;
 mod page_view;
 mod present;
+mod recording;
 pub mod schema;
 mod secrets;
 mod session;

@@ -54,7 +54,7 @@ impl Secrets {
 
     /// For an action on a password field, before its input is sent.
     pub fn note_input(&self, action: &Action, page: &Document) {
-        let (Action::Fill { text, .. } | Action::Type { text, .. } | Action::Set { text, .. }) = action else { return };
+        let Some(text) = action.text() else { return };
         // What the page says already, such as the user's name, is its own text. Masking it would point it out.
         let options = Options { full: true, ..Options::default() };
         let shown = browse_view::view(page, &options, &mut Uids::disabled(), &mut SeenRegions::default()).text;

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use browse_cdp::Connection;
+use browse_live::LivePage;
 use browse_page::{BrowserTraits, Deadline, Fault, Settings, Tabs};
 use browse_protocol::{
     Code, Command, Emulation, Error, Format, Mock, Reply, Request, Secret, SessionOptions, ViewOptions,
@@ -19,11 +20,13 @@ use crate::failure::Failure;
 use crate::locate::remember_view;
 use crate::outcome::Note;
 use crate::present::{self, Presenter};
+use crate::recording::RecordingState;
 use crate::secrets::{MOST_SECRETS, Secrets};
 use crate::{commands, history, options, strict};
 
 /// Origins that are remembered for `state save`.
 pub(crate) const MOST_ORIGINS: usize = 200;
+const WINDING_UP: Duration = Duration::from_secs(10);
 const CLOSING: Duration = Duration::from_secs(1);
 
 pub struct Setup {
@@ -40,6 +43,8 @@ pub struct Setup {
     pub context: Option<String>,
     /// Open tabs to take over, the current one last.
     pub adopt: Vec<String>,
+    /// The folder of a recording that ended with an earlier daemon.
+    pub lost_recording: Option<PathBuf>,
 }
 
 #[derive(Debug, Clone)]
@@ -56,6 +61,11 @@ pub struct Summary {
     /// For each mock, a hash of its pattern and method. A pattern may hold a credential.
     pub mocks: Vec<u64>,
     pub is_emulating: bool,
+    /// The folder of a recording that has not been stopped.
+    pub recording: Option<PathBuf>,
+    pub has_live_page: bool,
+    /// A person has the live page open.
+    pub is_watched: bool,
 }
 
 pub struct Session {
@@ -84,7 +94,11 @@ impl Session {
                 browser_context: setup.context,
                 tabs,
                 secrets: Arc::default(),
-                options: parking_lot::Mutex::new(setup.options),
+                options: Arc::new(parking_lot::Mutex::new(setup.options)),
+                recording: parking_lot::Mutex::new(
+                    setup.lost_recording.map_or(RecordingState::Off, RecordingState::Lost),
+                ),
+                live_page: parking_lot::Mutex::default(),
             },
             next_uid: AtomicU64::new(setup.first_uid),
             closed: AtomicBool::new(false),
@@ -144,7 +158,16 @@ impl Session {
                 settings.emulation != Emulation::default(),
             )
         };
+        let recording = match &*self.resources.recording.lock() {
+            RecordingState::Off => None,
+            RecordingState::Running(running) => Some(running.recorder.folder.clone()),
+            RecordingState::Lost(folder) => Some(folder.clone()),
+        };
+        let is_watched = self.resources.live_page.lock().as_ref().map(LivePage::has_viewer);
         Summary {
+            recording,
+            has_live_page: is_watched.is_some(),
+            is_watched: is_watched == Some(true),
             mocks,
             is_emulating,
             next_uid: self.next_uid.load(Ordering::SeqCst),
@@ -160,6 +183,12 @@ impl Session {
             busy: self.memory.try_lock().is_err(),
             options: self.resources.options.lock().clone(),
         }
+    }
+
+    /// Finishes a recording, which needs the browser, and closes the live page. It does not wait for its turn.
+    pub async fn wind_up(&self) {
+        self.resources.live_page.lock().take();
+        commands::record::stop(&self.resources, present::problem_lines, Deadline::after(WINDING_UP)).await;
     }
 
     /// Closes the session's tabs without waiting for its turn.
@@ -183,6 +212,15 @@ async fn run(mut context: CommandContext<'_>, request: &Request) -> Result<Reply
     let inputs_before = context.memory.inputs_sent;
     let watch = strict::Watch::begin(&mut context, request);
     let step = history::begin(&mut context, request);
+    let recording = session.recording().filter(|_| history::is_recorded(&request.command));
+    let earlier_problems = recording.as_ref().map(|recording| recording.take_problems());
+    if let Some(recording) = &recording {
+        recording.recorder.begin_step();
+        // An action does this itself, just before its input.
+        if !matches!(request.command, Command::Act(_) | Command::Batch(_)) {
+            recording.before_change(None).await;
+        }
+    }
     let outcome = match options::apply(&mut context, request).await {
         Ok(()) => commands::dispatch::run(&mut context, &request.command).await,
         Err(failure) => Err(failure),
@@ -209,6 +247,15 @@ async fn run(mut context: CommandContext<'_>, request: &Request) -> Result<Reply
         Err(failure) => Err(presenter.failure(failure, failure_notes)),
     };
     let succeeded = reply.as_ref().is_ok_and(|reply| reply.failure.is_none());
+    let report = context.memory.recorded_report.take();
+    if let Some((recording, earlier)) = recording.zip(earlier_problems) {
+        recording.look_for_secrets().await;
+        let title = history::caption(&mut context.memory.history, &request.command, step.as_ref(), succeeded);
+        let (tab, problems) = (session.tabs.current().map(|tab| tab.number), [earlier, recording.take_problems()]);
+        let describe =
+            |took| present::recorded_step(session, (&request.command, &title), (&reply, report), problems, took);
+        recording.recorder.end_step(tab, describe);
+    }
     history::end(&mut context.memory.history, request, step, succeeded);
     remember_view(session, context.memory);
     end_command(session, context.memory);

@@ -75,6 +75,7 @@ events! {
     "Page.javascriptDialogClosed" => DialogClosed(DialogClosed),
     "Page.javascriptDialogOpening" => DialogOpening(DialogOpening),
     "Page.navigatedWithinDocument" => NavigatedWithinDocument(NavigatedWithinDocument),
+    "Page.screencastFrame" => ScreencastFrame(ScreencastFrame),
     "Page.windowOpen" => WindowOpen(WindowOpen),
     "Runtime.bindingCalled" => BindingCalled(BindingCalled),
     "Runtime.consoleAPICalled" => ConsoleCalled(ConsoleCalled),

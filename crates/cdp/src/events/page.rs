@@ -233,3 +233,23 @@ pub struct DetachedFromTarget {
 pub struct TargetCreated {
     pub target_info: TargetInfo,
 }
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ScreencastFrame {
+    /// In base64.
+    pub data: String,
+    pub metadata: ScreencastMetadata,
+    /// What acknowledges the frame.
+    pub session_id: i64,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ScreencastMetadata {
+    pub device_width: f64,
+    pub device_height: f64,
+    pub page_scale_factor: f64,
+    /// Seconds since 1970, on the browser's machine.
+    pub timestamp: f64,
+}

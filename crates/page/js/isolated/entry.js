@@ -20,6 +20,8 @@ import { dragHandleOf, dropPlace, itemAgain } from "./act/dragging.js";
 import { armGuard, disarmGuard, hoverState } from "./act/guard.js";
 import { stacking } from "./act/layers.js";
 import { blankPointNear, isInListOf, isMarkedChosen, isSuggestionOf } from "./act/lists.js";
+import { drawnText, hideCaret, visibleBoxes } from "./act/pictures.js";
+import { chooseOption, holdsFocus, offerPaste, openOptions } from "./act/remote.js";
 import { finishScroll, isInVirtualList, prepareScroll, scrollState } from "./act/scroll.js";
 import { doTheSame } from "./act/twins.js";
 import { wholeText } from "./act/whole_text.js";
@@ -105,12 +107,14 @@ const METHODS = {
   calendarOf,
   caretToEnd,
   checkUnchanged,
+  chooseOption,
   clockOf,
   contentBox,
   countUnloaded,
   disarmGuard,
   doTheSame,
   dragHandleOf,
+  drawnText,
   drawUids,
   dropFocus: () => /** @type {HTMLElement | null} */ (focusedElement())?.blur(),
   dropPlace,
@@ -118,7 +122,9 @@ const METHODS = {
   expectUpload: (expected) => void askMainWorld(expected ? "expectUpload" : "endUpload"),
   field: fieldFor,
   finishScroll,
+  hideCaret,
   holdForms,
+  holdsFocus,
   hoverState,
   inlineEditorOf,
   isInListOf,
@@ -131,8 +137,10 @@ const METHODS = {
   nextFrame,
   nodeAt: ({ x, y }) => elementAt(x, y),
   normalizeValue,
+  offerPaste,
+  openOptions,
   paletteFor,
-  paste,
+  paste: (editor, text) => void paste(editor, text),
   pixelRatio: () => devicePixelRatio,
   pointInParentFrame,
   popupOf,
@@ -157,6 +165,7 @@ const METHODS = {
   takeFocus,
   trackOf,
   transferOf,
+  visibleBoxes,
   wholeText,
 };
 

@@ -16,12 +16,14 @@ interface Methods {
   caretToEnd(element: Element): Promise<boolean>;
   checkUnchanged(): Unchanged | null;
   pixelRatio(): number;
+  chooseOption(index: number): void;
   clockOf(owner: Node): Clock;
   contentBox(element: Element): Area;
   countUnloaded(): number;
   disarmGuard(): InputReceipt;
   doTheSame(...nodes: Node[]): boolean;
   dragHandleOf(node: Node): Element | null;
+  drawnText(): string;
   drawUids(uids: number[], ...nodes: Node[]): void;
   dropFocus(): void;
   dropPlace(source: Node, other: Node, isAfter: boolean): DropPlace;
@@ -29,7 +31,9 @@ interface Methods {
   expectUpload(expected: boolean): void;
   field(node: Node, purpose: Purpose): Field;
   finishScroll(vertical: boolean, by: number): Promise<ScrollPosition>;
+  hideCaret(isHidden: boolean): void;
   holdForms(isHeld: boolean): void;
+  holdsFocus(): boolean;
   hoverState(point: Point): HoverState;
   inlineEditorOf(node: Node): InlineEditor;
   isInListOf(widget: Node, node: Node): boolean;
@@ -42,6 +46,8 @@ interface Methods {
   nextFrame(): Promise<void>;
   nodeAt(point: Point): Element | null;
   normalizeValue(input: HTMLInputElement, value: string): string;
+  offerPaste(text: string): boolean;
+  openOptions(): ListedOption[] | null;
   paletteFor(owner: Node, wanted: string): Palette;
   paste(editor: Element, text: string): void;
   pointInParentFrame(frame: Element, inner: Point, throughCover: boolean): HitTest;
@@ -63,5 +69,6 @@ interface Methods {
   takeFocus(node: Node): Promise<boolean>;
   trackOf(thumb: Element): Track | null;
   transferOf(node: Node): Transfer | null;
+  visibleBoxes(...nodes: Node[]): Promise<Area[]>;
   wholeText(node: Node): Promise<EditorText | null>;
 }

@@ -13,6 +13,7 @@ pub(crate) mod keys;
 mod mac_commands;
 pub(crate) mod modifier_bits;
 pub(crate) mod pointer;
+pub(crate) mod remote;
 pub(crate) mod scroll;
 pub(crate) mod state;
 pub(crate) mod steps;

@@ -51,6 +51,10 @@ pub(crate) struct Folded {
 }
 
 impl ConsoleEntry {
+    pub fn is_error(&self) -> bool {
+        matches!(self.level.as_str(), "error" | "exception" | "assert")
+    }
+
     pub(super) fn of_call(channel: &Channel, call: &ConsoleCalled) -> Self {
         let frames = &call.stack_trace.call_frames;
         let caller = frames.iter().find(|frame| !frame.url.is_empty());

@@ -42,6 +42,13 @@ impl Logs {
         self.state().log.list_console(clear)
     }
 
+    /// The entries since `since`, how many more of them the buffer has dropped, and the position after them.
+    pub fn console_since(&self, since: LogPosition) -> (Vec<ConsoleEntry>, u64, LogPosition) {
+        let state = self.state();
+        let (entries, dropped) = state.log.console_since(since);
+        (entries, dropped, state.log.position())
+    }
+
     /// The address that the tab has now, and the `visit` of a console message that came now.
     pub fn console_page(&self) -> (String, u64) {
         self.state().log.current_page()
@@ -71,6 +78,11 @@ impl Logs {
     /// As [`Logs::console`], for requests.
     pub fn requests(&self, clear: bool) -> (Vec<RequestEntry>, u64) {
         self.state().log.list_requests(clear)
+    }
+
+    /// All that are kept, whether or not the user has cleared the log.
+    pub fn failed_requests(&self) -> Vec<RequestEntry> {
+        self.state().log.requests_since(LogPosition::default()).filter(|entry| entry.failed()).cloned().collect()
     }
 
     pub fn requests_since(&self, since: LogPosition) -> Vec<RequestEntry> {

@@ -296,11 +296,16 @@ impl Log {
     }
 
     pub(super) fn list_console(&mut self, clear: bool) -> (Vec<ConsoleEntry>, u64) {
-        let kept: Vec<_> = self.console.iter().filter(|entry| entry.number > self.cleared.logged).cloned().collect();
-        let dropped = self.now.logged - self.cleared.logged - kept.len() as u64;
+        let listed = self.console_since(self.cleared);
         if clear {
             self.cleared.logged = self.now.logged;
         }
+        listed
+    }
+
+    pub(super) fn console_since(&self, since: LogPosition) -> (Vec<ConsoleEntry>, u64) {
+        let kept: Vec<_> = self.console.iter().filter(|entry| entry.number > since.logged).cloned().collect();
+        let dropped = self.now.logged - since.logged - kept.len() as u64;
         (kept, dropped)
     }
 

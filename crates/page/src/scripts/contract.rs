@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::de::value::Error;
 use serde::de::{DeserializeOwned, Deserializer, Error as _, Visitor};
 
-use crate::input::{aim, editor, field, pointer, scroll, widgets};
+use crate::input::{aim, editor, field, pointer, remote, scroll, widgets};
 use crate::read::{scan, screenshot};
 use crate::scripts::{eval, world};
 use crate::wait::pending;
@@ -142,6 +142,7 @@ fn replies_have_the_same_fields_on_both_sides() {
         ("Unchanged", members::<scan::Unchanged>()),
         ("Observations", members::<scan::Observations>()),
         ("Restyling", members::<scan::Restyling>()),
+        ("ListedOption", members::<remote::ListedOption>()),
         ("Area", members::<screenshot::Area>()),
         ("Serialized", members::<eval::Serialized>()),
         ("SerializedKind", members::<eval::SerializedKind>()),

@@ -83,11 +83,16 @@ impl Tabs {
     }
 
     pub fn select(&self, tab: &Tab) {
-        self.list.lock().current = Some(tab.number);
+        self.set_current(tab);
         // A window would take the keyboard from whatever the user is doing.
         if self.state.browser.headless {
             tab.bring_to_front();
         }
+    }
+
+    fn set_current(&self, tab: &Tab) {
+        self.list.lock().current = Some(tab.number);
+        self.state.signal();
     }
 
     /// Applies the session's settings after they have changed.
@@ -133,7 +138,7 @@ impl Tabs {
 
     async fn attach_as_current(self: &Arc<Self>, target: &str, deadline: Deadline) -> Result<Arc<Tab>, Fault> {
         let tab = self.attach(target, None, deadline).await?;
-        self.list.lock().current = Some(tab.number);
+        self.set_current(&tab);
         Ok(tab)
     }
 

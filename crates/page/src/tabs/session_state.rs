@@ -169,6 +169,13 @@ impl SessionState {
         }
     }
 
+    /// As `until`, for a task that lasts as long as its owner wants, and so has no deadline.
+    pub async fn wait_for(&self, mut holds: impl FnMut() -> bool) {
+        // The sender is ours, so it outlives the wait.
+        let mut signal = self.signal.subscribe();
+        while !holds() && signal.changed().await.is_ok() {}
+    }
+
     /// Waits for the deadline, unless a dialog opens or the command is interrupted first.
     pub async fn pause(&self, deadline: Deadline) -> Result<(), Fault> {
         self.until(deadline, || self.blocker()).await.map_or(Ok(()), Err)

@@ -50,6 +50,9 @@ pub(crate) async fn act(context: &mut CommandContext<'_>, act: &Act) -> Result<A
     }
     let own_field = field_to_set(&act.action, subject.id, &before.document, uids);
     let draft = Draft::new(context, act, &before.document, subject.id, is_password);
+    if let Some(recording) = context.session.recording() {
+        recording.before_change(act.action.text().filter(|_| !is_password)).await;
+    }
     let mut pending = begin(context, &tab, &subject, act).await?;
     let earlier = context.memory.inbox.skip_notices();
     pending.since = earlier.end;

@@ -4,8 +4,8 @@ use browse_page::Navigation;
 use browse_protocol::{Command, Probe, policy};
 
 use super::{
-    clipboard, cookies, diff, download, emulate, eval, expect, extract, get, logs, mock, network, read, screenshot,
-    state, survey, tabs, text, tools, view, wait, window,
+    clipboard, cookies, diff, download, emulate, eval, expect, extract, get, logs, mock, network, read, record,
+    screenshot, state, survey, tabs, text, tools, view, wait, window,
 };
 use crate::action::batch::probe::{self, Probed};
 use crate::action::batch::run::batch;
@@ -15,7 +15,7 @@ use crate::context::CommandContext;
 use crate::failure::{Failure, Refusal};
 use crate::history;
 use crate::locate::Query;
-use crate::present::Outcome;
+use crate::present::{Outcome, problem_lines};
 
 #[deny(clippy::wildcard_enum_match_arm)]
 pub(crate) async fn run(context: &mut CommandContext<'_>, command: &Command) -> Result<Box<dyn Outcome>, Failure> {
@@ -83,7 +83,11 @@ pub(crate) async fn run(context: &mut CommandContext<'_>, command: &Command) -> 
         Command::NetworkHar { path } => Box::new(network::save_har(context, path).await?),
         Command::Mock(asked) => Box::new(mock::mock(context, asked).await?),
         Command::Emulate { reset, change, view } => Box::new(emulate::emulate(context, *reset, change, view).await?),
-        Command::Window(asked) => Box::new(window::window(context, asked.show).await?),
+        Command::Window(asked) => Box::new(window::window(context, asked).await?),
+        Command::RecordStart { folder } => Box::new(record::start(context, folder.as_deref()).await?),
+        Command::RecordStop => {
+            Box::new(record::stop(context.session, problem_lines, context.deadline).await.ok_or(Refusal::NotRecording)?)
+        }
         Command::Tools => Box::new(tools::list(context).await?),
         Command::CallTool { name, input, view } => Box::new(call_tool(context, name, input, view).await?),
         Command::Cookies { filter, values } => Box::new(cookies::list(context, filter.as_deref(), *values).await?),

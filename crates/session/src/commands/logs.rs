@@ -30,7 +30,7 @@ pub(crate) async fn console(
 ) -> Result<Console, Failure> {
     let tab = context.any_tab()?;
     let (mut entries, dropped) = tab.logs().console(clear, context.deadline).await;
-    entries.retain(|entry| !only_errors || ["error", "exception", "assert"].contains(&entry.level.as_str()));
+    entries.retain(|entry| !only_errors || entry.is_error());
     Ok(Console { log: Log { entries, dropped, filter: filter.clone() }, page: tab.logs().console_page() })
 }
 

@@ -1,5 +1,6 @@
 //! A function for each command, and the one place that picks among them.
 
+pub mod against;
 pub mod clipboard;
 pub mod cookies;
 pub mod diff;
@@ -13,7 +14,9 @@ pub mod get;
 pub mod logs;
 pub mod mock;
 pub mod network;
+pub mod pixels;
 pub mod read;
+pub mod record;
 pub mod save;
 pub mod screenshot;
 pub mod state;

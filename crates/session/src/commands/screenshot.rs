@@ -7,6 +7,7 @@ use browse_page::{Deadline, ElementHandle, Freshness, Tab};
 use browse_protocol::{Screenshot, Target};
 use browse_view::{ControlKind, FindResult};
 
+use super::against::{Mismatch, compare, read_old};
 use super::save::{SavedFile, save};
 use crate::context::CommandContext;
 use crate::failure::Failure;
@@ -20,6 +21,8 @@ pub(crate) struct SavedScreenshot {
     pub part: (usize, usize),
     pub controls_without_uid: usize,
     pub unloaded: usize,
+    /// With `--against`: how the two differ, if they do.
+    pub compared: Option<Option<Mismatch>>,
 }
 
 pub(crate) async fn screenshot(
@@ -33,6 +36,7 @@ pub(crate) async fn screenshot(
         Some("webp") => "webp",
         _ => "png",
     };
+    let old = asked.against.as_deref().map(|old| read_old(old, asked.path.as_deref(), format)).transpose()?;
     let element = match &asked.within {
         Some(target) => Some(element_or_container(context, &tab, target).await?),
         None => None,
@@ -45,7 +49,17 @@ pub(crate) async fn screenshot(
     }
     let picture = picture?;
     let file = save(context, asked.path.as_deref(), "screenshot.png", &picture.bytes[..])?;
-    Ok(SavedScreenshot { file, part: (part, picture.parts), controls_without_uid, unloaded: picture.unloaded })
+    let compared = match old {
+        Some(old) => Some(compare(context, &tab, (&picture, &file.path), old).await?),
+        None => None,
+    };
+    Ok(SavedScreenshot {
+        file,
+        part: (part, picture.parts),
+        controls_without_uid,
+        unloaded: picture.unloaded,
+        compared,
+    })
 }
 
 pub(crate) async fn pdf(context: &CommandContext<'_>, path: Option<&Path>) -> Result<SavedFile, Failure> {

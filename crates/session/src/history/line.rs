@@ -36,6 +36,11 @@ impl Line {
         self
     }
 
+    pub fn without_flag(mut self, name: &str) -> Self {
+        self.flags.retain(|(flag, _)| *flag != name);
+        self
+    }
+
     pub fn bytes(&self) -> usize {
         let values = self.flags.iter().filter_map(|(_, value)| value.as_ref());
         self.operands.iter().chain(values).map(String::len).sum()

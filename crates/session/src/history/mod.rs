@@ -1,6 +1,7 @@
 //! What a session has done, kept as the lines of a script that does it again.
 
 mod blocks;
+mod caption;
 mod line;
 mod record;
 mod signing_in;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 use browse_protocol::limits;
 
 pub(crate) use self::blocks::open_block;
+pub(crate) use self::caption::{caption, is_recorded};
 pub(crate) use self::line::Line;
 use self::line::Variables;
 pub(crate) use self::record::{Draft, begin, corrections, end, record_answer};

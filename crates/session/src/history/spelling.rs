@@ -137,7 +137,7 @@ pub(super) fn expect(expectation: &Expectation) -> Line {
     }
 }
 
-fn extract(asked: &Extract) -> Line {
+pub(super) fn extract(asked: &Extract) -> Line {
     with_conditions(Line::new("extract"), &asked.conditions)
         .with(&asked.query)
         .flag("in", asked.within.as_ref().map(part))

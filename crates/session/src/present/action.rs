@@ -1,7 +1,7 @@
 //! The report of an action.
 
 use browse_protocol::{Command, Format, Target};
-use browse_view::{Departure, Extent};
+use browse_view::{Departure, Extent, Uids};
 use serde_json::{Value, json};
 use tokio::task::block_in_place;
 
@@ -82,6 +82,10 @@ fn add_idle_target(to: &mut Presenter<'_>, ElementRef { document, id }: &Element
 fn add_changes(to: &mut Presenter<'_>, changes: &Changes, watched: Vec<String>, view: Option<&PageView>) {
     let (effects, mut objects): (Vec<String>, Vec<Value>) =
         changes.effects.iter().map(|effect| describe(effect, to.uids())).unzip();
+    if to.is_recorded() && (to.format != Format::Text || to.request.is_quiet()) {
+        let difference = changes.text(Extent::Brief, &mut Uids::disabled());
+        to.report.whole_body = Some([&effects[..], &[difference]].concat().join("\n").trim().to_owned());
+    }
     if to.format == Format::Json {
         let all = changes.difference.changes((&changes.before, &changes.after), to.uids());
         objects.extend(all.iter().map(|change| json!(change)));

@@ -39,8 +39,8 @@ impl Outcome for Console {
     }
 }
 
-fn message(entry: &ConsoleEntry, repeats: usize, is_picked: bool) -> String {
-    let is_wanted = is_picked || matches!(entry.level.as_str(), "error" | "exception" | "assert" | "warning");
+pub(super) fn message(entry: &ConsoleEntry, repeats: usize, is_picked: bool) -> String {
+    let is_wanted = is_picked || entry.is_error() || entry.level == "warning";
     let text = clip(&entry.text, if is_wanted { LONGEST_WANTED_LINE } else { LONGEST_LINE });
     let mut line = format!("{}: {}", escape(&entry.level), escape(&text));
     // One frame with no function's name says what the source does.

@@ -112,7 +112,7 @@ fn add_errors(report: &mut Report, errors: &[PageError]) {
     report.notes.extend((more > 0).then(|| format!("{more} more errors; see `browse console` and `browse network`")));
 }
 
-fn request(request: &RequestEntry) -> String {
+pub(super) fn request(request: &RequestEntry) -> String {
     format!("{} {} ({})", escape(&request.method), short_url(&request.url), request_result(request))
 }
 

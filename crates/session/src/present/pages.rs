@@ -1,7 +1,7 @@
 //! The reports of the commands that look at a page.
 
 use browse_page::{Evaluated, clip, short_url};
-use browse_protocol::{Format, Reply, limits};
+use browse_protocol::{Format, Reply};
 use browse_view::escape;
 
 use super::presenter::{Outcome, Presenter};
@@ -10,7 +10,6 @@ use super::verdict::add_verdict;
 use crate::commands::diff::Comparison;
 use crate::commands::read::Article;
 use crate::commands::save::SavedFile;
-use crate::commands::screenshot::SavedScreenshot;
 use crate::commands::view::Visit;
 use crate::commands::wait::{WaitEnd, Waited};
 use crate::outcome::Verdict;
@@ -103,29 +102,5 @@ impl Outcome for SavedFile {
         to.report.data(escape(&path));
         to.report.set("path", path);
         to.report.set("bytes", self.bytes);
-    }
-}
-
-impl Outcome for SavedScreenshot {
-    fn present(self: Box<Self>, to: &mut Presenter<'_>) {
-        let ((part, parts), most) = (self.part, limits::PICTURE_PIXELS);
-        let cut = || {
-            format!(
-                "this is part {part} of {parts}, as a model refuses a picture over {most} pixels; add --part {} for the next",
-                part + 1
-            )
-        };
-        to.report.notes.extend((part < parts).then(cut));
-        to.report.set("part", part);
-        to.report.set("parts", parts);
-        let unmarked = self.controls_without_uid;
-        to.report.notes.extend((unmarked > 0).then(|| format!("{unmarked} more controls have no uid drawn")));
-        if let count @ 1.. = self.unloaded {
-            to.report
-                .notes
-                .push(format!("pictures or frames not loaded yet: {count}; scroll to them, and take it again"));
-        }
-        to.report.image = Some(self.file.path.clone());
-        Box::new(self.file).present(to);
     }
 }

@@ -68,11 +68,12 @@ impl<'a> Presenter<'a> {
             )
         }));
         outcome.present(&mut self);
+        self.report.notes.extend(self.session.recording().iter().flat_map(|it| it.recorder.take_news()));
         super::strict::fail_if_odd(&mut self.report, self.request, oddities);
         let Some(Viewed { page, handle, raw_tokens }) = self.viewed.take() else {
             self.read_inbox();
             self.add_meanwhile();
-            return Ok(self.report.into_reply(self.format));
+            return Ok(self.into_reply());
         };
         let handle = match handle.stored().await {
             Ok(Storage::Handle(handle)) => Ok(handle),
@@ -85,7 +86,16 @@ impl<'a> Presenter<'a> {
         self.add_meanwhile();
         self.memory.last_view = Some(page);
         self.add_footer(handle, raw_tokens);
-        Ok(self.report.into_reply(self.format))
+        Ok(self.into_reply())
+    }
+
+    fn into_reply(self) -> Reply {
+        self.memory.recorded_report = self.is_recorded().then(|| self.report.for_recording());
+        self.report.into_reply(self.format)
+    }
+
+    pub(super) fn is_recorded(&self) -> bool {
+        self.session.recording().is_some()
     }
 
     pub fn failure(mut self, failure: Failure, notes: Vec<Note>) -> Error {

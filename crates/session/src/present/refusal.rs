@@ -43,7 +43,21 @@ fn refused(refusal: Refusal, uids: &mut Uids) -> Error {
             format!("the tab is at {}, which this session may not read; open another address", short_url(&url)),
         ),
         Refusal::Denied(refusal) => refusal.into_error(escape),
-        Refusal::Tool(miss) => return super::tools::refusal(miss),
+        Refusal::Tool(miss) => super::tools::refusal(miss),
+        Refusal::AlreadyRecording(folder) => Error::new(
+            Code::OptionConflict,
+            format!(
+                "this session is recording into {}; run `browse record stop` first",
+                escape(&folder.to_string_lossy())
+            ),
+        ),
+        Refusal::NotRecording => {
+            Error::new(Code::InvalidArguments, "this session is not recording; begin with `browse record start`")
+        }
+        Refusal::NoLivePage(cause) => Error::new(
+            Code::DaemonUnavailable,
+            format!("the live page got no loopback port ({cause}); check this user's limits and sandbox"),
+        ),
         Refusal::NoDialog => new(NoDialog, "no dialog is open (an alert is accepted by itself); take a snapshot"),
         Refusal::DialogTakesNoText(open) => {
             Error::new(InvalidArguments, format!("{} takes no text; answer without it", dialog(&open)))

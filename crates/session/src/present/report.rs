@@ -28,6 +28,8 @@ pub(crate) struct Report {
     pub has_dead_click: bool,
     /// The file of a screenshot.
     pub image: Option<PathBuf>,
+    /// For a recording: an action's difference as it reads by itself, which a script or JSON does not print.
+    pub whole_body: Option<String>,
 }
 
 pub(crate) struct VerdictLine {
@@ -104,6 +106,15 @@ impl Report {
             .chain(self.footer.clone())
             .filter(|line| !line.is_empty())
             .collect()
+    }
+
+    /// The verdict's word, and all else that a person would read.
+    pub fn for_recording(&self) -> (Option<&'static str>, String) {
+        let rest = self.verdict.iter().map(|verdict| verdict.rest.clone());
+        let body = self.whole_body.clone().unwrap_or_else(|| self.body.clone());
+        let lines = rest.chain(self.marked_notes()).chain([body]).chain(self.view.iter().map(|view| view.text.clone()));
+        let text = lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
+        (self.verdict.as_ref().map(|verdict| verdict.word), text)
     }
 
     /// Whether the verdict of the action, or of one of its inputs, is `unknown`.

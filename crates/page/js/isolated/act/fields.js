@@ -397,9 +397,12 @@ function announceChange(control) {
  * For an editor that ignores inserted text, or indents it as if it were typed. A real paste would overwrite the user's clipboard.
  * @param {Element} editor
  * @param {string} text
+ * @returns {boolean} Whether the page has handled it.
  */
 export function paste(editor, text) {
   const clipboardData = new DataTransfer();
   clipboardData.setData("text/plain", text);
-  editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true }));
+  return !editor.dispatchEvent(
+    new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true }),
+  );
 }
