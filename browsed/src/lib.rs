@@ -1,5 +1,5 @@
-//! The daemon behind `browse`. The first command starts it, and it exits when no session is left; see docs/daemon.md.
-//! Its modules depend one way: `server` → `sessions` → `browsers` → `saved`.
+//! The daemon behind `browse`. The first command starts it, and it exits when no session is left.
+//! Its modules depend one way: `server` → `sessions` → `browsers` → `saved`. See docs/architecture.md.
 
 mod browsers;
 mod keeper;
