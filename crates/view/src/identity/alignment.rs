@@ -52,6 +52,11 @@ impl<'a> Side<'a> {
         items.filter(|&at| self.partners[at].is_none()).collect()
     }
 
+    /// The items of the records that have found no partner.
+    pub fn strangers(&self) -> FxHashSet<usize> {
+        self.records.iter().flat_map(|(_, items)| items.clone()).collect()
+    }
+
     fn kept_key(&self, at: usize) -> u64 {
         hash((self.document.nodes[self.items[at].node].id, self.exact[at]))
     }
@@ -207,7 +212,7 @@ fn common_subsequence(old: &[u64], new: &[u64]) -> Vec<(usize, usize)> {
 
 /// A record that went and one that came have nothing in common, though both may say `ready` and have a Delete button.
 fn part_strangers(old: &mut Side<'_>, new: &mut Side<'_>) {
-    let in_new_record: FxHashSet<usize> = new.records.iter().flat_map(|(_, items)| items.clone()).collect();
+    let in_new_record = new.strangers();
     let (were, are) = (old.text_counts(), new.text_counts());
     for was in old.records.iter().flat_map(|(_, items)| items.clone()) {
         let is_lone = were.get(&old.exact[was]) == Some(&1) && are.get(&old.exact[was]) == Some(&1);

@@ -100,7 +100,14 @@ fn changed_lines(before: &Document, after: &Document) -> (Range<LineIndex>, Rang
 /// Pairs each line with the one that shares most with it. A control counts for more than a text.
 fn paired_lines(old: &Side<'_>, new: &Side<'_>) -> Vec<(LineIndex, LineIndex)> {
     let mut shared: FxHashMap<(LineIndex, LineIndex), usize> = FxHashMap::default();
-    for (was, now) in old.items.iter().zip(&old.partners).filter_map(|(was, now)| Some((was, &new.items[(*now)?]))) {
+    let (went, came) = (old.strangers(), new.strangers());
+    for (was, now) in old.partners.iter().enumerate().filter_map(|(was, now)| Some((was, (*now)?))) {
+        let is_chance = went.contains(&was) && came.contains(&now);
+        let (was, now) = (&old.items[was], &new.items[now]);
+        // One cell that a row which went and a row which came have in common does not make the second an edit.
+        if is_chance && items_on(old.document, was.line).nth(1).is_some() {
+            continue;
+        }
         let weight = 1 + usize::from(was.is_control()) + 2 * usize::from(was.text == now.text);
         *shared.entry((was.line, now.line)).or_default() += weight;
     }
