@@ -231,10 +231,10 @@ class Sandbox:
 
 
 class Pages(SimpleHTTPRequestHandler):
-    """Serves tests/pages."""
+    """Serves a folder."""
 
-    def __init__(self, *connection: Any) -> None:
-        super().__init__(*connection, directory=str(ROOT / "tests/pages"))
+    def __init__(self, *connection: Any, folder: Path = ROOT / "tests/pages") -> None:
+        super().__init__(*connection, directory=str(folder))
 
     def do_GET(self) -> None:
         if self.path == "/favicon.ico":

@@ -19,10 +19,6 @@ class Component:
     text: str
 
     @property
-    def is_hard(self) -> bool:
-        return "-v2-" in self.id
-
-    @property
     def is_held_back(self) -> bool:
         """A third of the tasks, by their number, may be looked at while building."""
         return int(self.id.rpartition("-T")[2]) % 3 != 1

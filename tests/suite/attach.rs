@@ -311,3 +311,15 @@ fn a_browser_that_cannot_read_our_files_is_sent_their_bytes() {
     browse.ok(&["upload", "Folder", "only-here"]);
     eventually("the folder was listed", || browse.eval("all.files.length") == "3");
 }
+
+#[test]
+fn an_app_that_opens_no_tabs_is_used_through_its_own_window() {
+    let site = Site::new();
+    let app = OtherBrowser::start(&site.url("/checkout.html"));
+    let relay = Relay::editing(app.port, |call| call.replace("Target.createTarget", "Target.createNothing"));
+    let browse =
+        Browse::new().env("CAVEMAN_BROWSE_CDP", app.address.replace(&app.port.to_string(), &relay.port.to_string()));
+    assert_has(&browse.err(&[&site.url("/checkout.html")], "cave_browser_error"), "--take-tab");
+    assert_has(&browse.ok(&["--take-tab", "checkout", "snapshot"]), "Save order");
+    assert_has(&browse.err(&["record", "start", "made"], "cave_browser_error"), "do without this command");
+}

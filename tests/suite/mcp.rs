@@ -282,7 +282,8 @@ fn a_confined_server_reaches_no_file_and_no_other_session() {
     let mut server = Server::start(&browse, &flags);
     let refused = "screenshot mine|screenshot .|pdf mine|state save mine --isolated|state load mine|upload Email mine|\
         pdf --downloads .|tabs --take-tab orders|reload --insecure|cookies|status|stats|store list|store verify|\
-        store prune --all|close --all";
+        store prune --all|close --all|record start .|screenshot --against mine|window show --web|\
+        reload --init-script mine";
     for line in refused.split('|') {
         assert_has(&server.run(line), "cave_confined: ");
     }

@@ -56,7 +56,7 @@ fn pause(browse: &Browse) {
 
 #[test]
 fn a_recording_shows_each_step_and_follows_tabs_without_a_reload() {
-    let site = Site::new().page("/other", "<style>html{background:yellow}</style><h1>Other</h1>");
+    let site = Site::new().page("/other", "<style>html{background:#eee}</style><h1>Other</h1>");
     let (site, browse, _) = open_on(site, &format!("{PAINT}<a href=/other target=_blank>More</a>"));
     // Another session's tab is in front.
     browse.ok(&["--session", "other", &site.url("/other")]);
@@ -76,7 +76,8 @@ fn a_recording_shows_each_step_and_follows_tabs_without_a_reload() {
     assert!(steps[2].starts_with("changed") && steps[2].contains("click 'button \"lime\"'"), "{steps:?}");
     assert_has(&steps[2], "status \"lime\"");
     assert_has(&steps[3], "in new tab 2");
-    let colors = json!(["white", "red", "lime", "yellow", "lime"]);
+    // A video whose colour range is not declared shows a pale grey as white.
+    let colors = json!(["white", "red", "lime", "pale", "lime"]);
     assert_eq!(playback.colors(), (colors.clone(), colors));
     assert_eq!(playback.eval("document.querySelector('.unfinished').checkVisibility()"), false);
 }

@@ -27,9 +27,10 @@ const ABOUT_THE_HOME: [&str; 2] = ["housekeeping", "store"];
 const MASKS: &[(&str, &str)] = &[
     (r"ccr_\d{12}", "ccr_HANDLE"),
     (r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", "TIME"),
+    (r"127.0.0.1:\d+/[0-9a-f]{32}", "127.0.0.1:PORT/SECRET"),
     (r"pid \d+", "pid PID"),
     (
-        r#""(pid|cdp_calls|cookie_checks|whole_trees_read|raw_bytes|tokens_before|expires|ms|waited_ms)":[\d.]+"#,
+        r#""(pid|cdp_calls|cookie_checks|whole_trees_read|raw_bytes|tokens_before|expires|ms|waited_ms|seconds)":[\d.]+"#,
         r#""$1":0"#,
     ),
     // A size of 1,000 bytes or more is that of a picture, a tree or the store.
@@ -195,6 +196,6 @@ macro_rules! topics {
 }
 
 topics! {
-    actions developing extract goals help housekeeping inspecting mcp notes policy refusals scripts store usage variables
+    actions developing extract goals help housekeeping inspecting mcp notes policy refusals scripts showing store usage variables
     views windows
 }

@@ -4,6 +4,7 @@
   const colorOf = (source, width, height) => {
     pen.drawImage(source, width - 20, height - 20, 1, 1, 0, 0, 1, 1);
     const levels = pen.getImageData(0, 0, 1, 1).data.slice(0, 3);
+    if (levels.every((level) => Math.abs(level - 238) < 5)) return "pale";
     const names = ["dark", "blue", "lime", "cyan", "red", "magenta", "yellow", "white"];
     return names[levels.reduce((bits, level) => 2 * bits + Number(level > 127), 0)];
   };

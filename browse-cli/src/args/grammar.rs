@@ -174,7 +174,8 @@ pub enum CliCommand {
     Tools {
         name: Option<String>,
         /// Its input, as one object
-        json: Vec<String>,
+        #[arg(value_name = "JSON")]
+        input: Vec<String>,
         #[command(flatten)]
         view: ViewFlags,
     },

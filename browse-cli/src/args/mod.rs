@@ -112,8 +112,8 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
         CliCommand::Download(args) => documents::download(args)?,
         CliCommand::Clipboard { text } => documents::clipboard(&text)?,
         CliCommand::Tools { name: None, .. } => Command::Tools,
-        CliCommand::Tools { name: Some(name), json, view } => {
-            let input = if json.is_empty() { "{}".to_owned() } else { json.join(" ") };
+        CliCommand::Tools { name: Some(name), input, view } => {
+            let input = if input.is_empty() { "{}".to_owned() } else { input.join(" ") };
             within_limit("the input", input.len(), limits::FILL_BYTES, "bytes")?;
             Command::CallTool { name, input, view: view_options(view, &[])? }
         }

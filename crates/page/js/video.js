@@ -3,14 +3,14 @@
 /**
  * @typedef {{jpeg: string | null, text: string, millis: number, isKey: boolean}} Picture
  * @typedef {{data: string, millis: number, isKey: boolean}} Chunk
- * @typedef {{encoder: VideoEncoder, canvas: OffscreenCanvas, chunks: Chunk[]}} Encoding
+ * @typedef {{encoder: VideoEncoder, canvas: OffscreenCanvas, chunks: Chunk[], colors: VideoColorSpaceInit}} Encoding
  */
 
 /**
  * The encoder lasts from call to call, since a frame builds on the one before it.
  * @param {Picture[]} pictures
  * @param {[number, number] | null} size Null takes that of the first picture.
- * @returns {Promise<{size: [number, number], chunks: Chunk[]}>}
+ * @returns {Promise<{format: {size: [number, number]} & VideoColorSpaceInit, chunks: Chunk[]}>}
  */
 async function encodePictures(pictures, size) {
   const kept = /** @type {{encoding?: Encoding}} */ (globalThis);
@@ -25,9 +25,9 @@ async function encodePictures(pictures, size) {
     frame.close();
     image?.close();
   }
-  const { encoder, canvas, chunks } = /** @type {Encoding} */ (kept.encoding);
+  const { encoder, canvas, chunks, colors } = /** @type {Encoding} */ (kept.encoding);
   await encoder.flush();
-  return { size: [canvas.width, canvas.height], chunks: chunks.splice(0) };
+  return { format: { size: [canvas.width, canvas.height], ...colors }, chunks: chunks.splice(0) };
 }
 
 /**
@@ -37,7 +37,10 @@ async function encodePictures(pictures, size) {
 function beginEncoding([width, height]) {
   /** @type {Chunk[]} */
   const chunks = [];
-  const output = (/** @type {EncodedVideoChunk} */ chunk) => {
+  const colors = {};
+  /** @type {EncodedVideoChunkOutputCallback} */
+  const output = (chunk, metadata) => {
+    Object.assign(colors, metadata?.decoderConfig?.colorSpace);
     const bytes = new Uint8Array(chunk.byteLength);
     chunk.copyTo(bytes);
     // @ts-expect-error Nor `toBase64`.
@@ -46,7 +49,7 @@ function beginEncoding([width, height]) {
   // An error also rejects `flush`.
   const encoder = new VideoEncoder({ output, error: () => {} });
   encoder.configure({ codec: "vp8", width, height, framerate: 10, bitrate: width * height * 2 });
-  return { encoder, canvas: new OffscreenCanvas(width, height), chunks };
+  return { encoder, canvas: new OffscreenCanvas(width, height), chunks, colors };
 }
 
 /**

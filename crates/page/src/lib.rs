@@ -58,7 +58,7 @@ pub use timeline::{Cursor, Message, Notice, Timeline};
 pub use tools::call::{Tool, ToolEnd};
 pub use urls::{short_url, without_credentials};
 pub use video::camera::{Camera, Frame};
-pub use video::encoder::{Chunk, Picture, VideoEncoder};
+pub use video::encoder::{Chunk, Picture, VideoEncoder, VideoFormat};
 pub use wait::navigate::{Navigation, NavigationOutcome, load_failure};
 pub use wait::pending::{After, Busy};
 pub use wait::settle::Settled;

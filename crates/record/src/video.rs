@@ -50,9 +50,10 @@ impl Video {
             Picture { millis, is_key, ..picture.clone() }
         };
         let mut pictures: Vec<Picture> = pictures.iter().map(timed).collect();
-        let (size, chunks) = encoder.encode(&pictures, self.webm.size, deadline).await?;
+        let size = self.webm.format.as_ref().map(|format| format.size);
+        let (format, chunks) = encoder.encode(&pictures, size, deadline).await?;
         (self.encoder, self.last, self.last_key) = (Some(encoder), pictures.pop(), last_key);
-        self.damage = self.webm.append(size, chunks).err().map(|cause| cause.to_string());
+        self.damage = self.webm.append(format, chunks).err().map(|cause| cause.to_string());
         Ok(())
     }
 }

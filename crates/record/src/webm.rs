@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io;
 use std::os::unix::fs::FileExt;
 
-use browse_page::Chunk;
+use browse_page::{Chunk, VideoFormat};
 use webm_iterable::matroska_spec::Master::{Full, Start};
 use webm_iterable::matroska_spec::MatroskaSpec::{self, *};
 use webm_iterable::{WebmWriter, WriteOptions};
@@ -23,7 +23,7 @@ pub(crate) struct Webm {
     /// Where the segment's content starts, from which places in it are counted.
     segment: u64,
     end: u64,
-    pub size: Option<(u32, u32)>,
+    pub format: Option<VideoFormat>,
     pub millis: u64,
     cues: Vec<MatroskaSpec>,
     pub is_full: bool,
@@ -35,12 +35,12 @@ impl Webm {
         file.write_all_at(&start, 0)?;
         let segment = start.len() as u64;
         let (end, most_bytes) = (segment + HEADER_BYTES as u64, most_bytes as u64);
-        Ok(Self { file, most_bytes, segment, end, size: None, millis: 0, cues: Vec::new(), is_full: false })
+        Ok(Self { file, most_bytes, segment, end, format: None, millis: 0, cues: Vec::new(), is_full: false })
     }
 
     /// Each frame gets a cluster of its own, so that each is whole once it is written.
-    pub fn append(&mut self, size: (u32, u32), chunks: Vec<Chunk>) -> io::Result<()> {
-        self.size = Some(size);
+    pub fn append(&mut self, format: VideoFormat, chunks: Vec<Chunk>) -> io::Result<()> {
+        self.format = Some(format);
         for Chunk { bytes, millis, is_key } in chunks {
             // The track's number, the time within the cluster, and the flags.
             let block = [&[0x81, 0, 0, if is_key { 0x80 } else { 0 }], &bytes[..]].concat();
@@ -68,12 +68,19 @@ impl Webm {
     }
 
     fn write_header(&self, cues: Option<u64>) -> io::Result<()> {
-        let (width, height) = self.size.unwrap_or_default();
+        let VideoFormat { size: (width, height), full_range, matrix } = self.format.clone().unwrap_or_default();
+        // The numbers are those of ITU-T H.273. Pictures of a page are in sRGB.
+        let colors = vec![
+            MatrixCoefficients(if matrix.as_deref() == Some("bt709") { 1 } else { 6 }),
+            Range(if full_range == Some(true) { 2 } else { 1 }),
+            TransferCharacteristics(13),
+            Primaries(1),
+        ];
         let seek =
             cues.map(|place| SeekHead(Full(vec![Seek(Full(vec![SeekID(CUES_ID.into()), SeekPosition(place)]))])));
         let name = || "browse".to_owned();
         let info = vec![TimestampScale(1_000_000), Duration(self.millis as f64), MuxingApp(name()), WritingApp(name())];
-        let picture = Video(Full(vec![PixelWidth(width.into()), PixelHeight(height.into())]));
+        let picture = Video(Full(vec![PixelWidth(width.into()), PixelHeight(height.into()), Colour(Full(colors))]));
         let track = vec![TrackNumber(1), TrackUID(1), TrackType(1), CodecID("V_VP8".into()), picture];
         let mut tags = Vec::from_iter(seek);
         tags.extend([Info(Full(info)), Tracks(Full(vec![TrackEntry(Full(track))]))]);
@@ -115,10 +122,14 @@ mod tests {
     fn the_file_is_whole_after_each_write_and_stops_at_its_limit() {
         let file = tempfile::NamedTempFile::new().unwrap();
         let mut webm = Webm::new(file.reopen().unwrap(), 4000).unwrap();
-        webm.append((64, 48), vec![frame(0), frame(500)]).unwrap();
+        webm.append(VideoFormat { size: (64, 48), ..VideoFormat::default() }, vec![frame(0), frame(500)]).unwrap();
         assert!(tags(&file).contains(&Duration(600.0)) && tags(&file).contains(&PixelWidth(64)) && !webm.is_full);
 
-        webm.append((64, 48), vec![frame(1000), frame(1500), frame(2000)]).unwrap();
+        webm.append(
+            VideoFormat { size: (64, 48), ..VideoFormat::default() },
+            vec![frame(1000), frame(1500), frame(2000)],
+        )
+        .unwrap();
         webm.finish().unwrap();
         let (tags, bytes) = (tags(&file), std::fs::read(&file).unwrap());
         assert!(webm.is_full && bytes.len() <= 4000 && tags.contains(&Duration(1100.0)));

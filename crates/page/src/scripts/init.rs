@@ -59,7 +59,8 @@ impl Tabs {
         struct Compiled {
             exception_details: Option<ExceptionDetails>,
         }
-        let tab = SideTab::open(self, deadline).await?;
+        // An app that opens no tabs can still run the script, and its console then has the error.
+        let Ok(tab) = SideTab::open(self, deadline).await else { return Ok(None) };
         send(&tab.channel, "Runtime.enable", json!({}));
         let params = json!({ "expression": source, "sourceURL": "", "persistScript": false });
         let compiled = self.state.browser_call(tab.channel.call("Runtime.compileScript", params), deadline).await?;

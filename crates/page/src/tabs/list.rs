@@ -13,7 +13,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::sync::OnceCell;
 
-use crate::calls::send;
+use crate::calls::{explain_no_tabs, send};
 use crate::network::downloads;
 use crate::network::late_requests::LateRequestGuard;
 use crate::tabs::setup;
@@ -118,7 +118,9 @@ impl Tabs {
         // If this timed out, the tab might still be created and would leak, so allow more time.
         let extended = Deadline::after(deadline.left().max(Duration::from_secs(10)));
         let created = self.browser(extended).await?.call("Target.createTarget", params);
-        let created: Created = self.state.browser_call(created, extended).await?.parse()?;
+        let created = self.state.browser_call(created, extended).await;
+        let advice = "give --take-tab a part of its window's title";
+        let created: Created = created.map_err(|fault| explain_no_tabs(fault, advice))?.parse()?;
         let tab = self.attach_as_current(&created.target_id, extended).await?;
         // A renderer that is still starting crashes if a navigation overtakes the calls that set its tab up.
         self.state.browser_call(tab.channel.call("Page.getFrameTree", json!({})), extended).await?;

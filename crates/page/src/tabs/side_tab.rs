@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::calls::send;
+use crate::calls::{explain_no_tabs, send};
 use crate::scripts::world::arg;
 use crate::{Deadline, Fault, Tabs};
 
@@ -56,7 +56,9 @@ impl SideTab {
             // Not every browser can hide a tab.
             Err(Fault::Refused { .. }) => {
                 params["hidden"] = json!(false);
-                create(&params).await
+                create(&params)
+                    .await
+                    .map_err(|fault| explain_no_tabs(fault, "do without this command, which needs one"))
             }
             created => created,
         };

@@ -33,9 +33,19 @@ pub struct Chunk {
     pub is_key: bool,
 }
 
+/// VP8 does not say how its colours are stored, so the file must.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct VideoFormat {
+    pub size: (u32, u32),
+    pub full_range: Option<bool>,
+    /// As WebCodecs names it, such as `bt709`.
+    pub matrix: Option<String>,
+}
+
 #[derive(Deserialize)]
 struct Encoded {
-    size: (u32, u32),
+    format: VideoFormat,
     chunks: Vec<EncodedChunk>,
 }
 
@@ -55,13 +65,13 @@ impl VideoEncoder {
         Ok(Self(tab))
     }
 
-    /// Returns the video's size too. Without `size`, that is the first picture's. Others are shrunk or padded to it.
+    /// Without `size`, the video gets that of the first picture. Others are shrunk or padded to it.
     pub async fn encode(
         &self,
         pictures: &[Picture],
         size: Option<(u32, u32)>,
         deadline: Deadline,
-    ) -> Result<((u32, u32), Vec<Chunk>), Fault> {
+    ) -> Result<(VideoFormat, Vec<Chunk>), Fault> {
         let call = self.0.call(SCRIPT, "encodePictures", &[json!(pictures), json!(size)]);
         let reply =
             tokio::time::timeout_at(deadline.at(), call).await.map_err(|_| Fault::Timeout("the encoder".into()))?;
@@ -69,6 +79,6 @@ impl VideoEncoder {
         let decode = |chunk: EncodedChunk| {
             Ok(Chunk { bytes: decode_base64(&chunk.data)?, millis: chunk.millis, is_key: chunk.is_key })
         };
-        Ok((encoded.size, encoded.chunks.into_iter().map(decode).collect::<Result<_, Fault>>()?))
+        Ok((encoded.format, encoded.chunks.into_iter().map(decode).collect::<Result<_, Fault>>()?))
     }
 }

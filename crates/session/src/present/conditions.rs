@@ -98,7 +98,7 @@ pub(super) fn add_conditions(report: &mut Report, conditions: &Conditions) {
     }
     conditions.overflow.iter().for_each(|overflow| add_overflow(report, overflow));
     if let count @ 1.. = conditions.tools {
-        report.set("tools", count);
+        report.set("tool_count", count);
         report
             .notes
             .push(format!("the page has {count} tool{}; see `browse tools`", if count == 1 { "" } else { "s" }));
