@@ -6,7 +6,7 @@
 mod envelope;
 #[path = "../../crates/cdp/src/error.rs"]
 mod error;
-#[path = "../../crates/cdp/src/events.rs"]
+#[path = "../../crates/cdp/src/events/mod.rs"]
 mod events;
 #[path = "../../crates/cdp/src/raw.rs"]
 mod raw;

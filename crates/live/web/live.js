@@ -45,7 +45,7 @@ function send(request) {
   if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(request));
 }
 
-socket.onmessage = ({ data }) => {
+socket.onmessage = (/** @type {MessageEvent} */ { data }) => {
   const { frame, state } = /** @type {{frame?: Frame, state?: State}} */ (JSON.parse(data));
   if (state) showState(state);
   if (frame) [size, picture.src] = [frame, `data:image/jpeg;base64,${frame.jpeg}`];
@@ -101,7 +101,8 @@ list.onclose = () => {
   if (list.returnValue === "gone") return;
   send({ input: { choose: list.returnValue && options.selectedIndex >= 0 ? options.selectedIndex : null } });
 };
-options.onclick = (event) => event.target instanceof HTMLOptionElement && list.close("choose");
+options.onclick = (/** @type {MouseEvent} */ event) =>
+  event.target instanceof HTMLOptionElement && list.close("choose");
 byId("back", HTMLElement).onclick = () => send({ input: "back" });
 byId("reload", HTMLElement).onclick = () => send({ input: "reload" });
 // A phone shows its keyboard only for a field of its own.
@@ -132,7 +133,7 @@ function sendMouse(kind, event) {
   send({ input: { mouse: { kind, ...placeOf(event), button, buttons, clicks, modifiers: modifiersOf(event) } } });
 }
 
-picture.onmousedown = (event) => {
+picture.onmousedown = (/** @type {MouseEvent} */ event) => {
   event.preventDefault();
   keys.focus();
   isPressed = true;
@@ -143,8 +144,8 @@ addEventListener("mouseup", (event) => {
   if (isPressed) sendMouse("mouseReleased", event);
   isPressed &&= event.buttons !== 0;
 });
-picture.oncontextmenu = (event) => event.preventDefault();
-picture.onwheel = (event) => {
+picture.oncontextmenu = (/** @type {MouseEvent} */ event) => event.preventDefault();
+picture.onwheel = (/** @type {WheelEvent} */ event) => {
   event.preventDefault();
   const unit = [1, LINE_PIXELS, size.height][event.deltaMode];
   const by = { across: event.deltaX * unit, down: event.deltaY * unit };
@@ -190,7 +191,7 @@ function sendTyped() {
 keys.onkeydown = keys.onkeyup = onKey;
 keys.addEventListener("compositionend", sendTyped);
 keys.addEventListener("input", (event) => /** @type {InputEvent} */ (event).isComposing || sendTyped());
-keys.onpaste = (event) => {
+keys.onpaste = (/** @type {ClipboardEvent} */ event) => {
   event.preventDefault();
   send({ input: { paste: event.clipboardData?.getData("text/plain") ?? "" } });
 };

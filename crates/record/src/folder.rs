@@ -5,10 +5,10 @@ use std::io::{self, Read};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
-use crate::report::SIGNATURE;
-
 pub const REPORT: &str = "index.html";
 pub const VIDEO: &str = "video.webm";
+/// How every report begins.
+pub(crate) const SIGNATURE: &str = "<!doctype html>\n<!-- A recording by browse. -->\n";
 const MOST_NAMES: u32 = 10_000;
 
 pub struct Folder {

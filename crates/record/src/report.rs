@@ -8,10 +8,8 @@ use std::time::{Duration, SystemTime};
 use html_escape::encode_text;
 
 use crate::film::{LONGEST_STILL, StepPicture};
-use crate::folder::VIDEO;
+use crate::folder::{SIGNATURE, VIDEO};
 
-/// How every report begins.
-pub(crate) const SIGNATURE: &str = "<!doctype html>\n<!-- A recording by browse. -->\n";
 const STYLE: &str = include_str!("report.css");
 /// Kept free for the warnings and the footer.
 const RESERVE: usize = 4096;

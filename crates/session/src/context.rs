@@ -20,7 +20,7 @@ use crate::history::History;
 use crate::inbox::Inbox;
 use crate::meaning::SessionModel;
 use crate::outcome::Note;
-use crate::recording::{Recording, RecordingState};
+use crate::recording::{RecordedReport, Recording, RecordingState};
 use crate::secrets::Secrets;
 
 /// The parts of a session that can also be used while a command runs, by `status` and `close`.
@@ -76,8 +76,8 @@ pub(crate) struct Memory {
     /// Where the last action or load began in the timeline.
     pub last_step: Cursor,
     pub history: History,
-    /// While a recording runs: the verdict and the text of the command's report, whatever format it was printed in.
-    pub recorded_report: Option<(Option<&'static str>, String)>,
+    /// Set by the presenter while a recording runs.
+    pub recorded_report: Option<RecordedReport>,
     /// The origins that the session has visited, for `state save`.
     pub origins: Vec<String>,
     /// Headers or credentials have been given, and no host has been named for them yet.

@@ -35,6 +35,13 @@ struct Read {
     logs: HashMap<u32, (LogPosition, HashSet<u64>)>,
 }
 
+/// A command's report as a person would read it, whatever format it was printed in.
+#[derive(Default)]
+pub(crate) struct RecordedReport {
+    pub verdict: Option<&'static str>,
+    pub text: String,
+}
+
 #[derive(Default)]
 pub(crate) struct Problems {
     pub errors: Vec<ConsoleEntry>,

@@ -4,6 +4,7 @@ pub(crate) mod bundle;
 pub(crate) mod eval;
 pub(crate) mod init;
 pub(crate) mod owners;
+mod syntax;
 pub(crate) mod world;
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ use super::{logs, notes};
 use crate::commands::network::Masker;
 use crate::commands::record::{Started, Stopped};
 use crate::context::Resources;
-use crate::recording::Problems;
+use crate::recording::{Problems, RecordedReport};
 
 const MOST_PROBLEMS: usize = 20;
 const LONGEST_TEXT: usize = 4000;
@@ -75,12 +75,12 @@ pub(crate) fn problem_lines(Problems { errors, requests, unread }: Problems, ses
 pub(crate) fn recorded_step(
     session: &Resources,
     (command, title): (&Command, &str),
-    (reply, report): (&Result<Reply, Error>, Option<(Option<&'static str>, String)>),
+    (reply, report): (&Result<Reply, Error>, Option<RecordedReport>),
     problems: [Problems; 2],
     took: Duration,
 ) -> Step {
     let error = reply.as_ref().map_or_else(Some, |reply| reply.failure.as_ref());
-    let (verdict, text) = report.unwrap_or_default();
+    let RecordedReport { verdict, text } = report.unwrap_or_default();
     // A script's value may be a cookie or a token with no sign of it.
     let text = if matches!(command, Command::Eval { .. }) { String::new() } else { text };
     let lines = error.map(Error::to_string).into_iter().chain((!text.is_empty()).then_some(text));

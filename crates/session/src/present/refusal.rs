@@ -1,6 +1,7 @@
 //! The code, the words and the advice of each failure.
 
 mod miss;
+mod tool;
 
 use browse_page::{Obstacle, clip, short_url};
 use browse_protocol::{Code, Error, Target, Until};
@@ -43,7 +44,7 @@ fn refused(refusal: Refusal, uids: &mut Uids) -> Error {
             format!("the tab is at {}, which this session may not read; open another address", short_url(&url)),
         ),
         Refusal::Denied(refusal) => refusal.into_error(escape),
-        Refusal::Tool(miss) => super::tools::refusal(miss),
+        Refusal::Tool(miss) => tool::refusal(miss),
         Refusal::AlreadyRecording(folder) => Error::new(
             Code::OptionConflict,
             format!(

@@ -8,6 +8,8 @@ use browse_protocol::{Error, Format, Reply};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use crate::recording::RecordedReport;
+
 #[derive(Default)]
 pub(crate) struct Report {
     pub verdict: Option<VerdictLine>,
@@ -108,13 +110,12 @@ impl Report {
             .collect()
     }
 
-    /// The verdict's word, and all else that a person would read.
-    pub fn for_recording(&self) -> (Option<&'static str>, String) {
+    pub fn for_recording(&self) -> RecordedReport {
         let rest = self.verdict.iter().map(|verdict| verdict.rest.clone());
         let body = self.whole_body.clone().unwrap_or_else(|| self.body.clone());
         let lines = rest.chain(self.marked_notes()).chain([body]).chain(self.view.iter().map(|view| view.text.clone()));
         let text = lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
-        (self.verdict.as_ref().map(|verdict| verdict.word), text)
+        RecordedReport { verdict: self.verdict.as_ref().map(|verdict| verdict.word), text }
     }
 
     /// Whether the verdict of the action, or of one of its inputs, is `unknown`.

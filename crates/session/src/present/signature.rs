@@ -1,14 +1,30 @@
-//! A JSON Schema in the few words that a caller needs: `text: string, size?: "S"|"M"`.
+//! A tool and its JSON Schema in the few words that a caller needs: `add(text: string, size?: "S"|"M")`.
 
+use browse_page::Tool;
 use browse_view::{clip, escape, quote};
 use serde_json::Value;
 
 const MOST_DEPTH: usize = 4;
 const MOST_CHOICES: usize = 20;
-const LONGEST_DESCRIPTION: usize = 200;
+const LONGEST_DESCRIPTION: usize = 500;
+const LONGEST_SIGNATURE: usize = 2000;
+
+pub(super) fn tool_line(tool: &Tool) -> String {
+    let declared = &tool.declared;
+    let signature = clip(&declared.input_schema.as_ref().map(parameters).unwrap_or_default(), LONGEST_SIGNATURE);
+    let remarks = [
+        declared.annotations.read_only.then(|| "read-only".to_owned()),
+        declared.annotations.consequential.then(|| "consequential".to_owned()),
+        tool.only_fills().then(|| "only fills a form".to_owned()),
+        tool.frame.as_ref().map(|origin| format!("in a frame of {}", escape(origin))),
+    ];
+    let remarks: String = remarks.into_iter().flatten().map(|remark| format!("; {remark}")).collect();
+    let description = quote(&clip(&declared.description, LONGEST_DESCRIPTION));
+    format!("{}({signature}) {description}{remarks}", escape(&declared.name))
+}
 
 /// The members of an object.
-pub(super) fn parameters(schema: &Value) -> String {
+fn parameters(schema: &Value) -> String {
     members(schema, MOST_DEPTH)
 }
 

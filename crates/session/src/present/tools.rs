@@ -1,24 +1,20 @@
-//! The list of a page's tools, a tool's answer, and why one was not called. All of their text is the page's.
+//! The list of a page's tools, and a tool's answer. All of their text is the page's.
 
 use browse_page::{Tool, ToolEnd};
 use browse_protocol::{Code, Error, limits};
 use browse_view::{clip, escape, quote};
 use serde_json::{Value, json};
 
-use super::names::MOST_CANDIDATES;
 use super::presenter::{Outcome, Presenter};
 use super::report::Report;
-use super::signature::parameters;
+use super::signature::tool_line;
 use crate::commands::tools::ToolList;
-use crate::failure::ToolMiss;
 
-const LONGEST_DESCRIPTION: usize = 500;
-const LONGEST_SIGNATURE: usize = 2000;
 const LONGEST_ANSWER: usize = 8000;
 
 impl Outcome for ToolList {
     fn present(self: Box<Self>, to: &mut Presenter<'_>) {
-        let mut lines: Vec<String> = self.tools.iter().map(line).collect();
+        let mut lines: Vec<String> = self.tools.iter().map(tool_line).collect();
         lines.extend(lines.is_empty().then(|| "the page has no tools".to_owned()));
         lines.extend(
             (self.dropped > 0).then(|| format!("… {} more, over the limit of {}", self.dropped, limits::TOOLS)),
@@ -31,20 +27,6 @@ impl Outcome for ToolList {
         to.report.body = lines.join("\n");
         to.report.set("tools", self.tools.iter().map(object).collect::<Vec<_>>());
     }
-}
-
-fn line(tool: &Tool) -> String {
-    let declared = &tool.declared;
-    let signature = clip(&declared.input_schema.as_ref().map(parameters).unwrap_or_default(), LONGEST_SIGNATURE);
-    let remarks = [
-        declared.annotations.read_only.then(|| "read-only".to_owned()),
-        declared.annotations.consequential.then(|| "consequential".to_owned()),
-        tool.only_fills().then(|| "only fills a form".to_owned()),
-        tool.frame.as_ref().map(|origin| format!("in a frame of {}", escape(origin))),
-    ];
-    let remarks: String = remarks.into_iter().flatten().map(|remark| format!("; {remark}")).collect();
-    let description = quote(&clip(&declared.description, LONGEST_DESCRIPTION));
-    format!("{}({signature}) {description}{remarks}", escape(&declared.name))
 }
 
 fn object(tool: &Tool) -> Value {
@@ -89,33 +71,5 @@ fn text_of(answer: &Value) -> Option<String> {
             parts.iter().map(|part| part["text"].as_str()).collect::<Option<Vec<_>>>().map(|it| it.join("\n"))
         }
         None => answer.as_str().map(str::to_owned),
-    }
-}
-
-pub(super) fn refusal(miss: ToolMiss) -> Error {
-    let listed = |tools: &[Tool]| {
-        let more = (tools.len() > MOST_CANDIDATES).then(|| format!("and {} more", tools.len() - MOST_CANDIDATES));
-        tools.iter().take(MOST_CANDIDATES).map(line).chain(more).collect::<Vec<_>>()
-    };
-    match miss {
-        ToolMiss::NoObject(cause) => {
-            let cause = cause.map(|cause| format!(" ({})", escape(&cause))).unwrap_or_default();
-            let message = format!("the input is not a JSON object{cause}; write it as '{{\"name\":\"value\"}}'");
-            Error::new(Code::InvalidArguments, message)
-        }
-        ToolMiss::Unknown { name, others } => {
-            let advice = if others.is_empty() { "it has none, so use its controls" } else { "call one of these" };
-            let message = format!("the page has no tool {}; {advice}", quote(&clip(&name, 100)));
-            Error::new(Code::TargetNotFound, message).with_details(listed(&others))
-        }
-        ToolMiss::InSeveralFrames(tools) => {
-            let message = "several frames have a tool of that name; open one of them by itself, or use its controls";
-            Error::new(Code::AmbiguousTarget, message).with_details(listed(&tools))
-        }
-        ToolMiss::Input { tool, problems } => {
-            let details = problems.iter().map(|problem| escape(problem)).chain([line(&tool)]);
-            Error::new(Code::InvalidArguments, "the input does not fit the tool, which was not called; correct it")
-                .with_details(details)
-        }
     }
 }
