@@ -42,6 +42,7 @@ interface Unchanged {
 interface Observations {
   self_updating: Node[];
   restyled: Restyling[];
+  by_hover: Node[];
 }
 
 interface Restyling {

@@ -32,6 +32,8 @@ pub struct PageSnapshot {
     pub self_updating: Vec<ElementId>,
     /// What the action in progress has restyled: the element, its text, and how.
     pub restyled: Vec<(ElementId, String, String)>,
+    /// What the pointer showed or hid on its way to the press of that action.
+    pub by_hover: Vec<ElementId>,
     /// The PDFs whose text is in the document.
     pub pdfs: Vec<Arc<ShownPdf>>,
     /// Each frame's scan, in the order of the capture's frames.

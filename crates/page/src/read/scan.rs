@@ -58,6 +58,7 @@ pub(crate) enum SinceTree {
 pub(crate) struct Observations {
     pub(super) self_updating: Vec<BackendId>,
     pub(super) restyled: Vec<Restyling>,
+    pub(super) by_hover: Vec<BackendId>,
 }
 
 #[derive(Clone, Deserialize)]

@@ -78,7 +78,7 @@ impl Reader {
         for (frame, (owner, read)) in frames.iter().zip(reads) {
             parts.add(frame, owner, read)?;
         }
-        let SnapshotParts { trees, mut facts, scans, self_updating, restyled, pdfs, .. } = parts;
+        let SnapshotParts { trees, mut facts, scans, self_updating, restyled, by_hover, pdfs, .. } = parts;
         // A new tab's request may be sent before we listen to it, but its document knows the status too.
         facts.status = self.state().document.status().or_else(|| scans.first()?.scan.status);
 
@@ -94,7 +94,7 @@ impl Reader {
                 (capture, Arc::new(document))
             }
         };
-        let snapshot = Arc::new(PageSnapshot { capture, document, self_updating, restyled, pdfs, scans });
+        let snapshot = Arc::new(PageSnapshot { capture, document, self_updating, restyled, by_hover, pdfs, scans });
         let mut state = self.state();
         if state.document.loads() != load {
             return Err(Fault::Gone);
@@ -220,6 +220,7 @@ struct SnapshotParts {
     scans: Vec<FrameScan>,
     self_updating: Vec<ElementId>,
     restyled: Vec<(ElementId, String, String)>,
+    by_hover: Vec<ElementId>,
     pdfs: Vec<Arc<ShownPdf>>,
     /// For each frame taken so far: its id, its document, and its frame elements that are visible.
     parents: Vec<(String, DocumentId, Vec<BackendId>)>,
@@ -259,6 +260,7 @@ impl SnapshotParts {
         let scan = frame_scan.scan.clone();
         let id = |node| ElementId { document: scan.document, node, part: 0 };
         self.self_updating.extend(frame_scan.observations.self_updating.iter().copied().map(id));
+        self.by_hover.extend(frame_scan.observations.by_hover.iter().copied().map(id));
         self.restyled.extend(
             frame_scan
                 .observations

@@ -113,6 +113,7 @@ fn diff_options(action: &PendingAction, after: &PageSnapshot) -> DiffOptions {
         budget: action.view.budget,
         target,
         ignore: [&after.self_updating[..], &announcers].concat(),
+        by_hover: after.by_hover.clone(),
         focus: verb == Some(Verb::Focus) || key_moved_focus,
         urls: action.view.urls,
         after_choice: matches!(verb, Some(Verb::Select | Verb::Set)),

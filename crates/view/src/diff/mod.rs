@@ -5,6 +5,7 @@ mod alterations;
 mod change;
 mod fitting;
 mod focus;
+mod hover;
 mod messages;
 mod options;
 mod pairing;
@@ -51,6 +52,9 @@ impl Difference {
             base.index_of(id).is_some_and(|was| base.nodes[was].is_control() && !is_there(was))
         });
         let mut changes = line_changes(&old, &new, &options, &lost);
+        if hover::explains(&changes, (base, after), &options.by_hover) {
+            changes.clear();
+        }
         let stayed = reflow::drop_reflowed(&mut changes, base, after);
         messages::mark_messages(&mut changes, (base, after), &options.announced);
         if closed.is_some() {

@@ -13,6 +13,8 @@ pub struct DiffOptions {
     pub reserved: usize,
     /// Text changes inside these nodes, such as clocks, are ignored.
     pub ignore: Vec<ElementId>,
+    /// What the pointer's move has shown or hidden. If nothing else differs, the difference is empty.
+    pub by_hover: Vec<ElementId>,
     /// What was acted on. Its change is told first, and is not cut.
     pub target: Option<ElementId>,
     /// Whether to report a change of focus.

@@ -2,7 +2,7 @@
 
 import { hasOwnPointer, isBareAnchor } from "../interpret/clickables.js";
 import { editorOf, isReadOnly } from "../interpret/editors.js";
-import { contentBox, lineBoxes, pointsOn, scaleOf, scrollOffsets } from "../record/boxes.js";
+import { contentBox, lineBoxes, pointsOn, scaleOf } from "../record/boxes.js";
 import {
   CONTROLS,
   MAX_SEARCHED_NODES,
@@ -21,7 +21,7 @@ import { delegated, hasPressHandler } from "../record/listeners.js";
 import { scrolledByUs } from "../record/past.js";
 import { nextFrame } from "../record/timing.js";
 import { animatedProperties } from "../watch/activity.js";
-import { changedSinceScan } from "../watch/mutations.js";
+import { changedSinceScan, noteUncovered } from "../watch/mutations.js";
 import { isStill } from "../watch/rest.js";
 import { outlinePoints } from "./shapes.js";
 
@@ -233,9 +233,13 @@ export function bringIntoView(node, attempt, drawn) {
   const tiny = own.getBoundingClientRect().width <= 1 || own.getBoundingClientRect().right < -scrollX;
   const element = (tiny && labelsOf(own).find(isShown)) || own;
   const align = ALIGNMENTS[attempt % ALIGNMENTS.length];
-  const boxes = ancestry(element).map((box) => /** @type {const} */ ([box, scrollOffsets(box)]));
+  const boxes = ancestry(element).map((box) => /** @type {const} */ ([box, box.scrollLeft, box.scrollTop]));
   element.scrollIntoView({ block: align, inline: align, behavior: "instant" });
-  for (const [box, before] of boxes) if (scrollOffsets(box) !== before) scrolledByUs.add(box);
+  for (const [box, left, top] of boxes) {
+    const moved = [box.scrollLeft === left ? [] : "overflow-x", box.scrollTop === top ? [] : "overflow-y"].flat();
+    if (moved.length) scrolledByUs.add(box);
+    if (moved.some((axis) => getComputedStyle(box).getPropertyValue(axis) === "hidden")) noteUncovered(box);
+  }
   if (drawn) {
     const box = contentBox(element);
     scrollBy({ left: box.x + drawn.x - innerWidth / 2, top: box.y + drawn.y - innerHeight / 2, behavior: "instant" });

@@ -3,7 +3,8 @@
 import { lineBoxes } from "../record/boxes.js";
 import { isScriptless } from "../record/bridge.js";
 import { elementAt, elementOf, isShown, labelsOf } from "../record/dom.js";
-import { notePress } from "../watch/action.js";
+import { notePress, pressed } from "../watch/action.js";
+import { noteApproach, noteHoverChanges, notePointerAt } from "../watch/hover.js";
 import { followsPointer } from "../watch/rest.js";
 import { classifyHit, hitTest, visibleWrapper } from "./aim.js";
 import { followEdits, rewriteBefore } from "./rewrites.js";
@@ -43,6 +44,9 @@ function checkInput(event) {
   if (!event.isTrusted) return;
   followEdits(event);
   const isInput = !FORM_EVENTS.includes(event.type);
+  if (event instanceof PointerEvent && event.type === "pointermove")
+    notePointerAt({ x: event.clientX, y: event.clientY });
+  if (event.type === "pointerdown" && !pressed) noteHoverChanges();
   if (isInput && event.type !== "pointermove") notePress(event.composedPath()[0]);
   if (!guard || performance.now() > guard.until) return;
   const rewritten = rewriteBefore(event);
@@ -100,6 +104,7 @@ listenToInput();
 export function armGuard(node, point) {
   listenToInput(); // `document.open` drops listeners.
   const element = node && elementOf(node);
+  if (element) noteApproach(element);
   const unhovered = point && !followsPointer() ? point : null;
   guard = {
     element,

@@ -111,6 +111,11 @@ export function isShown(element) {
   return parent !== null && getComputedStyle(element).display === "contents" && isShown(parent);
 }
 
+/** @param {Element} element */
+export function isVisible(element) {
+  return isShown(element) && getComputedStyle(element).opacity !== "0";
+}
+
 /** @param {string} text */
 export function collapseWhitespace(text) {
   return text.replace(/\s+/g, " ").trim();

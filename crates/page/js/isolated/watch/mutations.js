@@ -7,6 +7,7 @@ import { ariaKeptUp, selfMoved } from "../record/past.js";
 import { acting, noteActionBegun, noteActionEnded, pressed, pressedOn } from "./action.js";
 import { NON_LOCAL, dirty, markAllDirty, markDirty } from "./dirty.js";
 import { revealed } from "./fingerprints.js";
+import { changedByHover, forgetHoverChanges } from "./hover.js";
 import {
   MAX_MESSAGES_PER_SCAN,
   isLive,
@@ -259,6 +260,7 @@ export function beginAction() {
   flushMutations();
   askMainWorld("begin");
   [restyled, affected] = [new Map(), new Set()];
+  forgetHoverChanges();
   noteActionBegun();
 }
 
@@ -285,12 +287,25 @@ export function backgroundUpdates() {
 
 /** @returns {Observations} What the mutations since the last scan have shown. */
 export function takeObservations() {
-  const observations = { self_updating: backgroundUpdates(), restyled: acting ? restylings() : [] };
+  const observations = {
+    self_updating: backgroundUpdates(),
+    restyled: acting ? restylings() : [],
+    by_hover: acting ? changedByHover : [],
+  };
   if (!acting) forgetChanges();
   effectsAtScan = effects;
   reportGoneGeneratedTexts();
   resetMessageCounts();
   return observations;
+}
+
+/**
+ * Scrolling a box that a person cannot scroll changes what counts as seen, so the last scan is out of date.
+ * @param {Element} box
+ */
+export function noteUncovered(box) {
+  markDirty(box);
+  effects++;
 }
 
 /** @returns {boolean} Whether the page has changed since the last scan, apart from background updates. */

@@ -15,6 +15,7 @@ import {
   namingElements,
   reveal,
 } from "./fingerprints.js";
+import { noteWhatIsHovered } from "./hover.js";
 import { documentState, hasStateInTree, liveState, scannedEditors } from "./live_state.js";
 import { isLazyFrame } from "./lazy.js";
 import { LongLists, reachesFar } from "./long_lists.js";
@@ -235,6 +236,7 @@ export function scan(base) {
   const { facts, frames, offsets } = traversal;
   latest = { watcher, facts, frames, offsets, focus, documentState: state, named };
   lastIcons = traversal.surroundings.peers.icons;
+  noteWhatIsHovered();
   markAllClean();
   return {
     serial: ++scans,

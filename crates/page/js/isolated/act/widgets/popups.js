@@ -12,7 +12,7 @@ import {
   elementOf,
   flatSubtree,
   focusedElement,
-  isShown,
+  isVisible,
   parentOf,
   referencedElements,
 } from "../../record/dom.js";
@@ -26,11 +26,6 @@ const PANEL_GAP = 28;
 
 /** @type {WeakSet<Node>} */
 let shownBefore = new WeakSet();
-
-/** @param {Element} element */
-function isVisible(element) {
-  return isShown(element) && getComputedStyle(element).opacity !== "0";
-}
 
 /** Notes what is on the screen, so that what comes later is known to be new. */
 export function markShown() {
