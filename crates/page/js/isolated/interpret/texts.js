@@ -16,6 +16,8 @@ export class GapFinder {
   /** Whether a box that the tree may lack has begun or ended since. */
   boxed = false;
   spaced = false;
+  /** Whether the tree may lack that space. */
+  spaceLost = false;
   range = new Range();
 
   /**
@@ -42,11 +44,13 @@ export class GapFinder {
     const { data } = text;
     const start = data.search(/\S/);
     if (start < 0) {
+      if (data && this.last && !this.spaceLost) this.spaceLost = isBesideUnrendered(text);
       this.spaced ||= data !== "";
       return null;
     }
-    const { last, boxed, spaced } = this;
-    [this.last, this.boxed, this.spaced] = [text, false, false];
+    const { last, boxed, spaced, spaceLost } = this;
+    [this.last, this.boxed, this.spaced, this.spaceLost] = [text, false, false, false];
+    if (last && spaceLost && !boxed && start === 0 && /\S$/.test(last.data)) return "space";
     // White space at the edge of a box is not rendered, and so it is not in the tree.
     if (!last || !(boxed || (!spaced && JOINABLE.test(last.data.slice(-1) + data[0])))) return null;
     const [before, after] = [this.characterBox(last, last.data.trimEnd().length - 1), this.characterBox(text, start)];
@@ -72,6 +76,19 @@ export class GapFinder {
     this.range.collapse(true);
     return box;
   }
+}
+
+/**
+ * Chrome leaves a space that is a text of its own out of the tree when its neighbour has no box. Frameworks put comments
+ * and empty texts around each part of a template.
+ * @param {Text} space
+ */
+function isBesideUnrendered(space) {
+  return /** @type {const} */ (["previousSibling", "nextSibling"]).some((side) => {
+    const other = space[side] ?? space.parentNode?.[side];
+    if (!other) return false;
+    return other instanceof Element ? !other.checkVisibility() : !(other instanceof Text && other.data.trim());
+  });
 }
 
 /**

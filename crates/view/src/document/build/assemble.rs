@@ -159,6 +159,7 @@ impl Assembly<'_> {
             _ if facts.is_some_and(|facts| facts.twin) => " ".into(),
             // A space would read as indentation.
             Some(Gap::Line) if flags.contains(Flags::PREFORMATTED) => source.name.clone(),
+            Some(Gap::Space) if self.nodes.last().is_some_and(is_blank_text) => source.name.clone(),
             Some(_) if !source.name.starts_with(' ') => format!(" {}", source.name).into(),
             _ => source.name.clone(),
         };
@@ -217,6 +218,10 @@ fn insertions(tree: &Tree, facts: &FrameFacts) -> Vec<Insertion> {
         .collect();
     found.sort_by_key(|missing| (missing.at, missing.end > missing.at, Reverse(missing.parent), Reverse(missing.end)));
     found
+}
+
+fn is_blank_text(node: &Node) -> bool {
+    node.role == Role::Text && !node.name.is_empty() && node.name.trim().is_empty()
 }
 
 /// Whether the last text is a separator from CSS, such as a decimal point. It fills the gap that was measured after it.

@@ -23,7 +23,7 @@ pub(super) fn mark(document: &mut Document) {
     for node_index in (NodeIndex::ROOT + 1..document.nodes.end()).iter() {
         let node = &document.nodes[node_index];
         if node.is_control() {
-            part_numbers(document, node_index);
+            part_texts(document, node_index);
             drop_repeating_icon(document, node_index);
             let node = &document.nodes[node_index];
             let said = format!("{} {}", node.name, node.value());
@@ -115,19 +115,22 @@ fn word_breaks(text: &str) -> Vec<usize> {
     breaks
 }
 
-/// Chrome joins inline texts in a name although they are painted apart, and two numbers then read as one.
-fn part_numbers(document: &mut Document, control: NodeIndex) {
-    let inside = document.nodes.slice(document.subtree(control));
-    let is_parted = |node: &Node| {
-        node.fact(|facts| facts.gap).is_some() || node.fact(|facts| facts.display) == Some(Display::InlineBlock)
-    };
-    let name = &document.nodes[control].name;
-    if inside.len() > MAX_REPEAT_DISTANCE || !name.contains(char::is_numeric) || !inside[1..].iter().any(is_parted) {
+/// Chrome joins inline texts in a name although they are painted apart, and two words or numbers then read as one.
+fn part_texts(document: &mut Document, control: NodeIndex) {
+    let (name, inside) = (&document.nodes[control].name, document.nodes.slice(document.subtree(control)));
+    if inside.len() > MAX_REPEAT_DISTANCE {
         return;
     }
-    let numbers = |text: &str| text.split(|c: char| !c.is_numeric()).filter(|run| !run.is_empty()).count();
+    let has_gap = inside[1..].iter().any(|node| node.fact(|facts| facts.gap).is_some());
+    // Each letter of an animated word may be a box, so boxes alone part only numbers.
+    let has_box = inside[1..].iter().any(|node| node.fact(|facts| facts.display) == Some(Display::InlineBlock));
+    if !(has_gap || has_box && name.contains(char::is_numeric)) {
+        return;
+    }
+    let is_in_run = if has_gap { char::is_alphanumeric } else { char::is_numeric };
+    let runs = |text: &str| text.split(|c: char| !is_in_run(c)).filter(|run| !run.is_empty()).count();
     let painted = subtree_text(document, control, usize::MAX);
-    if comparable_text(&painted) == comparable_text(name) && numbers(&painted) > numbers(name) {
+    if comparable_text(&painted) == comparable_text(name) && runs(&painted) > runs(name) {
         document.nodes[control].name = painted.into();
     }
 }
