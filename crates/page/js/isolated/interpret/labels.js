@@ -116,6 +116,7 @@ export class LabelFinder {
       const stack = stackUnder(phrase, [...phrases], box);
       const placing = placingOf(stack, box, field.toggle, !others.length);
       if (!placing || obstacles.some((other) => liesBetween(other, stack, box, placing.side))) continue;
+      if (isOfAnotherPart(phrase, stack, placing.side, [...phrases], place, box, field)) continue;
       const isOthers = () => wide.some((other) => sharedDepth(phrase.place, other) > sharedDepth(phrase.place, place));
       if (!phrase.marked && ((field.worded && others.length) || isOthers())) continue;
       if (!phrase.marked && !isPlausibleLabel(phrase, placing, place.element, field, fields)) continue;
@@ -201,6 +202,30 @@ export class LabelFinder {
 
 export const FIELDS =
   "input:not([type=button],[type=submit],[type=reset],[type=image]),select,textarea,[role=textbox],[role=searchbox],[role=combobox],[role=checkbox],[role=radio],[role=switch],[role=slider],[role=spinbutton]";
+
+/**
+ * Whether a text is near the field only because their parts of the page are: two columns that each have their own
+ * texts, or a row and the heading over its list.
+ * @param {Phrase} phrase
+ * @param {DOMRect} stack its box, with its description
+ * @param {Side} side
+ * @param {Phrase[]} phrases
+ * @param {Place} place the field's
+ * @param {DOMRect} box the field's
+ * @param {Labelled} field
+ */
+function isOfAnotherPart(phrase, stack, side, phrases, place, box, field) {
+  const depth = sharedDepth(phrase.place, place);
+  const inPartOf = (/** @type {Place} */ member) => phrases.filter((other) => sharedDepth(other.place, member) > depth);
+  if (side === "above") {
+    const isLevel = (/** @type {Phrase} */ own) => own.box.top < box.bottom && own.box.bottom > box.top;
+    return field.toggle && !phrase.marked && inPartOf(place).some(isLevel);
+  }
+  const isApart = (/** @type {Phrase} */ other) => other.box.top > stack.bottom + 14 || other.box.bottom < stack.top;
+  return (
+    side === "left" && inPartOf(place).some((own) => own.box.bottom <= box.top) && inPartOf(phrase.place).some(isApart)
+  );
+}
 
 /**
  * Whether a box is one of three or more like rows, so that the texts above it belong to another row.
