@@ -51,6 +51,22 @@ fn a_pdf_is_viewed_queried_read_and_extracted_with_its_page_numbers() {
 }
 
 #[test]
+fn extract_gives_a_table_that_runs_over_a_pdfs_pages_whole_and_with_one_header() {
+    let browse = Browse::new();
+    let records: Vec<String> = (1..=120).map(|nth| format!("P-{nth:03},Green tea,{nth}.50")).collect();
+    let rows: String = records.iter().map(|record| format!("<tr><td>{}", record.replace(',', "<td>"))).collect();
+    // At its natural width, the table has its columns a quarter of a letter apart.
+    for width in ["100%", "auto"] {
+        let head = "<thead><tr><th>Code<th>Article<th>Price</thead>";
+        let stock = printed(&browse, &format!("<table style='width:{width};text-align:left'>{head}{rows}</table>"));
+        let site = Site::new().respond("/stock.pdf", pdf(&stock));
+        browse.ok(&[&site.url("/stock.pdf")]);
+        assert_has(&browse.ok(&["read", "--budget", "9000"]), "(The rows here are in the table on page 1.)");
+        assert_eq!(browse.ok(&["extract"]), format!("Code,Article,Price\n{}", records.join("\n")), "{width}");
+    }
+}
+
+#[test]
 fn a_pdf_is_read_when_it_is_embedded_posted_for_or_a_withdrawn_blob() {
     let browse = Browse::new();
     let invoice = printed(&browse, INVOICE);

@@ -87,7 +87,7 @@ mod tests {
                 ..Glyph::default()
             })
         });
-        of(vec![Sheet::new(&glyphs.collect::<Vec<_>>(), Rect::new(0.0, 0.0, 600.0, 800.0))]).remove(0)
+        of(vec![Sheet::new(&glyphs.collect::<Vec<_>>(), Rect::new(0.0, 0.0, 600.0, 800.0), None)]).remove(0)
     }
 
     fn lines(texts: &[&str]) -> Vec<Block> {

@@ -15,7 +15,7 @@ use hayro_interpret::{
 use crate::actual_text::{Replacements, Tags};
 use crate::glyphs::{Glyph, Mark, turned, turning, turns_of};
 use crate::strings::{UNKNOWN, searchable};
-use crate::{clipping, fields, forms, walls};
+use crate::{clipping, fields, forms, gutters, walls};
 
 /// The size of a font's em square, in the units of its glyphs.
 const EM: f64 = 1000.0;
@@ -58,6 +58,7 @@ pub(crate) fn of_page<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>, tags: &
     let mut glyphs = clipping::visible(content);
     walls::at_ruled_lines(&mut glyphs, &lines);
     walls::at_column_starts(&mut glyphs);
+    gutters::part_cells(&mut glyphs);
     let glyphs = forms::filled_in(glyphs, annotations, &fields::of_page(page, transform));
     DrawnPage { glyphs, has_graphics: content_has_graphics || annotations_have_graphics, bounds }
 }

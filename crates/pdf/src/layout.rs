@@ -1,4 +1,6 @@
 //! Joins the lines of one page into paragraphs, and sets those side by side in rows. Distances are in ems.
+//!
+//! A right-to-left page is mirrored first, so that from here on the left is where reading starts.
 
 use std::ops::Range;
 
@@ -51,8 +53,12 @@ impl From<Line> for Loose {
 }
 
 /// The glyphs all have the same turns.
-pub(crate) fn rows_of<'a>(glyphs: impl Iterator<Item = &'a Glyph>) -> Vec<Row> {
-    rows(paragraphs(lines::of(glyphs)))
+pub(crate) fn rows_of<'a>(glyphs: impl Iterator<Item = &'a Glyph>, is_right_to_left: bool) -> Vec<Row> {
+    let mut lines = lines::of(glyphs);
+    if is_right_to_left {
+        lines.iter_mut().for_each(Line::mirror);
+    }
+    rows(paragraphs(lines), is_right_to_left)
 }
 
 /// How far the first line of one row is below the last line of another.
@@ -114,7 +120,7 @@ fn wraps_into(Loose { piece: last, ends, cap }: &Loose, next: &Loose) -> bool {
 
 /// Goes from the top down, so that a label meets its value wherever in the file each was drawn. But columns of prose
 /// stay in the order of the file, which is the order of reading.
-fn rows(mut pieces: Vec<Loose>) -> Vec<Row> {
+fn rows(mut pieces: Vec<Loose>, is_mirrored: bool) -> Vec<Row> {
     let prose: Vec<&Piece> = pieces.iter().map(|loose| &loose.piece).filter(|piece| piece.lines > 2).collect();
     let side_by_side = |a: &Piece, b: &Piece| a.span.end < b.span.start && overlap(&a.y, &b.y);
     if !prose.iter().any(|a| prose.iter().any(|b| side_by_side(a, b))) {
@@ -128,11 +134,11 @@ fn rows(mut pieces: Vec<Loose>) -> Vec<Row> {
             None => rows.push(vec![loose]),
         }
     }
-    rows.into_iter().map(cells).collect()
+    rows.into_iter().map(|row| cells(row, is_mirrored)).collect()
 }
 
 /// Sorts a row from the left, and joins neighbours that were drawn at different times.
-fn cells(mut row: Vec<Loose>) -> Row {
+fn cells(mut row: Vec<Loose>, is_mirrored: bool) -> Row {
     row.sort_by(|a, b| a.piece.span.start.total_cmp(&b.piece.span.start));
     let mut cells: Vec<Loose> = Vec::new();
     for next in row {
@@ -140,7 +146,8 @@ fn cells(mut row: Vec<Loose>) -> Row {
         match cells.last_mut().filter(is_near).filter(|last| !lines::is_walled(&last.ends.1, &next.ends.0)) {
             Some(Loose { piece: last, ends, .. }) => {
                 let mut texts = [&*last.text, &*next.piece.text];
-                if is_mostly_right_to_left(texts) {
+                let has_letters = texts.iter().any(|text| text.contains(char::is_alphabetic));
+                if has_letters && is_mostly_right_to_left(texts) != is_mirrored {
                     texts.reverse();
                 }
                 last.text = texts.join(" ");

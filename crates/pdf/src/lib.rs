@@ -15,6 +15,7 @@ mod drawing;
 mod fields;
 mod forms;
 mod glyphs;
+mod gutters;
 mod layout;
 mod letters;
 mod lines;
@@ -111,7 +112,7 @@ fn read(bytes: Vec<u8>) -> PdfText {
         let drawn = drawing::of_page(page, &cache, &tags);
         summary.without_text.extend((drawn.glyphs.is_empty() && drawn.has_graphics).then_some(number));
         summary.undecodable.extend(drawn.is_undecodable().then_some(number));
-        let sheet = Sheet::new(&drawn.glyphs, drawn.bounds);
+        let sheet = Sheet::new(&drawn.glyphs, drawn.bounds, sheets.last());
         text_bytes += sheet.text_bytes();
         sheets.push(sheet);
         summary.pages_read = number;

@@ -28,6 +28,18 @@ pub(crate) struct Line {
     pub cap: Option<(f64, f64)>,
 }
 
+impl Line {
+    /// Swaps its left and right on the page. Its text stays in reading order.
+    pub fn mirror(&mut self) {
+        self.span = -self.span.end..-self.span.start;
+        self.cap = self.cap.map(|(x, y)| (-x, y));
+        std::mem::swap(&mut self.ends.0, &mut self.ends.1);
+        for end in [&mut self.ends.0, &mut self.ends.1] {
+            std::mem::swap(&mut end.starts_cell, &mut end.ends_cell);
+        }
+    }
+}
+
 /// Letters that follow each other on one line. It is never empty, until it is moved into another.
 struct Run {
     letters: Vec<Letter>,

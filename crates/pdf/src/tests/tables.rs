@@ -106,6 +106,58 @@ fn a_ruled_line_parts_cells_that_nearly_touch() {
     assert_eq!(read_page(&page), ["#Day,Qty,Sum\nMon,100,250"]);
 }
 
+/// Draws each cell at its own `x`, in rows that are 14 apart.
+fn placed(rows: &[&[(i32, &str)]]) -> String {
+    (0..).zip(rows).flat_map(|(y, row)| row.iter().map(move |(x, cell)| text(*x, 700 - 14 * y, cell))).collect()
+}
+
+#[test]
+fn columns_that_are_half_a_letter_apart_are_parted_without_a_ruled_line() {
+    // The last column is aligned to the right.
+    let table = |name| {
+        placed(&[
+            &[(50, "Day"), (73, "Article"), (120, "Sum")],
+            &[(50, "Mon"), (73, name), (120, "250")],
+            &[(50, "Tue"), (73, "Biscuit"), (126, "75")],
+            &[(50, "Wed"), (73, "Milk"), (120, "100")],
+        ])
+    };
+    // With the second name, the file draws no space at all.
+    for name in ["Red tea", "Rooibos"] {
+        assert_eq!(
+            read_page(&table(name)),
+            [format!("#Day,Article,Sum\nMon,{name},250\nTue,Biscuit,75\nWed,Milk,100")]
+        );
+    }
+}
+
+#[test]
+fn spaces_that_line_up_by_chance_and_the_numbers_of_a_list_part_no_cells() {
+    let prose = placed(&[
+        &[(50, "One"), (73, "may"), (96, "be"), (113, "wrong")],
+        &[(50, "Two"), (73, "can"), (96, "agree"), (131, "on")],
+        &[(50, "Six"), (73, "are"), (96, "a"), (107, "crowd")],
+    ]);
+    assert_eq!(read_page(&prose), ["One may be wrong", "Two can agree on", "Six are a crowd"]);
+    // The gap after a sentence is wider than a space, and here has spaces over and under it.
+    let words = |y, parts: [(i32, &str); 5]| parts.map(|(x, word)| text(x, y, word)).concat();
+    let even = |y| words(y, [(52, "aa"), (67, "bbb"), (88, "cc"), (103, "ddd"), (124, "ee")]);
+    let sentences = words(688, [(50, "a"), (59, "bbb."), (88, "c"), (97, "ddd."), (126, "ee")]);
+    assert_eq!(read_page(&(even(700) + &sentences + &even(676)))[1], "a bbb. c ddd. ee");
+    let item = |number| [(50, number), (67, "Green tea"), (200, "$"), (210, "5")];
+    let list = placed(&[&item("1."), &item("2."), &item("3.")]);
+    assert_eq!(read_page(&list), ["1. Green tea | $ 5", "2. Green tea | $ 5", "3. Green tea | $ 5"]);
+}
+
+#[test]
+fn a_right_to_left_table_is_read_from_the_right_on_all_its_pages() {
+    let hebrew = |page: String| page.replace("/F", "/R");
+    let first = [vec!["FE,DC,BA".into()], vec!["5,FED,CBA".into(); 31]].concat();
+    let pages = [hebrew(grid(700, &first)), grid(700, &vec!["7000,x,y".into(); 2])];
+    let records = [vec!["אבג,דהו,5".into(); 31], vec!["y,x,7000".into(); 2]].concat();
+    assert_eq!(tables(&pages), [table("אב,גד,הו", records)]);
+}
+
 proptest! {
     #[test]
     fn no_word_is_lost_or_doubled_wherever_it_stands(

@@ -77,6 +77,19 @@ fn right_to_left_text_is_read_with_its_numbers_and_brackets() {
     assert_eq!(read("(A) Tj -6 0 Td (B) Tj -18 0 Td (10) Tj -18 0 Td (DC)"), "אב 10 גד");
 }
 
+#[test]
+fn a_right_to_left_page_is_read_from_its_right_column() {
+    let read = |page: String| read_page(&page.replace("/F", "/R"));
+    assert_eq!(read(text(50, 700, "12.50") + &text(400, 700, "CBA")), ["אבג | 12.50"]);
+    // The last line of a paragraph is short, and starts at the right.
+    let column = |x: i32, word: &str| {
+        let full = [word; 7].join(" ");
+        text(x, 700, &full) + &text(x, 688, &full) + &text(x + 144, 676, word)
+    };
+    let expected = format!("{} | {}", ["אבג"; 15].join(" "), ["דהו"; 15].join(" "));
+    assert_eq!(read(column(350, "CBA") + &column(50, "FED")), [expected]);
+}
+
 fn clipped(x: i32, y: i32, words: &str) -> String {
     format!("q {x} {} 60 14 re W n {} Q\n", y - 3, text(x, y, words))
 }
