@@ -58,7 +58,14 @@ pub(super) async fn set(hand: &mut Hand<'_, '_>, field: &Field, text: &str) -> R
     }
     hand.close().await?;
     entered?;
-    let now = held(&hand.field().await?, &read(hand).await?);
+    let field = hand.field().await?;
+    // A field that the page has drawn anew shows nothing, and its successor is in the difference.
+    if !field.connected {
+        hand.input.action.trace.notes.push(Note::Unread);
+        hand.finish(None);
+        return Ok(());
+    }
+    let now = held(&field, &read(hand).await?);
     // Some samples do not show which of them is chosen.
     let is_unshown = is_inline && now.is_empty();
     hand.input.action.trace.notes.extend(is_unshown.then_some(Note::Unmarked));

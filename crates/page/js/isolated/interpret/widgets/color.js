@@ -9,6 +9,8 @@ export const COLOR_TEXT = /^(#[\da-f]{3,8}|(rgb|hsl|hsb|oklch)a?\(.*\))$/i;
 const MIN_SAMPLES = 4;
 const MAX_SAMPLE_SIZE = 64;
 const MAX_SAMPLE_PARTS = 8;
+/** The sign on the sample that takes the colour away. */
+const CROSS = /^[×✕✖✗✘⊘∅🚫/]$/u;
 
 /**
  * @param {Element} sample
@@ -40,17 +42,27 @@ function chosenSample(samples) {
     statedOn(partsOf(sample, 2));
   const stated = samples.filter(isStated);
   if (stated.length) return stated.length === 1 ? stated[0] : undefined;
-  const ticked = samples.filter((sample) => shownIn(sample, "svg").length || sample.textContent?.trim());
-  if (ticked.length === 1) return ticked[0];
-  const ring = (/** @type {Element} */ sample) => {
+  const colored = samples.filter((sample) => !CROSS.test(sample.textContent?.trim() ?? ""));
+  const ticked = colored.filter((sample) => shownIn(sample, "svg").length || sample.textContent?.trim());
+  if (ticked.length !== 1) return ringedSample(colored);
+  // An icon that is not on the sample with the ring may as well be a cross, so neither is known to be chosen.
+  return ringedSample(colored.filter((sample) => sample !== ticked[0])) ? undefined : ticked[0];
+}
+
+/**
+ * @param {Element[]} samples
+ * @returns {Element | undefined} The one that is alone in having its ring.
+ */
+function ringedSample(samples) {
+  const rings = samples.map((sample) => {
     const style = getComputedStyle(sample);
     return `${style.borderTopWidth} ${style.borderTopColor} ${style.boxShadow}`;
-  };
-  const rings = samples.map(ring);
-  const odd = samples.filter((_, at) => rings.indexOf(rings[at]) === rings.lastIndexOf(rings[at]));
-  // The ring of the pointer or of the focus is no choice.
-  const isPassing = odd.length === 1 && odd[0].matches(":hover,:focus-visible");
-  return odd.length === 1 && !isPassing ? odd[0] : undefined;
+  });
+  const [odd, ...more] = samples.filter((_, at) => rings.indexOf(rings[at]) === rings.lastIndexOf(rings[at]));
+  if (!odd || more.length) return undefined;
+  // The ring of the pointer or of the focus is no choice. It comes from a style sheet, and not from the element's own style.
+  const hasOwnRing = /(border(-color|-width)?|box-shadow)\s*:/.test(odd.getAttribute("style") ?? "");
+  return hasOwnRing || !odd.matches(":hover,:focus-visible") ? odd : undefined;
 }
 
 /**
