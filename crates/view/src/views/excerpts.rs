@@ -36,7 +36,7 @@ const MAX_PROSE_LINKS: usize = 2;
 
 /// Whether a line is all of a list's item that has its own button, so that its neighbours are other records.
 fn is_whole_row(document: &Document, line: LineIndex) -> bool {
-    document.records_around(document.lines[line].start).next().is_some_and(|record| {
+    document.records_around(document.lines[line].start).any(|record| {
         let node = &document.nodes[record];
         document.memberships.contains_key(&record)
             && node.contents.contains(Contents::BUTTON | Contents::TEXT)
@@ -386,15 +386,19 @@ fn announced_list(document: &Document, line: LineIndex) -> Option<Range<LineInde
 fn excerpt(document: &Document, line: LineIndex, shown: &LineExcerpt, is_asked: &dyn Fn(&str) -> bool) -> Vec<Piece> {
     let mut pieces = line_pieces(document, line);
     if !shown.is_whole {
-        let mut is_cut = false;
+        let (mut is_cut, is_record) =
+            (false, document.lines[line].kind == LineKind::Row || is_whole_row(document, line));
+        let acts = |piece: &Piece| matches!(piece, Piece::Control(at) if document.nodes[*at].role != Role::Link);
         for (nth, sentence) in sentences(std::mem::take(&mut pieces)).into_iter().enumerate() {
-            if shown.sentences.contains(&nth) {
+            // Without its own start and buttons, a record would be taken for a part of the next.
+            let is_shown = shown.sentences.contains(&nth) || is_record && (nth == 0 || sentence.iter().any(acts));
+            if is_shown {
                 pieces.extend(sentence);
             } else {
                 pieces.extend((!is_cut).then(|| Piece::Text(if nth == 0 { "... " } else { " ... " }.to_owned())));
                 pieces.extend(sentence.into_iter().filter(|piece| *piece == Piece::NextCell));
             }
-            is_cut = !shown.sentences.contains(&nth);
+            is_cut = !is_shown;
         }
     }
     let is_link = |piece: &Piece| matches!(piece, Piece::Control(at) if document.nodes[*at].role == Role::Link);
