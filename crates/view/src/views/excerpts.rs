@@ -280,13 +280,12 @@ impl Excerpts {
             }
             let out = match document.table_at(owner).filter(|_| document.lines[line].kind == LineKind::Label) {
                 Some(table) => {
-                    let lines = self.lines.range(document.lines_of(table.node_range.clone()));
-                    // A row that is not laid out in cells has lines of plain text.
-                    let row_of = |(line, _): (&LineIndex, _)| {
-                        let mut around = document.records_around(document.lines[*line].start);
-                        around.find(|row| table.items.binary_search(row).is_ok())
+                    // A row that is not laid out in cells has lines of plain text, or only that of a control around it.
+                    let is_shown = |&&row: &&NodeIndex| {
+                        let printed = document.control_at(row).filter(|&around| around > owner).unwrap_or(row);
+                        self.lines.range(document.lines_of(document.subtree(printed))).next().is_some()
                     };
-                    let rows = lines.filter_map(row_of).collect::<BTreeSet<_>>().len();
+                    let rows = table.items.iter().filter(is_shown).count();
                     let mut out = printer.container(owner);
                     out.push(&format!(" {rows} of {}", counted(table.items.len(), "row")));
                     out
