@@ -1,10 +1,13 @@
 //! Tells a label from a word that a sentence only mentions, as in "press OK to keep your changes".
 
-use crate::document::{Document, LineKind, Span};
+use super::candidates::is_behind_modal;
+use super::fit::Fit;
+use crate::document::{Document, LineKind, Scope, Span, scope_nodes};
 use crate::facts::ElementId;
 use crate::flags::{Contents, Flags};
 use crate::indexes::{IndexRange, LineIndex, NodeIndex};
-use crate::words::matching::normalize_name;
+use crate::role::Role;
+use crate::words::matching::{NameMatch, match_name, normalize_name};
 
 /// A name with this many words is a deliberate quotation of the text.
 const MIN_QUOTED_WORDS: usize = 4;
@@ -35,6 +38,25 @@ pub(crate) fn is_mention(document: &Document, element: ElementId, name: &str) ->
         && holding.all(|(text, is_code)| {
             is_small_part(&name, text, *is_code) && (*is_code || !is_in_record || ends_sentence(text))
         })
+}
+
+/// Whether `name` is only a part of a plain text, and a part of a button's name too. Either may be meant.
+pub(crate) fn is_shared_with_button(
+    document: &Document,
+    element: ElementId,
+    name: &str,
+    scope: Option<&Scope>,
+) -> bool {
+    let Some(text) = document.index_of(element).filter(|&at| document.control_at(at).is_none()) else { return false };
+    let (wanted, whole) = (normalize_name(name), normalize_name(&document.nodes[text].name));
+    let record = |at: NodeIndex| document.records_around(at).find(|&record| document.collection_of(record).is_some());
+    let is_rival = |at: NodeIndex| {
+        let has = |words: &str| match_name(&document.nodes[at].name, words).is_some_and(|fit| fit <= NameMatch::Words);
+        // `Delete Ada King` only repeats the text, as the buttons of its own row may.
+        let is_about_text = || has(&whole) || record(text).is_some() && record(at) == record(text);
+        document.nodes[at].role == Role::Button && has(&wanted) && !is_behind_modal(document, at) && !is_about_text()
+    };
+    document.fit(element, name) == Fit::Partial && document.controls_among(scope_nodes(document, scope)).any(is_rival)
 }
 
 /// The blocks of text that touch a node, whole, and whether each is in a listing of code.

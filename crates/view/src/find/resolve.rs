@@ -5,7 +5,7 @@ use super::candidates::FindResult;
 use super::contexts::has_context;
 use super::exact::MAX_BOX_LEN;
 use super::likeliest::{Needs, likeliest};
-use super::prose::is_mention;
+use super::prose::{is_mention, is_shared_with_button};
 use super::scope::find_scope;
 use crate::document::{Document, Scope};
 use crate::facts::ElementId;
@@ -152,7 +152,9 @@ impl Document {
         let found =
             keep(found, Unresolved::NotFound, &|id| !wanted.is_exact || self.fits_exactly(id, Some(name), within))?;
         keep(found, Unresolved::OnlyMentioned, &|id| {
-            role.is_some() || !wanted.needs.click || !is_mention(self, id, name)
+            role.is_some()
+                || !wanted.needs.click
+                || !(is_mention(self, id, name) || is_shared_with_button(self, id, name, scope.as_ref()))
         })
     }
 
