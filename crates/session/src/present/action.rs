@@ -94,6 +94,11 @@ fn add_changes(to: &mut Presenter<'_>, changes: &Changes, watched: Vec<String>, 
     // A script ends with a step that has failed, so that is its last report.
     let is_digest = to.format == Format::Digest && to.report.failure.is_none();
     let is_terse = is_digest || to.request.is_quiet();
+    // Silence would say that the form was sent and its dialog has closed.
+    let is_click = matches!(&to.request.command, Command::Act(act) if act.action.verb().spec().is_click);
+    if is_terse && is_click && changes.difference.leaves_dialog_open(&changes.before, &changes.after) {
+        to.report.notes.push("the dialog is still open".into());
+    }
     let extent = match asked {
         _ if is_digest && to.request.is_quiet() => Extent::Alerts,
         _ if to.request.is_quiet() => Extent::Messages,

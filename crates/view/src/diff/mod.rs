@@ -3,6 +3,7 @@
 mod additions;
 mod alterations;
 mod change;
+mod dialogs;
 mod fitting;
 mod focus;
 mod hover;
