@@ -37,7 +37,8 @@ pub(super) fn furniture(document: &Document, collection: &Collection, items: &[N
         document.nodes[item].contents.contains(Contents::FIELD)
             && document.subtree(item).iter().any(|at| is_password(document, at))
     };
-    let fields = items.iter().filter(|&&item| is_labelled_field(document, item, in_form)).count();
+    let fields =
+        items.iter().filter(|&&item| is_labelled_field(document, item, in_form) || is_setting(document, item)).count();
     if 2 * fields > items.len() || items.len() <= MAX_BARE_MENU_LEN && items.iter().any(has_password) {
         return Some(Furniture::Form);
     } else if collection.kind == CollectionKind::Table {
@@ -78,6 +79,16 @@ fn is_labelled_field(document: &Document, item: NodeIndex, in_form: bool) -> boo
         && inside.iter().any(|node| node.role.takes_text() && (node.value().is_empty() || in_form && node.has_name()))
         && document.subtree(item).iter().filter(is_own_text).count()
             <= usize::from(inside.iter().all(|node| node.role != Role::Label))
+}
+
+/// Whether an item is fields of any kind, and has no words but their labels, as `Sort on:` before a list.
+fn is_setting(document: &Document, item: NodeIndex) -> bool {
+    let is_outside_controls = |&at: &NodeIndex| document.nodes[at].is_text() && document.control_at(at).is_none();
+    let mut texts =
+        document.subtree(item).iter().filter(is_outside_controls).map(|at| &document.nodes[at].name).peekable();
+    document.nodes[item].contents.contains(Contents::FIELD)
+        && texts.peek().is_some()
+        && texts.all(|text| text.trim_end().ends_with([':', '：']))
 }
 
 /// The folded text of each link and button, if the items hold nothing else but separators.
