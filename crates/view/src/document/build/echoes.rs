@@ -4,6 +4,7 @@ use super::ligatures::drop_from_name;
 use crate::document::model::Document;
 use crate::indexes::{IndexRange, NodeIndex, TypedIndex};
 use crate::role::Role;
+use crate::text::{clean_text, comparable_text};
 
 /// How many nodes away a name's own text, or the name beside an avatar, is looked for.
 const REACH: usize = 12;
@@ -52,15 +53,20 @@ fn are_initials(initials: &str, name: &str) -> bool {
     name.trim().len() > initials.len() && (String::from_iter(&letters).starts_with(initials) || ends == initials)
 }
 
-/// `Theme`, for a control named `Theme Theme` by a tooltip and a text. `Bora Bora` is one text, and stays.
+/// `Theme`, for a control named `Theme Theme` by its text and by a tooltip or an icon. `Bora Bora` is one text, and stays.
 fn doubled_half(document: &Document, control: NodeIndex) -> Option<String> {
     let node = Some(&document.nodes[control]).filter(|node| node.is_control())?;
-    let (first, rest) = node.name.split_at_checked(node.name.len() / 2)?;
-    rest.strip_prefix(' ').filter(|second| *second == first && first.contains(char::is_alphabetic))?;
+    let whole = comparable_text(&node.name);
+    let (half, _) = whole.split_at_checked(whole.len() / 2).filter(|(first, second)| first == second)?;
     let near = control.saturating_sub(REACH)..document.nodes.end().min(control + REACH);
     let texts = || near.iter().map(|at| &document.nodes[at]).filter(|near| near.role == Role::Text);
-    (texts().any(|text| text.name.trim() == first) && !texts().any(|text| text.name.contains(&*node.name)))
-        .then(|| first.to_owned())
+    let text = texts().find(|text| !half.is_empty() && comparable_text(&text.name) == half)?;
+    let inside = document.nodes.slice(document.subtree(control));
+    let has_icon = inside.iter().any(|icon| icon.is_picture() && comparable_text(&icon.name) == half);
+    // `Papa` may be two texts as well, and `1 1` two numbers.
+    let own = clean_text(&text.name);
+    let is_said_twice = half.contains(char::is_alphabetic) && clean_text(&node.name) == format!("{own} {own}");
+    ((has_icon || is_said_twice) && !texts().any(|text| text.name.contains(&*node.name))).then_some(own)
 }
 
 #[cfg(test)]

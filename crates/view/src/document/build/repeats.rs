@@ -10,7 +10,7 @@ use crate::facts::Display;
 use crate::flags::{Contents, Flags};
 use crate::indexes::{IndexRange, NodeIndex, TypedIndex};
 use crate::role::Role;
-use crate::text::{clean_text, comparable_text, is_visible};
+use crate::text::{comparable_text, is_visible};
 
 /// Bounds the work per control, so that deeply nested controls do not take quadratic time.
 const MAX_NODES_IN_A_NAME: usize = 2000;
@@ -24,7 +24,6 @@ pub(super) fn mark(document: &mut Document) {
         let node = &document.nodes[node_index];
         if node.is_control() {
             part_texts(document, node_index);
-            drop_repeating_icon(document, node_index);
             let node = &document.nodes[node_index];
             let said = format!("{} {}", node.name, node.value());
             match title_text(document, node_index) {
@@ -132,27 +131,6 @@ fn part_texts(document: &mut Document, control: NodeIndex) {
     let painted = subtree_text(document, control, usize::MAX);
     if comparable_text(&painted) == comparable_text(name) && runs(&painted) > runs(name) {
         document.nodes[control].name = painted.into();
-    }
-}
-
-/// A link whose icon is named as its text is called `Remove Remove`, where a person reads `Remove`.
-fn drop_repeating_icon(document: &mut Document, control: NodeIndex) {
-    let node = &document.nodes[control];
-    let inside = || document.nodes.slice(control + 1..node.end()).iter();
-    let Some(text) = inside().filter(|_| node.leaf_count == 2).take(MAX_REPEAT_DISTANCE).find(|text| text.is_text())
-    else {
-        return;
-    };
-    let (words, name) = (comparable_text(&text.name), clean_text(&text.name));
-    let is_repeated = inside().any(|icon| icon.is_picture() && comparable_text(&icon.name) == words);
-    if is_repeated && comparable_text(&node.name) == words.repeat(2) {
-        let node = &mut document.nodes[control];
-        let declared = (node.role, std::mem::replace(&mut node.name, name.into()));
-        node.inferred.get_or_insert_default().declared.get_or_insert(declared);
-        for at in (control + 1..node.end()).iter() {
-            let part = &mut document.nodes[at];
-            part.flags.set(Flags::REPEATED, part.is_text() || part.is_picture());
-        }
     }
 }
 
