@@ -10,7 +10,7 @@ use crate::facts::Display;
 use crate::flags::{Contents, Flags};
 use crate::indexes::{IndexRange, NodeIndex, TypedIndex};
 use crate::role::Role;
-use crate::text::{clean_text, comparable_text, is_visible};
+use crate::text::{comparable_text, is_visible};
 
 /// Bounds the work per control, so that deeply nested controls do not take quadratic time.
 const MAX_NODES_IN_A_NAME: usize = 2000;
@@ -23,8 +23,7 @@ pub(super) fn mark(document: &mut Document) {
     for node_index in (NodeIndex::ROOT + 1..document.nodes.end()).iter() {
         let node = &document.nodes[node_index];
         if node.is_control() {
-            part_numbers(document, node_index);
-            drop_repeating_icon(document, node_index);
+            part_texts(document, node_index);
             let node = &document.nodes[node_index];
             let said = format!("{} {}", node.name, node.value());
             match title_text(document, node_index) {
@@ -115,41 +114,23 @@ fn word_breaks(text: &str) -> Vec<usize> {
     breaks
 }
 
-/// Chrome joins inline texts in a name although they are painted apart, and two numbers then read as one.
-fn part_numbers(document: &mut Document, control: NodeIndex) {
-    let inside = document.nodes.slice(document.subtree(control));
-    let is_parted = |node: &Node| {
-        node.fact(|facts| facts.gap).is_some() || node.fact(|facts| facts.display) == Some(Display::InlineBlock)
-    };
-    let name = &document.nodes[control].name;
-    if inside.len() > MAX_REPEAT_DISTANCE || !name.contains(char::is_numeric) || !inside[1..].iter().any(is_parted) {
+/// Chrome joins inline texts in a name although they are painted apart, and two words or numbers then read as one.
+fn part_texts(document: &mut Document, control: NodeIndex) {
+    let (name, inside) = (&document.nodes[control].name, document.nodes.slice(document.subtree(control)));
+    if inside.len() > MAX_REPEAT_DISTANCE {
         return;
     }
-    let numbers = |text: &str| text.split(|c: char| !c.is_numeric()).filter(|run| !run.is_empty()).count();
+    let has_gap = inside[1..].iter().any(|node| node.fact(|facts| facts.gap).is_some());
+    // Each letter of an animated word may be a box, so boxes alone part only numbers.
+    let has_box = inside[1..].iter().any(|node| node.fact(|facts| facts.display) == Some(Display::InlineBlock));
+    if !(has_gap || has_box && name.contains(char::is_numeric)) {
+        return;
+    }
+    let is_in_run = if has_gap { char::is_alphanumeric } else { char::is_numeric };
+    let runs = |text: &str| text.split(|c: char| !is_in_run(c)).filter(|run| !run.is_empty()).count();
     let painted = subtree_text(document, control, usize::MAX);
-    if comparable_text(&painted) == comparable_text(name) && numbers(&painted) > numbers(name) {
+    if comparable_text(&painted) == comparable_text(name) && runs(&painted) > runs(name) {
         document.nodes[control].name = painted.into();
-    }
-}
-
-/// A link whose icon is named as its text is called `Remove Remove`, where a person reads `Remove`.
-fn drop_repeating_icon(document: &mut Document, control: NodeIndex) {
-    let node = &document.nodes[control];
-    let inside = || document.nodes.slice(control + 1..node.end()).iter();
-    let Some(text) = inside().filter(|_| node.leaf_count == 2).take(MAX_REPEAT_DISTANCE).find(|text| text.is_text())
-    else {
-        return;
-    };
-    let (words, name) = (comparable_text(&text.name), clean_text(&text.name));
-    let is_repeated = inside().any(|icon| icon.is_picture() && comparable_text(&icon.name) == words);
-    if is_repeated && comparable_text(&node.name) == words.repeat(2) {
-        let node = &mut document.nodes[control];
-        let declared = (node.role, std::mem::replace(&mut node.name, name.into()));
-        node.inferred.get_or_insert_default().declared.get_or_insert(declared);
-        for at in (control + 1..node.end()).iter() {
-            let part = &mut document.nodes[at];
-            part.flags.set(Flags::REPEATED, part.is_text() || part.is_picture());
-        }
     }
 }
 
