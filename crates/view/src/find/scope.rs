@@ -33,10 +33,10 @@ pub(crate) fn find_scope(document: &Document, role: Option<&str>, name: &str) ->
         other_readings(role.as_deref(), name).into_iter().filter(|reading| reading.contexts.is_empty()).find_map(
             |reading| {
                 let wanted = normalize_name(&reading.name);
-                // `Billing section` is whatever part is named `Billing`.
+                // `Billing section` is whatever part is named `Billing`. The noun alone names no other part.
                 let is_noun = role.is_none() && reading.role.as_deref().is_some_and(|word| KIND_NOUNS.contains(&word));
                 fits(document, reading.role.as_deref(), &wanted)
-                    .or_else(|| fits(document, None, &wanted).filter(|_| is_noun))
+                    .or_else(|| fits(document, None, &wanted).filter(|_| is_noun && !wanted.is_empty()))
             },
         )
     };
