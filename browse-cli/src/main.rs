@@ -4,6 +4,7 @@
 mod args;
 mod client;
 mod errors;
+mod extension;
 mod goal;
 mod input;
 mod local;

@@ -15,6 +15,7 @@ use browse_store::{Store, Viewer};
 
 use crate::args::values;
 use crate::errors::{absolute, invalid};
+use crate::extension;
 
 const PREFIX: &str = "CAVEMAN_BROWSE_";
 const SESSION: &str = "Flags for a new session";
@@ -188,7 +189,10 @@ impl Settings {
         replace(&mut options.viewport, flags.viewport, |size| viewport(&size))?;
         replace(&mut options.downloads, flags.downloads, |folder| absolute(&folder))?;
         replace(&mut options.take_tab, flags.take_tab, Ok)?;
-        add_paths(&mut options.init_scripts, &flags.init_script)?;
+        for path in &flags.init_script {
+            let path = absolute(path)?;
+            options.init_scripts.extend((!options.init_scripts.contains(&path)).then_some(path));
+        }
 
         let browser = &mut self.browser;
         browser.headed |= flags.headed;
@@ -198,7 +202,9 @@ impl Settings {
         for argument in flags.chrome_arg {
             browser.arguments.push(chrome_argument(argument)?);
         }
-        add_paths(&mut browser.extensions, &flags.extension)?;
+        for folder in &flags.extension {
+            browser.extensions.push(extension::at(folder)?);
+        }
         replace(&mut browser.proxy, flags.proxy, |url| {
             address("the proxy", &url, &["http", "https", "socks4", "socks5"])
         })?;
@@ -294,14 +300,6 @@ fn replace<T, U>(
 ) -> Result<(), Error> {
     if let Some(given) = given {
         *slot = Some(parse(given)?);
-    }
-    Ok(())
-}
-
-fn add_paths(paths: &mut Vec<PathBuf>, given: &[PathBuf]) -> Result<(), Error> {
-    for path in given {
-        let path = absolute(path)?;
-        paths.extend((!paths.contains(&path)).then_some(path));
     }
     Ok(())
 }

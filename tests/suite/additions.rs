@@ -15,20 +15,20 @@ fn with_file(browse: &Browse, name: &str, content: impl AsRef<[u8]>) {
 fn init_scripts_run_in_order_before_every_page_frame_and_popup() {
     let site = Site::new().page("/inner", SHOWS_MARKS);
     let page = format!(
-        "{SHOWS_MARKS}<iframe src='{}'></iframe><a href=/inner target=_blank>Pop</a>",
+        "{SHOWS_MARKS}<iframe sandbox=allow-scripts srcdoc=\"{SHOWS_MARKS}\"></iframe><iframe src='{}'></iframe><a href=/inner target=_blank>Pop</a>",
         site.cross_url("/inner")
     );
     let (site, browse) = (site.page("/", &page), Browse::new());
     with_file(&browse, "a.js", "\u{feff}window.marks = ['é'];\r\n// the end");
     with_file(&browse, "b.js", "\u{feff}marks.push('b')".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     let view = browse.ok(&[&site.url("/"), "--init-script", "a.js", "--init-script", "b.js"]);
-    assert_eq!(view.matches("Marks: é,b.").count(), 2, "{view}");
+    assert_eq!(view.matches("Marks: é,b.").count(), 3, "{view}");
     assert_has(&browse.ok(&["click", "Pop", "--full"]), "Marks: é,b.");
 
     with_file(&browse, "a.js", "window.marks = [...window.marks ?? [], 'new']");
-    assert_has(&browse.ok(&["reload", "--init-script", "a.js"]), "Marks: new.");
+    assert_has(&browse.ok(&["reload", "--init-script", "a.js"]), "Marks: new,b.");
     kill(browse.daemon_pid());
-    assert_has(&browse.ok(&["reload"]), "Marks: new.");
+    assert_has(&browse.ok(&["reload"]), "Marks: new,b.");
     assert_has(&browse.ok(&["--session", "other", &site.url("/inner")]), "Marks: none.");
 }
 
@@ -78,6 +78,9 @@ fn extensions_run_in_every_session_and_end_with_their_browser() {
     assert!(view.contains("By one.") && view.contains("By two."), "{view}");
     assert_has(&browse.ok(&[&url, "--session", "b", "--isolated"]), "By one.");
     browse.err(&[&url, "--extension", "three"], "cave_option_conflict");
+    browse.ok(&[&url, "--extension", "two"]);
+    with_file(&browse, "two/mark.js", "");
+    assert_has(&browse.err(&[&url, "--extension", "two"], "cave_option_conflict"), "before an edit");
     browse.err(&[&url, "--session", "c", "--read-only"], "cave_confined");
     browse.err(&["run", &format!("{url} --extension one"), "tabs"], "cave_invalid_arguments");
 

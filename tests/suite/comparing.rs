@@ -68,8 +68,7 @@ fn anti_aliasing_is_no_difference_and_a_faint_fill_is() {
     );
     browse.ok(&["screenshot", "old.png"]);
     browse.eval("shapes.setAttribute('shape-rendering', 'crispEdges')");
-    browse.ok(&["screenshot", "new.png", "--against", "old.png"]);
-    assert_ne!(fs::read(browse.path("new.png")).unwrap(), fs::read(browse.path("old.png")).unwrap());
+    assert_has(&browse.json(&["screenshot", "new.png", "--against", "old.png"])["notes"].to_string(), "apart from anti-aliasing");
     browse.eval("box.style.background = '#eee'");
     assert_has(&differs(&browse, &[]), "~ 50x50 at");
 }
@@ -88,4 +87,37 @@ fn another_size_differs_and_an_unusable_picture_is_refused() {
     for unusable in ["missing.png", "cut.png", "."] {
         browse.err(&["screenshot", "new.png", "--against", unusable], "cave_file_error");
     }
+}
+
+#[test]
+fn a_tab_behind_that_of_another_session_can_be_pictured() {
+    let (site, browse, _) = open(FORM);
+    browse.ok(&["--session", "other", &site.url("/checkout.html")]);
+    for flags in [&[][..], &["--full"], &["--in", "Save"]] {
+        // Chrome stops drawing a hidden tab only after a while.
+        browse.ok(&["wait", "--ms", "2000"]);
+        browse.ok(&[&["screenshot", "old.png"], flags].concat());
+    }
+}
+
+#[test]
+fn one_changed_mark_of_punctuation_is_a_difference() {
+    let (_site, browse, _) = open("<p id=total>");
+    for font in ["12px sans-serif", "14px sans-serif", "16px serif"] {
+        for (old, new) in [("1.000", "1,000"), ("a: b", "a; b"), ("il", "ii")] {
+            browse.eval(&format!("total.style.font = '{font}'; total.textContent = '{old}'"));
+            browse.ok(&["screenshot", "old.png", "--in", "css=p"]);
+            browse.eval(&format!("total.textContent = '{new}'"));
+            differs(&browse, &["--in", "css=p"]);
+        }
+    }
+}
+
+#[test]
+fn a_page_of_several_pictures_is_compared_only_part_by_part() {
+    let (_site, browse, _) = open("<div style='height:9000px'></div>");
+    browse.ok(&["screenshot", "old.png", "--full", "--viewport", "200x400"]);
+    let compare = ["screenshot", "new.png", "--full", "--against", "old.png"];
+    assert_has(&browse.err(&compare, "cave_invalid_arguments"), "--part");
+    browse.ok(&[&compare[..], &["--part", "1"]].concat());
 }

@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
-use browse_tests::{Browse, Cdp, Response, Site, assert_has, assert_lacks, eventually};
+use browse_tests::{Browse, Cdp, Response, Site, assert_has, assert_lacks, eventually, kill};
 use serde_json::{Value, json};
 
 use crate::support::{open, open_on};
@@ -182,4 +182,12 @@ fn the_address_opens_once_and_only_for_its_own_origin_and_host() {
     browse.ok(&["--session", "other", "about:blank"]);
     browse.ok(&["close"]);
     assert!(TcpStream::connect(&next).is_err());
+}
+
+#[test]
+fn the_page_ends_with_its_browser() {
+    let (_site, browse, _) = open("<h1>Shop</h1>");
+    let person = Person::joins(&browse);
+    kill(browse.browser_pid());
+    person.browser.ok(&["wait", "no longer shown here"]);
 }

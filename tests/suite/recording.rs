@@ -96,12 +96,13 @@ fn a_step_has_its_errors_and_page_text_stays_text() {
     browse.ok(&["record", "start", "made"]);
     browse.ok(&["click", "Fail"]);
     browse.ok(&["click", "Idle"]);
-    browse.err(&["fill", "Missing", "hunter2"], "cave_target_not_found");
+    browse.err(&["run", "fill Missing hunter2", "tabs"], "cave_target_not_found");
     browse.eval("'the value of a ' + 'cookie'");
     browse.ok(&["record", "stop"]);
 
     let playback = Playback::of(&browse, "made");
     let steps = playback.steps();
+    assert_eq!(steps.len(), 4);
     assert_has(&steps[0], &format!("error: {markup}"));
     assert_has(&steps[0], "/api?token=(masked) (503)");
     assert!(steps[1].starts_with("unchanged") && !steps[1].contains("Errors"), "{steps:?}");
@@ -134,6 +135,34 @@ fn no_secret_is_written_or_pictured() {
         Playback::of(&browse, "made").colors(),
         (json!(["white", null, null, "lime"]), json!(["white", "dark", "lime"]))
     );
+}
+
+#[test]
+fn nothing_is_pictured_while_a_person_has_the_session() {
+    let (_site, browse, _) = open(PAINT);
+    browse.ok(&["record", "start", "made"]);
+    pause(&browse);
+    let address = browse.ok(&["window", "show", "--web"]);
+    for step in [&["click", "red"], &["click", "lime"], &["window", "hide"]] {
+        browse.ok(step);
+        pause(&browse);
+    }
+    browse.ok(&["record", "stop"]);
+    assert_lacks(&report(&browse, "made"), address.rsplit('/').next().unwrap());
+    assert_eq!(
+        Playback::of(&browse, "made").colors(),
+        (json!([null, null, null, "lime"]), json!(["white", "dark", "lime"]))
+    );
+}
+
+#[test]
+fn a_secret_that_only_a_style_shows_is_not_pictured() {
+    let (_site, browse, _) = open(
+        "<style>p::after{content:attr(data-shown)}</style><input id=word aria-label=Password type=password><p id=echo></p>
+        <button onclick='echo.dataset.shown = word.value'>Show</button>",
+    );
+    browse.ok(&["run", "fill Password correct-horse", "record start made", "click Show", "record stop"]);
+    assert_eq!(Playback::of(&browse, "made").colors().0, json!([null]));
 }
 
 #[test]
@@ -170,6 +199,7 @@ fn a_recording_goes_on_in_a_new_browser_and_close_finishes_it() {
     }
     browse.ok(&["close"]);
     assert_has(&report(&browse, "made"), "Steps: 3.");
+    assert_has(&report(&browse, "made"), "the browser ended");
     assert_eq!(Playback::of(&browse, "made").colors().1, json!(["white", "red", "white", "blue"]));
 }
 
@@ -185,6 +215,10 @@ fn a_recording_replaces_only_an_earlier_one() {
     browse.err(&["--session", "b", "record", "start", "made"], "cave_file_error");
     browse.ok(&["run", &site.url("/"), "click red", "record stop", "record start made", "click blue", "record stop"]);
     assert_eq!(Playback::of(&browse, "made").steps().len(), 1);
+
+    browse.ok(&["record", "start", "made"]);
+    fs::remove_dir_all(browse.path("made")).unwrap();
+    browse.err(&["record", "stop"], "cave_file_error");
 
     // A confined session records too, by default among its downloads.
     let confined =

@@ -48,7 +48,7 @@ fn a_call_has_a_verdict_and_an_answer() {
     assert_has(&report, "+ ");
     let counted = browse.json(&["tools", "count"]);
     assert_eq!((&counted["verdict"], &counted["result"]), (&json!("unchanged"), &json!({ "count": 1 })));
-    assert_has(&browse.ok(&["tools", "late"]), "Later");
+    assert_eq!(browse.ok(&["tools", "late"]), "changed\n+ Later");
 
     assert_verdict(&browse.ok(&["tools", "asks"]), "dialog");
     assert_has(&browse.ok(&["dialog", "accept"]), "the tool returned \"yes\"");
@@ -137,6 +137,12 @@ fn read_only_and_the_masking_of_secrets_hold() {
     let report = browse.cmd(&["run"]).stdin(script).ok();
     assert_has(&report, "Added $API_KEY");
     assert_lacks(&(report + &browse.ok(&["history"])), "k3y-0f");
+
+    let refused = browse.err(
+        &["tools", "add", r#"{"text":"a","size":"correct-horse","new_password":"correct-horse"}"#],
+        "cave_invalid_arguments",
+    );
+    assert_has(&refused, "size: \"(password)\"");
 
     assert_has(&browse.ok(&["--read-only", "tools"]), "count()");
     browse.err(&["tools", "count"], "cave_read_only");

@@ -111,7 +111,12 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
         CliCommand::Extract(args) => extract::extract(args)?,
         CliCommand::Download(args) => documents::download(args)?,
         CliCommand::Clipboard { text } => documents::clipboard(&text)?,
-        CliCommand::Tools { name: None, .. } => Command::Tools,
+        CliCommand::Tools { name: None, view, .. } => {
+            if view_options(view, &[])? != ViewOptions::default() {
+                return Err(invalid("the list of tools takes no flags for a view; drop them, or name a tool to call"));
+            }
+            Command::Tools
+        }
         CliCommand::Tools { name: Some(name), input, view } => {
             let input = if input.is_empty() { "{}".to_owned() } else { input.join(" ") };
             within_limit("the input", input.len(), limits::FILL_BYTES, "bytes")?;

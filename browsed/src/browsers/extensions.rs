@@ -1,16 +1,15 @@
 //! Loads unpacked extensions into a browser that has just started. They last until it exits.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use browse_cdp::{CdpError, Connection};
-use browse_protocol::{Code, Error};
+use browse_protocol::{Code, Error, Extension};
 use browse_view::escape;
 use serde_json::json;
 use tokio::time::timeout;
 
-pub async fn load(connection: &Connection, folders: &[PathBuf], time_limit: Duration) -> Result<(), Error> {
-    for folder in folders {
+pub async fn load(connection: &Connection, extensions: &[Extension], time_limit: Duration) -> Result<(), Error> {
+    for Extension { folder, .. } in extensions {
         // An isolated session is incognito to Chrome.
         let params = json!({ "path": folder.to_string_lossy(), "enableInIncognito": true });
         let cause = match timeout(time_limit, connection.root().call("Extensions.loadUnpacked", params)).await {
@@ -20,8 +19,7 @@ pub async fn load(connection: &Connection, folders: &[PathBuf], time_limit: Dura
             Err(_) => "the browser did not answer".to_owned(),
         };
         let (folder, cause) = (escape(&folder.to_string_lossy()), escape(cause.trim_end_matches('.')));
-        let message =
-            format!("the extension in {folder} was not loaded ({cause}); give the folder of its manifest.json");
+        let message = format!("the extension in {folder} was not loaded ({cause}); correct that, or drop it");
         return Err(Error::new(Code::FileError, message));
     }
     Ok(())

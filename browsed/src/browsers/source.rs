@@ -85,8 +85,9 @@ pub fn check_compatible(running: &Launch, wanted: &BrowserOptions) -> Result<(),
         format!("{} a debugging port", if running.debug_port { "with" } else { "without" })
     } else if let Some(missing) = wanted.arguments.iter().find(|argument| !running.arguments.contains(argument)) {
         format!("without that {}", browse_view::escape(missing.split('=').next().unwrap_or_default()))
-    } else if !wanted.extensions.iter().all(|folder| running.extensions.iter().any(|has| same_file(folder, has))) {
-        "without that extension".to_owned()
+    } else if let Some(missing) = wanted.extensions.iter().find(|extension| !running.extensions.contains(extension)) {
+        let is_edited = running.extensions.iter().any(|loaded| loaded.folder == missing.folder);
+        if is_edited { "with that extension as it was before an edit" } else { "without that extension" }.to_owned()
     } else if proxy.is_some() && proxy != running.proxy {
         running.proxy.as_ref().map_or_else(|| "without a proxy".to_owned(), |proxy| format!("with the proxy {proxy}"))
     } else if wanted.user_data_dir.as_ref().is_some_and(|profile| !same_file(profile, &running.profile)) {

@@ -1,5 +1,6 @@
 //! The command line that the browser gets.
 
+use browse_protocol::Extension;
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -86,6 +87,8 @@ const DISABLED_FEATURES: &[&str] = &[
     "LensOverlay",
     "PaintHolding",
     "Translate",
+    // A sandboxed `srcdoc` frame in a process of its own starts before we can set it up, or confine it.
+    "IsolateSandboxedIframes",
     // An isolated session is incognito to Chrome, and needs logins in frames as much as any other.
     "AlwaysBlock3pcsIncognito",
 ];
@@ -145,9 +148,8 @@ pub struct Launch {
     /// From `--chrome-arg`.
     #[serde(default)]
     pub arguments: Vec<String>,
-    /// The folders of unpacked extensions.
     #[serde(default)]
-    pub extensions: Vec<PathBuf>,
+    pub extensions: Vec<Extension>,
     /// The variables that say where its window goes. If there are none, it gets our own.
     #[serde(default)]
     pub display: Vec<(String, String)>,

@@ -65,6 +65,7 @@ async fn serve(listener: TcpListener, gate: Gate, host: Host, viewer: Arc<Mutex<
     let (mut requests, mut viewers) = (JoinSet::new(), JoinSet::new());
     loop {
         tokio::select! {
+            () = host.tabs.disconnected() => return,
             accepted = listener.accept(), if requests.len() < MOST_CONNECTIONS => match accepted {
                 Ok((stream, _)) => drop(requests.spawn(timeout(REQUEST_TIME, answer(stream, gate.clone())))),
                 // Descriptors may have run out.

@@ -44,7 +44,7 @@ pub use expect::{Expectation, Strictness};
 pub use files::{NewFile, move_to_new, own_executable, private_dir, write_atomically};
 pub use goal::{GoalCheck, Survey, SurveyRequest, SurveyedControl, SurveyedDialog, SurveyedOption};
 pub use home::Home;
-pub use options::{BrowserOptions, Secret, SessionOptions, Viewport};
+pub use options::{BrowserOptions, Extension, Secret, SessionOptions, Viewport};
 pub use outcome::{
     Activity, BrowserKind, BrowserStatus, Closed, DaemonOutcome, DaemonStatus, LaunchStatus, SessionStatus, TokenStats,
 };

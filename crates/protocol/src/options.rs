@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
@@ -22,9 +23,8 @@ pub struct BrowserOptions {
     /// `--chrome-arg`.
     #[serde(default)]
     pub arguments: Vec<String>,
-    /// The folders of `--extension`.
     #[serde(default)]
-    pub extensions: Vec<PathBuf>,
+    pub extensions: Vec<Extension>,
     /// `scheme://[user:password@]host:port`.
     pub proxy: Option<Secret>,
     /// A port, an http(s) or ws(s) address, an absolute path to a profile or its `DevToolsActivePort`, or `auto`.
@@ -70,8 +70,9 @@ impl SessionOptions {
             let message = "this session is read-only, and --init-script could change the page; drop one of them";
             return Err(Error::new(Code::ReadOnly, message));
         }
+        let new_scripts = asked.init_scripts.iter().filter(|path| !self.init_scripts.contains(path));
         Ok(Self {
-            init_scripts: if asked.init_scripts.is_empty() { &self.init_scripts } else { &asked.init_scripts }.clone(),
+            init_scripts: self.init_scripts.iter().chain(new_scripts).cloned().collect(),
             read_only: self.read_only || asked.read_only,
             insecure: self.insecure || asked.insecure,
             headers: if asked.headers.is_empty() { self.headers.clone() } else { asked.headers.clone() },
@@ -81,6 +82,14 @@ impl SessionOptions {
             ..self.clone()
         })
     }
+}
+
+/// `--extension`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Extension {
+    pub folder: PathBuf,
+    /// When a file in it was last written. A browser goes on running the code that it loaded.
+    pub edited: Option<SystemTime>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -209,7 +209,9 @@ impl Reach {
                 return Error::new(Code::UnknownHandle, message);
             }
             Self::OtherSessions => format!("{what} reaches other sessions; ask the user to run it"),
-            Self::WiderSession => "a line cannot set --downloads, --take-tab or --insecure; drop the flag".into(),
+            Self::WiderSession => {
+                "a line cannot set --downloads, --init-script, --take-tab or --insecure; drop the flag".into()
+            }
             Self::FileToRead => format!("{what} may not read a file; ask the user to run it"),
             Self::FileToWrite => {
                 format!(

@@ -18,11 +18,13 @@ pub(crate) const LONGEST_STILL: Duration = Duration::from_secs(3);
 pub(crate) const PICTURE_DELAY: Duration = Duration::from_millis(300);
 /// Past this, every other frame that waits to be encoded is dropped.
 const MOST_WAITING_BYTES: usize = 64 << 20;
-const HIDDEN: &str = "Hidden, as the page showed a secret";
+const HIDDEN: &str = "Hidden, as a secret may have been on the screen";
 
 /// What a look at the page has found.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Screen {
+    /// The session has none, so no look is needed until it gets one.
+    NoSecrets,
     Harmless,
     ShowsSecret,
     /// The page could not be read.
@@ -131,6 +133,7 @@ impl Film {
         // What came before the first secret was known cannot have shown it to us.
         let cleared = *self.cleared_until.get_or_insert(self.clock.0);
         match screen {
+            Screen::NoSecrets => (self.cleared_until, self.is_hidden) = (None, false),
             Screen::Unknown => {}
             Screen::Harmless => (self.cleared_until, self.is_hidden) = (Some(at), false),
             Screen::ShowsSecret if self.is_hidden => {}

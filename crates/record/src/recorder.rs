@@ -12,7 +12,7 @@ use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use crate::film::{FRAME_TIME, Film, PICTURE_DELAY, Screen};
-use crate::folder::Folder;
+use crate::folder::{Folder, REPORT, VIDEO};
 use crate::report::{Report, Step};
 use crate::video::Video;
 use crate::webm::Webm;
@@ -95,7 +95,7 @@ impl Recorder {
         self.roll();
     }
 
-    /// For a session that has secrets. `at` is when the look at the page began.
+    /// `at` is when the look at the page began.
     pub fn judge(&self, screen: Screen, at: Instant) {
         self.shared.film.lock().judge(screen, at);
         self.roll();
@@ -175,6 +175,10 @@ impl Recorder {
             let message = format!("the recording was not written to its end ({cause}); make room, and record again");
             (failure, warnings) = (Some(Error::new(Code::FileError, message)), Vec::new());
         }
+        if [REPORT, VIDEO].iter().any(|name| !self.folder.join(name).exists()) {
+            let message = "the recording's files were moved or deleted while it ran; record again, if they are lost";
+            failure = Some(Error::new(Code::FileError, message));
+        }
         let seconds = video.map_or(0.0, |video| video.webm.millis as f64 / 1000.0);
         Summary { steps: report.steps, seconds, warnings, failure }
     }
@@ -196,7 +200,9 @@ impl Shared {
         let (film, report) = (self.film.lock(), self.report.lock());
         let limit = limits::REPORT_BYTES >> 20;
         let warnings = [
-            film.was_hidden.then(|| "the recording has no pictures of the times when the page showed a secret".into()),
+            film.was_hidden.then(|| {
+                "the recording has no pictures of the times when the page showed a secret, or a person had it".into()
+            }),
             film.was_thinned.then(|| "the video skips frames where they came faster than they could be encoded".into()),
             self.video_warning.lock().clone(),
             report

@@ -118,7 +118,7 @@ impl Report {
     pub fn add_picture(&mut self, picture: &StepPicture) {
         let absent = |why: &str| format!("<p class=absent>No picture: {why}.</p>\n");
         let html = match picture {
-            StepPicture::Hidden => absent("the page showed a secret"),
+            StepPicture::Hidden => absent("a secret may have been on the screen"),
             StepPicture::Missing => absent("the browser gave none"),
             // The rest is for the text of later steps.
             StepPicture::Jpeg(jpeg)

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use browse_page::{ConsoleEntry, Cursor, Deadline, LogPosition, RequestEntry, Tabs};
@@ -25,6 +26,8 @@ pub(crate) struct Recording {
     pub recorder: Recorder,
     secrets: Arc<Secrets>,
     read: Mutex<Read>,
+    /// A person has the session. What they type or scan is not known to us, so none of it is shown.
+    is_handed_over: AtomicBool,
 }
 
 /// How far the session's logs have been read.
@@ -33,6 +36,7 @@ struct Read {
     messages: Cursor,
     /// By tab: its console, and its requests that had failed.
     logs: HashMap<u32, (LogPosition, HashSet<u64>)>,
+    is_new_browser: bool,
 }
 
 /// A command's report as a person would read it, whatever format it was printed in.
@@ -48,18 +52,20 @@ pub(crate) struct Problems {
     pub requests: Vec<RequestEntry>,
     /// Console messages of any level that were gone before they were read.
     pub unread: u64,
+    pub is_new_browser: bool,
 }
 
 impl Read {
     fn new(tabs: Arc<Tabs>) -> Self {
         let messages = tabs.state.timeline().now();
-        Self { tabs, messages, logs: HashMap::new() }
+        Self { tabs, messages, logs: HashMap::new(), is_new_browser: false }
     }
 }
 
 impl Recording {
-    pub async fn start(recorder: Recorder, tabs: Arc<Tabs>, secrets: Arc<Secrets>) -> Self {
-        let recording = Self { recorder, secrets, read: Mutex::new(Read::new(tabs)) };
+    pub async fn start(recorder: Recorder, tabs: Arc<Tabs>, secrets: Arc<Secrets>, is_handed_over: bool) -> Self {
+        let recording =
+            Self { recorder, secrets, read: Mutex::new(Read::new(tabs)), is_handed_over: is_handed_over.into() };
         recording.take_problems();
         recording.look_for_secrets().await;
         recording.recorder.roll();
@@ -67,8 +73,13 @@ impl Recording {
     }
 
     pub fn move_to(&self, tabs: &Arc<Tabs>) {
-        *self.read.lock() = Read::new(tabs.clone());
+        *self.read.lock() = Read { is_new_browser: true, ..Read::new(tabs.clone()) };
         self.recorder.move_to(tabs.clone());
+    }
+
+    /// It takes effect with the look at the end of the step.
+    pub fn set_handed_over(&self, is_handed_over: bool) {
+        self.is_handed_over.store(is_handed_over, Ordering::Relaxed);
     }
 
     /// Ends the time from which the last step's picture is taken. `shown` is text that is about to be entered in clear.
@@ -84,8 +95,10 @@ impl Recording {
     /// Looks at the page as it is, and at the messages that have come and gone since the last look.
     pub async fn look_for_secrets(&self) {
         let redactor = self.secrets.redactor();
-        if redactor.is_empty() {
-            return;
+        if self.is_handed_over.load(Ordering::Relaxed) {
+            return self.recorder.judge(Screen::ShowsSecret, Instant::now());
+        } else if redactor.is_empty() {
+            return self.recorder.judge(Screen::NoSecrets, Instant::now());
         }
         let (began, tabs) = (Instant::now(), self.read.lock().tabs.clone());
         let text = match tabs.current() {
@@ -94,12 +107,14 @@ impl Recording {
             Some(tab) => tab.reader().drawn_text(Deadline::after(LOOKING_TIME)).await.ok(),
             None => None,
         };
+        // The tree has what styles and attributes put on the screen, which the DOM's text lacks.
+        let tree = tabs.current().and_then(|tab| tab.last_snapshot()).map(|page| page.document.all_texts());
         let (all, mut read) = (tabs.all(), self.read.lock());
         let timeline = tabs.state.timeline();
         let since = std::mem::replace(&mut read.messages, timeline.now());
         let messages: Vec<_> = all.iter().flat_map(|tab| timeline.messages_since(tab.number, since)).collect();
         drop((timeline, read));
-        let mut texts = text.iter().chain(messages.iter().map(|message| &message.text));
+        let mut texts = text.iter().chain(&tree).chain(messages.iter().map(|message| &message.text));
         let screen = match texts.any(|text| redactor.find(text.as_bytes()).is_some()) {
             true => Screen::ShowsSecret,
             false if text.is_some() => Screen::Harmless,
@@ -111,6 +126,7 @@ impl Recording {
     /// The console errors and failed requests of all tabs since the last call.
     pub fn take_problems(&self) -> Problems {
         let (mut read, mut problems) = (self.read.lock(), Problems::default());
+        problems.is_new_browser = std::mem::take(&mut read.is_new_browser);
         let mut earlier = std::mem::take(&mut read.logs);
         for tab in read.tabs.all() {
             let (position, told) = earlier.remove(&tab.number).unwrap_or_default();

@@ -6,14 +6,17 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use browse_page::Capture;
+use browse_protocol::credentials::words_of;
 use browse_protocol::redact::Redactor;
 use browse_protocol::{Action, Request};
 use browse_view::{BackendId, Document, FrameFacts, Options, SeenRegions, Uids};
 use parking_lot::Mutex;
 use serde::Deserialize;
+use serde_json::Value;
 
 /// What output shows in place of a password.
 const PASSWORD: &str = "(password)";
+const PASSWORD_WORDS: [&str; 7] = ["password", "passwd", "passphrase", "passcode", "pass", "pw", "pwd"];
 /// Shorter values stand in too many pages by chance.
 const MIN_PASSWORD_CHARS: usize = 6;
 const MIN_VARIABLE_CHARS: usize = 4;
@@ -54,7 +57,21 @@ impl Secrets {
 
     /// For an action on a password field, before its input is sent.
     pub fn note_input(&self, action: &Action, page: &Document) {
-        let Some(text) = action.text() else { return };
+        action.text().inspect(|text| self.note_password(text, page));
+    }
+
+    /// A tool has no fields, so its passwords are known by their names.
+    pub fn note_tool_input(&self, input: &Value, page: &Document) {
+        for (name, value) in input.as_object().into_iter().flatten() {
+            let is_password = words_of(name).iter().any(|word| PASSWORD_WORDS.contains(&word.as_str()));
+            match value.as_str() {
+                Some(text) if is_password => self.note_password(text, page),
+                _ => self.note_tool_input(value, page),
+            }
+        }
+    }
+
+    fn note_password(&self, text: &str, page: &Document) {
         // What the page says already, such as the user's name, is its own text. Masking it would point it out.
         let options = Options { full: true, ..Options::default() };
         let shown = browse_view::view(page, &options, &mut Uids::disabled(), &mut SeenRegions::default()).text;

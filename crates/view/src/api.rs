@@ -16,6 +16,16 @@ impl Document {
         self.count_text(text) > 0
     }
 
+    /// The name and the value of every node, a line each, whether or not a view prints them.
+    pub fn all_texts(&self) -> String {
+        let nodes = self.nodes.indexes().map(|at| &self.nodes[at]);
+        nodes
+            .flat_map(|node| [&*node.name, node.value()])
+            .filter(|text| !text.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+
     /// On how many lines the page shows `text`.
     pub fn count_text(&self, text: &str) -> usize {
         count_lines_with(self, text)

@@ -8,7 +8,7 @@ use futures_util::future::{join_all, try_join_all};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::calls::decode_base64;
+use crate::calls::{decode_base64, send};
 use crate::scripts::world::{IsolatedWorld, arg};
 use crate::{Deadline, ElementHandle, Fault, Reader};
 
@@ -107,12 +107,11 @@ impl Reader {
         let hide_caret =
             |is_hidden| self.runtime().worlds().iter().for_each(|world| world.send("hideCaret", [arg(is_hidden)]));
         hide_caret(true);
-        let capture = self.parsed_reply::<Base64Reply>(self.channel.call("Page.captureScreenshot", params), deadline);
-        let reply = tokio::select! {
-            biased;
-            reply = capture => reply,
-            never = self.ask_for_frames(deadline) => match never {},
-        };
+        // A tab that is behind another is drawn only while it is being filmed, and the capture would wait for ever.
+        send(&self.channel, "Page.startScreencast", json!({ "maxWidth": 1, "maxHeight": 1 }));
+        let reply =
+            self.parsed_reply::<Base64Reply>(self.channel.call("Page.captureScreenshot", params), deadline).await;
+        send(&self.channel, "Page.stopScreencast", json!({}));
         hide_caret(false);
         let bytes = decode_base64(&reply?.data)?;
         let top = self.runtime().top_world(deadline).await?;
@@ -165,17 +164,6 @@ impl Reader {
             self.runtime().run::<(), _>(&world, "nextFrame", [], deadline).await?;
         }
         Ok(())
-    }
-
-    /// The first capture of a tab that is behind another waits for a frame, which Chrome draws only if the page asks.
-    async fn ask_for_frames(&self, deadline: Deadline) -> std::convert::Infallible {
-        loop {
-            tokio::time::sleep(std::time::Duration::from_millis(250)).await;
-            // The capture reports whatever is wrong with the page.
-            if let Ok(world) = self.runtime().top_world(deadline).await {
-                let _ = self.runtime().run::<(), _>(&world, "nextFrame", [], deadline).await;
-            }
-        }
     }
 
     /// Scrolls the element into view, and gives its box in the top frame's viewport.

@@ -69,6 +69,10 @@ impl Tabs {
         &self.connection
     }
 
+    pub async fn disconnected(&self) {
+        self.connection.closed().await;
+    }
+
     pub fn all(&self) -> Vec<Arc<Tab>> {
         self.list.lock().tabs.clone()
     }

@@ -99,7 +99,8 @@ impl From<ToolResponded> for ToolEnd {
     fn from(response: ToolResponded) -> Self {
         let thrown = response.exception.map(|thrown| thrown.summary()).filter(|text| !text.is_empty());
         match response.status {
-            ToolStatus::Completed => Self::Returned(response.output),
+            // Chrome makes a text of whatever a tool returns, even of nothing.
+            ToolStatus::Completed => Self::Returned(response.output.filter(|output| output != "undefined")),
             ToolStatus::Canceled => Self::Failed("the page cancelled it".into()),
             ToolStatus::Other => Self::Failed(thrown.unwrap_or(response.error_text)),
         }

@@ -26,6 +26,7 @@ pub(crate) async fn call_tool(
     };
     let tab = context.tab()?;
     let before = context.read(&tab, freshness(view)).await?;
+    context.session.secrets.note_tool_input(&input, &before.document);
     let tool = find(tab.tools().list().0, name).map_err(Refusal::Tool)?;
     let checked = match &tool.declared.input_schema {
         Some(schema) => schema::check(schema, &input).await,

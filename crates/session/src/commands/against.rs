@@ -16,6 +16,11 @@ use super::save::save;
 use crate::context::CommandContext;
 use crate::failure::Failure;
 
+pub(crate) enum Compared {
+ Same { anti_aliased: usize },
+ Different(Mismatch),
+}
+
 pub(crate) struct Mismatch {
     pub file: PathBuf,
     pub pixels: usize,
@@ -63,24 +68,24 @@ pub(crate) fn read_old(path: &Path, new: Option<&Path>, format: &str) -> Result<
     }
 }
 
-/// None if they are the same. `saved` is where the new picture is.
+/// `saved` is where the new picture is.
 pub(crate) async fn compare(
     context: &mut CommandContext<'_>,
     tab: &Tab,
     (new, saved): (&Screenshot, &Path),
     old: RgbaImage,
-) -> Result<Option<Mismatch>, Failure> {
+) -> Result<Compared, Failure> {
     let compared = block_in_place(|| -> ImageResult<_> {
         let new = image::load_from_memory(&new.bytes)?.into_rgba8();
         let sizes = [old.dimensions(), new.dimensions()];
-        let Some(difference) = PixelDifference::between(new, old) else { return Ok(None) };
+        let difference = match PixelDifference::between(new, old) { Ok(difference) => difference, Err(anti_aliased) => return Ok(Err(anti_aliased)) };
         let mut png = Cursor::new(Vec::new());
         difference.picture.write_to(&mut png, ImageFormat::Png)?;
-        Ok(Some((sizes, difference.areas(), difference, png.into_inner())))
+        Ok(Ok((sizes, difference.areas(), difference, png.into_inner())))
     });
     let unusable =
         |cause| Error::new(Code::BrowserError, format!("the pictures could not be compared ({cause}); try again"));
-    let Some((sizes, areas, difference, png)) = compared.map_err(unusable)? else { return Ok(None) };
+    let (sizes, areas, difference, png) = match compared.map_err(unusable)? { Ok(different) => different, Err(anti_aliased) => return Ok(Compared::Same { anti_aliased }) };
     let beside = saved.is_file().then(|| saved.with_extension("diff.png"));
     let file = save(context, beside.as_deref(), "screenshot.diff.png", &png[..])?.path;
 
@@ -98,7 +103,7 @@ pub(crate) async fn compare(
             area.into_iter().for_each(|(_, inside)| inside.push(id));
         }
     });
-    Ok(Some(Mismatch { file, pixels: difference.pixels, sizes, areas, document, unexamined }))
+    Ok(Compared::Different(Mismatch { file, pixels: difference.pixels, sizes, areas, document, unexamined }))
 }
 
 /// What lies above or to the left of the picture is cut off.

@@ -1,9 +1,12 @@
 //! Compares two pictures, and finds the areas in which they differ.
 
-use image::{Rgba, RgbaImage, imageops};
+use image::{Pixel, Rgba, RgbaImage, imageops};
 
 /// What dify paints on a pixel that differs.
 const CHANGED: Rgba<u8> = Rgba([255, 0, 0, 255]);
+const ANTI_ALIASED: Rgba<u8> = Rgba([255, 255, 0, 255]);
+/// Smoothing an edge in another way moves a pixel up to about this share of the way between its two sides.
+const MOST_SMOOTHING: f32 = 0.65;
 /// The square of the least distance between two colours that counts, in dify's measure: about ten of 255 levels of grey.
 /// Its own default would miss a white box turning light grey.
 const THRESHOLD: f32 = 50.0;
@@ -43,22 +46,32 @@ impl Rectangle {
 }
 
 impl PixelDifference {
-    /// None if they are the same. Where the sizes differ, all that lies outside either picture has changed.
-    pub fn between(new: RgbaImage, old: RgbaImage) -> Option<Self> {
+    /// If they are the same, the error counts the pixels that differ only by anti-aliasing. Where the sizes differ, all that lies outside either picture has changed.
+    pub fn between(new: RgbaImage, old: RgbaImage) -> Result<Self, usize> {
         let (width, height) = (new.width().max(old.width()), new.height().max(old.height()));
         let shared = (new.width().min(old.width()), new.height().min(old.height()));
         let cut = |picture: RgbaImage| match picture.dimensions() == shared {
             true => picture,
             false => imageops::crop_imm(&picture, 0, 0, shared.0, shared.1).to_image(),
         };
-        let (pixels, marked) =
-            dify::diff::get_results(cut(new), cut(old), THRESHOLD, true, Some(BACKGROUND), &None, &None)?;
-        let pixels = pixels as usize + (width * height - shared.0 * shared.1) as usize;
-        (pixels > 0).then(|| {
-            let mut picture = RgbaImage::from_pixel(width, height, CHANGED);
-            imageops::replace(&mut picture, &marked, 0, 0);
-            Self { picture, pixels }
-        })
+        let (new, old) = (cut(new), cut(old));
+        let (_, mut marked) =
+            dify::diff::get_results(new.clone(), old.clone(), THRESHOLD, true, Some(BACKGROUND), &None, &None).ok_or(0usize)?;
+        // dify excuses any pixel at an edge, and so the whole tail of a comma.
+        for (x, y, pixel) in marked.enumerate_pixels_mut().filter(|(.., pixel)| **pixel == ANTI_ALIASED) {
+            if !is_smoothing([&new, &old], x, y) {
+                *pixel = CHANGED;
+            }
+        }
+        let outside = (width * height - shared.0 * shared.1) as usize;
+        let count = |color| marked.pixels().filter(|pixel| **pixel == color).count();
+        let pixels = count(CHANGED) + outside;
+        if pixels == 0 {
+            return Err(count(ANTI_ALIASED));
+        }
+        let mut picture = RgbaImage::from_pixel(width, height, CHANGED);
+        imageops::replace(&mut picture, &marked, 0, 0);
+        Ok(Self { picture, pixels })
     }
 
     pub fn first_change_in(&self, area: Rectangle) -> Option<(u32, u32)> {
@@ -95,6 +108,15 @@ impl PixelDifference {
     }
 }
 
+fn is_smoothing(pictures: [&RgbaImage; 2], x: u32, y: u32) -> bool {
+    let level = |picture: &RgbaImage, x, y| picture.get_pixel_checked(x, y).map(|pixel| pixel.to_luma()[0]);
+    let around = (y.saturating_sub(1)..y + 2).flat_map(|y| (x.saturating_sub(1)..x + 2).map(move |x| (x, y)));
+    let levels = around.flat_map(|(x, y)| pictures.map(|picture| level(picture, x, y))).flatten();
+    let contrast = levels.clone().max().unwrap_or(0) - levels.min().unwrap_or(0);
+    let [new, old] = pictures.map(|picture| level(picture, x, y).unwrap_or(0));
+    f32::from(new.abs_diff(old)) <= MOST_SMOOTHING * f32::from(contrast)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -120,7 +142,7 @@ mod tests {
 
     #[test]
     fn a_shade_that_nobody_sees_is_no_change_and_another_size_is() {
-        assert!(PixelDifference::between(with_box(white(50, 50), 0, 0, 253), white(50, 50)).is_none());
+        assert!(PixelDifference::between(with_box(white(50, 50), 0, 0, 253), white(50, 50)).is_err());
         for (new, old) in [(white(50, 40), white(50, 50)), (white(50, 50), white(50, 40))] {
             let areas = PixelDifference::between(new, old).unwrap().areas();
             assert_eq!(areas, [Rectangle { left: 0, top: 40, right: 50, bottom: 50 }]);

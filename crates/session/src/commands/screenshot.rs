@@ -4,10 +4,10 @@ use std::path::Path;
 use std::time::Duration;
 
 use browse_page::{Deadline, ElementHandle, Freshness, Tab};
-use browse_protocol::{Screenshot, Target};
+use browse_protocol::{Code, Error, Screenshot, Target};
 use browse_view::{ControlKind, FindResult};
 
-use super::against::{Mismatch, compare, read_old};
+use super::against::{Compared, compare, read_old};
 use super::save::{SavedFile, save};
 use crate::context::CommandContext;
 use crate::failure::Failure;
@@ -21,8 +21,8 @@ pub(crate) struct SavedScreenshot {
     pub part: (usize, usize),
     pub controls_without_uid: usize,
     pub unloaded: usize,
-    /// With `--against`: how the two differ, if they do.
-    pub compared: Option<Option<Mismatch>>,
+    /// With `--against`.
+    pub compared: Option<Compared>,
 }
 
 pub(crate) async fn screenshot(
@@ -48,6 +48,13 @@ pub(crate) async fn screenshot(
         tab.reader().draw_uids(&[], Deadline::after(Duration::from_secs(2))).await?;
     }
     let picture = picture?;
+    if old.is_some() && picture.parts > 1 && asked.part.is_none() {
+        let message = format!(
+            "this takes {} pictures, and one would not show that all is the same; compare each with --part",
+            picture.parts
+        );
+        return Err(Error::new(Code::InvalidArguments, message).into());
+    }
     let file = save(context, asked.path.as_deref(), "screenshot.png", &picture.bytes[..])?;
     let compared = match old {
         Some(old) => Some(compare(context, &tab, (&picture, &file.path), old).await?),

@@ -33,6 +33,7 @@ pub(crate) async fn window(context: &mut CommandContext<'_>, asked: &Window) -> 
         // The person may have changed any field.
         context.memory.entered.forget();
     }
+    session.recording().inspect(|recording| recording.set_handed_over(asked.show));
     if asked.web {
         context.any_tab()?;
         let page = LivePage::open(host(session)).await.map_err(Refusal::NoLivePage)?;

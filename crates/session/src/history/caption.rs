@@ -48,6 +48,11 @@ fn as_asked(command: &Command) -> Vec<Line> {
             }
         },
         Command::Dialog { accept, .. } => Line::new(if *accept { "dialog accept" } else { "dialog dismiss" }),
+        Command::Window(window) => {
+            Line::new(if window.show { "window show" } else { "window hide" }).switch("web", window.web)
+        }
+        // A script takes such a look by itself after a step that has failed.
+        Command::View { url: None, no_wait: true, .. } => return Vec::new(),
         Command::View { url: None, view, .. } => Line::new("snapshot").with(&view.query),
         Command::Get { target, .. } => Line::new("get").with([target.to_string()]),
         Command::Eval { source } => Line::new("eval").with([super::line::literal(source)]),

@@ -55,14 +55,17 @@ fn shareable(text: &str, session: &Resources, most_chars: usize) -> String {
     }
 }
 
-pub(crate) fn problem_lines(Problems { errors, requests, unread }: Problems, session: &Resources) -> Vec<String> {
+pub(crate) fn problem_lines(
+    Problems { errors, requests, unread, is_new_browser }: Problems,
+    session: &Resources,
+) -> Vec<String> {
     let repeats = |a: &ConsoleEntry, b: &ConsoleEntry| (&a.text, &a.source) == (&b.text, &b.source);
     let errors = errors.chunk_by(repeats).map(|same| logs::message(&same[0], same.len(), true)).collect();
     let requests = requests.into_iter().map(|mut request| {
         request.url = shareable(&request.url, session, LONGEST_TEXT);
         notes::request(&request)
     });
-    let mut lines = Vec::new();
+    let mut lines = Vec::from_iter(is_new_browser.then(|| "the browser ended, and was started again".to_owned()));
     for (kind, all) in [("errors", errors), ("requests", requests.collect::<Vec<_>>())] {
         lines.extend(all.iter().take(MOST_PROBLEMS).map(|line| shareable(line, session, LONGEST_TEXT)));
         lines.extend((all.len() > MOST_PROBLEMS).then(|| format!("… {} more {kind}", all.len() - MOST_PROBLEMS)));
@@ -81,8 +84,8 @@ pub(crate) fn recorded_step(
 ) -> Step {
     let error = reply.as_ref().map_or_else(Some, |reply| reply.failure.as_ref());
     let RecordedReport { verdict, text } = report.unwrap_or_default();
-    // A script's value may be a cookie or a token with no sign of it.
-    let text = if matches!(command, Command::Eval { .. }) { String::new() } else { text };
+    // A script's value may be a cookie or a token with no sign of it, and the live page's address is one.
+    let text = if matches!(command, Command::Eval { .. } | Command::Window(_)) { String::new() } else { text };
     let lines = error.map(Error::to_string).into_iter().chain((!text.is_empty()).then_some(text));
     let (verdict, tone) = match (error, verdict) {
         (Some(_), _) => ("failed", Tone::Failed),

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::names::{MOST_CANDIDATES, list};
 use super::presenter::{Outcome, Presenter};
-use crate::commands::against::Mismatch;
+use crate::commands::against::{Compared, Mismatch};
 use crate::commands::pixels::Rectangle;
 use crate::commands::screenshot::SavedScreenshot;
 
@@ -33,12 +33,12 @@ impl Outcome for SavedScreenshot {
         Box::new(self.file).present(to);
         match self.compared {
             None => {}
-            Some(Some(mismatch)) => add_mismatch(to, &mismatch),
-            Some(None) => {
+            Some(Compared::Different(mismatch)) => add_mismatch(to, &mismatch),
+            Some(Compared::Same { anti_aliased }) => {
+                let same = if parts > 1 { "this part is the same" } else { "the pictures are the same" };
+                let but = (anti_aliased > 0).then(|| format!(", apart from anti-aliasing in {anti_aliased} pixels"));
+                to.report.notes.push(format!("{same}{}", but.unwrap_or_default()));
                 to.report.set("same", true);
-                to.report
-                    .notes
-                    .push(if parts > 1 { "this part is the same" } else { "the pictures are the same" }.into());
             }
         }
     }

@@ -39,8 +39,8 @@ export function drawnText() {
   const [texts, values] = [[""], [""]];
   for (const node of flatSubtree(document.documentElement)) {
     if (node instanceof Text) texts.push(node.data);
-    else if (node instanceof HTMLTextAreaElement) values.push(node.value);
-    else if (node instanceof HTMLInputElement && !["password", "hidden"].includes(node.type)) values.push(node.value);
+    else if (node instanceof HTMLTextAreaElement || node instanceof HTMLInputElement)
+      values.push(node.placeholder, ["password", "hidden"].includes(node.type) ? "" : node.value);
   }
   return texts.join("") + values.join("\n");
 }
