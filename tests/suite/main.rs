@@ -36,6 +36,7 @@ mod meaning;
 mod model;
 mod options;
 mod packages;
+mod playwright;
 mod popups;
 mod queries;
 mod ranking;

@@ -173,7 +173,9 @@ pub enum CliCommand {
     #[command(override_usage = "browse run <step>… | browse run [file]", after_help = RUN_HELP)]
     Run(RunArgs),
     /// Print this session's successful steps, as a script for `run`
-    #[command(after_help = "Examples:\n  browse history > task.browse\n  browse history --variables > job.browse")]
+    #[command(
+        after_help = "Examples:\n  browse history > task.browse\n  browse history --variables > job.browse\n  browse history --format playwright > task.spec.js"
+    )]
     History {
         /// Only this many of the latest
         #[arg(long, value_name = "N", value_parser = values::positive::<usize>)]
@@ -181,6 +183,8 @@ pub enum CliCommand {
         /// Write a variable for each value that was entered, for `run --csv`
         #[arg(long)]
         variables: bool,
+        #[arg(long, value_enum, default_value_t = HistoryFormatArg::Script, ignore_case = true)]
+        format: HistoryFormatArg,
     },
     /// Let a model of your choice work towards a goal, until a check holds
     #[command(
@@ -404,4 +408,21 @@ pub enum SkillCommand {
         #[arg(long)]
         force: bool,
     },
+}
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+pub enum HistoryFormatArg {
+    /// For `run`
+    Script,
+    /// A test for @playwright/test
+    Playwright,
+}
+
+impl From<HistoryFormatArg> for browse_protocol::HistoryFormat {
+    fn from(format: HistoryFormatArg) -> Self {
+        match format {
+            HistoryFormatArg::Script => Self::Script,
+            HistoryFormatArg::Playwright => Self::Playwright,
+        }
+    }
 }

@@ -95,7 +95,7 @@ fn to_job(command: CliCommand) -> Result<Job, Error> {
         CliCommand::Reload(view) => Command::Reload(view_options(view, &[])?),
         CliCommand::Wait(args) => wait(args)?,
         CliCommand::Expect(args) => expect::expect(args)?,
-        CliCommand::History { last, variables } => Command::History { last, variables },
+        CliCommand::History { last, variables, format } => Command::History { last, variables, format: format.into() },
         CliCommand::Diff { from, to, view } => Command::Diff { from, to, view: view_options(view, &[])? },
         CliCommand::Dialog(DialogCommand::Accept { text, view }) => {
             let text = (!text.is_empty()).then(|| text.join(" "));

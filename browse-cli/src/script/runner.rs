@@ -177,6 +177,7 @@ impl<'a> Runner<'a> {
                         id: fastrand::u64(1..),
                         then: as_history(&node.body),
                         otherwise: as_history(&node.otherwise),
+                        has_otherwise: !node.otherwise.is_empty(),
                     };
                     let id = branch.id;
                     let present =

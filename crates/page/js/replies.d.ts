@@ -83,10 +83,44 @@ interface Requirements {
 interface HitTest {
   point?: Point;
   changed?: boolean;
+  as_in_tree?: boolean;
   refusal?: Refusal;
   cover?: Element[];
   text?: string;
 }
+
+interface Sighting {
+  part: Portion;
+  point: Point | null;
+  record: string | null;
+}
+
+type Portion = "whole" | "spot" | "area" | "scroller";
+
+interface Located {
+  parts: LocatorPart[];
+  position: Point | null;
+}
+
+interface LocatorPart {
+  by: LocateBy;
+  text: string;
+  role: string;
+}
+
+type LocateBy =
+  | "role"
+  | "role_loosely"
+  | "label"
+  | "placeholder"
+  | "test_id"
+  | "text"
+  | "css"
+  | "position"
+  | "holding"
+  | "holding_whole"
+  | "visible"
+  | "frame";
 
 type Refusal = "detached" | "disabled" | "readonly" | "hidden" | "inert" | "offscreen" | "moving" | "covered";
 

@@ -34,6 +34,8 @@ pub enum Command {
         last: Option<usize>,
         /// Variables stand for the values that were entered.
         variables: bool,
+        #[serde(default)]
+        format: HistoryFormat,
     },
     Eval {
         source: String,
@@ -124,6 +126,15 @@ pub enum Command {
     },
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+pub enum HistoryFormat {
+    /// For `run`.
+    #[default]
+    Script,
+    /// A test for `@playwright/test`.
+    Playwright,
+}
+
 /// What a script's blocks ask of the page. The answers, other than the report, are read as JSON.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Probe {
@@ -153,6 +164,9 @@ pub struct Branch {
     /// The steps of each part, for the one that does not run. They are left out if one of them enters a value.
     pub then: Vec<Command>,
     pub otherwise: Vec<Command>,
+    /// It has an `else` part, even if those steps are left out.
+    #[serde(default)]
+    pub has_otherwise: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -35,7 +35,8 @@ pub mod wire;
 pub use action::{Act, Action, ClickKind, Direction, Edit, Place};
 pub use batch::{Batch, Inputs, Member, RecordKey};
 pub use command::{
-    Branch, Command, Download, DownloadSource, Extract, PagerControl, Probe, RecordFormat, Screenshot, Until,
+    Branch, Command, Download, DownloadSource, Extract, HistoryFormat, PagerControl, Probe, RecordFormat, Screenshot,
+    Until,
 };
 pub use condition::{Comparison, Condition};
 pub use debugging::{Emulation, Mock, MockCommand, Window};

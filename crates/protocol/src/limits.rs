@@ -97,6 +97,10 @@ pub const MCP_LONG_RESULTS: usize = 4;
 
 /// Steps that a session keeps for `history`, within `SCRIPT_BYTES`.
 pub const HISTORY_STEPS: usize = 1000;
+/// Inputs of one step that are kept for an exported test. A run of one key counts as one.
+pub const JOURNAL_INPUTS: usize = 1000;
+/// The code of the steps that a session keeps for an exported test.
+pub const HISTORY_TEST_BYTES: usize = 16 * 1024 * 1024;
 /// Steps of `do` without `--max-steps`.
 pub const GOAL_STEPS: usize = 30;
 pub const MAX_GOAL_STEPS: usize = 1000;

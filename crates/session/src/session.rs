@@ -209,7 +209,7 @@ async fn run(mut context: CommandContext<'_>, request: &Request) -> Result<Reply
         Err(failure) => Err(presenter.failure(failure, failure_notes)),
     };
     let succeeded = reply.as_ref().is_ok_and(|reply| reply.failure.is_none());
-    history::end(&mut context.memory.history, request, step, succeeded);
+    history::end(&mut context, request, step, succeeded);
     remember_view(session, context.memory);
     end_command(session, context.memory);
     let reply = reply.map(|reply| Reply { failure: reply.failure.map(|error| Error { input_sent, ..error }), ..reply });

@@ -49,7 +49,7 @@ pub use read::{MarkdownPage, read, read_editor};
 pub use records::{
     ConditionError, Listing, More, Record, RecordSet, Records, Selection, records, records_for, records_like,
 };
-pub use replay::{Clues, Evidence, Naming, evidence};
+pub use replay::{Clues, Evidence, LocateBy, LocatorPart, Naming, evidence};
 pub use search::{Likeness, Meaning, NoModel, matching_nodes};
 pub use survey::{SurveyOptions, question_hazard, survey};
 pub use text::{clip_escaped, escape, is_loading_text, quote};

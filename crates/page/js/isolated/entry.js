@@ -20,6 +20,7 @@ import { dragHandleOf, dropPlace, itemAgain } from "./act/dragging.js";
 import { armGuard, disarmGuard, hoverState } from "./act/guard.js";
 import { stacking } from "./act/layers.js";
 import { blankPointNear, isInListOf, isMarkedChosen, isSuggestionOf } from "./act/lists.js";
+import { locate } from "./act/locators/locate.js";
 import { finishScroll, isInVirtualList, prepareScroll, scrollState } from "./act/scroll.js";
 import { doTheSame } from "./act/twins.js";
 import { wholeText } from "./act/whole_text.js";
@@ -126,6 +127,7 @@ const METHODS = {
   isMarkedChosen,
   isOpen,
   isSuggestionOf,
+  locate,
   markShown,
   itemAgain,
   nextFrame,

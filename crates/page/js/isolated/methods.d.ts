@@ -37,6 +37,7 @@ interface Methods {
   isMarkedChosen(node: Node): boolean;
   isOpen(select: Element): Promise<boolean>;
   isSuggestionOf(widget: Node, node: Node): boolean;
+  locate(node: Node | null, sighting: Sighting): Located | null;
   markShown(): void;
   itemAgain(node: Node, text: string): Node | null;
   nextFrame(): Promise<void>;

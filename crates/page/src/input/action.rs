@@ -24,6 +24,7 @@ impl Tab {
 
     /// Ends the command's action, if it had one, and releases the remote objects that the command created.
     pub fn end_command(&self) {
+        self.recorder().take();
         let mut state = self.state();
         let (acting, has_objects) =
             (std::mem::take(&mut state.input.acting), std::mem::take(&mut state.has_remote_objects));

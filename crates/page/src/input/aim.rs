@@ -47,6 +47,8 @@ pub struct Aim {
     pub(super) local: Point,
     pub(super) world: IsolatedWorld,
     drawn: Option<CanvasText>,
+    /// The very point is meant, and not just its element.
+    pub(super) is_spot: bool,
     /// The page has changed since it was last read, so the element may now show another record.
     pub page_changed: bool,
 }
@@ -55,7 +57,7 @@ impl Aim {
     /// The bare point that lies this far from it.
     pub fn moved_by(&self, x: f64, y: f64) -> Self {
         let moved = |point: Point| Point { x: point.x + x, y: point.y + y };
-        Self { element: None, point: moved(self.point), local: moved(self.local), ..self.clone() }
+        Self { element: None, is_spot: true, point: moved(self.point), local: moved(self.local), ..self.clone() }
     }
 }
 
@@ -84,6 +86,8 @@ pub(crate) struct HitTest {
     point: Option<Point>,
     #[serde(default)]
     changed: bool,
+    #[serde(default)]
+    as_in_tree: bool,
     refusal: Option<Refusal>,
     #[serde(default)]
     cover: Vec<BackendId>,
@@ -172,6 +176,7 @@ impl Pointer {
             .run(&element.world, "aim", [element.arg(), arg(needs), arg(drawn), arg(scroll)], deadline)
             .await?;
         let page_changed = hit_test.changed;
+        self.recorder().aimed_at(element.id, hit_test.as_in_tree && !page_changed);
         let local = match hit_test.point(element) {
             Ok(point) => point,
             Err(obstacle) => return Ok(Err(obstacle)),
@@ -183,6 +188,7 @@ impl Pointer {
             local,
             world: element.world.clone(),
             drawn: drawn.cloned(),
+            is_spot: drawn.is_some(),
             page_changed,
         }))
     }
@@ -225,13 +231,29 @@ impl Pointer {
         let hit = self.runtime().element(element.sibling_id(hit), deadline).await?;
         let point = self.point_in_top_frame(&element.world, local, false, deadline).await?.ok();
         let world = element.world.clone();
-        Ok(point.map(|point| Aim { element: Some(hit), point, local, world, drawn: None, page_changed: false }))
+        Ok(point.map(|point| Aim {
+            element: Some(hit),
+            point,
+            local,
+            world,
+            drawn: None,
+            is_spot: true,
+            page_changed: false,
+        }))
     }
 
     /// A bare point of the viewport. None when it lies outside.
     pub async fn aim_at(&self, point: Point, deadline: Deadline) -> Result<Option<Aim>, Fault> {
         let world = self.runtime().top_world(deadline).await?;
         let hit: Option<BackendId> = self.runtime().run(&world, "nodeAt", [arg(point)], deadline).await?;
-        Ok(hit.map(|_| Aim { element: None, point, local: point, world, drawn: None, page_changed: false }))
+        Ok(hit.map(|_| Aim {
+            element: None,
+            point,
+            local: point,
+            world,
+            drawn: None,
+            is_spot: true,
+            page_changed: false,
+        }))
     }
 }

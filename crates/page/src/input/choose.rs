@@ -6,7 +6,9 @@ use browse_view::{ElementId, OptionMatch, clip, normalize_option, quote};
 use crate::input::field::NativeOption;
 use crate::input::pointer::input_missed;
 use crate::scripts::world::arg;
-use crate::{Aim, ByScript, Chord, Deadline, ElementHandle, Fault, Field, Fields, Point, Press, Requirements};
+use crate::{
+    Aim, ByScript, Chord, Deadline, ElementHandle, Fault, Field, Fields, Point, Portion, Press, Requirements, Sent,
+};
 
 const MAX_LISTED: usize = 25;
 /// Each arrow key redraws an open list. For an option further down than this, the selection starts just above it.
@@ -78,6 +80,18 @@ pub fn match_option(options: &[(&str, &str)], wanted: &str) -> Result<usize, Err
 }
 
 impl Fields {
+    /// Also for options that are chosen already, which they may not be on another day.
+    pub async fn note_choice(&self, select: &ElementHandle, field: &Field, indexes: &[usize], deadline: Deadline) {
+        let name = |option: &NativeOption| {
+            let is_named_so = |other: &&NativeOption| other.label == option.label || other.value == option.label;
+            let is_shared = field.options.iter().filter(is_named_so).count() > 1;
+            if is_shared { option.value.clone() } else { option.label.clone() }
+        };
+        let names = indexes.iter().filter_map(|&index| field.options.get(index)).map(name).collect();
+        let on = self.recorder().locate(select, Portion::Whole, deadline).await;
+        self.recorder().note(Sent::Select(on, names));
+    }
+
     /// Chooses in a drop-down that has the focus. It is opened first, or each arrow key would fire a change event.
     pub async fn choose_in_menu(
         &self,
@@ -86,9 +100,11 @@ impl Fields {
         index: usize,
         deadline: Deadline,
     ) -> Result<Option<ByScript>, Fault> {
+        self.note_choice(select, field, &[index], deadline).await;
         if field.options.get(index).is_none_or(|option| option.selected) {
             return Ok(None);
         }
+        let _whole = self.recorder().mute();
         let is_open = || self.runtime().run::<bool, _>(&select.world, "isOpen", [select.arg()], deadline);
         // On macOS the list is a native menu, which CDP key events do not reach.
         if !cfg!(target_os = "macos") {
@@ -175,6 +191,8 @@ impl Fields {
         indexes: &[usize],
         deadline: Deadline,
     ) -> Result<(), Fault> {
+        self.note_choice(select, field, indexes, deadline).await;
+        let _whole = self.recorder().mute();
         // No plain click leaves a list empty.
         let dropped = field.options.iter().filter(|option| option.selected && indexes.is_empty());
         for (nth, option) in indexes.iter().filter_map(|index| field.options.get(*index)).chain(dropped).enumerate() {

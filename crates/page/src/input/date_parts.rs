@@ -114,7 +114,7 @@ impl Fields {
                 None => Ok(None),
             },
             FieldKind::Spinbutton => self.spin(&element, &field, &text, deadline).await.map(|()| None),
-            _ => self.replace_text(&element, &field, &text, deadline).await,
+            _ => Box::pin(self.fill(&element, &field, &text, deadline)).await,
         }
     }
 }

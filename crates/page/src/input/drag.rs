@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::calls::send;
 use crate::input::pointer::input_missed;
 use crate::read::screenshot::Area;
-use crate::{Aim, Deadline, ElementHandle, Fault, Point, Pointer, Requirements};
+use crate::{Aim, Deadline, ElementHandle, Fault, Point, Pointer, Portion, Requirements, Sent};
 
 /// Pages start a drag only after a few pixels, and sortable lists need the intermediate moves.
 const STEPS: u32 = 8;
@@ -15,6 +15,12 @@ impl Pointer {
     /// The pointer is on `from` already. `to` is aimed at again once the drag has begun, since it may have to be
     /// scrolled to, and a page often moves things to make room. `share` is how far across and down it to drop.
     pub async fn drag(&self, from: &Aim, to: &Aim, share: Option<Point>, deadline: Deadline) -> Result<(), Fault> {
+        let (recorder, by) = (self.recorder(), Point { x: to.point.x - from.point.x, y: to.point.y - from.point.y });
+        let grip = recorder.locate_aim(from, deadline).await;
+        recorder.note(match &to.element {
+            Some(other) => Sent::Drag { from: grip, to: recorder.locate(other, Portion::Whole, deadline).await, share },
+            None => Sent::DragBy(grip, by),
+        });
         self.call("Input.setInterceptDrags", json!({ "enabled": true }), deadline).await?;
         let mut at = from.point;
         let moved = self.move_to_target(from, (to, share), &mut at, deadline).await;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::scripts::world::arg;
-use crate::{Deadline, ElementHandle, Fault, Fields, Widget};
+use crate::{Deadline, ElementHandle, Fault, Fields, Portion, Sent, Widget};
 
 /// The kind of control that an action needs. A label or a wrapper is retargeted to a control of this kind.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -172,6 +172,38 @@ impl Fields {
 
     /// Replaces the value of a field that has the focus. `value` has passed [`Fields::check_value`].
     pub async fn fill(
+        &self,
+        element: &ElementHandle,
+        field: &Field,
+        value: &str,
+        deadline: Deadline,
+    ) -> Result<Option<ByScript>, Fault> {
+        let recorder = self.recorder();
+        let is_stepped = matches!(field.kind, FieldKind::Parts | FieldKind::Range | FieldKind::Spinbutton);
+        if is_stepped && field.type_name != "range" {
+            return self.enter(element, field, value, deadline).await;
+        }
+        let is_code = field.kind == FieldKind::Code;
+        let select_all = || recorder.note(Sent::Key { chord: "ControlOrMeta+a".into(), times: 1 });
+        let whole = recorder.note_whole(match is_code.then(select_all) {
+            None => Sent::Fill(recorder.locate(element, Portion::Whole, deadline).await, value.to_owned()),
+            Some(()) if value.is_empty() => Sent::Key { chord: "Backspace".into(), times: 1 },
+            Some(()) if field.takes_paste => Sent::Paste(value.to_owned()),
+            Some(()) => Sent::Insert(value.to_owned()),
+        });
+        let by_script = self.enter(element, field, value, deadline).await?;
+        drop(whole);
+        if by_script == Some(ByScript::Paste) {
+            recorder.retract();
+            (!is_code).then(select_all);
+            recorder.note(Sent::Paste(value.to_owned()));
+        } else if by_script == Some(ByScript::EditorApi) {
+            recorder.note(Sent::Unrepeatable("the editor took the text only through its own API"));
+        }
+        Ok(by_script)
+    }
+
+    async fn enter(
         &self,
         element: &ElementHandle,
         field: &Field,

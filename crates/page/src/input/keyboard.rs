@@ -5,7 +5,7 @@ use serde_json::json;
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::input::pointer::input_missed;
-use crate::{Chord, Deadline, ElementHandle, Fault, Keyboard};
+use crate::{Chord, Deadline, ElementHandle, Fault, Keyboard, Portion, Sent};
 
 /// Up to this length we wait between keys, since code and masked fields move the focus as they are typed into.
 const MAX_PACED_KEYS: usize = 64;
@@ -13,10 +13,16 @@ const MAX_PACED_KEYS: usize = 64;
 impl Keyboard {
     /// Whether the element has the focus afterwards.
     pub async fn focus(&self, element: &ElementHandle, deadline: Deadline) -> Result<bool, Fault> {
-        self.runtime().run(&element.world, "takeFocus", [element.arg()], deadline).await
+        let on = self.recorder().locate(element, Portion::Whole, deadline).await;
+        let has_focus = self.runtime().run(&element.world, "takeFocus", [element.arg()], deadline).await;
+        if !matches!(has_focus, Ok(false)) {
+            self.recorder().note_approach(Some(element), on, Sent::Focus);
+        }
+        has_focus
     }
 
     pub async fn press(&self, chords: &[Chord], deadline: Deadline) -> Result<(), Fault> {
+        chords.iter().for_each(|chord| self.recorder().note(Sent::Key { chord: chord.spelling(), times: 1 }));
         let events: Vec<_> = chords
             .iter()
             .flat_map(Chord::events)
@@ -51,6 +57,7 @@ impl Keyboard {
     /// Types key by key, starting in `element` and following the focus if the page moves it.
     pub async fn type_text(&self, element: &ElementHandle, text: &str, deadline: Deadline) -> Result<(), Fault> {
         let text = text.replace("\r\n", "\n");
+        let _whole = self.recorder().note_whole(Sent::Type(text.clone()));
         let keys: Vec<&str> = text.graphemes(true).collect();
         self.pointer().arm_guard(&element.world, None, deadline).await?;
         for (index, key) in keys.iter().enumerate() {
@@ -99,6 +106,7 @@ impl Keyboard {
         self.press_paced(chords, deadline).await?;
         let Some(receipt) = self.pointer().receipt(&element.world, deadline).await? else { return Ok(true) };
         if receipt.was_withheld_for_format()? {
+            let _repeated = self.recorder().mute();
             self.press_key("Enter", 1, deadline).await?;
         }
         Ok(receipt.keys > 0)
@@ -113,6 +121,7 @@ impl Keyboard {
 
     /// Puts the caret after the text that is there.
     pub async fn caret_to_end(&self, element: &ElementHandle, deadline: Deadline) -> Result<(), Fault> {
+        let _whole = self.recorder().note_whole(Sent::Key { chord: "Control+End".into(), times: 1 });
         if !self.runtime().run::<bool, _>(&element.world, "caretToEnd", [element.arg()], deadline).await? {
             self.press_key("Control+End", 1, deadline).await?;
             // Editors read the new selection on `selectionchange`, which fires asynchronously.

@@ -87,6 +87,10 @@ impl Modifiers {
         Self(Key::named("ControlOrMeta").into_iter().collect())
     }
 
+    pub(super) fn names(&self) -> Vec<String> {
+        self.0.iter().map(|key| key.key.clone()).collect()
+    }
+
     pub(super) fn bits(&self) -> u32 {
         self.0.iter().fold(0, |bits, key| bits | key.modifier)
     }
@@ -215,6 +219,12 @@ impl Chord {
             _ => None,
         };
         Self { held: Modifiers::default(), key: key.unwrap_or_else(|| Key::of_char(c)) }
+    }
+
+    /// With the names that the DOM gives its keys.
+    pub(super) fn spelling(&self) -> String {
+        let key = if self.key.key == " " { &self.key.code } else { &self.key.key };
+        [self.held.names(), vec![key.clone()]].concat().join("+")
     }
 
     /// The parameters of each `Input.dispatchKeyEvent`, in order.

@@ -8,6 +8,7 @@ pub(crate) mod date_parts;
 pub(crate) mod drag;
 pub(crate) mod editor;
 pub(crate) mod field;
+pub(crate) mod journal;
 pub(crate) mod keyboard;
 pub(crate) mod keys;
 mod mac_commands;

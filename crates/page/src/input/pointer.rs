@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::calls::send;
 use crate::scripts::world::{IsolatedWorld, arg};
-use crate::{Aim, Deadline, ElementHandle, Fault, Modifiers, Point, Pointer};
+use crate::{Aim, Deadline, ElementHandle, Fault, Modifiers, Point, Pointer, Sent};
 
 /// After a scroll, the browser may send the pointer to the wrong frame until it has drawn the new positions.
 const POINTER_ROUTING_TIMEOUT: Duration = Duration::from_millis(1500);
@@ -133,16 +133,27 @@ impl Pointer {
             return Ok(None);
         }
         self.session.check_not_interrupted()?;
+        self.note_click(aim, press, &Modifiers::default(), deadline).await;
         drop(self.mouse("mouseMoved", aim.point, "none", 0, 0));
         match self.click_mouse(aim, press, 0, deadline).await? {
-            Some(InputReceipt { press: Some(PressResult::Missed), .. }) => Ok(None),
+            Some(InputReceipt { press: Some(PressResult::Missed), .. }) => {
+                self.recorder().retract();
+                Ok(None)
+            }
             receipt => outcome_of(receipt, aim).map(Some),
         }
+    }
+
+    async fn note_click(&self, aim: &Aim, press: Press, held: &Modifiers, deadline: Deadline) {
+        let on = self.recorder().locate_aim(aim, deadline).await;
+        self.recorder().note(Sent::Click { on, press, held: held.names() });
     }
 
     /// Moves the pointer onto the aim. False when hovering has moved or covered the element, so that it must be
     /// aimed at again; nothing has been pressed.
     pub async fn hover(&self, aim: &Aim, deadline: Deadline) -> Result<bool, Fault> {
+        let on = self.recorder().locate_aim(aim, deadline).await;
+        self.recorder().note_approach(aim.element.as_ref(), on, Sent::Hover);
         self.arm_guard(&aim.world, aim.element.as_ref(), deadline).await?;
         let limit = deadline.within(POINTER_ROUTING_TIMEOUT);
         loop {
@@ -172,6 +183,7 @@ impl Pointer {
         held: &Modifiers,
         deadline: Deadline,
     ) -> Result<ClickOutcome, Fault> {
+        self.note_click(aim, press, held, deadline).await;
         let clicked = async {
             for down in held.down_events() {
                 self.call("Input.dispatchKeyEvent", down, deadline).await?;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::scripts::world::{IsolatedWorld, arg};
-use crate::{Deadline, ElementHandle, Fault, Point, Pointer};
+use crate::{Deadline, ElementHandle, Fault, Point, Pointer, Portion, Sent};
 
 /// The default step, as a share of the viewport. The overlap keeps a sticky bar from hiding any content.
 const SCREEN_SHARE: f64 = 0.8;
@@ -85,6 +85,9 @@ impl Pointer {
             self.wheel(point, across, down, deadline).await?;
         }
         let by_script = if point.is_none() { delta } else { 0.0 };
+        if by_script != 0.0 {
+            self.recorder().note(Sent::Unrepeatable("the mouse wheel does not reach the area that was scrolled"));
+        }
         let end: ScrollPosition =
             self.runtime().run(&world, "finishScroll", [arg(vertical), arg(by_script)], deadline).await?;
         Ok((Scrolled { from: position.at, to: end.at, max: end.max }, world, delta))
@@ -115,6 +118,9 @@ impl Pointer {
     }
 
     pub async fn wheel(&self, point: Point, across: f64, down: f64, deadline: Deadline) -> Result<(), Fault> {
+        let top = self.runtime().top_world(deadline).await?;
+        let over = self.recorder().locate_in(&top, None, Portion::Scroller, Some(point), deadline).await;
+        self.recorder().note(Sent::Wheel { over, at: point, by: Point { x: across, y: down } });
         let wheel = json!({ "type": "mouseWheel", "x": point.x, "y": point.y, "deltaX": across, "deltaY": down });
         self.call("Input.dispatchMouseEvent", wheel, deadline).await.map(drop)
     }
@@ -136,6 +142,7 @@ impl Pointer {
     }
 
     pub async fn bring_into_view(&self, element: &ElementHandle, deadline: Deadline) -> Result<(), Fault> {
+        self.recorder().note(Sent::ScrollTo(self.recorder().locate(element, Portion::Whole, deadline).await));
         element.world.send("bringIntoView", [element.arg(), arg(0), arg(())]);
         self.runtime().run(&element.world, "nextFrame", [], deadline).await
     }

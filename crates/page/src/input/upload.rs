@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use self::courier::{Courier, names};
 use crate::scripts::world::{IsolatedWorld, arg};
-use crate::{Aim, Deadline, ElementHandle, Fault, Field, Fields, Press};
+use crate::{Aim, Deadline, ElementHandle, Fault, Field, Fields, Portion, Press, Sent};
 
 /// A page may fetch something before it opens the chooser.
 const CHOOSER_TIMEOUT: Duration = Duration::from_millis(2000);
@@ -24,6 +24,8 @@ impl Fields {
         paths: &[PathBuf],
         deadline: Deadline,
     ) -> Result<(), Fault> {
+        let on = self.recorder().locate(input, Portion::Whole, deadline).await;
+        self.recorder().note(Sent::SetFiles(on, paths.to_vec()));
         self.set_files(&input.world, input.id.node, field.multiple, paths, deadline).await
     }
 
@@ -46,11 +48,14 @@ impl Fields {
                 "the page asks for a folder or for a place to save, which only a person can give; use --headed";
             return Err(Fault::failed(Code::WrongElement, message));
         };
+        self.recorder().note(Sent::ChooseFiles(paths.to_vec()));
         let world = self.runtime().world(&chooser.frame, deadline).await?;
         self.set_files(&world, input, chooser.multiple, paths, deadline).await.map(|()| true)
     }
 
     pub async fn upload_by_drop(&self, aim: &Aim, paths: &[PathBuf], deadline: Deadline) -> Result<(), Fault> {
+        let on = self.recorder().locate_aim(aim, deadline).await;
+        self.recorder().note(Sent::DropFiles(on, paths.to_vec()));
         if let Some(courier) = Courier::if_needed(self, &aim.world, paths, deadline).await? {
             return courier.call("drop", [arg(aim.local)]).await.map(drop);
         }

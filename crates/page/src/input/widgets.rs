@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::scripts::world::arg;
-use crate::{Chord, Deadline, ElementHandle, Fault, Point, Widgets};
+use crate::{Chord, Deadline, ElementHandle, Fault, Point, Sent, Widgets};
 
 /// A field that is drawn from several parts.
 #[derive(Clone, Deserialize)]
@@ -183,12 +183,14 @@ impl Widgets {
     }
 
     pub async fn drop_focus(&self, of: &ElementHandle, deadline: Deadline) -> Result<(), Fault> {
+        self.recorder().note(Sent::Blur);
         self.ask("dropFocus", of, &[], deadline).await
     }
 
     /// Presses Enter for the widget alone. A form that the key would send is held back.
     pub async fn commit_by_enter(&self, of: &ElementHandle, deadline: Deadline) -> Result<(), Fault> {
         let hold = |is_held| self.runtime().run::<(), _>(&of.world, "holdForms", [arg(is_held)], deadline);
+        let _whole = self.recorder().note_whole(Sent::Commit);
         hold(true).await?;
         self.keyboard().press(&[Chord::parse("Enter")?], deadline).await?;
         hold(false).await

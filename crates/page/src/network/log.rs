@@ -69,6 +69,12 @@ pub struct LogPosition {
     requested: u64,
 }
 
+impl LogPosition {
+    pub(crate) fn has_requests_since(self, before: Self) -> bool {
+        self.requested != before.requested
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Log {
     console: VecDeque<ConsoleEntry>,

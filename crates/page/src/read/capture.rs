@@ -58,6 +58,10 @@ impl Capture {
         self.frames.iter().map(|frame| frame.raw.as_ref().map(Raw::bytes)).collect()
     }
 
+    pub(crate) fn tree_of(&self, document: DocumentId) -> Option<&Tree> {
+        self.frames.iter().find(|frame| frame.document == document)?.parsed.get()
+    }
+
     pub(super) fn is_same(&self, frames: &[FrameTree], facts: &Facts) -> bool {
         let same = |(a, b): (&FrameTree, &FrameTree)| Arc::ptr_eq(&a.parsed, &b.parsed);
         self.frames.len() == frames.len() && self.frames.iter().zip(frames).all(same) && self.facts == *facts

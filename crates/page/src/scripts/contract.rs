@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::de::value::Error;
 use serde::de::{DeserializeOwned, Deserializer, Error as _, Visitor};
 
-use crate::input::{aim, editor, field, pointer, scroll, widgets};
+use crate::input::{aim, editor, field, journal, pointer, scroll, widgets};
 use crate::read::{scan, screenshot};
 use crate::scripts::{eval, world};
 use crate::wait::pending;
@@ -110,6 +110,11 @@ fn replies_have_the_same_fields_on_both_sides() {
         ("Requirements", members::<aim::Requirements>()),
         ("HitTest", members::<aim::HitTest>()),
         ("Refusal", members::<aim::Refusal>()),
+        ("Sighting", members::<journal::Sighting>()),
+        ("Portion", members::<journal::Portion>()),
+        ("Located", members::<journal::Located>()),
+        ("LocatorPart", members::<browse_view::LocatorPart>()),
+        ("LocateBy", members::<browse_view::LocateBy>()),
         ("Purpose", members::<field::Purpose>()),
         ("Field", members::<field::Field>()),
         ("FieldKind", members::<field::FieldKind>()),

@@ -46,6 +46,8 @@ parts! {
     Fields, fields;
     /// Reads the fields that are drawn from several parts, and their panels.
     Widgets, widgets;
+    /// Notes the inputs that are sent, and how to find their elements again.
+    Recorder, recorder;
     /// Gives the requests and console messages that the tab has kept.
     Logs, logs;
 }

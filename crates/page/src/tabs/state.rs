@@ -8,6 +8,7 @@ use browse_view::DocumentId;
 use tokio::time::Instant;
 
 use crate::Fault;
+use crate::input::journal::Journal;
 use crate::input::state::InputState;
 use crate::network::log::Log;
 use crate::network::state::AnsweredChallenges;
@@ -18,6 +19,7 @@ pub(crate) struct TabState {
     pub frames: Frames,
     pub document: TopDocument,
     pub input: InputState,
+    pub journal: Journal,
     pub snapshots: SnapshotCache,
     pub log: Log,
     pub challenges: AnsweredChallenges,
@@ -56,6 +58,7 @@ impl TabState {
             frames: Frames::new(target, channel),
             document: TopDocument::default(),
             input: InputState::default(),
+            journal: Journal::default(),
             snapshots: SnapshotCache::default(),
             log: Log::default(),
             challenges: AnsweredChallenges::default(),

@@ -24,6 +24,8 @@ use crate::page_view::freshness;
 pub(crate) async fn act(context: &mut CommandContext<'_>, act: &Act) -> Result<ActionOutcome, Failure> {
     check_arguments(&act.action)?;
     let tab = context.tab()?;
+    // What an action that failed has left.
+    tab.recorder().take();
     let subject = match &act.target {
         Some(target) => resolve(context, &tab, target, act.within.as_ref(), &act.action, freshness(&act.view)).await?,
         None if act.action.verb() == Verb::Type => {
@@ -49,7 +51,7 @@ pub(crate) async fn act(context: &mut CommandContext<'_>, act: &Act) -> Result<A
         entered.check(&act.action, subject.id, &before.document, uids)?;
     }
     let own_field = field_to_set(&act.action, subject.id, &before.document, uids);
-    let draft = Draft::new(context, act, &before.document, subject.id, is_password);
+    let draft = Draft::new(context, &tab, act, &before.document, subject.id, is_password);
     let mut pending = begin(context, &tab, &subject, act).await?;
     let earlier = context.memory.inbox.skip_notices();
     pending.since = earlier.end;
@@ -71,7 +73,7 @@ pub(crate) async fn act(context: &mut CommandContext<'_>, act: &Act) -> Result<A
     let own_field = own_field
         .map(|(uid, was)| (uid, Some(was).filter(|_| !outcome.details.notes.iter().any(Note::is_other_value))));
     entered.update(&act.action, subject.id, (&before.document, after), own_field, uids);
-    draft.record(context, act, &outcome);
+    Box::pin(draft.record(context, act, &outcome)).await;
 
     context.memory.streak = None;
     if matches!(outcome.verdict, Verdict::Unchanged | Verdict::Unknown(_)) {
@@ -129,6 +131,6 @@ pub(crate) async fn answer_dialog(
     pending.tab.pointer().disarm_input_guards();
     pending.tab.pointer().release_keys();
     let outcome = observe(context, pending, Ok(())).await?;
-    history::record_answer(context, accept, text, &outcome);
+    Box::pin(history::record_answer(context, &dialog.kind, accept, text, &outcome)).await;
     Ok(outcome)
 }

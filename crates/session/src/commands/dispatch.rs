@@ -1,7 +1,7 @@
 //! Which function runs each command.
 
 use browse_page::Navigation;
-use browse_protocol::{Command, Probe, policy};
+use browse_protocol::{Command, HistoryFormat, Probe, policy};
 
 use super::{
     clipboard, cookies, diff, download, emulate, eval, expect, extract, get, logs, mock, network, read, screenshot,
@@ -30,7 +30,8 @@ pub(crate) async fn run(context: &mut CommandContext<'_>, command: &Command) -> 
         Command::Batch(inputs) => Box::new(batch(context, inputs).await?),
         Command::Probe(Probe::Presence { target, within, branch }) => {
             let probed = probe::presence(context, target, within.as_ref()).await?;
-            history::open_block(context, target, within.as_ref(), branch, matches!(probed, Probed::Presence(true)));
+            let found = if let Probed::Presence(found) = probed { found } else { None };
+            Box::pin(history::open_block(context, target, within.as_ref(), branch, found)).await;
             Box::new(probed)
         }
         Command::Probe(Probe::Members { target, within, starts_outermost, follows_pager }) => {
@@ -48,7 +49,12 @@ pub(crate) async fn run(context: &mut CommandContext<'_>, command: &Command) -> 
         Command::Probe(Probe::Survey(asked)) => Box::new(survey::survey(context, asked).await?),
         Command::Expect(asked) => Box::new(expect::expect(context, asked).await?),
         Command::Get { target, within, .. } => Box::new(get::get(context, target, within.as_ref()).await?),
-        Command::History { last, variables } => Box::new(context.memory.history.script(*last, *variables)),
+        Command::History { last, variables, format: HistoryFormat::Script } => {
+            Box::new(context.memory.history.script(*last, *variables))
+        }
+        Command::History { last, variables, format: HistoryFormat::Playwright } => {
+            Box::new(context.memory.history.test(*last, *variables, &context.session.options.lock()))
+        }
         Command::Dialog { accept, text, view } => {
             // The daemon leaves this check to us, since there may be no dialog to refuse.
             context.session.tabs.state.dialog().ok_or(Refusal::NoDialog)?;

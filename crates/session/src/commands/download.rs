@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
 
-use browse_page::{ElementHandle, Fault, Fetched, Freshness, Link, Tab, safe_name, too_large};
+use browse_page::{ElementHandle, Fault, Fetched, Freshness, Link, Portion, Tab, safe_name, too_large};
 use browse_protocol::{Act, Action, Code, Command, Download, DownloadSource, Error, Target, limits, policy};
 use tokio::task::block_in_place;
 
@@ -59,7 +59,13 @@ async fn of_target(context: &mut CommandContext<'_>, target: &Target, asked: &Do
         return Ok(file.into());
     }
     match tab.reader().link_of(&element, context.deadline).await? {
-        Some(link) => follow(context, link, Some(&element), path).await,
+        Some(link) => {
+            context
+                .memory
+                .history
+                .note_located(tab.recorder().locate(&element, Portion::Whole, context.deadline).await);
+            follow(context, link, Some(&element), path).await
+        }
         None => by_click(context, target, asked).await.map(Into::into),
     }
 }

@@ -9,6 +9,7 @@ use browse_view::{Document, ElementId, Scope, has_words, unread_part};
 
 use crate::context::CommandContext;
 use crate::failure::Failure;
+use crate::history::playwright;
 use crate::locate;
 
 /// Without `--timeout`. The step before has waited for the page to settle, so this covers only what it could not see.
@@ -50,11 +51,21 @@ pub(crate) async fn expect(context: &mut CommandContext<'_>, expectation: &Expec
         let is_last = patience.left() <= 3 * pause;
         match finding {
             Some(finding) if is_last || matches!(finding, Finding::Holds | Finding::CameAndWent) => {
+                Box::pin(note_area(context, expectation)).await;
                 return Ok(Checked { expectation: expectation.clone(), finding });
             }
             _ => context.pause(patience.within(pause)).await?,
         }
     }
+}
+
+/// Tells the history which element `--in` has named.
+async fn note_area(context: &mut CommandContext<'_>, expectation: &Expectation) -> Option<()> {
+    let (Expectation::Text { within, .. } | Expectation::Count { within, .. }) = expectation else { return None };
+    let (within, tab) = (within.as_ref()?, context.any_tab().ok()?);
+    let scope = locate::scope(context, &tab, &tab.last_snapshot()?.document, Some(within)).await.ok()??;
+    context.memory.history.note_located(playwright::area(&tab, scope.element(), context.deadline).await);
+    Some(())
 }
 
 async fn test(context: &mut CommandContext<'_>, expectation: &Expectation) -> Result<Finding, Failure> {

@@ -48,14 +48,7 @@ impl Line {
 
     /// Puts a new variable in the place of each credential.
     pub fn without_credentials(self, variables: &mut Variables) -> Self {
-        let mut variable = |value: &str, kind: &Kind| match kind {
-            Kind::Password => variables.add("PASSWORD", value, false),
-            Kind::Parameter(word) if word.is_ascii() => {
-                variables.add(&format!("URL_{}", word.to_uppercase()), value, false)
-            }
-            _ => variables.add("TOKEN", value, false),
-        };
-        self.edited(|text| credentials::replace(text, &credentials::find(text), &mut variable))
+        self.edited(|text| variables.without_credentials(text))
     }
 
     /// Puts a variable in the place of the value that ends the line's operands.
@@ -69,20 +62,7 @@ impl Line {
 
     /// Puts a variable in the place of a whole operand or quoted name, and with `is_inside` also of whole words in one.
     pub fn replace_words(&mut self, value: &str, variable: &str, is_inside: bool) {
-        let replace = |text: &str| {
-            let (mut done, mut from) = (String::new(), 0);
-            for (at, _) in text.match_indices(value) {
-                let (before, after) = (&text[..at], &text[at + value.len()..]);
-                let is_whole = before.is_empty() && after.is_empty() || before.ends_with('"') && after == "\"";
-                let is_word = !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric);
-                // The word before a quoted name is its role.
-                if is_whole || is_inside && is_word && !(before.is_empty() && after.starts_with(" \"")) {
-                    done.extend([&text[from..at], variable]);
-                    from = at + value.len();
-                }
-            }
-            done + &text[from..]
-        };
+        let replace = |text: &str| with_variable(text, value, variable, is_inside);
         // These take keys, pixels, tabs and files, and a field's own name is not its value.
         if !matches!(self.command, "press" | "scroll" | "tab" | "tab close" | "upload" | "emulate" | "mock") {
             let label =
@@ -95,7 +75,7 @@ impl Line {
     /// The parts of its operands and flags that are no variables.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         let values = self.flags.iter().filter_map(|(_, value)| value.as_ref());
-        self.operands.iter().chain(values).flat_map(|text| text.split(MARK).step_by(2))
+        self.operands.iter().chain(values).flat_map(|text| plain_parts(text))
     }
 
     fn edited(mut self, mut edit: impl FnMut(&str) -> String) -> Self {
@@ -122,12 +102,37 @@ impl Line {
     }
 }
 
+/// As [`Line::replace_words`], for one text.
+pub(super) fn with_variable(text: &str, value: &str, variable: &str, is_inside: bool) -> String {
+    let (mut done, mut from) = (String::new(), 0);
+    for (at, _) in text.match_indices(value) {
+        let (before, after) = (&text[..at], &text[at + value.len()..]);
+        let is_whole = before.is_empty() && after.is_empty() || before.ends_with('"') && after == "\"";
+        let is_word = !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric);
+        // The word before a quoted name is its role.
+        if is_whole || is_inside && is_word && !(before.is_empty() && after.starts_with(" \"")) {
+            done.extend([&text[from..at], variable]);
+            from = at + value.len();
+        }
+    }
+    done + &text[from..]
+}
+
+/// Plain texts and the names of variables in turn, with a plain text at each end.
+pub(super) fn parts_of(text: &str) -> Vec<&str> {
+    text.split(MARK).collect()
+}
+
+pub(super) fn plain_parts(text: &str) -> impl Iterator<Item = &str> {
+    text.split(MARK).step_by(2)
+}
+
 fn is_dashed(text: &str) -> bool {
     text.starts_with(['-', '–', '—'])
 }
 
 /// Leaves the names of the variables that are there already alone.
-fn around_variables(text: &str, mut edit: impl FnMut(&str) -> String) -> String {
+pub(super) fn around_variables(text: &str, mut edit: impl FnMut(&str) -> String) -> String {
     let parts = text.split(MARK).enumerate();
     let parts = parts.map(|(nth, part)| if nth % 2 == 0 { edit(part) } else { part.to_owned() });
     parts.collect::<Vec<_>>().join(&MARK.to_string())
@@ -142,7 +147,7 @@ fn quote(word: &str, used: &mut Vec<String>) -> String {
     if !word.contains(['\'', MARK]) {
         return format!("'{word}'");
     }
-    let parts: Vec<&str> = word.split(MARK).collect();
+    let parts = parts_of(&word);
     let mut quoted = String::new();
     for (nth, part) in parts.iter().enumerate() {
         if nth % 2 == 0 {
@@ -184,6 +189,22 @@ impl Variables {
             }
         };
         variable(&name)
+    }
+
+    /// The text with a new variable in the place of each credential.
+    pub fn without_credentials(&mut self, text: &str) -> String {
+        credentials::replace(text, &credentials::find(text), &mut |value: &str, kind: &Kind| match kind {
+            Kind::Password => self.add("PASSWORD", value, false),
+            Kind::Parameter(word) if word.is_ascii() => self.add(&format!("URL_{}", word.to_uppercase()), value, false),
+            _ => self.add("TOKEN", value, false),
+        })
+    }
+
+    /// The text with no credential and no secret.
+    pub fn masked(&mut self, text: &str) -> String {
+        let text = self.without_credentials(text);
+        let secrets = self.redactor();
+        around_variables(&text, |part| secrets.text(part))
     }
 
     pub fn names(&self) -> Vec<String> {

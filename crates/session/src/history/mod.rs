@@ -1,7 +1,9 @@
 //! What a session has done, kept as the lines of a script that does it again.
 
 mod blocks;
+mod export;
 mod line;
+pub(crate) mod playwright;
 mod record;
 mod signing_in;
 mod spelling;
@@ -11,9 +13,11 @@ mod values;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use browse_page::Located;
 use browse_protocol::limits;
 
 pub(crate) use self::blocks::open_block;
+pub(crate) use self::export::Test;
 pub(crate) use self::line::Line;
 use self::line::Variables;
 pub(crate) use self::record::{Draft, begin, corrections, end, record_answer};
@@ -27,6 +31,7 @@ const MOST_TYPED: usize = 32;
 pub(crate) struct History {
     steps: VecDeque<Step>,
     bytes: usize,
+    test_bytes: usize,
     /// Steps that made room for later ones.
     dropped: usize,
     /// Commands that may have changed the page, and that no line repeats.
@@ -35,6 +40,8 @@ pub(crate) struct History {
     typed: Vec<String>,
     /// The steps of the running command, which count once it has succeeded.
     pending: Vec<Step>,
+    /// What the running command's `--in` has found, or the link that it downloads.
+    located: Option<Located>,
     /// The `if` blocks around the latest step.
     blocks: Vec<Arc<Block>>,
 }
@@ -52,10 +59,16 @@ pub(crate) struct Script {
 }
 
 impl History {
-    pub fn script(&self, last: Option<usize>, with_variables: bool) -> Script {
+    /// How many steps `--last` leaves out.
+    fn skipped(&self, last: Option<usize>) -> usize {
         let mut with_lines = self.steps.iter().enumerate().rev().filter(|(_, step)| !step.lines.is_empty());
-        let skipped = last.and_then(|last| with_lines.nth(last)).map_or(0, |(at, _)| at + 1);
-        let mut steps: Vec<Step> = self.steps.iter().skip(skipped).cloned().collect();
+        last.and_then(|last| with_lines.nth(last)).map_or(0, |(at, _)| at + 1)
+    }
+
+    pub fn script(&self, last: Option<usize>, with_variables: bool) -> Script {
+        let skipped = self.skipped(last);
+        let mut steps: Vec<Step> =
+            self.steps.iter().skip(skipped).filter(|step| !step.is_only_in_test).cloned().collect();
         signing_in::make_signing_in_optional(&mut steps);
         Script {
             values: if with_variables {
@@ -78,11 +91,30 @@ impl History {
         }
     }
 
+    /// Keeps the locator of what the running command is about, for its step in a test.
+    pub fn note_located(&mut self, located: Located) {
+        self.located = Some(located);
+    }
+
     fn push(&mut self, step: Step) {
+        // A run of `eval`s must not push out the steps before it.
+        let is_repeat = |last: &Step| last.is_only_in_test && last.test.statements == step.test.statements;
+        if matches!(step.test.statements[..], [playwright::Statement::Fail(_)])
+            && step.is_only_in_test
+            && self.steps.back().is_some_and(is_repeat)
+        {
+            return;
+        }
+        self.test_bytes += step.test.bytes();
         self.bytes += step.bytes();
         self.steps.push_back(step);
-        while self.steps.len() > limits::HISTORY_STEPS || self.bytes > limits::SCRIPT_BYTES {
-            self.bytes -= self.steps.pop_front().map_or(0, |step| step.bytes());
+        while self.steps.len() > limits::HISTORY_STEPS
+            || self.bytes > limits::SCRIPT_BYTES
+            || self.test_bytes > limits::HISTORY_TEST_BYTES
+        {
+            let Some(oldest) = self.steps.pop_front() else { break };
+            self.bytes -= oldest.bytes();
+            self.test_bytes -= oldest.test.bytes();
             self.dropped += 1;
         }
     }

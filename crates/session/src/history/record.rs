@@ -1,15 +1,17 @@
 //! Turns commands and actions into steps as they happen, while the pages that they met are still at hand.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use browse_protocol::{Act, Action, Command, Expectation, Probe, Request, Target, Verb, credentials};
+use browse_page::{Cursor, Located, Notice, Tab};
+use browse_protocol::{Act, Action, Command, Expectation, Probe, Request, Target, Until, Verb, credentials};
 use browse_view::{
-    Clues, ControlKind, Document, ElementId, Evidence, FindResult, Needs, PageMessage, State, UidStatus, Uids,
+    Clues, ControlKind, Document, ElementId, Evidence, FindResult, Naming, Needs, PageMessage, State, UidStatus, Uids,
 };
 use tokio::task::block_in_place;
 
-use super::History;
 use super::line::{Line, literal};
+use super::playwright::{self, Acted, Code, TestStep};
 use super::spelling::{self, Aim};
 use super::step::{Entered, Step};
 use crate::action::outcome::ActionOutcome;
@@ -19,8 +21,28 @@ use crate::failure::{Failure, Refusal};
 use crate::locate::Query;
 use crate::outcome::{Note, PageError, Verdict};
 
+/// What is known of a command before it runs.
+pub(crate) struct Begun {
+    /// None if it is no step by itself.
+    step: Option<Step>,
+    tab: Option<u32>,
+    open_tabs: Vec<u32>,
+    address: Option<String>,
+}
+
 /// Before a command runs, since its uids may not outlive it.
-pub(crate) fn begin(context: &mut CommandContext<'_>, request: &Request) -> Option<Step> {
+pub(crate) fn begin(context: &mut CommandContext<'_>, request: &Request) -> Begun {
+    let tabs = &context.session.tabs;
+    let tab = tabs.current();
+    Begun {
+        tab: tab.as_ref().map(|tab| tab.number),
+        open_tabs: tabs.all().iter().map(|tab| tab.number).collect(),
+        address: tab.map(|tab| tab.location().url),
+        step: step_of(context, request),
+    }
+}
+
+fn step_of(context: &mut CommandContext<'_>, request: &Request) -> Option<Step> {
     let Memory { history, uids, .. } = &mut *context.memory;
     for (name, value) in &request.secrets {
         history.variables.add(name, value.expose(), true);
@@ -33,35 +55,62 @@ pub(crate) fn begin(context: &mut CommandContext<'_>, request: &Request) -> Opti
     for target in command.targets_mut().into_iter().filter(|target| matches!(target, Target::Uid(_))) {
         match page.as_ref().and_then(|page| name_alone(target, &page.document, uids)) {
             Some(name) => *target = name,
-            None => return Some(Step::default()),
+            None => return Some(Step::only_in_test(TestStep::default())),
         }
     }
     let page = tab.map(|tab| tab.location().url).filter(|_| command.traits().opens.is_none());
     Some(Step { lines: Vec::from_iter(spelling::command(&command)), page, ..Step::default() })
 }
 
-/// `step` is what [`begin`] returned.
-pub(crate) fn end(history: &mut History, request: &Request, step: Option<Step>, succeeded: bool) {
-    let inputs = std::mem::take(&mut history.pending);
-    let steps = match &request.command {
+pub(crate) fn end(context: &mut CommandContext<'_>, request: &Request, begun: Begun, succeeded: bool) {
+    let (history, command) = (&mut context.memory.history, &request.command);
+    let (inputs, located) = (std::mem::take(&mut history.pending), history.located.take());
+    let is_pager = matches!(command, Command::Probe(Probe::NextPage { .. }));
+    let steps = match command {
         // Its inputs before the one that failed were done.
         Command::Batch(_) => inputs,
         _ if !succeeded => return,
         Command::Act(_) | Command::Dialog { .. } | Command::Probe(Probe::Presence { .. }) => inputs,
-        Command::Eval { .. } => vec![Step::default()],
-        _ => Vec::from_iter(step),
+        _ if is_pager => inputs.into_iter().map(|step| Step::only_in_test(step.test)).collect(),
+        Command::Eval { .. } => vec![Step::only_in_test(TestStep::of(playwright::of_command(command, None)))],
+        _ => Vec::from_iter(begun.step.map(|step| Step { test: test_of(command, inputs, located), ..step })),
     };
+    let now = context.session.tabs.current();
+    let (tab, address) = match command {
+        Command::View { .. } | Command::TabNew { .. } => (now.map(|tab| tab.number), None),
+        Command::TabSelect { number, .. } => (Some(*number), now.map(|tab| tab.location().url)),
+        Command::TabClose { number } => (number.or(begun.tab), None),
+        _ => (begun.tab, begun.address),
+    };
+    let resume = address.filter(|url| url.starts_with("http")).map(|url| playwright::open(&url));
     let secrets = history.variables.redactor();
     history.blocks.retain(|block| request.blocks.contains(&block.id));
     for step in steps {
-        if step.lines.is_empty() && step.blocks.is_empty() {
-            history.left_out += 1;
-            continue;
-        }
+        history.left_out += usize::from(step.is_only_in_test && !is_pager);
         history.blocks.extend(step.blocks);
         let lines = step.lines.into_iter().map(|line| line.without_credentials(&mut history.variables));
         let lines = lines.map(|line| line.masked(&secrets)).collect();
-        history.push(Step { lines, blocks: history.blocks.clone(), ..step })
+        let mut test = TestStep { tab, open_tabs: begun.open_tabs.clone(), ..step.test };
+        test.edit(|_, text| history.variables.masked(text));
+        // Few tests start with this step, so a credential in its address takes no variable's name yet.
+        test.resume.clone_from(&resume);
+        history.push(Step { lines, test, blocks: history.blocks.clone(), ..step })
+    }
+}
+
+/// For a command that is no action. `inputs` are those that it has sent, and `located` is what it has found.
+fn test_of(command: &Command, mut inputs: Vec<Step>, located: Option<Located>) -> TestStep {
+    match (command, inputs.pop(), &located) {
+        (Command::Download(asked), Some(click), _) => {
+            TestStep { download: Some(asked.path.as_deref().map(Code::path).unwrap_or_default()), ..click.test }
+        }
+        (Command::Download(asked), None, Some(link)) => {
+            TestStep::of(vec![playwright::of_link_download(link, asked.path.as_deref())])
+        }
+        (&Command::Wait { until: Until::Millis(millis), .. }, ..) => {
+            TestStep { patience: Duration::from_millis(millis), ..TestStep::of(playwright::of_command(command, None)) }
+        }
+        _ => TestStep::of(playwright::of_command(command, located.as_ref())),
     }
 }
 
@@ -74,9 +123,11 @@ fn name_alone(target: &Target, page: &Arc<Document>, uids: &mut Uids) -> Option<
 
 /// An action whose input has not been sent yet.
 pub(crate) struct Draft {
+    tab: Arc<Tab>,
+    since: Cursor,
+    naming: Option<Naming>,
     before: Arc<Document>,
     element: Option<ElementId>,
-    needs: Needs,
     is_password: bool,
     /// None for a drag to a place that has no name.
     action: Option<Action>,
@@ -85,6 +136,7 @@ pub(crate) struct Draft {
 impl Draft {
     pub fn new(
         context: &mut CommandContext<'_>,
+        tab: &Arc<Tab>,
         act: &Act,
         before: &Arc<Document>,
         element: Option<ElementId>,
@@ -98,15 +150,22 @@ impl Draft {
         };
         // Keys with no target go to the focus.
         let is_password = is_password || element.or(before.focused()).is_some_and(|id| before.is_password(id));
-        Self { before: before.clone(), element, needs: needs(&act.action), is_password, action }
+        let typed = &context.memory.history.typed;
+        let naming = element.and_then(|id| block_in_place(|| before.naming(id, needs(&act.action), typed)));
+        if let Some((id, record)) = element.zip(naming.as_ref().and_then(|naming| naming.within.as_ref())) {
+            tab.recorder().prefer_record(id, record);
+        }
+        let since = context.session.tabs.state.timeline().now();
+        Self { tab: tab.clone(), since, naming, before: before.clone(), element, is_password, action }
     }
 
-    pub fn record(self, context: &mut CommandContext<'_>, act: &Act, outcome: &ActionOutcome) {
+    pub async fn record(mut self, context: &mut CommandContext<'_>, act: &Act, outcome: &ActionOutcome) {
+        let state_set = self.state_set(&act.action, outcome);
         if is_in_vain(&act.action, outcome) {
             return;
         }
-        let history = &mut context.memory.history;
-        let naming = self.element.and_then(|id| block_in_place(|| self.before.naming(id, self.needs, &history.typed)));
+        let mut test = self.test(context, state_set.as_ref().unwrap_or(&act.action)).await;
+        let (history, naming) = (&mut context.memory.history, self.naming.take());
         let is_given = [&act.target, &act.within].iter().all(|target| !matches!(target, Some(Target::Uid(_))));
         // A cell or a text is set by its header or its label, since what it shows changes.
         let is_by_data = matches!(act.within, Some(Target::Records { .. }));
@@ -116,16 +175,16 @@ impl Draft {
             // The caller's own name or selector has just found it.
             _ if is_given => (Aim { target: act.target.clone(), within: act.within.clone(), is_exact: false }, false),
             Some(naming) => (Aim::from(naming), true),
-            None => return history.pending.push(Step::default()),
+            None => return history.pending.push(Step::only_in_test(test)),
         };
-        let Some(action) = &self.action else { return history.pending.push(Step::default()) };
-        let state_set = self.state_set(action, outcome);
+        let Some(action) = &self.action else { return history.pending.push(Step::only_in_test(test)) };
         let action = state_set.as_ref().unwrap_or(action);
         let mut password = None;
         if let Action::Fill { text, .. } | Action::Type { text, .. } | Action::Set { text, .. } = action {
             let is_masked = context.session.secrets.redactor().text(text) != *text;
             password =
                 (self.is_password && !text.is_empty()).then(|| history.variables.add("PASSWORD", text, is_masked));
+            password.iter().for_each(|variable| test.replace_value(text, variable, false));
             if !self.is_password && !is_masked {
                 history.note_typed(text);
             }
@@ -153,6 +212,7 @@ impl Draft {
             lines: vec![spelling::action(action, &aim, password)],
             page: Some(self.before.url().to_owned()),
             record,
+            test,
             is_ambiguous,
             is_on_wall,
             ..Step::default()
@@ -161,7 +221,27 @@ impl Draft {
         if matches!(action, Action::Check | Action::Uncheck | Action::Expand { .. }) {
             return context.memory.history.pending.push(step);
         }
-        finish(context, step, self.element, outcome, only_messages);
+        finish(context, step, self.element, outcome, only_messages).await;
+    }
+
+    async fn test(&self, context: &CommandContext<'_>, action: &Action) -> TestStep {
+        let acted = Acted { tab: &self.tab, action, element: self.element, deadline: context.deadline };
+        let mut test = TestStep::of(playwright::of_action(acted).await);
+        let notices = context.session.tabs.state.timeline().notices_since(self.since);
+        test.download =
+            notices.iter().any(|it| matches!(it, Notice::Downloaded { earlier: false, .. })).then(Code::default);
+        let texts = match action {
+            Action::Fill { text, .. } | Action::Type { text, .. } | Action::Set { text, .. } => {
+                std::slice::from_ref(text)
+            }
+            Action::Select { options } => options,
+            _ => &[],
+        };
+        let secrets = context.session.secrets.redactor();
+        let is_secret =
+            |text: &&String| self.is_password || secrets.text(text) != **text || !credentials::find(text).is_empty();
+        texts.iter().filter(|text| !text.is_empty()).filter(is_secret).for_each(|text| test.keep_secret(text));
+        test
     }
 
     /// The action that sets the state which a click has set. An app may remember it, and a second click would undo it.
@@ -206,15 +286,17 @@ fn is_sign_in_wall(page: &Document) -> bool {
     browse_view::page_messages(page).contains(&PageMessage::SignInWall)
 }
 
-pub(crate) fn record_answer(
+pub(crate) async fn record_answer(
     context: &mut CommandContext<'_>,
+    kind: &str,
     accept: bool,
     text: Option<&str>,
     outcome: &ActionOutcome,
 ) {
     let line = Line::new(if accept { "dialog accept" } else { "dialog dismiss" }).with(text.map(literal));
     text.inspect(|text| context.memory.history.note_typed(text));
-    finish(context, Step { lines: vec![line], ..Step::default() }, None, outcome, false);
+    let test = TestStep::of(vec![playwright::of_answer(kind, accept, text)]);
+    finish(context, Step { lines: vec![line], test, ..Step::default() }, None, outcome, false).await;
 }
 
 fn needs(action: &Action) -> Needs {
@@ -241,7 +323,7 @@ fn is_in_vain(action: &Action, outcome: &ActionOutcome) -> bool {
 }
 
 /// Adds the `expect` lines.
-fn finish(
+async fn finish(
     context: &mut CommandContext<'_>,
     mut step: Step,
     element: Option<ElementId>,
@@ -258,8 +340,9 @@ fn finish(
     let was_refused =
         details.notes.iter().any(|note| matches!(note, Note::PageErrors(errors) if errors.iter().any(is_refusal)));
     step.met_error = is_error_page || was_refused;
-    let messages =
-        tab.map(|tab| context.session.tabs.state.timeline().messages_since(tab.number, context.memory.last_step));
+    let messages = tab
+        .as_ref()
+        .map(|tab| context.session.tabs.state.timeline().messages_since(tab.number, context.memory.last_step));
     let by_earlier_work: Vec<String> =
         messages.into_iter().flatten().filter(|it| it.earlier).map(|it| it.text).collect();
     let pages = match (&details.changes, &details.left, &now) {
@@ -293,7 +376,17 @@ fn finish(
         let secrets = context.session.secrets.redactor();
         let texts = texts.filter(|(text, ..)| secrets.text(text) == *text && credentials::find(text).is_empty());
         let texts = texts.map(|(text, gone, within)| Expectation::Text { text, gone, within });
-        step.lines.extend(path.map(Expectation::Url).into_iter().chain(texts).map(|it| spelling::expect(&it)));
+        for expectation in path.map(Expectation::Url).into_iter().chain(texts).collect::<Vec<_>>() {
+            step.lines.push(spelling::expect(&expectation));
+            let mut area = None;
+            if let (Expectation::Text { within: Some(Target::Name { name, .. }), .. }, Some(tab)) = (&expectation, &tab)
+                && let Ok(scope) = after.scope(None, name)
+            {
+                tab.recorder().prefer_record(scope.element(), name);
+                area = Some(playwright::area(tab, scope.element(), context.deadline).await);
+            }
+            step.test.statements.push(playwright::of_expectation(&expectation, area.as_ref()));
+        }
     }
     history.pending.push(step);
 }

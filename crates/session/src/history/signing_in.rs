@@ -16,7 +16,7 @@ pub(super) fn make_signing_in_optional(steps: &mut [Step]) {
         if let Some(password) = has_password {
             let first = start - usize::from(link.is_some());
             let condition = spelling::condition(&link.unwrap_or(password));
-            let block = Arc::new(Block { id: 0, condition, is_present: true, other: Vec::new() });
+            let block = Arc::new(Block { id: 0, condition, is_present: true, other: Vec::new(), test: None });
             steps[first..start + length]
                 .iter_mut()
                 .for_each(|step| (step.blocks, step.value) = (vec![block.clone()], None));

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::line::Line;
+use super::playwright::{Condition, TestStep};
 use super::spelling::Aim;
 
 #[derive(Clone, Default)]
@@ -19,6 +20,9 @@ pub(crate) struct Step {
     pub met_error: bool,
     /// The outermost first.
     pub blocks: Vec<Arc<Block>>,
+    pub test: TestStep,
+    /// A script leaves it out.
+    pub(super) is_only_in_test: bool,
     pub(super) value: Option<Entered>,
     /// It began on a sign-in page.
     pub(super) is_on_wall: bool,
@@ -27,6 +31,10 @@ pub(crate) struct Step {
 }
 
 impl Step {
+    pub(super) fn only_in_test(test: TestStep) -> Self {
+        Self { test, is_only_in_test: true, ..Self::default() }
+    }
+
     pub(super) fn bytes(&self) -> usize {
         let own_block = self.blocks.last().filter(|_| self.lines.is_empty()).map(|block| block.lines().concat());
         self.lines.iter().chain(own_block.iter().flatten()).map(Line::bytes).sum()
@@ -48,9 +56,11 @@ pub(crate) struct Block {
     pub(super) id: u64,
     pub(super) condition: Line,
     /// Its steps are those of the first part, and not of `else`.
-    pub(super) is_present: bool,
+    pub is_present: bool,
     /// The part that did not run.
     pub(super) other: Vec<Line>,
+    /// None if a test always takes its steps.
+    pub test: Option<Condition>,
 }
 
 impl Block {

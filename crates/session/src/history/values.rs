@@ -1,6 +1,7 @@
 //! `history --variables`: a variable stands for each value that was entered, wherever a later step repeats it.
 
-use super::line::{Line, variable};
+use super::line::{Line, plain_parts, variable, with_variable};
+use super::playwright::Code;
 use super::step::{Entered, Step};
 
 const MAX_NAME_WORDS: usize = 3;
@@ -22,6 +23,7 @@ pub(super) fn use_variables(steps: &mut [Step], taken: &[String]) -> Vec<(String
         if let Some(entered) = step.value.take() {
             // What a field says to a value, such as how many suggestions it has, differs from row to row.
             step.lines.truncate(if entered.is_submitted { usize::MAX } else { 1 });
+            step.test.statements.retain(|it| entered.is_submitted || !it.is_check());
             let is_same = |other: &Entered| {
                 other.text == entered.text && (other.is_distinctive() || other.label == entered.label)
             };
@@ -36,6 +38,7 @@ pub(super) fn use_variables(steps: &mut [Step], taken: &[String]) -> Vec<(String
                 known.push((name.clone(), entered.clone()));
                 name
             });
+            step.test.replace_value(&entered.text, &variable(&name), true);
             if let Some(line) = step.lines.first_mut() {
                 line.replace_value(&entered.text, &variable(&name));
             }
@@ -46,11 +49,18 @@ pub(super) fn use_variables(steps: &mut [Step], taken: &[String]) -> Vec<(String
             let replace =
                 |line: &mut Line| line.replace_words(&entered.text, &variable(name), entered.is_distinctive());
             step.lines.iter_mut().for_each(replace);
+            step.test.edit_said(|text| with_variable(text, &entered.text, &variable(name), entered.is_distinctive()));
+        }
+        let is_echo = |text: &str| known.iter().any(|(_, entered)| echoes(text, &entered.text));
+        // A check that is the step itself was asked for, and stays.
+        if step.test.statements.first().is_some_and(|it| !it.is_check()) {
+            let has_echo = |code: &Code| code.said_texts().flat_map(plain_parts).any(is_echo);
+            step.test.statements.retain(|it| !(it.is_check() && it.code().is_some_and(has_echo)));
         }
         let mut nth = 0;
         step.lines.retain(|line| {
             nth += 1;
-            nth == 1 || !known.iter().any(|(_, entered)| line.texts().any(|text| echoes(text, &entered.text)))
+            nth == 1 || !line.texts().any(is_echo)
         });
     }
     known.into_iter().map(|(name, entered)| (name, entered.text)).collect()

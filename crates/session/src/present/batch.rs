@@ -64,7 +64,7 @@ impl Outcome for BatchOutcome {
 impl Outcome for Probed {
     fn present(self: Box<Self>, to: &mut Presenter<'_>) {
         match *self {
-            Self::Presence(present) => to.report.set("present", present),
+            Self::Presence(found) => to.report.set("present", found.is_some()),
             Self::Members { members, keys, unread } => {
                 to.report.set("members", members);
                 to.report.set("keys", keys);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use browse_protocol::limits;
 
 use super::presenter::{Outcome, Presenter};
+use super::report::Report;
 use crate::history::{self, Block, Line, Script, Step};
 
 impl Outcome for Script {
@@ -49,14 +50,18 @@ impl Outcome for Script {
         report.data(lines.join("\n"));
         report.set("script", lines.join("\n"));
         report.set("steps", count);
-        if !values.is_empty() {
-            report.set(
-                "values",
-                values.into_iter().map(|(name, value)| (name, value.into())).collect::<serde_json::Map<_, _>>(),
-            );
-        }
-        report.set("variables", used);
+        set_variables(report, values, used);
     }
+}
+
+pub(super) fn set_variables(report: &mut Report, values: Vec<(String, String)>, used: Vec<String>) {
+    if !values.is_empty() {
+        report.set(
+            "values",
+            values.into_iter().map(|(name, value)| (name, value.into())).collect::<serde_json::Map<_, _>>(),
+        );
+    }
+    report.set("variables", used);
 }
 
 /// The steps in their blocks. An `Err` is a comment.

@@ -18,6 +18,7 @@ mod names;
 mod network;
 mod notes;
 mod pages;
+mod playwright;
 mod presenter;
 mod records;
 mod refusal;

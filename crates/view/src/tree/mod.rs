@@ -57,7 +57,7 @@ impl Tree {
     }
 
     /// The ancestors of the node at `node_index`, from the root down.
-    fn ancestors(&self, node_index: usize) -> Vec<usize> {
+    pub(crate) fn ancestors(&self, node_index: usize) -> Vec<usize> {
         let (mut found, mut at) = (Vec::new(), 0);
         while at < node_index {
             if self.end(at) > node_index {

@@ -23,6 +23,7 @@ import { nextFrame } from "../record/timing.js";
 import { animatedProperties } from "../watch/activity.js";
 import { changedSinceScan } from "../watch/mutations.js";
 import { isStill } from "../watch/rest.js";
+import { isAsInTree } from "./locators/locate.js";
 import { outlinePoints } from "./shapes.js";
 
 /** @type {ScrollLogicalPosition[]} Tried in order, since a sticky bar may cover the element at any one of them. */
@@ -256,12 +257,12 @@ export async function aim(node, required, drawn, scroll) {
   }
   const first = hitTest(node, required, drawn);
   if (!first.point) return first;
-  if (scroll === null && isStill()) return { ...first, changed: changedSinceScan() };
+  if (scroll === null && isStill()) return { ...first, changed: changedSinceScan(), as_in_tree: isAsInTree(node) };
   await nextFrame();
   const second = hitTest(node, required, drawn);
   if (!second.point) return second;
   const drift = Math.hypot(second.point.x - first.point.x, second.point.y - first.point.y);
-  return drift > 0.5 ? { refusal: "moving" } : { ...second, changed: changedSinceScan() };
+  return drift > 0.5 ? { refusal: "moving" } : { ...second, changed: changedSinceScan(), as_in_tree: isAsInTree(node) };
 }
 
 /**

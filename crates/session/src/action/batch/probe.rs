@@ -15,7 +15,8 @@ use crate::failure::{Failure, Refusal};
 use crate::locate::Query;
 
 pub(crate) enum Probed {
-    Presence(bool),
+    /// The first element that fits.
+    Presence(Option<ElementId>),
     Members {
         members: Vec<Member>,
         /// Of all the records of their lists.
@@ -41,11 +42,11 @@ pub(crate) async fn presence(
     let tab = context.tab()?;
     let page = context.read(&tab, Freshness::Current).await?;
     match fitting_or_none(context, &tab, &page, target, within).await {
-        Err(Failure::Refused(Refusal::Stale { uid, .. })) if *target == Target::Uid(uid) => Ok(Probed::Presence(false)),
-        Err(Failure::Refused(Refusal::OutsideScope(_))) => Ok(Probed::Presence(false)),
+        Err(Failure::Refused(Refusal::Stale { uid, .. })) if *target == Target::Uid(uid) => Ok(Probed::Presence(None)),
+        Err(Failure::Refused(Refusal::OutsideScope(_))) => Ok(Probed::Presence(None)),
         found => {
             let is_guess = |&id: &ElementId| matches!(target, Target::Name { name, .. } if page.document.fit(id, name) == Fit::Hint);
-            Ok(Probed::Presence(!found?.iter().all(is_guess)))
+            Ok(Probed::Presence(found?.into_iter().find(|id| !is_guess(id))))
         }
     }
 }

@@ -13,6 +13,7 @@ pub(crate) async fn select(input: &mut Input<'_>, list: Control<'_>, wanted: &[S
     let labels = indexes.iter().filter_map(|index| field.options.get(*index)).map(|option| option.label.clone());
     input.expect(list, Expected::Options(labels.collect()));
     if field.options.iter().enumerate().all(|(index, option)| option.selected == indexes.contains(&index)) {
+        input.tab.fields().note_choice(element, field, &indexes, input.deadline).await;
         return Ok(());
     }
     input.focus(element, None).await?;
