@@ -167,13 +167,14 @@ fn drawn_lists_and_drags_get_the_inputs_that_their_drivers_sent() {
 #[test]
 fn calendars_sliders_and_other_widgets_end_with_their_values() {
     let steps = "open SITE/libraries/values.html
-        set Due=2031-03-09 Price=40..80 Phone=5551234567
+        set Due=2031-03-09 Stay=2031-03-09..2031-04-14 Price=40..80 Phone=5551234567
         REPORT
         open SITE/widgets.html
         set Service=4 Code=4815 Flag=#0000d0 Aboard=Ada,Bo
         set Boat=Gannet --in B-2
         REPORT";
-    let (_, states) = round_trip(&site(), &Browse::new(), steps);
+    let (test, states) = round_trip(&site(), &Browse::new(), steps);
+    assert_has(&test, "await context.clock.setSystemTime(");
     assert_eq!([&states[0]["due"], &states[0]["price"], &states[1]["code"]], ["09.03.2031", "40,80", "4815"]);
 }
 

@@ -83,6 +83,8 @@ pub enum Sent {
         by: Point,
     },
     ScrollTo(Located),
+    /// The inputs after it are in a calendar, which may have opened at today.
+    Calendar,
     /// The page has made requests, which we have waited for.
     Requests,
     /// Why no other tool can repeat it.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use browse_page::{Cursor, Located, Notice, Tab};
+use browse_page::{Cursor, Located, Notice, Tab, Tabs};
 use browse_protocol::{Act, Action, Command, Expectation, Probe, Request, Target, Until, Verb, credentials};
 use browse_view::{
     Clues, ControlKind, Document, ElementId, Evidence, FindResult, Naming, Needs, PageMessage, State, UidStatus, Uids,
@@ -11,7 +11,7 @@ use browse_view::{
 use tokio::task::block_in_place;
 
 use super::line::{Line, literal};
-use super::playwright::{self, Acted, Code, TestStep};
+use super::playwright::{self, Acted, Code, Statement, TestStep};
 use super::spelling::{self, Aim};
 use super::step::{Entered, Step};
 use crate::action::outcome::ActionOutcome;
@@ -36,10 +36,14 @@ pub(crate) fn begin(context: &mut CommandContext<'_>, request: &Request) -> Begu
     let tab = tabs.current();
     Begun {
         tab: tab.as_ref().map(|tab| tab.number),
-        open_tabs: tabs.all().iter().map(|tab| tab.number).collect(),
+        open_tabs: open_tabs(tabs),
         address: tab.map(|tab| tab.location().url),
         step: step_of(context, request),
     }
+}
+
+fn open_tabs(tabs: &Tabs) -> Vec<u32> {
+    tabs.all().iter().map(|tab| tab.number).collect()
 }
 
 fn step_of(context: &mut CommandContext<'_>, request: &Request) -> Option<Step> {
@@ -226,7 +230,7 @@ impl Draft {
 
     async fn test(&self, context: &CommandContext<'_>, action: &Action) -> TestStep {
         let acted = Acted { tab: &self.tab, action, element: self.element, deadline: context.deadline };
-        let mut test = TestStep::of(playwright::of_action(acted).await);
+        let mut test = playwright::of_action(acted).await;
         let notices = context.session.tabs.state.timeline().notices_since(self.since);
         test.download =
             notices.iter().any(|it| matches!(it, Notice::Downloaded { earlier: false, .. })).then(Code::default);
@@ -333,6 +337,7 @@ async fn finish(
     let (history, details) = (&mut context.memory.history, &outcome.details);
     let tab = context.session.tabs.current();
     let now = tab.as_ref().and_then(|tab| tab.last_snapshot());
+    step.test.statements.extend(details.tab.map(|tab| Statement::Switch(tab, open_tabs(&context.session.tabs))));
     let is_error_page =
         details.changes.is_none() && now.as_ref().is_some_and(|now| now.capture.facts.status >= Some(400));
     // A missing picture or a failed beacon says nothing of the step.

@@ -63,9 +63,12 @@ fn file(test: &Test, body: &Body) -> String {
     let names: Vec<String> = body.used.iter().map(|name| Code::quoted(name)).collect();
     let later_pages: Vec<&str> = body.pages.iter().skip(1).map(|(_, name)| name.as_str()).collect();
     let seconds = LEAST_SECONDS.max(body.steps * SECONDS_PER_STEP) + body.paused_seconds;
+    let today = test.steps.iter().find_map(|step| step.test.today).map(humantime::format_rfc3339_seconds);
+    let clock = today.map(|today| format!("// A calendar's clicks count from the day of the recording.\n  await context.clock.setSystemTime('{today}');"));
     let setup = [
         (true, format!("test.setTimeout({seconds}_000);")),
         (!names.is_empty(), format!("requireVariables({});", names.join(", "))),
+        (clock.is_some(), clock.unwrap_or_default()),
         (true, "const settled = watchRequests(context);".into()),
         (body.has_answers, "const dialogs = answerDialogs(context);".into()),
         (!later_pages.is_empty(), format!("let {};", later_pages.join(", "))),
@@ -158,7 +161,10 @@ impl Body {
     fn step(&mut self, step: &Step) {
         self.steps += usize::from(!step.test.statements.is_empty());
         self.paused_seconds += step.test.patience.as_secs() as usize;
-        self.choose_page(&step.test);
+        match step.test.tab {
+            Some(tab) => self.choose_page(tab, &step.test.open_tabs, step.test.resume.as_ref()),
+            None => self.page = "page".into(),
+        }
         self.enter(&step.blocks);
         let TestStep { statements, download, .. } = &step.test;
         let last_input = statements.iter().rposition(|it| matches!(it, Statement::Act(_)));
@@ -166,6 +172,7 @@ impl Body {
         for (nth, statement) in statements.iter().enumerate() {
             match statement {
                 Statement::Settle => self.is_busy = true,
+                Statement::Switch(tab, open_tabs) => self.choose_page(*tab, open_tabs, None),
                 Statement::Fail(why) => self.fail(why),
                 Statement::Check(code) | Statement::LateCheck(code) => {
                     self.settle_if(matches!(statement, Statement::LateCheck(_)) && self.is_busy);
@@ -210,15 +217,11 @@ impl Body {
     }
 
     /// Gives a variable to each tab that has come since the step before.
-    fn choose_page(&mut self, test: &TestStep) {
-        let Some(tab) = test.tab else {
-            self.page = self.pages.first().map_or("page", |(_, name)| name).to_owned();
-            return;
-        };
+    fn choose_page(&mut self, tab: u32, open_tabs: &[u32], resume: Option<&Code>) {
         let newest = self.pages.iter().map(|(number, _)| *number).max();
-        let has_opener = self.pages.iter().any(|(number, _)| test.open_tabs.contains(number));
+        let has_opener = self.pages.iter().any(|(number, _)| open_tabs.contains(number));
         let is_new = |number: &&u32| Some(**number) > newest.max(self.tabs_at_start) && has_opener;
-        for &number in test.open_tabs.iter().filter(is_new).collect::<Vec<_>>() {
+        for &number in open_tabs.iter().filter(is_new).collect::<Vec<_>>() {
             let known: Vec<&str> = self.pages.iter().map(|(_, name)| name.as_str()).collect();
             self.line(&format!("page{number} = await newTab(context, [{}]);", known.join(", ")));
             self.pages.push((number, format!("page{number}")));
@@ -229,14 +232,14 @@ impl Body {
             return self.page.clone_from(name);
         }
         if self.pages.is_empty() {
-            (self.page, self.tabs_at_start) = ("page".into(), test.open_tabs.iter().copied().max());
+            (self.page, self.tabs_at_start) = ("page".into(), open_tabs.iter().copied().max());
         } else {
             self.page = format!("page{tab}");
             self.line(&format!("{} = await context.newPage();", self.page));
         }
         self.pages.push((tab, self.page.clone()));
         // The tab was open before the first step, as with `--last` or a tab that was taken over.
-        if let Some(goto) = &test.resume {
+        if let Some(goto) = resume {
             let goto = self.spell(goto);
             self.line(&goto);
             self.is_busy = true;

@@ -1,6 +1,6 @@
 //! Takes a calendar to a month, and clicks a day in it.
 
-use browse_page::{Calendar, CalendarLevel, Press};
+use browse_page::{Calendar, CalendarLevel, Press, Sent};
 use browse_protocol::Code;
 use browse_view::{Moment, Pattern};
 
@@ -34,6 +34,7 @@ fn distance(calendar: &Calendar, goal: &Moment) -> i64 {
 
 /// `is_toggle` is set where a click on the chosen day could take it back.
 pub(super) async fn pick(hand: &mut Hand<'_, '_>, goal: &Moment, is_toggle: bool) -> Result<(), Failure> {
+    hand.tab.recorder().note(Sent::Calendar);
     let (mut has_used_title, mut has_used_fields) = (false, false);
     for _ in 0..MAX_LOOKS {
         let calendar = read(hand, goal).await?.ok_or_else(|| unreachable(goal, "closed before it showed"))?;

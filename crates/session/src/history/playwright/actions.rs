@@ -1,6 +1,8 @@
 //! The statements of an action: its inputs, made safe to repeat where it sets a state, and checked where a driver chose
 //! them by what the page showed.
 
+use std::time::SystemTime;
+
 use browse_page::{Deadline, ElementHandle, FieldKind, Located, Portion, Purpose, Sent, Tab};
 use browse_protocol::Action;
 use browse_view::{ElementId, LocateBy, WidgetKind};
@@ -8,7 +10,7 @@ use browse_view::{ElementId, LocateBy, WidgetKind};
 use super::code::Code;
 use super::inputs::{call, of_inputs};
 use super::locators::{locator, position};
-use super::statement::Statement;
+use super::statement::{Statement, TestStep};
 
 /// An action that has ended.
 pub(crate) struct Acted<'a> {
@@ -18,8 +20,10 @@ pub(crate) struct Acted<'a> {
     pub deadline: Deadline,
 }
 
-pub(crate) async fn of_action(acted: Acted<'_>) -> Vec<Statement> {
-    let sent = acted.tab.recorder().take();
+pub(crate) async fn of_action(acted: Acted<'_>) -> TestStep {
+    let mut sent = acted.tab.recorder().take();
+    let today = sent.contains(&Sent::Calendar).then(SystemTime::now);
+    sent.retain(|it| *it != Sent::Calendar);
     let inputs: Vec<&Sent> = sent.iter().filter(|it| !matches!(it, Sent::Requests | Sent::Hover(_))).collect();
     let state = match acted.action {
         Action::Check => Some(("checked", true)),
@@ -58,7 +62,7 @@ pub(crate) async fn of_action(acted: Acted<'_>) -> Vec<Statement> {
     if statements.iter().all(|it| *it == Statement::Settle) {
         statements.push(Statement::Fail("it needed no input when it was recorded, so none is known"));
     }
-    statements
+    TestStep { today, ..TestStep::of(statements) }
 }
 
 /// Playwright's `check` fails on a box that changes only once its request is answered.

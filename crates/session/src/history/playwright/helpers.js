@@ -8,19 +8,19 @@ export function requireVariables(...names) {
     throw new Error(`Set these environment variables, then run the test again: ${missing.join(", ")}`);
 }
 
-/** Returns a function that waits until no request has run for half a second, or for ten seconds at most. */
+/** Returns a function that waits until no request has run for half a second. */
 export function watchRequests(context) {
-  const running = new Set();
+  // Some never end, as a long poll or a shared worker's script, so each is waited for only until its time is up.
+  const running = new Map();
   let last = 0;
+  const patience = (request) => (/^(document|xhr|fetch)$/.test(request.resourceType()) ? 10_000 : 1000);
   const end = (request) => running.delete(request) && (last = Date.now());
-  context.on("request", (request) => /^(eventsource|media)$/.test(request.resourceType()) || running.add(request));
+  context.on("request", (request) => running.set(request, Date.now() + patience(request)));
   context.on("requestfinished", end).on("requestfailed", end);
   return async () => {
     const start = Date.now();
-    while ((running.size || Date.now() - Math.max(start, last) < 500) && Date.now() - start < 10_000)
+    while (Date.now() < Math.min(start + 10_000, Math.max(start + 500, last + 500, ...running.values())))
       await new Promise((resolve) => setTimeout(resolve, 50));
-    // What still runs is a long poll, and is not waited for again.
-    running.clear();
   };
 }
 
@@ -75,6 +75,7 @@ export async function toShow(subject, wanted, { lines } = {}) {
 
 /** Runs in the page. A row, a list item or an article is one line. */
 export function shownText(roots, withFields) {
+  const labels = [];
   const textOf = (node, isInRecord) => {
     if (node.nodeType === Node.TEXT_NODE) return node.data.replace(/\s+/g, " ");
     if (node.nodeType !== Node.ELEMENT_NODE) return "";
@@ -92,13 +93,16 @@ export function shownText(roots, withFields) {
     const all = slotted.length ? slotted : [...(node.shadowRoot ?? node).childNodes];
     const children = node.matches("details:not([open])") ? all.filter((it) => it.localName === "summary") : all;
     const own = children.map((child) => textOf(child, isInRecord || isRecord)).join("");
+    // A control's label is its name to browse, also where it draws another text.
+    if (withFields && own.trim() && node.matches("a,button,[role=button],[role=link]"))
+      labels.push(node.ariaLabel ?? "");
     const name = own.trim() ? "" : (node.getAttribute("aria-label") ?? node.getAttribute("alt") ?? "");
     const value = ["aria-valuenow", "aria-valuetext"].map((it) => node.getAttribute(it) ?? "").join(" ");
     const isFlowing = /^(inline|contents)$/.test(display) && !node.matches("br,a,img");
     const gap = isFlowing ? "" : isInRecord || display.startsWith("inline") ? " " : "\n";
     return gap + own + (`${name}${value}`.trim() && ` ${name} ${value} `) + gap;
   };
-  return (Array.isArray(roots) ? roots : [roots]).map((root) => textOf(root, false)).join("\n");
+  return [...[roots].flat().map((root) => textOf(root, false)), ...labels].join("\n");
 }
 
 /** Clicks a toggle unless it is as wanted. One that declares no state is clicked if it was when this was recorded. */

@@ -10,7 +10,7 @@ use super::statement::Statement;
 
 /// `text` is the action's own, if it has one.
 pub(super) fn of_inputs(sent: &[Sent], text: Option<&str>) -> Vec<Statement> {
-    let sent = without_approaches(sent);
+    let sent = simplified(sent);
     let typed: Vec<&str> =
         sent.iter().filter_map(|it| if let Sent::Type(keys) = it { Some(&**keys) } else { None }).collect();
     // A code with a box for each character stays one text, so that one variable can stand for it.
@@ -41,7 +41,7 @@ pub(super) fn of_inputs(sent: &[Sent], text: Option<&str>) -> Vec<Statement> {
             (sent, _) => (alone(sent), 0),
         };
         let is_to_the_focus = matches!(first, Sent::Key { .. } | Sent::Type(_) | Sent::Insert(_) | Sent::Paste(_));
-        let follows_keys = sent.len().checked_sub(rest.len() + 1).is_some_and(|at| is_on_keyboard(sent[at]));
+        let follows_keys = sent.len().checked_sub(rest.len() + 1).is_some_and(|at| is_on_keyboard(&sent[at]));
         // No locator waits for these, and what a click or a text has brought up may be late.
         let must_wait = is_to_the_focus && !follows_keys || matches!(first, Sent::Commit | Sent::Wheel { .. });
         statements.extend(must_wait.then_some(Statement::Settle));
@@ -53,20 +53,27 @@ pub(super) fn of_inputs(sent: &[Sent], text: Option<&str>) -> Vec<Statement> {
         }
         rest = &later[taken..];
     }
-    statements
+    with_loops(&statements)
 }
 
 fn is_on_keyboard(sent: &Sent) -> bool {
     matches!(sent, Sent::Focus(_) | Sent::Fill(..) | Sent::Key { .. } | Sent::Type(_))
 }
 
-/// Playwright itself brings the pointer or the focus to an element, and the caret to the end of what it has filled in.
-fn without_approaches(sent: &[Sent]) -> Vec<&Sent> {
-    let mut kept: Vec<&Sent> = Vec::new();
+/// Without what Playwright does by itself: it brings the pointer or the focus to an element, and the caret to the end of
+/// what it has filled in.
+fn simplified(sent: &[Sent]) -> Vec<Sent> {
+    let mut kept: Vec<Sent> = Vec::new();
     for next in sent {
-        let last = kept.iter().rposition(|it| **it != Sent::Requests);
-        match (last.map(|at| kept[at]), next) {
+        let last = kept.iter().rposition(|it| *it != Sent::Requests).unwrap_or_default();
+        match (kept.get_mut(last), next) {
             (Some(Sent::Fill(..)), Sent::Key { chord, times: 1 }) if chord == "Control+End" => continue,
+            // A search whose last key was real stays one text, so that one variable can stand for it.
+            (Some(Sent::Fill(_, start)), Sent::Type(end)) => {
+                let whole = std::mem::take(start) + end;
+                kept.push(Sent::Type(whole));
+                continue;
+            }
             (
                 Some(Sent::Hover(at)),
                 Sent::Hover(on) | Sent::Click { on, .. } | Sent::Drag { from: on, .. } | Sent::DragBy(on, _),
@@ -74,14 +81,27 @@ fn without_approaches(sent: &[Sent]) -> Vec<&Sent> {
             | (Some(Sent::Focus(at)), Sent::Focus(on) | Sent::Fill(on, _) | Sent::Select(on, _))
                 if at.parts == on.parts =>
             {
-                kept.truncate(last.unwrap_or_default());
+                kept.truncate(last);
             }
-            (Some(Sent::Click { .. }), Sent::ChooseFiles(_)) => kept.truncate(last.unwrap_or_default() + 1),
+            (Some(Sent::Click { .. }), Sent::ChooseFiles(_)) => kept.truncate(last + 1),
             _ => {}
         }
-        kept.push(next);
+        kept.push(next.clone());
     }
     kept
+}
+
+/// A run of the same input, such as a calendar's arrow, is one loop.
+fn with_loops(statements: &[Statement]) -> Vec<Statement> {
+    let runs = statements.chunk_by(|a, b| a == b).flat_map(|run| match run {
+        [Statement::Act(code), _, _, ..] => vec![Statement::Act(repeated(run.len(), code.clone()))],
+        _ => run.to_vec(),
+    });
+    runs.collect()
+}
+
+fn repeated(times: usize, statement: Code) -> Code {
+    Code::new("for (let i = 0; i < %; i++) %", [Code::plain(times), statement])
 }
 
 pub(super) fn call(on: &Located, method: &'static str, arguments: impl IntoIterator<Item = Code>) -> Option<Code> {
@@ -109,10 +129,9 @@ fn alone(sent: &Sent) -> Option<Code> {
         Sent::Insert(text) => Code::new("await @.keyboard.insertText(%);", [Code::value(text)]),
         Sent::Paste(text) => Code::new("await paste(@, %);", [Code::value(text)]),
         Sent::Key { chord, times: 1 } => Code::new("await @.keyboard.press(%);", [Code::fixed(chord)]),
-        Sent::Key { chord, times } => Code::new(
-            "for (let i = 0; i < %; i++) await @.keyboard.press(%, { delay: 20 });",
-            [Code::plain(*times), Code::fixed(chord)],
-        ),
+        Sent::Key { chord, times } => {
+            repeated(*times, Code::new("await @.keyboard.press(%, { delay: 20 });", [Code::fixed(chord)]))
+        }
         Sent::Commit => Code::source("await enterWithoutSubmit(@);"),
         Sent::Select(on, names) => {
             call(on, "selectOption", [Code::one_or_list(names.iter().map(|it| Code::value(it)))])?
@@ -131,7 +150,7 @@ fn alone(sent: &Sent) -> Option<Code> {
             Code::new("%\nawait @.mouse.wheel(%, %);", [approach, Code::plain(by.x), Code::plain(by.y)])
         }
         Sent::ScrollTo(on) => call(on, "scrollIntoViewIfNeeded", [])?,
-        Sent::Type(_) | Sent::ChooseFiles(_) | Sent::Requests | Sent::Unrepeatable(_) => return None,
+        Sent::Type(_) | Sent::ChooseFiles(_) | Sent::Calendar | Sent::Requests | Sent::Unrepeatable(_) => return None,
     })
 }
 

@@ -1,6 +1,6 @@
 //! What one step of the history is in a test.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use super::code::{Code, Kind};
 
@@ -15,6 +15,8 @@ pub(crate) enum Statement {
     Settle,
     /// It goes before the input that brings the dialog up.
     Answer(Code),
+    /// The step has made this tab the current one. The others are those that are open then.
+    Switch(u32, Vec<u32>),
     /// Why the step cannot be repeated.
     Fail(&'static str),
 }
@@ -30,6 +32,8 @@ pub(crate) struct TestStep {
     pub download: Option<Code>,
     /// Opens the page that it began on, for a test that starts with it.
     pub resume: Option<Code>,
+    /// When it was recorded, if its clicks count from that day.
+    pub today: Option<SystemTime>,
     /// How long it paused on purpose.
     pub patience: Duration,
 }
@@ -38,14 +42,14 @@ impl Statement {
     pub fn code(&self) -> Option<&Code> {
         match self {
             Self::Act(code) | Self::Check(code) | Self::LateCheck(code) | Self::Answer(code) => Some(code),
-            Self::Settle | Self::Fail(_) => None,
+            Self::Settle | Self::Switch(..) | Self::Fail(_) => None,
         }
     }
 
     fn code_mut(&mut self) -> Option<&mut Code> {
         match self {
             Self::Act(code) | Self::Check(code) | Self::LateCheck(code) | Self::Answer(code) => Some(code),
-            Self::Settle | Self::Fail(_) => None,
+            Self::Settle | Self::Switch(..) | Self::Fail(_) => None,
         }
     }
 
