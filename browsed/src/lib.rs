@@ -1,5 +1,5 @@
-//! The daemon behind `browse`. The first command starts it, and it exits when no session is left; see docs/daemon.md.
-//! Its modules depend one way: `server` → `sessions` → `browsers` → `saved`.
+//! The daemon behind `browse`. The first command starts it, and it exits when no session is left.
+//! Its modules depend one way: `server` → `sessions` → `browsers` → `saved`. See docs/architecture.md.
 
 mod browsers;
 mod keeper;
@@ -33,6 +33,7 @@ pub fn main() -> ExitCode {
         ["--version" | "-V"] => return print(&format!("browsed {VERSION}")),
         ["--help" | "-h"] => return print(USAGE),
         [browse_pdf::CHILD_FLAG] => return browse_pdf::serve(),
+        [browse_session::schema::CHILD_FLAG] => return browse_session::schema::serve(),
         [browse_cdp::keeper::CHILD_FLAG, socket] => return keeper::run(socket.as_ref()),
         [] => run(|| ()).inspect_err(|error| eprintln!("{error}")),
         // How `browse` starts the daemon. Every release must accept this, so that it can report a version mismatch.

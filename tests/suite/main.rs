@@ -1,10 +1,12 @@
 //! The real binaries against a real browser, a file for each topic.
 
+mod additions;
 mod attach;
 mod brevity;
 mod chat_servers;
 mod choosing;
 mod command_line;
+mod comparing;
 mod confinement;
 mod daemon;
 mod debugging;
@@ -30,6 +32,7 @@ mod keeper;
 mod lasting;
 mod launching;
 mod libraries;
+mod live;
 mod logins;
 mod mcp;
 mod meaning;
@@ -41,6 +44,7 @@ mod popups;
 mod queries;
 mod ranking;
 mod recipes;
+mod recording;
 mod refusals;
 #[cfg(target_os = "linux")]
 mod sandboxes;
@@ -54,6 +58,7 @@ mod streams;
 mod strict;
 mod support;
 mod surface;
+mod tools;
 mod transcripts;
 mod verdicts;
 mod views;

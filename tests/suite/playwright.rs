@@ -178,6 +178,39 @@ fn calendars_sliders_and_other_widgets_end_with_their_values() {
     assert_eq!([&states[0]["due"], &states[0]["price"], &states[1]["code"]], ["09.03.2031", "40,80", "4815"]);
 }
 
+#[test]
+fn a_loop_over_pages_a_mock_and_a_drop_are_replayed() {
+    let list = |names: [&str; 2], next: &str| {
+        let row =
+            |name| format!("<tr><td>{name}<td>late<td><button onclick=\"remind(this, '{name}')\">Remind</button>");
+        format!(
+            "<table><tr><th>Name<th>State<th>Action{}</table>{next}
+            <div ondragover='return false' ondrop='remind(this, event.dataTransfer.files[0].name); return false'>Drop files here</div>
+            <script>async function remind(on, name) {{
+                const {{ word }} = await (await fetch('/word')).json();
+                on.textContent = 'Done';
+                await fetch('/state', {{ method: 'POST', body: JSON.stringify(`${{word}} ${{name}} ${{innerWidth}}`) }});
+            }}</script>",
+            names.map(row).concat()
+        )
+    };
+    let site = site().page("/1", &list(["Ada", "Bo"], "<a href=/2>Next</a>")).page("/2", &list(["Cy", "Di"], ""));
+    let browse = Browse::new();
+    fs::write(browse.path("deed.txt"), "deed").unwrap();
+    let steps = r#"mock /word --body '{"word":"hi"}'
+        open SITE/1
+        emulate --size 700x600
+        each Remind --next Next
+        click it
+        end
+        upload 'Drop files here' deed.txt
+        state save login.json
+        cookies clear
+        state load login.json"#;
+    let (_, states) = round_trip(&site, &browse, steps);
+    assert_eq!(states, ["Ada", "Bo", "Cy", "Di", "deed.txt"].map(|name| format!("hi {name} 700")));
+}
+
 fn shop(is_broken: &Arc<AtomicBool>) -> Site {
     let is_broken = is_broken.clone();
     let sign_in = "<form method=post action=/home><label>User <input name=user></label>

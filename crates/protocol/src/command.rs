@@ -108,6 +108,19 @@ pub enum Command {
         view: ViewOptions,
     },
     Window(Window),
+    /// Without a folder, a new one in the session's folder for downloads.
+    RecordStart {
+        folder: Option<PathBuf>,
+    },
+    RecordStop,
+    /// Lists the page's WebMCP tools.
+    Tools,
+    CallTool {
+        name: String,
+        /// JSON as text, since a script may still put values into it.
+        input: String,
+        view: ViewOptions,
+    },
     Cookies {
         filter: Option<String>,
         values: bool,
@@ -239,4 +252,6 @@ pub struct Screenshot {
     pub within: Option<Target>,
     /// Draw each control's uid on it.
     pub uids: bool,
+    /// An earlier picture to compare it with.
+    pub against: Option<PathBuf>,
 }

@@ -45,6 +45,10 @@ pub const PDF_MEMORY_BYTES: usize = 2048 * MIB;
 /// A text or JSON document.
 pub const TEXT_BYTES: usize = 64 * MIB;
 pub const DOWNLOAD_BYTES: usize = 2048 * MIB;
+/// The WebMCP tools that are kept of one tab; the rest are counted.
+pub const TOOLS: usize = 200;
+/// Checking a tool's input against its schema, which is done in a child process.
+pub const SCHEMA_TIME: Duration = Duration::from_secs(5);
 pub const MOCKS: usize = 100;
 /// The file that a mock answers with.
 pub const MOCK_BYTES: usize = 16 * MIB;
@@ -57,6 +61,13 @@ pub const MCP_IMAGE_BYTES: usize = 3750 * KIB;
 pub const MCP_IMAGE_PIXELS: usize = 2000;
 /// A side of one screenshot. A model refuses a longer one, even from a file.
 pub const PICTURE_PIXELS: usize = 8000;
+
+/// A recording's video stops before this size.
+pub const VIDEO_BYTES: usize = 50 * MIB;
+/// A recording's report. Its pictures stop at four fifths of this, and then its steps.
+pub const REPORT_BYTES: usize = 25 * MIB;
+/// The controls that `screenshot --against` looks for in the changed areas.
+pub const COMPARED_CONTROLS: usize = 5000;
 
 /// Frames read for one view; the rest are counted in it.
 pub const FRAMES: usize = 64;

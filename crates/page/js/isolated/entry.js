@@ -21,6 +21,8 @@ import { armGuard, disarmGuard, hoverState } from "./act/guard.js";
 import { stacking } from "./act/layers.js";
 import { blankPointNear, isInListOf, isMarkedChosen, isSuggestionOf } from "./act/lists.js";
 import { locate } from "./act/locators/locate.js";
+import { drawnText, hideCaret, visibleBoxes } from "./act/pictures.js";
+import { chooseOption, holdsFocus, offerPaste, openOptions } from "./act/remote.js";
 import { finishScroll, isInVirtualList, prepareScroll, scrollState } from "./act/scroll.js";
 import { doTheSame } from "./act/twins.js";
 import { wholeText } from "./act/whole_text.js";
@@ -106,12 +108,14 @@ const METHODS = {
   calendarOf,
   caretToEnd,
   checkUnchanged,
+  chooseOption,
   clockOf,
   contentBox,
   countUnloaded,
   disarmGuard,
   doTheSame,
   dragHandleOf,
+  drawnText,
   drawUids,
   dropFocus: () => /** @type {HTMLElement | null} */ (focusedElement())?.blur(),
   dropPlace,
@@ -119,7 +123,9 @@ const METHODS = {
   expectUpload: (expected) => void askMainWorld(expected ? "expectUpload" : "endUpload"),
   field: fieldFor,
   finishScroll,
+  hideCaret,
   holdForms,
+  holdsFocus,
   hoverState,
   inlineEditorOf,
   isInListOf,
@@ -133,8 +139,10 @@ const METHODS = {
   nextFrame,
   nodeAt: ({ x, y }) => elementAt(x, y),
   normalizeValue,
+  offerPaste,
+  openOptions,
   paletteFor,
-  paste,
+  paste: (editor, text) => void paste(editor, text),
   pixelRatio: () => devicePixelRatio,
   pointInParentFrame,
   popupOf,
@@ -159,6 +167,7 @@ const METHODS = {
   takeFocus,
   trackOf,
   transferOf,
+  visibleBoxes,
   wholeText,
 };
 

@@ -176,7 +176,7 @@ impl Pointer {
             .run(&element.world, "aim", [element.arg(), arg(needs), arg(drawn), arg(scroll)], deadline)
             .await?;
         let page_changed = hit_test.changed;
-        self.recorder().aimed_at(element.id, hit_test.as_in_tree && !page_changed);
+        self.input_log().aimed_at(element.id, hit_test.as_in_tree && !page_changed);
         let local = match hit_test.point(element) {
             Ok(point) => point,
             Err(obstacle) => return Ok(Err(obstacle)),

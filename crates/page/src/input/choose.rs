@@ -88,8 +88,8 @@ impl Fields {
             if is_shared { option.value.clone() } else { option.label.clone() }
         };
         let names = indexes.iter().filter_map(|&index| field.options.get(index)).map(name).collect();
-        let on = self.recorder().locate(select, Portion::Whole, deadline).await;
-        self.recorder().note(Sent::Select(on, names));
+        let on = self.input_log().locate(select, Portion::Whole, deadline).await;
+        self.input_log().note(Sent::Select(on, names));
     }
 
     /// Chooses in a drop-down that has the focus. It is opened first, or each arrow key would fire a change event.
@@ -104,7 +104,7 @@ impl Fields {
         if field.options.get(index).is_none_or(|option| option.selected) {
             return Ok(None);
         }
-        let _whole = self.recorder().mute();
+        let _whole = self.input_log().mute();
         let is_open = || self.runtime().run::<bool, _>(&select.world, "isOpen", [select.arg()], deadline);
         // On macOS the list is a native menu, which CDP key events do not reach.
         if !cfg!(target_os = "macos") {
@@ -192,7 +192,7 @@ impl Fields {
         deadline: Deadline,
     ) -> Result<(), Fault> {
         self.note_choice(select, field, indexes, deadline).await;
-        let _whole = self.recorder().mute();
+        let _whole = self.input_log().mute();
         // No plain click leaves a list empty.
         let dropped = field.options.iter().filter(|option| option.selected && indexes.is_empty());
         for (nth, option) in indexes.iter().filter_map(|index| field.options.get(*index)).chain(dropped).enumerate() {

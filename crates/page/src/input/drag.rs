@@ -15,10 +15,10 @@ impl Pointer {
     /// The pointer is on `from` already. `to` is aimed at again once the drag has begun, since it may have to be
     /// scrolled to, and a page often moves things to make room. `share` is how far across and down it to drop.
     pub async fn drag(&self, from: &Aim, to: &Aim, share: Option<Point>, deadline: Deadline) -> Result<(), Fault> {
-        let (recorder, by) = (self.recorder(), Point { x: to.point.x - from.point.x, y: to.point.y - from.point.y });
-        let grip = recorder.locate_aim(from, deadline).await;
-        recorder.note(match &to.element {
-            Some(other) => Sent::Drag { from: grip, to: recorder.locate(other, Portion::Whole, deadline).await, share },
+        let (log, by) = (self.input_log(), Point { x: to.point.x - from.point.x, y: to.point.y - from.point.y });
+        let grip = log.locate_aim(from, deadline).await;
+        log.note(match &to.element {
+            Some(other) => Sent::Drag { from: grip, to: log.locate(other, Portion::Whole, deadline).await, share },
             None => Sent::DragBy(grip, by),
         });
         self.call("Input.setInterceptDrags", json!({ "enabled": true }), deadline).await?;

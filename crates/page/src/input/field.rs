@@ -178,15 +178,15 @@ impl Fields {
         value: &str,
         deadline: Deadline,
     ) -> Result<Option<ByScript>, Fault> {
-        let recorder = self.recorder();
+        let log = self.input_log();
         let is_stepped = matches!(field.kind, FieldKind::Parts | FieldKind::Range | FieldKind::Spinbutton);
         if is_stepped && field.type_name != "range" {
             return self.enter(element, field, value, deadline).await;
         }
         let is_code = field.kind == FieldKind::Code;
-        let select_all = || recorder.note(Sent::Key { chord: "ControlOrMeta+a".into(), times: 1 });
-        let whole = recorder.note_whole(match is_code.then(select_all) {
-            None => Sent::Fill(recorder.locate(element, Portion::Whole, deadline).await, value.to_owned()),
+        let select_all = || log.note(Sent::Key { chord: "ControlOrMeta+a".into(), times: 1 });
+        let whole = log.note_whole(match is_code.then(select_all) {
+            None => Sent::Fill(log.locate(element, Portion::Whole, deadline).await, value.to_owned()),
             Some(()) if value.is_empty() => Sent::Key { chord: "Backspace".into(), times: 1 },
             Some(()) if field.takes_paste => Sent::Paste(value.to_owned()),
             Some(()) => Sent::Insert(value.to_owned()),
@@ -194,11 +194,11 @@ impl Fields {
         let by_script = self.enter(element, field, value, deadline).await?;
         drop(whole);
         if by_script == Some(ByScript::Paste) {
-            recorder.retract();
+            log.retract();
             (!is_code).then(select_all);
-            recorder.note(Sent::Paste(value.to_owned()));
+            log.note(Sent::Paste(value.to_owned()));
         } else if by_script == Some(ByScript::EditorApi) {
-            recorder.note(Sent::Unrepeatable("the editor took the text only through its own API"));
+            log.note(Sent::Unrepeatable("the editor took the text only through its own API"));
         }
         Ok(by_script)
     }

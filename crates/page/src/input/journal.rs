@@ -10,7 +10,7 @@ use browse_view::{ElementId, LocateBy, LocatorPart};
 use serde::{Deserialize, Serialize};
 
 use crate::scripts::world::{IsolatedWorld, arg};
-use crate::{Aim, Deadline, ElementHandle, LogPosition, Point, Press, Recorder, Tab};
+use crate::{Aim, Deadline, ElementHandle, InputLog, LogPosition, Point, Press, Tab};
 
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 pub struct Located {
@@ -132,7 +132,7 @@ impl Drop for Muted<'_> {
     }
 }
 
-impl Recorder {
+impl InputLog {
     pub fn take(&self) -> Vec<Sent> {
         let mut state = self.state();
         let (now, mut journal) = (state.log.position(), std::mem::take(&mut state.journal));

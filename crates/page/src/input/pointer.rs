@@ -137,7 +137,7 @@ impl Pointer {
         drop(self.mouse("mouseMoved", aim.point, "none", 0, 0));
         match self.click_mouse(aim, press, 0, deadline).await? {
             Some(InputReceipt { press: Some(PressResult::Missed), .. }) => {
-                self.recorder().retract();
+                self.input_log().retract();
                 Ok(None)
             }
             receipt => outcome_of(receipt, aim).map(Some),
@@ -145,15 +145,15 @@ impl Pointer {
     }
 
     async fn note_click(&self, aim: &Aim, press: Press, held: &Modifiers, deadline: Deadline) {
-        let on = self.recorder().locate_aim(aim, deadline).await;
-        self.recorder().note(Sent::Click { on, press, held: held.names() });
+        let on = self.input_log().locate_aim(aim, deadline).await;
+        self.input_log().note(Sent::Click { on, press, held: held.names() });
     }
 
     /// Moves the pointer onto the aim. False when hovering has moved or covered the element, so that it must be
     /// aimed at again; nothing has been pressed.
     pub async fn hover(&self, aim: &Aim, deadline: Deadline) -> Result<bool, Fault> {
-        let on = self.recorder().locate_aim(aim, deadline).await;
-        self.recorder().note_approach(aim.element.as_ref(), on, Sent::Hover);
+        let on = self.input_log().locate_aim(aim, deadline).await;
+        self.input_log().note_approach(aim.element.as_ref(), on, Sent::Hover);
         self.arm_guard(&aim.world, aim.element.as_ref(), deadline).await?;
         let limit = deadline.within(POINTER_ROUTING_TIMEOUT);
         loop {

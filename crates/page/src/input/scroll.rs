@@ -86,7 +86,7 @@ impl Pointer {
         }
         let by_script = if point.is_none() { delta } else { 0.0 };
         if by_script != 0.0 {
-            self.recorder().note(Sent::Unrepeatable("the mouse wheel does not reach the area that was scrolled"));
+            self.input_log().note(Sent::Unrepeatable("the mouse wheel does not reach the area that was scrolled"));
         }
         let end: ScrollPosition =
             self.runtime().run(&world, "finishScroll", [arg(vertical), arg(by_script)], deadline).await?;
@@ -119,8 +119,8 @@ impl Pointer {
 
     pub async fn wheel(&self, point: Point, across: f64, down: f64, deadline: Deadline) -> Result<(), Fault> {
         let top = self.runtime().top_world(deadline).await?;
-        let over = self.recorder().locate_in(&top, None, Portion::Scroller, Some(point), deadline).await;
-        self.recorder().note(Sent::Wheel { over, at: point, by: Point { x: across, y: down } });
+        let over = self.input_log().locate_in(&top, None, Portion::Scroller, Some(point), deadline).await;
+        self.input_log().note(Sent::Wheel { over, at: point, by: Point { x: across, y: down } });
         let wheel = json!({ "type": "mouseWheel", "x": point.x, "y": point.y, "deltaX": across, "deltaY": down });
         self.call("Input.dispatchMouseEvent", wheel, deadline).await.map(drop)
     }
@@ -142,7 +142,7 @@ impl Pointer {
     }
 
     pub async fn bring_into_view(&self, element: &ElementHandle, deadline: Deadline) -> Result<(), Fault> {
-        self.recorder().note(Sent::ScrollTo(self.recorder().locate(element, Portion::Whole, deadline).await));
+        self.input_log().note(Sent::ScrollTo(self.input_log().locate(element, Portion::Whole, deadline).await));
         element.world.send("bringIntoView", [element.arg(), arg(0), arg(())]);
         self.runtime().run(&element.world, "nextFrame", [], deadline).await
     }

@@ -24,8 +24,8 @@ impl Fields {
         paths: &[PathBuf],
         deadline: Deadline,
     ) -> Result<(), Fault> {
-        let on = self.recorder().locate(input, Portion::Whole, deadline).await;
-        self.recorder().note(Sent::SetFiles(on, paths.to_vec()));
+        let on = self.input_log().locate(input, Portion::Whole, deadline).await;
+        self.input_log().note(Sent::SetFiles(on, paths.to_vec()));
         self.set_files(&input.world, input.id.node, field.multiple, paths, deadline).await
     }
 
@@ -48,14 +48,14 @@ impl Fields {
                 "the page asks for a folder or for a place to save, which only a person can give; use --headed";
             return Err(Fault::failed(Code::WrongElement, message));
         };
-        self.recorder().note(Sent::ChooseFiles(paths.to_vec()));
+        self.input_log().note(Sent::ChooseFiles(paths.to_vec()));
         let world = self.runtime().world(&chooser.frame, deadline).await?;
         self.set_files(&world, input, chooser.multiple, paths, deadline).await.map(|()| true)
     }
 
     pub async fn upload_by_drop(&self, aim: &Aim, paths: &[PathBuf], deadline: Deadline) -> Result<(), Fault> {
-        let on = self.recorder().locate_aim(aim, deadline).await;
-        self.recorder().note(Sent::DropFiles(on, paths.to_vec()));
+        let on = self.input_log().locate_aim(aim, deadline).await;
+        self.input_log().note(Sent::DropFiles(on, paths.to_vec()));
         if let Some(courier) = Courier::if_needed(self, &aim.world, paths, deadline).await? {
             return courier.call("drop", [arg(aim.local)]).await.map(drop);
         }

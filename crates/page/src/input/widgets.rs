@@ -183,14 +183,14 @@ impl Widgets {
     }
 
     pub async fn drop_focus(&self, of: &ElementHandle, deadline: Deadline) -> Result<(), Fault> {
-        self.recorder().note(Sent::Blur);
+        self.input_log().note(Sent::Blur);
         self.ask("dropFocus", of, &[], deadline).await
     }
 
     /// Presses Enter for the widget alone. A form that the key would send is held back.
     pub async fn commit_by_enter(&self, of: &ElementHandle, deadline: Deadline) -> Result<(), Fault> {
         let hold = |is_held| self.runtime().run::<(), _>(&of.world, "holdForms", [arg(is_held)], deadline);
-        let _whole = self.recorder().note_whole(Sent::Commit);
+        let _whole = self.input_log().note_whole(Sent::Commit);
         hold(true).await?;
         self.keyboard().press(&[Chord::parse("Enter")?], deadline).await?;
         hold(false).await

@@ -47,7 +47,9 @@ parts! {
     /// Reads the fields that are drawn from several parts, and their panels.
     Widgets, widgets;
     /// Notes the inputs that are sent, and how to find their elements again.
-    Recorder, recorder;
+    InputLog, input_log;
     /// Gives the requests and console messages that the tab has kept.
     Logs, logs;
+    /// Lists and calls the WebMCP tools of its frames.
+    Tools, tools;
 }

@@ -29,6 +29,7 @@ pub struct Settings {
     pub viewport: Option<Viewport>,
     pub insecure: bool,
     pub downloads: PathBuf,
+    pub init_scripts: Vec<Arc<str>>,
     /// Change these two through [`Tabs`](crate::Tabs), which tells the tabs.
     pub mocks: Vec<Arc<ActiveMock>>,
     pub emulation: Emulation,
@@ -166,6 +167,13 @@ impl SessionState {
             }
             tokio::time::timeout_at(deadline.at(), signal.changed()).await.ok()?.ok()?;
         }
+    }
+
+    /// As `until`, for a task that lasts as long as its owner wants, and so has no deadline.
+    pub async fn wait_for(&self, mut holds: impl FnMut() -> bool) {
+        // The sender is ours, so it outlives the wait.
+        let mut signal = self.signal.subscribe();
+        while !holds() && signal.changed().await.is_ok() {}
     }
 
     /// Waits for the deadline, unless a dialog opens or the command is interrupted first.

@@ -25,7 +25,7 @@ pub(crate) async fn act(context: &mut CommandContext<'_>, act: &Act) -> Result<A
     check_arguments(&act.action)?;
     let tab = context.tab()?;
     // What an action that failed has left.
-    tab.recorder().take();
+    tab.input_log().take();
     let subject = match &act.target {
         Some(target) => resolve(context, &tab, target, act.within.as_ref(), &act.action, freshness(&act.view)).await?,
         None if act.action.verb() == Verb::Type => {
@@ -52,6 +52,9 @@ pub(crate) async fn act(context: &mut CommandContext<'_>, act: &Act) -> Result<A
     }
     let own_field = field_to_set(&act.action, subject.id, &before.document, uids);
     let draft = Draft::new(context, &tab, act, &before.document, subject.id, is_password);
+    if let Some(recording) = context.session.recording() {
+        recording.before_change(act.action.text().filter(|_| !is_password)).await;
+    }
     let mut pending = begin(context, &tab, &subject, act).await?;
     let earlier = context.memory.inbox.skip_notices();
     pending.since = earlier.end;
@@ -84,7 +87,7 @@ pub(crate) async fn act(context: &mut CommandContext<'_>, act: &Act) -> Result<A
     Ok(outcome)
 }
 
-/// Records how things stand. From here on, the page's timers and requests are attributed to this action.
+/// Records how things stand before the input.
 async fn begin(
     context: &mut CommandContext<'_>,
     tab: &Arc<Tab>,
@@ -97,18 +100,13 @@ async fn begin(
     };
     context.memory.inbox.end_phase(tab, Phase::Idle);
     let mut pending = PendingAction {
-        before: Some(subject.before.clone()),
-        mark: tab.begin_action(),
-        newest_tab: context.session.tabs.all().iter().map(|tab| tab.number).max().unwrap_or(0),
         element: subject.element.clone(),
-        view: ViewOptions { within: None, ..act.view.clone() },
         watched,
-        ..PendingAction::already_sent(tab)
+        ..PendingAction::begin(&context.session.tabs, tab, subject.before.clone(), &act.view)
     };
     pending.baseline.verb = Some(act.action.verb());
     pending.baseline.target = subject.id;
     pending.baseline.waits = !act.no_wait;
-    pending.trace.sent = false;
     Ok(pending)
 }
 

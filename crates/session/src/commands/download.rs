@@ -63,7 +63,7 @@ async fn of_target(context: &mut CommandContext<'_>, target: &Target, asked: &Do
             context
                 .memory
                 .history
-                .note_located(tab.recorder().locate(&element, Portion::Whole, context.deadline).await);
+                .note_located(tab.input_log().locate(&element, Portion::Whole, context.deadline).await);
             follow(context, link, Some(&element), path).await
         }
         None => by_click(context, target, asked).await.map(Into::into),

@@ -1,5 +1,6 @@
 //! A function for each command, and the one place that picks among them.
 
+pub mod against;
 pub mod clipboard;
 pub mod cookies;
 pub mod diff;
@@ -13,13 +14,16 @@ pub mod get;
 pub mod logs;
 pub mod mock;
 pub mod network;
+pub mod pixels;
 pub mod read;
+pub mod record;
 pub mod save;
 pub mod screenshot;
 pub mod state;
 pub mod survey;
 pub mod tabs;
 pub mod text;
+pub mod tools;
 pub mod view;
 pub mod wait;
 pub mod window;

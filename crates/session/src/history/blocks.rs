@@ -55,10 +55,10 @@ async fn test_of(
     let (tab, deadline) = (context.tab().ok()?, context.deadline);
     if let Some(found) = found {
         if let Some(Target::Name { name, .. }) = within {
-            tab.recorder().prefer_record(found, name);
+            tab.input_log().prefer_record(found, name);
         }
         let element = tab.runtime().element(found, deadline).await.ok()?;
-        return Condition::found(&tab.recorder().locate(&element, Portion::Whole, deadline).await);
+        return Condition::found(&tab.input_log().locate(&element, Portion::Whole, deadline).await);
     }
     // Where what `--in` names is missing too, the target is looked for in the whole page.
     let area = match locate::scope(context, &tab, &tab.last_snapshot()?.document, within).await {

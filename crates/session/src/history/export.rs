@@ -17,8 +17,8 @@ pub(crate) struct Test {
     pub dropped: usize,
     pub viewport: Viewport,
     pub is_insecure: bool,
-    /// The session sends credentials that no step has.
-    pub has_login: bool,
+    /// The session's flags that shape its pages, and that no step repeats.
+    pub flags_left_out: Vec<&'static str>,
 }
 
 impl History {
@@ -35,6 +35,12 @@ impl History {
             let is_fixed = |entered: &mut super::step::Entered| !step.test.holds_value(&entered.text);
             fixed.extend(step.value.take_if(is_fixed).map(|entered| entered.label));
         }
+        let flags = [
+            ("--header", !options.headers.is_empty()),
+            ("--http-auth", options.http_auth.is_some()),
+            ("--init-script", !options.init_scripts.is_empty()),
+            ("--allow-hosts", options.allowed_hosts.is_some()),
+        ];
         Test {
             values: if with_variables { values::use_variables(&mut steps, &variables.names()) } else { Vec::new() },
             steps,
@@ -42,7 +48,7 @@ impl History {
             dropped: if skipped == 0 { self.dropped } else { 0 },
             viewport: options.viewport.unwrap_or(DEFAULT_VIEWPORT),
             is_insecure: options.insecure,
-            has_login: !options.headers.is_empty() || options.http_auth.is_some(),
+            flags_left_out: flags.into_iter().filter_map(|(flag, is_given)| is_given.then_some(flag)).collect(),
         }
     }
 }

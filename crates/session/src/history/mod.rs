@@ -1,6 +1,8 @@
 //! What a session has done, kept as the lines of a script that does it again.
 
 mod blocks;
+mod caption;
+mod command_steps;
 mod export;
 mod line;
 pub(crate) mod playwright;
@@ -17,10 +19,12 @@ use browse_page::Located;
 use browse_protocol::limits;
 
 pub(crate) use self::blocks::open_block;
+pub(crate) use self::caption::{caption, is_recorded};
+pub(crate) use self::command_steps::{begin, end};
 pub(crate) use self::export::Test;
 pub(crate) use self::line::Line;
 use self::line::Variables;
-pub(crate) use self::record::{Draft, begin, corrections, end, record_answer};
+pub(crate) use self::record::{Draft, corrections, record_answer};
 pub(crate) use self::spelling::open;
 pub(crate) use self::step::{Block, Step};
 

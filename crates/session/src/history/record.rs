@@ -1,15 +1,13 @@
-//! Turns commands and actions into steps as they happen, while the pages that they met are still at hand.
+//! Turns actions into steps as they happen, while the pages that they met are still at hand.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use browse_page::{Cursor, Located, Notice, Tab, Tabs};
-use browse_protocol::{Act, Action, Command, Expectation, Probe, Request, Target, Until, Verb, credentials};
-use browse_view::{
-    Clues, ControlKind, Document, ElementId, Evidence, FindResult, Naming, Needs, PageMessage, State, UidStatus, Uids,
-};
+use browse_page::{Cursor, Notice, Tab};
+use browse_protocol::{Act, Action, Command, Expectation, Request, Target, Verb, credentials};
+use browse_view::{Clues, ControlKind, Document, ElementId, Evidence, FindResult, Naming, Needs, PageMessage, State};
 use tokio::task::block_in_place;
 
+use super::command_steps::{name_alone, open_tabs};
 use super::line::{Line, literal};
 use super::playwright::{self, Acted, Code, Statement, TestStep};
 use super::spelling::{self, Aim};
@@ -20,110 +18,6 @@ use crate::context::{CommandContext, Memory, Resources};
 use crate::failure::{Failure, Refusal};
 use crate::locate::Query;
 use crate::outcome::{Note, PageError, Verdict};
-
-/// What is known of a command before it runs.
-pub(crate) struct Begun {
-    /// None if it is no step by itself.
-    step: Option<Step>,
-    tab: Option<u32>,
-    open_tabs: Vec<u32>,
-    address: Option<String>,
-}
-
-/// Before a command runs, since its uids may not outlive it.
-pub(crate) fn begin(context: &mut CommandContext<'_>, request: &Request) -> Begun {
-    let tabs = &context.session.tabs;
-    let tab = tabs.current();
-    Begun {
-        tab: tab.as_ref().map(|tab| tab.number),
-        open_tabs: open_tabs(tabs),
-        address: tab.map(|tab| tab.location().url),
-        step: step_of(context, request),
-    }
-}
-
-fn open_tabs(tabs: &Tabs) -> Vec<u32> {
-    tabs.all().iter().map(|tab| tab.number).collect()
-}
-
-fn step_of(context: &mut CommandContext<'_>, request: &Request) -> Option<Step> {
-    let Memory { history, uids, .. } = &mut *context.memory;
-    for (name, value) in &request.secrets {
-        history.variables.add(name, value.expose(), true);
-    }
-    let mut command = request.command.clone();
-    spelling::command(&command)?;
-    let tab = context.session.tabs.current();
-    let page = tab.as_ref().and_then(|tab| tab.last_snapshot());
-    command.view_mut().map(std::mem::take);
-    for target in command.targets_mut().into_iter().filter(|target| matches!(target, Target::Uid(_))) {
-        match page.as_ref().and_then(|page| name_alone(target, &page.document, uids)) {
-            Some(name) => *target = name,
-            None => return Some(Step::only_in_test(TestStep::default())),
-        }
-    }
-    let page = tab.map(|tab| tab.location().url).filter(|_| command.traits().opens.is_none());
-    Some(Step { lines: Vec::from_iter(spelling::command(&command)), page, ..Step::default() })
-}
-
-pub(crate) fn end(context: &mut CommandContext<'_>, request: &Request, begun: Begun, succeeded: bool) {
-    let (history, command) = (&mut context.memory.history, &request.command);
-    let (inputs, located) = (std::mem::take(&mut history.pending), history.located.take());
-    let is_pager = matches!(command, Command::Probe(Probe::NextPage { .. }));
-    let steps = match command {
-        // Its inputs before the one that failed were done.
-        Command::Batch(_) => inputs,
-        _ if !succeeded => return,
-        Command::Act(_) | Command::Dialog { .. } | Command::Probe(Probe::Presence { .. }) => inputs,
-        _ if is_pager => inputs.into_iter().map(|step| Step::only_in_test(step.test)).collect(),
-        Command::Eval { .. } => vec![Step::only_in_test(TestStep::of(playwright::of_command(command, None)))],
-        _ => Vec::from_iter(begun.step.map(|step| Step { test: test_of(command, inputs, located), ..step })),
-    };
-    let now = context.session.tabs.current();
-    let (tab, address) = match command {
-        Command::View { .. } | Command::TabNew { .. } => (now.map(|tab| tab.number), None),
-        Command::TabSelect { number, .. } => (Some(*number), now.map(|tab| tab.location().url)),
-        Command::TabClose { number } => (number.or(begun.tab), None),
-        _ => (begun.tab, begun.address),
-    };
-    let resume = address.filter(|url| url.starts_with("http")).map(|url| playwright::open(&url));
-    let secrets = history.variables.redactor();
-    history.blocks.retain(|block| request.blocks.contains(&block.id));
-    for step in steps {
-        history.left_out += usize::from(step.is_only_in_test && !is_pager);
-        history.blocks.extend(step.blocks);
-        let lines = step.lines.into_iter().map(|line| line.without_credentials(&mut history.variables));
-        let lines = lines.map(|line| line.masked(&secrets)).collect();
-        let mut test = TestStep { tab, open_tabs: begun.open_tabs.clone(), ..step.test };
-        test.edit(|_, text| history.variables.masked(text));
-        // Few tests start with this step, so a credential in its address takes no variable's name yet.
-        test.resume.clone_from(&resume);
-        history.push(Step { lines, test, blocks: history.blocks.clone(), ..step })
-    }
-}
-
-/// For a command that is no action. `inputs` are those that it has sent, and `located` is what it has found.
-fn test_of(command: &Command, mut inputs: Vec<Step>, located: Option<Located>) -> TestStep {
-    match (command, inputs.pop(), &located) {
-        (Command::Download(asked), Some(click), _) => {
-            TestStep { download: Some(asked.path.as_deref().map(Code::path).unwrap_or_default()), ..click.test }
-        }
-        (Command::Download(asked), None, Some(link)) => {
-            TestStep::of(vec![playwright::of_link_download(link, asked.path.as_deref())])
-        }
-        (&Command::Wait { until: Until::Millis(millis), .. }, ..) => {
-            TestStep { patience: Duration::from_millis(millis), ..TestStep::of(playwright::of_command(command, None)) }
-        }
-        _ => TestStep::of(playwright::of_command(command, located.as_ref())),
-    }
-}
-
-/// For a uid where no `--in` can go with it.
-fn name_alone(target: &Target, page: &Arc<Document>, uids: &mut Uids) -> Option<Target> {
-    let Target::Uid(uid) = target else { return Some(target.clone()) };
-    let UidStatus::Live(id) = uids.check(*uid, page) else { return None };
-    block_in_place(|| page.lone_naming(id)).map(|naming| Target::Name { role: naming.role, name: naming.name })
-}
 
 /// An action whose input has not been sent yet.
 pub(crate) struct Draft {
@@ -157,7 +51,7 @@ impl Draft {
         let typed = &context.memory.history.typed;
         let naming = element.and_then(|id| block_in_place(|| before.naming(id, needs(&act.action), typed)));
         if let Some((id, record)) = element.zip(naming.as_ref().and_then(|naming| naming.within.as_ref())) {
-            tab.recorder().prefer_record(id, record);
+            tab.input_log().prefer_record(id, record);
         }
         let since = context.session.tabs.state.timeline().now();
         Self { tab: tab.clone(), since, naming, before: before.clone(), element, is_password, action }
@@ -234,17 +128,14 @@ impl Draft {
         let notices = context.session.tabs.state.timeline().notices_since(self.since);
         test.download =
             notices.iter().any(|it| matches!(it, Notice::Downloaded { earlier: false, .. })).then(Code::default);
-        let texts = match action {
-            Action::Fill { text, .. } | Action::Type { text, .. } | Action::Set { text, .. } => {
-                std::slice::from_ref(text)
-            }
-            Action::Select { options } => options,
-            _ => &[],
+        let texts: Vec<&str> = match action {
+            Action::Select { options } => options.iter().map(String::as_str).collect(),
+            action => Vec::from_iter(action.text()),
         };
         let secrets = context.session.secrets.redactor();
         let is_secret =
-            |text: &&String| self.is_password || secrets.text(text) != **text || !credentials::find(text).is_empty();
-        texts.iter().filter(|text| !text.is_empty()).filter(is_secret).for_each(|text| test.keep_secret(text));
+            |text: &&str| self.is_password || secrets.text(text) != **text || !credentials::find(text).is_empty();
+        texts.into_iter().filter(|text| !text.is_empty()).filter(is_secret).for_each(|text| test.keep_secret(text));
         test
     }
 
@@ -387,7 +278,7 @@ async fn finish(
             if let (Expectation::Text { within: Some(Target::Name { name, .. }), .. }, Some(tab)) = (&expectation, &tab)
                 && let Ok(scope) = after.scope(None, name)
             {
-                tab.recorder().prefer_record(scope.element(), name);
+                tab.input_log().prefer_record(scope.element(), name);
                 area = Some(playwright::area(tab, scope.element(), context.deadline).await);
             }
             step.test.statements.push(playwright::of_expectation(&expectation, area.as_ref()));

@@ -1,7 +1,7 @@
 //! The report of an action.
 
 use browse_protocol::{Command, Format, Target};
-use browse_view::{Departure, Extent};
+use browse_view::{Departure, Extent, Uids};
 use serde_json::{Value, json};
 use tokio::task::block_in_place;
 
@@ -9,6 +9,7 @@ use super::effects::describe;
 use super::names::label;
 use super::presenter::{Outcome, Presenter};
 use super::refusal::value_not_kept;
+use super::tools::add_tool_end;
 use super::verdict::{add_verdict, shorten_destination};
 use crate::action::effects::Effect;
 use crate::action::outcome::{ActionOutcome, Changes};
@@ -27,6 +28,7 @@ impl Outcome for ActionOutcome {
             to.report.failure = Some(value_not_kept());
         }
         to.notes(details.notes);
+        details.tool_end.inspect(|end| add_tool_end(&mut to.report, end));
         let watched = details.changes.as_ref().filter(|changes| changes.watched).map(|changes| {
             let watched = changes.effects.iter().filter(|effect| is_watched(effect));
             watched.map(|effect| describe(effect, to.uids())).unzip::<_, _, Vec<_>, Vec<_>>()
@@ -80,6 +82,10 @@ fn add_idle_target(to: &mut Presenter<'_>, ElementRef { document, id }: &Element
 fn add_changes(to: &mut Presenter<'_>, changes: &Changes, watched: Vec<String>, view: Option<&PageView>) {
     let (effects, mut objects): (Vec<String>, Vec<Value>) =
         changes.effects.iter().map(|effect| describe(effect, to.uids())).unzip();
+    if to.is_recorded() && (to.format != Format::Text || to.request.is_quiet()) {
+        let difference = changes.text(Extent::Brief, &mut Uids::disabled());
+        to.report.whole_body = Some([&effects[..], &[difference]].concat().join("\n").trim().to_owned());
+    }
     if to.format == Format::Json {
         let all = changes.difference.changes((&changes.before, &changes.after), to.uids());
         objects.extend(all.iter().map(|change| json!(change)));

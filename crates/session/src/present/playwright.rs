@@ -45,8 +45,11 @@ impl Outcome for Test {
                 ),
             ),
             (
-                self.has_login,
-                "the session's --header and --http-auth are not in the test; give them in Playwright's config".into(),
+                !self.flags_left_out.is_empty(),
+                format!(
+                    "the test lacks the session's {}; set that up in Playwright",
+                    self.flags_left_out.join(" and ")
+                ),
             ),
             (file.is_empty(), "this session has done nothing yet".into()),
         ];

@@ -34,7 +34,7 @@ fn distance(calendar: &Calendar, goal: &Moment) -> i64 {
 
 /// `is_toggle` is set where a click on the chosen day could take it back.
 pub(super) async fn pick(hand: &mut Hand<'_, '_>, goal: &Moment, is_toggle: bool) -> Result<(), Failure> {
-    hand.tab.recorder().note(Sent::Calendar);
+    hand.tab.input_log().note(Sent::Calendar);
     let (mut has_used_title, mut has_used_fields) = (false, false);
     for _ in 0..MAX_LOOKS {
         let calendar = read(hand, goal).await?.ok_or_else(|| unreachable(goal, "closed before it showed"))?;

@@ -21,7 +21,7 @@ pub(crate) struct Acted<'a> {
 }
 
 pub(crate) async fn of_action(acted: Acted<'_>) -> TestStep {
-    let mut sent = acted.tab.recorder().take();
+    let mut sent = acted.tab.input_log().take();
     let today = sent.contains(&Sent::Calendar).then(SystemTime::now);
     sent.retain(|it| *it != Sent::Calendar);
     let inputs: Vec<&Sent> = sent.iter().filter(|it| !matches!(it, Sent::Requests | Sent::Hover(_))).collect();
@@ -31,11 +31,7 @@ pub(crate) async fn of_action(acted: Acted<'_>) -> TestStep {
         Action::Expand { path, is_open } if path.is_empty() => Some(("expanded", *is_open)),
         _ => None,
     };
-    let text = match acted.action {
-        Action::Fill { text, .. } | Action::Type { text, .. } | Action::Set { text, .. } => Some(text.as_str()),
-        _ => None,
-    };
-    let mut statements = of_inputs(&sent, text);
+    let mut statements = of_inputs(&sent, acted.action.text());
     let has_requests = sent.contains(&Sent::Requests);
     match (state, &inputs[..]) {
         (Some(state), [Sent::Click { on, .. }]) => {
@@ -87,7 +83,7 @@ impl Acted<'_> {
 
     async fn locate(&self, element: Option<ElementId>) -> Located {
         match self.handle(element).await {
-            Some(element) => self.tab.recorder().locate(&element, Portion::Whole, self.deadline).await,
+            Some(element) => self.tab.input_log().locate(&element, Portion::Whole, self.deadline).await,
             None => Located::default(),
         }
     }

@@ -14,7 +14,7 @@ const INFERRED_ROLES: [&str; 4] = ["clickable", "generic", "text", "image"];
 /// What `--in` has found. A run of lines is no element, and so has no locator.
 pub(crate) async fn area(tab: &Tab, scope: ElementId, deadline: Deadline) -> Located {
     match tab.runtime().element(scope, deadline).await {
-        Ok(element) if scope.part == 0 => tab.recorder().locate(&element, Portion::Area, deadline).await,
+        Ok(element) if scope.part == 0 => tab.input_log().locate(&element, Portion::Area, deadline).await,
         _ => Located::default(),
     }
 }

@@ -1,7 +1,7 @@
 //! The steps of the history as a test for `@playwright/test`.
 //!
 //! A script names its targets as we see them, guesses included. A test cannot, so an action's code is made from the
-//! inputs that were really sent, whose locators the page's recorder has proved unique at that moment.
+//! inputs that were really sent, whose locators the tab's input log has proved unique at that moment.
 
 mod actions;
 mod checks;
