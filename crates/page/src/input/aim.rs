@@ -7,7 +7,7 @@ use browse_view::{BackendId, CanvasText, ElementId};
 use serde::{Deserialize, Serialize};
 
 use crate::scripts::world::{IsolatedWorld, arg};
-use crate::{Deadline, ElementHandle, Fault, Pointer};
+use crate::{Deadline, ElementHandle, Fault, Point, Pointer};
 
 /// Each of `ALIGNMENTS` in `js/isolated/act/aim.js`, then the first again, so that a failure leaves the element centred.
 const SCROLL_ATTEMPTS: u32 = 4;
@@ -20,12 +20,6 @@ const ANIMATION_TIMEOUT: Duration = Duration::from_millis(5000);
 pub(crate) struct Spot {
     pub point: Point,
     pub hit: BackendId,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Point {
-    pub x: f64,
-    pub y: f64,
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]

@@ -11,19 +11,10 @@ use serde_json::json;
 
 use crate::calls::send;
 use crate::scripts::world::{IsolatedWorld, arg};
-use crate::{Aim, Deadline, ElementHandle, Fault, Modifiers, Point, Pointer, Sent};
+use crate::{Aim, Deadline, ElementHandle, Fault, Modifiers, Point, Pointer, Press, Sent};
 
 /// After a scroll, the browser may send the pointer to the wrong frame until it has drawn the new positions.
 const POINTER_ROUTING_TIMEOUT: Duration = Duration::from_millis(1500);
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Press {
-    Click,
-    Double,
-    Right,
-    /// A click with the key that adds to a selection.
-    AddToSelection,
-}
 
 /// The result of a click whose press hit its element.
 #[derive(Debug, Clone, Copy, Default)]

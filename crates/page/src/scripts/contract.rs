@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::de::value::Error;
 use serde::de::{DeserializeOwned, Deserializer, Error as _, Visitor};
 
-use crate::input::{aim, editor, field, journal, pointer, remote, scroll, widgets};
+use crate::input::{aim, editor, field, gesture, journal, pointer, remote, scroll, widgets};
 use crate::read::{scan, screenshot};
 use crate::scripts::{eval, world};
 use crate::wait::pending;
@@ -106,7 +106,7 @@ fn facts_have_the_same_fields_on_both_sides() {
 #[test]
 fn replies_have_the_same_fields_on_both_sides() {
     let rust = [
-        ("Point", members::<aim::Point>()),
+        ("Point", members::<gesture::Point>()),
         ("Requirements", members::<aim::Requirements>()),
         ("HitTest", members::<aim::HitTest>()),
         ("Refusal", members::<aim::Refusal>()),

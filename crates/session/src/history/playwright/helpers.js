@@ -16,6 +16,8 @@ export function watchRequests(context) {
   const patience = (request) => (/^(document|xhr|fetch)$/.test(request.resourceType()) ? 10_000 : 1000);
   const end = (request) => running.delete(request) && (last = Date.now());
   context.on("request", (request) => running.set(request, Date.now() + patience(request)));
+  // An answer that the page does not read never finishes.
+  context.on("response", (answer) => running.has(answer.request()) && running.set(answer.request(), Date.now() + 1000));
   context.on("requestfinished", end).on("requestfailed", end);
   return async () => {
     const start = Date.now();
