@@ -39,6 +39,7 @@ mod meaning;
 mod model;
 mod options;
 mod packages;
+mod playwright;
 mod popups;
 mod queries;
 mod ranking;

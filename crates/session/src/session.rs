@@ -250,13 +250,13 @@ async fn run(mut context: CommandContext<'_>, request: &Request) -> Result<Reply
     let report = context.memory.recorded_report.take();
     if let Some((recording, earlier)) = recording.zip(earlier_problems) {
         recording.look_for_secrets().await;
-        let title = history::caption(&mut context.memory.history, &request.command, step.as_ref(), succeeded);
+        let title = history::caption(&mut context.memory.history, &request.command, &step, succeeded);
         let (tab, problems) = (session.tabs.current().map(|tab| tab.number), [earlier, recording.take_problems()]);
         let describe =
             |took| present::recorded_step(session, (&request.command, &title), (&reply, report), problems, took);
         recording.recorder.end_step(tab, describe);
     }
-    history::end(&mut context.memory.history, request, step, succeeded);
+    history::end(&mut context, request, step, succeeded);
     remember_view(session, context.memory);
     end_command(session, context.memory);
     let reply = reply.map(|reply| Reply { failure: reply.failure.map(|error| Error { input_sent, ..error }), ..reply });

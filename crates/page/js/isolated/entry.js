@@ -20,6 +20,7 @@ import { dragHandleOf, dropPlace, itemAgain } from "./act/dragging.js";
 import { armGuard, disarmGuard, hoverState } from "./act/guard.js";
 import { stacking } from "./act/layers.js";
 import { blankPointNear, isInListOf, isMarkedChosen, isSuggestionOf } from "./act/lists.js";
+import { locate } from "./act/locators/locate.js";
 import { drawnText, hideCaret, visibleBoxes } from "./act/pictures.js";
 import { chooseOption, holdsFocus, offerPaste, openOptions } from "./act/remote.js";
 import { finishScroll, isInVirtualList, prepareScroll, scrollState } from "./act/scroll.js";
@@ -132,6 +133,7 @@ const METHODS = {
   isMarkedChosen,
   isOpen,
   isSuggestionOf,
+  locate,
   markShown,
   itemAgain,
   nextFrame,

@@ -4,18 +4,18 @@
 use browse_protocol::{Action, Command, Inputs, Probe, Target};
 
 use super::History;
+use super::command_steps::Begun;
 use super::line::Line;
 use super::spelling::{self, Aim};
-use super::step::Step;
 
 /// Whether a recording has this command as a step. Those that only list logs, logins or settings are none.
 pub(crate) fn is_recorded(command: &Command) -> bool {
     !as_asked(command).is_empty()
 }
 
-/// Call it before [`super::end`], with the same step.
-pub(crate) fn caption(history: &mut History, command: &Command, step: Option<&Step>, succeeded: bool) -> String {
-    let done = history.pending.iter().chain(step).filter_map(|step| step.lines.first().cloned());
+/// Call it before [`super::end`], with the same `begun`.
+pub(crate) fn caption(history: &mut History, command: &Command, begun: &Begun, succeeded: bool) -> String {
+    let done = history.pending.iter().chain(&begun.step).filter_map(|step| step.lines.first().cloned());
     let mut lines: Vec<Line> = done.filter(|_| succeeded).collect();
     if lines.is_empty() {
         lines = as_asked(command);
