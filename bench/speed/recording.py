@@ -59,7 +59,7 @@ def main() -> None:
     with harness.serve(harness.Pages) as site, Sandbox("browse", options.bin.resolve(), 180) as sandbox:
         for name, pause, has_secret in cases:
             if has_secret:
-                sandbox.run("run", "data:text/html,<input type=password>", "fill css=input correct-horse")
+                sandbox.run("run", "data:text/html,<input%20type=password>", "fill css=input correct-horse")
             seconds: dict[bool, list[float]] = {False: [], True: []}
             for turn in range(options.rounds * 2):
                 is_recorded = (turn + turn // 2) % 2 == 1

@@ -119,6 +119,8 @@ impl OtherBrowser {
         // It reaches nothing but loopback.
         command
             .args(["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"]);
+        // A page then has the same built-ins as in a browser that the product launches.
+        command.arg("--enable-features=WebMCP");
         command.args(["--password-store=basic", "--use-mock-keychain"]);
         command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
         command.arg(format!("--user-data-dir={}", profile.path().display())).arg(url);

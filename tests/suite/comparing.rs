@@ -68,7 +68,10 @@ fn anti_aliasing_is_no_difference_and_a_faint_fill_is() {
     );
     browse.ok(&["screenshot", "old.png"]);
     browse.eval("shapes.setAttribute('shape-rendering', 'crispEdges')");
-    assert_has(&browse.json(&["screenshot", "new.png", "--against", "old.png"])["notes"].to_string(), "apart from anti-aliasing");
+    assert_has(
+        &browse.json(&["screenshot", "new.png", "--against", "old.png"])["notes"].to_string(),
+        "apart from anti-aliasing",
+    );
     browse.eval("box.style.background = '#eee'");
     assert_has(&differs(&browse, &[]), "~ 50x50 at");
 }

@@ -156,12 +156,17 @@ fn nothing_is_pictured_while_a_person_has_the_session() {
 }
 
 #[test]
-fn a_secret_that_only_a_style_shows_is_not_pictured() {
+fn a_secret_that_only_a_style_or_a_shadow_root_shows_is_not_pictured() {
     let (_site, browse, _) = open(
         "<style>p::after{content:attr(data-shown)}</style><input id=word aria-label=Password type=password><p id=echo></p>
         <button onclick='echo.dataset.shown = word.value'>Show</button>",
     );
     browse.ok(&["run", "fill Password correct-horse", "record start made", "click Show", "record stop"]);
+    assert_eq!(Playback::of(&browse, "made").colors().0, json!([null]));
+
+    browse.ok(&["run", "reload", "record start made"]);
+    browse.eval("echo.attachShadow({ mode: 'closed' }).append('correct-' + 'horse')");
+    browse.ok(&["record", "stop"]);
     assert_eq!(Playback::of(&browse, "made").colors().0, json!([null]));
 }
 

@@ -2,11 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use browse_page::{ConsoleEntry, Cursor, Deadline, LogPosition, RequestEntry, Tabs};
+use browse_page::{ConsoleEntry, Cursor, Deadline, LogPosition, PageSnapshot, RequestEntry, Tabs};
+use browse_protocol::redact::Redactor;
 use browse_record::{Recorder, Screen};
 use parking_lot::Mutex;
 use tokio::time::Instant;
@@ -37,6 +38,8 @@ struct Read {
     /// By tab: its console, and its requests that had failed.
     logs: HashMap<u32, (LogPosition, HashSet<u64>)>,
     is_new_browser: bool,
+    /// The last snapshot that was found to be free of these secrets.
+    harmless: (Weak<PageSnapshot>, Weak<Redactor>),
 }
 
 /// A command's report as a person would read it, whatever format it was printed in.
@@ -58,7 +61,7 @@ pub(crate) struct Problems {
 impl Read {
     fn new(tabs: Arc<Tabs>) -> Self {
         let messages = tabs.state.timeline().now();
-        Self { tabs, messages, logs: HashMap::new(), is_new_browser: false }
+        Self { tabs, messages, logs: HashMap::new(), is_new_browser: false, harmless: Default::default() }
     }
 }
 
@@ -108,14 +111,23 @@ impl Recording {
             None => None,
         };
         // The tree has what styles and attributes put on the screen, which the DOM's text lacks.
-        let tree = tabs.current().and_then(|tab| tab.last_snapshot()).map(|page| page.document.all_texts());
-        let (all, mut read) = (tabs.all(), self.read.lock());
+        let (page, all) = (tabs.current().and_then(|tab| tab.last_snapshot()), tabs.all());
+        let mut read = self.read.lock();
+        let is_known = |page: &Arc<PageSnapshot>| {
+            read.harmless.0.ptr_eq(&Arc::downgrade(page)) && read.harmless.1.ptr_eq(&Arc::downgrade(&redactor))
+        };
+        let page = page.filter(|page| !is_known(page));
+        let is_in_tree =
+            page.as_ref().is_some_and(|page| redactor.find(page.document.all_texts().as_bytes()).is_some());
+        if let Some(page) = page.filter(|_| !is_in_tree) {
+            read.harmless = (Arc::downgrade(&page), Arc::downgrade(&redactor));
+        }
         let timeline = tabs.state.timeline();
         let since = std::mem::replace(&mut read.messages, timeline.now());
         let messages: Vec<_> = all.iter().flat_map(|tab| timeline.messages_since(tab.number, since)).collect();
         drop((timeline, read));
-        let mut texts = text.iter().chain(&tree).chain(messages.iter().map(|message| &message.text));
-        let screen = match texts.any(|text| redactor.find(text.as_bytes()).is_some()) {
+        let mut texts = text.iter().chain(messages.iter().map(|message| &message.text));
+        let screen = match is_in_tree || texts.any(|text| redactor.find(text.as_bytes()).is_some()) {
             true => Screen::ShowsSecret,
             false if text.is_some() => Screen::Harmless,
             false => Screen::Unknown,

@@ -17,8 +17,8 @@ use crate::context::CommandContext;
 use crate::failure::Failure;
 
 pub(crate) enum Compared {
- Same { anti_aliased: usize },
- Different(Mismatch),
+    Same { anti_aliased: usize },
+    Different(Mismatch),
 }
 
 pub(crate) struct Mismatch {
@@ -78,14 +78,20 @@ pub(crate) async fn compare(
     let compared = block_in_place(|| -> ImageResult<_> {
         let new = image::load_from_memory(&new.bytes)?.into_rgba8();
         let sizes = [old.dimensions(), new.dimensions()];
-        let difference = match PixelDifference::between(new, old) { Ok(difference) => difference, Err(anti_aliased) => return Ok(Err(anti_aliased)) };
+        let difference = match PixelDifference::between(new, old) {
+            Ok(difference) => difference,
+            Err(anti_aliased) => return Ok(Err(anti_aliased)),
+        };
         let mut png = Cursor::new(Vec::new());
         difference.picture.write_to(&mut png, ImageFormat::Png)?;
         Ok(Ok((sizes, difference.areas(), difference, png.into_inner())))
     });
     let unusable =
         |cause| Error::new(Code::BrowserError, format!("the pictures could not be compared ({cause}); try again"));
-    let (sizes, areas, difference, png) = match compared.map_err(unusable)? { Ok(different) => different, Err(anti_aliased) => return Ok(Compared::Same { anti_aliased }) };
+    let (sizes, areas, difference, png) = match compared.map_err(unusable)? {
+        Ok(different) => different,
+        Err(anti_aliased) => return Ok(Compared::Same { anti_aliased }),
+    };
     let beside = saved.is_file().then(|| saved.with_extension("diff.png"));
     let file = save(context, beside.as_deref(), "screenshot.diff.png", &png[..])?.path;
 

@@ -7,6 +7,9 @@ const CHANGED: Rgba<u8> = Rgba([255, 0, 0, 255]);
 const ANTI_ALIASED: Rgba<u8> = Rgba([255, 255, 0, 255]);
 /// Smoothing an edge in another way moves a pixel up to about this share of the way between its two sides.
 const MOST_SMOOTHING: f32 = 0.65;
+/// It changes whole edges. Fewer pixels than this are more likely a small mark, and are excused only if they move less.
+const FEW_PIXELS: usize = 20;
+const MOST_NOISE: f32 = 0.3;
 /// The square of the least distance between two colours that counts, in dify's measure: about ten of 255 levels of grey.
 /// Its own default would miss a white box turning light grey.
 const THRESHOLD: f32 = 50.0;
@@ -56,10 +59,13 @@ impl PixelDifference {
         };
         let (new, old) = (cut(new), cut(old));
         let (_, mut marked) =
-            dify::diff::get_results(new.clone(), old.clone(), THRESHOLD, true, Some(BACKGROUND), &None, &None).ok_or(0usize)?;
+            dify::diff::get_results(new.clone(), old.clone(), THRESHOLD, true, Some(BACKGROUND), &None, &None)
+                .ok_or(0usize)?;
         // dify excuses any pixel at an edge, and so the whole tail of a comma.
+        let is_few = marked.pixels().filter(|pixel| **pixel == ANTI_ALIASED).count() < FEW_PIXELS;
+        let most = if is_few { MOST_NOISE } else { MOST_SMOOTHING };
         for (x, y, pixel) in marked.enumerate_pixels_mut().filter(|(.., pixel)| **pixel == ANTI_ALIASED) {
-            if !is_smoothing([&new, &old], x, y) {
+            if share_moved([&new, &old], x, y) > most {
                 *pixel = CHANGED;
             }
         }
@@ -108,13 +114,14 @@ impl PixelDifference {
     }
 }
 
-fn is_smoothing(pictures: [&RgbaImage; 2], x: u32, y: u32) -> bool {
+/// How far a pixel has changed, against the contrast around it.
+fn share_moved(pictures: [&RgbaImage; 2], x: u32, y: u32) -> f32 {
     let level = |picture: &RgbaImage, x, y| picture.get_pixel_checked(x, y).map(|pixel| pixel.to_luma()[0]);
     let around = (y.saturating_sub(1)..y + 2).flat_map(|y| (x.saturating_sub(1)..x + 2).map(move |x| (x, y)));
     let levels = around.flat_map(|(x, y)| pictures.map(|picture| level(picture, x, y))).flatten();
     let contrast = levels.clone().max().unwrap_or(0) - levels.min().unwrap_or(0);
     let [new, old] = pictures.map(|picture| level(picture, x, y).unwrap_or(0));
-    f32::from(new.abs_diff(old)) <= MOST_SMOOTHING * f32::from(contrast)
+    f32::from(new.abs_diff(old)) / f32::from(contrast.max(1))
 }
 
 #[cfg(test)]

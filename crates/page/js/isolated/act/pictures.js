@@ -1,6 +1,7 @@
 // What a picture of the page shows, and where.
 
 import { elementOf, flatSubtree, focusedElement } from "../record/dom.js";
+import { hasShadowRoots } from "../watch/mutations.js";
 
 /** A frame that is off the screen reports no intersections. */
 const INTERSECTION_MS = 300;
@@ -36,11 +37,11 @@ export async function visibleBoxes(...nodes) {
 
 /** @returns {string} All text that a picture could show, including what the accessibility tree leaves out. */
 export function drawnText() {
-  const [texts, values] = [[""], [""]];
-  for (const node of flatSubtree(document.documentElement)) {
-    if (node instanceof Text) texts.push(node.data);
-    else if (node instanceof HTMLTextAreaElement || node instanceof HTMLInputElement)
-      values.push(node.placeholder, ["password", "hidden"].includes(node.type) ? "" : node.value);
-  }
-  return texts.join("") + values.join("\n");
+  const root = document.documentElement;
+  // The browser's own walk is ten times as fast, but does not enter shadow roots.
+  const nodes = hasShadowRoots ? [...flatSubtree(root)] : [...root.querySelectorAll("input, textarea")];
+  const text = hasShadowRoots ? nodes.map((node) => (node instanceof Text ? node.data : "")).join("") : root.innerText;
+  const fields = nodes.filter((node) => node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement);
+  const values = fields.filter((field) => !["password", "hidden"].includes(field.type)).map((field) => field.value);
+  return [text ?? root.textContent, ...values, ...fields.map((field) => field.placeholder)].join("\n");
 }

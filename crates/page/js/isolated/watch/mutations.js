@@ -66,8 +66,12 @@ export let effects = 0;
 export let mutationRecords = 0;
 export let mutatedAt = -Infinity;
 
+/** Whether the document has ever had a shadow root. */
+export let hasShadowRoots = false;
+
 /** @param {Document | ShadowRoot} root */
 export function observe(root) {
+  hasShadowRoots ||= root instanceof ShadowRoot;
   if (observed.has(root)) return;
   observed.add(root);
   observer.observe(root, {
