@@ -147,7 +147,8 @@ fn after_char(text: &str, wanted: char, any_case: bool) -> Vec<&str> {
     }
     // The secret may continue with a character that also encodes a space, such as `+`, so try each position in the run.
     let mut run = std::iter::successors(after_space(text), |rest| after_space(rest));
-    let mut candidates: Vec<_> = run.by_ref().take(MAX_CANDIDATES).collect();
+    let may_continue = |rest: &&str| !rest.starts_with(char::is_whitespace);
+    let mut candidates: Vec<_> = run.by_ref().filter(may_continue).take(MAX_CANDIDATES).collect();
     candidates.extend(run.last());
     candidates
 }
@@ -193,4 +194,15 @@ fn same(a: char, b: char, any_case: bool) -> bool {
 fn strip_spelling<'a>(text: &'a str, spelling: &str) -> Option<&'a str> {
     let (start, rest) = text.split_at_checked(spelling.len())?;
     start.eq_ignore_ascii_case(spelling).then_some(rest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_run_of_spaces_before_an_escape_hides_no_secret() {
+        let secret = format!("first{}\\tsecond", " ".repeat(2 * MAX_CANDIDATES));
+        assert_eq!(Redactor::new(&[("KEY".into(), secret.clone())]).text(&secret), "$KEY");
+    }
 }
