@@ -113,8 +113,10 @@ impl Proof<'_> {
             return false;
         }
         let (Some(was), Some(now)) = (was, now) else {
-            return was.is_none_or(|row| has_texts_around(old, row, new))
-                && now.is_none_or(|row| has_texts_around(new, row, old));
+            // A list of one row is no list. If that row had or gets a twin, nothing says which of the two it is.
+            let is_found =
+                |row, own: Placed<'_>, other| has_texts_around(own, row, other) && (is_kept || !has_twin(own.0, row));
+            return was.is_none_or(|row| is_found(row, old, new)) && now.is_none_or(|row| is_found(row, new, old));
         };
         let (before, after) = (self.before, self.after);
         let (old_texts, new_texts) = (identifying_texts(old, was), identifying_texts(new, now));

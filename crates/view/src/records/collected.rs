@@ -167,8 +167,11 @@ impl RecordSet {
     fn has_true_indexes(&self, window: &[Record]) -> bool {
         let is_restarted = self.window.len() == window.len()
             && self.window.iter().zip(window).all(|(old, new)| old.index == new.index);
-        let distinct: FxHashSet<_> = window.iter().map(|row| row.index).collect();
-        distinct.len() == window.len()
+        let are_distinct =
+            |rows: &[Record]| rows.iter().map(|row| row.index).collect::<FxHashSet<_>>().len() == rows.len();
+        // Rows that share an index would be merged into one.
+        are_distinct(window)
+            && are_distinct(&self.rows)
             && !(is_restarted && self.window.iter().zip(window).all(|(old, new)| old.cells != new.cells))
     }
 

@@ -60,3 +60,16 @@ fn pages_are_joined_by_the_names_of_their_columns() {
     assert_eq!(collected.append_page(&read("Note|Id", "-2+3|2")), 1);
     assert_eq!(collected.to_csv(), "Id,Sum,Action,Note\n1,\"-1,200.50\",Delete,\n2,,Delete,'-2+3\n");
 }
+
+#[test]
+fn rows_that_share_an_index_are_all_kept() {
+    let indexed = |rows: &[(&str, u32)]| {
+        let item = |&(name, index): &(&str, u32)| {
+            node("listitem", [text(name)]).facts(ElementFacts { index: Some(index), ..ElementFacts::default() })
+        };
+        records(&page([node("list", rows.iter().map(item))]), None, None, false).expect("a list")
+    };
+    let mut collected = RecordSet::from(&indexed(&[("Ada", 1), ("Bo", 1), ("Cy", 1), ("Di", 1), ("Ed", 2)]));
+    collected.merge_window(&indexed(&[("Ed", 2), ("Flo", 3), ("Gus", 4)]));
+    assert_eq!(collected.rows().map(|row| row[0]).collect::<Vec<_>>(), ["Ada", "Bo", "Cy", "Di", "Ed", "Flo", "Gus"]);
+}

@@ -218,3 +218,15 @@ fn no_uid_follows_to_another_element_in_random_redraws() {
     assert!(followed * 10 >= could_follow * 9, "only {followed} of {could_follow} uids were followed");
     println!("{followed} of {could_follow} uids were followed");
 }
+
+#[test]
+fn the_last_of_two_equal_rows_does_not_get_the_uid_of_the_other() {
+    let mut app = App { project: 0, rows: vec![(1, 0, 0), (2, 0, 0)], layout: 2, next_row: 2, draws: 0 };
+    let (before, mut uids) = (app.draw(), Uids::default());
+    uids.catch_up(&before);
+    let numbers: Vec<u64> = before.controls()[1..].iter().map(|&id| uids.number(&before, id)).collect();
+    app.rows.remove(0);
+    let after = app.draw();
+    uids.catch_up(&after);
+    assert!(numbers.into_iter().all(|uid| !matches!(uids.check(uid, &after), UidStatus::Live(_))));
+}
