@@ -86,8 +86,8 @@ FIGURES: list[tuple[str, Callable[[Sandbox, str], str], int]] = [
     ("orders.html `--full`, every cell kept", orders_full, 5800),
     ("the report of the click that saves the checkout form", checkout_click, 20),
     ("that form opened, filled, saved and verified by one `run`", checkout_run, 80),
-    ("the MCP catalog", mcp_catalog, 450),
-    ("the skill", skill, 700),
+    ("the MCP catalog", mcp_catalog, 500),
+    ("the skill", skill, 750),
 ]
 
 
