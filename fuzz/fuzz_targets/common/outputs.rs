@@ -9,6 +9,11 @@ use browse_view::{
 
 const BUDGET: usize = 120;
 
+/// Preformatted text keeps its tabs.
+fn is_unsafe(c: char) -> bool {
+    c.is_control() && !matches!(c, '\n' | '\t')
+}
+
 pub fn check(before: Document, after: Document) {
     let (before, after, mut uids) = (&Arc::new(before), &Arc::new(after), Uids::default());
     uids.catch_up(before);
@@ -20,7 +25,7 @@ pub fn check(before: Document, after: Document) {
         Options { within: before.scope(None, "tea").ok(), ..some },
     ] {
         let text = view(before, &options, &mut uids, &mut SeenRegions::default()).text;
-        assert!(!text.contains(|c: char| c.is_control() && c != '\n'), "a control character in {text:?}");
+        assert!(!text.contains(is_unsafe), "a control character in {text:?}");
         assert!(options.full || count_tokens(&text) <= BUDGET, "over the budget: {text}");
     }
     let _ = (page_messages(before), read(before, None, Some(BUDGET), false, true, 1));
