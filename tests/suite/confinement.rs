@@ -140,3 +140,19 @@ fn a_workers_sockets_keep_to_the_allowed_hosts_and_there_is_no_webrtc() {
     assert_eq!(browse.ok(&["eval", start, "--session", "free"]), "function");
     assert_eq!(escapes(&site).len(), 6);
 }
+
+#[test]
+fn a_sandboxed_frame_opens_no_socket_to_another_host() {
+    let script = "const tell = () => parent.postMessage(0, '*'); \
+        try { new WebSocket('ws://localhost:{port}/out-socket').onerror = tell } catch { tell() }";
+    let page = format!(
+        "<script>tried = new Promise((end) => onmessage = end)</script>\
+         <iframe sandbox=allow-scripts srcdoc=\"<script>{script}</script>\"></iframe>"
+    );
+    let (site, browse) = (Site::new().page("/", &page), Browse::new());
+    browse.ok(&[&site.url("/"), "--allow-hosts", "127.0.0.1"]);
+    browse.eval("await tried; 0");
+    assert_eq!(site.hits("/out-socket"), 0);
+    browse.ok(&[&site.url("/"), "--session", "free"]);
+    eventually("the socket got out of a free session", || site.hits("/out-socket") > 0);
+}

@@ -171,6 +171,23 @@ fn a_secret_that_only_a_style_or_a_shadow_root_shows_is_not_pictured() {
 }
 
 #[test]
+fn a_recording_that_begins_while_a_window_is_shown_has_no_pictures() {
+    let (_screen, display) = browse_tests::display();
+    let (_site, browse, _) = open(PAINT);
+    let browse = browse.env("DISPLAY", display);
+    browse.ok(&["window", "show"]);
+    browse.ok(&["run", "record start made", "click red", "record stop"]);
+    assert_eq!(Playback::of(&browse, "made").colors(), (json!([null]), json!(["dark"])));
+}
+
+#[test]
+fn pictures_that_could_not_be_checked_are_left_out_with_a_note() {
+    let (_site, browse, _) = open("<input aria-label=Password type=password><button onclick='confirm(1)'>Ask</button>");
+    browse.ok(&["run", "fill Password correct-horse", "record start made", "click Ask"]);
+    assert_has(&browse.run(&["record", "stop"]).stderr, "could not be checked for secrets");
+}
+
+#[test]
 fn a_killed_daemon_leaves_what_it_had() {
     let (_site, browse, _) = open(PAINT);
     browse.ok(&["record", "start", "made"]);

@@ -65,6 +65,8 @@ pub(crate) struct Film {
     is_hidden: bool,
     pub was_thinned: bool,
     pub was_hidden: bool,
+    /// The last look failed, so the frames since the one before it are held back.
+    pub is_unchecked: bool,
 }
 
 impl Film {
@@ -78,6 +80,7 @@ impl Film {
             is_hidden: false,
             was_thinned: false,
             was_hidden: false,
+            is_unchecked: false,
         }
     }
 
@@ -132,6 +135,7 @@ impl Film {
     pub fn judge(&mut self, screen: Screen, at: Instant) {
         // What came before the first secret was known cannot have shown it to us.
         let cleared = *self.cleared_until.get_or_insert(self.clock.0);
+        self.is_unchecked = screen == Screen::Unknown;
         match screen {
             Screen::NoSecrets => (self.cleared_until, self.is_hidden) = (None, false),
             Screen::Unknown => {}

@@ -168,6 +168,8 @@ impl Recorder {
         let picture = self.shared.film.lock().take_picture();
         picture.inspect(|picture| self.shared.report.lock().add_picture(picture));
         let mut warnings = self.shared.warnings();
+        let unchecked = "the recording lacks its last pictures, as the page could not be checked for secrets";
+        warnings.extend(self.shared.film.lock().is_unchecked.then(|| unchecked.to_owned()));
         let mut report = self.shared.report.lock();
         let in_report = [&warnings[..], &Vec::from_iter(failure.as_ref().map(|error| error.message.clone()))].concat();
         report.finish(late, &in_report);

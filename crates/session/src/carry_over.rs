@@ -31,6 +31,7 @@ impl Session {
     /// Makes this new session go on from `old`, whose browser or connection has gone.
     pub async fn inheriting(mut self, old: &Self) -> Self {
         self.resources.secrets = old.resources.secrets.clone();
+        self.resources.is_handed_over = old.resources.is_handed_over.clone();
         let (state, old_state) = (&self.resources.tabs.state, &old.resources.tabs.state);
         {
             let (mut settings, old) = (state.settings(), old_state.settings().clone());

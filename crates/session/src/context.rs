@@ -1,6 +1,7 @@
 //! What a command has to work with.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use browse_cdp::Connection;
@@ -33,6 +34,8 @@ pub(crate) struct Resources {
     pub secrets: Arc<Secrets>,
     pub options: Arc<parking_lot::Mutex<SessionOptions>>,
     pub recording: parking_lot::Mutex<RecordingState>,
+    /// Set from `window show` until `window hide`.
+    pub is_handed_over: Arc<AtomicBool>,
     pub live_page: parking_lot::Mutex<Option<LivePage>>,
 }
 

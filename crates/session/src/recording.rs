@@ -28,7 +28,7 @@ pub(crate) struct Recording {
     secrets: Arc<Secrets>,
     read: Mutex<Read>,
     /// A person has the session. What they type or scan is not known to us, so none of it is shown.
-    is_handed_over: AtomicBool,
+    is_handed_over: Arc<AtomicBool>,
 }
 
 /// How far the session's logs have been read.
@@ -66,9 +66,13 @@ impl Read {
 }
 
 impl Recording {
-    pub async fn start(recorder: Recorder, tabs: Arc<Tabs>, secrets: Arc<Secrets>, is_handed_over: bool) -> Self {
-        let recording =
-            Self { recorder, secrets, read: Mutex::new(Read::new(tabs)), is_handed_over: is_handed_over.into() };
+    pub async fn start(
+        recorder: Recorder,
+        tabs: Arc<Tabs>,
+        secrets: Arc<Secrets>,
+        is_handed_over: Arc<AtomicBool>,
+    ) -> Self {
+        let recording = Self { recorder, secrets, read: Mutex::new(Read::new(tabs)), is_handed_over };
         recording.take_problems();
         recording.look_for_secrets().await;
         recording.recorder.roll();
@@ -78,11 +82,6 @@ impl Recording {
     pub fn move_to(&self, tabs: &Arc<Tabs>) {
         *self.read.lock() = Read { is_new_browser: true, ..Read::new(tabs.clone()) };
         self.recorder.move_to(tabs.clone());
-    }
-
-    /// It takes effect with the look at the end of the step.
-    pub fn set_handed_over(&self, is_handed_over: bool) {
-        self.is_handed_over.store(is_handed_over, Ordering::Relaxed);
     }
 
     /// Ends the time from which the last step's picture is taken. `shown` is text that is about to be entered in clear.

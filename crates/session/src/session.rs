@@ -98,6 +98,7 @@ impl Session {
                 recording: parking_lot::Mutex::new(
                     setup.lost_recording.map_or(RecordingState::Off, RecordingState::Lost),
                 ),
+                is_handed_over: Arc::default(),
                 live_page: parking_lot::Mutex::default(),
             },
             next_uid: AtomicU64::new(setup.first_uid),

@@ -150,6 +150,9 @@ impl Reader {
 
     /// All text that a picture of the tab could show. It fails if any frame does not answer.
     pub async fn drawn_text(&self, deadline: Deadline) -> Result<String, Fault> {
+        if self.has_unresponsive_frame() {
+            return Err(Fault::Timeout("a frame, which does not respond".into()));
+        }
         self.runtime().top_world(deadline).await?;
         let worlds = self.runtime().worlds();
         let texts = worlds.iter().map(|world| self.runtime().run::<String, _>(world, "drawnText", [], deadline));

@@ -32,7 +32,7 @@ pub(crate) async fn start(context: &CommandContext<'_>, path: Option<&Path>) -> 
     let recorder =
         recorder.map_err(|cause| Refusal::CannotWrite { path: path.unwrap_or(&downloads).to_owned(), cause })?;
     let folder = recorder.folder.clone();
-    let is_handed_over = session.live_page.lock().is_some();
+    let is_handed_over = session.is_handed_over.clone();
     let recording = Recording::start(recorder, session.tabs.clone(), session.secrets.clone(), is_handed_over).await;
     *session.recording.lock() = RecordingState::Running(Arc::new(recording));
     Ok(Started(folder))

@@ -1,6 +1,8 @@
 //! `window show` and `window hide`: the live page, or a window once the daemon has put the session into a browser of
 //! that kind.
 
+use std::sync::atomic::Ordering;
+
 use browse_live::{Host, LivePage};
 use browse_protocol::{ViewOptions, Window};
 
@@ -33,7 +35,7 @@ pub(crate) async fn window(context: &mut CommandContext<'_>, asked: &Window) -> 
         // The person may have changed any field.
         context.memory.entered.forget();
     }
-    session.recording().inspect(|recording| recording.set_handed_over(asked.show));
+    session.is_handed_over.store(asked.show, Ordering::Relaxed);
     if asked.web {
         context.any_tab()?;
         let page = LivePage::open(host(session)).await.map_err(Refusal::NoLivePage)?;
